@@ -1,0 +1,84 @@
+//! The fast parser's second half: the value of one field in every row.
+//!
+//! A number is loaded backwards from its end, eight digits to a word, and finds its own start: the
+//! first byte that is no digit. Whatever lies between numbers therefore costs nothing here.
+
+use super::Isa;
+use super::index::{FRONT_MARGIN, Stretch};
+use crate::column::ROWS;
+
+/// Enough words for the 39 digits of an `i128` and the byte before them.
+pub(crate) const MOST_WORDS: usize = 5;
+const _: () = assert!(8 * MOST_WORDS <= FRONT_MARGIN);
+
+/// A column of numbers in base 10^8.
+#[repr(align(64))]
+pub(crate) struct Limbs {
+    /// Least significant first.
+    pub digits: [[u32; ROWS]; MOST_WORDS],
+    /// All ones where the number has no minus sign. Only a `SIGNED` decoding writes it.
+    pub positive: [u32; ROWS],
+}
+
+impl Limbs {
+    pub fn new() -> Self {
+        Self { digits: [[0; ROWS]; MOST_WORDS], positive: [0; ROWS] }
+    }
+
+    /// Decodes `field` of the first `rows` rows into `WORDS` limbs, and returns whether every
+    /// number had fewer than `8 * WORDS` digits. The rows must be ASCII.
+    #[inline(always)]
+    pub fn decode<I: Isa, const WORDS: usize, const SIGNED: bool>(
+        &mut self,
+        isa: I,
+        stretch: &Stretch,
+        field: usize,
+        rows: usize,
+    ) -> bool {
+        const { assert!(WORDS <= MOST_WORDS) };
+        assert!(rows <= ROWS);
+        let mut too_long = isa.splat(0);
+        // SAFETY: `Isa::load` and `load_two` ask only for lanes below `LANES`.
+        let groups = unsafe { stretch.groups(field, rows, I::LANES) };
+        for (group, end) in (0..ROWS / I::LANES).zip(groups) {
+            let mut words = [isa.splat(0); WORDS];
+            for word in (0..WORDS).step_by(2) {
+                let end = |lane| end(lane).wrapping_sub(8 * word);
+                // SAFETY: all `WORDS` words lie within the front margin's length of the end.
+                unsafe {
+                    if word + 1 < WORDS {
+                        [words[word], words[word + 1]] = isa.load_two(end);
+                    } else {
+                        words[word] = isa.load(end);
+                    }
+                }
+            }
+
+            let row = group * I::LANES;
+            let mut unfinished = isa.splat(0xff);
+            let mut minus = isa.splat(0);
+            for (word, bytes) in words.into_iter().enumerate() {
+                let values = isa.xor(bytes, isa.splat(b'0'));
+                let stops = isa.bytes_over_nine(values);
+                // The borrow fills the bytes below the first stop.
+                let borrowed = isa.decrement(stops);
+                let number = isa.and(isa.and_not(borrowed, stops), unfinished);
+                isa.store_decimal(isa.and(values, number), &mut self.digits[word][row..]);
+                if SIGNED {
+                    let first_stop = isa.and(isa.and_not(stops, borrowed), unfinished);
+                    let dashes = isa.bytes_zero(isa.xor(bytes, isa.splat(b'-')));
+                    minus = isa.or(minus, isa.and(first_stop, dashes));
+                }
+                if word + 1 < WORDS {
+                    unfinished = isa.and(unfinished, isa.words_zero(stops));
+                } else {
+                    too_long = isa.or(too_long, number);
+                }
+            }
+            if SIGNED {
+                isa.store_masks(isa.words_zero(minus), &mut self.positive[row..]);
+            }
+        }
+        !isa.any_top_bit(too_long)
+    }
+}

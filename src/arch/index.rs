@@ -1,0 +1,207 @@
+//! The fast parser's first half: where the numbers of a stretch of text end.
+//!
+//! Finding all ends first lets the second half convert many numbers at once. Read one after
+//! another, each number would wait for the length of the last.
+
+use super::Isa;
+
+/// Readable bytes that a stretch needs before it, for the longest backward load.
+pub(crate) const FRONT_MARGIN: usize = 48;
+/// Readable bytes that a stretch needs after it, for a look at the last line end.
+pub(crate) const BACK_MARGIN: usize = 4;
+/// Text is classified in steps of this many bytes.
+pub(crate) const STEP: usize = 64;
+/// Ends are 16-bit offsets.
+const LONGEST_STRETCH: usize = (1 << 15) - STEP;
+/// Entries past the last end: for a step's overshoot, and to fill the last vector.
+const SPARE_ENDS: usize = STEP / 2 + 4;
+/// Rows are decoded in groups of at most this many.
+pub(super) const GROUP: usize = 8;
+const PREFETCH_DISTANCE: usize = 4096;
+
+/// How closely the text between digits is examined. Each level costs a little more.
+pub(crate) mod scrutiny {
+    /// Digits and separators are ordinary.
+    pub const UNSIGNED: u8 = 0;
+    /// So is a minus sign that starts a number.
+    pub const SIGNED: u8 = 1;
+    /// As `SIGNED`, but a leading zero, `-0` or a separator after no digit is irregular.
+    pub const CANONICAL: u8 = 2;
+}
+
+/// For each byte of an end mask, the offsets of its bits. Two ends are never adjacent, so four
+/// 16-bit offsets are enough.
+static OFFSETS: [u64; 256] = {
+    let (mut table, mut mask) = ([0; 256], 0);
+    while mask < table.len() {
+        let (mut offsets, mut rest, mut found) = ([0u16; 4], mask, 0);
+        while rest != 0 && found < offsets.len() {
+            offsets[found] = rest.trailing_zeros() as u16;
+            rest &= rest - 1;
+            found += 1;
+        }
+        table[mask] = bytemuck::must_cast(offsets);
+        mask += 1;
+    }
+    table
+};
+
+/// Reusable room for a [`Stretch`].
+pub(crate) struct Indexer {
+    ends: Vec<u16>,
+    fields: usize,
+}
+
+/// Indexed text.
+pub(crate) struct Stretch<'a> {
+    /// The margins and, between them, the text.
+    padded: &'a [u8],
+    /// The offset of the byte after each number, row by row, padded to whole groups of rows.
+    /// Invariant: none is past `scanned`, which leaves both margins inside `padded`.
+    ends: &'a [u16],
+    fields: usize,
+    /// The number of complete rows.
+    pub rows: usize,
+    /// The number of bytes examined. The last row ends before they do.
+    pub scanned: usize,
+    /// How many of them are not ordinary: line ends, and anything that should not be there.
+    pub others: usize,
+    /// Whether there is a minus sign. Never at `UNSIGNED`, where it is one of the `others`.
+    pub signed: bool,
+    /// Whether ordinary bytes stand in a forbidden order.
+    pub irregular: bool,
+}
+
+impl Indexer {
+    pub fn new(fields: usize, most_rows: usize) -> Self {
+        Self { ends: vec![0; (most_rows + GROUP) * fields + SPARE_ENDS], fields }
+    }
+
+    /// Indexes up to `most_rows` rows of the text between the margins of `padded`.
+    #[inline(always)]
+    pub fn index<'a, const SCRUTINY: u8>(
+        &'a mut self,
+        isa: impl Isa,
+        padded: &'a [u8],
+        separator: u8,
+        most_rows: usize,
+    ) -> Stretch<'a> {
+        let text = &padded[FRONT_MARGIN..padded.len() - BACK_MARGIN];
+        let wanted = most_rows * self.fields;
+        let ends = &mut self.ends[..wanted + GROUP * self.fields + SPARE_ENDS];
+        let (mut found, mut scanned, mut ordinary) = (0, 0, 0);
+        let (mut any_minus, mut irregular) = (0, 0);
+        let (mut last_digits, mut last_minus, mut last_zeros) = (0, 0, 0);
+        let follows = |bits: u64, earlier: u64| bits << 1 | earlier >> 63;
+
+        for step in text[..text.len().min(LONGEST_STRETCH)].as_chunks::<STEP>().0 {
+            if found >= wanted {
+                break;
+            }
+            isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
+            let digits = isa.digits(step);
+            let after_digit = follows(digits, last_digits);
+            last_digits = digits;
+            ordinary += isa.count_digits_and(step, separator) as usize;
+            if SCRUTINY >= scrutiny::SIGNED {
+                let minus = isa.matches(step, b'-');
+                let after_minus = follows(minus, last_minus);
+                last_minus = minus;
+                ordinary += minus.count_ones() as usize;
+                any_minus |= minus;
+                irregular |= minus & after_digit | after_minus & !digits;
+                if SCRUTINY >= scrutiny::CANONICAL {
+                    let first_zeros = isa.matches(step, b'0') & !after_digit;
+                    irregular |= first_zeros & after_minus
+                        | follows(first_zeros, last_zeros) & digits
+                        | isa.matches(step, separator) & !after_digit;
+                    last_zeros = first_zeros;
+                }
+            }
+            // SAFETY: `found < wanted`, and `ends` has `SPARE_ENDS` entries beyond `wanted`.
+            found += unsafe {
+                flatten(isa, after_digit & !digits, scanned, ends.as_mut_ptr().add(found))
+            };
+            scanned += STEP;
+        }
+
+        let rows = found.min(wanted) / self.fields;
+        let ends = &mut ends[..rows.next_multiple_of(GROUP) * self.fields];
+        // Offset 0 reads as an empty number, or as the margin's last one.
+        ends[rows * self.fields..].fill(0);
+        let (others, signed, irregular) = (scanned - ordinary, any_minus != 0, irregular != 0);
+        Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
+    }
+}
+
+/// Writes `base` plus the offset of each bit, and returns how many there are.
+///
+/// # Safety
+///
+/// No two bits may be adjacent, and `out` must have room for [`SPARE_ENDS`] entries.
+#[inline(always)]
+unsafe fn flatten(isa: impl Isa, bits: u64, base: usize, out: *mut u16) -> usize {
+    const EACH: u64 = 0x0001_0001_0001_0001;
+    let mut written = 0;
+    for (index, byte) in bits.to_le_bytes().into_iter().enumerate() {
+        let offsets = OFFSETS[usize::from(byte)] + (base + 8 * index) as u64 * EACH;
+        // SAFETY: at most 28 entries precede these four.
+        unsafe { out.add(written).cast::<u64>().write_unaligned(offsets) };
+        written += isa.count_bits(byte);
+    }
+    written
+}
+
+impl Stretch<'_> {
+    /// The text, from the stretch's first byte to the end of the back margin.
+    #[inline(always)]
+    pub fn text(&self) -> &[u8] {
+        &self.padded[FRONT_MARGIN..]
+    }
+
+    /// The offset of the byte after a number.
+    #[inline(always)]
+    pub fn end(&self, row: usize, field: usize) -> usize {
+        self.ends[row * self.fields + field].into()
+    }
+
+    /// Whether `tail`, of one to four bytes, follows `field` in each of the first `rows` rows.
+    #[inline(always)]
+    pub fn always_followed_by(&self, field: usize, rows: usize, tail: &[u8]) -> bool {
+        let expected = tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        let mut differences = 0;
+        for row in self.ends[..rows * self.fields].chunks_exact(self.fields) {
+            // SAFETY: the back margin keeps four bytes after any end inside `padded`.
+            let bytes =
+                unsafe { self.text().as_ptr().add(row[field].into()).cast::<[u8; 4]>().read() };
+            differences |= u32::from_le_bytes(bytes) ^ expected;
+        }
+        differences << (32 - 8 * tail.len()) == 0
+    }
+
+    /// For each group of `lanes` rows, a function from a lane to the end of its `field`. The
+    /// [`FRONT_MARGIN`] bytes before such an end are readable.
+    ///
+    /// # Safety
+    ///
+    /// The functions may be called only with a lane below `lanes`.
+    #[inline(always)]
+    pub(super) unsafe fn groups(
+        &self,
+        field: usize,
+        rows: usize,
+        lanes: usize,
+    ) -> impl Iterator<Item = impl Fn(usize) -> *const u8 + Copy> {
+        let (text, fields) = (self.text().as_ptr(), self.fields);
+        assert!(field < fields);
+        self.ends[..rows.next_multiple_of(lanes) * fields].chunks_exact(lanes * fields).map(
+            move |group| {
+                // SAFETY: `lane < lanes` and `field < fields` index the group, and every end is
+                // inside the text.
+                move |lane: usize| unsafe {
+                    text.add((*group.get_unchecked(lane * fields + field)).into())
+                }
+            },
+        )
+    }
+}

@@ -1,0 +1,70 @@
+//! The operations that a CPU module provides.
+
+/// An instruction set. Holding a value proves that the CPU has it.
+pub(crate) trait Isa: Copy {
+    /// [`LANES`](Self::LANES) 64-bit words, each eight bytes of text in reverse, so that a number's
+    /// last digit is its word's lowest byte.
+    type Words: Copy;
+    const LANES: usize;
+
+    /// Calls `body`, as a function of its own, with this instruction set enabled.
+    fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R;
+
+    /// Hints that the bytes at `address`, which need not be valid, will be read soon.
+    fn prefetch(self, _address: *const u8) {}
+
+    /// A bit for each ASCII digit.
+    fn digits(self, bytes: &[u8; 64]) -> u64;
+
+    /// A bit for each occurrence of `byte`.
+    fn matches(self, bytes: &[u8; 64], byte: u8) -> u64;
+
+    /// The number of bytes that are an ASCII digit or `byte`.
+    #[inline(always)]
+    fn count_digits_and(self, bytes: &[u8; 64], byte: u8) -> u32 {
+        (self.digits(bytes) | self.matches(bytes, byte)).count_ones()
+    }
+
+    /// The number of bits set.
+    #[inline(always)]
+    fn count_bits(self, byte: u8) -> usize {
+        byte.count_ones() as usize
+    }
+
+    /// For each lane, the eight bytes that end at `end(lane)`.
+    ///
+    /// # Safety
+    ///
+    /// Those bytes must be readable.
+    unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> Self::Words;
+
+    /// For each lane, the eight bytes that end at `end(lane)`, and the eight before them.
+    ///
+    /// # Safety
+    ///
+    /// Those sixteen bytes must be readable.
+    unsafe fn load_two(self, end: impl Fn(usize) -> *const u8) -> [Self::Words; 2];
+
+    fn splat(self, byte: u8) -> Self::Words;
+    fn and(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    /// `a & !b`.
+    fn and_not(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    fn or(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    fn xor(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    /// Subtracts one from each word.
+    fn decrement(self, words: Self::Words) -> Self::Words;
+    /// All ones in each byte over 9. No byte may be over 127.
+    fn bytes_over_nine(self, words: Self::Words) -> Self::Words;
+    /// All ones in each word that is zero.
+    fn words_zero(self, words: Self::Words) -> Self::Words;
+    /// All ones in each byte that is zero. No byte may be over 127.
+    fn bytes_zero(self, words: Self::Words) -> Self::Words;
+    /// Whether any word has its highest bit set.
+    fn any_top_bit(self, words: Self::Words) -> bool;
+
+    /// Reads each word as eight decimal digits, units in the lowest byte, into `values[..LANES]`.
+    fn store_decimal(self, digits: Self::Words, values: &mut [u32]);
+
+    /// Stores words that are all ones or all zeros into `masks[..LANES]`.
+    fn store_masks(self, words: Self::Words, masks: &mut [u32]);
+}

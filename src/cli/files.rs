@@ -1,0 +1,96 @@
+//! Opens the inputs that the command line names.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::os::{self, FileId};
+
+/// How long a silent stream can keep the command from ending after an error.
+const PATIENCE: Duration = Duration::from_millis(100);
+/// Mapping has a fixed cost that a few reads undercut.
+const WORTH_MAPPING: u64 = 1 << 18;
+
+/// A path, or `-` for standard input.
+#[derive(Clone, Debug)]
+pub(super) struct InputPath(pub PathBuf);
+
+impl InputPath {
+    /// No paths at all mean standard input.
+    pub fn all(paths: &[PathBuf]) -> Vec<Self> {
+        let standard_input = paths.is_empty().then(|| "-".into());
+        paths.iter().cloned().chain(standard_input).map(Self).collect()
+    }
+
+    fn is_standard_input(&self) -> bool {
+        self.0 == Path::new("-")
+    }
+
+    pub fn name(&self) -> String {
+        if self.is_standard_input() { "<stdin>".into() } else { self.0.display().to_string() }
+    }
+
+    pub fn id(&self) -> Option<FileId> {
+        match self.is_standard_input() {
+            true => FileId::of(&os::standard_input().ok()?),
+            false => FileId::at(&self.0),
+        }
+    }
+
+    /// The length, if it is a regular file.
+    pub fn len(&self) -> Option<u64> {
+        let about = match self.is_standard_input() {
+            true => os::standard_input().and_then(|file| file.metadata()),
+            false => self.0.metadata(),
+        };
+        about.ok().filter(|about| about.is_file()).map(|about| about.len())
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.is_standard_input() && io::stdin().is_terminal()
+    }
+
+    pub fn open(&self, no_mmap: bool) -> Result<Input<'static>> {
+        let file = self.open_file()?;
+        let about = file.metadata().map_err(|cause| Error::unopened(self.name(), cause))?;
+        let input = if !about.is_file() {
+            os::widen_pipe(&file);
+            Input::reader(Impatient(file))
+        } else if no_mmap || about.len() < WORTH_MAPPING {
+            Input::reader(file)
+        } else {
+            #[allow(unsafe_code)]
+            // SAFETY: nothing can stop another process from changing the file. The command accepts
+            // that: no unchecked index depends on reading a byte twice, and SIGBUS is handled.
+            unsafe {
+                Input::map(file)
+            }
+        };
+        Ok(input.named(self.name()))
+    }
+
+    pub fn open_file(&self) -> Result<File> {
+        let opened =
+            if self.is_standard_input() { os::standard_input() } else { File::open(&self.0) };
+        let refuse_folder = |file: File| match file.metadata()?.is_dir() {
+            true => Err(io::ErrorKind::IsADirectory.into()),
+            false => Ok(file),
+        };
+        opened.and_then(refuse_folder).map_err(|cause| Error::unopened(self.name(), cause))
+    }
+}
+
+/// A stream whose reads give up now and then, so that the pipeline can look whether to go on.
+struct Impatient(File);
+
+impl Read for Impatient {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match os::readable_soon(&self.0, PATIENCE) {
+            true => self.0.read(buffer),
+            false => Err(io::ErrorKind::WouldBlock.into()),
+        }
+    }
+}

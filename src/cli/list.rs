@@ -1,0 +1,23 @@
+//! `casemill list`.
+
+use clap::Args;
+
+use super::report::{Exit, print};
+use crate::error::Result;
+use crate::problem::Problem;
+
+/// List the built-in problems
+#[derive(Args)]
+#[command(after_help = "Example:\n  casemill list")]
+pub(super) struct List {}
+
+impl List {
+    pub fn run(self) -> Result<Exit> {
+        let mut table = String::new();
+        for name in Problem::BUILTINS {
+            let fields = Problem::builtin(name)?.fields().collect::<Vec<_>>().join(" ");
+            table += &format!("{name:8}{fields}\n");
+        }
+        print(&table).map(|()| Exit::DONE)
+    }
+}

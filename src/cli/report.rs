@@ -1,0 +1,55 @@
+//! What the user is told, and the exit code that goes with it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::output::{Destination, write_block};
+
+/// The worse of two is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Exit(pub u8);
+
+impl Exit {
+    pub const DONE: Self = Self(0);
+    pub const BAD_DATA: Self = Self(1);
+    pub const BAD_CALL: Self = Self(2);
+    pub const SYSTEM_FAILED: Self = Self(3);
+}
+
+impl From<Exit> for ExitCode {
+    fn from(Exit(code): Exit) -> Self {
+        code.into()
+    }
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it survives a stderr that is closed or full.
+pub(super) fn say(message: impl Display) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+/// Writes a command's result to stdout.
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut output = Destination::open(None, &[])?;
+    write_block(&mut output, text.as_bytes())?;
+    output.finish()
+}
+
+/// Whether the output's reader has gone, as `head` does, which is nobody's failure.
+pub(super) fn is_closed_pipe(error: &Error) -> bool {
+    error.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+pub(super) fn failure(error: &Error) -> Exit {
+    if is_closed_pipe(error) {
+        return Exit::DONE;
+    }
+    // A message with a place starts with that place, as a compiler's does.
+    say(format_args!("{}{error}", if error.line().is_some() { "" } else { "casemill: " }));
+    match error.kind() {
+        ErrorKind::Data => Exit::BAD_DATA,
+        ErrorKind::Usage => Exit::BAD_CALL,
+        ErrorKind::Io => Exit::SYSTEM_FAILED,
+    }
+}

@@ -1,0 +1,106 @@
+//! `casemill solve`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::files::InputPath;
+use super::options::{ProblemArgument, Speed};
+use super::progress::{Extent, Progress};
+use super::report::{Exit, say};
+use super::write_ans::write_answer_files;
+use crate::error::{Error, Result};
+use crate::output::Destination;
+use crate::parse::Framing;
+use crate::pipeline::Tally;
+use crate::solver::Solver;
+use crate::wording::counted;
+
+/// Answer every case of each input
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  casemill solve krug 07.in -o 07.ans
+  casemill solve krug tests/ --write-ans")]
+pub(super) struct Solve {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// Files to answer in order; none, or `-`, is stdin
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Replace FILE with the answers, once all of them are there
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write NAME.ans beside every NAME.in, searching folders recursively
+    #[arg(long, conflicts_with = "output", requires = "inputs")]
+    write_ans: bool,
+    /// How the input says where its cases end [default: the problem's]
+    #[arg(long, value_enum, value_name = "F")]
+    framing: Option<Framing>,
+    /// Accept line breaks anywhere between values, as `cin` does
+    #[arg(long)]
+    free_form: bool,
+    /// Print cases, bytes, time, throughput, backend and threads to stderr
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+impl Solve {
+    pub fn run(self) -> Result<Exit> {
+        let problem = self.problem.load()?;
+        let mut solver = self.speed.solver(&problem)?.free_form(self.free_form);
+        if let Some(framing) = self.framing {
+            solver = solver.framing(framing);
+        }
+        solver.pass().check()?;
+
+        let (started, mut total) = (Instant::now(), Tally::default());
+        let exit = if self.write_ans {
+            write_answer_files(&solver, &self.inputs, self.speed.no_mmap, &mut total)?
+        } else {
+            self.answer_in_order(&solver, &mut total).map(|()| Exit::DONE)?
+        };
+        if self.stats {
+            say(statistics(total, started.elapsed()));
+        }
+        Ok(exit)
+    }
+
+    fn answer_in_order(&self, solver: &Solver, total: &mut Tally) -> Result<()> {
+        let inputs = InputPath::all(&self.inputs);
+        if let Some(folder) = self.inputs.iter().find(|path| path.is_dir()) {
+            let folder = folder.display();
+            return Err(Error::usage(format!(
+                "{folder} is a folder; --write-ans answers the .in files in it"
+            )));
+        }
+        let ids: Vec<_> = inputs.iter().filter_map(InputPath::id).collect();
+        let mut output = Destination::open(self.output.as_deref(), &ids)?;
+        let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
+        Progress::during(extent, |progress| {
+            inputs.iter().try_for_each(|path| {
+                let input = path.open(self.speed.no_mmap)?.metered(&progress.meter);
+                let tally = solver
+                    .solve_warning(input, &mut output, &mut |warning| progress.say(warning))?;
+                *total += tally;
+                Ok(())
+            })
+        })?;
+        output.finish()
+    }
+}
+
+fn statistics(Tally { cases, bytes, backend, threads }: Tally, time: Duration) -> String {
+    let seconds = time.as_secs_f64().max(1e-9);
+    format!(
+        "{}, {} in {seconds:.3} s: {:.1} million cases/s, {:.2} GB/s; backend {backend}, {}",
+        counted(cases, "case"),
+        counted(bytes, "byte"),
+        cases as f64 / seconds / 1e6,
+        bytes as f64 / seconds / 1e9,
+        counted(threads, "thread"),
+    )
+}

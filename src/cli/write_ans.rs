@@ -1,0 +1,152 @@
+//! `casemill solve --write-ans`: an answer file beside every input.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::files::InputPath;
+use super::progress::{Extent, Progress};
+use super::report::{Exit, failure, say};
+use crate::error::{Error, Result};
+use crate::output::{Destination, Outcome};
+use crate::pipeline::Tally;
+use crate::pipeline::threads::{self, Job, Supply};
+use crate::solver::Solver;
+use crate::wording::counted;
+
+/// Files up to this size get a thread each; larger ones get all threads in turn.
+const SMALL_FILE: u64 = 4 << 20;
+/// Opening, creating and renaming cost about as much as solving this many bytes.
+const BYTES_PER_FILE: usize = 128 << 10;
+
+pub(super) fn write_answer_files(
+    solver: &Solver,
+    paths: &[PathBuf],
+    no_mmap: bool,
+    total: &mut Tally,
+) -> Result<Exit> {
+    let (inputs, mut exit) = find_inputs(paths)?;
+    let (mut outcomes, mut failed) = (Vec::new(), 0);
+    let (small, large): (Vec<_>, _) =
+        inputs.iter().partition(|input| input.len() <= Some(SMALL_FILE));
+    Progress::during(Extent::of(&inputs), |progress| {
+        let one_thread = solver.clone().threads(1);
+        for (inputs, each, at_once) in [(small, &one_thread, solver), (large, solver, &one_thread)]
+        {
+            let mut inputs = inputs.into_iter();
+            let source = |task: &mut Task| {
+                task.input = inputs.next().cloned();
+                let len = task.input.as_ref().map(|input| input.len().unwrap_or(0).min(SMALL_FILE));
+                Ok(len.map_or(Supply::End, |len| Supply::Filled(BYTES_PER_FILE + len as usize)))
+            };
+            let commit = |task: &mut Task, _: &mut ()| {
+                task.warnings.drain(..).for_each(|warning| progress.say(warning));
+                match task.result.take().transpose() {
+                    Ok(done) => done.into_iter().for_each(|(tally, outcome)| {
+                        *total += tally;
+                        outcomes.push(outcome);
+                    }),
+                    Err(error) => {
+                        exit = exit.max(progress.aside(|| failure(&error)));
+                        failed += 1;
+                    }
+                }
+                Ok(ControlFlow::Continue(()))
+            };
+            let job = AnswerFiles { solver: each, no_mmap, progress };
+            let threads = threads::run(&job, || at_once.tuning.threads(), source, commit)?;
+            total.threads = total.threads.max(threads);
+        }
+        Ok::<_, Error>(())
+    })?;
+
+    let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
+    say(format_args!(
+        "{}: {} new, {} changed, {} unchanged{}",
+        counted(outcomes.len(), "answer file"),
+        count(Outcome::Created),
+        count(Outcome::Changed),
+        count(Outcome::Unchanged),
+        if failed > 0 { format!("; {} failed", counted(failed, "input")) } else { String::new() },
+    ));
+    Ok(exit)
+}
+
+/// The inputs in a fixed order, each once, and the exit code for any folder that could not be read.
+fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<InputPath>, Exit)> {
+    let is_input = |path: &Path| path.extension().is_some_and(|extension| extension == "in");
+    if let Some(path) = paths.iter().find(|path| !is_input(path) && !path.is_dir()) {
+        path.metadata().map_err(|cause| Error::unopened(path.display(), cause))?;
+        let path = path.display();
+        return Err(Error::usage(format!(
+            "--write-ans takes folders and NAME.in files, and {path} is neither"
+        )));
+    }
+    let (mut inputs, mut seen, mut exit) = (Vec::new(), HashSet::new(), Exit::DONE);
+    for entry in
+        paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name())
+    {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) => {
+                let path = error.path().map(Path::to_owned).unwrap_or_default();
+                if let Some(cause) = error.into_io_error().filter(|_| path.is_dir()) {
+                    exit = exit.max(failure(&Error::unopened(path.display(), cause)));
+                }
+                // An input that cannot be opened is reported in its turn.
+                path
+            }
+        };
+        let folder =
+            Path::new(".").join(&path).parent().and_then(|folder| folder.canonicalize().ok());
+        if is_input(&path) && seen.insert((folder, path.file_name().map(ToOwned::to_owned))) {
+            inputs.push(InputPath(path));
+        }
+    }
+    if inputs.is_empty() && exit == Exit::DONE {
+        return Err(Error::usage("found no NAME.in file to answer"));
+    }
+    Ok((inputs, exit))
+}
+
+struct AnswerFiles<'a> {
+    solver: &'a Solver<'a>,
+    no_mmap: bool,
+    progress: &'a Progress,
+}
+
+#[derive(Default)]
+struct Task {
+    input: Option<InputPath>,
+    warnings: Vec<String>,
+    result: Option<Result<(Tally, Outcome)>>,
+}
+
+impl AnswerFiles<'_> {
+    fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Tally, Outcome)> {
+        let input = path.open(self.no_mmap)?.metered(&self.progress.meter);
+        let mut output =
+            Destination::open(Some(&path.0.with_extension("ans")), path.id().as_slice())?;
+        let tally =
+            self.solver.solve_warning(input, &mut output, &mut |warning| warnings.push(warning))?;
+        Ok((tally, output.finish_if_changed()?))
+    }
+}
+
+impl Job for AnswerFiles<'_> {
+    type Parcel = Task;
+    type Scratch = ();
+
+    fn parcel(&self) -> Task {
+        Task::default()
+    }
+
+    fn scratch(&self) {}
+
+    fn work(&self, task: &mut Task, (): &mut ()) {
+        task.result = task.input.as_ref().map(|path| self.answer(path, &mut task.warnings));
+    }
+}

@@ -1,0 +1,130 @@
+//! How a row of columns reads as text.
+
+/// Where a number stands within its padding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Align {
+    Left,
+    Centre,
+    #[default]
+    Right,
+    /// The padding goes between the sign and the digits.
+    AfterSign,
+}
+
+/// A least width for a number, as in Python's format specifications.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Padding {
+    pub width: usize,
+    /// An ASCII character.
+    pub fill: u8,
+    pub align: Align,
+}
+
+impl Padding {
+    pub const NONE: Self = Self { width: 0, fill: b' ', align: Align::Right };
+
+    /// Passes the pieces of `text`, padded, to `put`.
+    pub fn apply(self, text: &str, mut put: impl FnMut(&[u8])) {
+        let missing = self.width.saturating_sub(text.chars().count());
+        let (before, sign) = match self.align {
+            Align::Left => (0, 0),
+            Align::Centre => (missing / 2, 0),
+            Align::Right => (missing, 0),
+            Align::AfterSign => (missing, usize::from(text.starts_with('-'))),
+        };
+        let (sign, rest) = text.as_bytes().split_at(sign);
+        put(sign);
+        (0..before).for_each(|_| put(&[self.fill]));
+        put(rest);
+        (before..missing).for_each(|_| put(&[self.fill]));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Literal(String),
+    /// The word that a column indexes.
+    Word {
+        column: usize,
+        words: Vec<String>,
+    },
+    /// A column's value, but nothing in rows where the `guard` column is 0.
+    Number {
+        column: usize,
+        guard: Option<usize>,
+        padding: Padding,
+    },
+    /// The row's number in its input, from 1.
+    CaseNumber,
+}
+
+impl Part {
+    pub fn number(column: usize) -> Self {
+        Self::Number { column, guard: None, padding: Padding::NONE }
+    }
+
+    /// The most bytes that it takes.
+    pub(super) fn longest(&self) -> usize {
+        const LONGEST_NUMBER: usize = 40;
+        match self {
+            Self::Literal(text) => text.len(),
+            Self::Word { words, .. } => words.iter().map(String::len).max().unwrap_or(0),
+            Self::Number { padding, .. } => padding.width.max(LONGEST_NUMBER),
+            Self::CaseNumber => LONGEST_NUMBER,
+        }
+    }
+}
+
+/// The parts of one row's text, its line end included.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Template {
+    pub(super) parts: Vec<Part>,
+}
+
+impl Template {
+    /// One line of one column: a number, or if there are `words`, one of those.
+    pub fn line(words: &[&str]) -> Self {
+        let part = match words {
+            [] => Part::number(0),
+            _ => Part::Word { column: 0, words: words.iter().map(|&word| word.into()).collect() },
+        };
+        [part, Part::Literal("\n".into())].into_iter().collect()
+    }
+
+    /// The most bytes that a row takes.
+    pub fn longest(&self) -> usize {
+        self.parts.iter().map(Part::longest).sum()
+    }
+
+    pub fn numbers_cases(&self) -> bool {
+        self.parts.contains(&Part::CaseNumber)
+    }
+
+    /// How many columns it reads.
+    pub fn columns(&self) -> usize {
+        let last = self.parts.iter().filter_map(|part| match *part {
+            Part::Word { column, .. } => Some(column),
+            Part::Number { column, guard, .. } => guard.max(Some(column)),
+            Part::Literal(_) | Part::CaseNumber => None,
+        });
+        last.max().map_or(0, |last| last + 1)
+    }
+}
+
+impl FromIterator<Part> for Template {
+    /// Joins literals to their neighbours, since each part costs a store per row.
+    fn from_iter<I: IntoIterator<Item = Part>>(unjoined: I) -> Self {
+        let mut parts = Vec::new();
+        for part in unjoined {
+            match (parts.last_mut(), part) {
+                (_, Part::Literal(text)) if text.is_empty() => {}
+                (Some(Part::Literal(last)), Part::Literal(text)) => last.push_str(&text),
+                (Some(Part::Word { words, .. }), Part::Literal(text)) => {
+                    words.iter_mut().for_each(|word| word.push_str(&text));
+                }
+                (_, part) => parts.push(part),
+            }
+        }
+        Self { parts }
+    }
+}

@@ -1,0 +1,75 @@
+use super::*;
+use crate::column::bits_of;
+
+/// Each power of ten and of two with its neighbours, in both signs.
+fn edge_values() -> Vec<i128> {
+    let powers = (0..39).map(|power| 10i128.pow(power)).chain((0..127).map(|power| 1 << power));
+    let near = powers.flat_map(|power| [power - 1, power, power + 1, power / 7]);
+    near.flat_map(|value| [value, -value]).chain([i128::MIN, i128::MAX]).collect()
+}
+
+fn column(values: &[i128], width: Width) -> Column {
+    let mut column = Column::new();
+    with_lane!(width, T => {
+        column.lanes_mut::<T>().iter_mut().zip(values).for_each(|(lane, &value)| *lane = T::wrap(value));
+    });
+    column
+}
+
+fn emitted(cpu: Cpu, parts: &[Part], columns: &[Column], rows: usize, before: u64) -> String {
+    let (mut text, mut ends) = (Text::default(), Vec::new());
+    let mut emitter = Emitter::new(&parts.iter().cloned().collect(), cpu);
+    emitter.emit(columns, rows, before, &mut text);
+    emitter.row_ends(rows, 0, &mut ends);
+    let newlines = memchr::memchr_iter(b'\n', text.as_bytes());
+    assert_eq!(ends, newlines.map(|at| at as u32 + 1).collect::<Vec<_>>());
+    String::from_utf8(text.as_bytes().to_vec()).unwrap()
+}
+
+#[test]
+fn numbers_read_as_the_standard_library_writes_them() {
+    let pad = |width, fill, align| Padding { width, fill, align };
+    let formats: [(Padding, fn(&i128) -> String); 6] = [
+        (Padding::NONE, |value| format!("{value}\n")),
+        (pad(2, b'0', Align::AfterSign), |value| format!("{value:02}\n")),
+        (pad(11, b'0', Align::AfterSign), |value| format!("{value:011}\n")),
+        (pad(70, b'0', Align::AfterSign), |value| format!("{value:070}\n")),
+        (pad(6, b'*', Align::Centre), |value| format!("{value:*^6}\n")),
+        (pad(6, b' ', Align::Left), |value| format!("{value:<6}\n")),
+    ];
+    for cpu in Cpu::available() {
+        for width in [Width::W32, Width::W64, Width::W128] {
+            let mut values = edge_values();
+            values.retain(|&value| Width::holding(bits_of(value)) <= width);
+            for (chunk, (padding, format)) in
+                values.chunks(ROWS).flat_map(|chunk| formats.map(|f| (chunk, f)))
+            {
+                let parts =
+                    [Part::Number { column: 0, guard: None, padding }, Part::Literal("\n".into())];
+                let text = emitted(cpu, &parts, &[column(chunk, width)], chunk.len(), 0);
+                assert_eq!(text, chunk.iter().map(format).collect::<String>(), "{cpu:?} {width:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn parts_are_stitched_in_order_whatever_their_length() {
+    for (cpu, length) in Cpu::available().flat_map(|cpu| (0..100).map(move |length| (cpu, length)))
+    {
+        let word = "w".repeat(length);
+        let parts = [
+            Part::Literal("Case #".into()),
+            Part::CaseNumber,
+            Part::Literal(": ".into()),
+            Part::Word { column: 0, words: vec![word.clone(), "-".into()] },
+            Part::Number { column: 1, guard: Some(0), padding: Padding::NONE },
+            Part::Literal("\n".into()),
+        ];
+        let columns = [column(&[0, 1], Width::W32), column(&[5, 6], Width::W64)];
+        assert_eq!(
+            emitted(cpu, &parts, &columns, 2, i32::MAX as u64 - 1),
+            format!("Case #2147483647: {word}\nCase #2147483648: -6\n")
+        );
+    }
+}

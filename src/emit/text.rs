@@ -1,0 +1,35 @@
+//! A buffer that can be written beyond its length.
+
+/// Unlike a `Vec`'s spare capacity, its room is initialised, so filling it takes no `unsafe`.
+#[derive(Default)]
+pub(crate) struct Text {
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl Text {
+    /// The system supplies zeroed pages as they are touched, so unused capacity costs nothing.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { bytes: vec![0; capacity], len: 0 }
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// At least `least` bytes after the text.
+    pub(super) fn room(&mut self, least: usize) -> &mut [u8] {
+        if self.bytes.len() < self.len + least {
+            self.bytes.resize(self.len + least, 0);
+        }
+        &mut self.bytes[self.len..]
+    }
+
+    pub(super) fn advance(&mut self, written: usize) {
+        self.len += written;
+    }
+}

@@ -1,0 +1,218 @@
+//! A window on the input that moves forward, whether over a slice or a stream.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::encoding::Damage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::os::Mapping;
+
+/// How long to leave a reader alone that has nothing yet.
+const PAUSE: Duration = Duration::from_millis(1);
+
+/// What came of asking for more bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flow {
+    More,
+    /// None for now.
+    Idle,
+    End,
+}
+
+/// Bytes that were taken from a [`Feed`]: lent by its slice, or read into the block's own buffer.
+#[derive(Default)]
+pub(crate) struct Block<'a> {
+    lent: Option<&'a [u8]>,
+    buffer: Vec<u8>,
+    range: Range<usize>,
+}
+
+impl Block<'_> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { buffer: vec![0; capacity], ..Self::default() }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.lent.unwrap_or(&self.buffer)[self.range.clone()]
+    }
+}
+
+pub(crate) struct Feed<'a> {
+    /// What has arrived and is not yet taken.
+    window: Block<'a>,
+    /// `None` for a slice, and once a stream has ended.
+    reader: Option<Box<dyn Read + 'a>>,
+    block_len: usize,
+    /// Whether the last byte taken was a CR, whose line end may go on with LF or CR LF.
+    after_cr: bool,
+    mapping: Option<&'a Mapping>,
+    name: &'a str,
+    meter: Option<&'a AtomicU64>,
+}
+
+impl<'a> Feed<'a> {
+    pub(super) fn slice(
+        bytes: &'a [u8],
+        mapping: Option<&'a Mapping>,
+        name: &'a str,
+        meter: Option<&'a AtomicU64>,
+    ) -> Self {
+        let window = Block { lent: Some(bytes), buffer: Vec::new(), range: 0..bytes.len() };
+        Self { window, reader: None, block_len: 0, after_cr: false, mapping, name, meter }
+    }
+
+    pub(super) fn stream(
+        reader: impl Read + 'a,
+        name: &'a str,
+        meter: Option<&'a AtomicU64>,
+        block_len: usize,
+    ) -> Self {
+        let (window, reader) = (Block::with_capacity(block_len), Some(Box::new(reader) as _));
+        Self { window, reader, block_len, after_cr: false, mapping: None, name, meter }
+    }
+
+    /// A feed of what `decoder` makes of this one.
+    pub(super) fn through<R: Read + 'a>(
+        self,
+        decoder: impl FnOnce(Self) -> R,
+        block_len: usize,
+    ) -> Self {
+        let name = self.name;
+        Self::stream(decoder(self), name, None, block_len)
+    }
+
+    pub fn mapping(&self) -> Option<&'a Mapping> {
+        self.mapping
+    }
+
+    /// The capacity that a [`Block`] needs for this feed.
+    pub fn block_capacity(&self) -> usize {
+        self.block_len
+    }
+
+    /// The bytes that have arrived and are not yet taken.
+    pub fn available(&self) -> &[u8] {
+        if self.after_cr { &[] } else { self.window.bytes() }
+    }
+
+    /// Reads once. [`available`](Self::available) may grow whatever the result.
+    pub fn read_more(&mut self) -> Result<Flow> {
+        let flow = match self.read_once() {
+            Ok(flow) => flow,
+            Err(cause) => match cause.kind() {
+                io::ErrorKind::Interrupted => Flow::More,
+                io::ErrorKind::WouldBlock => {
+                    std::thread::sleep(PAUSE);
+                    Flow::Idle
+                }
+                _ => return Err(self.failure(cause)),
+            },
+        };
+        self.finish_line_end();
+        Ok(flow)
+    }
+
+    /// Reads until `enough` accepts what is available, or the input ends.
+    pub fn read_until(&mut self, mut enough: impl FnMut(&[u8]) -> bool) -> Result<&[u8]> {
+        while !enough(self.available()) && self.read_more()? != Flow::End {}
+        Ok(self.available())
+    }
+
+    /// Drops the first `len` available bytes.
+    pub fn skip(&mut self, len: usize) {
+        self.advance_in_text(len);
+        if let Some(mapping) = self.mapping {
+            mapping.release_before(self.window.bytes());
+        }
+    }
+
+    /// Moves the first `len` available bytes into `block`.
+    pub fn take(&mut self, len: usize, block: &mut Block<'a>) {
+        let start = self.window.range.start;
+        (block.lent, block.range) = (self.window.lent, start..start + len);
+        self.advance_in_text(len);
+        if self.window.lent.is_none() {
+            // The buffers change hands, so that only the unfinished case is copied.
+            std::mem::swap(&mut block.buffer, &mut self.window.buffer);
+            let rest = &block.buffer[self.window.range.clone()];
+            self.window.buffer.resize(self.window.buffer.len().max(rest.len()), 0);
+            self.window.buffer[..rest.len()].copy_from_slice(rest);
+            self.window.range = 0..rest.len();
+        }
+    }
+
+    fn advance_in_text(&mut self, len: usize) {
+        if len > 0 {
+            self.after_cr = self.window.bytes()[len - 1] == b'\r';
+            self.advance(len);
+            self.finish_line_end();
+        }
+    }
+
+    fn advance(&mut self, len: usize) {
+        self.window.range.start += len;
+        if self.window.lent.is_some() {
+            self.measure(len);
+        }
+    }
+
+    fn measure(&self, len: usize) {
+        if let Some(meter) = self.meter {
+            meter.fetch_add(len as u64, Relaxed);
+        }
+    }
+
+    /// Drops the rest of a line end whose CR was taken, as soon as it is clear what that is.
+    fn finish_line_end(&mut self) {
+        if self.after_cr {
+            match self.window.bytes() {
+                [] | [b'\r'] if self.reader.is_some() => return,
+                [b'\n', ..] => self.advance(1),
+                [b'\r', b'\n', ..] => self.advance(2),
+                _ => {}
+            }
+            self.after_cr = false;
+        }
+    }
+
+    fn read_once(&mut self) -> io::Result<Flow> {
+        let Some(reader) = &mut self.reader else { return Ok(Flow::End) };
+        let Block { buffer, range, .. } = &mut self.window;
+        if range.start > 0 {
+            buffer.copy_within(range.clone(), 0);
+            *range = 0..range.len();
+        }
+        // Only a case longer than a block makes the buffer grow.
+        let end = (range.end + 1).next_multiple_of(self.block_len);
+        buffer.resize(buffer.len().max(end), 0);
+        let room = &mut buffer[range.end..end];
+        let len = reader.read(room)?.min(room.len());
+        range.end += len;
+        self.measure(len);
+        if len == 0 {
+            self.reader = None;
+        }
+        Ok(if len == 0 { Flow::End } else { Flow::More })
+    }
+
+    fn failure(&self, cause: io::Error) -> Error {
+        match cause.downcast::<Damage>() {
+            Ok(damage) => Error::new(ErrorKind::Data, damage.to_string()),
+            Err(cause) => Error::io(format_args!("read {}", self.name), cause),
+        }
+    }
+}
+
+/// For a decoder to read from.
+impl Read for Feed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.window.bytes().is_empty() {
+            self.read_once()?;
+        }
+        let len = self.window.bytes().read(buffer)?;
+        self.advance(len);
+        Ok(len)
+    }
+}

@@ -1,0 +1,121 @@
+//! Maps or streams bytes, decodes them, and cuts them into blocks of whole cases.
+
+mod cutter;
+mod encoding;
+mod feed;
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::sync::atomic::AtomicU64;
+
+use crate::error::{Error, Result};
+use crate::os::Mapping;
+use crate::parse::Style;
+pub(crate) use cutter::{Boundary, Cutter};
+pub(crate) use feed::{Block, Feed, Flow};
+
+/// The bytes of a test file, wherever they are.
+///
+/// gzip and UTF-16 are recognised by their first bytes and decoded.
+pub struct Input<'a> {
+    source: Source<'a>,
+    name: Option<String>,
+    meter: Option<&'a AtomicU64>,
+}
+
+enum Source<'a> {
+    Slice(&'a [u8]),
+    Mapped(Mapping),
+    Stream(Box<dyn Read + 'a>),
+}
+
+impl<'a> Input<'a> {
+    fn new(source: Source<'a>) -> Self {
+        Self { source, name: None, meter: None }
+    }
+
+    /// Bytes in memory, which are parsed in place.
+    pub fn slice(bytes: &'a [u8]) -> Self {
+        Self::new(Source::Slice(bytes))
+    }
+
+    /// A stream, which needs no buffering. Complete cases are answered after every read.
+    ///
+    /// A reader that fails with `Interrupted` or `WouldBlock` is tried again. After bad input, a
+    /// read that is already under way is waited for.
+    pub fn reader(reader: impl Read + 'a) -> Self {
+        Self::new(Source::Stream(Box::new(reader)))
+    }
+
+    /// A file from its current offset on, mapped into memory. One that cannot be mapped is streamed.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may change the file until the input is dropped. If it shrinks, the process may be
+    /// killed by `SIGBUS`: the library installs no signal handler.
+    #[allow(unsafe_code)]
+    pub unsafe fn map(file: File) -> Self {
+        // SAFETY: the caller vouches that the file stays as it is.
+        match unsafe { Mapping::new(file) } {
+            // A decoder copies anyway, and would leave every page resident.
+            Ok(mapping) if encoding::needs_decoder(mapping.bytes()) => {
+                Self::reader(mapping.into_file())
+            }
+            Ok(mapping) => Self::new(Source::Mapped(mapping)),
+            Err(file) => Self::reader(file),
+        }
+    }
+
+    /// Sets the name that messages give the input.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Has the bytes taken from the source, before any decoding, added to `meter`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn metered(mut self, meter: &'a AtomicU64) -> Self {
+        self.meter = Some(meter);
+        self
+    }
+
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Lends `consume` the decoded text, to be taken in blocks of about `block_len` bytes.
+    pub(crate) fn read_with<T>(
+        mut self,
+        style: Style,
+        block_len: usize,
+        consume: impl FnOnce(Feed<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let name = self.name.as_deref().unwrap_or("the input");
+        let feed = match &mut self.source {
+            Source::Slice(bytes) => Feed::slice(bytes, None, name, self.meter),
+            Source::Mapped(mapping) => {
+                Feed::slice(mapping.bytes(), Some(mapping), name, self.meter)
+            }
+            Source::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
+        };
+        let mut result = encoding::decode(feed, style, block_len).and_then(consume);
+        // The missing part of a shrunken file's last page reads as zeros, which look like bad data.
+        if let Source::Mapped(mapping) = &self.source
+            && let Err(cause) = mapping.finish()
+        {
+            result = Err(Error::io(format_args!("read {name}"), cause));
+        }
+        result.map_err(|error| match &self.name {
+            Some(name) => error.in_file(name),
+            None => error,
+        })
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("name", &self.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! Answers huge files of programming-contest test cases about as fast as memory delivers them.
+//!
+//! Pick a [`Problem`], wrap the bytes in an [`Input`], and let a [`Solver`] write the answers:
+//!
+//! ```
+//! use casemill::{Input, Problem, Solver};
+//!
+//! let knight = Problem::builtin("knight")?;
+//! let mut answers = Vec::new();
+//! let summary = Solver::new(&knight).solve(Input::slice(b"2\n1 1 4 5\n1 1 3 3\n"), &mut answers)?;
+//! assert_eq!(answers, b"Monke\nPotato\n");
+//! assert_eq!(summary.cases(), 2);
+//! # Ok::<(), casemill::Error>(())
+//! ```
+//!
+//! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
+//! thread count and kind of input. For a problem of your own, implement [`Kernel`].
+
+mod arch;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod column;
+mod emit;
+mod error;
+mod input;
+mod kernel;
+mod os;
+mod output;
+mod parse;
+mod pipeline;
+mod problem;
+mod solver;
+mod wording;
+
+pub use arch::Backend;
+pub use column::{Answers, Cases, Lane};
+pub use error::{Error, ErrorKind};
+pub use input::Input;
+pub use kernel::{Kernel, Rejection};
+pub use parse::Framing;
+pub use problem::Problem;
+pub use solver::{Solver, Summary};

@@ -1,0 +1,5 @@
+//! The `casemill` command.
+
+fn main() -> std::process::ExitCode {
+    casemill::cli::main()
+}

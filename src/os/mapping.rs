@@ -1,0 +1,73 @@
+//! A file in memory, of which only the part being read stays resident.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use memmap2::{Mmap, MmapOptions};
+
+/// Each release interrupts the other threads' cores, so pages go in large steps.
+const RELEASE_STEP: usize = 8 << 20;
+
+pub(crate) struct Mapping {
+    map: Mmap,
+    file: File,
+    /// The file's length when it was mapped.
+    end: u64,
+    released: AtomicUsize,
+}
+
+impl Mapping {
+    /// Maps `file` from its offset on, or gives it back if that cannot be done.
+    ///
+    /// # Safety
+    ///
+    /// The file must not change while it is mapped.
+    pub unsafe fn new(mut file: File) -> Result<Self, File> {
+        // The size of anything but a regular file means nothing, and /proc's files claim to be empty.
+        let end =
+            file.metadata().ok().filter(|about| about.is_file()).map_or(0, |about| about.len());
+        let offset = file.stream_position().unwrap_or(end);
+        let Ok(len @ 1..) = usize::try_from(end.saturating_sub(offset)) else { return Err(file) };
+        // SAFETY: the caller vouches that the file stays as it is.
+        match unsafe { MmapOptions::new().offset(offset).len(len).map(&file) } {
+            Ok(map) => Ok(Self { map, file, end, released: AtomicUsize::new(0) }),
+            Err(_) => Err(file),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    pub fn into_file(self) -> File {
+        self.file
+    }
+
+    /// Lets the system drop the pages before `unread`, a part of [`bytes`](Self::bytes).
+    pub fn release_before(&self, unread: &[u8]) {
+        let offset = unread.as_ptr().addr().saturating_sub(self.map.as_ptr().addr());
+        let (start, end) = (self.released.load(Relaxed), offset.min(self.map.len()));
+        if end >= start + RELEASE_STEP {
+            let end = end - end % RELEASE_STEP;
+            self.released.store(end, Relaxed);
+            #[cfg(unix)]
+            // SAFETY: dropped pages of an unchanged, read-only file come back the same if touched.
+            let _ = unsafe {
+                self.map.unchecked_advise_range(
+                    memmap2::UncheckedAdvice::DontNeed,
+                    start,
+                    end - start,
+                )
+            };
+        }
+    }
+
+    /// Leaves the file's offset at its end, as reading would, and checks that the end is still there.
+    pub fn finish(&self) -> io::Result<()> {
+        if self.file.metadata()?.len() < self.end {
+            return Err(io::Error::other("the file shrank while it was being read"));
+        }
+        (&self.file).seek(SeekFrom::Start(self.end)).map(drop)
+    }
+}

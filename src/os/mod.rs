@@ -1,0 +1,14 @@
+//! Everything that depends on the operating system.
+#![allow(unsafe_code)]
+
+mod mapping;
+
+pub(crate) use mapping::Mapping;
+
+#[cfg(feature = "cli")]
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(not(unix), path = "other.rs")]
+mod system;
+
+#[cfg(feature = "cli")]
+pub(crate) use system::*;

@@ -1,0 +1,7 @@
+//! Unix, with a few extras on Linux.
+
+mod files;
+mod signals;
+
+pub(crate) use files::{FileId, close, readable_soon, standard_input, standard_output, widen_pipe};
+pub(crate) use signals::{Leftover, handle_signals, with_leftovers};

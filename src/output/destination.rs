@@ -1,0 +1,185 @@
+//! Where a command's results go. A regular file is replaced in one step, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::os::{self, FileId, Leftover};
+
+/// Linux follows as many.
+const MOST_LINKS: usize = 40;
+
+pub(crate) struct Destination {
+    file: File,
+    name: String,
+    replacement: Option<Replacement>,
+}
+
+/// A temporary file that is removed unless it takes its target's place.
+struct Replacement {
+    temporary: PathBuf,
+    target: PathBuf,
+}
+
+/// What became of a destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Created,
+    Changed,
+    Unchanged,
+}
+
+impl Destination {
+    /// Opens `path`, or for `None` or `-` standard output, unless it is one of `inputs`.
+    pub fn open(path: Option<&Path>, inputs: &[FileId]) -> Result<Self> {
+        let path = path.filter(|&path| path != Path::new("-"));
+        let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        let unopened = |cause| Error::unopened(&name, cause);
+        let target = path.map(resolve).transpose().map_err(unopened)?;
+        let (existing, replaced) = match target {
+            Some(Target::Path(target)) => match File::options().write(true).open(&target) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => (None, Some(target)),
+                opened => {
+                    let file = opened.map_err(unopened)?;
+                    let is_regular = file.metadata().map_err(unopened)?.is_file();
+                    (Some(file), is_regular.then_some(target))
+                }
+            },
+            Some(Target::Descriptor(path)) => {
+                (Some(File::options().append(true).open(path).map_err(unopened)?), None)
+            }
+            Some(Target::StandardOutput) | None => {
+                (Some(os::standard_output().map_err(unopened)?), None)
+            }
+        };
+        let id =
+            replaced.as_deref().map_or_else(|| existing.as_ref().and_then(FileId::of), FileId::at);
+        if id.is_some_and(|id| inputs.contains(&id)) {
+            return Err(Error::usage(format!("{name} is also an input; write to another file")));
+        }
+        match (existing, replaced) {
+            (Some(file), None) => {
+                os::widen_pipe(&file);
+                Ok(Self { file, name, replacement: None })
+            }
+            (existing, target) => {
+                let (file, replacement) =
+                    Replacement::begin(target.unwrap_or_default(), existing).map_err(unopened)?;
+                Ok(Self { file, name, replacement: Some(replacement) })
+            }
+        }
+    }
+
+    /// Makes what was written the destination's content.
+    pub fn finish(self) -> Result<()> {
+        let closed = os::close(self.file);
+        let replaced = closed.and_then(|()| self.replacement.map_or(Ok(()), Replacement::complete));
+        replaced.map_err(|cause| Error::io(format_args!("write {}", self.name), cause))
+    }
+
+    /// As [`finish`](Self::finish), but leaves a file alone that already has that content.
+    pub fn finish_if_changed(mut self) -> Result<Outcome> {
+        let old = self.replacement.as_ref().map(|replacement| File::open(&replacement.target));
+        let outcome = match old {
+            Some(Ok(old)) if same_content(&old, &mut self.file).unwrap_or(false) => {
+                return Ok(Outcome::Unchanged);
+            }
+            Some(Err(cause)) if cause.kind() == io::ErrorKind::NotFound => Outcome::Created,
+            _ => Outcome::Changed,
+        };
+        self.finish().map(|()| outcome)
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let named =
+            |cause: io::Error| io::Error::new(cause.kind(), format!("{}: {cause}", self.name));
+        self.file.write(bytes).map_err(named)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Replacement {
+    fn begin(target: PathBuf, existing: Option<File>) -> io::Result<(File, Self)> {
+        // A rename cannot cross file systems, so the temporary file lies beside its target.
+        let folder = target.parent().unwrap_or(Path::new(""));
+        // Unlike `tempfile`'s own, these options leave the mode to the umask.
+        let create =
+            |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+        let (file, temporary) = os::with_leftovers(|leftovers| {
+            let (file, path) =
+                tempfile::Builder::new().prefix(".casemill-").make_in(folder, create)?.keep()?;
+            leftovers.push(Leftover::file(&path));
+            io::Result::Ok((file, path))
+        })?;
+        let replacement = Self { temporary, target };
+        if let Some(existing) = existing {
+            file.set_permissions(existing.metadata()?.permissions())?;
+        }
+        Ok((file, replacement))
+    }
+
+    fn complete(self) -> io::Result<()> {
+        fs::rename(&self.temporary, &self.target)
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.temporary);
+        let gone = Leftover::file(&self.temporary);
+        os::with_leftovers(|leftovers| leftovers.retain(|leftover| *leftover != gone));
+    }
+}
+
+enum Target {
+    Path(PathBuf),
+    StandardOutput,
+    /// Another open descriptor. The file behind it belongs to whoever opened it.
+    Descriptor(PathBuf),
+}
+
+/// Follows symbolic links, since a rename would replace the link. The last may dangle.
+fn resolve(path: &Path) -> io::Result<Target> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
+            .iter()
+            .any(|name| path == Path::new(name))
+        {
+            return Ok(Target::StandardOutput);
+        }
+        if path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
+            return Ok(Target::Descriptor(path));
+        }
+        match fs::read_link(&path) {
+            Ok(link) => path = path.parent().unwrap_or(Path::new("")).join(link),
+            Err(_) => return Ok(Target::Path(path)),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+fn same_content(mut old: &File, new: &mut File) -> io::Result<bool> {
+    let mut left = new.metadata()?.len();
+    if old.metadata()?.len() != left {
+        return Ok(false);
+    }
+    new.rewind()?;
+    let (mut old_bytes, mut new_bytes) = ([0; 1 << 15], [0; 1 << 15]);
+    while left > 0 {
+        let len = left.min(old_bytes.len() as u64) as usize;
+        old.read_exact(&mut old_bytes[..len])?;
+        new.read_exact(&mut new_bytes[..len])?;
+        if old_bytes[..len] != new_bytes[..len] {
+            return Ok(false);
+        }
+        left -= len as u64;
+    }
+    Ok(true)
+}

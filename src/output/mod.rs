@@ -1,0 +1,36 @@
+//! Writing results, and replacing a file only when all of them are there.
+
+#[cfg(feature = "cli")]
+mod destination;
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+#[cfg(feature = "cli")]
+pub(crate) use destination::{Destination, Outcome};
+
+/// How long to leave a writer alone that can take nothing yet.
+const PAUSE: Duration = Duration::from_millis(1);
+
+/// Writes and flushes all of `bytes`, through any short, interrupted or postponed writes.
+pub(crate) fn write_block(output: &mut (impl Write + ?Sized), mut bytes: &[u8]) -> Result<()> {
+    while !bytes.is_empty() {
+        let written = persist(|| match output.write(bytes)? {
+            0 => Err(io::ErrorKind::WriteZero.into()),
+            written => Ok(written),
+        })?;
+        bytes = bytes.get(written..).unwrap_or_default();
+    }
+    persist(|| output.flush())
+}
+
+fn persist<T>(mut attempt: impl FnMut() -> io::Result<T>) -> Result<T> {
+    loop {
+        match attempt() {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => std::thread::sleep(PAUSE),
+            result => return result.map_err(|cause| Error::io("write the output", cause)),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What may stand above the cases: a title, a header of field names, and the count.
+
+use super::fault::Fault;
+use super::grammar::{Framing, Grammar, Shape, Style};
+use super::plain::{Cursor, is_sentinel};
+use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
+use crate::wording::{counted, quote};
+
+/// What a line of the head turned out to be.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Line {
+    Blank,
+    /// A title or a header, with the warning that it deserves.
+    Skipped(String),
+    Count(u64),
+    /// Not part of the head.
+    Data,
+}
+
+/// Reads the head a line at a time, and learns the input's grammar from it.
+pub(crate) struct Head<'a> {
+    pub grammar: Grammar<'a>,
+    /// `None` until the first line has shown whether there is a count.
+    pub framing: Option<Framing>,
+    count_seen: bool,
+    title_seen: bool,
+    header_seen: bool,
+}
+
+impl<'a> Head<'a> {
+    pub fn new(shape: &'a Shape, style: Style, framing: Option<Framing>) -> Self {
+        let sentinel = shape.sentinel.as_ref().filter(|_| framing == Some(Framing::Sentinel));
+        let grammar = Grammar { sentinel, ..Grammar::new(shape, style) };
+        Self { grammar, framing, count_seen: false, title_seen: false, header_seen: false }
+    }
+
+    pub fn awaits_count(&self) -> bool {
+        !self.count_seen && matches!(self.framing, None | Some(Framing::Count))
+    }
+
+    /// Reads the line that `text` starts with, and returns how many bytes it takes with its end.
+    pub fn read_line(&mut self, text: &[u8]) -> Result<(Line, usize), Fault> {
+        let mut cursor = Cursor::default();
+        let range = cursor.take_line(text)?;
+        let line = &text[range.clone()];
+        let strict = self.grammar.style == Style::Strict;
+        let separator = self.grammar.separator.or(self.separator_on(line));
+        let tokens = Tokens::new(text, range.clone(), separator);
+        let values = tokens.clone().count();
+
+        let kind = if is_sentinel(&Grammar { separator, ..self.grammar }, text, tokens.clone()) {
+            Line::Data
+        } else if values == 0 {
+            if strict || cursor.closers.any() { Line::Data } else { Line::Blank }
+        } else if !strict && let Some(warning) = self.skip(line)? {
+            Line::Skipped(warning)
+        } else if !self.awaits_count() || self.grammar.style == Style::FreeForm {
+            Line::Data
+        } else if self.framing.is_none() && values > 1 {
+            self.framing = Some(Framing::Eof);
+            Line::Data
+        } else {
+            self.grammar.separator = separator;
+            let counts =
+                tokens.map(|token| self.read_count(text, token)).collect::<Result<Vec<_>, _>>();
+            if values > 1 && counts.is_ok() {
+                let message = format!(
+                    "found {} on this line, expected only the count of cases",
+                    counted(values, "value")
+                );
+                return Err(Fault::new(0, message));
+            }
+            if strict && counts.is_ok() {
+                check_strict_spacing(text, range.clone())?;
+            }
+            Line::Count(counts?[0])
+        };
+        // A ^Z is left for the parser, which sees to it that nothing follows.
+        Ok((kind, if cursor.closers.any() { range.end } else { cursor.offset }))
+    }
+
+    /// In free form, reads the token that `text` starts with. Returns `None` if that is no number,
+    /// and so perhaps the start of a title.
+    pub fn read_token(&mut self, text: &[u8]) -> Result<Option<(Line, usize)>, Fault> {
+        if let len @ 1.. = blank_len(text).max(super::lines::line_end_len(text)) {
+            return Ok(Some((Line::Blank, len)));
+        }
+        let token = Cursor::default().take_token(text)?;
+        if token.start > 0 {
+            return Ok(Some((Line::Data, 0)));
+        }
+        let word = String::from_utf8_lossy(&text[token.clone()]);
+        if word.trim_start_matches('"').starts_with(char::is_alphabetic) {
+            return Ok(None);
+        }
+        let end = token.end;
+        let kind = if self.awaits_count() {
+            Line::Count(self.read_count(text, token)?)
+        } else {
+            Line::Data
+        };
+        Ok(Some((kind, end)))
+    }
+
+    /// Learns the separator from a line of the first case, and returns how many values it holds.
+    pub fn survey(&mut self, line: &[u8]) -> usize {
+        self.grammar.separator = self.grammar.separator.or(self.separator_on(line));
+        Tokens::new(line, 0..line.len(), self.grammar.separator).count()
+    }
+
+    /// A semicolon wins, since a spreadsheet that uses it may write decimal commas.
+    fn separator_on(&self, line: &[u8]) -> Option<u8> {
+        let found = [b';', b','].into_iter().find(|separator| line.contains(separator));
+        found.filter(|_| self.grammar.style == Style::Lenient)
+    }
+
+    fn read_count(&mut self, text: &[u8], token: std::ops::Range<usize>) -> Result<u64, Fault> {
+        let Grammar { style, separator, .. } = self.grammar;
+        let offset = token.start;
+        let count =
+            Spelling { style, in_cell: separator.is_some(), wide: false }.read(text, token)?;
+        (self.count_seen, self.framing) = (true, Some(Framing::Count));
+        let negative = |_| Fault::new(offset, format!("the count of cases is negative: {count}"));
+        count.try_into().map_err(negative)
+    }
+
+    /// The warning for a title or header that may be skipped here.
+    fn skip(&mut self, line: &[u8]) -> Result<Option<String>, Fault> {
+        let text = String::from_utf8_lossy(line);
+        if self.header_seen || !text.contains(char::is_alphabetic) {
+            return Ok(None);
+        }
+        let fields = &self.grammar.shape.fields;
+        let cells = text.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
+        let cells = cells.map(|cell| unquoted(cell.as_bytes())).filter(|cell| !cell.is_empty());
+        let cells: Vec<_> =
+            cells.map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect();
+        let names: Vec<_> = fields.iter().map(|field| field.name.to_lowercase()).collect();
+        if cells == names {
+            self.header_seen = true;
+            return Ok(Some(format!("skipped the header {}", quote(line))));
+        }
+        let misplaced = |(cell, name)| cell != name && names.contains(cell);
+        if (cells.len() == names.len() && cells.iter().zip(&names).any(misplaced))
+            || (cells.len() > 1 && cells.iter().all(|cell| names.contains(cell)))
+        {
+            let (found, order) = (quote(line), self.grammar.shape.names(0..fields.len()));
+            let message =
+                format!("found the header {found}, expected the fields in the order `{order}`");
+            return Err(Fault::new(0, message));
+        }
+        let unlike_a_title = |c: char| c.is_numeric() || (c.is_control() && c != '\t');
+        if self.title_seen || self.count_seen || text.contains(unlike_a_title) {
+            return Ok(None);
+        }
+        self.title_seen = true;
+        Ok(Some(format!("skipped the title {}", quote(line))))
+    }
+}

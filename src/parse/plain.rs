@@ -1,0 +1,295 @@
+//! The parser that defines the syntax: one value at a time, and no tricks.
+
+use std::ops::Range;
+
+use super::fault::Fault;
+use super::grammar::{Grammar, MOST_FIELDS, Style};
+use super::lines::{CTRL_Z, LONGEST_CASE, LONGEST_LINE, line_end_len};
+use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, skip_blanks, unquoted};
+use crate::column::Cases;
+use crate::wording::{counted, quote};
+
+/// The marks seen so far after which only white space may follow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Closers {
+    pub sentinel: bool,
+    pub ctrl_z: bool,
+}
+
+impl Closers {
+    pub fn any(self) -> bool {
+        self.sentinel || self.ctrl_z
+    }
+}
+
+/// A place between two cases of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cursor {
+    pub offset: usize,
+    /// How many come before `offset`.
+    pub line_ends: u64,
+    pub closers: Closers,
+}
+
+impl Cursor {
+    /// Steps over the line that starts here, and returns it without its end.
+    pub(super) fn take_line(&mut self, block: &[u8]) -> Result<Range<usize>, Fault> {
+        let start = self.offset;
+        let reach = &block[start..block.len().min(start + LONGEST_LINE + 1)];
+        let len = memchr::memchr3(b'\n', b'\r', CTRL_Z, reach).unwrap_or(reach.len());
+        if len > LONGEST_LINE {
+            return Err(Fault::too_long(start, "line", reach));
+        }
+        self.offset += len;
+        self.take_break(block);
+        Ok(start..start + len)
+    }
+
+    /// Steps over the next token, on whatever line. At the block's end it is empty.
+    pub(super) fn take_token(&mut self, block: &[u8]) -> Result<Range<usize>, Fault> {
+        self.skip_space(block);
+        let start = self.offset;
+        let reach = block.len().min(start + LONGEST_LINE + 1);
+        let ends_token = |&at: &usize| {
+            matches!(block[at], b'\n' | b'\r' | CTRL_Z) || blank_len(&block[at..]) > 0
+        };
+        self.offset = (start..reach).find(ends_token).unwrap_or(reach);
+        if self.offset - start > LONGEST_LINE {
+            return Err(Fault::too_long(start, "token", &block[start..]));
+        }
+        Ok(start..self.offset)
+    }
+
+    fn skip_space(&mut self, block: &[u8]) {
+        self.offset = skip_blanks(block, self.offset);
+        while self.take_break(block) {
+            self.offset = skip_blanks(block, self.offset);
+        }
+    }
+
+    /// Steps over a line end or a ^Z, if one is here.
+    fn take_break(&mut self, block: &[u8]) -> bool {
+        let rest = &block[self.offset..];
+        if let len @ 1.. = line_end_len(rest) {
+            self.offset += len;
+            self.line_ends += 1;
+        } else if rest.first() == Some(&CTRL_Z) {
+            self.offset += 1;
+            self.closers.ctrl_z = true;
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+pub(super) struct PlainParser<'g> {
+    grammar: Grammar<'g>,
+    /// The case read last, and the offset of each of its values.
+    values: [i128; MOST_FIELDS],
+    offsets: [usize; MOST_FIELDS],
+}
+
+impl<'g> PlainParser<'g> {
+    pub fn new(grammar: Grammar<'g>) -> Self {
+        Self { grammar, values: [0; MOST_FIELDS], offsets: [0; MOST_FIELDS] }
+    }
+
+    pub fn fill(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        most: usize,
+        cases: &mut Cases,
+    ) -> Result<(), Fault> {
+        let mut rows = 0;
+        let mut outcome = Ok(true);
+        while rows < most {
+            outcome = self.read_case(block, cursor);
+            if outcome != Ok(true) {
+                break;
+            }
+            for (column, &value) in cases.columns.iter_mut().zip(&self.values) {
+                column.lanes_mut()[rows] = value;
+            }
+            rows += 1;
+        }
+        cases.measure_and_seal(rows);
+        outcome.map(drop)
+    }
+
+    pub fn locate(&mut self, block: &[u8], mut cursor: Cursor, skip: usize, field: usize) -> usize {
+        // Only a mapped file that changed since it was parsed can fail here.
+        let found = (0..=skip).all(|_| self.read_case(block, &mut cursor) == Ok(true));
+        if found { self.offsets[field] } else { cursor.offset }
+    }
+
+    pub fn last_case(&self) -> &[i128] {
+        &self.values[..self.grammar.shape.fields.len()]
+    }
+
+    /// Reads the next case, or returns false at the block's end.
+    fn read_case(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+        match self.grammar.style {
+            Style::FreeForm => self.read_tokens(block, cursor),
+            Style::Lenient | Style::Strict => self.read_lines(block, cursor),
+        }
+    }
+
+    fn read_lines(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+        let Grammar { shape, style, separator, .. } = self.grammar;
+        let mut lines_read = 0;
+        while let Some(fields) = shape.lines.get(lines_read) {
+            if lines_read > 0 && cursor.offset - self.offsets[0] > LONGEST_CASE {
+                return Err(Fault::case_too_long(self.offsets[0]));
+            }
+            if cursor.offset == block.len() {
+                return self.end_of_block(block, fields.start);
+            }
+            let closers = cursor.closers;
+            let line = cursor.take_line(block)?;
+            let tokens = Tokens::new(block, line.clone(), separator);
+            match tokens.clone().next() {
+                None if lines_read > 0 => {
+                    let expected = shape.names(fields.clone());
+                    let message =
+                        format!("found a blank line inside a case, expected `{expected}`");
+                    return Err(Fault {
+                        about_line_length: true,
+                        ..Fault::new(line.start, message)
+                    });
+                }
+                None => {}
+                Some(first) if closers.any() => {
+                    return Err(self.after_the_end(block, first, closers));
+                }
+                Some(_) if lines_read == 0 && self.is_sentinel(block, tokens.clone()) => {
+                    cursor.closers.sentinel = true;
+                }
+                Some(_) => {
+                    self.read_line(block, tokens, fields.clone(), line.end)?;
+                    lines_read += 1;
+                }
+            }
+            if style == Style::Strict {
+                check_strict_spacing(block, line)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn read_line(
+        &mut self,
+        block: &[u8],
+        tokens: Tokens,
+        fields: Range<usize>,
+        line_end: usize,
+    ) -> Result<(), Fault> {
+        let (mut found, mut first_extra) = (0, None);
+        for token in tokens {
+            if found < fields.len() {
+                self.read_value(block, token, fields.start + found)?;
+            } else {
+                first_extra.get_or_insert(token.start);
+                self.spelling(true).read(block, token)?;
+            }
+            found += 1;
+        }
+        if found == fields.len() {
+            return Ok(());
+        }
+        let message = format!(
+            "found {} on this line, expected {} (`{}`)",
+            counted(found, "value"),
+            fields.len(),
+            self.grammar.shape.names(fields),
+        );
+        Err(Fault {
+            about_line_length: true,
+            ..Fault::new(first_extra.unwrap_or(line_end), message)
+        })
+    }
+
+    fn read_tokens(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+        if let Some(sentinel) = self.grammar.sentinel
+            && !cursor.closers.any()
+        {
+            let mut ahead = *cursor;
+            let tokens = sentinel.words.iter().map_while(|_| ahead.take_token(block).ok());
+            if self.is_sentinel(block, tokens) && !ahead.closers.any() {
+                *cursor = ahead;
+                cursor.closers.sentinel = true;
+            }
+        }
+        for field in 0..self.grammar.shape.fields.len() {
+            cursor.skip_space(block);
+            if field > 0 && cursor.offset - self.offsets[0] > LONGEST_CASE {
+                return Err(Fault::case_too_long(self.offsets[0]));
+            }
+            let token = cursor.take_token(block)?;
+            if token.is_empty() {
+                return self.end_of_block(block, field);
+            }
+            if cursor.closers.any() {
+                return Err(self.after_the_end(block, token, cursor.closers));
+            }
+            self.read_value(block, token, field)?;
+        }
+        Ok(true)
+    }
+
+    fn read_value(&mut self, block: &[u8], token: Range<usize>, field: usize) -> Result<(), Fault> {
+        self.offsets[field] = token.start;
+        self.values[field] =
+            self.spelling(self.grammar.shape.fields[field].wide).read(block, token)?;
+        Ok(())
+    }
+
+    fn spelling(&self, wide: bool) -> Spelling {
+        Spelling { style: self.grammar.style, in_cell: self.grammar.separator.is_some(), wide }
+    }
+
+    fn is_sentinel(&self, block: &[u8], tokens: impl Iterator<Item = Range<usize>>) -> bool {
+        is_sentinel(&self.grammar, block, tokens)
+    }
+
+    /// Blocks end between cases, so one that ends before a later field is the input's last.
+    fn end_of_block(&self, block: &[u8], next_field: usize) -> Result<bool, Fault> {
+        let shape = self.grammar.shape;
+        if next_field == 0 {
+            return Ok(false);
+        }
+        let missing = shape.names(next_field..shape.fields.len());
+        Err(Fault::new(block.len(), format!("the input ends inside a case, expected `{missing}`")))
+    }
+
+    fn after_the_end(&self, block: &[u8], token: Range<usize>, closers: Closers) -> Fault {
+        let closer = match self.grammar.sentinel {
+            Some(sentinel) if closers.sentinel => {
+                format!("the sentinel {}", quote(sentinel.line().as_bytes()))
+            }
+            _ => "a ^Z (end-of-file mark)".to_owned(),
+        };
+        let found = quote(&block[token.clone()]);
+        Fault::new(token.start, format!("found {found} after {closer}, expected the input to end"))
+    }
+}
+
+/// Whether `tokens` are exactly the grammar's sentinel.
+pub(super) fn is_sentinel(
+    grammar: &Grammar,
+    block: &[u8],
+    mut tokens: impl Iterator<Item = Range<usize>>,
+) -> bool {
+    let Some(sentinel) = grammar.sentinel else { return false };
+    let spelling =
+        Spelling { style: grammar.style, in_cell: grammar.separator.is_some(), wide: true };
+    let all_match = sentinel.words.iter().enumerate().all(|(index, word)| {
+        tokens.next().is_some_and(|token| match &sentinel.numbers {
+            Some(numbers) => spelling.read(block, token) == Ok(numbers[index]),
+            None if grammar.style == Style::Strict => &block[token] == word.as_bytes(),
+            None => unquoted(&block[token]) == word.as_bytes(),
+        })
+    });
+    all_match && tokens.next().is_none()
+}

@@ -1,0 +1,195 @@
+//! The values on one line, and what each is worth.
+
+use std::ops::Range;
+
+use super::fault::Fault;
+use super::grammar::Style;
+use crate::wording::quote;
+
+/// The three spaces that Unicode calls no-break.
+const NO_BREAK_SPACES: [&str; 3] = ["\u{a0}", "\u{2007}", "\u{202f}"];
+const MINUS_SIGN: &str = "\u{2212}";
+
+/// The length of the space or tab that `bytes` starts with, or 0.
+#[inline]
+pub(crate) fn blank_len(bytes: &[u8]) -> usize {
+    match bytes.first() {
+        Some(b' ' | b'\t') => 1,
+        Some(0x80..) => {
+            let space = NO_BREAK_SPACES.iter().find(|space| bytes.starts_with(space.as_bytes()));
+            space.map_or(0, |space| space.len())
+        }
+        _ => 0,
+    }
+}
+
+pub(crate) fn ends_with_blank(bytes: &[u8]) -> bool {
+    (1..=bytes.len().min(3)).any(|len| blank_len(&bytes[bytes.len() - len..]) == len)
+}
+
+/// The offset of the first byte of `text`, at or after `from`, that is not blank.
+#[inline]
+pub(super) fn skip_blanks(text: &[u8], mut from: usize) -> usize {
+    while let len @ 1.. = blank_len(&text[from..]) {
+        from += len;
+    }
+    from
+}
+
+fn trim_blanks(text: &[u8], cell: Range<usize>) -> Range<usize> {
+    let start = skip_blanks(&text[..cell.end], cell.start);
+    let (mut end, mut at) = (start, start);
+    while at < cell.end {
+        end = at + 1;
+        at = skip_blanks(&text[..cell.end], end);
+    }
+    start..end
+}
+
+/// The ranges of the values on a line. An empty cell before a full one is an empty range.
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    /// The block up to the line's end.
+    text: &'a [u8],
+    next: usize,
+    separator: Option<u8>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(block: &'a [u8], line: Range<usize>, separator: Option<u8>) -> Self {
+        let mut end = line.end;
+        if let Some(separator) = separator {
+            // A spreadsheet pads short rows with empty cells.
+            for cell in block[line.clone()].rsplit(|&byte| byte == separator) {
+                if !matches!(&cell[trim_blanks(cell, 0..cell.len())], b"" | b"\"\"") {
+                    break;
+                }
+                end = end.saturating_sub(cell.len() + 1).max(line.start);
+            }
+        }
+        Self { text: &block[..end], next: line.start, separator }
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Range<usize>> {
+        let text = self.text;
+        let start = skip_blanks(text, self.next.min(text.len()));
+        if start == text.len() {
+            return None;
+        }
+        let Some(separator) = self.separator else {
+            self.next =
+                (start..text.len()).find(|&at| blank_len(&text[at..]) > 0).unwrap_or(text.len());
+            return Some(start..self.next);
+        };
+        let mut quoted = false;
+        let ends_cell = |&at: &usize| {
+            quoted ^= text[at] == b'"';
+            text[at] == separator && !quoted
+        };
+        let end = (start..text.len()).find(ends_cell).unwrap_or(text.len());
+        self.next = end + 1;
+        Some(trim_blanks(text, start..end))
+    }
+}
+
+/// `cell` without the quotation marks around it.
+pub(super) fn unquoted(cell: &[u8]) -> &[u8] {
+    match cell {
+        [b'"', inner @ .., b'"'] => &inner[trim_blanks(inner, 0..inner.len())],
+        _ => cell,
+    }
+}
+
+/// The rules for spelling one number.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    pub style: Style,
+    /// Whether it stands in a cell, between commas or semicolons.
+    pub in_cell: bool,
+    pub wide: bool,
+}
+
+impl Spelling {
+    /// The value of the token at `range` of `block`.
+    #[inline]
+    pub fn read(self, block: &[u8], range: Range<usize>) -> Result<i128, Fault> {
+        let (offset, token) = (range.start, &block[range]);
+        let number = unquoted(token);
+        let (negative, digits) = match number {
+            [b'-', digits @ ..] => (true, digits),
+            [b'+', digits @ ..] => (false, digits),
+            _ => number
+                .strip_prefix(MINUS_SIGN.as_bytes())
+                .map_or((false, number), |digits| (true, digits)),
+        };
+        if number.is_empty() {
+            return Err(Fault::new(offset, "found an empty cell, expected an integer"));
+        }
+        if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+            return Err(Fault::not_an_integer(offset, token));
+        }
+        if self.in_cell && matches!(digits, [b'0', _, ..]) {
+            let message = "a cell cannot start with 0: thousands separators are not allowed";
+            return Err(Fault::new(offset, format!("found {}, but {message}", quote(token))));
+        }
+        let value = signed_value(negative, digits)
+            .filter(|&value| self.wide || i64::try_from(value).is_ok())
+            .ok_or_else(|| Fault::too_large(offset, token, if self.wide { 128 } else { 64 }))?;
+        if self.style == Style::Strict && token != itoa::Buffer::new().format(value).as_bytes() {
+            let oddity = match (token[0], digits) {
+                (b'"', _) => "quotation marks",
+                (b'+', _) => "a plus sign",
+                (0x80.., _) => "a Unicode minus sign",
+                (_, [b'0', _, ..]) => "a leading zero",
+                _ => "a sign on zero",
+            };
+            let found = quote(token);
+            return Err(Fault::new(
+                offset,
+                format!("found {found}, with {oddity}; expected `{value}`"),
+            ));
+        }
+        Ok(value)
+    }
+}
+
+#[inline]
+fn signed_value(negative: bool, digits: &[u8]) -> Option<i128> {
+    // Nineteen digits cannot overflow a `u64`, whose arithmetic is much cheaper.
+    let (head, tail) = digits.split_at(digits.len().min(19));
+    let head = head.iter().fold(0, |value, digit| value * 10 + u64::from(digit & 0xf));
+    let magnitude = tail.iter().try_fold(u128::from(head), |value, digit| {
+        value.checked_mul(10)?.checked_add(u128::from(digit & 0xf))
+    })?;
+    if negative { 0i128.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+/// Refuses any white space on `line` but single spaces between values, and any end but LF.
+pub(super) fn check_strict_spacing(block: &[u8], line: Range<usize>) -> Result<(), Fault> {
+    let refuse = |offset, found: &str, expected: &str| {
+        Err(Fault::new(offset, format!("found {found}, expected {expected}")))
+    };
+    for at in line.clone() {
+        match (block[at], blank_len(&block[at..line.end])) {
+            (_, 0) => {}
+            (b'\t', _) => return refuse(at, "a tab", "a single space"),
+            (0x80.., _) => return refuse(at, "a no-break space", "a plain space"),
+            _ if at == line.start => return refuse(at, "a leading space", "a value"),
+            _ if at + 1 == line.end => return refuse(at, "a trailing space", "the line to end"),
+            _ if block[at - 1] == b' ' => return refuse(at, "a doubled space", "a single one"),
+            _ => {}
+        }
+    }
+    match block.get(line.end) {
+        Some(b'\n') if line.is_empty() => refuse(line.end, "a blank line", "none"),
+        Some(b'\n') => Ok(()),
+        Some(b'\r') => refuse(line.end, "a carriage return (CRLF or CR line ends)", "LF alone"),
+        Some(_) => refuse(line.end, "a ^Z (end-of-file mark)", "none"),
+        None => refuse(line.end, "the end of the input", "a newline after the last line"),
+    }
+}

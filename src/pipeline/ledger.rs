@@ -1,0 +1,192 @@
+//! The commit's accounts. Blocks do not know where they lie; the ledger adds up their lines and
+//! cases, holds them against the count or the sentinel, and words the first error.
+
+use std::ops::ControlFlow;
+
+use super::opening::Opening;
+use super::worker::{Parcel, Worker};
+use crate::error::{Error, Position, Result};
+use crate::parse::{Closers, Cursor, Fault, Framing, Grammar, Parser, Style};
+use crate::wording::{counted, quote};
+
+/// Cases beyond the count are counted for the message, but an input may never end.
+const MOST_SURPLUS: u64 = 100_000_000;
+
+/// The answers to one block, in their turn.
+pub(crate) struct Piece<'p, 'g> {
+    pub text: &'p [u8],
+    /// Where each answer ends, if the stages were asked to note it.
+    pub answer_ends: &'p [u32],
+    pub cases_before: u64,
+    block: &'p [u8],
+    position: Position,
+    parser: &'p mut Parser<'g>,
+}
+
+impl Piece<'_, '_> {
+    /// The place and the values of the block's case at `index`.
+    pub fn case(&mut self, index: usize) -> (Position, &[i128]) {
+        let offset = self.parser.locate(self.block, Cursor::default(), index, 0);
+        (self.position.after(&self.block[..offset]), self.parser.located_case())
+    }
+}
+
+pub(super) struct Ledger<'a> {
+    grammar: Grammar<'a>,
+    /// `None` if the input ended before it could show.
+    framing: Option<Framing>,
+    max_cases: Option<u64>,
+    count: Option<(u64, Position)>,
+    lines_vary: Option<bool>,
+    /// Where the next block starts.
+    pub position: Position,
+    pub cases: u64,
+    pub bytes: u64,
+    closers: Closers,
+    /// Where the first case too many stands.
+    surplus: Option<Position>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(
+        grammar: Grammar<'a>,
+        framing: Option<Framing>,
+        max_cases: Option<u64>,
+        Opening { position, bytes, count, lines_vary }: Opening,
+    ) -> Result<Self> {
+        if let (Some((count, position)), Some(most)) = (count, max_cases)
+            && count > most
+        {
+            let message = format!("the count is {count}, but MAX_CASES is {most}");
+            return Err(Error::data(position, message));
+        }
+        let (cases, closers, surplus) = (0, Closers::default(), None);
+        Ok(Self {
+            grammar,
+            framing,
+            max_cases,
+            count,
+            lines_vary,
+            position,
+            cases,
+            bytes,
+            closers,
+            surplus,
+        })
+    }
+
+    pub fn has_surplus(&self) -> bool {
+        self.surplus.is_some()
+    }
+
+    /// Books the next block, and hands `deliver` the answers to its cases up to the first bad one.
+    pub fn commit(
+        &mut self,
+        parcel: &mut Parcel,
+        worker: &mut Worker<'a>,
+        deliver: impl FnOnce(Piece<'_, 'a>) -> Result<()>,
+    ) -> Result<ControlFlow<()>> {
+        if self.closers.any() {
+            worker.work(parcel, self.closers, u64::MAX);
+        }
+        let (found, cursor, fault) = (parcel.cases, parcel.cursor, parcel.fault.take());
+        if self.surplus.is_none() {
+            let due = self.most_cases().map_or(u64::MAX, |most| most - self.cases);
+            if found > due {
+                worker.work(parcel, self.closers, due);
+                let block = parcel.block.bytes();
+                let offset = worker.parser.locate(block, parcel.cursor, 0, 0);
+                self.surplus = Some(self.position.after(&block[..offset]));
+            }
+            deliver(Piece {
+                text: parcel.text.as_bytes(),
+                answer_ends: &parcel.answer_ends,
+                cases_before: self.cases,
+                block: parcel.block.bytes(),
+                position: self.position,
+                parser: &mut worker.parser,
+            })?;
+        }
+
+        let block = parcel.block.bytes();
+        self.cases += found;
+        self.bytes += block.len() as u64;
+        if self.surplus.is_some() && (fault.is_some() || self.surplus_cases() > MOST_SURPLUS) {
+            return Ok(ControlFlow::Break(()));
+        }
+        if let Some(fault) = fault {
+            return Err(self.explain(block, fault));
+        }
+        self.position = self.position.after_counted(block, cursor.line_ends);
+        self.closers = cursor.closers;
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Checks the totals. Only a surplus can have left the input not `read_to_end`.
+    pub fn close(&self, read_to_end: bool) -> Result<()> {
+        let has = counted(self.cases, "case");
+        let message = match (self.framing, self.count, self.grammar.sentinel) {
+            _ if self.surplus.is_some() => self.describe_surplus(read_to_end),
+            (_, Some((count, position)), _) if self.cases < count => {
+                format!(
+                    "the count on line {} is {count}, but the input ends after {has}",
+                    position.line
+                )
+            }
+            (None, None, _) => "the input is empty, expected a count of cases or a case".into(),
+            (Some(Framing::Count), None, _) => {
+                "the input is empty, expected the count of cases".into()
+            }
+            (Some(Framing::Single), ..) if self.cases == 0 => {
+                "the input is empty, expected a case".into()
+            }
+            (_, _, Some(sentinel)) if !self.closers.sentinel => {
+                let sentinel = quote(sentinel.line().as_bytes());
+                format!("the input ends after {has}, expected the closing line {sentinel}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::data(self.surplus.unwrap_or(self.position), message))
+    }
+
+    fn most_cases(&self) -> Option<u64> {
+        match (self.framing, self.count) {
+            (_, Some((count, _))) => Some(count),
+            (Some(Framing::Single), _) => Some(1),
+            _ => self.max_cases,
+        }
+    }
+
+    fn surplus_cases(&self) -> u64 {
+        self.cases - self.most_cases().unwrap_or(0)
+    }
+
+    fn describe_surplus(&self, read_to_end: bool) -> String {
+        let most = self.most_cases().unwrap_or(0);
+        let has = match counted(self.cases.min(most + MOST_SURPLUS), "case") {
+            cases if read_to_end => cases,
+            cases => format!("at least {cases}"),
+        };
+        match (self.framing, self.count) {
+            (_, Some((_, position))) => {
+                format!("the count on line {} is {most}, but the input has {has}", position.line)
+            }
+            (Some(Framing::Single), _) => {
+                format!("expected a single case, but the input has {has}")
+            }
+            _ => format!("MAX_CASES is {most}, but the input has {has}"),
+        }
+    }
+
+    fn explain(&self, block: &[u8], fault: Fault) -> Error {
+        let remedy = match self.lines_vary.or((self.cases > 0).then_some(true)) {
+            _ if !fault.about_line_length || self.grammar.style != Style::Lenient => "",
+            Some(true) if self.grammar.separator.is_none() => {
+                "; if the line breaks mean nothing, use --free-form"
+            }
+            Some(false) => "; is this another problem's input?",
+            _ => "",
+        };
+        Error::data(self.position.after(&block[..fault.offset]), fault.message + remedy)
+    }
+}

@@ -1,0 +1,209 @@
+//! Threads and buffers: one pass over an input, which every command that reads cases makes.
+
+mod ledger;
+mod opening;
+pub(crate) mod threads;
+mod worker;
+
+use std::num::NonZero;
+use std::ops::AddAssign;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::arch::{Backend, Cpu};
+use crate::error::{Error, Position, Result};
+use crate::input::{Cutter, Feed, Flow, Input};
+use crate::parse::head::Head;
+use crate::parse::{Framing, Shape, Style};
+use ledger::Ledger;
+pub(crate) use ledger::Piece;
+use opening::Opening;
+use threads::Supply;
+pub(crate) use worker::Stages;
+use worker::{BlockJob, Parcel};
+
+/// A block and its answers stay in L2.
+const BLOCK_LEN: usize = 256 << 10;
+/// Blocks shrink so that their answers cannot outgrow this.
+const MOST_ANSWER_BYTES: usize = 2 << 20;
+const MOST_THREADS: usize = 256;
+
+/// Choices that change speed and nothing else.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// 0 for one per core.
+    pub threads: usize,
+    pub backend: Backend,
+    pub block_len: usize,
+    /// Whether the plain parser reads everything, as the reference for the others.
+    pub plain_parser: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { threads: 0, backend: Backend::Auto, block_len: BLOCK_LEN, plain_parser: false }
+    }
+}
+
+impl Tuning {
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        NonZero::new(self.threads).map_or_else(cores, NonZero::get).min(MOST_THREADS)
+    }
+}
+
+/// How to read an input, and what to do with its cases.
+pub(crate) struct Pass<'a> {
+    pub shape: &'a Shape,
+    pub style: Style,
+    /// `None` to let the first line show whether there is a count.
+    pub framing: Option<Framing>,
+    /// What applies when that line shows that there is none.
+    pub uncounted: Framing,
+    pub max_cases: Option<u64>,
+    pub stages: Stages<'a>,
+    pub tuning: Tuning,
+}
+
+/// What a pass got through.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub cases: u64,
+    pub bytes: u64,
+    pub backend: Backend,
+    pub threads: usize,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, next: Self) {
+        let (cases, bytes) = (self.cases + next.cases, self.bytes + next.bytes);
+        *self =
+            Self { cases, bytes, backend: next.backend, threads: self.threads.max(next.threads) };
+    }
+}
+
+impl Pass<'_> {
+    /// Hands `deliver` the answers in order, up to the first bad case.
+    pub fn run(
+        &self,
+        input: Input,
+        warn: &mut dyn FnMut(String),
+        deliver: impl FnMut(Piece) -> Result<()> + Send,
+    ) -> Result<Tally> {
+        self.check()?;
+        let cpu = Cpu::select(self.tuning.backend)?;
+        let file = input.name().map_or(String::new(), |name| format!("{name}:"));
+        let mut warn = |Position { line, column }, warning: &str| {
+            warn(format!("{file}{line}:{column}: warning: {warning}"));
+        };
+        input.read_with(self.style, self.block_len(), |feed| {
+            self.read(feed, cpu, &mut warn, deliver)
+        })
+    }
+
+    /// Refuses settings under which no input could be read.
+    pub fn check(&self) -> Result<()> {
+        match (self.framing, &self.shape.sentinel) {
+            (Some(Framing::Sentinel), None) => {
+                Err(Error::usage("sentinel framing needs a problem that has a SENTINEL"))
+            }
+            (Some(Framing::Sentinel), Some(sentinel))
+                if self.style == Style::FreeForm
+                    && sentinel.words.len() > self.shape.fields.len() =>
+            {
+                Err(Error::usage(
+                    "free form cannot tell a case from a sentinel that is longer than one",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Each value takes a digit and a separator at the least.
+    fn shortest_case(&self) -> usize {
+        2 * self.shape.fields.len()
+    }
+
+    fn block_len(&self) -> usize {
+        let longest_answer = self.stages.answers.map_or(0, |(_, template)| template.longest());
+        let most_cases = MOST_ANSWER_BYTES / longest_answer.max(1);
+        self.tuning.block_len.min(most_cases * self.shortest_case()).max(1)
+    }
+
+    fn read(
+        &self,
+        mut feed: Feed,
+        cpu: Cpu,
+        warn: &mut dyn FnMut(Position, &str),
+        mut deliver: impl FnMut(Piece) -> Result<()> + Send,
+    ) -> Result<Tally> {
+        let mut head = Head::new(self.shape, self.style, self.framing);
+        let opening = Opening::read(&mut feed, &mut head, warn)?;
+        let uncounted = self.framing.is_none() && head.framing == Some(Framing::Eof);
+        let framing = if uncounted { Some(self.uncounted) } else { head.framing };
+        let mut ledger = Ledger::open(head.grammar, framing, self.max_cases, opening)?;
+
+        let job = BlockJob {
+            grammar: head.grammar,
+            stages: self.stages,
+            cpu,
+            plain_parser: self.tuning.plain_parser,
+            block_capacity: feed.block_capacity(),
+            most_cases_in_block: self.block_len() / self.shortest_case() + 1,
+        };
+        let numbered = self.stages.answers.is_some_and(|(_, template)| template.numbers_cases());
+        let cutter = Cutter::new(&head.grammar, numbered, self.block_len(), cpu);
+        let mapping = feed.mapping();
+        let mut blocks = Blocks { feed, cutter, cases: 0, ended: false };
+        // Nobody waits for an idle stream only to learn by how much its count is wrong.
+        let (doomed, mut read_to_end, mut abandoned) = (AtomicBool::new(false), true, false);
+
+        let threads = threads::run(
+            &job,
+            || self.tuning.threads(),
+            |parcel| {
+                let supply = blocks.supply(parcel)?;
+                abandoned = matches!(supply, Supply::Idle) && doomed.load(Relaxed);
+                Ok(if abandoned { Supply::End } else { supply })
+            },
+            |parcel, worker| {
+                let flow = ledger.commit(parcel, worker, &mut deliver)?;
+                doomed.store(ledger.has_surplus(), Relaxed);
+                read_to_end = flow.is_continue();
+                mapping.inspect(|mapping| mapping.release_before(parcel.block.bytes()));
+                Ok(flow)
+            },
+        );
+        let threads = threads.map_err(|error| error.or_at(ledger.position))?;
+        ledger.close(read_to_end && !abandoned)?;
+        Ok(Tally { cases: ledger.cases, bytes: ledger.bytes, backend: cpu.backend(), threads })
+    }
+}
+
+/// The source of a pass.
+struct Blocks<'a> {
+    feed: Feed<'a>,
+    cutter: Cutter,
+    /// In the blocks so far, if the cutter counts them.
+    cases: u64,
+    ended: bool,
+}
+
+impl<'a> Blocks<'a> {
+    fn supply(&mut self, parcel: &mut Parcel<'a>) -> Result<Supply> {
+        let cut = loop {
+            match (self.cutter.cut(self.feed.available()), self.feed.available().len()) {
+                (Some(cut), _) => break cut,
+                (None, 0) if self.ended => return Ok(Supply::End),
+                (None, _) if self.ended => break self.cutter.cut_rest(self.feed.available()),
+                (None, _) => match self.feed.read_more()? {
+                    Flow::Idle => return Ok(Supply::Idle),
+                    flow => self.ended = flow == Flow::End,
+                },
+            }
+        };
+        self.feed.take(cut.len, &mut parcel.block);
+        parcel.cases_before = self.cases;
+        self.cases += cut.cases;
+        Ok(Supply::Filled(cut.len))
+    }
+}

@@ -1,0 +1,91 @@
+//! Reads what stands above the cases, before any block is cut.
+
+use crate::error::{Error, Position, Result};
+use crate::input::{Boundary, Feed, Flow};
+use crate::parse::head::{Head, Line};
+use crate::parse::{Fault, Style};
+
+/// How far to look ahead for the cause of a wrong first line.
+const SURVEYED_BYTES: usize = 4096;
+
+pub(super) struct Opening {
+    /// Where the cases start.
+    pub position: Position,
+    pub bytes: u64,
+    pub count: Option<(u64, Position)>,
+    /// If the first case's first line has the wrong length, whether the next lines differ from it.
+    pub lines_vary: Option<bool>,
+}
+
+impl Opening {
+    pub fn read(
+        feed: &mut Feed,
+        head: &mut Head,
+        warn: &mut dyn FnMut(Position, &str),
+    ) -> Result<Self> {
+        let mut opening =
+            Self { position: Position::START, bytes: 0, count: None, lines_vary: None };
+        loop {
+            let here = opening.position;
+            let (line, len) = next_line(feed, head, here).map_err(|error| error.or_at(here))?;
+            match line {
+                Line::Data => break,
+                Line::Blank => {}
+                Line::Skipped(warning) => warn(here, &warning),
+                Line::Count(count) => opening.count = Some((count, here)),
+            }
+            opening.position = here.after(&feed.available()[..len]);
+            opening.bytes += len as u64;
+            feed.skip(len);
+        }
+        if head.grammar.style != Style::FreeForm {
+            opening.lines_vary =
+                survey(feed, head).map_err(|error| error.or_at(opening.position))?;
+        }
+        Ok(opening)
+    }
+}
+
+fn next_line(feed: &mut Feed, head: &mut Head, here: Position) -> Result<(Line, usize)> {
+    let located =
+        |text: &[u8], fault: Fault| Error::data(here.after(&text[..fault.offset]), fault.message);
+    if head.grammar.style == Style::FreeForm {
+        let text = through(Boundary::WhiteSpace, feed)?;
+        if !text.is_empty()
+            && let Some(token) = head.read_token(text).map_err(|fault| located(text, fault))?
+        {
+            return Ok(token);
+        }
+    }
+    match through(Boundary::LineEnd, feed)? {
+        [] => Ok((Line::Data, 0)),
+        text => head.read_line(text).map_err(|fault| located(text, fault)),
+    }
+}
+
+/// The available text, once it holds a `boundary`, or too much, or all there is.
+fn through<'f>(boundary: Boundary, feed: &'f mut Feed) -> Result<&'f [u8]> {
+    let mut searched = 0;
+    feed.read_until(|text| {
+        let from = std::mem::replace(&mut searched, text.len());
+        text.len() >= Boundary::REACH || boundary.first(text, from).is_some()
+    })
+}
+
+/// Shows `head` the first line of data, and works out [`Opening::lines_vary`].
+fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
+    let text = feed.available();
+    let text = &text[..text.len().min(Boundary::REACH)];
+    let first = head.survey(&text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())]);
+    if first == head.grammar.shape.lines[0].len() || head.grammar.sentinel.is_some() {
+        return Ok(None);
+    }
+    while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == Flow::More {}
+    let text = feed.available();
+    let mut lines = text[..text.len().min(SURVEYED_BYTES)].split(|byte| b"\r\n".contains(byte));
+    if text.len() > SURVEYED_BYTES {
+        lines.next_back();
+    }
+    let mut later = Head::new(head.grammar.shape, head.grammar.style, None);
+    Ok(Some(lines.any(|line| ![0, first].contains(&later.survey(line)))))
+}

@@ -1,0 +1,224 @@
+//! Source, work, ordered commit: the one place where threads meet.
+//!
+//! The calling thread fills parcels from the source, and works on them too when it is ahead.
+//! Whoever finishes the parcel that is next in order commits it and any that were waiting behind
+//! it. Nobody spins, and once the helpers have started nothing allocates.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Scope};
+
+use crate::error::{Error, Result};
+
+/// Starting threads costs about as much as working on this many bytes.
+const WORTH_THREADS: usize = 1 << 20;
+
+/// Work that can be done on parcels in any order.
+pub(crate) trait Job: Sync {
+    /// What travels from the source to the commit. Parcels are reused.
+    type Parcel: Send;
+    /// What each thread keeps for itself.
+    type Scratch;
+
+    fn parcel(&self) -> Self::Parcel;
+    fn scratch(&self) -> Self::Scratch;
+    fn work(&self, parcel: &mut Self::Parcel, scratch: &mut Self::Scratch);
+}
+
+/// What a source did with a parcel.
+pub(crate) enum Supply {
+    /// Filled it with about this many bytes' worth of work.
+    Filled(usize),
+    /// Nothing yet.
+    Idle,
+    End,
+}
+
+/// Runs `job` on at most `threads()` threads until the source ends or the commit breaks off, and
+/// returns how many threads took part. A source's error comes after those of earlier parcels.
+pub(crate) fn run<J: Job>(
+    job: &J,
+    threads: impl Fn() -> usize,
+    source: impl FnMut(&mut J::Parcel) -> Result<Supply>,
+    commit: impl FnMut(&mut J::Parcel, &mut J::Scratch) -> Result<ControlFlow<()>> + Send,
+) -> Result<usize> {
+    let state = State {
+        free: vec![job.parcel()],
+        filled: VecDeque::new(),
+        finished: Vec::from([None]),
+        supplied: 0,
+        committed: 0,
+        commit: Some(commit),
+        stopped: false,
+        error: None,
+    };
+    let pipeline = Pipeline {
+        job,
+        state: Mutex::new(state),
+        work_waits: Condvar::new(),
+        progress: Condvar::new(),
+    };
+    let led = thread::scope(|scope| pipeline.lead(scope, threads, source));
+    pipeline.lock().error.take().map_or(led, Err)
+}
+
+struct Pipeline<'j, J: Job, C> {
+    job: &'j J,
+    state: Mutex<State<J::Parcel, C>>,
+    /// Wakes a helper.
+    work_waits: Condvar,
+    /// Wakes the calling thread.
+    progress: Condvar,
+}
+
+struct State<P, C> {
+    free: Vec<P>,
+    /// With their numbers, in order.
+    filled: VecDeque<(usize, P)>,
+    /// By number modulo the length, which is the number of parcels.
+    finished: Vec<Option<P>>,
+    supplied: usize,
+    committed: usize,
+    /// `None` while a thread is using it.
+    commit: Option<C>,
+    stopped: bool,
+    error: Option<Error>,
+}
+
+type Guard<'a, J, C> = MutexGuard<'a, State<<J as Job>::Parcel, C>>;
+
+impl<J: Job, C> Pipeline<'_, J, C> {
+    fn lock(&self) -> Guard<'_, J, C> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<J, C> Pipeline<'_, J, C>
+where
+    J: Job,
+    C: FnMut(&mut J::Parcel, &mut J::Scratch) -> Result<ControlFlow<()>> + Send,
+{
+    fn lead<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        threads: impl Fn() -> usize,
+        mut source: impl FnMut(&mut J::Parcel) -> Result<Supply>,
+    ) -> Result<usize> {
+        let _stop = StopOnExit(self);
+        let mut scratch = self.job.scratch();
+        let (mut helpers, mut supplied_bytes, mut ended) = (None, 0, None);
+        let mut state = self.lock();
+        while !state.stopped && (ended.is_none() || state.committed < state.supplied) {
+            // Alone, this thread must finish each parcel before a read can block it.
+            let keep_filled = 2 * helpers.unwrap_or(0);
+            if ended.is_none()
+                && state.filled.len() <= keep_filled
+                && let Some(mut parcel) = state.free.pop()
+            {
+                drop(state);
+                let supply = source(&mut parcel);
+                if helpers.is_none()
+                    && supplied_bytes >= WORTH_THREADS
+                    && matches!(supply, Ok(Supply::Filled(_)))
+                {
+                    helpers = Some(self.start_helpers(scope, threads() - 1));
+                }
+                state = self.lock();
+                match supply {
+                    Ok(Supply::Filled(bytes)) => {
+                        supplied_bytes = supplied_bytes.saturating_add(bytes);
+                        let number = state.supplied;
+                        state.filled.push_back((number, parcel));
+                        state.supplied += 1;
+                        self.work_waits.notify_one();
+                    }
+                    Ok(Supply::Idle) => state.free.push(parcel),
+                    Ok(Supply::End) => ended = Some(Ok(())),
+                    Err(error) => ended = Some(Err(error)),
+                }
+            } else {
+                state = self.work_or_wait(state, &mut scratch, &self.progress);
+            }
+        }
+        let unreached = state.stopped;
+        ended.filter(|_| !unreached).unwrap_or(Ok(())).map(|()| 1 + helpers.unwrap_or(0))
+    }
+
+    /// Returns how many the system allowed. No parcel may be under way.
+    fn start_helpers<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        wanted: usize,
+    ) -> usize {
+        let spawn = |_: &usize| thread::Builder::new().spawn_scoped(scope, || self.help()).is_ok();
+        let helpers = (0..wanted).take_while(spawn).count();
+        // Enough to keep everyone busy while one thread is held up in a write.
+        let more = 5 * helpers;
+        let mut state = self.lock();
+        state.free.reserve(more + 1);
+        state.free.extend((0..more).map(|_| self.job.parcel()));
+        state.filled.reserve(more + 1);
+        state.finished.resize_with(more + 1, || None);
+        helpers
+    }
+
+    fn help(&self) {
+        let _stop = StopOnExit(self);
+        let mut scratch = self.job.scratch();
+        let mut state = self.lock();
+        while !state.stopped {
+            state = self.work_or_wait(state, &mut scratch, &self.work_waits);
+        }
+    }
+
+    fn work_or_wait<'a>(
+        &'a self,
+        mut state: Guard<'a, J, C>,
+        scratch: &mut J::Scratch,
+        signal: &Condvar,
+    ) -> Guard<'a, J, C> {
+        let Some((number, mut parcel)) = state.filled.pop_front() else {
+            return signal.wait(state).unwrap_or_else(PoisonError::into_inner);
+        };
+        drop(state);
+        self.job.work(&mut parcel, scratch);
+        let mut state = self.lock();
+        let slot = number % state.finished.len();
+        state.finished[slot] = Some(parcel);
+        self.commit_finished(state, scratch)
+    }
+
+    fn commit_finished<'a>(
+        &'a self,
+        mut state: Guard<'a, J, C>,
+        scratch: &mut J::Scratch,
+    ) -> Guard<'a, J, C> {
+        let Some(mut commit) = state.commit.take() else { return state };
+        while !state.stopped {
+            let slot = state.committed % state.finished.len();
+            let Some(mut parcel) = state.finished[slot].take() else { break };
+            drop(state);
+            let flow = commit(&mut parcel, scratch);
+            state = self.lock();
+            state.stopped |= !matches!(flow, Ok(ControlFlow::Continue(())));
+            state.error = flow.err();
+            state.committed += 1;
+            state.free.push(parcel);
+            self.progress.notify_one();
+        }
+        state.commit = Some(commit);
+        state
+    }
+}
+
+/// Releases every thread when one leaves, be it by a panic in a user's kernel or writer.
+struct StopOnExit<'a, 'j, J: Job, C>(&'a Pipeline<'j, J, C>);
+
+impl<J: Job, C> Drop for StopOnExit<'_, '_, J, C> {
+    fn drop(&mut self) {
+        self.0.lock().stopped = true;
+        self.0.work_waits.notify_all();
+        self.0.progress.notify_all();
+    }
+}

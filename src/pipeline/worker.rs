@@ -1,0 +1,134 @@
+//! The work on one block: parse, check, solve and emit, a chunk at a time.
+
+use super::threads::Job;
+use crate::arch::Cpu;
+use crate::column::{Answers, Cases};
+use crate::emit::{Emitter, Template, Text};
+use crate::input::Block;
+use crate::kernel::{Evaluator, Program};
+use crate::parse::{Closers, Cursor, Fault, Grammar, Parser};
+
+/// What to do with each case.
+#[derive(Clone, Copy)]
+pub(crate) struct Stages<'a> {
+    /// Rejects cases beyond the contest's limits.
+    pub limits: Option<&'a dyn Program>,
+    /// Answers the cases, in columns that the template reads.
+    pub answers: Option<(&'a dyn Program, &'a Template)>,
+    /// Whether to note where each answer ends.
+    pub answer_ends: bool,
+}
+
+pub(super) struct BlockJob<'a> {
+    pub grammar: Grammar<'a>,
+    pub stages: Stages<'a>,
+    pub cpu: Cpu,
+    pub plain_parser: bool,
+    pub block_capacity: usize,
+    pub most_cases_in_block: usize,
+}
+
+pub(super) struct Parcel<'a> {
+    pub block: Block<'a>,
+    /// The cases in earlier blocks, if the answers are numbered.
+    pub cases_before: u64,
+    pub text: Text,
+    pub answer_ends: Vec<u32>,
+    /// The good cases at the block's start.
+    pub cases: u64,
+    /// Where the work stopped, unless that was at a fault.
+    pub cursor: Cursor,
+    pub fault: Option<Fault>,
+}
+
+pub(super) struct Worker<'a> {
+    pub parser: Parser<'a>,
+    cases: Cases,
+    answers: Answers,
+    /// The limits first, so that they get the blame for a case that fails both.
+    evaluators: Vec<Evaluator<'a>>,
+    emitter: Option<Emitter>,
+    answer_ends: bool,
+}
+
+impl<'a> Job for BlockJob<'a> {
+    type Parcel = Parcel<'a>;
+    type Scratch = Worker<'a>;
+
+    fn parcel(&self) -> Parcel<'a> {
+        let most = self.most_cases_in_block;
+        let text =
+            self.stages.answers.map_or(0, |(_, template)| Emitter::capacity_for(template, most));
+        Parcel {
+            block: Block::with_capacity(self.block_capacity),
+            cases_before: 0,
+            text: Text::with_capacity(text),
+            answer_ends: Vec::with_capacity(if self.stages.answer_ends { most } else { 0 }),
+            cases: 0,
+            cursor: Cursor::default(),
+            fault: None,
+        }
+    }
+
+    fn scratch(&self) -> Worker<'a> {
+        let Stages { limits, answers, answer_ends } = self.stages;
+        let (program, template) = answers.unzip();
+        Worker {
+            parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
+            cases: Cases::new(self.grammar.shape.fields.len()),
+            answers: Answers::new(template.map_or(0, Template::columns)),
+            evaluators: limits
+                .into_iter()
+                .chain(program)
+                .map(|each| each.evaluator(self.cpu))
+                .collect(),
+            emitter: template.map(|template| Emitter::new(template, self.cpu)),
+            answer_ends,
+        }
+    }
+
+    fn work(&self, parcel: &mut Parcel<'a>, worker: &mut Worker<'a>) {
+        worker.work(parcel, Closers::default(), u64::MAX);
+    }
+}
+
+impl Worker<'_> {
+    /// Does up to `most` cases of a block that comes after `closers`.
+    pub fn work(&mut self, parcel: &mut Parcel, closers: Closers, most: u64) {
+        let block = parcel.block.bytes();
+        parcel.text.clear();
+        parcel.answer_ends.clear();
+        (parcel.cases, parcel.fault) = (0, None);
+        parcel.cursor = Cursor { closers, ..Cursor::default() };
+        while parcel.fault.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
+            let chunk_start = parcel.cursor;
+            let wanted = usize::try_from(most - parcel.cases).unwrap_or(usize::MAX);
+            parcel.fault =
+                self.parser.fill(block, &mut parcel.cursor, wanted, &mut self.cases).err();
+            let mut good = self.cases.rows();
+            if good == 0 {
+                break;
+            }
+            for evaluate in &mut self.evaluators {
+                if let Err(rejection) = evaluate(&self.cases, &mut self.answers) {
+                    // A user's kernel may name a row or field that does not exist.
+                    let row = rejection.row.min(self.cases.rows() - 1);
+                    let field = rejection.field.min(self.cases.columns.len() - 1);
+                    if row < good {
+                        let offset = self.parser.locate(block, chunk_start, row, field);
+                        (good, parcel.fault) = (row, Some(Fault::new(offset, rejection.message)));
+                    }
+                }
+            }
+            if let Some(emitter) = &mut self.emitter {
+                let (start, before) =
+                    (parcel.text.as_bytes().len(), parcel.cases_before + parcel.cases);
+                emitter.emit(&self.answers.columns, good, before, &mut parcel.text);
+                if self.answer_ends {
+                    emitter.row_ends(good, start, &mut parcel.answer_ends);
+                }
+            }
+            parcel.cases += good as u64;
+        }
+    }
+}

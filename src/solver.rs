@@ -1,0 +1,133 @@
+//! The library's main job: an input in, its answers out.
+
+use std::io::Write;
+
+use crate::arch::Backend;
+use crate::error::Result;
+use crate::input::Input;
+use crate::output::write_block;
+use crate::parse::{Framing, Style};
+use crate::pipeline::{Pass, Stages, Tally, Tuning};
+use crate::problem::Problem;
+
+/// Answers inputs of one [`Problem`].
+#[derive(Clone, Debug)]
+pub struct Solver<'p> {
+    pub(crate) problem: &'p Problem,
+    pub(crate) tuning: Tuning,
+    framing: Option<Framing>,
+    pub(crate) style: Style,
+}
+
+impl<'p> Solver<'p> {
+    /// A solver that uses every core and the fastest backend.
+    pub fn new(problem: &'p Problem) -> Self {
+        Self { problem, tuning: Tuning::default(), framing: None, style: Style::Lenient }
+    }
+
+    /// Uses at most this many threads, the caller's included; 0 means one per core. An input of
+    /// up to a megabyte starts none.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.tuning.threads = threads;
+        self
+    }
+
+    /// Uses these instructions. Solving fails if the CPU lacks them.
+    #[must_use]
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.tuning.backend = backend;
+        self
+    }
+
+    /// Expects this framing in place of the problem's own, and guesses nothing.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.framing = Some(framing);
+        self
+    }
+
+    /// Accepts line breaks anywhere between values, as C++'s `cin` does.
+    #[must_use]
+    pub fn free_form(mut self, free_form: bool) -> Self {
+        self.style = if free_form { Style::FreeForm } else { Style::Lenient };
+        self
+    }
+
+    /// Writes the answer to every case of `input`, in blocks that need no further buffering.
+    ///
+    /// # Errors
+    ///
+    /// At the first bad case, by which time `output` holds the answers to exactly the cases before
+    /// it; if the count or sentinel disagrees with the input; or if reading or writing fails.
+    pub fn solve(&self, input: Input<'_>, output: impl Write + Send) -> Result<Summary> {
+        let mut warnings = Vec::new();
+        let tally = self.solve_warning(input, output, &mut |warning| warnings.push(warning))?;
+        Ok(Summary { tally, warnings })
+    }
+
+    pub(crate) fn solve_warning(
+        &self,
+        input: Input<'_>,
+        mut output: impl Write + Send,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Tally> {
+        self.pass().run(input, warn, |piece| write_block(&mut output, piece.text))
+    }
+
+    pub(crate) fn pass(&self) -> Pass<'p> {
+        let Problem { shape, program, template, .. } = self.problem;
+        // A lone integer cannot be the first line of such a case, so it must be a count.
+        let first_line_tells = shape.lines[0].len() > 1
+            && self.style != Style::FreeForm
+            && matches!(shape.framing, None | Some(Framing::Single));
+        let own_framing = (!first_line_tells).then(|| shape.framing.unwrap_or(Framing::Count));
+        Pass {
+            shape,
+            style: self.style,
+            framing: self.framing.or(own_framing),
+            uncounted: Framing::Eof,
+            max_cases: None,
+            stages: Stages {
+                limits: None,
+                answers: Some((&**program, template)),
+                answer_ends: false,
+            },
+            tuning: self.tuning,
+        }
+    }
+}
+
+/// What a successful [`Solver::solve`] did.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    tally: Tally,
+    warnings: Vec<String>,
+}
+
+impl Summary {
+    /// The number of cases answered.
+    pub fn cases(&self) -> u64 {
+        self.tally.cases
+    }
+
+    /// The length of the input's text, after any decoding.
+    pub fn bytes(&self) -> u64 {
+        self.tally.bytes
+    }
+
+    /// The backend that ran; never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        self.tally.backend
+    }
+
+    /// The number of threads that took part.
+    pub fn threads(&self) -> usize {
+        self.tally.threads
+    }
+
+    /// A line for each title or header that was skipped.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
