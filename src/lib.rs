@@ -24,6 +24,8 @@ mod column;
 mod emit;
 mod error;
 mod input;
+#[doc(hidden)]
+pub mod internals;
 mod kernel;
 mod os;
 mod output;

@@ -29,27 +29,12 @@ pub(crate) mod scrutiny {
     pub const CANONICAL: u8 = 2;
 }
 
-/// For each byte of an end mask, the offsets of its bits. Two ends are never adjacent, so four
-/// 16-bit offsets are enough.
-static OFFSETS: [u64; 256] = {
-    let (mut table, mut mask) = ([0; 256], 0);
-    while mask < table.len() {
-        let (mut offsets, mut rest, mut found) = ([0u16; 4], mask, 0);
-        while rest != 0 && found < offsets.len() {
-            offsets[found] = rest.trailing_zeros() as u16;
-            rest &= rest - 1;
-            found += 1;
-        }
-        table[mask] = bytemuck::must_cast(offsets);
-        mask += 1;
-    }
-    table
-};
-
 /// Reusable room for a [`Stretch`].
 pub(crate) struct Indexer {
     ends: Vec<u16>,
     fields: usize,
+    /// How many ends few steps exceed, to judge by the last stretch.
+    usual_ends: usize,
 }
 
 /// Indexed text.
@@ -74,7 +59,7 @@ pub(crate) struct Stretch<'a> {
 
 impl Indexer {
     pub fn new(fields: usize, most_rows: usize) -> Self {
-        Self { ends: vec![0; (most_rows + GROUP) * fields + SPARE_ENDS], fields }
+        Self { ends: vec![0; (most_rows + GROUP) * fields + SPARE_ENDS], fields, usual_ends: 0 }
     }
 
     /// Indexes up to `most_rows` rows of the text between the margins of `padded`.
@@ -93,6 +78,10 @@ impl Indexer {
         let (mut any_minus, mut irregular) = (0, 0);
         let (mut last_digits, mut last_minus, mut last_zeros) = (0, 0, 0);
         let follows = |bits: u64, earlier: u64| bits << 1 | earlier >> 63;
+        // A step's ends are written one step late. Some CPUs hold back every load until the
+        // addresses of earlier stores are known, and these addresses depend on the text.
+        let first_end = ends.as_mut_ptr();
+        let mut unwritten = Step { ends: 0, offset: 0, out: first_end };
 
         for step in text[..text.len().min(LONGEST_STRETCH)].as_chunks::<STEP>().0 {
             if found >= wanted {
@@ -118,12 +107,17 @@ impl Indexer {
                     last_zeros = first_zeros;
                 }
             }
-            // SAFETY: `found < wanted`, and `ends` has `SPARE_ENDS` entries beyond `wanted`.
-            found += unsafe {
-                flatten(isa, after_digit & !digits, scanned, ends.as_mut_ptr().add(found))
-            };
+            let out = first_end.wrapping_add(found);
+            let next = Step { ends: after_digit & !digits, offset: scanned as u16, out };
+            found += next.ends.count_ones() as usize;
             scanned += STEP;
+            // SAFETY: `found` was below `wanted` for each step, and `SPARE_ENDS` entries follow.
+            unsafe { std::mem::replace(&mut unwritten, next).flatten(self.usual_ends) };
         }
+        // SAFETY: as above.
+        unsafe { unwritten.flatten(self.usual_ends) };
+        self.usual_ends = (found * STEP).div_ceil(scanned.max(1)) * 9 / 8;
+        self.usual_ends = self.usual_ends.min(STEP / 2);
 
         let rows = found.min(wanted) / self.fields;
         let ends = &mut ends[..rows.next_multiple_of(GROUP) * self.fields];
@@ -134,22 +128,35 @@ impl Indexer {
     }
 }
 
-/// Writes `base` plus the offset of each bit, and returns how many there are.
-///
-/// # Safety
-///
-/// No two bits may be adjacent, and `out` must have room for [`SPARE_ENDS`] entries.
-#[inline(always)]
-unsafe fn flatten(isa: impl Isa, bits: u64, base: usize, out: *mut u16) -> usize {
-    const EACH: u64 = 0x0001_0001_0001_0001;
-    let mut written = 0;
-    for (index, byte) in bits.to_le_bytes().into_iter().enumerate() {
-        let offsets = OFFSETS[usize::from(byte)] + (base + 8 * index) as u64 * EACH;
-        // SAFETY: at most 28 entries precede these four.
-        unsafe { out.add(written).cast::<u64>().write_unaligned(offsets) };
-        written += isa.count_bits(byte);
+/// The ends in [`STEP`] bytes of text, and where their offsets belong.
+struct Step {
+    ends: u64,
+    offset: u16,
+    out: *mut u16,
+}
+
+impl Step {
+    /// Writes the offset of each end. Writing at least the `usual` number, if need be of nonsense
+    /// that the next step overwrites, makes the loop's length predictable.
+    ///
+    /// # Safety
+    ///
+    /// `out` must have room for [`SPARE_ENDS`] entries, no two ends may be adjacent, and `usual`
+    /// may be at most half a step.
+    #[inline(always)]
+    unsafe fn flatten(self, usual: usize) {
+        let Self { mut ends, offset, out } = self;
+        let mut written = 0;
+        while written < usual || ends != 0 {
+            for _ in 0..4 {
+                // Volatile, or the compiler would gather the four in a vector, which is slower.
+                // SAFETY: at most half a step of entries precede this group of four.
+                unsafe { out.add(written).write_volatile(offset + ends.trailing_zeros() as u16) };
+                ends &= ends.wrapping_sub(1);
+                written += 1;
+            }
+        }
     }
-    written
 }
 
 impl Stretch<'_> {

@@ -25,12 +25,6 @@ pub(crate) trait Isa: Copy {
         (self.digits(bytes) | self.matches(bytes, byte)).count_ones()
     }
 
-    /// The number of bits set.
-    #[inline(always)]
-    fn count_bits(self, byte: u8) -> usize {
-        byte.count_ones() as usize
-    }
-
     /// For each lane, the eight bytes that end at `end(lane)`.
     ///
     /// # Safety

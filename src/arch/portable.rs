@@ -53,20 +53,6 @@ impl Isa for Portable {
         hits.fold(0, u8::wrapping_add).into()
     }
 
-    /// By table: a baseline CPU may have no instruction for it.
-    #[inline(always)]
-    fn count_bits(self, byte: u8) -> usize {
-        static COUNTS: [u8; 256] = {
-            let (mut counts, mut byte) = ([0; 256], 0);
-            while byte < counts.len() {
-                counts[byte] = byte.count_ones() as u8;
-                byte += 1;
-            }
-            counts
-        };
-        COUNTS[usize::from(byte)].into()
-    }
-
     #[inline(always)]
     unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> u64 {
         // SAFETY: the caller vouches for the bytes.

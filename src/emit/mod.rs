@@ -4,6 +4,7 @@
 //! every row. The rows are then stitched together with stores of one fixed size.
 
 mod digits;
+mod stitch;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -12,26 +13,24 @@ mod text;
 use crate::arch::{Cpu, on_cpu};
 use crate::column::{Column, ROWS, Storage, Width, with_lane};
 use digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
+use stitch::{OVERSHOOT, Span, Stitcher};
 pub(crate) use template::{Align, Padding, Part, Template};
 pub(crate) use text::Text;
-
-/// The largest fixed store, and so how far a copy may read and write past its span.
-const OVERSHOOT: usize = 64;
-
-/// Where each row's text for one part lies in the arena.
-struct Spans {
-    starts: [u32; ROWS],
-    lengths: [u32; ROWS],
-}
 
 /// A [`Part`] with its place in the arena.
 enum Piece {
     /// The spans never change.
     Literal,
-    /// The start and length of each word.
-    Word { column: usize, words: Vec<(u32, u32)> },
+    Word {
+        column: usize,
+        words: Vec<Span>,
+    },
     /// Without a `column`, the case's number.
-    Number { column: Option<usize>, guard: Option<usize>, cells: Cells },
+    Number {
+        column: Option<usize>,
+        guard: Option<usize>,
+        cells: Cells,
+    },
 }
 
 /// Room in the arena for a chunk of numbers.
@@ -47,7 +46,9 @@ struct Cells {
 pub(crate) struct Emitter {
     cpu: Cpu,
     pieces: Vec<Piece>,
-    spans: Vec<Spans>,
+    /// For each piece, where each row's text lies in the arena.
+    spans: Vec<[Span; ROWS]>,
+    stitcher: Stitcher,
     arena: Vec<u32>,
     case_numbers: Column,
     longest_row: usize,
@@ -61,11 +62,11 @@ impl Emitter {
         let mut store = |arena: &mut Vec<u8>, text: &str| {
             longest_word = longest_word.max(text.len());
             arena.extend_from_slice(text.as_bytes());
-            ((arena.len() - text.len()) as u32, text.len() as u32)
+            Span { start: (arena.len() - text.len()) as u32, length: text.len() as u32 }
         };
         let mut parts = template.parts.iter().peekable();
         while let Some(part) = parts.next() {
-            let (mut start, mut length) = (0, 0);
+            let mut span = Span::default();
             let mut number = |column, guard: Option<usize>, padding| {
                 let fits =
                     |next: &&Part| matches!(next, Part::Literal(text) if text.len() <= SUFFIX);
@@ -81,7 +82,7 @@ impl Emitter {
                 Part::Number { column, guard, padding } => number(Some(column), guard, padding),
                 Part::CaseNumber => number(None, None, Padding::NONE),
                 Part::Literal(ref text) => {
-                    (start, length) = store(&mut arena, text);
+                    span = store(&mut arena, text);
                     Piece::Literal
                 }
                 Part::Word { column, ref words } => {
@@ -89,13 +90,14 @@ impl Emitter {
                     Piece::Word { column, words }
                 }
             });
-            spans.push(Spans { starts: [start; ROWS], lengths: [length; ROWS] });
+            spans.push([span; ROWS]);
         }
         arena.resize(arena.len() + OVERSHOOT, 0);
         let mut words = vec![0; arena.len().div_ceil(4)];
         bytemuck::cast_slice_mut(&mut words)[..arena.len()].copy_from_slice(&arena);
         let (case_numbers, longest_row) = (Column::new(), template.longest());
-        Self { cpu, pieces, spans, arena: words, case_numbers, longest_row, longest_word }
+        let stitcher = Stitcher::new(pieces.len());
+        Self { cpu, pieces, spans, stitcher, arena: words, case_numbers, longest_row, longest_word }
     }
 
     /// The capacity with which a [`Text`] takes `rows` rows without growing.
@@ -108,13 +110,7 @@ impl Emitter {
         let room = text.room(rows * self.longest_row + OVERSHOOT);
         let written = on_cpu!(self.cpu, _ => {
             let longest = self.render(columns, rows, cases_before);
-            let arena = bytemuck::cast_slice(&self.arena);
-            match longest {
-                ..=16 => stitch(&self.spans, rows, copy_fixed::<16>, arena, room),
-                17..=32 => stitch(&self.spans, rows, copy_fixed::<32>, arena, room),
-                33..=OVERSHOOT => stitch(&self.spans, rows, copy_fixed::<OVERSHOOT>, arena, room),
-                _ => stitch(&self.spans, rows, copy_exact, arena, room),
-            }
+            self.stitcher.stitch(&self.spans, rows, longest, bytemuck::cast_slice(&self.arena), room)
         });
         text.advance(written);
     }
@@ -123,7 +119,7 @@ impl Emitter {
     pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<u32>) {
         let mut lengths = [0; ROWS];
         for spans in &self.spans {
-            lengths.iter_mut().zip(&spans.lengths).for_each(|(sum, length)| *sum += length);
+            lengths.iter_mut().zip(spans).for_each(|(sum, span)| *sum += span.length);
         }
         let mut end = start as u32;
         ends.extend(lengths[..rows].iter().map(|length| {
@@ -141,10 +137,7 @@ impl Emitter {
                 Piece::Literal => {}
                 Piece::Word { column, words } => {
                     with_lane!(columns[*column].width(), T => {
-                        for (row, index) in columns[*column].lanes::<T>()[..rows].iter().enumerate() {
-                            let word = words.get(index.wide() as usize).copied().unwrap_or_default();
-                            (spans.starts[row], spans.lengths[row]) = word;
-                        }
+                        look_up(words, &columns[*column].lanes::<T>()[..rows], spans);
                     });
                 }
                 Piece::Number { column, guard, cells } => {
@@ -155,8 +148,8 @@ impl Emitter {
                     longest = longest.max(cells.fill(values, rows, &mut self.arena, spans));
                     if let Some(guard) = guard {
                         let shown = columns[*guard].lanes::<i32>();
-                        for (length, &shown) in spans.lengths[..rows].iter_mut().zip(shown) {
-                            *length = if shown != 0 { *length } else { 0 };
+                        for (span, &shown) in spans[..rows].iter_mut().zip(shown) {
+                            span.length = if shown != 0 { span.length } else { 0 };
                         }
                     }
                 }
@@ -169,7 +162,7 @@ impl Emitter {
 impl Cells {
     /// Formats `values`, and returns a bound on their lengths.
     #[inline(always)]
-    fn fill(&self, values: &Column, rows: usize, arena: &mut [u32], spans: &mut Spans) -> usize {
+    fn fill(&self, values: &Column, rows: usize, arena: &mut [u32], spans: &mut [Span]) -> usize {
         let mut suffix = [0; SUFFIX];
         suffix.iter_mut().zip(&self.suffix).for_each(|(slot, &byte)| *slot = byte);
         let suffix = u32::from_ne_bytes(suffix);
@@ -177,16 +170,17 @@ impl Cells {
         let is_ready_made = self.padding.width == 0
             || (self.padding.width < CELL_32 - SUFFIX
                 && (self.padding.fill, self.padding.align) == (b'0', Align::AfterSign));
+        let mut digits = [0; ROWS];
         match values.width() {
             Width::W32 if is_ready_made => {
                 let values = &values.lanes()[..rows];
-                format_32(values, suffix, &mut arena[self.offset..], &mut spans.lengths);
-                self.place::<_, CELL_32>(values, arena, spans)
+                format_32(values, suffix, &mut arena[self.offset..], &mut digits);
+                self.place::<_, CELL_32>(values, &digits, arena, spans)
             }
             Width::W64 if is_ready_made => {
                 let values = &values.lanes()[..rows];
-                format_64(values, suffix, &mut arena[self.offset..], &mut spans.lengths);
-                self.place::<_, CELL_64>(values, arena, spans)
+                format_64(values, suffix, &mut arena[self.offset..], &mut digits);
+                self.place::<_, CELL_64>(values, &digits, arena, spans)
             }
             _ => self.fill_one_by_one(values, rows, bytemuck::cast_slice_mut(arena), spans),
         }
@@ -197,25 +191,24 @@ impl Cells {
     fn place<T: Copy + Ord + Default, const CELL: usize>(
         &self,
         values: &[T],
+        digits: &[u32],
         arena: &mut [u32],
-        spans: &mut Spans,
+        spans: &mut [Span],
     ) -> usize {
         let mut digits_end = (4 * self.offset + CELL - SUFFIX) as u32;
         let mut negatives = 0;
-        for ((&value, start), length) in
-            values.iter().zip(&mut spans.starts).zip(&mut spans.lengths)
-        {
+        for ((&value, digits), span) in values.iter().zip(digits).zip(&mut *spans) {
             let negative = u32::from(value < T::default());
-            let shown = (*length + negative).max(self.padding.width as u32);
-            (*start, *length) = (digits_end - shown, shown + self.suffix.len() as u32);
+            let shown = (digits + negative).max(self.padding.width as u32);
+            *span = Span { start: digits_end - shown, length: shown + self.suffix.len() as u32 };
             digits_end += CELL as u32;
             negatives |= negative;
         }
         if negatives != 0 {
             let arena: &mut [u8] = bytemuck::cast_slice_mut(arena);
-            for (&value, &start) in values.iter().zip(&spans.starts) {
+            for (&value, span) in values.iter().zip(spans) {
                 // A negative number starts at a spare zero.
-                arena[start as usize] -= (b'0' - b'-') * u8::from(value < T::default());
+                arena[span.start as usize] -= (b'0' - b'-') * u8::from(value < T::default());
             }
         }
         CELL
@@ -226,10 +219,10 @@ impl Cells {
         values: &Column,
         rows: usize,
         arena: &mut [u8],
-        spans: &mut Spans,
+        spans: &mut [Span],
     ) -> usize {
         let mut end = 4 * self.offset;
-        for row in 0..rows {
+        for (row, span) in spans[..rows].iter_mut().enumerate() {
             let start = end;
             let mut put = |bytes: &[u8]| {
                 arena[end..][..bytes.len()].copy_from_slice(bytes);
@@ -240,7 +233,7 @@ impl Cells {
                 (digits, _) => self.padding.apply(digits, &mut put),
             }
             put(&self.suffix);
-            (spans.starts[row], spans.lengths[row]) = (start as u32, (end - start) as u32);
+            *span = Span { start: start as u32, length: (end - start) as u32 };
         }
         self.widest
     }
@@ -257,33 +250,11 @@ fn count_from(cases_before: u64, rows: usize, column: &mut Column) -> &Column {
     column
 }
 
+/// An index that is no word's counts as the last word's; such rows are never printed.
 #[inline(always)]
-fn copy_fixed<const BYTES: usize>(from: &[u8], to: &mut [u8], _length: usize) {
-    to[..BYTES].copy_from_slice(&from[..BYTES]);
-}
-
-fn copy_exact(from: &[u8], to: &mut [u8], length: usize) {
-    to[..length].copy_from_slice(&from[..length]);
-}
-
-/// Copies the spans out row by row, and returns their total length.
-#[inline(always)]
-fn stitch(
-    spans: &[Spans],
-    rows: usize,
-    copy: impl Fn(&[u8], &mut [u8], usize),
-    arena: &[u8],
-    room: &mut [u8],
-) -> usize {
-    let mut written = 0;
-    let mut put = |spans: &Spans, row: usize| {
-        let length = spans.lengths[row] as usize;
-        copy(&arena[spans.starts[row] as usize..], &mut room[written..], length);
-        written += length;
-    };
-    match spans {
-        [only] => (0..rows.min(ROWS)).for_each(|row| put(only, row)),
-        _ => (0..rows.min(ROWS)).for_each(|row| spans.iter().for_each(|part| put(part, row))),
+fn look_up<T: Storage>(words: &[Span], indices: &[T], spans: &mut [Span]) {
+    let Some(last) = words.len().checked_sub(1) else { return };
+    for (span, index) in spans.iter_mut().zip(indices) {
+        *span = words[(index.wide() as u32 as usize).min(last)];
     }
-    written
 }

@@ -1,0 +1,15 @@
+//! The stages one by one, for the benchmarks, tests and fuzzers. Not part of the interface.
+
+use crate::solver::Solver;
+
+/// Cuts the input into blocks of about `block_len` bytes.
+pub fn with_block_len(mut solver: Solver<'_>, block_len: usize) -> Solver<'_> {
+    solver.tuning.block_len = block_len;
+    solver
+}
+
+/// Reads everything with the plain parser, which defines the syntax.
+pub fn with_plain_parser(mut solver: Solver<'_>) -> Solver<'_> {
+    solver.tuning.plain_parser = true;
+    solver
+}
