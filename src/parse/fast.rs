@@ -133,7 +133,6 @@ impl RowReader<'_> {
             }
             rows => rows?,
         };
-        self.signed = stretch.signed;
 
         let mut bits = 0;
         for (field, column) in cases.columns.iter_mut().enumerate() {
@@ -144,7 +143,12 @@ impl RowReader<'_> {
             });
         }
         cases.seal(rows.count, Magnitude { bits, signed: stretch.signed });
-        (!self.has_sentinel(cases)).then_some(rows)
+        if self.has_sentinel(cases) {
+            return None;
+        }
+        // Only now: a failure that undid what `guess_again` set would be tried again for ever.
+        self.signed = stretch.signed;
+        Some(rows)
     }
 
     #[inline(always)]
