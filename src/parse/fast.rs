@@ -99,7 +99,7 @@ impl RowReader<'_> {
         if self.is_canonical() {
             return false;
         }
-        let first_gap = text.iter().take(STEP).find(|byte| !matches!(byte, b'0'..=b'9' | b'-'));
+        let first_gap = text.iter().take(2 * STEP).find(|byte| matches!(byte, b' ' | b'\t'));
         let guess = (true, if first_gap == Some(&b'\t') { b'\t' } else { b' ' });
         let changed = guess != (self.signed, self.separator);
         (self.signed, self.separator) = guess;
