@@ -9,6 +9,8 @@ mod grammar;
 pub(crate) mod head;
 pub(crate) mod lines;
 mod plain;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use crate::arch::Cpu;

@@ -1,0 +1,187 @@
+//! The fast parser against the plain one, on shapes that no built-in problem has.
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::*;
+
+const LAYOUTS: [&[usize]; 7] = [&[1], &[2], &[5], &[1, 3], &[2, 2, 1], &[1, 1], &[MOST_FIELDS]];
+const LINE_ENDS: [&str; 5] = ["\n", "\r\n", "\r", "\r\r\n", " \n"];
+
+struct Random(SplitMix64);
+
+impl Random {
+    fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        (self.0.next_u64() % bound as u64) as usize
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    /// A magnitude of any length up to `bits`.
+    fn value(&mut self, bits: usize, signed: bool) -> i128 {
+        let all = u128::from(self.0.next_u64()) << 64 | u128::from(self.0.next_u64());
+        let magnitude = (all >> (127 - self.below(bits))) as i128;
+        if signed && self.below(2) == 0 { -magnitude } else { magnitude }
+    }
+
+    fn cases(&mut self, shape: &Shape, count: usize, bits: usize, signed: bool) -> Vec<Vec<i128>> {
+        (0..count)
+            .map(|_| shape.fields.iter().map(|_| self.value(bits, signed)).collect())
+            .collect()
+    }
+}
+
+/// A shape with so many fields on each line.
+fn shape(layout: &[usize], wide: bool) -> Shape {
+    let mut shape = Shape::one_line(&vec!["x"; layout.iter().sum()]);
+    shape.fields.iter_mut().for_each(|field| field.wide = wide);
+    let starts = (0..).map(|line| layout[..line].iter().sum::<usize>());
+    shape.lines = layout.iter().zip(starts).map(|(len, start)| start..start + len).collect();
+    shape
+}
+
+fn written(shape: &Shape, cases: &[Vec<i128>], separator: &str, line_end: &str) -> Vec<u8> {
+    let lines = cases.iter().flat_map(|case| shape.lines.iter().map(|line| &case[line.clone()]));
+    let words = lines.map(|line| line.iter().map(i128::to_string).collect::<Vec<_>>());
+    words.flat_map(|words| (words.join(separator) + line_end).into_bytes()).collect()
+}
+
+/// The values of a chunk, which must keep the promise of its magnitude.
+fn values(chunk: &Cases) -> impl Iterator<Item = Vec<i128>> {
+    (0..chunk.rows()).map(|row| {
+        let case: Vec<_> = (0..chunk.columns.len()).map(|field| chunk.value(row, field)).collect();
+        for &value in &case {
+            assert!(crate::column::bits_of(value) <= chunk.magnitude.bits);
+            assert!(value >= 0 || chunk.magnitude.signed);
+        }
+        case
+    })
+}
+
+/// The cases in `text`, and the cursor at its end or its first fault.
+fn parsed(
+    grammar: Grammar,
+    cpu: Option<Cpu>,
+    text: &[u8],
+    most: usize,
+) -> (Vec<Vec<i128>>, Result<Cursor, Fault>) {
+    let (mut parser, mut cursor) = (Parser::new(grammar, cpu), Cursor::default());
+    let (mut chunk, mut cases) = (Cases::new(grammar.shape.fields.len()), Vec::new());
+    while cursor.offset < text.len() {
+        let outcome = parser.fill(text, &mut cursor, most, &mut chunk);
+        assert!(chunk.rows() <= most);
+        cases.extend(values(&chunk));
+        if let Err(fault) = outcome {
+            return (cases, Err(fault));
+        }
+    }
+    (cases, Ok(cursor))
+}
+
+#[test]
+fn regular_text_never_needs_the_plain_parser() {
+    let random = &mut Random::new(0);
+    let lenient = LINE_ENDS.map(|line_end| (Style::Lenient, " ", line_end));
+    let others = [
+        (Style::Lenient, "\t", "\n"),
+        (Style::Lenient, ",", "\r\n"),
+        (Style::Strict, " ", "\n"),
+        (Style::FreeForm, "\n", " "),
+    ];
+    for (style, separator, line_end) in lenient.into_iter().chain(others) {
+        for (bits, signed) in [(3, true), (20, false), (31, true), (63, false), (127, true)] {
+            let shape = shape(random.pick(&LAYOUTS[1..5]), bits > 63);
+            let grammar = Grammar {
+                separator: (separator == ",").then_some(b','),
+                ..Grammar::new(&shape, style)
+            };
+            let cases = random.cases(&shape, 600, bits, signed);
+            let text = written(&shape, &cases, separator, line_end);
+            for cpu in Cpu::available() {
+                let (mut parser, mut cursor) = (FastParser::new(grammar, cpu), Cursor::default());
+                let (mut chunk, mut found) = (Cases::new(shape.fields.len()), Vec::new());
+                while parser.fill(&text, &mut cursor, ROWS, &mut chunk) {
+                    found.extend(values(&chunk));
+                }
+                let context = format!("{cpu:?} {style:?} {separator:?} {line_end:?} {bits} bits");
+                assert_eq!(cursor.offset, text.len(), "{context}");
+                assert!(found == cases, "{context}");
+            }
+        }
+    }
+}
+
+#[test]
+fn both_parsers_find_the_same_cases_and_the_same_fault() {
+    let intruders =
+        ["", "-", "0", " ", " 0 ", "\n", "\r", "\t", ",", "+", "/", ":", "\x1a", "\u{a0}"];
+    let long_intruders = ["\n0\n", "\n0 0\n", "\nEND\n", "-0", "9223372036854775808"];
+    let (mut accepted, mut refused) = (0, 0);
+    for seed in 0..3000 {
+        let random = &mut Random::new(seed);
+        let shape = shape(random.pick(&LAYOUTS), random.below(3) == 0);
+        let style = random.pick(&[Style::Lenient, Style::Lenient, Style::FreeForm, Style::Strict]);
+        let sentinel = Sentinel::new(random.pick(&["0", "0 0", "-1", "END"]));
+        let has_sentinel = random.below(3) == 0 && sentinel.words.len() <= shape.fields.len();
+        let (separator, line_end) = match style {
+            Style::Strict => (" ", "\n"),
+            Style::FreeForm => (random.pick(&[" ", "\n"]), random.pick(&["\n", "\r\n", " "])),
+            Style::Lenient => (random.pick(&[" ", " ", "\t", ","]), random.pick(&LINE_ENDS)),
+        };
+        let grammar = Grammar {
+            separator: (separator == ",").then_some(b','),
+            sentinel: has_sentinel.then_some(&sentinel),
+            ..Grammar::new(&shape, style)
+        };
+
+        let count = 1 + random.below(1000 / shape.fields.len());
+        let bits = 1 + random.below(if shape.fields[0].wide { 127 } else { 64 });
+        let signed = random.below(2) == 0;
+        let cases = random.cases(&shape, count, bits, signed);
+        let mut text = written(&shape, &cases, separator, line_end);
+        if has_sentinel {
+            text.extend((sentinel.line() + line_end).bytes());
+        }
+        for _ in 0..random.below(3) {
+            let at = random.below(text.len().max(1));
+            let choices = random.pick(&[&intruders[..], &intruders, &long_intruders]);
+            text.splice(at..text.len().min(at + random.below(2)), random.pick(choices).bytes());
+        }
+
+        let expected = parsed(grammar, None, &text, ROWS);
+        *if expected.1.is_ok() { &mut accepted } else { &mut refused } += 1;
+        for cpu in Cpu::available() {
+            let found = parsed(grammar, Some(cpu), &text, random.pick(&[3, 100, ROWS, ROWS]));
+            assert_eq!(found.1, expected.1, "seed {seed} on {cpu:?}");
+            assert!(found.0 == expected.0, "seed {seed} on {cpu:?}");
+        }
+    }
+    assert!(accepted > 500 && refused > 500, "{accepted} accepted, {refused} refused");
+}
+
+#[test]
+fn the_limits_of_a_field_are_exact() {
+    for (wide, least, most) in
+        [(false, i64::MIN.into(), i64::MAX.into()), (true, i128::MIN, i128::MAX)]
+    {
+        let shape = shape(&[1], wide);
+        for cpu in Cpu::available() {
+            let read = |text: String| {
+                let grammar = Grammar::new(&shape, Style::Lenient);
+                let (cases, end) = parsed(grammar, Some(cpu), text.as_bytes(), ROWS);
+                end.map(|_| cases.concat()).map_err(|fault| fault.offset)
+            };
+            assert_eq!(read(format!("1\n{most}\n-{most}\n")), Ok(vec![1, most, -most]));
+            assert_eq!(read(format!("1\n{least}\n")), Ok(vec![1, least]));
+            assert_eq!(read(format!("1\n{}\n", least.unsigned_abs())), Err(2));
+            assert_eq!(read(format!("1\n-{}\n", least.unsigned_abs() + 1)), Err(2));
+            assert_eq!(read(format!("1\n{most}0\n")), Err(2));
+        }
+    }
+}
