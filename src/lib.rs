@@ -33,6 +33,7 @@ mod parse;
 mod pipeline;
 mod problem;
 mod solver;
+mod stages;
 mod wording;
 
 pub use arch::Backend;

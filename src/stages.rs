@@ -1,0 +1,153 @@
+//! Each stage timed by itself, on one thread.
+//!
+//! [`parse`], [`parse_plainly`], [`solve`] and [`emit`] all take `text` the whole way and append to
+//! `answers`, so that the caller can check the work. They return the time of their own stage. The
+//! text holds only cases, with white space between values: no title, count or sentinel.
+
+use std::hint::black_box;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use crate::arch::{Backend, Cpu};
+use crate::column::{Answers, Cases, ROWS};
+use crate::emit::{Emitter, Text};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::input::{Block, Cutter, Flow, Input};
+use crate::output::write_block;
+use crate::parse::{Cursor, Grammar, Parser};
+use crate::pipeline::Tuning;
+use crate::problem::Problem;
+use crate::solver::Solver;
+
+/// A kernel does one chunk in little more time than it takes to read the clock.
+const CHUNKS_PER_LAP: usize = 16;
+const CACHE_LINE: usize = 64;
+
+/// Decodes `input`, cuts it into blocks and loads every cache line. Returns the time and the bytes.
+pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Duration, u64)> {
+    let pass = Solver::new(problem).pass();
+    let (grammar, block_len) = (Grammar::new(pass.shape, pass.style), pass.tuning.block_len);
+    let mut cutter = Cutter::new(&grammar, false, block_len, Cpu::select(backend)?);
+    let start = Instant::now();
+    let bytes = input.read_with(pass.style, block_len, |mut feed| {
+        let (mut block, mut bytes) = (Block::with_capacity(feed.block_capacity()), 0);
+        loop {
+            if let Some(cut) = cutter.cut(feed.available()) {
+                feed.take(cut.len, &mut block);
+                black_box(block.bytes().iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
+                feed.mapping().inspect(|mapping| mapping.release_before(block.bytes()));
+                bytes += cut.len;
+            } else if feed.read_more()? == Flow::End {
+                return Ok(bytes + feed.available().len());
+            }
+        }
+    })?;
+    Ok((start.elapsed(), bytes as u64))
+}
+
+/// Times the parser of `backend`.
+pub fn parse(
+    problem: &Problem,
+    backend: Backend,
+    text: &[u8],
+    answers: &mut Vec<u8>,
+) -> Result<Duration> {
+    let tuning = Tuning { backend, ..Tuning::default() };
+    // One chunk at a time stays in L1, as it does in the pipeline.
+    Ok(time_laps(problem, tuning, 1, text, answers)?.parse)
+}
+
+/// Times the plain parser.
+pub fn parse_plainly(
+    problem: &Problem,
+    backend: Backend,
+    text: &[u8],
+    answers: &mut Vec<u8>,
+) -> Result<Duration> {
+    let tuning = Tuning { backend, plain_parser: true, ..Tuning::default() };
+    Ok(time_laps(problem, tuning, 1, text, answers)?.parse)
+}
+
+/// Times the kernel.
+pub fn solve(
+    problem: &Problem,
+    backend: Backend,
+    text: &[u8],
+    answers: &mut Vec<u8>,
+) -> Result<Duration> {
+    let tuning = Tuning { backend, ..Tuning::default() };
+    Ok(time_laps(problem, tuning, CHUNKS_PER_LAP, text, answers)?.solve)
+}
+
+/// Times the formatter.
+pub fn emit(
+    problem: &Problem,
+    backend: Backend,
+    text: &[u8],
+    answers: &mut Vec<u8>,
+) -> Result<Duration> {
+    let tuning = Tuning { backend, ..Tuning::default() };
+    Ok(time_laps(problem, tuning, CHUNKS_PER_LAP, text, answers)?.emit)
+}
+
+/// Times writing `answers`, in pieces as long as a block of input.
+pub fn write(answers: &[u8], mut output: impl Write) -> Result<Duration> {
+    let start = Instant::now();
+    for piece in answers.chunks(Tuning::default().block_len) {
+        write_block(&mut output, piece)?;
+    }
+    Ok(start.elapsed())
+}
+
+#[derive(Default)]
+struct Times {
+    parse: Duration,
+    solve: Duration,
+    emit: Duration,
+}
+
+/// Takes `chunks` chunks through one stage after the other, until the text is used up.
+fn time_laps(
+    problem: &Problem,
+    tuning: Tuning,
+    chunks: usize,
+    text: &[u8],
+    output: &mut Vec<u8>,
+) -> Result<Times> {
+    let (pass, cpu) = (Solver::new(problem).pass(), Cpu::select(tuning.backend)?);
+    let (program, template) =
+        pass.stages.answers.ok_or_else(|| Error::usage("this problem has no answers"))?;
+    let grammar = Grammar::new(pass.shape, pass.style);
+    let mut parser = Parser::new(grammar, (!tuning.plain_parser).then_some(cpu));
+    let (mut evaluate, mut emitter) = (program.evaluator(cpu), Emitter::new(template, cpu));
+    let new_chunk = |_| (Cases::new(pass.shape.fields.len()), Answers::new(template.columns()));
+    let mut chunks: Vec<_> = (0..chunks).map(new_chunk).collect();
+    let (mut cursor, mut emitted, mut cases_before) = (Cursor::default(), Text::default(), 0);
+
+    let mut times = Times::default();
+    while cursor.offset < text.len() {
+        let mut clock = Instant::now();
+        let mut lap = || {
+            let start = std::mem::replace(&mut clock, Instant::now());
+            clock - start
+        };
+        for (cases, _) in &mut chunks {
+            parser.fill(text, &mut cursor, ROWS, cases).map_err(|fault| {
+                Error::data(Position::START.after(&text[..fault.offset]), fault.message)
+            })?;
+        }
+        times.parse += lap();
+        for (cases, answers) in chunks.iter_mut().filter(|(cases, _)| cases.rows() > 0) {
+            evaluate(cases, answers).map_err(|bad| Error::new(ErrorKind::Data, bad.message))?;
+        }
+        times.solve += lap();
+        for (cases, answers) in chunks.iter().filter(|(cases, _)| cases.rows() > 0) {
+            emitter.emit(&answers.columns, cases.rows(), cases_before, &mut emitted);
+            cases_before += cases.rows() as u64;
+        }
+        times.emit += lap();
+        output.extend_from_slice(emitted.as_bytes());
+        emitted.clear();
+    }
+    Ok(times)
+}
