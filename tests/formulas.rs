@@ -121,6 +121,21 @@ fn krug_matches_a_full_game_search() {
 }
 
 #[test]
+fn the_best_of_four_corners_is_not_the_krugs_answer() {
+    let best_corner = |case: &[i64]| {
+        let corners = squares(0, 1).map(|(row, column)| (row * case[0], column * case[0]));
+        let turns = corners.map(|(row, column)| {
+            let manhattan = (row - case[1]).abs() + (column - case[2]).abs();
+            manhattan.min((row - case[3]).abs().max((column - case[4]).abs()))
+        });
+        turns.max().unwrap()
+    };
+    assert_eq!([best_corner(&[9, 4, 1, 4, 2]), best_corner(&[82, 64, 2, 63, 2])], [7, 80]);
+    let wrong = krug_games().into_iter().filter(|(case, turns)| best_corner(case) != *turns);
+    assert_eq!(wrong.count(), 4064);
+}
+
+#[test]
 fn published_mistakes_are_not_repeated() {
     assert_answers("krug", &[vec![9, 4, 1, 4, 2], vec![82, 64, 2, 63, 2]], "2\n19\n");
     assert_answers("krug", &[vec![5, 2, 2, 2, 2]], "0\n");
