@@ -1,7 +1,7 @@
 //! What an input's first bytes say about it, and the decoders that follow from that.
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -33,7 +33,7 @@ const SIGNATURES: [(&[u8], Format); 10] = [
     (b"\x28\xb5\x2f\xfd", Format::Foreign("a zstd archive", "zstd -dc")),
     (b"\xfd7zXZ\0", Format::Foreign("an xz archive", "xz -dc")),
     (b"PK\x03\x04", Format::Foreign("a zip archive", "unzip -p")),
-    (b"BZh91AY&SY", Format::Foreign("a bzip2 archive", "bzip2 -dc")),
+    (b"BZh", Format::Foreign("a bzip2 archive", "bzip2 -dc")),
 ];
 
 fn format_of(bytes: &[u8]) -> Option<Format> {
@@ -85,7 +85,8 @@ pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Resu
             // A broken character becomes U+FFFD, which the parser refuses in its place.
             let mut decoder = DecodeReaderBytesBuilder::new();
             decoder.encoding(Some(encoding));
-            Ok(feed.through(|feed| decoder.build(feed), block_len))
+            // The decoder loses the end of its text if that is read into less than a character.
+            Ok(feed.through(|feed| BufReader::new(decoder.build(feed)), block_len))
         }
     }
 }
@@ -110,7 +111,7 @@ struct Marked<R>(R);
 
 impl<R: Read> Read for Marked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|cause| io::Error::new(cause.kind(), Box::new(Unread(cause))))
+        self.0.read(buffer).map_err(|cause| io::Error::new(cause.kind(), Unread(cause)))
     }
 }
 

@@ -32,10 +32,23 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for backend in backends() {
         let in_blocks = |len| internals::with_block_len(solver.clone().backend(backend), len);
         for block_len in [size, 8192] {
-            Outcome::of(&in_blocks(block_len), Input::slice(&text))
-                .assert_same(&expected, format_args!("{backend}, blocks of {block_len}"));
+            let found = Outcome::of(&in_blocks(block_len), Input::slice(&text));
+            compare(&found, &expected, format_args!("{backend}, blocks of {block_len}"));
         }
-        Outcome::of(&in_blocks(3 * size), Input::reader(Trickle::new(&text, size)))
-            .assert_same(&expected, format_args!("{backend}, reads of up to {size}"));
+        let found = Outcome::of(&in_blocks(3 * size), Input::reader(Trickle::new(&text, size)));
+        compare(&found, &expected, format_args!("{backend}, reads of up to {size}"));
     }
 });
+
+fn compare(found: &Outcome, expected: &Outcome, context: std::fmt::Arguments) {
+    let is_corrupt = |outcome: &Outcome| {
+        outcome.result.as_ref().is_err_and(|failure| failure.message.contains("corrupt deflate"))
+    };
+    if is_corrupt(found) || is_corrupt(expected) {
+        // The decoder drops what it had unpacked in the read that fails, however much that is.
+        assert!(found.result.is_err() && expected.result.is_err(), "{context}");
+        assert!(found.output.bytes().zip(expected.output.bytes()).all(|(a, b)| a == b), "{context}");
+    } else {
+        found.assert_same(expected, context);
+    }
+}
