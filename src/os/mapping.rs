@@ -29,6 +29,9 @@ impl Mapping {
             file.metadata().ok().filter(|about| about.is_file()).map_or(0, |about| about.len());
         let offset = file.stream_position().unwrap_or(end);
         let Ok(len @ 1..) = usize::try_from(end.saturating_sub(offset)) else { return Err(file) };
+        if len as u64 > super::limits::longest_mapping() {
+            return Err(file);
+        }
         // SAFETY: the caller vouches that the file stays as it is.
         match unsafe { MmapOptions::new().offset(offset).len(len).map(&file) } {
             Ok(map) => Ok(Self { map, file, end, released: AtomicUsize::new(0) }),

@@ -1,8 +1,10 @@
 //! Everything that depends on the operating system.
 #![allow(unsafe_code)]
 
+mod limits;
 mod mapping;
 
+pub(crate) use limits::affordable_threads;
 pub(crate) use mapping::Mapping;
 
 #[cfg(feature = "cli")]

@@ -47,7 +47,8 @@ impl Default for Tuning {
 impl Tuning {
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        NonZero::new(self.threads).map_or_else(cores, NonZero::get).min(MOST_THREADS)
+        let wanted = NonZero::new(self.threads).map_or_else(cores, NonZero::get);
+        wanted.min(MOST_THREADS).min(crate::os::affordable_threads())
     }
 }
 

@@ -1,0 +1,23 @@
+//! What a limit on address space (`ulimit -v`) leaves room for. Running out of it would abort.
+
+/// A thread's stack and buffers, the 64 MiB that glibc's allocator reserves for it, and a share
+/// for the mapping.
+const SPACE_PER_THREAD: u64 = 128 << 20;
+
+pub(crate) fn affordable_threads() -> usize {
+    usize::try_from(address_space() / SPACE_PER_THREAD).unwrap_or(usize::MAX).max(1)
+}
+
+pub(super) fn longest_mapping() -> u64 {
+    address_space() / 4
+}
+
+#[cfg(all(unix, not(target_os = "openbsd")))]
+fn address_space() -> u64 {
+    rustix::process::getrlimit(rustix::process::Resource::As).current.unwrap_or(u64::MAX)
+}
+
+#[cfg(not(all(unix, not(target_os = "openbsd"))))]
+fn address_space() -> u64 {
+    u64::MAX
+}
