@@ -45,8 +45,7 @@ impl Fault {
     /// The line or token `text`, at `offset`, goes on for too long.
     #[cold]
     pub(crate) fn too_long(offset: usize, what: &str, text: &[u8]) -> Self {
-        let cause =
-            if is_binary(&text[..text.len().min(1024)]) { "; is this a binary file?" } else { "" };
+        let cause = binary_hint(text);
         let mebibytes = LONGEST_LINE >> 20;
         Self::new(offset, format!("this {what} is longer than the limit of {mebibytes} MiB{cause}"))
     }
@@ -61,7 +60,12 @@ impl Fault {
     }
 }
 
-fn is_binary(bytes: &[u8]) -> bool {
+/// What to add to a message about `text`.
+pub(super) fn binary_hint(text: &[u8]) -> &'static str {
+    if is_binary(&text[..text.len().min(1024)]) { "; is this a binary file?" } else { "" }
+}
+
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 

@@ -1,6 +1,6 @@
 //! What may stand above the cases: a title, a header of field names, and the count.
 
-use super::fault::Fault;
+use super::fault::{Fault, is_binary};
 use super::grammar::{Framing, Grammar, Shape, Style};
 use super::plain::{Cursor, is_sentinel};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
@@ -41,7 +41,11 @@ impl<'a> Head<'a> {
     /// Reads the line that `text` starts with, and returns how many bytes it takes with its end.
     pub fn read_line(&mut self, text: &[u8]) -> Result<(Line, usize), Fault> {
         let mut cursor = Cursor::default();
-        let range = cursor.take_line(text)?;
+        let range = match cursor.take_line(text) {
+            // No title, then. The parser will name the token that was taken for the start of one.
+            Err(_) if self.grammar.style == Style::FreeForm => return Ok((Line::Data, 0)),
+            taken => taken?,
+        };
         let line = &text[range.clone()];
         let strict = self.grammar.style == Style::Strict;
         let separator = self.grammar.separator.or(self.separator_on(line));
@@ -54,6 +58,8 @@ impl<'a> Head<'a> {
             if strict || cursor.closers.any() { Line::Data } else { Line::Blank }
         } else if !strict && let Some(warning) = self.skip(line)? {
             Line::Skipped(warning)
+        } else if !strict && let Some(fault) = self.refuse_text(text, line, tokens.clone()) {
+            return Err(fault);
         } else if !self.awaits_count() || self.grammar.style == Style::FreeForm {
             Line::Data
         } else if self.framing.is_none() && values > 1 {
@@ -89,8 +95,8 @@ impl<'a> Head<'a> {
         if token.start > 0 {
             return Ok(Some((Line::Data, 0)));
         }
-        let word = String::from_utf8_lossy(&text[token.clone()]);
-        if word.trim_start_matches('"').starts_with(char::is_alphabetic) {
+        let word = &text[token.clone()];
+        if starts_with_letter(word) || !word.iter().any(u8::is_ascii_digit) {
             return Ok(None);
         }
         let end = token.end;
@@ -136,12 +142,14 @@ impl<'a> Head<'a> {
         let cells: Vec<_> =
             cells.map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect();
         let names: Vec<_> = fields.iter().map(|field| field.name.to_lowercase()).collect();
-        if cells == names {
+        let shuffled = self.shuffles_the_fields(&text);
+        if cells == names && !shuffled {
             self.header_seen = true;
             return Ok(Some(format!("skipped the header {}", quote(line))));
         }
         let misplaced = |(cell, name)| cell != name && names.contains(cell);
-        if (cells.len() == names.len() && cells.iter().zip(&names).any(misplaced))
+        if shuffled
+            || (cells.len() == names.len() && cells.iter().zip(&names).any(misplaced))
             || (cells.len() > 1 && cells.iter().all(|cell| names.contains(cell)))
         {
             let (found, order) = (quote(line), self.grammar.shape.names(0..fields.len()));
@@ -156,4 +164,47 @@ impl<'a> Head<'a> {
         self.title_seen = true;
         Ok(Some(format!("skipped the title {}", quote(line))))
     }
+
+    /// Whether `line` names every field once and out of order, whatever stands between the names.
+    fn shuffles_the_fields(&self, line: &str) -> bool {
+        let fields = &self.grammar.shape.fields;
+        // The exact spelling comes first, since a problem may have both `n` and `N`.
+        let index_of = |word: &str| {
+            let alike = || fields.iter().position(|field| field.name.eq_ignore_ascii_case(word));
+            fields.iter().position(|field| field.name == word).or_else(alike)
+        };
+        let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let named: Vec<_> = words.filter_map(index_of).collect();
+        named.len() == fields.len()
+            && (0..fields.len()).all(|index| named.contains(&index))
+            && !named.is_sorted()
+    }
+
+    /// Says why a `line` that starts with a word was not skipped.
+    fn refuse_text(&self, text: &[u8], line: &[u8], mut tokens: Tokens) -> Option<Fault> {
+        let Grammar { shape, style, sentinel, .. } = self.grammar;
+        let first = tokens.next()?;
+        let word = &text[first.clone()];
+        let may_start_sentinel = style == Style::FreeForm && sentinel.is_some();
+        if !starts_with_letter(word) || is_binary(word) || may_start_sentinel {
+            return None;
+        }
+        let rule = if is_binary(line) {
+            "is this a binary file?"
+        } else if self.header_seen {
+            "only one header is skipped, and nothing below it"
+        } else if String::from_utf8_lossy(line).contains(char::is_numeric) {
+            let names = shape.names(0..shape.fields.len());
+            &format!("a title has no digit in it, and a header is `{names}`")
+        } else if self.count_seen {
+            "a title is skipped only above the count"
+        } else {
+            "only one title is skipped"
+        };
+        Some(Fault::new(first.start, format!("found {}, expected an integer; {rule}", quote(word))))
+    }
+}
+
+fn starts_with_letter(token: &[u8]) -> bool {
+    String::from_utf8_lossy(token).trim_start_matches('"').starts_with(char::is_alphabetic)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fault::Fault;
+use super::fault::{Fault, binary_hint};
 use super::grammar::{Grammar, MOST_FIELDS, Style};
 use super::lines::{CTRL_Z, LONGEST_CASE, LONGEST_LINE, line_end_len};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, skip_blanks, unquoted};
@@ -270,8 +270,9 @@ impl<'g> PlainParser<'g> {
             }
             _ => "a ^Z (end-of-file mark)".to_owned(),
         };
-        let found = quote(&block[token.clone()]);
-        Fault::new(token.start, format!("found {found} after {closer}, expected the input to end"))
+        let (found, cause) = (quote(&block[token.clone()]), binary_hint(&block[token.clone()]));
+        let message = format!("found {found} after {closer}, expected the input to end{cause}");
+        Fault::new(token.start, message)
     }
 }
 

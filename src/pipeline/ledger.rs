@@ -172,7 +172,11 @@ impl<'a> Ledger<'a> {
                 format!("the count on line {} is {most}, but the input has {has}", position.line)
             }
             (Some(Framing::Single), _) => {
-                format!("expected a single case, but the input has {has}")
+                let remedy = match self.grammar.style {
+                    Style::FreeForm => "; for several, use --framing count or --framing eof",
+                    Style::Lenient | Style::Strict => "",
+                };
+                format!("expected a single case, but the input has {has}{remedy}")
             }
             _ => format!("MAX_CASES is {most}, but the input has {has}"),
         }
