@@ -60,7 +60,7 @@ impl InputPath {
             os::widen_pipe(&file);
             Input::reader(Impatient(file))
         } else if no_mmap || about.len() < WORTH_MAPPING {
-            Input::reader(file)
+            Input::reader(Watched { file, len: about.len() })
         } else {
             #[allow(unsafe_code)]
             // SAFETY: nothing can stop another process from changing the file. The command accepts
@@ -80,6 +80,23 @@ impl InputPath {
             false => Ok(file),
         };
         opened.and_then(refuse_folder).map_err(|cause| Error::unopened(self.name(), cause))
+    }
+}
+
+/// A regular file, whose end must not be taken for the input's if it was cut short meanwhile.
+struct Watched {
+    file: File,
+    len: u64,
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.file.read(buffer)? {
+            0 if self.file.metadata()?.len() < self.len => {
+                Err(io::Error::other("the file shrank while it was being read"))
+            }
+            len => Ok(len),
+        }
     }
 }
 

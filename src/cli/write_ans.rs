@@ -1,6 +1,6 @@
 //! `casemill solve --write-ans`: an answer file beside every input.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::files::InputPath;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
-use crate::output::{Destination, Outcome};
+use crate::output::{Destination, Outcome, replaced_entry};
 use crate::pipeline::Tally;
 use crate::pipeline::threads::{self, Job, Supply};
 use crate::solver::Solver;
@@ -27,8 +27,10 @@ pub(super) fn write_answer_files(
     no_mmap: bool,
     total: &mut Tally,
 ) -> Result<Exit> {
-    let (inputs, mut exit) = find_inputs(paths)?;
-    let (mut outcomes, mut failed) = (Vec::new(), 0);
+    let (mut inputs, mut exit) = find_inputs(paths)?;
+    let clashes = remove_clashes(&mut inputs);
+    let (mut outcomes, mut failed) = (Vec::new(), clashes.len());
+    exit = clashes.iter().map(failure).fold(exit, Exit::max);
     let (small, large): (Vec<_>, _) =
         inputs.iter().partition(|input| input.len() <= Some(SMALL_FILE));
     Progress::during(Extent::of(&inputs), |progress| {
@@ -112,6 +114,41 @@ fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<InputPath>, Exit)> {
     Ok((inputs, exit))
 }
 
+fn answer_path(input: &InputPath) -> PathBuf {
+    input.0.with_extension("ans")
+}
+
+/// Takes out the inputs whose answer file is a link to an input, or to another input's answers.
+fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
+    let is_linked = |input: &InputPath| answer_path(input).is_symlink();
+    if !inputs.iter().any(is_linked) {
+        return Vec::new();
+    }
+    let read: HashSet<_> = inputs.iter().filter_map(|input| replaced_entry(&input.0)).collect();
+    let mut writers: HashMap<_, _> = inputs
+        .iter()
+        .filter(|input| !is_linked(input))
+        .filter_map(|input| Some((replaced_entry(&answer_path(input))?, input.clone())))
+        .collect();
+    let mut clashes = Vec::new();
+    inputs.retain(|input| {
+        let answers = answer_path(input);
+        let Some(entry) = replaced_entry(&answers) else { return true };
+        let is_input = read.contains(&entry);
+        let writer = writers.entry(entry).or_insert_with(|| input.clone());
+        let clash = if is_input {
+            "is also an input".to_owned()
+        } else if writer.id() != input.id() {
+            format!("is the same file as {}", answer_path(writer).display())
+        } else {
+            return true;
+        };
+        clashes.push(Error::usage(format!("{} {clash}; remove the link", answers.display())));
+        false
+    });
+    clashes
+}
+
 struct AnswerFiles<'a> {
     solver: &'a Solver<'a>,
     no_mmap: bool,
@@ -128,8 +165,7 @@ struct Task {
 impl AnswerFiles<'_> {
     fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Tally, Outcome)> {
         let input = path.open(self.no_mmap)?.metered(&self.progress.meter);
-        let mut output =
-            Destination::open(Some(&path.0.with_extension("ans")), path.id().as_slice())?;
+        let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
         let tally =
             self.solver.solve_warning(input, &mut output, &mut |warning| warnings.push(warning))?;
         Ok((tally, output.finish_if_changed()?))

@@ -1,5 +1,6 @@
 //! Where a command's results go. A regular file is replaced in one step, or not at all.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -64,8 +65,10 @@ impl Destination {
                 Ok(Self { file, name, replacement: None })
             }
             (existing, target) => {
-                let (file, replacement) =
-                    Replacement::begin(target.unwrap_or_default(), existing).map_err(unopened)?;
+                let (file, replacement) = Replacement::begin(target.unwrap_or_default(), existing)
+                    .map_err(|cause| {
+                        Error::unopened(format_args!("a temporary file beside {name}"), cause)
+                    })?;
                 Ok(Self { file, name, replacement: Some(replacement) })
             }
         }
@@ -119,7 +122,9 @@ impl Replacement {
         })?;
         let replacement = Self { temporary, target };
         if let Some(existing) = existing {
-            file.set_permissions(existing.metadata()?.permissions())?;
+            let about = existing.metadata()?;
+            os::copy_owner(&about, &file);
+            file.set_permissions(about.permissions())?;
         }
         Ok((file, replacement))
     }
@@ -159,10 +164,23 @@ fn resolve(path: &Path) -> io::Result<Target> {
         }
         match fs::read_link(&path) {
             Ok(link) => path = path.parent().unwrap_or(Path::new("")).join(link),
+            Err(_) if names_a_folder(&path) => return Err(io::ErrorKind::IsADirectory.into()),
             Err(_) => return Ok(Target::Path(path)),
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Whether it exists or not, as `answers/` does.
+fn names_a_folder(path: &Path) -> bool {
+    let name = path.file_name().map(OsStr::as_encoded_bytes);
+    !name.is_some_and(|name| path.as_os_str().as_encoded_bytes().ends_with(name))
+}
+
+/// The one name of the folder entry that writing to `path` would replace or create.
+pub(crate) fn replaced_entry(path: &Path) -> Option<PathBuf> {
+    let Ok(Target::Path(path)) = resolve(path) else { return None };
+    Some(Path::new(".").join(&path).parent()?.canonicalize().ok()?.join(path.file_name()?))
 }
 
 fn same_content(mut old: &File, new: &mut File) -> io::Result<bool> {

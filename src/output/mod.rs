@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 #[cfg(feature = "cli")]
-pub(crate) use destination::{Destination, Outcome};
+pub(crate) use destination::{Destination, Outcome, replaced_entry};
 
 /// How long to leave a writer alone that can take nothing yet.
 const PAUSE: Duration = Duration::from_millis(1);

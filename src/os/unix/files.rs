@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, IntoRawFd};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -46,6 +46,12 @@ pub(crate) fn readable_soon(file: &File, patience: Duration) -> bool {
 pub(crate) fn widen_pipe(_file: &File) {
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(_file, 1 << 20);
+}
+
+/// As far as this user may: the group alone, or nothing.
+pub(crate) fn copy_owner(from: &std::fs::Metadata, to: &File) {
+    let _ = fchown(to, Some(from.uid()), Some(from.gid()))
+        .or_else(|_| fchown(to, None, Some(from.gid())));
 }
 
 /// Dropping a file would hide the write errors that some file systems report only now.

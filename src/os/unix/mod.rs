@@ -3,5 +3,7 @@
 mod files;
 mod signals;
 
-pub(crate) use files::{FileId, close, readable_soon, standard_input, standard_output, widen_pipe};
+pub(crate) use files::{
+    FileId, close, copy_owner, readable_soon, standard_input, standard_output, widen_pipe,
+};
 pub(crate) use signals::{Leftover, handle_signals, with_leftovers};
