@@ -1,8 +1,14 @@
 //! Runs the real binary.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+use std::fs;
 use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+/// Only a hang takes this long.
+pub const HANG: Duration = Duration::from_secs(60);
 
 pub fn casemill(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_casemill"));
@@ -22,7 +28,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -51,12 +61,97 @@ pub fn run(command: &mut Command) -> Run {
 
 /// Runs `command` with `input` piped to it.
 pub fn pipe(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = start(command);
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
     std::thread::scope(|scope| {
         // The command may rightly stop reading at an error.
         scope.spawn(move || stdin.write_all(input).is_ok());
         child.wait_with_output().unwrap().into()
     })
+}
+
+/// Polls `condition`, and fails if it never holds.
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < HANG, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Starts `command` with a pipe on each of its standard streams.
+pub fn start(command: &mut Command) -> Child {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Waits for `child` to end by itself: its stdin stays open, and its output must fit the pipes.
+#[track_caller]
+pub fn ended(mut child: Child) -> Run {
+    wait_until("the command ends", || child.try_wait().unwrap().is_some());
+    child.wait_with_output().unwrap().into()
+}
+
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// `text` after a byte-order mark, in the byte order that `order` gives.
+pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(order).collect()
+}
+
+/// A scratch folder for commands to run in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, content)| folder.write(name, content));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// What lies directly in it, hidden files too, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap().map(Result::unwrap);
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().display().to_string()).collect();
+        names.sort();
+        names
+    }
+
+    /// The command, with `arguments` split at spaces.
+    pub fn casemill(&self, arguments: &str) -> Command {
+        let mut command = casemill(&arguments.split_whitespace().collect::<Vec<_>>());
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        run(&mut self.casemill(arguments))
+    }
+
+    /// A shell script, in which `$CASEMILL` is the command.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).env("CASEMILL", env!("CARGO_BIN_EXE_casemill"));
+        shell.current_dir(self.0.path()).stdin(Stdio::null());
+        shell
+    }
 }
