@@ -30,6 +30,7 @@ fn what_is_no_integer_is_named() {
         ("1_000", "grouped"),
         ("1,000", "thousands separator"),
         ("e2", "found `e2`, expected an integer"),
+        ("#DIV/0!", "a spreadsheet's formula failed"),
         ("0x10", "found `0x10`, expected an integer"),
         ("-", "a sign needs digits"),
         ("5-", "a sign belongs only at the start"),
@@ -58,6 +59,8 @@ fn separators_inside_numbers_never_make_extra_values() {
         ("1,1,4,5\n1 1 4 5\n", "2:1", "one kind of separator"),
         ("1 1 4 5\n1,1,4,5\n", "2:1", "one kind of separator"),
         ("1,,4,5\n", "1:3", "empty cell"),
+        ("1,1,4,\n", "1:7", "empty cell, expected an integer (`y2`)"),
+        ("1;1\u{a0}500;4;5\n", "1:3", "grouped"),
         (",1,1,4,5\n", "1:1", "empty cell"),
     ] {
         refused("knight", text, place, cause);
@@ -69,7 +72,10 @@ fn nothing_is_skipped_but_one_title_and_one_header() {
     for (text, place, cause) in [
         ("Test 1\n1 1 4 5\n", "1:1", "a title has no digit"),
         ("Knight\nInput\n1 1 4 5\n", "2:1", "only one title"),
-        ("1\nInput\n1 1 4 5\n", "2:1", "above the count"),
+        ("2\nNaN NaN NaN NaN\n1 1 4 5\n", "4:1", "ends after 1 case"),
+        ("x1,y1,x2,y2\nNaN,1,4,5\n", "2:1", "found `NaN`, expected an integer\n"),
+        ("x1,y1,x2,y2\n", "2:1", "ends after its title or header"),
+        ("1 1 4 5\n```\n", "2:1", "Markdown"),
         ("r1,c1,r2,c2\n1,1,4,5\n", "1:1", "a header is `x1 y1 x2 y2`"),
         ("x1 y1 x2 y2\nx1 y1 x2 y2\n1 1 4 5\n", "2:1", "only one header"),
         ("1 1 4 5\nx1 y1 x2 y2\n1 1 4 5\n", "2:1", "found `x1`"),

@@ -107,6 +107,7 @@ fn a_title_or_header_is_skipped_with_a_warning() {
         let warning = format!("<stdin>:2:1: warning: skipped the {kind} `{shown}`\n");
         assert_eq!(warnings_for("", format!("\n{above}\r\n{CLEAN}")), warning);
         assert_eq!(warnings_for("", format!("\n{above}\n\n{}", &CLEAN[2..])), warning);
+        assert_eq!(warnings_for("", format!("3\n{above}\n{}", &CLEAN[2..])), warning);
         assert_eq!(warnings_for(FREE_FORM, format!("\n{above}\n{CLEAN}")), warning);
     }
     let sheet = "\u{feff}Input,,,\n3,,,\nx1,y1,x2,y2\n4,4,6,6\n-1,1,-1,3\n1,1,2,3\n";

@@ -100,12 +100,16 @@ fn likely_cause(token: &[u8]) -> Option<&'static str> {
         && !token[0].is_ascii_alphabetic()
     {
         "an exponent is not allowed, so write out all the digits"
-    } else if numeric_but_for(b"_'") {
+    } else if numeric_but_for("_'\u{a0}\u{202f}".as_bytes()) {
         "digits cannot be grouped"
     } else if numeric_but_for(b",;. \t\"") && (has(b',') || has(b';') || has(b' ') || has(b'\t')) {
         "a file uses one kind of separator, and numbers have no thousands separator or decimal comma"
     } else if has(b'"') {
         "a quoted cell holds one integer and nothing else"
+    } else if token.starts_with(b"```") {
+        "remove the Markdown code fence"
+    } else if matches!(token, [b'#', b'A'..=b'Z', .., b'!' | b'?'] | b"#N/A") {
+        "a spreadsheet's formula failed in this cell"
     } else if has(b'#') {
         "comments are not allowed"
     } else if !token.is_ascii() {

@@ -34,6 +34,10 @@ impl<'a> Head<'a> {
         Self { grammar, framing, count_seen: false, title_seen: false, header_seen: false }
     }
 
+    pub fn skipped_a_line(&self) -> bool {
+        self.title_seen || self.header_seen
+    }
+
     pub fn awaits_count(&self) -> bool {
         !self.count_seen && matches!(self.framing, None | Some(Framing::Count))
     }
@@ -158,7 +162,7 @@ impl<'a> Head<'a> {
             return Err(Fault::new(0, message));
         }
         let unlike_a_title = |c: char| c.is_numeric() || (c.is_control() && c != '\t');
-        if self.title_seen || self.count_seen || text.contains(unlike_a_title) {
+        if self.title_seen || text.contains(unlike_a_title) {
             return Ok(None);
         }
         self.title_seen = true;
@@ -186,7 +190,14 @@ impl<'a> Head<'a> {
         let first = tokens.next()?;
         let word = &text[first.clone()];
         let may_start_sentinel = style == Style::FreeForm && sentinel.is_some();
-        if !starts_with_letter(word) || is_binary(word) || may_start_sentinel {
+        let spelling = Spelling { style, in_cell: false, wide: true };
+        let numbers = tokens.filter(|token| spelling.read(text, token.clone()).is_ok()).count();
+        let is_a_case_but_for_it = numbers > 0 && numbers + 1 == shape.lines[0].len();
+        if !starts_with_letter(word)
+            || is_binary(word)
+            || may_start_sentinel
+            || is_a_case_but_for_it
+        {
             return None;
         }
         let rule = if is_binary(line) {
@@ -196,8 +207,6 @@ impl<'a> Head<'a> {
         } else if String::from_utf8_lossy(line).contains(char::is_numeric) {
             let names = shape.names(0..shape.fields.len());
             &format!("a title has no digit in it, and a header is `{names}`")
-        } else if self.count_seen {
-            "a title is skipped only above the count"
         } else {
             "only one title is skipped"
         };

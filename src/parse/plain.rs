@@ -186,6 +186,7 @@ impl<'g> PlainParser<'g> {
         line_end: usize,
     ) -> Result<(), Fault> {
         let (mut found, mut first_extra) = (0, None);
+        let padding = tokens.end()..line_end;
         for token in tokens {
             if found < fields.len() {
                 self.read_value(block, token, fields.start + found)?;
@@ -197,6 +198,11 @@ impl<'g> PlainParser<'g> {
         }
         if found == fields.len() {
             return Ok(());
+        }
+        if found < fields.len() && !padding.is_empty() {
+            let name = &self.grammar.shape.fields[fields.start + found].name;
+            let message = format!("found an empty cell, expected an integer (`{name}`)");
+            return Err(Fault::new(padding.start + 1, message));
         }
         let message = format!(
             "found {} on this line, expected {} (`{}`)",

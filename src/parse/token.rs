@@ -69,6 +69,11 @@ impl<'a> Tokens<'a> {
         }
         Self { text: &block[..end], next: line.start, separator }
     }
+
+    /// Where the line ends but for its empty last cells.
+    pub fn end(&self) -> usize {
+        self.text.len()
+    }
 }
 
 impl Iterator for Tokens<'_> {

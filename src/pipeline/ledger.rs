@@ -37,6 +37,7 @@ pub(super) struct Ledger<'a> {
     framing: Option<Framing>,
     max_cases: Option<u64>,
     count: Option<(u64, Position)>,
+    captioned: bool,
     lines_vary: Option<bool>,
     /// Where the next block starts.
     pub position: Position,
@@ -52,7 +53,7 @@ impl<'a> Ledger<'a> {
         grammar: Grammar<'a>,
         framing: Option<Framing>,
         max_cases: Option<u64>,
-        Opening { position, bytes, count, lines_vary }: Opening,
+        Opening { position, bytes, count, captioned, lines_vary }: Opening,
     ) -> Result<Self> {
         if let (Some((count, position)), Some(most)) = (count, max_cases)
             && count > most
@@ -66,6 +67,7 @@ impl<'a> Ledger<'a> {
             framing,
             max_cases,
             count,
+            captioned,
             lines_vary,
             position,
             cases,
@@ -125,6 +127,10 @@ impl<'a> Ledger<'a> {
     /// Checks the totals. Only a surplus can have left the input not `read_to_end`.
     pub fn close(&self, read_to_end: bool) -> Result<()> {
         let has = counted(self.cases, "case");
+        let empty = match self.captioned {
+            true => "the input ends after its title or header",
+            false => "the input is empty",
+        };
         let message = match (self.framing, self.count, self.grammar.sentinel) {
             _ if self.surplus.is_some() => self.describe_surplus(read_to_end),
             (_, Some((count, position)), _) if self.cases < count => {
@@ -133,12 +139,12 @@ impl<'a> Ledger<'a> {
                     position.line
                 )
             }
-            (None, None, _) => "the input is empty, expected a count of cases or a case".into(),
+            (None, None, _) => format!("{empty}, expected a count of cases or a case"),
             (Some(Framing::Count), None, _) => {
-                "the input is empty, expected the count of cases".into()
+                format!("{empty}, expected the count of cases")
             }
             (Some(Framing::Single), ..) if self.cases == 0 => {
-                "the input is empty, expected a case".into()
+                format!("{empty}, expected a case")
             }
             (_, _, Some(sentinel)) if !self.closers.sentinel => {
                 let sentinel = quote(sentinel.line().as_bytes());

@@ -13,6 +13,8 @@ pub(super) struct Opening {
     pub position: Position,
     pub bytes: u64,
     pub count: Option<(u64, Position)>,
+    /// Whether a title or a header was skipped.
+    pub captioned: bool,
     /// If the first case's first line has the wrong length, whether the next lines differ from it.
     pub lines_vary: Option<bool>,
 }
@@ -23,8 +25,13 @@ impl Opening {
         head: &mut Head,
         warn: &mut dyn FnMut(Position, &str),
     ) -> Result<Self> {
-        let mut opening =
-            Self { position: Position::START, bytes: 0, count: None, lines_vary: None };
+        let mut opening = Self {
+            position: Position::START,
+            bytes: 0,
+            count: None,
+            captioned: false,
+            lines_vary: None,
+        };
         loop {
             let here = opening.position;
             let (line, len) = next_line(feed, head, here).map_err(|error| error.or_at(here))?;
@@ -38,6 +45,7 @@ impl Opening {
             opening.bytes += len as u64;
             feed.skip(len);
         }
+        opening.captioned = head.skipped_a_line();
         if head.grammar.style != Style::FreeForm {
             opening.lines_vary =
                 survey(feed, head).map_err(|error| error.or_at(opening.position))?;
