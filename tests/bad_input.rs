@@ -80,6 +80,7 @@ fn nothing_is_skipped_but_one_title_and_one_header() {
         ("x1 y1 x2 y2\nx1 y1 x2 y2\n1 1 4 5\n", "2:1", "only one header"),
         ("1 1 4 5\nx1 y1 x2 y2\n1 1 4 5\n", "2:1", "found `x1`"),
         ("1 1 4 5\nOutput\n", "2:1", "found `Output`"),
+        ("1,1,4,5,checked\n", "1:9", "after `x1 y1 x2 y2`, expected the line to end"),
         ("1 1 4 5 # far\n", "1:9", "comments"),
         ("1 1 4 5\n\x1a1 1 4 5\n", "2:2", "after a ^Z"),
     ] {

@@ -115,12 +115,12 @@ impl Cutter {
             };
             let units = units + self.count_units(&text[counted..=at]);
             let units_per_case = self.units_per_case.unwrap_or(1);
-            let cases = (units / units_per_case) as u64;
-            if cases > 0 && units % units_per_case > 0 {
-                let at = self.boundary_before_last(units % units_per_case, &text[..=at]);
+            let (cases, spare) = ((units / units_per_case) as u64, units % units_per_case);
+            if cases > 0 && spare > 0 {
+                let at = self.boundary_before_last(spare, &text[..=at]);
                 return Some(Cut { len: cut_for(text, at), cases });
             }
-            if units % units_per_case == 0 || at > self.block_len + LONGEST_LINE + LONGEST_CASE {
+            if spare == 0 || at > self.block_len + LONGEST_LINE + LONGEST_CASE {
                 return Some(Cut { len: cut_for(text, at), cases });
             }
             self.progress = Progress { counted: at + 1, units, searched: at + 1 };

@@ -191,6 +191,12 @@ impl<'g> PlainParser<'g> {
             if found < fields.len() {
                 self.read_value(block, token, fields.start + found)?;
             } else {
+                if block[token.clone()].first().is_some_and(u8::is_ascii_alphabetic) {
+                    let (word, names) = (&block[token.clone()], self.grammar.shape.names(fields));
+                    let message =
+                        format!("found {} after `{names}`, expected the line to end", quote(word));
+                    return Err(Fault::new(token.start, message));
+                }
                 first_extra.get_or_insert(token.start);
                 self.spelling(true).read(block, token)?;
             }
