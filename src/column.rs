@@ -211,6 +211,11 @@ impl Cases {
         self.columns[field].get(row)
     }
 
+    pub(crate) fn copy_row(&self, row: usize, case: &mut Vec<i128>) {
+        case.clear();
+        case.extend(self.columns.iter().map(|column| column.get(row)));
+    }
+
     /// Declares the columns filled, and brings them to one width.
     #[inline(always)]
     pub(crate) fn seal(&mut self, rows: usize, magnitude: Magnitude) {

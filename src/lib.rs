@@ -14,7 +14,8 @@
 //! ```
 //!
 //! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
-//! thread count and kind of input. For a problem of your own, implement [`Kernel`].
+//! thread count and kind of input. For a problem of your own, load a small Python function with
+//! [`Problem::from_source`] or implement [`Kernel`].
 
 mod arch;
 #[cfg(feature = "cli")]
@@ -23,10 +24,12 @@ pub mod cli;
 mod column;
 mod emit;
 mod error;
+mod formula;
 mod input;
 #[doc(hidden)]
 pub mod internals;
 mod kernel;
+mod load;
 mod os;
 mod output;
 mod parse;

@@ -15,8 +15,9 @@ impl List {
     pub fn run(self) -> Result<Exit> {
         let mut table = String::new();
         for name in Problem::BUILTINS {
-            let fields = Problem::builtin(name)?.fields().collect::<Vec<_>>().join(" ");
-            table += &format!("{name:8}{fields}\n");
+            let problem = Problem::builtin(name)?;
+            let fields = problem.fields().collect::<Vec<_>>().join(" ");
+            table += &format!("{name:8}{fields:15}{}\n", problem.title());
         }
         print(&table).map(|()| Exit::DONE)
     }

@@ -5,6 +5,7 @@ mod list;
 mod options;
 mod progress;
 mod report;
+mod show;
 mod solve;
 mod write_ans;
 
@@ -34,6 +35,7 @@ Exit codes:
 enum Command {
     Solve(solve::Solve),
     List(list::List),
+    Show(show::Show),
 }
 
 impl Command {
@@ -41,6 +43,7 @@ impl Command {
         match self {
             Self::Solve(solve) => solve.run(),
             Self::List(list) => list.run(),
+            Self::Show(show) => show.run(),
         }
     }
 }

@@ -12,13 +12,17 @@ use crate::solver::Solver;
 
 #[derive(Args)]
 pub(super) struct ProblemArgument {
-    /// A built-in problem (see `casemill list`)
+    /// A built-in problem (see `casemill list`), or a file: anything that ends in .py or has a /
     problem: OsString,
 }
 
 impl ProblemArgument {
     pub fn load(&self) -> Result<Problem> {
-        Problem::builtin(&self.problem.to_string_lossy())
+        let name = self.problem.to_string_lossy();
+        if name.ends_with(".py") || name.contains(std::path::is_separator) {
+            return Problem::from_path(&self.problem);
+        }
+        Problem::builtin(&name)
     }
 }
 

@@ -23,6 +23,12 @@ pub(crate) struct Padding {
 impl Padding {
     pub const NONE: Self = Self { width: 0, fill: b' ', align: Align::Right };
 
+    pub fn around(self, text: &str) -> String {
+        let mut padded = Vec::new();
+        self.apply(text, |piece| padded.extend_from_slice(piece));
+        String::from_utf8_lossy(&padded).into_owned()
+    }
+
     /// Passes the pieces of `text`, padded, to `put`.
     pub fn apply(self, text: &str, mut put: impl FnMut(&[u8])) {
         let missing = self.width.saturating_sub(text.chars().count());
@@ -114,12 +120,15 @@ impl Template {
 impl FromIterator<Part> for Template {
     /// Joins literals to their neighbours, since each part costs a store per row.
     fn from_iter<I: IntoIterator<Item = Part>>(unjoined: I) -> Self {
+        const LONGEST_JOINED: usize = 16;
         let mut parts = Vec::new();
         for part in unjoined {
             match (parts.last_mut(), part) {
                 (_, Part::Literal(text)) if text.is_empty() => {}
                 (Some(Part::Literal(last)), Part::Literal(text)) => last.push_str(&text),
-                (Some(Part::Word { words, .. }), Part::Literal(text)) => {
+                (Some(Part::Word { words, .. }), Part::Literal(text))
+                    if text.len() <= LONGEST_JOINED =>
+                {
                     words.iter_mut().for_each(|word| word.push_str(&text));
                 }
                 (_, part) => parts.push(part),

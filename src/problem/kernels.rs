@@ -1,7 +1,44 @@
 //! The built-in problems as branchless loops, exact for all 64-bit fields.
 
+use std::sync::Arc;
+
+use super::Problem;
+use crate::arch::Cpu;
 use crate::column::{Answers, Cases};
-use crate::kernel::{Kernel, Rejection};
+use crate::emit::Template;
+use crate::formula::Formula;
+use crate::kernel::{Evaluator, Kernel, Program, Rejection};
+
+/// Puts a built-in problem's kernel in place of its compiled file, which takes more passes.
+pub(super) fn substitute(problem: &mut Problem) {
+    fn with(kernel: impl Kernel + 'static, problem: &mut Problem) {
+        if let Some(formula) = problem.formula.clone() {
+            problem.template = Template::line(kernel.words());
+            problem.program = Arc::new(Explained { kernel, formula });
+        }
+    }
+    match problem.name() {
+        "knight" => with(Knight, problem),
+        "bishop" => with(Bishop, problem),
+        "krug" => with(Krug, problem),
+        _ => {}
+    }
+}
+
+/// A kernel that only notices a bad case, and the formula that says which it is and why.
+struct Explained<K> {
+    kernel: K,
+    formula: Arc<Formula>,
+}
+
+impl<K: Kernel> Program for Explained<K> {
+    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+        let mut evaluate = self.kernel.evaluator(cpu);
+        Box::new(move |cases, answers| {
+            evaluate(cases, answers).map_err(|_| self.formula.first_rejection(cases, false))
+        })
+    }
+}
 
 /// Evaluates `$body` with the fields as equally long slices of `$lane`, in the chunk's own lanes.
 macro_rules! with_fields {
@@ -20,7 +57,7 @@ macro_rules! with_fields {
     }};
 }
 
-pub(crate) struct Knight;
+struct Knight;
 
 impl Kernel for Knight {
     type Scratch = ();
@@ -39,7 +76,7 @@ impl Kernel for Knight {
     }
 }
 
-pub(crate) struct Bishop;
+struct Bishop;
 
 impl Kernel for Bishop {
     type Scratch = ();
@@ -63,7 +100,7 @@ impl Kernel for Bishop {
     }
 }
 
-pub(crate) struct Krug;
+struct Krug;
 
 impl Kernel for Krug {
     type Scratch = ();
@@ -90,26 +127,6 @@ impl Kernel for Krug {
             }
             all_on_board
         });
-        if all_on_board { Ok(()) } else { first_off_board(cases) }
+        if all_on_board { Ok(()) } else { Err(Rejection::new(0, 0, "")) }
     }
-}
-
-#[cold]
-fn first_off_board(cases: &Cases) -> Result<(), Rejection> {
-    for row in 0..cases.rows() {
-        let n = cases.value(row, 0);
-        if n < 1 {
-            return Err(Rejection::new(row, 0, format!("n is {n}, expected at least 1")));
-        }
-        for (field, name) in (1..).zip(["rK", "cK", "rD", "cD"]) {
-            let value = cases.value(row, field);
-            if !(0..=n).contains(&value) {
-                let message = format!(
-                    "{name} is {value}, which is off the board; expected 0 to n, which is {n}"
-                );
-                return Err(Rejection::new(row, field, message));
-            }
-        }
-    }
-    Ok(())
 }

@@ -1,25 +1,35 @@
 //! What a problem is: the shape of its inputs, and the program that answers them.
 
-pub(crate) mod kernels;
+mod kernels;
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::emit::Template;
 use crate::error::{Error, Result};
+use crate::formula::{Formula, Source, near_miss};
 use crate::kernel::{Kernel, Program};
-use crate::parse::{Framing, MOST_FIELDS, Shape};
+use crate::parse::{MOST_FIELDS, Shape};
+
+const BUILTINS: [(&str, &str); 3] = [
+    ("knight", include_str!("../../data/problems/knight.py")),
+    ("bishop", include_str!("../../data/problems/bishop.py")),
+    ("krug", include_str!("../../data/problems/krug.py")),
+];
 
 /// A problem, ready to be solved on any number of threads.
 pub struct Problem {
     name: String,
     pub(crate) shape: Shape,
-    pub(crate) program: Box<dyn Program>,
+    pub(crate) program: Arc<dyn Program>,
     pub(crate) template: Template,
+    /// `None` for a user's kernel.
+    pub(crate) formula: Option<Arc<Formula>>,
 }
 
 impl Problem {
     /// The names that [`builtin`](Self::builtin) knows.
-    pub const BUILTINS: &[&str] = &["knight", "bishop", "krug"];
+    pub const BUILTINS: &[&str] = &[BUILTINS[0].0, BUILTINS[1].0, BUILTINS[2].0];
 
     /// A problem whose cases are lines of 64-bit `fields`, answered by a kernel of your own.
     ///
@@ -30,13 +40,8 @@ impl Problem {
         if !(1..=MOST_FIELDS).contains(&fields.len()) {
             return Err(Error::usage(format!("a problem needs 1 to {MOST_FIELDS} fields")));
         }
-        let template = Template::line(kernel.words());
-        Ok(Self {
-            name: name.into(),
-            shape: Shape::one_line(fields),
-            program: Box::new(kernel),
-            template,
-        })
+        let (shape, template) = (Shape::one_line(fields), Template::line(kernel.words()));
+        Ok(Self { name: name.into(), shape, program: Arc::new(kernel), template, formula: None })
     }
 
     /// A built-in problem.
@@ -45,17 +50,31 @@ impl Problem {
     ///
     /// If there is none of that name.
     pub fn builtin(name: &str) -> Result<Self> {
-        let squares = ["x1", "y1", "x2", "y2"];
-        match name {
-            "knight" => Self::new(name, &squares, kernels::Knight),
-            "bishop" => Self::new(name, &squares, kernels::Bishop).map(|mut bishop| {
-                bishop.shape.framing = Some(Framing::Single);
-                bishop
-            }),
-            "krug" => Self::new(name, &["n", "rK", "cK", "rD", "cD"], kernels::Krug),
-            _ => Err(Error::usage(format!(
-                "there is no built-in problem `{name}`; see `casemill list`"
-            ))),
+        let Some((_, text)) = BUILTINS.iter().find(|(known, _)| *known == name) else {
+            let hint = match near_miss(name, Self::BUILTINS.iter().copied()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!(
+                    "there are {}, and a problem file ends in `.py`",
+                    Self::BUILTINS.join(", ")
+                ),
+            };
+            return Err(Error::usage(format!("there is no built-in problem `{name}`; {hint}")));
+        };
+        let formula = Formula::compile(Source::new(&format!("{name}.py"), text))?;
+        let mut problem = Self::of_formula(name, formula);
+        kernels::substitute(&mut problem);
+        Ok(problem)
+    }
+
+    pub(crate) fn of_formula(name: &str, formula: Formula) -> Self {
+        let (shape, template, formula) =
+            (formula.shape.clone(), formula.template.clone(), Arc::new(formula));
+        Self {
+            name: name.into(),
+            shape,
+            program: formula.clone(),
+            template,
+            formula: Some(formula),
         }
     }
 
@@ -64,9 +83,20 @@ impl Problem {
         &self.name
     }
 
+    /// The first line of its file's docstring, or else its name.
+    pub fn title(&self) -> &str {
+        self.formula.as_ref().and_then(|formula| formula.title.as_deref()).unwrap_or(&self.name)
+    }
+
     /// The names of a case's fields, in order.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &str> {
         self.shape.fields.iter().map(|field| &*field.name)
+    }
+
+    pub(crate) fn formula(&self) -> Result<&Formula> {
+        self.formula
+            .as_deref()
+            .ok_or_else(|| Error::usage("this needs a problem that has a problem file"))
     }
 }
 

@@ -1,0 +1,21 @@
+//! `casemill show`.
+
+use clap::Args;
+
+use super::options::ProblemArgument;
+use super::report::{Exit, print};
+use crate::error::Result;
+
+/// Print a problem's file, as a starting point for your own
+#[derive(Args)]
+#[command(after_help = "Example:\n  casemill show krug > mine.py")]
+pub(super) struct Show {
+    #[command(flatten)]
+    problem: ProblemArgument,
+}
+
+impl Show {
+    pub fn run(self) -> Result<Exit> {
+        print(&self.problem.load()?.formula()?.source.text).map(|()| Exit::DONE)
+    }
+}

@@ -1,0 +1,170 @@
+//! A syntax tree to a graph, by running it once on unknown fields.
+//!
+//! Both sides of every branch are run and their values merged with selects, and helpers are written
+//! out where they are called. Whatever could raise an exception becomes a [`Check`].
+
+mod builtins;
+mod comparison;
+mod expression;
+mod numbers;
+mod scope;
+mod statement;
+mod text;
+mod value;
+
+use super::check::{Branch, Cause, Check};
+use super::graph::{Graph, Node, Operation};
+use super::limits::{MOST_INLINED_NESTING, MOST_OPERATIONS, MOST_STEPS};
+use super::mistake::{Checked, Mistake, Span};
+use super::syntax::ast::{Function, Module, always_returns};
+use super::text::{Piece, Words};
+use scope::Frame;
+pub(super) use value::Constant;
+use value::Value;
+
+pub(super) struct Lowering<'a> {
+    pub graph: Graph,
+    pub words: Words,
+    /// In the order that Python would make them.
+    pub checks: Vec<Check>,
+    pub branches: Vec<Branch>,
+    /// The sides of each comparison in the `assert`s that open `solve`.
+    pub opening_comparisons: Vec<[Node; 2]>,
+    in_opening_assert: bool,
+    /// The module's, then one for each call under way.
+    frames: Vec<Frame<'a>>,
+    /// Whether a case gets to the code being run.
+    reach: Node,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Lowering<'a> {
+    /// Runs the module's own statements, which define its constants and functions.
+    pub fn new(module: &'a Module) -> Checked<Self> {
+        let mut lowering = Self {
+            graph: Graph::new(Vec::new()),
+            words: Words::new(),
+            checks: Vec::new(),
+            branches: Vec::new(),
+            opening_comparisons: Vec::new(),
+            in_opening_assert: false,
+            frames: vec![Frame::default()],
+            reach: Node::TRUE,
+            depth: 0,
+            steps: 0,
+        };
+        lowering.block(&module.body, false)?;
+        lowering.branches.clear();
+        match lowering.checks.first() {
+            Some(check) => Err(Mistake::new(check.span, "this `assert` fails")),
+            None => Ok(lowering),
+        }
+    }
+
+    /// Runs `solve`, and returns the text of its answer.
+    pub fn solve(&mut self, solve: &'a Function) -> Checked<Vec<Piece>> {
+        let (fields, span) = (self.fields(solve), solve.name.span);
+        let answer = self.run(solve, 0, fields, span, true)?;
+        let answer = self.returned(solve, answer)?;
+        self.answer_text(&answer, span)
+    }
+
+    pub fn limits(&mut self, limits: &'a Function) -> Checked<()> {
+        let fields = self.fields(limits);
+        match self.run(limits, 0, fields, limits.name.span, false)? {
+            None | Some(Value::Nothing) => Ok(()),
+            Some(_) => {
+                Err(Mistake::new(limits.name.span, "what `limits` returns would be ignored")
+                    .hint("state each limit with `assert`"))
+            }
+        }
+    }
+
+    fn fields(&mut self, function: &Function) -> Vec<Value<'a>> {
+        let fields = 0..function.parameters.len();
+        fields.map(|field| Value::integer(self.graph.add(Operation::Field(field)))).collect()
+    }
+
+    /// The value of a call whose result is used. `None` is from a function that no case gets through.
+    fn returned(&mut self, function: &Function, result: Option<Value<'a>>) -> Checked<Value<'a>> {
+        let value = result.unwrap_or(Value::integer(Node::ZERO));
+        if always_returns(&function.body) && value.without_nothing().is_none() {
+            return Ok(value);
+        }
+        let message =
+            format!("a path through `{}` has no `return` with a value", function.name.text);
+        Err(Mistake::new(function.name.span, message)
+            .hint("end every path with one, as in `return 0`"))
+    }
+
+    /// Rejects the cases that get here unless `holds`.
+    fn check(&mut self, holds: Node, span: Span, cause: Cause) {
+        let fails = self.graph.not(holds);
+        let fails_here = self.graph.and(self.reach, fails);
+        let passes = self.graph.not(fails_here);
+        if passes != Node::TRUE {
+            self.checks.push(Check { passes, span, cause });
+        }
+    }
+
+    /// As [`check`](Self::check), for an exception. One that every case would raise is a mistake.
+    fn require(&mut self, holds: Node, span: Span, complaint: &str) -> Checked<()> {
+        if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
+            return Err(Mistake::new(span, complaint));
+        }
+        self.check(holds, span, Cause::Exception(complaint.into()));
+        Ok(())
+    }
+
+    /// Runs `code` for the cases that get here and meet `condition`, if there can be any.
+    fn when<T>(
+        &mut self,
+        condition: Node,
+        code: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<Option<T>> {
+        let outer = self.reach;
+        self.reach = self.graph.and(outer, condition);
+        let result = if self.reach == Node::FALSE { Ok(None) } else { code(self).map(Some) };
+        self.reach = outer;
+        result
+    }
+
+    /// Notes both outcomes of a test, and narrows the reach to the cases for which it is false.
+    fn pass_over(&mut self, condition: Node, span: Span) {
+        let opposite = self.graph.not(condition);
+        let [held, failed] = [condition, opposite].map(|side| self.graph.and(self.reach, side));
+        self.branches.push(Branch { span, held, failed });
+        self.reach = failed;
+    }
+
+    fn nested<T>(&mut self, span: Span, code: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.spend(1, span)?;
+        if self.depth >= MOST_INLINED_NESTING {
+            let message = format!(
+                "with helpers written out, this is nested deeper than the limit of {MOST_INLINED_NESTING} levels"
+            );
+            return Err(Mistake::new(span, message));
+        }
+        self.depth += 1;
+        let result = code(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Counts work, so that no file can keep the compiler busy.
+    fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
+        self.steps += steps;
+        let size = self.graph.len().max(self.checks.len()).max(self.branches.len());
+        let limit = match () {
+            () if size > MOST_OPERATIONS => format!("{MOST_OPERATIONS} operations"),
+            () if self.steps > MOST_STEPS => format!("{MOST_STEPS} steps"),
+            () => return Ok(()),
+        };
+        Err(Mistake::new(
+            span,
+            format!("the formula is too large: compiling it passes the limit of {limit}"),
+        )
+        .hint("a helper is written out at every call; keep a result in a variable to use it twice"))
+    }
+}

@@ -1,0 +1,192 @@
+//! A problem file to operations on columns.
+//!
+//! [`syntax`] reads the text, [`lower`] turns it into a [`graph`] of integer operations with their
+//! ranges, and [`plan`] makes instructions of that for each size of input.
+
+pub(crate) mod arithmetic;
+mod check;
+pub(crate) mod graph;
+mod limits;
+mod lower;
+mod mistake;
+pub(crate) mod plan;
+mod settings;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::sync::OnceLock;
+
+use crate::arch::Cpu;
+use crate::column::Width;
+use crate::emit::{Part, Template};
+use crate::error::Result;
+use crate::kernel::{Evaluator, Program};
+use crate::parse::Shape;
+use arithmetic::{Binary, Unary};
+pub(crate) use check::{Branch, Check};
+use graph::{Graph, Node, Operation, Range};
+pub(crate) use limits::LARGEST_FILE;
+use limits::{LONGEST_ANSWER, MOST_PIECES, MOST_REGISTERS, MOST_STEPS};
+use lower::Lowering;
+use mistake::{Checked, Mistake};
+pub(crate) use mistake::{Source, Span, near_miss};
+use plan::{Machine, Plans};
+use settings::{Sample, Settings};
+use text::{Piece, Words};
+
+/// Everything that a problem file says.
+pub(crate) struct Formula {
+    pub source: Source,
+    pub title: Option<String>,
+    pub shape: Shape,
+    pub template: Template,
+    pub samples: Vec<Sample>,
+    pub graph: Graph,
+    /// Those of `solve`, and those of `limits`.
+    pub checks: Vec<Check>,
+    pub limits: Vec<Check>,
+    /// Those of `solve`.
+    pub branches: Vec<Branch>,
+    words: Words,
+    /// What the template reads.
+    columns: Vec<Node>,
+    solve_span: Span,
+    answering: OnceLock<Plans>,
+}
+
+impl Formula {
+    pub fn compile(source: Source) -> Result<Self> {
+        Self::lower(&source).map_err(|mistake| {
+            source.error(mistake.span, &mistake.message, mistake.hint.as_deref())
+        })
+    }
+
+    fn lower(source: &Source) -> Checked<Self> {
+        let module = syntax::parse_module(&source.text)?;
+        let mut lowering = Lowering::new(&module)?;
+        let Settings { solve, limits, mut shape, prefix, samples } =
+            Settings::read(&module, &lowering)?;
+        let answer = lowering.solve(solve)?;
+        let (checks, branches) =
+            (std::mem::take(&mut lowering.checks), std::mem::take(&mut lowering.branches));
+        limits.map(|limits| lowering.limits(limits)).transpose()?;
+
+        let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
+        widen_fields(&mut shape, &graph, &opening_comparisons);
+        let (template, columns) = template(prefix, &answer, &words, &mut graph, solve.name.span)?;
+        let title =
+            module.docstring.as_deref().and_then(|docstring| docstring.trim().lines().next());
+        Ok(Self {
+            source: source.clone(),
+            title: title.map(|title| title.trim().into()),
+            shape,
+            template,
+            samples,
+            graph,
+            checks,
+            limits,
+            branches,
+            words,
+            columns,
+            solve_span: solve.name.span,
+            answering: OnceLock::new(),
+        })
+    }
+
+    /// Makes the plans that answer cases, which otherwise wait for their first use.
+    pub fn plan(&self) -> Result<()> {
+        if self.answering().registers() <= MOST_REGISTERS {
+            return Ok(());
+        }
+        let message = format!(
+            "the formula is too large: it keeps more than the limit of {MOST_REGISTERS} values at once"
+        );
+        Err(self.source.error(self.solve_span, &message, None))
+    }
+
+    /// The values that the parser lets through.
+    pub fn field_ranges(&self) -> Vec<Range> {
+        field_ranges(&self.shape)
+    }
+
+    /// What is true of a case that `solve` answers and that is within the limits.
+    pub fn conditions(&self) -> Vec<Node> {
+        self.checks.iter().chain(&self.limits).map(|check| check.passes).collect()
+    }
+
+    fn answering(&self) -> &Plans {
+        let required = || self.checks.iter().map(|check| check.passes).collect::<Vec<_>>();
+        self.answering.get_or_init(|| {
+            Plans::new(&self.graph, &self.field_ranges(), &self.columns, &required())
+        })
+    }
+}
+
+impl Program for Formula {
+    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+        let mut machine = Machine::new(self.answering(), cpu);
+        Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
+            true => Ok(()),
+            false => Err(self.first_rejection(cases, false)),
+        })
+    }
+}
+
+fn field_ranges(shape: &Shape) -> Vec<Range> {
+    shape.fields.iter().map(|field| Range::of_bits(if field.wide { 127 } else { 63 })).collect()
+}
+
+/// Gives 128 bits to each field that is compared with something that may not fit in 64.
+fn widen_fields(shape: &mut Shape, graph: &Graph, comparisons: &[[Node; 2]]) {
+    let sides = comparisons.as_flattened();
+    let mut widened = !sides.is_empty();
+    while std::mem::take(&mut widened) {
+        let (narrowed, copies) = graph.specialise(field_ranges(shape), sides);
+        let is_wide = |side: &usize| narrowed.range(copies[side ^ 1]).width() == Width::W128;
+        let mut pending: Vec<_> =
+            (0..sides.len()).filter(is_wide).map(|side| sides[side]).collect();
+        let mut seen = vec![false; graph.len()];
+        while let Some(node) = pending.pop() {
+            match *graph.operation(graph.unbounded(node)) {
+                _ if std::mem::replace(&mut seen[node.index()], true) => {}
+                Operation::Field(field) => {
+                    widened |= !std::mem::replace(&mut shape.fields[field].wide, true)
+                }
+                Operation::Unary(Unary::Abs, operand) => pending.push(operand),
+                Operation::Binary(Binary::Min | Binary::Max, operands) => pending.extend(operands),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn template(
+    prefix: Vec<Part>,
+    answer: &[Piece],
+    words: &Words,
+    graph: &mut Graph,
+    span: Span,
+) -> Checked<(Template, Vec<Node>)> {
+    let (mut parts, mut columns, mut table_bytes) = (prefix, Vec::new(), 0);
+    let too_long = || {
+        Mistake::new(
+            span,
+            format!("an answer may be longer than the limit of {} KiB", LONGEST_ANSWER >> 10),
+        )
+    };
+    for piece in answer {
+        let part = piece.part(words, graph, &mut columns);
+        table_bytes += match &part {
+            Part::Word { words, .. } => words.iter().map(|word| 1 + word.len()).sum(),
+            _ => 0,
+        };
+        if table_bytes > MOST_STEPS || parts.len() > 2 * MOST_PIECES {
+            return Err(too_long());
+        }
+        parts.push(part);
+    }
+    let template: Template = parts.into_iter().chain([Part::Literal("\n".into())]).collect();
+    if template.longest() > LONGEST_ANSWER { Err(too_long()) } else { Ok((template, columns)) }
+}

@@ -1,0 +1,122 @@
+//! Text that depends on a case, and the template that prints it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::arithmetic::Binary;
+use super::graph::{Graph, Node};
+use crate::emit::{Padding, Part};
+
+/// A number with fewer values than this is printed from a table.
+const MOST_TABULATED: u128 = 128;
+
+/// Every distinct string of a problem file, so that equal strings have equal indices.
+pub(super) struct Words {
+    texts: Vec<Arc<str>>,
+    indices: HashMap<Arc<str>, usize>,
+    bytes: usize,
+}
+
+impl Words {
+    pub const EMPTY: usize = 0;
+
+    pub fn new() -> Self {
+        let mut words = Self { texts: Vec::new(), indices: HashMap::new(), bytes: 0 };
+        words.add("");
+        words
+    }
+
+    pub fn add(&mut self, text: &str) -> usize {
+        *self.indices.entry(text.into()).or_insert_with_key(|text| {
+            self.bytes += text.len();
+            self.texts.push(text.clone());
+            self.texts.len() - 1
+        })
+    }
+
+    pub fn get(&self, index: i128) -> &str {
+        usize::try_from(index).ok().and_then(|index| self.texts.get(index)).map_or("", |text| text)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Piece {
+    /// One of the [`Words`]. The `choices` for its index are in order.
+    Word {
+        index: Node,
+        choices: Arc<[usize]>,
+    },
+    Number {
+        value: Node,
+        shown: Node,
+        padding: Padding,
+    },
+}
+
+impl Piece {
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Word { .. }, Self::Word { .. }) => true,
+            (Self::Number { padding: a, .. }, Self::Number { padding: b, .. }) => a == b,
+            _ => false,
+        }
+    }
+
+    /// A like piece that prints nothing.
+    pub fn hidden(&self) -> Self {
+        match *self {
+            Self::Word { .. } => Self::Word { index: Node::ZERO, choices: [Words::EMPTY].into() },
+            Self::Number { value, padding, .. } => {
+                Self::Number { value, shown: Node::FALSE, padding }
+            }
+        }
+    }
+
+    /// Its text for the case that gave the nodes these `values`.
+    pub fn render(&self, words: &Words, values: &[i128]) -> String {
+        match *self {
+            Self::Word { index, .. } => words.get(values[index.index()]).into(),
+            Self::Number { shown, .. } if values[shown.index()] == 0 => String::new(),
+            Self::Number { value, padding, .. } => {
+                padding.around(&values[value.index()].to_string())
+            }
+        }
+    }
+
+    /// The part that prints it, with the nodes that it reads added to `columns`.
+    pub fn part(&self, words: &Words, graph: &mut Graph, columns: &mut Vec<Node>) -> Part {
+        let mut column = |node| {
+            columns.push(node);
+            columns.len() - 1
+        };
+        match *self {
+            Self::Word { index, ref choices } => {
+                if let Some(index) = graph.value(index) {
+                    return Part::Literal(words.get(index).into());
+                }
+                let mut table = vec![String::new(); choices.last().map_or(0, |last| last + 1)];
+                choices.iter().for_each(|&choice| table[choice] = words.get(choice as i128).into());
+                Part::Word { column: column(index), words: table }
+            }
+            Self::Number { value, shown, padding } => {
+                let range = graph.range(value);
+                if range.high.abs_diff(range.low) >= MOST_TABULATED {
+                    let guard = (shown != Node::TRUE).then(|| column(shown));
+                    return Part::Number { column: column(value), guard, padding };
+                }
+                let mut table: Vec<_> = (range.low..=range.high)
+                    .map(|value| padding.around(&value.to_string()))
+                    .collect();
+                let [least, hidden] =
+                    [range.low, table.len() as i128].map(|value| graph.constant(value));
+                table.push(String::new());
+                let index = graph.binary(Binary::Subtract, value, least);
+                Part::Word { column: column(graph.select(shown, index, hidden)), words: table }
+            }
+        }
+    }
+}
