@@ -16,6 +16,10 @@
 //! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
 //! thread count and kind of input. For a problem of your own, load a small Python function with
 //! [`Problem::from_source`] or implement [`Kernel`].
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "only the command uses them")
+)]
 
 mod arch;
 #[cfg(feature = "cli")]
@@ -28,6 +32,8 @@ mod formula;
 mod input;
 #[doc(hidden)]
 pub mod internals;
+#[cfg(feature = "cli")]
+mod judge;
 mod kernel;
 mod load;
 mod os;

@@ -1,28 +1,36 @@
 //! The library's main job: an input in, its answers out.
 
+use std::fmt;
 use std::io::Write;
 
 use crate::arch::Backend;
 use crate::error::Result;
 use crate::input::Input;
-use crate::output::write_block;
+use crate::kernel::Program;
 use crate::parse::{Framing, Style};
 use crate::pipeline::{Pass, Stages, Tally, Tuning};
 use crate::problem::Problem;
 
 /// Answers inputs of one [`Problem`].
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Solver<'p> {
     pub(crate) problem: &'p Problem,
     pub(crate) tuning: Tuning,
     framing: Option<Framing>,
-    pub(crate) style: Style,
+    style: Style,
+    limits: Option<&'p dyn Program>,
 }
 
 impl<'p> Solver<'p> {
     /// A solver that uses every core and the fastest backend.
     pub fn new(problem: &'p Problem) -> Self {
-        Self { problem, tuning: Tuning::default(), framing: None, style: Style::Lenient }
+        Self {
+            problem,
+            tuning: Tuning::default(),
+            framing: None,
+            style: Style::Lenient,
+            limits: None,
+        }
     }
 
     /// Uses at most this many threads, the caller's included; 0 means one per core. An input of
@@ -54,6 +62,11 @@ impl<'p> Solver<'p> {
         self
     }
 
+    /// Refuses any input that is not in canonical form, and any case that `limits` rejects.
+    pub(crate) fn strict(self, limits: &'p dyn Program) -> Self {
+        Self { style: Style::Strict, limits: Some(limits), ..self }
+    }
+
     /// Writes the answer to every case of `input`, in blocks that need no further buffering.
     ///
     /// # Errors
@@ -62,39 +75,38 @@ impl<'p> Solver<'p> {
     /// it; if the count or sentinel disagrees with the input; or if reading or writing fails.
     pub fn solve(&self, input: Input<'_>, output: impl Write + Send) -> Result<Summary> {
         let mut warnings = Vec::new();
-        let tally = self.solve_warning(input, output, &mut |warning| warnings.push(warning))?;
+        let tally = self.pass().write(input, output, &mut |warning| warnings.push(warning))?;
         Ok(Summary { tally, warnings })
-    }
-
-    pub(crate) fn solve_warning(
-        &self,
-        input: Input<'_>,
-        mut output: impl Write + Send,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Tally> {
-        self.pass().run(input, warn, |piece| write_block(&mut output, piece.text))
     }
 
     pub(crate) fn pass(&self) -> Pass<'p> {
         let Problem { shape, program, template, .. } = self.problem;
         // A lone integer cannot be the first line of such a case, so it must be a count.
         let first_line_tells = shape.lines[0].len() > 1
-            && self.style != Style::FreeForm
-            && matches!(shape.framing, None | Some(Framing::Single));
+            && matches!(
+                (self.style, shape.framing),
+                (Style::Lenient, None) | (Style::Lenient | Style::Strict, Some(Framing::Single))
+            );
         let own_framing = (!first_line_tells).then(|| shape.framing.unwrap_or(Framing::Count));
         Pass {
             shape,
             style: self.style,
             framing: self.framing.or(own_framing),
-            uncounted: Framing::Eof,
+            uncounted: if self.style == Style::Strict { Framing::Single } else { Framing::Eof },
             max_cases: None,
             stages: Stages {
-                limits: None,
+                limits: self.limits,
                 answers: Some((&**program, template)),
                 answer_ends: false,
             },
             tuning: self.tuning,
         }
+    }
+}
+
+impl fmt::Debug for Solver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solver").field("problem", self.problem).finish_non_exhaustive()
     }
 }
 

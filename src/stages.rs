@@ -23,6 +23,8 @@ use crate::solver::Solver;
 const CHUNKS_PER_LAP: usize = 16;
 const CACHE_LINE: usize = 64;
 
+pub type Stage = fn(&Problem, Backend, &[u8], &mut Vec<u8>) -> Result<Duration>;
+
 /// Decodes `input`, cuts it into blocks and loads every cache line. Returns the time and the bytes.
 pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Duration, u64)> {
     let pass = Solver::new(problem).pass();

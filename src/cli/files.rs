@@ -54,21 +54,8 @@ impl InputPath {
     }
 
     pub fn open(&self, no_mmap: bool) -> Result<Input<'static>> {
-        let file = self.open_file()?;
-        let about = file.metadata().map_err(|cause| Error::unopened(self.name(), cause))?;
-        let input = if !about.is_file() {
-            os::widen_pipe(&file);
-            Input::reader(Impatient(file))
-        } else if no_mmap || about.len() < WORTH_MAPPING {
-            Input::reader(Watched { file, len: about.len() })
-        } else {
-            #[allow(unsafe_code)]
-            // SAFETY: nothing can stop another process from changing the file. The command accepts
-            // that: no unchecked index depends on reading a byte twice, and SIGBUS is handled.
-            unsafe {
-                Input::map(file)
-            }
-        };
+        let input = input_from(self.open_file()?, no_mmap)
+            .map_err(|cause| Error::unopened(self.name(), cause))?;
         Ok(input.named(self.name()))
     }
 
@@ -81,6 +68,23 @@ impl InputPath {
         };
         opened.and_then(refuse_folder).map_err(|cause| Error::unopened(self.name(), cause))
     }
+}
+
+pub(super) fn input_from(file: File, no_mmap: bool) -> io::Result<Input<'static>> {
+    let about = file.metadata()?;
+    Ok(if !about.is_file() {
+        os::widen_pipe(&file);
+        Input::reader(Impatient(file))
+    } else if no_mmap || about.len() < WORTH_MAPPING {
+        Input::reader(Watched { file, len: about.len() })
+    } else {
+        #[allow(unsafe_code)]
+        // SAFETY: nothing can stop another process from changing the file. The command accepts
+        // that: no unchecked index depends on reading a byte twice, and SIGBUS is handled.
+        unsafe {
+            Input::map(file)
+        }
+    })
 }
 
 /// A regular file, whose end must not be taken for the input's if it was cut short meanwhile.

@@ -1,17 +1,24 @@
 //! The command: arguments, progress and exit codes. Not part of the library's interface.
 
+mod bench;
+mod check;
+mod completions;
 mod files;
+mod generate;
 mod list;
 mod options;
 mod progress;
+mod protocol;
 mod report;
 mod show;
 mod solve;
+mod stress;
+mod validate;
 mod write_ans;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use report::Exit;
@@ -34,23 +41,42 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Solve),
+    Gen(generate::Generate),
+    Validate(validate::Validate),
+    Check(check::Check),
+    Stress(stress::Stress),
+    Bench(bench::Bench),
     List(list::List),
     Show(show::Show),
+    Completions(completions::Completions),
 }
 
 impl Command {
     fn run(self) -> Result<Exit> {
         match self {
             Self::Solve(solve) => solve.run(),
+            Self::Gen(generate) => generate.run(),
+            Self::Validate(validate) => Ok(validate.run()),
+            Self::Check(check) => Ok(check.run()),
+            Self::Stress(stress) => stress.run(),
+            Self::Bench(bench) => bench.run(),
             Self::List(list) => list.run(),
             Self::Show(show) => show.run(),
+            Self::Completions(completions) => completions.run(Arguments::command()),
         }
     }
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let words = protocol::respell(std::env::args_os().collect());
+    let arguments = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && protocol::asks_for_testlib(&words) => {
+            return protocol::testlib_fail(error.to_string().trim_end()).into();
+        }
+        Err(error) => error.exit(),
+    };
     crate::os::handle_signals();
     arguments.command.run().unwrap_or_else(|error| report::failure(&error)).into()
 }

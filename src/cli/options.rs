@@ -1,12 +1,14 @@
 //! Arguments that several commands share.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
+use std::path::Path;
 
 use clap::Args;
 
 use crate::arch::Backend;
 use crate::error::Result;
+use crate::os::FileId;
 use crate::problem::Problem;
 use crate::solver::Solver;
 
@@ -18,12 +20,37 @@ pub(super) struct ProblemArgument {
 
 impl ProblemArgument {
     pub fn load(&self) -> Result<Problem> {
-        let name = self.problem.to_string_lossy();
-        if name.ends_with(".py") || name.contains(std::path::is_separator) {
-            return Problem::from_path(&self.problem);
-        }
-        Problem::builtin(&name)
+        load_problem(&self.problem)
     }
+
+    /// Of its file, which no output may replace.
+    pub fn id(&self) -> Option<FileId> {
+        FileId::at(Path::new(&self.problem)).filter(|_| is_path(&self.problem))
+    }
+}
+
+fn is_path(problem: &OsStr) -> bool {
+    let name = problem.to_string_lossy();
+    name.ends_with(".py") || name.contains(std::path::is_separator)
+}
+
+pub(super) fn load_problem(problem: &OsStr) -> Result<Problem> {
+    if is_path(problem) {
+        Problem::from_path(problem)
+    } else {
+        Problem::builtin(&problem.to_string_lossy())
+    }
+}
+
+/// Reads `1000000`, `1_000_000` or `1e6`.
+pub(super) fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, &'static str> {
+    let text = text.replace('_', "");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (Ok(digits), Ok(exponent)) = (digits.parse::<u128>(), exponent.parse()) else {
+        return Err("expected a whole number such as 1000000 or 1e6");
+    };
+    let value = 10u128.checked_pow(exponent).and_then(|power| power.checked_mul(digits));
+    value.and_then(|value| value.try_into().ok()).ok_or("this is too large")
 }
 
 #[derive(Args, Clone, Copy)]

@@ -22,6 +22,8 @@ const LEAST_BYTES: u64 = 1 << 16;
 pub(super) enum Extent {
     Bytes(u64),
     UnknownBytes,
+    Steps(u64),
+    Unmeasured,
     /// Not to be shown: it is brief, or someone is typing or reading at the terminal.
     Unwatched,
 }
@@ -36,6 +38,14 @@ impl Extent {
             Some(bytes) => Self::Bytes(bytes),
             None => Self::UnknownBytes,
         }
+    }
+
+    pub fn steps(total: u64) -> Self {
+        if io::stderr().is_terminal() { Self::Steps(total) } else { Self::Unwatched }
+    }
+
+    pub fn unmeasured() -> Self {
+        if io::stderr().is_terminal() { Self::Unmeasured } else { Self::Unwatched }
     }
 
     /// A bar would garble results that go to the same screen.
@@ -58,6 +68,8 @@ impl Progress {
                 (Some(total), "{wide_bar} {bytes}/{total_bytes} at {bytes_per_sec}, {eta} left")
             }
             Extent::UnknownBytes => (None, "{spinner} {bytes} at {bytes_per_sec}, {elapsed}"),
+            Extent::Steps(total) => (Some(total), "{wide_bar} {percent}%, {eta} left"),
+            Extent::Unmeasured => (None, "{spinner} {elapsed}"),
             Extent::Unwatched => return work(&Self { meter: AtomicU64::new(0), bar: None }),
         };
         let style =

@@ -11,6 +11,7 @@ use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
 use crate::error::{Error, Result};
+use crate::judge::validate::Validator;
 use crate::output::Destination;
 use crate::parse::Framing;
 use crate::pipeline::Tally;
@@ -41,6 +42,9 @@ pub(super) struct Solve {
     /// Accept line breaks anywhere between values, as `cin` does
     #[arg(long)]
     free_form: bool,
+    /// Also make the checks of `validate --any-count`
+    #[arg(long, conflicts_with = "free_form")]
+    strict: bool,
     /// Print cases, bytes, time, throughput, backend and threads to stderr
     #[arg(long)]
     stats: bool,
@@ -51,9 +55,13 @@ pub(super) struct Solve {
 impl Solve {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
+        let validator = self.strict.then(|| Validator::new(&problem)).transpose()?;
         let mut solver = self.speed.solver(&problem)?.free_form(self.free_form);
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
+        }
+        if let Some(validator) = &validator {
+            solver = solver.strict(validator);
         }
         solver.pass().check()?;
 
@@ -77,14 +85,16 @@ impl Solve {
                 "{folder} is a folder; --write-ans answers the .in files in it"
             )));
         }
-        let ids: Vec<_> = inputs.iter().filter_map(InputPath::id).collect();
+        let ids: Vec<_> =
+            inputs.iter().filter_map(InputPath::id).chain(self.problem.id()).collect();
         let mut output = Destination::open(self.output.as_deref(), &ids)?;
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
         Progress::during(extent, |progress| {
             inputs.iter().try_for_each(|path| {
                 let input = path.open(self.speed.no_mmap)?.metered(&progress.meter);
                 let tally = solver
-                    .solve_warning(input, &mut output, &mut |warning| progress.say(warning))?;
+                    .pass()
+                    .write(input, &mut output, &mut |warning| progress.say(warning))?;
                 *total += tally;
                 Ok(())
             })

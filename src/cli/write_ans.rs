@@ -167,7 +167,7 @@ impl AnswerFiles<'_> {
         let input = path.open(self.no_mmap)?.metered(&self.progress.meter);
         let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
         let tally =
-            self.solver.solve_warning(input, &mut output, &mut |warning| warnings.push(warning))?;
+            self.solver.pass().write(input, &mut output, &mut |warning| warnings.push(warning))?;
         Ok((tally, output.finish_if_changed()?))
     }
 }

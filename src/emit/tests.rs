@@ -29,7 +29,8 @@ fn emitted(cpu: Cpu, parts: &[Part], columns: &[Column], rows: usize, before: u6
 #[test]
 fn numbers_read_as_the_standard_library_writes_them() {
     let pad = |width, fill, align| Padding { width, fill, align };
-    let formats: [(Padding, fn(&i128) -> String); 6] = [
+    type Format = fn(&i128) -> String;
+    let formats: [(Padding, Format); 6] = [
         (Padding::NONE, |value| format!("{value}\n")),
         (pad(2, b'0', Align::AfterSign), |value| format!("{value:02}\n")),
         (pad(11, b'0', Align::AfterSign), |value| format!("{value:011}\n")),

@@ -5,6 +5,7 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 /// A regular file's canonical path. Hard links and redirected streams go unrecognised.
@@ -66,6 +67,25 @@ impl Leftover {
 
 pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) -> T {
     change(&mut Vec::new())
+}
+
+/// A child process, which is killed when this is dropped. Its own children are not.
+pub(crate) struct Family(Child);
+
+impl Family {
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        command.spawn().map(Self)
+    }
+
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.0.try_wait()
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
 pub(crate) fn handle_signals() {}

@@ -5,6 +5,7 @@ mod opening;
 pub(crate) mod threads;
 mod worker;
 
+use std::io::Write;
 use std::num::NonZero;
 use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::arch::{Backend, Cpu};
 use crate::error::{Error, Position, Result};
 use crate::input::{Cutter, Feed, Flow, Input};
+use crate::output::write_block;
 use crate::parse::head::Head;
 use crate::parse::{Framing, Shape, Style};
 use ledger::Ledger;
@@ -99,6 +101,16 @@ impl Pass<'_> {
         input.read_with(self.style, self.block_len(), |feed| {
             self.read(feed, cpu, &mut warn, deliver)
         })
+    }
+
+    /// Writes the answers, up to the first bad case.
+    pub fn write(
+        &self,
+        input: Input,
+        mut output: impl Write + Send,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Tally> {
+        self.run(input, warn, |piece| write_block(&mut output, piece.text))
     }
 
     /// Refuses settings under which no input could be read.

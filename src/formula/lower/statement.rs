@@ -99,7 +99,10 @@ impl<'a> Lowering<'a> {
 
     fn bind(&mut self, target: &'a Target, value: &Value<'a>) -> Checked<()> {
         let (targets, span) = match target {
-            Target::Name(name) => return Ok(self.assign(name, value.clone())),
+            Target::Name(name) => {
+                self.assign(name, value.clone());
+                return Ok(());
+            }
             Target::Unpack(targets, span) => (targets, *span),
         };
         self.spend(targets.len(), span)?;

@@ -118,7 +118,7 @@ fn format(specification: &str) -> Option<Format> {
     };
     let digits = rest.strip_suffix(['d', 's']).unwrap_or(rest);
     let width = if digits.is_empty() { 0 } else { digits.parse().ok()? };
-    let (zero, kind) = (digits.starts_with('0'), rest.bytes().nth(digits.len()));
+    let (zero, kind) = (digits.starts_with('0'), rest.as_bytes().get(digits.len()).copied());
     (width <= WIDEST_FIELD && !digits.starts_with('+')).then_some(Format {
         fill,
         align,

@@ -10,7 +10,7 @@ use super::*;
 use crate::column::{Answers, Cases, bits_of};
 use crate::emit::{Emitter, Text};
 use programs::Random;
-use walker::Failure;
+use walker::{Failure, Outcome};
 
 type Case = [i128; 3];
 
@@ -57,7 +57,7 @@ fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Case]) -> Vec<Option<S
 }
 
 /// A seed's program, and its cases with the outcome that both evaluators agree on.
-fn trial(seed: u64) -> (String, Vec<(Case, Result<String, Failure>)>) {
+fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
     let random = &mut Random::new(seed);
     let program = random.program();
     let module =

@@ -19,7 +19,7 @@ const RULES: [(char, usize, &str); 8] = [
         3,
         "#V;#V;#K;(#I + #I);(#I - #I);(#I * #I);(#I // #I);(#I % #I);(#I // #K);(#I % #K);(#I & #I);\
               (#I | #I);(#I ^ #I);(#I >> #I);(#I << (#I & 63));(#V << #I);(#V ** (#I % 5));((#I % 3 - 1) ** #V);\
-              (2 ** (#V & 127));(-#I);(~#I);(+#I);abs(#I);min(#I, #I);max(#I, #I, #I);min(#S);sum(#S);int(#B);#B;\
+              (2 ** (#V % 127));(-#I);(~#I);(+#I);abs(#I);min(#I, #I);max(#I, #I, #I);min(#S);sum(#S);int(#B);#B;\
               (#I if #B else #I);(#I and #I);(#I or #I);(#I and #I or #I);gcd(#I, #I);lcm(#V, #I);isqrt(abs(#I));\
               isqrt(#I);pow(#I, abs(#I), #I);(#I).bit_length();(#I).bit_count();#S[#I % 2];#S[-1];#S[#I];\
               [3, 1, 4, 1, 5, -9][#I % 7 - 1];helper(#I, #I);(#I + #I * #I - #I);(#V // #I if #V else #I)",

@@ -12,7 +12,7 @@ pub enum Failure {
     Exception,
 }
 
-type Outcome<T> = Result<T, Failure>;
+pub type Outcome<T> = Result<T, Failure>;
 
 #[derive(Clone, Debug)]
 enum Value {

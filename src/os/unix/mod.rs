@@ -1,8 +1,11 @@
 //! Unix, with a few extras on Linux.
 
+mod family;
 mod files;
+mod kill;
 mod signals;
 
+pub(crate) use family::Family;
 pub(crate) use files::{
     FileId, close, copy_owner, readable_soon, standard_input, standard_output, widen_pipe,
 };

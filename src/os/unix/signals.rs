@@ -6,6 +6,8 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError, TryLockError};
 use std::{mem, ptr};
 
+use super::kill::kill_family;
+
 const ENDING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 const SHRANK: &[u8] =
     b"casemill: an input file shrank or became unreadable while it was mapped; --no-mmap reads it instead\n";
@@ -15,11 +17,24 @@ const EXIT_SYSTEM_FAILED: c_int = 3;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Leftover {
     File(CString),
+    /// A process group, and the file that lists this process's children.
+    Family {
+        group: libc::pid_t,
+        children: Option<CString>,
+    },
 }
 
 impl Leftover {
     pub fn file(path: &Path) -> Self {
         Self::File(CString::new(path.as_os_str().as_bytes()).unwrap_or_default())
+    }
+
+    /// Makes only signal-safe calls.
+    pub(super) fn remove(&self) {
+        match self {
+            Self::File(path) => _ = rustix::fs::unlink(path.as_c_str()),
+            Self::Family { group, children } => kill_family(*group, children.as_deref()),
+        }
     }
 }
 
@@ -32,6 +47,11 @@ pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) ->
     let result = change(&mut LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner));
     set_mask(libc::SIG_SETMASK, &before);
     result
+}
+
+/// For a child that was started within [`with_leftovers`].
+pub(super) fn unblock_signals() {
+    set_mask(libc::SIG_UNBLOCK, &ending_signals());
 }
 
 pub(crate) fn handle_signals() {
@@ -66,13 +86,9 @@ extern "C" fn clean_up_and_end(signal: c_int) {
             Err(TryLockError::WouldBlock) => std::hint::spin_loop(),
         }
     };
+    leftovers.iter().for_each(Leftover::remove);
     // SAFETY: these calls are safe in a handler, and each pointer is to live, terminated bytes.
     unsafe {
-        for leftover in leftovers.iter() {
-            match leftover {
-                Leftover::File(path) => libc::unlink(path.as_ptr()),
-            };
-        }
         if signal == libc::SIGBUS {
             libc::write(libc::STDERR_FILENO, SHRANK.as_ptr().cast(), SHRANK.len());
             libc::_exit(EXIT_SYSTEM_FAILED);

@@ -1,0 +1,119 @@
+//! `casemill bench`.
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::sync::atomic::Ordering::Relaxed;
+
+use clap::Args;
+use serde_json::json;
+
+use super::files::input_from;
+use super::options::{Speed, load_problem, whole_number};
+use super::progress::{Extent, Progress};
+use super::report::{Exit, print};
+use crate::error::Result;
+use crate::judge::measure::{Measurement, RUNS, Rig};
+use crate::wording::counted;
+
+const BAR_WIDTH: f64 = 24.0;
+
+/// Measure each stage and the whole on this machine
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  casemill bench krug
+  casemill bench krug -n 1000000 --against ./solution --json")]
+pub(super) struct Bench {
+    /// A built-in problem or a problem file
+    #[arg(default_value = "krug")]
+    problem: OsString,
+    /// How many cases the file holds
+    #[arg(short = 'n', long, value_name = "CASES", default_value = "2000000", value_parser = positive)]
+    cases: NonZero<u64>,
+    /// Also race this shell command, which reads stdin and writes stdout
+    #[arg(long, value_name = "COMMAND")]
+    against: Option<OsString>,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+fn positive(text: &str) -> Result<NonZero<u64>, &'static str> {
+    NonZero::new(whole_number(text)?).ok_or("expected at least 1")
+}
+
+impl Bench {
+    pub fn run(self) -> Result<Exit> {
+        let problem = load_problem(&self.problem)?;
+        let solver = self.speed.solver(&problem)?;
+        let open = &|file| input_from(file, self.speed.no_mmap);
+        let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
+            let rig = Rig::new(&solver, self.cases.get(), open)?;
+            rig.measure(self.against.as_deref(), || _ = progress.meter.fetch_add(1, Relaxed))
+                .map(|all| (rig.bytes, all))
+        })?;
+        let report = if self.json {
+            let results: Vec<_> = measurements.iter().map(as_json).collect();
+            let report = json!({"problem": problem.name(), "cases": self.cases, "bytes": bytes, "runs": RUNS, "results": results});
+            format!("{report:#}\n")
+        } else {
+            let (name, cases, megabytes) =
+                (problem.name(), counted(self.cases.get(), "case"), bytes as f64 / 1e6);
+            format!(
+                "{name}: {cases}, {megabytes:.1} MB; median of {RUNS} runs, in input bytes\n\n{}",
+                table(&measurements)
+            )
+        };
+        print(&report).map(|()| Exit::DONE)
+    }
+}
+
+fn as_json(measurement: &Measurement) -> serde_json::Value {
+    let Measurement { stage, backend, threads, seconds, .. } = measurement;
+    json!({
+        "stage": stage,
+        "backend": backend,
+        "threads": threads,
+        "seconds": seconds,
+        "median_seconds": measurement.median(),
+        "spread": measurement.spread(),
+        "cases_per_second": measurement.cases_per_second(),
+        "gigabytes_per_second": measurement.gigabytes_per_second(),
+    })
+}
+
+/// The bars are to the scale of the first row, which only reads the bytes, or of a faster whole.
+fn table(measurements: &[Measurement]) -> String {
+    let to_scale = measurements.iter().filter(|each| matches!(each.stage, "read" | "whole"));
+    let full = to_scale.map(Measurement::gigabytes_per_second).fold(0.0, f64::max);
+    let mut table = format!(
+        "{:9}{:10}{:>7}{:>11}{:>9}{:>8}\n",
+        "stage", "backend", "threads", "M cases/s", "GB/s", "spread"
+    );
+    for each @ Measurement { stage, backend, threads, .. } in measurements {
+        let (rate, threads) = (
+            each.gigabytes_per_second(),
+            threads.map_or("-".into(), |threads| threads.to_string()),
+        );
+        let bar = "█".repeat((rate / full * BAR_WIDTH).ceil().min(BAR_WIDTH) as usize)
+            + if rate > full { "▸" } else { "" };
+        table += &format!(
+            "{stage:9}{:10}{threads:>7}{:>11.1}{rate:>9.2}{:>7.0}%  {bar}\n",
+            backend.as_deref().unwrap_or("-"),
+            each.cases_per_second() / 1e6,
+            each.spread() * 100.0,
+        );
+    }
+    let medians = |stage| {
+        measurements.iter().filter(move |each| each.stage == stage).map(Measurement::median)
+    };
+    if let Some(rival) = medians("against").next() {
+        table += &format!(
+            "\nThe command takes {:.1} times as long as the fastest whole.\n",
+            rival / medians("whole").fold(f64::MAX, f64::min)
+        );
+    }
+    table
+}

@@ -1,0 +1,261 @@
+//! `casemill check`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::files::InputPath;
+use super::options::{ProblemArgument, Speed};
+use super::progress::{Extent, Progress};
+use super::protocol::{Protocol, TestlibOptions, testlib_fail};
+use super::report::{Exit, failure, print, say};
+use crate::error::{Error, ErrorKind, Result};
+use crate::judge::check::{Received, Rules, Verdict, check};
+use crate::output::{Destination, write_block};
+
+/// Compare an output with the formula's answers, token by token
+#[derive(Args)]
+#[command(
+    override_usage = "\
+casemill check PROBLEM [--ignore-case] INPUT OUTPUT [ANSWER]
+       casemill check PROBLEM --protocol testlib INPUT OUTPUT ANSWER [REPORT [-appes]]
+       casemill check PROBLEM --protocol kattis INPUT ANSWER FEEDBACK_DIR [FLAGS] < OUTPUT
+       casemill check PROBLEM --protocol cms INPUT ANSWER OUTPUT",
+    after_help = "Example:\n  ./solution < 07.in | casemill check krug 07.in -"
+)]
+pub(super) struct Check {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// The files, in the order shown above; `-` is stdin
+    #[arg(value_name = "FILE")]
+    arguments: Vec<PathBuf>,
+    /// Take `yes` for `YES`
+    #[arg(long)]
+    ignore_case: bool,
+    /// Use that judge's arguments, files, messages and exit codes
+    #[arg(long, value_enum)]
+    protocol: Option<Protocol>,
+    #[command(flatten)]
+    _testlib: TestlibOptions,
+    #[arg(long, hide = true, requires = "protocol")]
+    appes: bool,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+/// What the arguments mean.
+struct Call {
+    input: InputPath,
+    output: InputPath,
+    answer: Option<InputPath>,
+    /// Where the judge reads the message.
+    report: Option<PathBuf>,
+    rules: Rules,
+}
+
+enum Outcome {
+    Judged(Verdict),
+    NoOutput(Error),
+}
+
+impl Check {
+    pub fn run(self) -> Exit {
+        let outcome = self.call().and_then(|call| {
+            let outcome = self.judge(&call);
+            match self.protocol {
+                None => announce_plainly(outcome?),
+                Some(Protocol::Testlib) => announce_as_testlib(outcome, &call, self.appes),
+                Some(Protocol::Kattis) => announce_as_kattis(outcome?, &call),
+                Some(Protocol::Cms) => announce_as_cms(outcome?),
+            }
+        });
+        outcome.unwrap_or_else(|error| match self.protocol {
+            Some(Protocol::Testlib) => testlib_fail(error),
+            // A bad input is the judge's fault here, and not even a closed pipe may read as success.
+            _ => failure(&error).max(if error.kind() == ErrorKind::Io {
+                Exit::SYSTEM_FAILED
+            } else {
+                Exit::BAD_CALL
+            }),
+        })
+    }
+
+    fn call(&self) -> Result<Call> {
+        let (mut rules, stdin) =
+            (Rules { ignore_case: self.ignore_case, exact_spacing: false }, PathBuf::from("-"));
+        let usage = |expected| Err(Error::usage(format!("expected the arguments {expected}")));
+        let (input, output, answer, report) = match (self.protocol, &self.arguments[..]) {
+            (None, [input, output, answer @ ..]) if answer.len() <= 1 => {
+                (input, output, answer.first(), None)
+            }
+            (None, _) => return usage("INPUT OUTPUT [ANSWER]"),
+            (Some(Protocol::Testlib), [input, output, answer]) if !self.appes => {
+                (input, output, Some(answer), None)
+            }
+            (Some(Protocol::Testlib), [input, output, answer, report]) => {
+                (input, output, Some(answer), Some(report.clone()))
+            }
+            (Some(Protocol::Testlib), _) => return usage("INPUT OUTPUT ANSWER [REPORT [-appes]]"),
+            (Some(Protocol::Kattis), [input, answer, feedback, flags @ ..]) => {
+                rules = kattis_rules(flags)?;
+                (input, &stdin, Some(answer), Some(feedback.join("judgemessage.txt")))
+            }
+            (Some(Protocol::Kattis), _) => return usage("INPUT ANSWER FEEDBACK_DIR [FLAGS]"),
+            (Some(Protocol::Cms), [input, answer, output]) => (input, output, Some(answer), None),
+            (Some(Protocol::Cms), _) => return usage("INPUT ANSWER OUTPUT"),
+        };
+        if [Some(input), Some(output), answer].iter().filter(|&&path| path == Some(&stdin)).count()
+            > 1
+        {
+            return Err(Error::usage("only one of the files can be standard input"));
+        }
+        let path = |path: &PathBuf| InputPath(path.clone());
+        Ok(Call {
+            input: path(input),
+            output: path(output),
+            answer: answer.map(path),
+            report,
+            rules,
+        })
+    }
+
+    fn judge(&self, call: &Call) -> Result<Outcome> {
+        let problem = self.problem.load()?;
+        let (solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed.no_mmap)?);
+        let mut files = call
+            .answer
+            .iter()
+            .map(|answer| self.open(answer, call.rules, true))
+            .collect::<Result<Vec<_>>>()?;
+        let unopened =
+            self.open(&call.output, call.rules, false).map(|output| files.push(output)).err();
+        let mut verdicts =
+            Progress::during(Extent::of(std::slice::from_ref(&call.input)), |progress| {
+                // A judge reads the first line of stderr as the verdict.
+                let warn = &mut |warning| {
+                    if self.protocol.is_none() {
+                        progress.say(warning)
+                    }
+                };
+                check(&solver, input.metered(&progress.meter), &mut files, warn)
+            })?;
+        if call.answer.is_some() && !verdicts[0].is_right() {
+            let (name, verdict) = (&files[0].name, &verdicts[0]);
+            return Err(Error::usage(format!(
+                "the judge's answer file {name} disagrees with the formula: {verdict}"
+            )));
+        }
+        match unopened {
+            Some(error) if error.kind() == ErrorKind::Io => Err(error),
+            Some(error) => Ok(Outcome::NoOutput(error)),
+            None => Ok(Outcome::Judged(verdicts.remove(verdicts.len() - 1))),
+        }
+    }
+
+    fn open(&self, path: &InputPath, rules: Rules, is_judges: bool) -> Result<Received<'static>> {
+        let file = path.open_file()?;
+        if self.protocol.is_none() || is_judges {
+            let decoded =
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+            return Ok(Received::new(path.name(), decoded, rules));
+        }
+        let mut received = Received::new(path.name(), file, rules);
+        if self.protocol == Some(Protocol::Testlib) {
+            received.skip_byte_order_mark()?;
+        }
+        Ok(received)
+    }
+}
+
+fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
+    flags.iter().try_fold(Rules { ignore_case: true, exact_spacing: false }, |rules, flag| {
+        match flag.to_str() {
+            Some("case_sensitive") => Ok(Rules { ignore_case: false, ..rules }),
+            Some("space_change_sensitive") => Ok(Rules { exact_spacing: true, ..rules }),
+            _ => Err(Error::usage(format!(
+                "the flag `{}` is neither case_sensitive nor space_change_sensitive",
+                flag.display()
+            ))),
+        }
+    })
+}
+
+fn write_report(path: &Path, call: &Call, message: &str) -> Result<()> {
+    let ids: Vec<_> = [&call.input, &call.output]
+        .into_iter()
+        .chain(&call.answer)
+        .filter_map(InputPath::id)
+        .collect();
+    let mut file = Destination::open(Some(path), &ids)?;
+    write_block(&mut file, message.as_bytes())?;
+    file.finish()
+}
+
+fn announce_plainly(outcome: Outcome) -> Result<Exit> {
+    let (word, exit, verdict) = match outcome {
+        Outcome::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
+        Outcome::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
+        Outcome::NoOutput(error) => return Err(error),
+    };
+    say(format_args!("{word}: {verdict}"));
+    Ok(exit)
+}
+
+fn announce_as_testlib(outcome: Result<Outcome>, call: &Call, as_xml: bool) -> Result<Exit> {
+    let (word, tag, exit, message) = match outcome {
+        Ok(Outcome::Judged(verdict)) if verdict.is_right() => {
+            ("ok", "accepted", Exit::DONE, verdict.to_string())
+        }
+        Ok(Outcome::Judged(verdict)) => {
+            ("wrong answer", "wrong-answer", Exit::TESTLIB_WRONG_ANSWER, verdict.to_string())
+        }
+        Ok(Outcome::NoOutput(error)) => (
+            "wrong output format",
+            "presentation-error",
+            Exit::TESTLIB_WRONG_FORMAT,
+            error.to_string(),
+        ),
+        Err(error) => ("FAIL", "fail", Exit::TESTLIB_FAIL, error.to_string()),
+    };
+    if let Some(path) = &call.report {
+        let escaped: String = message.chars().map(escape_for_xml).collect();
+        let xml = format!(
+            r#"<?xml version="1.0" encoding="windows-1251"?><result outcome = "{tag}">{escaped}</result>"#
+        ) + "\n";
+        write_report(path, call, if as_xml { &xml } else { &message })?;
+    }
+    say(format_args!("{word} {message}"));
+    Ok(exit)
+}
+
+fn escape_for_xml(character: char) -> String {
+    match character {
+        '&' => "&amp;".into(),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '"' => "&quot;".into(),
+        ..' ' => " ".into(),
+        ' '..='~' => character.into(),
+        _ => format!("&#{};", u32::from(character)),
+    }
+}
+
+fn announce_as_kattis(outcome: Outcome, call: &Call) -> Result<Exit> {
+    let (word, exit, verdict) = match outcome {
+        Outcome::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
+        Outcome::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
+        Outcome::NoOutput(error) => return Err(error),
+    };
+    call.report
+        .iter()
+        .try_for_each(|path| write_report(path, call, &format!("{word}: {verdict}\n")))?;
+    Ok(exit)
+}
+
+fn announce_as_cms(outcome: Outcome) -> Result<Exit> {
+    let is_right = matches!(outcome, Outcome::Judged(verdict) if verdict.is_right());
+    print(if is_right { "1.0\n" } else { "0.0\n" })?;
+    say(if is_right { "translate:success" } else { "translate:wrong" });
+    Ok(Exit::DONE)
+}

@@ -1,0 +1,24 @@
+//! `casemill completions`.
+
+use clap::{Args, Command};
+use clap_complete::Shell;
+
+use super::report::{Exit, print};
+use crate::error::Result;
+
+/// Print a script that completes casemill's commands and flags in a shell
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  casemill completions bash > ~/.local/share/bash-completion/completions/casemill"
+)]
+pub(super) struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, mut command: Command) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command, "casemill", &mut script);
+        print(&String::from_utf8_lossy(&script)).map(|()| Exit::DONE)
+    }
+}

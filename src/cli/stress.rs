@@ -1,0 +1,102 @@
+//! `casemill stress`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::options::{ProblemArgument, Speed};
+use super::progress::{Extent, Progress};
+use super::report::{Exit, is_closed_pipe, print, say};
+use crate::error::Result;
+use crate::judge::generate::Generator;
+use crate::judge::runner::Runner;
+use crate::judge::stress;
+use crate::output::{Destination, write_block};
+use crate::wording::{counted, excerpt};
+
+const SHOWN_STDERR_LINES: usize = 5;
+
+/// Run a command on generated inputs until it fails, and print the least input that it fails on
+#[derive(Args)]
+#[command(after_help = "Example:\n  casemill stress krug --save failing.in -- python3 solution.py")]
+pub(super) struct Stress {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// Stop looking after this long
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    time: Duration,
+    /// Count a run that takes longer as a failure
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
+    timeout: Duration,
+    /// The same seed gives the same inputs
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Write the failing input to FILE too
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// The solution, which reads stdin and writes stdout
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+impl Stress {
+    pub fn run(self) -> Result<Exit> {
+        let problem = self.problem.load()?;
+        let solver = self.speed.solver(&problem)?;
+        let generator = Generator::new(&problem, None, solver.tuning)?;
+        let save = self
+            .save
+            .as_deref()
+            .map(|path| Destination::open(Some(path), self.problem.id().as_slice()))
+            .transpose()?;
+        let mut stress = stress::Stress::new(
+            &solver,
+            &generator,
+            Runner { command: self.command, timeout: self.timeout },
+        );
+
+        let failure = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
+            stress.search(self.seed, self.time, |gone| {
+                progress.meter.store(gone.as_millis() as u64, Relaxed)
+            })
+        })?;
+        let Some(failure) = failure else {
+            say(format_args!(
+                "no failure in {} with {}",
+                counted(stress.runs, "run"),
+                counted(stress.cases, "case")
+            ));
+            return Ok(Exit::DONE);
+        };
+        say(format_args!(
+            "run {} failed on {}; shrinking it",
+            stress.runs,
+            counted(failure.cases.len(), "case")
+        ));
+        let failure = Progress::during(Extent::unmeasured(), |_| stress.shrink(failure))?;
+
+        say(&failure.symptom);
+        let lines: Vec<_> =
+            failure.stderr.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).collect();
+        for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
+            say(format_args!("  stderr: {}", excerpt(line, 200)));
+        }
+        let input = generator.shape.input_of(&failure.cases);
+        let printed =
+            print(&input).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) });
+        if let Some(mut file) = save {
+            write_block(&mut file, input.as_bytes()).and_then(|()| file.finish())?;
+        }
+        printed.map(|()| Exit::BAD_DATA)
+    }
+}

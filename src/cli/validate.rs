@@ -1,0 +1,85 @@
+//! `casemill validate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::files::InputPath;
+use super::options::{ProblemArgument, Speed};
+use super::progress::{Extent, Progress};
+use super::protocol::{Protocol, TestlibOptions, testlib_fail};
+use super::report::{Exit, failure};
+use crate::error::{Error, ErrorKind, Result};
+use crate::judge::validate::Validator;
+use crate::output::Destination;
+
+/// Check that inputs follow the format to the byte and keep the contest's limits
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  casemill validate krug data/secret/*.in
+  casemill validate krug --protocol kattis < 07.in")]
+pub(super) struct Validate {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// Files to check; none, or `-`, is stdin
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Allow any number of cases: ignore MAX_CASES, and let a count line precede `single` ones
+    #[arg(long)]
+    any_count: bool,
+    /// Use that judge's messages and exit codes
+    #[arg(long, value_parser = PossibleValuesParser::new(["testlib", "kattis"])
+        .map(|name| if name == "kattis" { Protocol::Kattis } else { Protocol::Testlib }))]
+    protocol: Option<Protocol>,
+    #[command(flatten)]
+    _testlib: TestlibOptions,
+    #[arg(long = "testOverviewLogFileName", hide = true, requires = "protocol")]
+    overview: Option<PathBuf>,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+impl Validate {
+    pub fn run(self) -> Exit {
+        let mut exits = Vec::new();
+        let outcome = self.validate(|error| exits.push(self.report(&error)));
+        exits.extend(outcome.err().map(|error| self.report(&error)));
+        match (exits.into_iter().max(), self.protocol) {
+            (None, Some(Protocol::Kattis)) => Exit::KATTIS_ACCEPTED,
+            (Some(Exit::BAD_DATA), Some(Protocol::Kattis)) => Exit::KATTIS_REJECTED,
+            (worst, _) => worst.unwrap_or(Exit::DONE),
+        }
+    }
+
+    fn report(&self, error: &Error) -> Exit {
+        match self.protocol {
+            Some(Protocol::Testlib) => testlib_fail(error),
+            // Not even a closed pipe may read as success.
+            _ if error.kind() == ErrorKind::Io => failure(error).max(Exit::SYSTEM_FAILED),
+            _ => failure(error),
+        }
+    }
+
+    /// Goes on past a bad input.
+    fn validate(&self, mut report: impl FnMut(Error)) -> Result<()> {
+        let problem = self.problem.load()?;
+        let (validator, tuning) = (Validator::new(&problem)?, self.speed.solver(&problem)?.tuning);
+        let inputs = InputPath::all(&self.inputs);
+        Progress::during(Extent::of(&inputs), |progress| {
+            for path in &inputs {
+                let input =
+                    path.open(self.speed.no_mmap).map(|input| input.metered(&progress.meter));
+                if let Err(error) =
+                    input.and_then(|input| validator.validate(input, self.any_count, tuning))
+                {
+                    progress.aside(|| report(error));
+                }
+            }
+        });
+        // The caller reads this file, in which testlib would list the bounds that were hit.
+        let ids: Vec<_> = inputs.iter().filter_map(InputPath::id).collect();
+        self.overview.as_ref().map_or(Ok(()), |path| Destination::open(Some(path), &ids)?.finish())
+    }
+}

@@ -1,0 +1,123 @@
+//! Compares outputs with the formula's answers.
+
+use std::fmt;
+
+pub(crate) use super::received::{Received, Rules};
+use crate::error::Result;
+use crate::input::Input;
+use crate::pipeline::Piece;
+use crate::solver::Solver;
+use crate::wording::{counted, excerpt, quote};
+
+/// Answers are compared in runs of this many, and one by one only in a run that differs.
+const RUN: usize = 512;
+const SHOWN_CHARS: usize = 120;
+
+/// How one output fared.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Verdict {
+    pub cases: u64,
+    pub wrong: u64,
+    pub first_wrong: Option<WrongCase>,
+    /// The token after the last answer.
+    pub surplus: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WrongCase {
+    /// From 1.
+    pub number: u64,
+    line: u64,
+    input: String,
+    expected: Vec<u8>,
+    received: Vec<u8>,
+}
+
+impl Verdict {
+    pub fn is_right(&self) -> bool {
+        self.wrong == 0 && self.surplus.is_none()
+    }
+}
+
+impl fmt::Display for Verdict {
+    /// One line, as judges show it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cases = counted(self.cases, "case");
+        let shown = |text: &[u8]| match text {
+            [] => "nothing".into(),
+            _ => format!("`{}`", excerpt(text, SHOWN_CHARS)),
+        };
+        match (&self.first_wrong, &self.surplus) {
+            (Some(WrongCase { number, line, input, expected, received }), _) => write!(
+                f,
+                "case {number} (input line {line}: `{input}`): expected {}, received {}; {} of {cases} wrong",
+                shown(expected),
+                shown(received),
+                self.wrong
+            ),
+            (None, Some(token)) => write!(
+                f,
+                "expected the output to end after {cases}, received an extra {}",
+                quote(token)
+            ),
+            (None, None) => write!(f, "{cases}"),
+        }
+    }
+}
+
+/// Answers `input` once, and gives each of `outputs` its verdict.
+pub(crate) fn check(
+    solver: &Solver,
+    input: Input,
+    outputs: &mut [Received],
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<Verdict>> {
+    let (mut pass, mut verdicts) = (solver.pass(), vec![Verdict::default(); outputs.len()]);
+    pass.stages.answer_ends = true;
+    let tally = pass.run(input, warn, |mut piece| {
+        outputs
+            .iter_mut()
+            .zip(&mut verdicts)
+            .try_for_each(|(output, verdict)| compare(&mut piece, output, verdict))
+    })?;
+    for (output, verdict) in outputs.iter_mut().zip(&mut verdicts) {
+        (verdict.cases, verdict.surplus) = (tally.cases, output.surplus()?);
+    }
+    Ok(verdicts)
+}
+
+fn compare(piece: &mut Piece, output: &mut Received, verdict: &mut Verdict) -> Result<()> {
+    let (text, mut start) = (piece.text, 0);
+    for (first, ends) in (0..).step_by(RUN).zip(piece.answer_ends.chunks(RUN)) {
+        let run = &text[start..ends[ends.len() - 1] as usize];
+        if run.len() <= Received::MOST_AT_ONCE && output.take_exactly(run)? {
+            start += run.len();
+            continue;
+        }
+        for (index, &end) in (first..).zip(ends) {
+            let expected = &text[std::mem::replace(&mut start, end as usize)..end as usize];
+            if output.take_answer(expected)? {
+                continue;
+            }
+            verdict.wrong += 1;
+            verdict.first_wrong.get_or_insert_with(|| {
+                let (number, received) =
+                    (piece.cases_before + index as u64 + 1, output.last_answer());
+                let (position, case) = piece.case(index);
+                // The line end is worth showing only where it is compared.
+                let expected =
+                    if received.ends_with(b"\n") { expected } else { expected.trim_ascii_end() };
+                let input = case.iter().map(i128::to_string).collect::<Vec<_>>().join(" ");
+                WrongCase {
+                    number,
+                    line: position.line,
+                    input,
+                    expected: expected.into(),
+                    received: received.into(),
+                }
+            });
+        }
+        output.take_line_end()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,235 @@
+//! Writes valid cases. Batches of a fixed size, each with dice of its own, go through the pipeline,
+//! so the bytes do not depend on the threads.
+//!
+//! Users store seeds: what `uniform` and `exhaustive` write for a problem file must never change.
+
+mod batch;
+mod bounds;
+mod dice;
+mod domain;
+mod profile;
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::arch::Cpu;
+use crate::column::ROWS;
+use crate::emit::{Emitter, Part, Template, Text};
+use crate::error::{Error, Result};
+use crate::output::write_block;
+use crate::parse::{Framing, Shape};
+use crate::pipeline::Tuning;
+use crate::pipeline::threads::{self, Job, Supply};
+use crate::problem::Problem;
+use batch::Workbench;
+pub(crate) use dice::Dice;
+pub(crate) use domain::Domain;
+pub(crate) use profile::Profile;
+
+const BATCH: u64 = 4096;
+/// The most combinations that `exhaustive` goes through.
+const LARGEST_BOX: u64 = 1_000_000_000;
+const CASES_WITHOUT_LIMIT: u64 = 1000;
+
+/// Which cases to write.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Order {
+    pub profile: Profile,
+    pub seed: u64,
+    /// For `exhaustive`, what [`Generator::count_all`] returned.
+    pub cases: u64,
+}
+
+pub(crate) struct Generator<'p> {
+    pub domain: Domain<'p>,
+    pub shape: &'p Shape,
+    /// Has the cases added to it as they are written.
+    pub meter: Option<&'p AtomicU64>,
+    template: Template,
+    tuning: Tuning,
+    cpu: Cpu,
+}
+
+impl Shape {
+    /// The most cases that a contest's test holds, or a usual number if there is no limit.
+    pub(crate) fn cases_per_test(&self) -> u64 {
+        if self.framing == Some(Framing::Single) {
+            1
+        } else {
+            self.max_cases.unwrap_or(CASES_WITHOUT_LIMIT)
+        }
+    }
+
+    /// What stands before and after so many cases.
+    fn frame(&self, cases: u64) -> [String; 2] {
+        match (self.framing, &self.sentinel) {
+            (Some(Framing::Eof), _) => Default::default(),
+            (Some(Framing::Single), _) if cases == 1 => Default::default(),
+            (_, Some(sentinel)) => [String::new(), sentinel.line() + "\n"],
+            _ => [format!("{cases}\n"), String::new()],
+        }
+    }
+
+    fn separator_after(&self, field: usize) -> &'static str {
+        if self.lines.iter().any(|line| line.end == field + 1) { "\n" } else { " " }
+    }
+
+    /// A whole input that holds `cases`.
+    pub(crate) fn input_of(&self, cases: &[Vec<i128>]) -> String {
+        let [mut text, closing] = self.frame(cases.len() as u64);
+        for (field, &value) in cases.iter().flat_map(|case| case.iter().enumerate()) {
+            text.extend([itoa::Buffer::new().format(value), self.separator_after(field)]);
+        }
+        text + &closing
+    }
+}
+
+impl<'p> Generator<'p> {
+    pub fn new(problem: &'p Problem, max: Option<i128>, tuning: Tuning) -> Result<Self> {
+        let (shape, domain) = (&problem.shape, Domain::new(problem.formula()?, max)?);
+        let parts = (0..shape.fields.len()).flat_map(|field| {
+            [Part::number(field), Part::Literal(shape.separator_after(field).into())]
+        });
+        Ok(Self {
+            domain,
+            shape,
+            meter: None,
+            template: parts.collect(),
+            tuning,
+            cpu: Cpu::select(tuning.backend)?,
+        })
+    }
+
+    /// Writes a whole input. Nothing is written if the first cases cannot be found.
+    pub fn write_input(&self, order: Order, mut output: impl Write + Send) -> Result<()> {
+        let [mut opening, closing] = self.shape.frame(order.cases);
+        self.run(order, true, |batch| {
+            write_block(&mut output, std::mem::take(&mut opening).as_bytes())?;
+            write_block(&mut output, batch.text.as_bytes())
+        })?;
+        write_block(&mut output, (opening + &closing).as_bytes())
+    }
+
+    /// The cases' lines alone, without a count or a sentinel.
+    pub fn lines(&self, order: Order) -> Result<Vec<u8>> {
+        let mut lines = Vec::new();
+        self.run(order, true, |batch| write_block(&mut lines, batch.text.as_bytes()))
+            .map(|()| lines)
+    }
+
+    pub fn cases(&self, order: Order) -> Result<Vec<Vec<i128>>> {
+        let lines = self.lines(order)?;
+        let values: Vec<_> =
+            String::from_utf8_lossy(&lines).split_ascii_whitespace().flat_map(str::parse).collect();
+        Ok(values.chunks(self.shape.fields.len()).map(<[_]>::to_vec).collect())
+    }
+
+    /// The number of valid cases.
+    pub fn count_all(&self) -> Result<u64> {
+        let mut count = 0;
+        self.run(Order { profile: Profile::Exhaustive, seed: 0, cases: 0 }, false, |batch| {
+            count += batch.cases;
+            Ok(())
+        })?;
+        if count > 0 {
+            return Ok(count);
+        }
+        let (mut workbench, size) =
+            (Workbench::new(&self.domain, &self.template, self.cpu), self.box_size()?);
+        workbench.enumerate(size.saturating_sub(ROWS as u64)..size, None);
+        Err(self.domain.unmet(workbench.last_candidates(ROWS), "no case"))
+    }
+
+    fn box_size(&self) -> Result<u64> {
+        let sizes =
+            self.domain.ranges.iter().map(|range| range.high.abs_diff(range.low).saturating_add(1));
+        match sizes.clone().fold(1, u128::saturating_mul).try_into() {
+            Ok(size @ ..=LARGEST_BOX) => Ok(size),
+            _ => Err(Error::usage(format!(
+                "too many cases to list: the fields have about 10^{:.0} combinations, and the limit is 10^{}; lower --max",
+                sizes.map(|size| (size as f64).log10()).sum::<f64>().ceil(),
+                LARGEST_BOX.ilog10(),
+            ))),
+        }
+    }
+
+    fn run(
+        &self,
+        order: Order,
+        prints: bool,
+        mut deliver: impl FnMut(&Batch) -> Result<()> + Send,
+    ) -> Result<()> {
+        let places =
+            if order.profile == Profile::Exhaustive { self.box_size()? } else { order.cases };
+        let mut next = 0;
+        let source = |batch: &mut Batch| {
+            batch.places = next..places.min(next.saturating_add(BATCH));
+            next = batch.places.end;
+            Ok(if batch.places.is_empty() {
+                Supply::End
+            } else {
+                Supply::Filled(BATCH as usize * self.template.longest() / 2)
+            })
+        };
+        let commit = |batch: &mut Batch, _: &mut Workbench| {
+            batch.failure.take().map_or_else(|| deliver(batch), Err)?;
+            self.meter.inspect(|meter| _ = meter.fetch_add(batch.cases, Relaxed));
+            Ok(ControlFlow::Continue(()))
+        };
+        threads::run(
+            &Batches { generator: self, order, prints },
+            || self.tuning.threads(),
+            source,
+            commit,
+        )
+        .map(drop)
+    }
+}
+
+struct Batches<'a> {
+    generator: &'a Generator<'a>,
+    order: Order,
+    prints: bool,
+}
+
+struct Batch {
+    /// Among the cases, or for `exhaustive` among the combinations.
+    places: std::ops::Range<u64>,
+    cases: u64,
+    text: Text,
+    failure: Option<Error>,
+}
+
+impl<'a> Job for Batches<'a> {
+    type Parcel = Batch;
+    type Scratch = Workbench<'a>;
+
+    fn parcel(&self) -> Batch {
+        let text =
+            Text::with_capacity(Emitter::capacity_for(&self.generator.template, BATCH as usize));
+        Batch { places: 0..0, cases: 0, text, failure: None }
+    }
+
+    fn scratch(&self) -> Workbench<'a> {
+        let Generator { domain, template, cpu, .. } = self.generator;
+        Workbench::new(domain, template, *cpu)
+    }
+
+    fn work(
+        &self,
+        Batch { places, cases, text, failure }: &mut Batch,
+        workbench: &mut Workbench<'a>,
+    ) {
+        let Order { profile, seed, .. } = self.order;
+        text.clear();
+        if profile == Profile::Exhaustive {
+            *cases = workbench.enumerate(places.clone(), self.prints.then_some(text)) as u64;
+        } else {
+            *cases = places.end - places.start;
+            *failure = workbench
+                .draw(profile, &Dice::new(seed, places.start / BATCH), *cases as usize, text)
+                .err();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Which values a generator favours.
+
+use super::dice::{Choices, Dice};
+use crate::column::ROWS;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Profile {
+    /// A blend of the others, with numbers of every length
+    #[default]
+    Mixed,
+    /// Each value evenly within its bounds; a seed's bytes never change
+    Uniform,
+    /// The values nearest to zero
+    Small,
+    /// Bounds, powers of two and ten, equal and neighbouring fields, equal differences
+    Edges,
+    /// Every valid case up to --max, in order; its bytes never change
+    Exhaustive,
+}
+
+/// A way to draw one value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    Uniform,
+    /// Each length in bits is as likely.
+    Length,
+    Small,
+    Bound,
+    Top,
+    Power,
+    Square,
+    /// Next to a number that the formula mentions.
+    Constant,
+    /// Next to an earlier field.
+    Neighbour,
+    /// As far from one earlier field as two others are from each other.
+    Difference,
+    /// A sum, a mirror image, a multiple or a part of earlier fields.
+    Relative,
+}
+
+use Way::*;
+
+/// The ways that the fields of one case choose from.
+pub(super) type Theme = &'static [Way];
+
+const EDGE_THEMES: [Theme; 6] = [
+    &[Bound],
+    &[Top, Top, Top, Neighbour],
+    &[Bound, Power, Power, Constant, Square],
+    &[Bound, Bound, Power, Constant, Neighbour, Neighbour, Difference, Relative],
+    &[Uniform, Neighbour, Difference],
+    &[Difference, Difference, Difference, Neighbour, Relative],
+];
+const MIXED_THEMES: [Theme; 14] = [
+    &[Uniform],
+    &[Uniform, Uniform, Uniform, Neighbour],
+    &[Length],
+    &[Length],
+    &[Length, Length, Neighbour, Difference, Relative],
+    &[Small],
+    &[Small],
+    &[Uniform, Length, Small, Bound, Constant],
+    EDGE_THEMES[0],
+    EDGE_THEMES[1],
+    EDGE_THEMES[2],
+    EDGE_THEMES[3],
+    EDGE_THEMES[4],
+    EDGE_THEMES[5],
+];
+const NUDGES: [i128; 8] = [0, 0, 0, 0, 1, -1, 1, -1];
+const SMALL_RADII: [i128; 4] = [2, 4, 9, 9];
+const POWERS_OF_TEN: [i128; 39] = {
+    let (mut powers, mut exponent) = ([1; _], 1);
+    while exponent < powers.len() {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
+impl Profile {
+    pub(super) fn themes(self) -> &'static [Theme] {
+        match self {
+            Self::Mixed => &MIXED_THEMES,
+            Self::Uniform | Self::Exhaustive => &[&[Uniform]],
+            Self::Small => &[&[Small]],
+            Self::Edges => &EDGE_THEMES,
+        }
+    }
+}
+
+/// What a value may be drawn from.
+pub(super) struct Surroundings<'a> {
+    pub low: i128,
+    pub high: i128,
+    /// The fields drawn before it, of which this case has `row`.
+    pub earlier: &'a [[i128; ROWS]],
+    pub row: usize,
+    pub constants: &'a [i128],
+}
+
+impl Surroundings<'_> {
+    #[inline(always)]
+    pub fn draw(&self, theme: Theme, dice: &mut Dice) -> i128 {
+        let &Self { low, high, earlier, row, constants } = self;
+        if theme == [Uniform] {
+            return dice.between(low, high);
+        }
+        let choices = &mut Choices(dice.roll());
+        let (way, nudge) = (choices.pick(theme), choices.pick(&NUDGES));
+        let bits = u128::BITS - low.unsigned_abs().max(high.unsigned_abs()).leading_zeros();
+        let bits = bits.clamp(1, 127) as usize;
+        let sign = if low < 0 && (high <= 0 || choices.below(2) == 0) { -1 } else { 1 };
+        let mut of_length =
+            |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
+        let (first, count) = (choices.below(earlier.len()), earlier.len());
+        let field = |index: usize| earlier[if index >= count { index - count } else { index }][row];
+        let value = match way {
+            Length => sign * of_length(choices.below(bits + 1)),
+            Small => {
+                let (centre, radius) = (0.clamp(low, high), choices.pick(&SMALL_RADII));
+                return dice.between(
+                    centre.saturating_sub(radius).max(low),
+                    centre.saturating_add(radius).min(high),
+                );
+            }
+            Bound if choices.below(2) == 0 => low.saturating_add(nudge.abs()).min(high),
+            Bound | Top => high.saturating_sub(nudge.abs()).max(low),
+            Power if choices.below(2) == 0 => sign * ((1 << choices.below(bits)) + nudge),
+            Power => sign * (POWERS_OF_TEN[choices.below(bits * 3 / 10 + 1)] + nudge),
+            Square => {
+                of_length(bits / 2 - choices.below(bits / 2 + 1) * choices.below(2)).pow(2) + nudge
+            }
+            Constant => choices.pick(constants).wrapping_add(nudge),
+            Neighbour if count > 0 => {
+                field(first).wrapping_add(nudge * choices.pick(&[1, 1, 1, 2]))
+            }
+            Difference if count > 2 => {
+                let (near, far) = (
+                    1 + choices.below(count - 2),
+                    count - 1 - choices.below(2) * choices.below(count - 2),
+                );
+                let difference = field(first + near).wrapping_sub(field(first + far));
+                field(first).wrapping_add(difference).wrapping_add(nudge * choices.pick(&[0, 1]))
+            }
+            Relative if count > 0 => {
+                let (a, b, factor) =
+                    (field(first), field(choices.below(count)), 2 + choices.below(3) as i128);
+                let mirror = low.wrapping_add(high).wrapping_sub(a);
+                let relatives = [
+                    a.wrapping_add(b),
+                    a.wrapping_sub(b),
+                    mirror,
+                    a.wrapping_neg(),
+                    a.wrapping_mul(factor),
+                    a >> 1,
+                ];
+                choices.pick(&relatives).wrapping_add(nudge)
+            }
+            _ => return dice.between(low, high),
+        };
+        if (low..=high).contains(&value) { value } else { dice.between(low, high) }
+    }
+}

@@ -1,0 +1,11 @@
+//! The tools that a problem setter needs, all from one problem description.
+
+pub(crate) mod check;
+mod coverage;
+pub(crate) mod generate;
+pub(crate) mod measure;
+mod received;
+pub(crate) mod runner;
+pub(crate) mod stress;
+pub(crate) mod suite;
+pub(crate) mod validate;

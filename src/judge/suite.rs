@@ -1,0 +1,191 @@
+//! A contest's tests: `sample/` and `secret/`, each input with its answers.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::coverage::Coverage;
+use super::generate::{Dice, Generator, Order, Profile};
+use super::validate::Validator;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::output::{Destination, write_block};
+use crate::solver::Solver;
+
+/// Each profile with its number of tests, if tests are large.
+const PLAN: [(Profile, u64); 4] =
+    [(Profile::Small, 1), (Profile::Edges, 2), (Profile::Uniform, 1), (Profile::Mixed, 4)];
+/// Small tests are repeated until they hold so many cases, but at most so often.
+const LEAST_CASES: u64 = 200;
+const MOST_REPEATS: u64 = 8;
+/// So many cases are searched for those that reach a bound or a branch.
+const SEARCHED: u64 = 200_000;
+const MOST_TESTS: u64 = 999;
+const MOST_LISTED: u64 = 1_000_000;
+const SAMPLE_CASES: u64 = 3;
+
+pub(crate) struct Suite<'a> {
+    pub solver: &'a Solver<'a>,
+    pub generator: &'a Generator<'a>,
+    /// `None` for all of them.
+    pub profile: Option<Profile>,
+    pub seed: u64,
+    pub cases_per_test: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    pub tests: usize,
+    pub cases: u64,
+    pub warnings: Vec<String>,
+    /// The bounds and branches that no test reached.
+    pub missed: Vec<String>,
+}
+
+enum Test {
+    Text(String),
+    Random(Order),
+}
+
+impl Suite<'_> {
+    pub fn write(&self, folder: &Path) -> Result<Report> {
+        match fs::read_dir(folder).map(|mut entries| entries.next()) {
+            Ok(Some(_)) => {
+                return Err(Error::usage(format!(
+                    "{} is not empty; name a new folder",
+                    folder.display()
+                )));
+            }
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                return Err(Error::unopened(folder.display(), cause));
+            }
+            _ => {}
+        }
+        let mut report = Report::default();
+        let groups = [("sample", self.samples(&mut report.warnings)?), ("secret", self.secrets()?)];
+        let (coverage, mut seen) = (Coverage::new(&self.generator.domain), HashSet::new());
+        for (group, mut tests) in groups {
+            let folder = folder.join(group);
+            fs::create_dir_all(&folder)
+                .map_err(|cause| Error::unopened(folder.display(), cause))?;
+            tests.retain(
+                |(_, test)| !matches!(test, Test::Text(text) if !seen.insert(text.clone())),
+            );
+            for (number, (label, test)) in (1..).zip(&tests) {
+                let digits = tests.len().to_string().len().max(2);
+                report.cases += self.write_test(
+                    test,
+                    &folder.join(format!("{number:0digits$}-{label}.in")),
+                    &coverage,
+                )?;
+                report.tests += 1;
+            }
+        }
+        Ok(Report { missed: coverage.missed(), ..report })
+    }
+
+    /// The problem's own, respaced as a validator wants them, or else a few small cases.
+    fn samples(&self, warnings: &mut Vec<String>) -> Result<Vec<(String, Test)>> {
+        let (validator, mut samples) = (Validator::new(self.solver.problem)?, Vec::new());
+        for (number, sample) in (1..).zip(&self.generator.domain.formula.samples) {
+            let lines = sample
+                .input
+                .lines()
+                .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+            let text: String =
+                lines.filter(|line| !line.is_empty()).map(|line| line + "\n").collect();
+            match validator.validate(Input::slice(text.as_bytes()), false, self.solver.tuning) {
+                Ok(_) => samples.push(text),
+                Err(error) => warnings
+                    .push(format!("left out sample {number}, which is not a valid test: {error}")),
+            }
+        }
+        if samples.is_empty() {
+            let order = Order {
+                profile: Profile::Small,
+                seed: self.seed,
+                cases: SAMPLE_CASES.min(self.cases_per_test),
+            };
+            samples.push(self.generator.shape.input_of(&self.generator.cases(order)?));
+        }
+        Ok(samples.into_iter().map(|text| ("sample".into(), Test::Text(text))).collect())
+    }
+
+    fn secrets(&self) -> Result<Vec<(String, Test)>> {
+        let (generator, cases) = (self.generator, self.cases_per_test);
+        let listed = |label: &str, all: Vec<Vec<i128>>| {
+            let tests = all.chunks(cases.min(MOST_LISTED) as usize);
+            tests
+                .map(|test| (label.into(), Test::Text(generator.shape.input_of(test))))
+                .collect::<Vec<_>>()
+        };
+        let (plan, mut tests) = match self.profile {
+            Some(profile @ Profile::Exhaustive) => {
+                let all = generator.count_all()?;
+                if all > MOST_LISTED.min(cases.saturating_mul(MOST_TESTS)) {
+                    return Err(Error::usage(format!(
+                        "too many cases for a suite: there are {all}; lower --max"
+                    )));
+                }
+                return Ok(listed(
+                    "exhaustive",
+                    generator.cases(Order { profile, seed: 0, cases: all })?,
+                ));
+            }
+            Some(profile) => {
+                (vec![(profile, PLAN.iter().map(|(_, tests)| tests).sum())], Vec::new())
+            }
+            None => (PLAN.to_vec(), listed("branches", self.witnesses()?)),
+        };
+        let (repeats, mut seeds) =
+            ((LEAST_CASES / cases).clamp(1, MOST_REPEATS), Dice::new(self.seed, 0));
+        for (profile, count) in plan {
+            let label =
+                profile.to_possible_value().map_or(String::new(), |value| value.get_name().into());
+            for _ in 0..count * repeats {
+                let order = Order { profile, seed: seeds.roll(), cases };
+                let is_small = cases < LEAST_CASES;
+                tests.extend(if is_small {
+                    listed(&label, generator.cases(order)?)
+                } else {
+                    vec![(label.clone(), Test::Random(order))]
+                });
+            }
+        }
+        Ok(tests)
+    }
+
+    fn witnesses(&self) -> Result<Vec<Vec<i128>>> {
+        let lines = self.generator.lines(Order {
+            profile: Profile::Mixed,
+            seed: self.seed,
+            cases: SEARCHED,
+        })?;
+        let coverage = Coverage::new(&self.generator.domain);
+        // On one thread the first witnesses are always the same.
+        let mut pass = self.solver.clone().threads(1).framing(crate::Framing::Eof).pass();
+        pass.stages.limits = Some(&coverage);
+        pass.stages.answers = None;
+        pass.run(Input::slice(&lines), &mut drop, |_| Ok(()))?;
+        Ok(coverage.witnesses())
+    }
+
+    /// Writes the input at `path` and the answers beside it, and returns the number of cases.
+    fn write_test(&self, test: &Test, path: &Path, coverage: &Coverage) -> Result<u64> {
+        let mut input = Destination::open(Some(path), &[])?;
+        match test {
+            Test::Text(text) => write_block(&mut input, text.as_bytes())?,
+            Test::Random(order) => self.generator.write_input(*order, &mut input)?,
+        }
+        input.finish()?;
+        let input = File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?;
+        let (mut pass, mut answers) =
+            (self.solver.pass(), Destination::open(Some(&path.with_extension("ans")), &[])?);
+        pass.stages.limits = Some(coverage);
+        let tally = pass.write(Input::reader(input), &mut answers, &mut drop)?;
+        answers.finish().map(|()| tally.cases)
+    }
+}
