@@ -9,6 +9,8 @@ mod avx2;
 pub(crate) mod decode;
 pub(crate) mod index;
 mod isa;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
 mod portable;
 
 use std::fmt;
@@ -55,6 +57,8 @@ impl fmt::Display for Backend {
 pub(crate) enum Cpu {
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon(neon::Neon),
     Portable(portable::Portable),
 }
 
@@ -64,6 +68,8 @@ impl Cpu {
         [
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            neon::Neon::detect().map(Self::Neon),
             Some(Self::Portable(portable::Portable)),
         ]
         .into_iter()
@@ -82,6 +88,8 @@ impl Cpu {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => Backend::Avx2,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon(_) => Backend::Neon,
             Self::Portable(_) => Backend::Portable,
         }
     }
@@ -96,6 +104,8 @@ macro_rules! on_cpu {
         match $cpu {
             #[cfg(target_arch = "x86_64")]
             $crate::arch::Cpu::Avx2(isa) => $crate::arch::on_cpu!(@enter isa, $isa => $body),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            $crate::arch::Cpu::Neon(isa) => $crate::arch::on_cpu!(@enter isa, $isa => $body),
             $crate::arch::Cpu::Portable(isa) => $crate::arch::on_cpu!(@enter isa, $isa => $body),
         }
     };

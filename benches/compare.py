@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Races casemill against Python, scanf, a tuned C reader and wc -l, and redraws docs/speed.svg.
+
+Prints the tables of docs/performance.md. Needs cargo, cc, bash and 6 GB under target/compare.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
+
+import chart
+
+WORK = Path("target/compare")
+CASEMILL = "target/release/casemill"
+OUTPUT = WORK / "output"
+WORKLOADS = ["knight", "knight-crlf", "bishop", "bishop-wide", "krug", "krug-mixed"]
+ROUTES = {
+    "null": "{command} < {input} > {output}",
+    "file": "{command} < {input} > {output}",
+    "pipe": "cat {input} | {command} | cat > {output}",
+}
+
+
+def shell(line: str) -> bytes:
+    return subprocess.check_output(["bash", "-o", "pipefail", "-c", line])
+
+
+@dataclass
+class Track:
+    cases: int
+    runs: int
+
+    def input(self, workload: str) -> Path:
+        path = WORK / f"{workload}-{self.cases}.in"
+        if not path.exists():
+            shell(f"{WORK}/make_input {workload} {self.cases} > {OUTPUT} && mv {OUTPUT} {path}")
+            os.sync()
+        return path
+
+    def run(self, command: str, workload: str, route: str, output: Path) -> float:
+        line = ROUTES[route].format(command=command, input=self.input(workload), output=output)
+        OUTPUT.unlink(missing_ok=True)
+        started = time.perf_counter()
+        shell(line)
+        return time.perf_counter() - started
+
+    def require_same_answers(self, commands: list[str], workload: str, route: str) -> None:
+        checksums = set()
+        for command in commands:
+            self.run(command, workload, route, OUTPUT)
+            checksums.add(shell(f"cksum < {OUTPUT}"))
+        if len(checksums) > 1:
+            sys.exit(f"{workload}: the answers differ among {commands}")
+
+    def race(self, commands: list[str], workload: str, route: str = "null") -> list[float]:
+        """The commands take turns, and each one's best time counts."""
+        output = OUTPUT if route == "file" else Path(os.devnull)
+        turns = [
+            [self.run(command, workload, route, output) for command in commands]
+            for _ in range(self.runs)
+        ]
+        return [min(times) for times in zip(*turns, strict=True)]
+
+
+def baseline(workload: str) -> str:
+    return f"{WORK}/baseline {workload}"
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    row("---", *["---:"] * (len(cells) - 1))
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.0f} ms"
+
+
+def race_solve(track: Track, label: str, workload: str, arguments: str, route: str) -> None:
+    solve = f"{CASEMILL} solve {arguments}"
+    solvers = [baseline(workload), f"{solve} --threads 1", solve]
+    track.require_same_answers(solvers, workload, route)
+    theirs, one, every, count = track.race([*solvers, "wc -l"], workload, route)
+    ours = [f"{milliseconds(each)} ({theirs / each:.1f}×)" for each in (one, every)]
+    row(label, milliseconds(theirs), milliseconds(count), *ours)
+
+
+def solve_table(track: Track) -> None:
+    heading("Workload", "Baseline", "`wc -l`", "One thread", "All threads")
+    for workload in WORKLOADS:
+        race_solve(track, workload, workload, workload.split("-")[0], "null")
+    for name in ["knight", "bishop", "krug"]:
+        race_solve(track, f"{name}, as a problem file", name, f"data/problems/{name}.py", "null")
+    for name in ["knight", "krug"]:
+        race_solve(track, f"{name}, to a file", name, name, "file")
+        race_solve(track, f"{name}, pipe to pipe", name, name, "pipe")
+        race_solve(track, f"{name}, portable backend", name, f"{name} --backend portable", "null")
+
+
+def judge_table(track: Track) -> None:
+    answers = WORK / "krug.ans"
+    shell(f"{baseline('krug')} < {track.input('krug')} > {answers}")
+    commands = {
+        "validate --any-count": "validate krug --any-count",
+        "check": f"check krug - {answers} 2> /dev/null",
+        "gen --profile uniform": f"gen krug -n {track.cases} --profile uniform",
+        "gen": f"gen krug -n {track.cases}",
+    }
+    lines = [f"{CASEMILL} {arguments}" for arguments in commands.values()]
+    theirs, *ours = track.race([baseline("krug"), *lines], "krug")
+    heading("Command", "Time", "Of the baseline's time to solve")
+    for name, seconds in zip(commands, ours, strict=True):
+        row(f"`{name}`", milliseconds(seconds), f"{seconds / theirs:.2f}")
+
+
+def rivals_table(track: Track) -> None:
+    slow = {
+        "C, scanf and printf": f"{WORK}/krug_scanf",
+        "Python": f"{quote(sys.executable)} benches/rivals/krug_plain.py",
+    }
+    solvers = {
+        f"casemill, {os.cpu_count()} threads": f"{CASEMILL} solve krug",
+        "casemill, 1 thread": f"{CASEMILL} solve krug --threads 1",
+        "C, tuned and unchecked": baseline("krug"),
+    }
+    track.require_same_answers([*solvers.values(), *slow.values()], "krug", "null")
+    fast = {**solvers, "wc -l (only counts lines)": "wc -l"}
+    times = track.race([*fast.values()], "krug")
+    times += Track(track.cases, runs=1).race([*slow.values()], "krug")
+    seconds = dict(zip([*fast, *slow], times, strict=True))
+    heading("Program", "Time")
+    for name, each in seconds.items():
+        row(name, milliseconds(each))
+    megabytes = track.input("krug").stat().st_size / 1e6
+    title = f"Answering {track.cases:,} Krug cases ({megabytes:.0f} MB)"
+    Path("docs/speed.svg").write_text(chart.draw(title, track.cases, seconds))
+
+
+def main() -> None:
+    tables = {"rivals": rivals_table, "solve": solve_table, "judge": judge_table}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=tables, help="print this table alone")
+    parser.add_argument("--cases", type=int, default=20_000_000)
+    parser.add_argument("--runs", type=int, default=7)
+    arguments = parser.parse_args()
+
+    os.chdir(Path(__file__).resolve().parent.parent)
+    WORK.mkdir(parents=True, exist_ok=True)
+    shell("cargo build --release --target-dir target")
+    for source in Path("benches").glob("**/*.c"):
+        shell(f"cc -O3 -march=native {source} -o {WORK / source.stem}")
+    for name, table in tables.items():
+        if arguments.only in (None, name):
+            table(Track(arguments.cases, arguments.runs))
+
+
+if __name__ == "__main__":
+    main()
