@@ -203,7 +203,7 @@ pub(super) fn power_modulo(base: i128, exponent: i128, modulus: i128) -> i128 {
     } else if size <= 1 << 64 {
         by_squaring(1, base, exponent, |a, b| a * b % size)
     } else {
-        let plus = |a: u128, b: u128| (a + b) % size;
+        let plus = |a: u128, b: u128| if a + b >= size { a + b - size } else { a + b };
         by_squaring(1, base, exponent, |a, b| by_squaring(0, a, b, plus))
     };
     if modulus < 0 && residue > 0 { residue as i128 + modulus } else { residue as i128 }

@@ -2,6 +2,7 @@
 //! memory bounded whatever the file says.
 
 pub(crate) const LARGEST_FILE: usize = 1 << 20;
+pub(super) const LONGEST_NAME: usize = 256;
 /// Of brackets, operators and blocks in the text.
 pub(super) const MOST_NESTING: usize = 100;
 /// The same, with helpers written out in their callers.
@@ -19,5 +20,6 @@ pub(super) const MOST_TEXT: usize = 4 << 20;
 /// Numbers and strings in one answer.
 pub(super) const MOST_PIECES: usize = 256;
 pub(super) const LONGEST_ANSWER: usize = 64 << 10;
+pub(super) const MOST_SAMPLES: usize = 1000;
 /// The width in an f-string's format.
 pub(super) const WIDEST_FIELD: usize = 200;

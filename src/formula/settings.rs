@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::limits::{LARGEST_FILE, MOST_SAMPLES};
 use super::lower::{Constant, Lowering};
 use super::mistake::{Checked, Mistake, Span, near_miss};
 use super::syntax::ast::{Function, Module};
@@ -56,7 +57,7 @@ impl<'a> Settings<'a> {
 
         let (framing, sentinel) = framing(globals)?;
         let lines =
-            text(globals, "LAYOUT")?.map(|(text, span)| layout(&text, &names, span)).transpose()?;
+            text(globals, "LAYOUT")?.map(|(text, span)| layout(text, &names, span)).transpose()?;
         let shape = Shape {
             fields: names.iter().map(|&name| Field { name: name.into(), wide: false }).collect(),
             lines: lines.unwrap_or_else(|| Shape::one_line(&names).lines),
@@ -65,7 +66,7 @@ impl<'a> Settings<'a> {
             max_cases: max_cases(globals)?,
         };
         let prefix =
-            text(globals, "PREFIX")?.map_or(Ok(Vec::new()), |(text, span)| prefix(&text, span))?;
+            text(globals, "PREFIX")?.map_or(Ok(Vec::new()), |(text, span)| prefix(text, span))?;
         Ok(Self { solve, limits, shape, prefix, samples: samples(globals)? })
     }
 }
@@ -91,7 +92,7 @@ fn refuse_near_misses(module: &Module, globals: &Lowering) -> Checked<()> {
     Ok(())
 }
 
-fn text(globals: &Lowering, name: &str) -> Checked<Option<(String, Span)>> {
+fn text<'w>(globals: &'w Lowering, name: &str) -> Checked<Option<(&'w str, Span)>> {
     match globals.global_constant(name) {
         Some((Constant::Text(text), span)) => Ok(Some((text, span))),
         Some((_, span)) => Err(Mistake::new(span, format!("{name} must be a string"))),
@@ -104,13 +105,13 @@ fn framing(globals: &Lowering) -> Checked<(Option<Framing>, Option<Sentinel>)> {
     if let Some((name, span)) = text(globals, "FRAMING")? {
         let known = FRAMINGS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
             Mistake::new(span, r#"FRAMING must be "count", "eof", "sentinel" or "single""#)
-                .suggest(&name, FRAMINGS.map(|(name, _)| name))
+                .suggest(name, FRAMINGS.map(|(name, _)| name))
         })?;
         framing = Some((known.1, span));
     }
     match (framing, text(globals, "SENTINEL")?) {
         (Some((Framing::Sentinel, _)), Some((line, span))) => {
-            Ok((Some(Framing::Sentinel), Some(sentinel(&line, span)?)))
+            Ok((Some(Framing::Sentinel), Some(sentinel(line, span)?)))
         }
         (Some((Framing::Sentinel, span)), None) => {
             Err(Mistake::new(span, "this framing needs a SENTINEL")
@@ -191,14 +192,20 @@ fn samples(globals: &Lowering) -> Checked<Vec<Sample>> {
             .hint(r#"write `SAMPLES = [("1\n2 3\n", "5\n")]`"#)
     };
     let Constant::Sequence(samples) = samples else { return Err(malformed()) };
-    let sample = |sample| match sample {
-        Constant::Sequence(pair) => match <[_; 2]>::try_from(pair) {
-            Ok([Constant::Text(input), Constant::Text(output)]) => {
-                Ok(Sample { input, output, span })
-            }
+    let pair = |sample| match sample {
+        Constant::Sequence(pair) => match pair[..] {
+            [Constant::Text(input), Constant::Text(output)] => Ok([input, output]),
             _ => Err(malformed()),
         },
         _ => Err(malformed()),
     };
-    samples.into_iter().map(sample).collect()
+    let pairs = samples.into_iter().map(pair).collect::<Checked<Vec<_>>>()?;
+    let bytes: u64 = pairs.as_flattened().iter().map(|text| text.len() as u64).sum();
+    if pairs.len() > MOST_SAMPLES || bytes > LARGEST_FILE as u64 {
+        let limit = format!("{MOST_SAMPLES} samples and {} MiB", LARGEST_FILE >> 20);
+        return Err(Mistake::new(span, format!("SAMPLES is larger than the limit of {limit}")));
+    }
+    let sample =
+        |[input, output]: [&str; 2]| Sample { input: input.into(), output: output.into(), span };
+    Ok(pairs.into_iter().map(sample).collect())
 }

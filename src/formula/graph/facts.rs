@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use super::{Graph, Node, Operation};
 use crate::formula::arithmetic::{Binary, Unary};
 
+/// Any more parts of one condition stay joined, so that no `assert` takes long to compile.
+const MOST_SPLIT: usize = 1024;
+
 impl Graph {
     /// The value that `node` is, without what is known of its bounds.
-    pub fn unbounded(&self, mut node: Node) -> Node {
-        while let Operation::Bounded(_, [value, _]) = *self.operation(node) {
-            node = value;
-        }
-        node
+    pub fn unbounded(&self, node: Node) -> Node {
+        self.unbounded[node.index()]
     }
 
     /// The simplest conditions that together make `condition`, in the order they were written.
@@ -21,7 +21,9 @@ impl Graph {
             if !seen.insert(node) || node == Node::TRUE {
                 continue;
             }
-            if let Some([a, b]) = self.truths_joined_by(Binary::And, node) {
+            if seen.len() > MOST_SPLIT {
+                found.push(node);
+            } else if let Some([a, b]) = self.truths_joined_by(Binary::And, node) {
                 pending.extend([b, a]);
             } else if let Operation::Binary(Binary::Equal, [negated, Node::ZERO]) =
                 *self.operation(node)

@@ -106,6 +106,8 @@ pub(crate) struct Graph {
     always_truths: Vec<bool>,
     /// A bit for each field that a node depends on.
     fields: Vec<u64>,
+    /// The node under each one's bounds.
+    unbounded: Vec<Node>,
     known: HashMap<Operation, Node>,
     /// Any field that is not listed may have any value.
     field_ranges: Vec<Range>,
@@ -118,6 +120,7 @@ impl Graph {
             ranges: Vec::new(),
             always_truths: Vec::new(),
             fields: Vec::new(),
+            unbounded: Vec::new(),
             known: HashMap::new(),
             field_ranges,
         };
@@ -177,7 +180,12 @@ impl Graph {
                 _ => operands.iter().fold(0, |fields, &operand| fields | self.fields_of(operand)),
             });
             self.always_truths.push(self.gives_truth(&operation));
-            Node(self.len() as u32 - 1)
+            let node = Node(self.len() as u32 - 1);
+            self.unbounded.push(match operation {
+                Operation::Bounded(_, [value, _]) => self.unbounded(value),
+                _ => node,
+            });
+            node
         });
         self.known.insert(operation, node);
         node

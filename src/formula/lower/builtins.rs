@@ -63,6 +63,21 @@ fn without_floats(name: &str) -> Option<&'static str> {
     })
 }
 
+/// What to write in place of one of Python's other built-in functions.
+fn substitute(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "all" => "join the conditions with `and`",
+        "any" => "join the conditions with `or`",
+        "bin" | "oct" | "hex" => "integers have `bit_length` and `bit_count`",
+        "chr" | "ord" => "index a constant string, as in `\"abcdefgh\"[x - 1]`",
+        "format" | "repr" => "use an f-string",
+        "list" | "set" | "dict" => "use a tuple",
+        "reversed" => "`sorted` takes `reverse=True`",
+        "map" | "filter" | "zip" | "enumerate" => "write the items out",
+        _ => return None,
+    })
+}
+
 impl Builtin {
     pub fn global(name: &str) -> Option<Self> {
         find(&GLOBAL, name)
@@ -86,6 +101,9 @@ impl Builtin {
         span: Span,
         defined: impl Iterator<Item = &'n str>,
     ) -> Box<Mistake> {
+        if let Some(hint) = substitute(name) {
+            return Mistake::new(span, format!("`{name}` is not supported")).hint(hint);
+        }
         let mistake = Mistake::new(span, format!("`{name}` is not defined"));
         match (name, without_floats(name)) {
             ("print" | "input" | "open" | "exit", _) => Mistake::new(

@@ -1,5 +1,7 @@
 //! Truth, equality and order.
 
+use std::cmp::Ordering;
+
 use super::builtins::Builtin;
 use super::value::Number;
 use super::{Lowering, Value};
@@ -102,22 +104,19 @@ impl<'a> Lowering<'a> {
         // Every huge constant lies beyond every other integer, so ranks compare as they do.
         let [(a, a_rank), (b, b_rank)] = [a, b].map(|value| match *value {
             Value::Huge(huge) if huge.negative => {
-                (self.graph.constant(i128::MIN), -(huge.magnitude.wrapping_add(1 << 127) as i128))
+                (self.graph.constant(i128::MIN), (-1, !huge.magnitude))
             }
-            Value::Huge(huge) => (
-                self.graph.constant(i128::MAX),
-                (huge.magnitude.wrapping_add(1 << 127) as i128).saturating_add(1),
-            ),
-            Value::Number(number) => (number.node, 0),
-            _ => (Node::ZERO, 0),
+            Value::Huge(huge) => (self.graph.constant(i128::MAX), (1, huge.magnitude)),
+            Value::Number(number) => (number.node, (0, 0)),
+            _ => (Node::ZERO, (0, 0)),
         });
         if self.in_opening_assert {
             self.opening_comparisons.push([a, b]);
         }
-        let [a, b] = if a_rank == b_rank {
-            [a, b]
-        } else {
-            [a_rank, b_rank].map(|rank| self.graph.constant(rank))
+        let [a, b] = match a_rank.cmp(&b_rank) {
+            Ordering::Less => [Node::ZERO, Node::ONE],
+            Ordering::Equal => [a, b],
+            Ordering::Greater => [Node::ONE, Node::ZERO],
         };
         self.graph.binary(relation, a, b)
     }
@@ -188,6 +187,7 @@ impl<'a> Lowering<'a> {
         let step = self.number(step, span)?.node;
         let mut in_step = Node::TRUE;
         if step != Node::ONE {
+            self.require_not_zero(step, span, "the step of `range` is zero")?;
             let [item, start] = [item, start].map(|operand| self.number(operand, span));
             let item = self.checked(Binary::Modulo, item?.node, step, span)?;
             let start = self.graph.binary(Binary::Modulo, start?.node, step);

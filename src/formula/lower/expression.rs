@@ -88,13 +88,19 @@ impl<'a> Lowering<'a> {
         items: Vec<Value<'a>>,
         span: Span,
     ) -> Checked<Value<'a>> {
-        let sequence = Value::Sequence(brackets, items.into());
-        let (depth, size) = sequence.extent();
-        if depth > MOST_TUPLE_NESTING || size > MOST_TUPLE_VALUES {
-            let limit = format!("{MOST_TUPLE_VALUES} values nested {MOST_TUPLE_NESTING} deep");
-            return Err(Mistake::new(span, format!("this is larger than the limit of {limit}")));
+        let mut size = 1;
+        // Item by item, since each may be as large as the limit.
+        for (depth, values) in items.iter().map(Value::extent) {
+            size += values;
+            if depth >= MOST_TUPLE_NESTING || size > MOST_TUPLE_VALUES {
+                let limit = format!("{MOST_TUPLE_VALUES} values nested {MOST_TUPLE_NESTING} deep");
+                return Err(Mistake::new(
+                    span,
+                    format!("this is larger than the limit of {limit}"),
+                ));
+            }
         }
-        self.spend(size, span).map(|()| sequence)
+        self.spend(size, span).map(|()| Value::Sequence(brackets, items.into()))
     }
 
     pub(super) fn operate(
@@ -113,6 +119,16 @@ impl<'a> Lowering<'a> {
                 Value::Sequence(Brackets::Tuple, a),
                 Value::Sequence(Brackets::Tuple, b),
             ) => this.sequence(Brackets::Tuple, [&**a, &**b].concat(), span),
+            (
+                Operator::Add,
+                Value::Sequence(Brackets::List, _),
+                Value::Sequence(Brackets::List, _),
+            ) => Err(Mistake::new(span, "joining lists is not supported").hint("use tuples")),
+            (Operator::Multiply, repeated @ (Value::Text(_) | Value::Sequence(..)), _)
+            | (Operator::Multiply, _, repeated @ (Value::Text(_) | Value::Sequence(..))) => {
+                let message = format!("repeating {} is not supported", repeated.kind());
+                Err(Mistake::wrong_type(span, message))
+            }
             (Operator::Modulo, Value::Text(_), _) => {
                 Err(Mistake::new(span, "formatting with `%` is not supported")
                     .hint("use an f-string"))

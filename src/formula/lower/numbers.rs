@@ -9,6 +9,8 @@ use crate::formula::syntax::ast::{Operator, Sign};
 
 const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
 const NEGATIVE_EXPONENT: &str = "the exponent is negative";
+/// Folding one with constant operands can take as long as this many other steps.
+const STEPS_OF_POWER_MODULO: usize = 1000;
 
 impl Huge {
     fn negated(self) -> Self {
@@ -162,10 +164,16 @@ impl<'a> Lowering<'a> {
     ) -> Checked<Node> {
         self.require_not_zero(modulus, span, "the modulus is zero")?;
         self.require_not_negative(exponent, span, NEGATIVE_EXPONENT)?;
+        self.spend(STEPS_OF_POWER_MODULO, span)?;
         Ok(self.graph.add(Operation::PowerModulo(operands)))
     }
 
-    fn require_not_zero(&mut self, value: Node, span: Span, complaint: &str) -> Checked<()> {
+    pub(super) fn require_not_zero(
+        &mut self,
+        value: Node,
+        span: Span,
+        complaint: &str,
+    ) -> Checked<()> {
         let holds = self.graph.truth(value);
         self.require(holds, span, complaint)
     }

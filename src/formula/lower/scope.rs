@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
         self.frames[0].variables.iter().map(|(&name, &(_, span))| (name, span))
     }
 
-    pub fn global_constant(&self, name: &str) -> Option<(Constant, Span)> {
+    pub fn global_constant(&self, name: &str) -> Option<(Constant<'_>, Span)> {
         self.frames[0].variables.get(name).map(|(value, span)| (self.constant(value), *span))
     }
 

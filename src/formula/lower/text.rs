@@ -25,7 +25,7 @@ impl Format {
 }
 
 impl<'a> Lowering<'a> {
-    fn word(&mut self, text: &str, span: Span) -> Checked<Piece> {
+    fn intern(&mut self, text: &str, span: Span) -> Checked<usize> {
         self.spend(1 + text.len() / 64, span)?;
         let index = self.words.add(text);
         if self.words.bytes() > MOST_TEXT {
@@ -34,6 +34,11 @@ impl<'a> Lowering<'a> {
                 format!("the strings pass the limit of {} MiB in all", MOST_TEXT >> 20),
             ));
         }
+        Ok(index)
+    }
+
+    fn word(&mut self, text: &str, span: Span) -> Checked<Piece> {
+        let index = self.intern(text, span)?;
         Ok(Piece::Word { index: self.graph.constant(index as i128), choices: [index].into() })
     }
 
@@ -150,16 +155,31 @@ impl<'a> Lowering<'a> {
         Ok(self.merge_arms(arms, span)?.unwrap_or(Value::Text([].into())))
     }
 
-    /// The index of a string that is one word, and what it may be.
-    fn one_word(&self, pieces: &[Piece], span: Span) -> Checked<(Node, Vec<usize>)> {
-        match pieces {
-            [] => Ok((Node::ZERO, vec![Words::EMPTY])),
-            [Piece::Word { index, choices }] => Ok((*index, choices.to_vec())),
-            _ => Err(Mistake::new(
+    /// The index of a string as one word, and what it may be. Several words make every combination.
+    fn one_word(&mut self, pieces: &[Piece], span: Span) -> Checked<(Node, Vec<usize>)> {
+        let mut words = pieces.iter().map(|piece| match piece {
+            Piece::Word { index, choices } => Ok((*index, choices.to_vec())),
+            Piece::Number { .. } => Err(Mistake::new(
                 span,
-                "a string that is built from the fields can only be printed or joined",
+                "a string that holds a computed number can only be printed or joined",
             )),
-        }
+        });
+        let first = words.next().unwrap_or(Ok((Node::ZERO, vec![Words::EMPTY])))?;
+        words.try_fold(first, |(head, heads), next| {
+            let (tail, tails) = next?;
+            let (mut index, mut choices) = (Node::ZERO, BTreeSet::new());
+            for (a, b) in heads.iter().flat_map(|&a| tails.iter().map(move |&b| (a, b))) {
+                let text = [a, b].map(|word| self.words.get(word as i128)).concat();
+                let word = self.intern(&text, span)?;
+                let [a, b, joined] = [a, b, word].map(|word| self.graph.constant(word as i128));
+                let [is_a, is_b] =
+                    [(head, a), (tail, b)].map(|(x, y)| self.graph.binary(Binary::Equal, x, y));
+                let is_joined = self.graph.and(is_a, is_b);
+                index = self.graph.select(is_joined, joined, index);
+                choices.insert(word);
+            }
+            Ok((index, choices.into_iter().collect()))
+        })
     }
 
     pub(super) fn same_text(&mut self, a: &[Piece], b: &[Piece], span: Span) -> Checked<Node> {
@@ -192,7 +212,11 @@ impl<'a> Lowering<'a> {
         position: Node,
     ) -> Option<Value<'a>> {
         let table = items.iter().map(|item| match item {
-            Value::Text(pieces) => self.graph.value(self.one_word(pieces, Span::default()).ok()?.0),
+            Value::Text(pieces) => match **pieces {
+                [] => Some(Words::EMPTY as i128),
+                [Piece::Word { index, .. }] => self.graph.value(index),
+                _ => None,
+            },
             _ => None,
         });
         let table: Vec<_> = table.collect::<Option<_>>()?;

@@ -41,9 +41,9 @@ pub(super) enum Value<'a> {
 }
 
 /// A value that depends on no field.
-pub(in crate::formula) enum Constant {
+pub(in crate::formula) enum Constant<'w> {
     Integer(i128),
-    Text(String),
+    Text(&'w str),
     Sequence(Vec<Self>),
     Other,
 }
@@ -105,11 +105,14 @@ impl<'a> Value<'a> {
 
     /// If it may be [`Nothing`](Self::Nothing): when it is, and what it is otherwise.
     pub fn without_nothing(&self) -> Option<(Node, Self)> {
-        if !matches!(self, Self::Nothing | Self::Either(_)) {
-            return None;
-        }
+        let index = match self {
+            Self::Nothing => 0,
+            Self::Either(choices) => {
+                choices.iter().position(|(_, value)| matches!(value, Self::Nothing))?
+            }
+            _ => return None,
+        };
         let mut choices = self.choices();
-        let index = choices.iter().position(|(_, value)| matches!(value, Self::Nothing))?;
         Some((choices.remove(index).0, Self::from_choices(choices)))
     }
 
@@ -233,14 +236,12 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(super) fn constant(&self, value: &Value<'a>) -> Constant {
+    pub(super) fn constant(&self, value: &Value<'a>) -> Constant<'_> {
         match value {
             Value::Number(Number { node, is_bool: Node::FALSE }) => {
                 self.graph.value(*node).map_or(Constant::Other, Constant::Integer)
             }
-            Value::Text(pieces) => {
-                self.literal(pieces).map_or(Constant::Other, |text| Constant::Text(text.into()))
-            }
+            Value::Text(pieces) => self.literal(pieces).map_or(Constant::Other, Constant::Text),
             Value::Sequence(_, items) => {
                 Constant::Sequence(items.iter().map(|item| self.constant(item)).collect())
             }

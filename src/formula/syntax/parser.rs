@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::ast::Name;
 use super::lexer::{Kind, Token};
-use crate::formula::limits::MOST_NESTING;
+use crate::formula::limits::{LONGEST_NAME, MOST_NESTING};
 use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::wording::quote;
 
@@ -83,6 +83,10 @@ impl<'a> Parser<'a> {
     pub fn name(&mut self) -> Checked<Name> {
         if !self.at_name() {
             return Err(self.unexpected("a name"));
+        }
+        if self.spelling(0).len() > LONGEST_NAME {
+            let message = format!("this name is longer than the limit of {LONGEST_NAME} bytes");
+            return Err(Mistake::new(self.span(), message));
         }
         Ok(Name { text: self.spelling(0).into(), span: self.advance() })
     }

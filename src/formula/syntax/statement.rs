@@ -11,6 +11,10 @@ const IGNORED_MODULES: [&str; 2] = ["typing", "__future__"];
 
 pub fn parse_module(text: &str) -> Checked<Module> {
     check_coding(text)?;
+    if let Some(at) = text.find('\0') {
+        return Err(Mistake::new((at..at + 1).into(), "Python allows no NUL byte in a file")
+            .hint("save the problem file as UTF-8"));
+    }
     let mut parser = Parser::new(text, tokenize_module(text)?);
     let mut body = Vec::new();
     while parser.kind() != Kind::End {
@@ -75,9 +79,18 @@ impl Parser<'_> {
         match self.spelling(0) {
             "if" => block.push(self.if_statement()?),
             "def" => block.push(self.definition()?),
+            "match" if self.line_ends_in_colon() => {
+                return Err(Mistake::new(self.span(), "`match` is not supported")
+                    .hint("write `if` and `elif`"));
+            }
             _ => self.simple_statements(block)?,
         }
         Ok(())
+    }
+
+    fn line_ends_in_colon(&self) -> bool {
+        let line = self.tokens[self.next..].iter().take_while(|token| token.kind != Kind::Newline);
+        line.last().is_some_and(|last| &self.text[last.span.range()] == ":")
     }
 
     /// What follows a colon.
