@@ -37,6 +37,16 @@ impl Problem {
 
     /// Reads a problem file, and compiles it as [`from_source`](Self::from_source) does.
     ///
+    /// ```
+    /// use casemill::{Input, Problem, Solver};
+    ///
+    /// let queen = Problem::from_path("data/problems/queen.py")?;
+    /// let mut answers = Vec::new();
+    /// Solver::new(&queen).solve(Input::slice(b"1 1 8 8\n1 1 2 3\n0 0 0 0\n"), &mut answers)?;
+    /// assert_eq!(answers, b"1\n2\n");
+    /// # Ok::<(), casemill::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If the file cannot be read or has a mistake.
