@@ -14,6 +14,13 @@ use casemill::{Framing, Input, Problem, Solver};
 use harness::{Trickle, backends};
 use inputs::{Format, Random, Values};
 
+const PROBLEM_FILE: &str = r#"
+LAYOUT = "a\nb\nc\nd"
+PREFIX = "Case #{case}: "
+def solve(a, b, c, d):
+    return "none" if a < 0 else (a * b // 7, f"{c % 60:02}", d)
+"#;
+
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
 struct Counting;
@@ -56,12 +63,17 @@ fn ten_times_the_cases_take_no_more_allocations() {
     let odd = Format { line_end: "\r\n", odd_one_in: Some(50_000), ..clean };
     let reflowed = Format { reflowed: true, ..clean };
     let random = &mut Random::new(0);
+    let a_line_each = Format { separator: "\n", ..clean };
     for (name, values, format, cases) in [
         ("knight", Values::CONTEST, odd, 70_000),
         ("bishop", Values::ANY, reflowed, 40_000),
         ("krug", Values::CONTEST, clean, 60_000),
+        ("file", Values::ANY, a_line_each, 40_000),
     ] {
-        let problem = Problem::builtin(name).unwrap();
+        let problem = match name {
+            "file" => Problem::from_source(name, PROBLEM_FILE).unwrap(),
+            _ => Problem::builtin(name).unwrap(),
+        };
         let few = format.write(&values.cases_of(name, cases, random), random);
         let many = few.repeat(10);
         for (backend, threads) in backends().flat_map(|backend| [(backend, 1), (backend, 3)]) {
