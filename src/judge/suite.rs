@@ -142,7 +142,15 @@ impl Suite<'_> {
         };
         let (repeats, mut seeds) =
             ((LEAST_CASES / cases).clamp(1, MOST_REPEATS), Dice::new(self.seed, 0));
-        for (profile, count) in plan {
+        for (mut profile, count) in plan {
+            // Cases such as powers of two are too rare for `uniform`.
+            if self.profile.is_none()
+                && generator
+                    .lines(Order { profile, seed: self.seed, cases: cases.min(LEAST_CASES) })
+                    .is_err()
+            {
+                profile = Profile::Mixed;
+            }
             let label =
                 profile.to_possible_value().map_or(String::new(), |value| value.get_name().into());
             for _ in 0..count * repeats {

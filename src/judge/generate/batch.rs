@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dice::{Choices, Dice};
-use super::domain::{Domain, Step};
+use super::domain::Domain;
 use super::profile::{Profile, Surroundings, Theme};
 use crate::arch::Cpu;
 use crate::column::{Cases, Column, ROWS, Storage, with_lane};
@@ -20,8 +20,8 @@ const CELLS: u64 = MOST_FIELDS as u64 + 1;
 
 pub(super) struct Workbench<'a> {
     domain: &'a Domain<'a>,
-    /// For each step that has limits to compute.
-    machines: Vec<Option<Machine<'a>>>,
+    /// For each step of each recipe, if it has limits to compute.
+    machines: Vec<Vec<Option<Machine<'a>>>>,
     filter: Machine<'a>,
     emitter: Emitter,
     /// The candidates, by step and by field.
@@ -36,12 +36,14 @@ impl<'a> Workbench<'a> {
         let (fields, magnitude) = (domain.ranges.len(), domain.magnitude());
         let mut candidates = Cases::new(fields);
         candidates.seal(ROWS, magnitude);
+        let machine =
+            |(_, plans): &'a (_, Option<_>)| plans.as_ref().map(|plans| Machine::new(plans, cpu));
         Self {
             domain,
             machines: domain
-                .steps
+                .recipes
                 .iter()
-                .map(|step| step.limits.as_ref().map(|plans| Machine::new(plans, cpu)))
+                .map(|steps| steps.iter().map(machine).collect())
                 .collect(),
             filter: Machine::new(&domain.filter, cpu),
             emitter: Emitter::new(template, cpu),
@@ -55,7 +57,7 @@ impl<'a> Workbench<'a> {
     /// Appends `wanted` random cases to `text`.
     pub fn draw(
         &mut self,
-        profile: Profile,
+        mut profile: Profile,
         dice: &Dice,
         mut wanted: usize,
         text: &mut Text,
@@ -67,11 +69,13 @@ impl<'a> Workbench<'a> {
             let kept = self.keep(ROWS, wanted, Some(text));
             (wanted, first, drought) =
                 (wanted - kept, first + ROWS as u64, if kept > 0 { 0 } else { drought + ROWS });
-            if drought >= patience {
-                return Err(self.domain.unmet(
-                    self.last_candidates(ROWS),
-                    &format!("none of {drought} random cases"),
-                ));
+            if drought >= patience / 16 && matches!(profile, Profile::Small | Profile::Edges) {
+                (profile, drought) = (Profile::Mixed, 0);
+            } else if drought >= patience {
+                let search = format!("none of {drought} random cases");
+                let hint = "if valid cases are rare, --profile mixed may find them";
+                let hint = (profile == Profile::Uniform).then_some(hint);
+                return Err(self.domain.unmet(self.last_candidates(ROWS), &search, hint));
             }
         }
         Ok(())
@@ -103,43 +107,36 @@ impl<'a> Workbench<'a> {
         let Self { domain, machines, drawn, candidates, computed, .. } = self;
         let cell =
             |row: usize, place: usize| dice.for_cell((first + row as u64) * CELLS + place as u64);
-        let themes: [Theme; ROWS] = std::array::from_fn(|row| {
-            Choices(cell(row, MOST_FIELDS).roll()).pick(profile.themes())
+        let picks: [(Theme, usize); ROWS] = std::array::from_fn(|row| {
+            let mut choices = Choices(cell(row, MOST_FIELDS).roll());
+            (choices.pick(profile.themes()), choices.below(domain.recipes.len()))
         });
-        for (index, (step, machine)) in domain.steps.iter().zip(machines).enumerate() {
-            let Step { field, ref choices, has_stride, .. } = *step;
-            let (range, (earlier, values)) = (domain.ranges[field], drawn.split_at_mut(index));
-            let varies =
-                machine.as_mut().map(|machine| machine.run(candidates, computed)).is_some();
-            for (row, value) in values[0].iter_mut().enumerate() {
-                // Limits that cross leave a candidate that the checks will reject.
-                let limits = if varies {
-                    range.from(computed[0].get(row)).up_to(computed[1].get(row))
+        for (recipe, (steps, machines)) in domain.recipes.iter().zip(machines).enumerate() {
+            let is_own = |row: usize| picks[row].1 == recipe;
+            for (index, ((step, _), machine)) in steps.iter().zip(machines).enumerate() {
+                let (low, high, constants) = (step.range.low, step.range.high, &domain.constants);
+                let (earlier, values) = drawn.split_at_mut(index);
+                if let Some(machine) = machine {
+                    machine.run(candidates, computed);
+                }
+                for (row, value) in values[0].iter_mut().enumerate().filter(|&(row, _)| is_own(row))
+                {
+                    let around = Surroundings { low, high, earlier, row, constants };
+                    let limit = |index: usize| computed[index].get(row);
+                    *value = step.draw(around, limit, picks[row].0, &mut cell(row, step.field));
+                }
+                let column = &mut candidates.columns[step.field];
+                if domain.recipes.len() == 1 {
+                    store(&values[0], column);
                 } else {
-                    range
-                };
-                let around = Surroundings {
-                    low: limits.low,
-                    high: limits.high,
-                    earlier,
-                    row,
-                    constants: &domain.constants,
-                };
-                let dice = &mut cell(row, field);
-                *value = if !choices.is_empty() {
-                    Choices(dice.roll()).pick(choices).clamp(range.low, range.high)
-                } else if has_stride {
-                    draw_in_stride(
-                        around,
-                        [computed[2].get(row), computed[3].get(row)],
-                        themes[row],
-                        dice,
-                    )
-                } else {
-                    around.draw(themes[row], dice)
-                };
+                    store(
+                        &std::array::from_fn(|row| {
+                            if is_own(row) { values[0][row] } else { column.get(row) }
+                        }),
+                        column,
+                    );
+                }
             }
-            store(&values[0], &mut candidates.columns[field]);
         }
     }
 
@@ -166,22 +163,4 @@ impl<'a> Workbench<'a> {
 
 fn store(values: &[i128; ROWS], column: &mut Column) {
     with_lane!(column.width(), T => column.lanes_mut::<T>().iter_mut().zip(values).for_each(|(lane, &value)| *lane = T::wrap(value)));
-}
-
-/// Draws a value that leaves that remainder, if there is one within the limits.
-fn draw_in_stride(
-    around: Surroundings,
-    [modulus, remainder]: [i128; 2],
-    theme: Theme,
-    dice: &mut Dice,
-) -> i128 {
-    let (low, high, modulus) = (around.low, around.high, modulus.saturating_abs().max(1));
-    let excess = |value: i128| {
-        (value.rem_euclid(modulus) - remainder.rem_euclid(modulus)).rem_euclid(modulus)
-    };
-    let first = low.saturating_add((modulus - excess(low)) % modulus).min(high);
-    // Each such value stands for itself and those up to the next.
-    let end = high.saturating_add(modulus - 1 - excess(high)).max(first);
-    let value = Surroundings { low: first, high: end, ..around }.draw(theme, dice);
-    value.saturating_sub(excess(value)).clamp(low, high)
 }

@@ -112,10 +112,13 @@ fn isolate(
     match *graph.operation(graph.unbounded(node)) {
         Operation::Field(field) => found.push(Bound { field, end, limit }),
         Operation::Binary(Add, [a, b]) => {
-            parts.extend([
-                (a, end, graph.binary(Subtract, limit, b)),
-                (b, end, graph.binary(Subtract, limit, a)),
-            ]);
+            for (part, rest) in [(a, b), (b, a)] {
+                // The range of a product does not show that a square is never negative.
+                let is_square =
+                    matches!(*graph.operation(rest), Operation::Binary(Multiply, [a, b]) if a == b);
+                let rest = if is_square { graph.binary(Max, rest, Node::ZERO) } else { rest };
+                parts.push((part, end, graph.binary(Subtract, limit, rest)));
+            }
         }
         Operation::Binary(Subtract, [a, b]) => {
             parts.extend([
@@ -130,6 +133,44 @@ fn isolate(
                 (a, End::Low, graph.binary(Subtract, Node::ZERO, root)),
             ]);
         }
+        Operation::Binary(Multiply, [a, b])
+            if graph.value(b).is_some_and(|factor| (-i128::MAX..0).contains(&factor)) =>
+        {
+            let factor = graph.binary(Subtract, Node::ZERO, b);
+            let negated = graph.binary(Multiply, a, factor);
+            parts.push((negated, end.opposite(), graph.binary(Subtract, Node::ZERO, limit)));
+        }
+        Operation::Binary(operation @ (Divide | ShiftRight), [a, b]) => {
+            let divisor =
+                if operation == Divide { b } else { graph.binary(ShiftLeft, Node::ONE, b) };
+            let (is_positive, least) =
+                (graph.binary(Less, Node::ZERO, divisor), graph.binary(Multiply, limit, divisor));
+            let slack = if end == End::High {
+                graph.binary(Subtract, divisor, Node::ONE)
+            } else {
+                Node::ZERO
+            };
+            let (dividend, free) = (graph.binary(Add, least, slack), free(graph, end));
+            parts.push((a, end, graph.select(is_positive, dividend, free)));
+        }
+        Operation::Binary(ShiftLeft, [Node::ONE, bits]) if end == End::High => {
+            let length = graph.add(Operation::Unary(Unary::BitLength, limit));
+            parts.push((bits, end, graph.binary(Subtract, length, Node::ONE)));
+        }
+        Operation::Binary(Power, [base, exponent]) => {
+            if let (Some(exponent @ 3..=126), Some(limit)) =
+                (graph.value(exponent), graph.value(limit))
+            {
+                let root = root(limit.saturating_abs(), exponent as u32);
+                let outward = if end == End::High { 1 } else { -1 };
+                if limit.signum() == outward && (exponent % 2 == 1 || end == End::High) {
+                    parts.push((base, end, graph.constant(outward * root)));
+                }
+                if exponent % 2 == 0 && end == End::High {
+                    parts.push((base, End::Low, graph.constant(-root)));
+                }
+            }
+        }
         Operation::Binary(Multiply, [a, b]) => {
             for (part, factor) in [(a, b), (b, a)] {
                 // A factor that is not positive leaves the part free.
@@ -141,10 +182,7 @@ fn isolate(
                     Node::ZERO
                 };
                 let dividend = graph.binary(Add, limit, rounding);
-                let (quotient, free) = (
-                    graph.binary(Divide, dividend, divisor),
-                    graph.constant(end.of(Range::of_bits(126))),
-                );
+                let (quotient, free) = (graph.binary(Divide, dividend, divisor), free(graph, end));
                 parts.push((part, end, graph.select(is_positive, quotient, free)));
             }
         }
@@ -162,6 +200,19 @@ fn isolate(
     for (part, end, limit) in parts {
         isolate(graph, part, end, limit, depth + 1, found);
     }
+}
+
+/// A limit that says nothing.
+fn free(graph: &mut Graph, end: End) -> Node {
+    graph.constant(end.of(Range::of_bits(126)))
+}
+
+/// Rounded down, for an `exponent` of at least 2.
+fn root(value: i128, exponent: u32) -> i128 {
+    (0..64).rev().fold(0, |root: i128, bit| {
+        let raised = root | 1 << bit;
+        if raised.checked_pow(exponent).is_some_and(|power| power <= value) { raised } else { root }
+    })
 }
 
 /// Puts bounds in terms of the fields that are drawn already. With `l <= r <= n` and only `n`
@@ -182,6 +233,10 @@ impl Projection<'_> {
         self.extreme(node, end, 0)
     }
 
+    fn range_of(&self, node: Node) -> Range {
+        self.node_ranges.get(&node).copied().unwrap_or(Range::ALL)
+    }
+
     /// A value that `node` cannot pass at that end, whatever the other fields turn out to be.
     fn extreme(&mut self, node: Node, end: End, depth: usize) -> Node {
         use Binary::*;
@@ -191,7 +246,7 @@ impl Projection<'_> {
         let node = self.graph.unbounded(node);
         let range = match field_of(self.graph, node) {
             Some(field) => self.ranges[field],
-            None => self.node_ranges.get(&node).copied().unwrap_or(Range::ALL),
+            None => self.range_of(node),
         };
         let mut extreme = self.graph.constant(end.of(range));
         if let Some(&known) = self.known.get(&(node, end)) {
@@ -214,6 +269,28 @@ impl Projection<'_> {
                 let (a, b) =
                     (self.extreme(a, end, depth + 1), self.extreme(b, other_end, depth + 1));
                 extreme = self.graph.binary(operation, a, b);
+            }
+            Operation::Binary(operation @ (Multiply | Divide), [a, b])
+                if self.range_of(a).low >= 0
+                    && self.range_of(b).low >= i128::from(operation == Divide) =>
+            {
+                let other_end = if operation == Divide { end.opposite() } else { end };
+                let [a, b] = [(a, end), (b, other_end)].map(|(operand, end)| {
+                    let (extreme, least) =
+                        (self.extreme(operand, end, depth + 1), self.range_of(operand).low);
+                    let least = self.graph.constant(least);
+                    self.graph.binary(Max, extreme, least)
+                });
+                extreme = self.graph.binary(operation, a, b);
+            }
+            Operation::Unary(Unary::Isqrt, square) => {
+                let square = self.extreme(square, end, depth + 1);
+                extreme = self.graph.add(Operation::Unary(Unary::Isqrt, square));
+            }
+            Operation::Select([condition, a, b]) => {
+                if let Some(holds) = self.range_of(condition).only() {
+                    extreme = self.extreme(if holds != 0 { a } else { b }, end, depth + 1);
+                }
             }
             _ => {}
         }

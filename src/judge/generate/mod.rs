@@ -3,11 +3,14 @@
 //!
 //! Users store seeds: what `uniform` and `exhaustive` write for a problem file must never change.
 
+mod alternatives;
 mod batch;
 mod bounds;
 mod dice;
 mod domain;
+mod pattern;
 mod profile;
+mod recipe;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -138,7 +141,7 @@ impl<'p> Generator<'p> {
         let (mut workbench, size) =
             (Workbench::new(&self.domain, &self.template, self.cpu), self.box_size()?);
         workbench.enumerate(size.saturating_sub(ROWS as u64)..size, None);
-        Err(self.domain.unmet(workbench.last_candidates(ROWS), "no case"))
+        Err(self.domain.unmet(workbench.last_candidates(ROWS), "no case", None))
     }
 
     fn box_size(&self) -> Result<u64> {

@@ -114,7 +114,8 @@ impl Surroundings<'_> {
         let sign = if low < 0 && (high <= 0 || choices.below(2) == 0) { -1 } else { 1 };
         let mut of_length =
             |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
-        let (first, count) = (choices.below(earlier.len()), earlier.len());
+        // A choice among none would use up the whole roll.
+        let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
         let field = |index: usize| earlier[if index >= count { index - count } else { index }][row];
         let value = match way {
             Length => sign * of_length(choices.below(bits + 1)),
