@@ -1,11 +1,12 @@
 //! Which inputs to try, and in what order.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::Case;
 use crate::error::Result;
 use crate::formula::arithmetic::{Binary, Unary};
-use crate::formula::graph::Operation;
+use crate::formula::graph::{Node, Operation};
 use crate::judge::generate::{Dice, Generator, Order, Profile};
 
 /// More would test the command's speed and little else.
@@ -23,11 +24,25 @@ const TURNS: [Option<Profile>; 8] = [
     None,
     Some(Profile::Uniform),
 ];
+/// Where tests are small, the assorted cases have every turn until so many have been tried.
+const FIRST_ASSORTED: u64 = 100;
 /// So many cases are sorted into kinds at a time, and so many of each kind are kept.
 const POOL: u64 = 20_000;
 const MOST_OF_A_KIND: usize = 4;
-/// A kind is told by so many of the formula's decisions.
+/// A kind is told by so many of the formula's decisions of each sort.
 const MOST_DECISIONS: usize = 16;
+
+/// How the formula treats a case.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    /// Which way its conditions go.
+    path: Vec<bool>,
+    /// The signs under `abs`, and the orders under `min` and `max`.
+    directions: Vec<Ordering>,
+    /// Which remainders are 0, which sides are equal, and which values are selected.
+    coincidences: Vec<bool>,
+    size: u8,
+}
 
 pub(super) struct Schedule<'a> {
     generator: &'a Generator<'a>,
@@ -45,11 +60,14 @@ impl<'a> Schedule<'a> {
     pub fn next_test(&mut self) -> Result<Vec<Case>> {
         let (round, most) = (self.round, self.generator.shape.cases_per_test().min(LARGEST_TEST));
         self.round += 1;
-        let Some(later) = round.checked_sub(OPENING.len()) else {
-            return self.draw(Profile::Small, OPENING[round].min(most));
+        let opening = OPENING.partition_point(|&cases| cases <= most);
+        let Some(later) = round.checked_sub(opening) else {
+            return self.draw(Profile::Small, OPENING[round]);
         };
         let cases = most.min(100 << later.min(16));
-        if let Some(profile) = TURNS[later % TURNS.len()] {
+        if let Some(profile) = TURNS[later % TURNS.len()]
+            && later as u64 * most >= FIRST_ASSORTED
+        {
             return self.draw(profile, cases);
         }
         if self.assorted.is_empty() {
@@ -73,31 +91,57 @@ impl<'a> Schedule<'a> {
                 alike.push(case);
             }
         }
-        let mut ranked: Vec<_> =
-            kinds.into_values().flat_map(|alike| alike.into_iter().enumerate()).collect();
-        ranked.sort_by_cached_key(|&(rank, _)| (rank, self.seeds.roll()));
-        Ok(ranked.into_iter().rev().map(|(_, case)| case).collect())
+        let mut ranked: Vec<_> = kinds
+            .iter()
+            .flat_map(|(kind, alike)| (0..).zip(alike).map(move |(rank, case)| (kind, rank, case)))
+            .collect();
+        ranked.sort_by_cached_key(|&(_, rank, _)| (rank, self.seeds.roll()));
+        // The last of these has the most say.
+        take_turns(&mut ranked, |&(kind, ..)| (&kind.path, kind.size));
+        take_turns(&mut ranked, |&(kind, ..)| (&kind.path, &kind.directions));
+        take_turns(&mut ranked, |&(kind, ..)| &kind.path);
+        Ok(ranked.into_iter().rev().map(|(.., case)| case.clone()).collect())
     }
 
-    /// How large a case is, and which way the formula's decisions go for it.
-    fn kind(&self, case: &[i128], values: &mut Vec<i128>) -> (u8, Vec<bool>) {
+    fn kind(&self, case: &[i128], values: &mut Vec<i128>) -> Kind {
         let (graph, ranges) = (&self.generator.domain.formula.graph, &self.generator.domain.ranges);
         graph.evaluate(case, values);
-        let decisions = graph.nodes().filter_map(|node| match *graph.operation(node) {
-            Operation::Select([condition, ..]) => Some(values[condition.index()] != 0),
-            Operation::Binary(Binary::Min | Binary::Max, [a, b]) => {
-                Some(values[a.index()] < values[b.index()])
+        let (value, mut kind) = (|node: Node| values[node.index()], Kind::default());
+        let branches = &self.generator.domain.formula.branches;
+        kind.path.extend(branches.iter().map(|branch| value(branch.held) != 0));
+        for node in graph.nodes() {
+            match *graph.operation(node) {
+                Operation::Binary(Binary::Min | Binary::Max, [a, b]) => {
+                    kind.directions.push(value(a).cmp(&value(b)))
+                }
+                Operation::Unary(Unary::Abs, a) => kind.directions.push(value(a).cmp(&0)),
+                Operation::Select([condition, ..]) => kind.coincidences.push(value(condition) == 0),
+                Operation::Binary(Binary::Modulo | Binary::Equal, _) => {
+                    kind.coincidences.push(value(node) == 0)
+                }
+                _ => {}
             }
-            Operation::Binary(Binary::Modulo | Binary::Equal, _) => Some(values[node.index()] == 0),
-            Operation::Unary(Unary::Abs, operand) => Some(values[operand.index()] < 0),
-            _ => None,
-        });
+        }
+        kind.path.truncate(MOST_DECISIONS);
+        kind.directions.truncate(MOST_DECISIONS);
+        kind.coincidences.truncate(MOST_DECISIONS);
         let sizes = case.iter().zip(ranges).map(|(&value, range)| match value.unsigned_abs() {
             ..=10 => 0,
             _ if value == range.low || value == range.high => 3,
             magnitude if magnitude >= range.high.unsigned_abs() / 100 => 2,
             _ => 1,
         });
-        (sizes.max().unwrap_or(0), decisions.take(MOST_DECISIONS).collect())
+        Kind { size: sizes.max().unwrap_or(0), ..kind }
     }
+}
+
+/// Puts the first item of every group before the second of any, and so on.
+fn take_turns<T, G: Ord>(items: &mut Vec<T>, group_of: impl Fn(&T) -> G) {
+    let (mut seen, mut turns) = (BTreeMap::new(), Vec::<Vec<T>>::new());
+    for item in items.drain(..) {
+        let turn = *seen.entry(group_of(&item)).and_modify(|turn| *turn += 1).or_insert(0);
+        turns.resize_with(turns.len().max(turn + 1), Vec::new);
+        turns[turn].push(item);
+    }
+    items.extend(turns.into_iter().flatten());
 }

@@ -1,5 +1,7 @@
 //! Drops cases and lowers values for as long as the input stays valid and fails.
 
+use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::time::Instant;
 
 use super::Case;
@@ -12,6 +14,8 @@ const MOST_VALUES: usize = 256;
 struct Shrinker<'a> {
     domain: &'a Domain<'a>,
     cases: Vec<Case>,
+    /// The hashes of the inputs that have been run, since a run may be slow.
+    tried: HashSet<u64>,
     deadline: Instant,
     fails: &'a mut dyn FnMut(&[Case]) -> Result<bool>,
 }
@@ -24,7 +28,7 @@ pub(super) fn shrink<'a>(
     deadline: Instant,
     fails: &'a mut dyn FnMut(&[Case]) -> Result<bool>,
 ) -> Result<()> {
-    let mut shrinker = Shrinker { domain, cases, deadline, fails };
+    let mut shrinker = Shrinker { domain, cases, tried: HashSet::new(), deadline, fails };
     if let Some(index) = suspect.filter(|_| shrinker.cases.len() > 1) {
         let tails =
             [index, index.saturating_sub(1), 0].map(|start| shrinker.cases[start..=index].to_vec());
@@ -40,8 +44,10 @@ pub(super) fn shrink<'a>(
 
 impl Shrinker<'_> {
     fn adopt(&mut self, cases: Vec<Case>) -> Result<bool> {
-        let is_better =
-            cases != self.cases && Instant::now() < self.deadline && (self.fails)(&cases)?;
+        let is_better = cases != self.cases
+            && Instant::now() < self.deadline
+            && self.tried.insert(self.tried.hasher().hash_one(&cases))
+            && (self.fails)(&cases)?;
         if is_better {
             self.cases = cases;
         }
@@ -75,7 +81,9 @@ impl Shrinker<'_> {
         }
         for case in 0..before.len() {
             let all: Vec<_> = (0..fields).collect();
-            while self.halve(case)? {}
+            for bits in [16, 4, 1] {
+                while self.scale_down(case, bits)? {}
+            }
             self.lower(case, &all)?;
             for field in 0..fields {
                 let equals: Vec<_> = all
@@ -110,12 +118,27 @@ impl Shrinker<'_> {
         self.adopt(cases)
     }
 
-    fn halve(&mut self, index: usize) -> Result<bool> {
-        let halved = self.cases[index]
-            .iter()
-            .enumerate()
-            .map(|(field, &value)| value.midpoint(self.goal(field)));
-        self.replace(index, halved.collect())
+    /// Drops `bits` from every value's distance to its goal, and if need be keeps the parities.
+    fn scale_down(&mut self, index: usize, bits: u32) -> Result<bool> {
+        for parity in [0, 1] {
+            let scaled = self.cases[index].iter().enumerate().map(|(field, &value)| {
+                let distance = value.abs_diff(self.goal(field));
+                let left = (distance >> bits) & !parity | distance & parity;
+                self.nearer(field, value, distance - left)
+            });
+            if self.replace(index, scaled.collect())? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn nearer(&self, field: usize, value: i128, step: u128) -> i128 {
+        if value > self.goal(field) {
+            value.wrapping_sub_unsigned(step)
+        } else {
+            value.wrapping_add_unsigned(step)
+        }
     }
 
     /// Moves `fields` towards their goals by one amount: the most, then half of that, and so on.
@@ -148,12 +171,7 @@ impl Shrinker<'_> {
     fn step(&mut self, index: usize, fields: &[usize], step: u128) -> Result<bool> {
         let mut case = self.cases[index].clone();
         for &field in fields {
-            let value = &mut case[field];
-            *value = if *value > self.goal(field) {
-                value.wrapping_sub_unsigned(step)
-            } else {
-                value.wrapping_add_unsigned(step)
-            };
+            case[field] = self.nearer(field, case[field], step);
         }
         self.replace(index, case)
     }
