@@ -85,9 +85,11 @@ impl<'p> Solver<'p> {
         let first_line_tells = shape.lines[0].len() > 1
             && matches!(
                 (self.style, shape.framing),
-                (Style::Lenient, None) | (Style::Lenient | Style::Strict, Some(Framing::Single))
+                (Style::Lenient, None | Some(Framing::Single))
             );
-        let own_framing = (!first_line_tells).then(|| shape.framing.unwrap_or(Framing::Count));
+        let takes_any_count = self.style == Style::Strict && shape.framing == Some(Framing::Single);
+        let own_framing = (!first_line_tells && !takes_any_count)
+            .then(|| shape.framing.unwrap_or(Framing::Count));
         Pass {
             shape,
             style: self.style,

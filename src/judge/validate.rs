@@ -28,8 +28,7 @@ impl<'p> Validator<'p> {
     pub fn validate(&self, input: Input, any_count: bool, tuning: Tuning) -> Result<Tally> {
         let shape = &self.formula.shape;
         let framing = match shape.framing {
-            Some(Framing::Single) if any_count && shape.lines[0].len() > 1 => None,
-            Some(Framing::Single) if any_count => Some(Framing::Count),
+            Some(Framing::Single) if any_count => None,
             stated => Some(stated.unwrap_or(Framing::Count)),
         };
         let pass = Pass {

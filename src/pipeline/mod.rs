@@ -149,9 +149,15 @@ impl Pass<'_> {
         warn: &mut dyn FnMut(Position, &str),
         mut deliver: impl FnMut(Piece) -> Result<()> + Send,
     ) -> Result<Tally> {
-        let mut head = Head::new(self.shape, self.style, self.framing);
+        let stated = match self.framing {
+            None if self.shape.lines[0].len() == 1 => {
+                Some(opening::framing_by_length(&mut feed, self.shape)?)
+            }
+            stated => stated,
+        };
+        let mut head = Head::new(self.shape, self.style, stated);
         let opening = Opening::read(&mut feed, &mut head, warn)?;
-        let uncounted = self.framing.is_none() && head.framing == Some(Framing::Eof);
+        let uncounted = stated.is_none() && head.framing == Some(Framing::Eof);
         let framing = if uncounted { Some(self.uncounted) } else { head.framing };
         let mut ledger = Ledger::open(head.grammar, framing, self.max_cases, opening)?;
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Position, Result};
 use crate::input::{Boundary, Feed, Flow};
 use crate::parse::head::{Head, Line};
-use crate::parse::{Fault, Style};
+use crate::parse::{Fault, Framing, Shape, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
 const SURVEYED_BYTES: usize = 4096;
@@ -52,6 +52,17 @@ impl Opening {
         }
         Ok(opening)
     }
+}
+
+/// Where a case starts with a lone value, as a count does, only the number of lines tells them apart.
+pub(super) fn framing_by_length(feed: &mut Feed, shape: &Shape) -> Result<Framing> {
+    let lines = |text: &[u8]| {
+        let lines = text[..text.len().min(SURVEYED_BYTES)].split(|&byte| byte == b'\n');
+        lines.filter(|line| !line.trim_ascii().is_empty()).count()
+    };
+    let text =
+        feed.read_until(|text| text.len() >= SURVEYED_BYTES || lines(text) > shape.lines.len())?;
+    Ok(if lines(text) > shape.lines.len() { Framing::Count } else { Framing::Single })
 }
 
 fn next_line(feed: &mut Feed, head: &mut Head, here: Position) -> Result<(Line, usize)> {
