@@ -110,8 +110,8 @@ impl<'a> Stress<'a> {
             }
             _ => None,
         };
-        let (domain, mut least) = (&self.generator.domain, None);
-        shrink::shrink(domain, failure.cases.clone(), suspect, deadline, &mut |cases| {
+        let mut least = None;
+        shrink::shrink(self.generator, failure.cases.clone(), suspect, deadline, &mut |cases| {
             let found = self.attempt(cases.to_vec())?;
             let alike = found
                 .filter(|found| discriminant(&found.symptom) == discriminant(&failure.symptom));

@@ -29,6 +29,7 @@ const FIRST_ASSORTED: u64 = 100;
 /// So many cases are sorted into kinds at a time, and so many of each kind are kept.
 const POOL: u64 = 20_000;
 const MOST_OF_A_KIND: usize = 4;
+const LIKENESSES: usize = 2;
 /// A kind is told by so many of the formula's decisions of each sort.
 const MOST_DECISIONS: usize = 16;
 
@@ -76,6 +77,27 @@ impl<'a> Schedule<'a> {
         Ok(self.assorted.split_off(self.assorted.len().saturating_sub(cases as usize)))
     }
 
+    /// A few cases, the least first, that are less than `case` and go its way through the formula.
+    pub fn small_likenesses(&mut self, case: &[i128]) -> Result<Vec<Case>> {
+        let size = |case: &[i128]| {
+            case.iter().map(|value| value.unsigned_abs()).fold(0, u128::saturating_add)
+        };
+        let (mut pool, mut values) = (self.draw(Profile::Small, self.pool() / 10 + 1)?, Vec::new());
+        let kind = self.kind(case, &mut values);
+        pool.retain(|other| {
+            let Kind { path, directions, .. } = self.kind(other, &mut values);
+            size(other) < size(case) && path == kind.path && directions == kind.directions
+        });
+        pool.sort_by_cached_key(|case| (size(case), case.clone()));
+        pool.dedup();
+        pool.truncate(LIKENESSES);
+        Ok(pool)
+    }
+
+    fn pool(&self) -> u64 {
+        POOL.min(20_000_000 / self.generator.domain.graph.len() as u64)
+    }
+
     fn draw(&mut self, profile: Profile, cases: u64) -> Result<Vec<Case>> {
         self.generator.cases(Order { profile, seed: self.seeds.roll(), cases })
     }
@@ -84,8 +106,7 @@ impl<'a> Schedule<'a> {
     /// where a test holds one case, and there is time for only some hundreds.
     fn assort(&mut self) -> Result<Vec<Case>> {
         let (mut kinds, mut values) = (BTreeMap::<_, Vec<Case>>::new(), Vec::new());
-        let pool = POOL.min(20_000_000 / self.generator.domain.graph.len() as u64);
-        for case in self.draw(Profile::Mixed, pool)? {
+        for case in self.draw(Profile::Mixed, self.pool())? {
             let alike = kinds.entry(self.kind(&case, &mut values)).or_default();
             if alike.len() < MOST_OF_A_KIND && !alike.contains(&case) {
                 alike.push(case);

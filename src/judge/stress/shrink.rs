@@ -5,8 +5,9 @@ use std::hash::BuildHasher;
 use std::time::Instant;
 
 use super::Case;
+use super::schedule::Schedule;
 use crate::error::Result;
-use crate::judge::generate::Domain;
+use crate::judge::generate::{Domain, Generator};
 
 /// Values are lowered only in inputs with at most this many.
 const MOST_VALUES: usize = 256;
@@ -22,18 +23,28 @@ struct Shrinker<'a> {
 
 /// Calls `fails` with ever smaller inputs. The case at `suspect` is the first to be tried alone.
 pub(super) fn shrink<'a>(
-    domain: &'a Domain,
+    generator: &'a Generator,
     cases: Vec<Case>,
     suspect: Option<usize>,
     deadline: Instant,
     fails: &'a mut dyn FnMut(&[Case]) -> Result<bool>,
 ) -> Result<()> {
+    let domain = &generator.domain;
     let mut shrinker = Shrinker { domain, cases, tried: HashSet::new(), deadline, fails };
     if let Some(index) = suspect.filter(|_| shrinker.cases.len() > 1) {
         let tails =
             [index, index.saturating_sub(1), 0].map(|start| shrinker.cases[start..=index].to_vec());
         for tail in tails {
             if shrinker.adopt(tail)? {
+                break;
+            }
+        }
+    }
+    shrinker.drop_cases()?;
+    if let [case] = &shrinker.cases[..] {
+        // One run can then do the work of dozens. Failing to draw any is no reason to stop.
+        for likeness in Schedule::new(generator, 0).small_likenesses(case).unwrap_or_default() {
+            if shrinker.replace(0, likeness)? {
                 break;
             }
         }
