@@ -328,6 +328,20 @@ fn extreme_files_load_or_are_refused_quickly_on_a_small_stack() {
 }
 
 #[test]
+fn type_hints_are_ignored_but_hide_no_statement() {
+    for (body, phrase) in [
+        ("x: typing.Tuple[int, ...] | None = a, b\nreturn x", "loads"),
+        ("def f(x: 'int', y: (int, str)) -> Literal[-1, 'NO']: return x\nreturn f(a, b)", "loads"),
+        ("if a: return 1\nels: return 2\nreturn 3", "found `return`, expected a type"),
+        ("ass:ert a < b\nreturn a", "found `a`, expected the end of the line"),
+        (&format!("x: {}{} = 1", "t[".repeat(10_000), "]".repeat(10_000)), "100 levels"),
+    ] {
+        let verdict = verdict(file("", body));
+        assert!(verdict.contains(phrase), "no `{phrase}` in: {verdict}");
+    }
+}
+
+#[test]
 fn samples_are_checked_on_loading() {
     for (samples, phrase) in [
         (r"('1 2', '3'), ('2\n1 1\n2 2\n', '2 \n4\n\n')", "loads"),

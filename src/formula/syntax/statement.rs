@@ -136,7 +136,7 @@ impl Parser<'_> {
             }
             parameters.push(self.binding()?);
             if self.eat(":") {
-                self.skip_type_hint();
+                self.skip_type_hint()?;
             }
             if self.at("=") {
                 let mistake = Mistake::new(self.span(), "default parameters are not supported");
@@ -147,24 +147,47 @@ impl Parser<'_> {
             }
         }
         if self.eat("->") {
-            self.skip_type_hint();
+            self.skip_type_hint()?;
         }
         let body = self.block()?;
         let locals = self.locals.pop().unwrap_or_default();
         Ok(Statement::Define(Function { name, parameters, body, locals }))
     }
 
-    fn skip_type_hint(&mut self) {
-        let mut open = 0;
+    /// Reads only what a type can be, or a slip such as `els: return 0` would pass for a hint.
+    fn skip_type_hint(&mut self) -> Checked<()> {
         loop {
-            match self.spelling(0) {
-                "(" | "[" | "{" => open += 1,
-                ")" | "]" | "}" if open > 0 => open -= 1,
-                ")" | "," | "=" | ":" | ";" | "" if open == 0 => return,
-                _ => {}
+            match (self.kind(), self.spelling(0)) {
+                (_, "[") => self.skip_type_hints("]")?,
+                (_, "(") => self.skip_type_hints(")")?,
+                (_, "-") if self.token(1).kind == Kind::Number => self.next += 2,
+                (Kind::String | Kind::Number, _) | (_, "None" | "True" | "False" | "...") => {
+                    self.next += 1
+                }
+                _ if self.at_name() => self.next += 1,
+                _ => return Err(self.unexpected("a type")),
             }
-            self.advance();
+            while self.eat(".") {
+                self.name()?;
+            }
+            if self.at("[") {
+                self.skip_type_hints("]")?;
+            }
+            if !self.eat("|") {
+                return Ok(());
+            }
         }
+    }
+
+    fn skip_type_hints(&mut self, closer: &str) -> Checked<()> {
+        self.advance();
+        while !self.eat(closer) {
+            self.nested(Self::skip_type_hint)?;
+            if !self.at(closer) {
+                self.expect(",")?;
+            }
+        }
+        Ok(())
     }
 
     /// A name that is being given a value.
@@ -264,7 +287,7 @@ impl Parser<'_> {
         if self.at_name() && self.spelling(1) == ":" {
             targets.push(Target::Name(self.binding()?));
             self.advance();
-            self.skip_type_hint();
+            self.skip_type_hint()?;
             if !self.eat("=") {
                 return Ok(None);
             }
