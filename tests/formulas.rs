@@ -210,7 +210,7 @@ fn krug_refuses_a_value_off_the_board_in_its_place() {
             outcome.assert_output(&"4\n".repeat(300), &line);
             let failure = outcome.result.unwrap_err();
             assert_eq!((failure.line, failure.column), (Some(301), Some(2 * field as u64 + 1)));
-            assert!(failure.message.contains(&format!(" is {value},")), "{}", failure.message);
+            assert!(failure.message.contains(&format!(" = {value}")), "{}", failure.message);
         }
     }
 }
