@@ -85,9 +85,10 @@ fn check_samples(problem: &Problem) -> Result<()> {
             number: 0,
             mismatch: None,
         };
-        let outcome = Solver::new(problem)
-            .threads(1)
-            .solve(Input::slice(sample.input.as_bytes()), &mut answers);
+        let mut solver = Solver::new(problem).threads(1);
+        // Buffers for full blocks would take longer to clear than a sample takes to answer.
+        solver.tuning.block_len = solver.tuning.block_len.min(sample.input.len() + 1);
+        let outcome = solver.solve(Input::slice(sample.input.as_bytes()), &mut answers);
         let complaint = match (outcome, answers.finish()) {
             (Err(error), _) if error.io_error().is_none() => {
                 format!("the input of sample {number} is refused at {error}")

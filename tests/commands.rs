@@ -5,7 +5,8 @@ mod common;
 use common::{casemill, run};
 use serde_json::Value;
 
-const COMMANDS: [&str; 9] = ["solve", "gen", "validate", "check", "stress", "bench", "list", "show", "completions"];
+const COMMANDS: [&str; 9] =
+    ["solve", "gen", "validate", "check", "stress", "bench", "list", "show", "completions"];
 
 fn stdout_of(arguments: &[&str]) -> String {
     run(&mut casemill(arguments)).success()
@@ -45,16 +46,30 @@ fn bench_reports_each_stage_of_any_problem() {
     std::fs::write(&unbounded, "FRAMING = 'single'\ndef solve(a):\n    return a, -a\n").unwrap();
     let examples = std::fs::read_dir("data/problems").unwrap().map(|entry| entry.unwrap().path());
     for problem in examples.filter(|path| path.is_file()).chain([unbounded]) {
-        let arguments = ["bench", problem.to_str().unwrap(), "-n", "3e3", "--backend", "portable", "--threads", "3", "--json"];
+        let arguments = [
+            "bench",
+            problem.to_str().unwrap(),
+            "-n",
+            "3e3",
+            "--backend",
+            "portable",
+            "--threads",
+            "3",
+            "--json",
+        ];
         let report: Value = serde_json::from_str(&stdout_of(&arguments)).unwrap();
         assert_eq!(report["cases"], 3000);
         let results = report["results"].as_array().unwrap();
-        let rows: Vec<_> = results.iter().map(|row| (row["stage"].as_str().unwrap(), row["threads"].as_u64().unwrap())).collect();
+        let rows: Vec<_> = results
+            .iter()
+            .map(|row| (row["stage"].as_str().unwrap(), row["threads"].as_u64().unwrap()))
+            .collect();
         let stages = ["read", "parse", "solve", "emit", "write", "whole"].map(|stage| (stage, 1));
         assert_eq!(rows, [&stages[..], &[("whole", 2), ("whole", 3)]].concat());
         for row in results {
             assert_eq!(row["seconds"][2], row["median_seconds"]);
-            let cases = row["cases_per_second"].as_f64().unwrap() * row["median_seconds"].as_f64().unwrap();
+            let cases =
+                row["cases_per_second"].as_f64().unwrap() * row["median_seconds"].as_f64().unwrap();
             assert_eq!(cases.round(), 3000.0);
         }
     }
@@ -63,11 +78,18 @@ fn bench_reports_each_stage_of_any_problem() {
 #[cfg(unix)]
 #[test]
 fn bench_races_only_a_command_that_is_right() {
-    let against = |command: &str| run(&mut casemill(&["bench", "knight", "-n", "500", "--against", command]));
+    let against =
+        |command: &str| run(&mut casemill(&["bench", "knight", "-n", "500", "--against", command]));
     let solve = format!("'{}' solve knight", env!("CARGO_BIN_EXE_casemill"));
     let table = against(&solve).success();
-    assert!(table.contains("\nagainst ") && table.contains("times as long") && table.contains('█'), "{table}");
-    assert_eq!(against(&format!("{solve} | sed 7s/o/0/")).fails(1, &["wrong answer", "case 7 "]).stdout, "");
+    assert!(
+        table.contains("\nagainst ") && table.contains("times as long") && table.contains('█'),
+        "{table}"
+    );
+    assert_eq!(
+        against(&format!("{solve} | sed 7s/o/0/")).fails(1, &["wrong answer", "case 7 "]).stdout,
+        ""
+    );
     against("echo broken >&2; exit 4").fails(1, &["exit status: 4", "broken"]);
     against("./no-such-solution").fails(2, &["cannot start"]);
 }

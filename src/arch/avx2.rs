@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::Isa;
+use super::pairs::{COMPRESSIONS, PAIRS};
 
 /// Proof that the CPU has every feature that [`Isa::enter`] enables.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +92,9 @@ impl Isa for Avx2 {
     /// them in order.
     type Words = [__m256i; 2];
     const LANES: usize = 8;
+    /// A place for each pair of bytes, and a bit for each pair that holds an end. Packing leaves
+    /// the bits of the second and third sixteen bytes swapped.
+    type Ends = ([__m256i; 2], u32);
 
     #[inline(always)]
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R {
@@ -123,6 +127,47 @@ impl Isa for Avx2 {
             self,
             self.bit_per_byte(_mm256_cmpeq_epi8(low, wanted), _mm256_cmpeq_epi8(high, wanted))
         )
+    }
+
+    #[inline(always)]
+    fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize) {
+        let [low, high]: [__m256i; 2] = bytemuck::cast(*marks);
+        let [low_pairs, high_pairs]: [__m256i; 2] = bytemuck::cast(PAIRS);
+        avx2!(self, {
+            // A pair is negative if its second byte is the end.
+            let place = |pairs, marks| {
+                _mm256_sub_epi16(
+                    _mm256_add_epi16(pairs, _mm256_set1_epi16(offset as i16)),
+                    _mm256_srai_epi16::<15>(marks),
+                )
+            };
+            // A pair packs to 0, 127 or -128, and the last two are negative once 1 is added.
+            let packed = _mm256_add_epi8(_mm256_packs_epi16(low, high), _mm256_set1_epi8(1));
+            let held = _mm256_movemask_epi8(packed) as u32;
+            (([place(low_pairs, low), place(high_pairs, high)], held), held.count_ones() as usize)
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn write_ends(self, (places, held): Self::Ends, mut out: *mut u16, _: usize) {
+        let (places, [a, c, b, d]): ([__m128i; 4], _) =
+            (bytemuck::cast(places), held.to_le_bytes());
+        let compress = |places, set: u8| {
+            avx2!(self, _mm_shuffle_epi8(places, bytemuck::cast(COMPRESSIONS[usize::from(set)])))
+        };
+        let compressed = [
+            compress(places[0], a),
+            compress(places[1], b),
+            compress(places[2], c),
+            compress(places[3], d),
+        ];
+        for (places, set) in compressed.into_iter().zip([a, b, c, d]) {
+            // SAFETY: at most 24 entries precede these eight.
+            unsafe {
+                out.cast::<__m128i>().write_unaligned(places);
+                out = out.add(set.count_ones() as usize);
+            }
+        }
     }
 
     #[inline(always)]

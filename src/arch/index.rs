@@ -11,10 +11,10 @@ pub(crate) const FRONT_MARGIN: usize = 48;
 pub(crate) const BACK_MARGIN: usize = 4;
 /// Text is classified in steps of this many bytes.
 pub(crate) const STEP: usize = 64;
-/// Ends are 16-bit offsets.
-const LONGEST_STRETCH: usize = (1 << 15) - STEP;
+/// Each of a step's bytes has an 8-bit tally.
+const LONGEST_STRETCH: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
-const SPARE_ENDS: usize = STEP / 2 + 4;
+pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
 pub(super) const GROUP: usize = 8;
 const PREFETCH_DISTANCE: usize = 4096;
@@ -62,7 +62,8 @@ impl Indexer {
         Self { ends: vec![0; (most_rows + GROUP) * fields + SPARE_ENDS], fields, usual_ends: 0 }
     }
 
-    /// Indexes up to `most_rows` rows of the text between the margins of `padded`.
+    /// Indexes up to `most_rows` rows of the text between the margins of `padded`. The front margin
+    /// must end in white space.
     #[inline(always)]
     pub fn index<'a, const SCRUTINY: u8>(
         &'a mut self,
@@ -71,91 +72,90 @@ impl Indexer {
         separator: u8,
         most_rows: usize,
     ) -> Stretch<'a> {
-        let text = &padded[FRONT_MARGIN..padded.len() - BACK_MARGIN];
+        let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(LONGEST_STRETCH);
+        let steps = |behind: usize| padded[FRONT_MARGIN - behind..][..len].as_chunks::<STEP>().0;
         let wanted = most_rows * self.fields;
         let ends = &mut self.ends[..wanted + GROUP * self.fields + SPARE_ENDS];
-        let (mut found, mut scanned, mut ordinary) = (0, 0, 0);
-        let (mut any_minus, mut irregular) = (0, 0);
-        let (mut last_digits, mut last_minus, mut last_zeros) = (0, 0, 0);
-        let follows = |bits: u64, earlier: u64| bits << 1 | earlier >> 63;
+        let (mut found, mut scanned, mut tally) = (0, 0, Tally::new());
         // A step's ends are written one step late. Some CPUs hold back every load until the
         // addresses of earlier stores are known, and these addresses depend on the text.
         let first_end = ends.as_mut_ptr();
-        let mut unwritten = Step { ends: 0, offset: 0, out: first_end };
+        let (mut unwritten, mut out) = (isa.ends(&[0; STEP], 0).0, first_end);
 
-        for step in text[..text.len().min(LONGEST_STRETCH)].as_chunks::<STEP>().0 {
+        for ((step, before), two_before) in steps(0).iter().zip(steps(1)).zip(steps(2)) {
             if found >= wanted {
                 break;
             }
             isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
-            let digits = isa.digits(step);
-            let after_digit = follows(digits, last_digits);
-            last_digits = digits;
-            ordinary += isa.count_digits_and(step, separator) as usize;
-            if SCRUTINY >= scrutiny::SIGNED {
-                let minus = isa.matches(step, b'-');
-                let after_minus = follows(minus, last_minus);
-                last_minus = minus;
-                ordinary += minus.count_ones() as usize;
-                any_minus |= minus;
-                irregular |= minus & after_digit | after_minus & !digits;
-                if SCRUTINY >= scrutiny::CANONICAL {
-                    let first_zeros = isa.matches(step, b'0') & !after_digit;
-                    irregular |= first_zeros & after_minus
-                        | follows(first_zeros, last_zeros) & digits
-                        | isa.matches(step, separator) & !after_digit;
-                    last_zeros = first_zeros;
-                }
-            }
-            let out = first_end.wrapping_add(found);
-            let next = Step { ends: after_digit & !digits, offset: scanned as u16, out };
-            found += next.ends.count_ones() as usize;
-            scanned += STEP;
+            let marks = tally.mark_ends::<SCRUTINY>([two_before, before, step], separator);
+            let (next, count) = isa.ends(&marks, scanned as u16);
             // SAFETY: `found` was below `wanted` for each step, and `SPARE_ENDS` entries follow.
-            unsafe { std::mem::replace(&mut unwritten, next).flatten(self.usual_ends) };
+            unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
+            (unwritten, out) = (next, first_end.wrapping_add(found));
+            (found, scanned) = (found + count, scanned + STEP);
         }
         // SAFETY: as above.
-        unsafe { unwritten.flatten(self.usual_ends) };
+        unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
         self.usual_ends = (found * STEP).div_ceil(scanned.max(1)) * 9 / 8;
-        self.usual_ends = self.usual_ends.min(STEP / 2);
 
         let rows = found.min(wanted) / self.fields;
         let ends = &mut ends[..rows.next_multiple_of(GROUP) * self.fields];
-        // Offset 0 reads as an empty number, or as the margin's last one.
+        // Offset 0 reads as an empty number.
         ends[rows * self.fields..].fill(0);
-        let (others, signed, irregular) = (scanned - ordinary, any_minus != 0, irregular != 0);
+        let ordinary: u16 = tally.ordinary.iter().map(|&count| u16::from(count)).sum();
+        let any = |marks: [u8; STEP]| marks.iter().fold(0, |any, mark| any | mark) != 0;
+        let (others, signed, irregular) =
+            (scanned - usize::from(ordinary), any(tally.minus), any(tally.irregular));
         Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
     }
 }
 
-/// The ends in [`STEP`] bytes of text, and where their offsets belong.
-struct Step {
-    ends: u64,
-    offset: u16,
-    out: *mut u16,
+/// What has been seen at each place of a step.
+struct Tally {
+    ordinary: [u8; STEP],
+    minus: [u8; STEP],
+    irregular: [u8; STEP],
+    /// Moves the digits to the top of the signed range, where one comparison finds them.
+    digit_bias: u8,
 }
 
-impl Step {
-    /// Writes the offset of each end. Writing at least the `usual` number, if need be of nonsense
-    /// that the next step overwrites, makes the loop's length predictable.
-    ///
-    /// # Safety
-    ///
-    /// `out` must have room for [`SPARE_ENDS`] entries, no two ends may be adjacent, and `usual`
-    /// may be at most half a step.
+impl Tally {
     #[inline(always)]
-    unsafe fn flatten(self, usual: usize) {
-        let Self { mut ends, offset, out } = self;
-        let mut written = 0;
-        while written < usual || ends != 0 {
-            for _ in 0..4 {
-                // Volatile, or the compiler would gather the four in a vector, which is slower.
-                // SAFETY: at most half a step of entries precede this group of four.
-                unsafe { out.add(written).write_volatile(offset + ends.trailing_zeros() as u16) };
-                ends &= ends.wrapping_sub(1);
-                written += 1;
+    fn new() -> Self {
+        // Given the constant, the compiler makes the comparison unsigned, which AVX2 lacks.
+        let digit_bias = std::hint::black_box(i8::MAX as u8 - b'9');
+        Self { ordinary: [0; STEP], minus: [0; STEP], irregular: [0; STEP], digit_bias }
+    }
+
+    /// Takes in a step, and returns all ones for each byte that follows a number.
+    #[inline(always)]
+    fn mark_ends<const SCRUTINY: u8>(
+        &mut self,
+        text: [&[u8; STEP]; 3],
+        separator: u8,
+    ) -> [u8; STEP] {
+        let mut ends = [0; STEP];
+        for (at, end) in ends.iter_mut().enumerate() {
+            let [two_before, before, byte] = [text[0][at], text[1][at], text[2][at]];
+            let mask = |holds: bool| u8::from(holds).wrapping_neg();
+            let digit_mask =
+                |byte: u8| mask(byte.wrapping_add(self.digit_bias) as i8 > i8::MAX - 10);
+            let (digit, after_digit) = (digit_mask(byte), digit_mask(before));
+            let (gap, mut minus) = (mask(byte == separator), 0);
+            if SCRUTINY >= scrutiny::SIGNED {
+                minus = mask(byte == b'-');
+                self.minus[at] |= minus;
+                self.irregular[at] |= minus & after_digit | mask(before == b'-') & !digit;
             }
+            if SCRUTINY >= scrutiny::CANONICAL {
+                self.irregular[at] |= mask(before == b'-') & mask(byte == b'0')
+                    | !digit_mask(two_before) & mask(before == b'0') & digit
+                    | gap & !after_digit;
+            }
+            self.ordinary[at] = self.ordinary[at].wrapping_sub(digit | gap | minus);
+            *end = after_digit & !digit;
         }
+        ends
     }
 }
 
@@ -176,12 +176,24 @@ impl Stretch<'_> {
     #[inline(always)]
     pub fn always_followed_by(&self, field: usize, rows: usize, tail: &[u8]) -> bool {
         let expected = tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        let mut differences = 0;
-        for row in self.ends[..rows * self.fields].chunks_exact(self.fields) {
+        assert!(field < self.fields);
+        let difference = |end: u16| {
             // SAFETY: the back margin keeps four bytes after any end inside `padded`.
-            let bytes =
-                unsafe { self.text().as_ptr().add(row[field].into()).cast::<[u8; 4]>().read() };
-            differences |= u32::from_le_bytes(bytes) ^ expected;
+            u32::from_le_bytes(unsafe {
+                self.text().as_ptr().add(end.into()).cast::<[u8; 4]>().read()
+            }) ^ expected
+        };
+        let (mut groups, mut differences) =
+            (self.ends[..rows * self.fields].chunks_exact(GROUP * self.fields), 0);
+        for group in &mut groups {
+            for row in 0..GROUP {
+                // SAFETY: `row < GROUP` and `field < fields` index the group.
+                differences |=
+                    difference(unsafe { *group.get_unchecked(row * self.fields + field) });
+            }
+        }
+        for row in groups.remainder().chunks_exact(self.fields) {
+            differences |= difference(row[field]);
         }
         differences << (32 - 8 * tail.len()) == 0
     }

@@ -6,6 +6,8 @@ pub(crate) trait Isa: Copy {
     /// last digit is its word's lowest byte.
     type Words: Copy;
     const LANES: usize;
+    /// Where the numbers in 64 bytes of text end.
+    type Ends: Copy;
 
     /// Calls `body`, as a function of its own, with this instruction set enabled.
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R;
@@ -19,11 +21,16 @@ pub(crate) trait Isa: Copy {
     /// A bit for each occurrence of `byte`.
     fn matches(self, bytes: &[u8; 64], byte: u8) -> u64;
 
-    /// The number of bytes that are an ASCII digit or `byte`.
-    #[inline(always)]
-    fn count_digits_and(self, bytes: &[u8; 64], byte: u8) -> u32 {
-        (self.digits(bytes) | self.matches(bytes, byte)).count_ones()
-    }
+    /// The places that `marks` has all ones at, plus `offset`, and how many they are. Of two
+    /// neighbours one may be lost, but numbers cannot end side by side.
+    fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize);
+
+    /// Writes `ends` in order, and nonsense after them. Few steps have more than the `usual` number.
+    ///
+    /// # Safety
+    ///
+    /// `out` must have room for [`SPARE_ENDS`](super::index::SPARE_ENDS) entries.
+    unsafe fn write_ends(self, ends: Self::Ends, out: *mut u16, usual: usize);
 
     /// For each lane, the eight bytes that end at `end(lane)`.
     ///

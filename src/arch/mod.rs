@@ -11,6 +11,8 @@ pub(crate) mod index;
 mod isa;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+mod pairs;
 mod portable;
 
 use std::fmt;

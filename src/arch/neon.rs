@@ -5,6 +5,7 @@ use std::arch::aarch64::*;
 use bytemuck::must_cast as cast;
 
 use super::Isa;
+use super::pairs::{COMPRESSIONS, PAIRS};
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -45,18 +46,6 @@ impl Neon {
         })
     }
 
-    #[inline(always)]
-    fn digit_bytes(self, bytes: &[u8; 64]) -> [uint8x16_t; 4] {
-        let vectors: [uint8x16_t; 4] = cast(*bytes);
-        vectors.map(|bytes| neon!(self, vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(b'0')), vdupq_n_u8(9))))
-    }
-
-    #[inline(always)]
-    fn matching_bytes(self, bytes: &[u8; 64], byte: u8) -> [uint8x16_t; 4] {
-        let vectors: [uint8x16_t; 4] = cast(*bytes);
-        vectors.map(|bytes| neon!(self, vceqq_u8(bytes, vdupq_n_u8(byte))))
-    }
-
     /// Each 16 bits become the value of their two digits.
     #[inline(always)]
     fn twos(self, digits: uint8x16_t) -> uint16x8_t {
@@ -67,6 +56,8 @@ impl Neon {
 impl Isa for Neon {
     type Words = [uint8x16_t; 2];
     const LANES: usize = 4;
+    /// For each sixteen bytes, a place for each pair, and a bit for each pair that holds an end.
+    type Ends = [(uint16x8_t, u8); 4];
 
     #[inline(never)]
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R {
@@ -75,24 +66,50 @@ impl Isa for Neon {
 
     #[inline(always)]
     fn digits(self, bytes: &[u8; 64]) -> u64 {
-        self.bit_per_byte(self.digit_bytes(bytes))
+        let vectors: [uint8x16_t; 4] = cast(*bytes);
+        self.bit_per_byte(
+            vectors.map(|bytes| {
+                neon!(self, vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(b'0')), vdupq_n_u8(9)))
+            }),
+        )
     }
 
     #[inline(always)]
     fn matches(self, bytes: &[u8; 64], byte: u8) -> u64 {
-        self.bit_per_byte(self.matching_bytes(bytes, byte))
+        let vectors: [uint8x16_t; 4] = cast(*bytes);
+        self.bit_per_byte(vectors.map(|bytes| neon!(self, vceqq_u8(bytes, vdupq_n_u8(byte)))))
     }
 
     #[inline(always)]
-    fn count_digits_and(self, bytes: &[u8; 64], byte: u8) -> u32 {
-        let ([a, b, c, d], [e, f, g, h]) =
-            (self.digit_bytes(bytes), self.matching_bytes(bytes, byte));
-        // A hit is -1.
-        let negated = neon!(self, {
-            let low = vaddq_u8(vorrq_u8(a, e), vorrq_u8(b, f));
-            vaddvq_u8(vaddq_u8(low, vaddq_u8(vorrq_u8(c, g), vorrq_u8(d, h))))
+    fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize) {
+        let (marks, pairs): ([uint16x8_t; 4], [uint16x8_t; 4]) = (cast(*marks), cast(PAIRS));
+        let weights: uint16x8_t = cast([1u16, 2, 4, 8, 16, 32, 64, 128]);
+        let ends = std::array::from_fn(|index| {
+            neon!(self, {
+                // A pair has its highest bit set if its second byte is the end.
+                let places =
+                    vsraq_n_u16::<15>(vaddq_u16(pairs[index], vdupq_n_u16(offset)), marks[index]);
+                (
+                    places,
+                    vaddvq_u16(vandq_u16(vtstq_u16(marks[index], marks[index]), weights)) as u8,
+                )
+            })
         });
-        negated.wrapping_neg().into()
+        (ends, u32::from_le_bytes(ends.map(|(_, set)| set)).count_ones() as usize)
+    }
+
+    #[inline(always)]
+    unsafe fn write_ends(self, ends: Self::Ends, mut out: *mut u16, _: usize) {
+        for (places, set) in ends {
+            // SAFETY: at most 24 entries precede these eight, and `self` vouches for the instructions.
+            unsafe {
+                vst1q_u8(
+                    out.cast(),
+                    vqtbl1q_u8(cast(places), cast(COMPRESSIONS[usize::from(set)])),
+                );
+                out = out.add(set.count_ones() as usize);
+            }
+        }
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Any CPU, eight bytes to a machine word.
 
+use std::array::from_fn;
+
 use super::Isa;
 
 #[derive(Clone, Copy, Debug)]
@@ -12,12 +14,19 @@ const ONES: u64 = 0x0101_0101_0101_0101;
 fn bit_per_byte(bytes: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     let mut flags = [0; 64];
     for (flag, &byte) in flags.iter_mut().zip(bytes) {
-        *flag = u8::from(test(byte));
+        *flag = u8::from(test(byte)).wrapping_neg();
     }
+    gather(&flags)
+}
+
+/// A bit for each byte that is all ones. The others must be 0.
+#[inline(always)]
+fn gather(flags: &[u8; 64]) -> u64 {
     let mut bits = 0;
     for (index, word) in flags.as_chunks().0.iter().enumerate() {
-        // The multiplication gathers the lowest bit of each byte in the highest byte.
-        bits |= u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * index);
+        // Each byte keeps the bit of its own place, and the multiplication adds them up.
+        let weighted = u64::from_le_bytes(*word) & 0x8040_2010_0804_0201;
+        bits |= weighted.wrapping_mul(ONES) >> 56 << (8 * index);
     }
     bits
 }
@@ -29,8 +38,10 @@ fn spread_top_bits(word: u64) -> u64 {
 }
 
 impl Isa for Portable {
-    type Words = u64;
-    const LANES: usize = 1;
+    type Words = [u64; 4];
+    const LANES: usize = 4;
+    /// A bit for each end, and the offset of the first bit.
+    type Ends = (u64, u16);
 
     #[inline(never)]
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R {
@@ -48,82 +59,102 @@ impl Isa for Portable {
     }
 
     #[inline(always)]
-    fn count_digits_and(self, bytes: &[u8; 64], wanted: u8) -> u32 {
-        let hits = bytes.iter().map(|&byte| u8::from(byte.is_ascii_digit() | (byte == wanted)));
-        hits.fold(0, u8::wrapping_add).into()
+    fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize) {
+        let bits = gather(marks);
+        // Only a file that changes while it is read can have neighbours.
+        let bits = bits & !(bits << 1);
+        ((bits, offset), bits.count_ones() as usize)
+    }
+
+    /// Writing at least the usual number makes the loop's length predictable.
+    #[inline(always)]
+    unsafe fn write_ends(self, (mut bits, offset): Self::Ends, out: *mut u16, usual: usize) {
+        let mut written = 0;
+        while written < usual.min(32) || bits != 0 {
+            for _ in 0..4 {
+                // Volatile, or the compiler would gather the four in a vector, which is slower.
+                // SAFETY: at most 32 bits are set, so at most 28 entries precede this group of four.
+                unsafe { out.add(written).write_volatile(offset + bits.trailing_zeros() as u16) };
+                bits &= bits.wrapping_sub(1);
+                written += 1;
+            }
+        }
     }
 
     #[inline(always)]
-    unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> u64 {
+    unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> Self::Words {
         // SAFETY: the caller vouches for the bytes.
-        u64::from_be_bytes(unsafe { end(0).sub(8).cast::<[u8; 8]>().read() })
+        from_fn(|lane| u64::from_be_bytes(unsafe { end(lane).sub(8).cast::<[u8; 8]>().read() }))
     }
 
     #[inline(always)]
-    unsafe fn load_two(self, end: impl Fn(usize) -> *const u8) -> [u64; 2] {
+    unsafe fn load_two(self, end: impl Fn(usize) -> *const u8) -> [Self::Words; 2] {
         // SAFETY: the caller vouches for the bytes.
         unsafe { [self.load(&end), self.load(|lane| end(lane).sub(8))] }
     }
 
     #[inline(always)]
-    fn splat(self, byte: u8) -> u64 {
-        ONES * u64::from(byte)
+    fn splat(self, byte: u8) -> Self::Words {
+        [ONES * u64::from(byte); _]
     }
 
     #[inline(always)]
-    fn and(self, a: u64, b: u64) -> u64 {
-        a & b
+    fn and(self, a: Self::Words, b: Self::Words) -> Self::Words {
+        from_fn(|lane| a[lane] & b[lane])
     }
 
     #[inline(always)]
-    fn and_not(self, a: u64, b: u64) -> u64 {
-        a & !b
+    fn and_not(self, a: Self::Words, b: Self::Words) -> Self::Words {
+        from_fn(|lane| a[lane] & !b[lane])
     }
 
     #[inline(always)]
-    fn or(self, a: u64, b: u64) -> u64 {
-        a | b
+    fn or(self, a: Self::Words, b: Self::Words) -> Self::Words {
+        from_fn(|lane| a[lane] | b[lane])
     }
 
     #[inline(always)]
-    fn xor(self, a: u64, b: u64) -> u64 {
-        a ^ b
+    fn xor(self, a: Self::Words, b: Self::Words) -> Self::Words {
+        from_fn(|lane| a[lane] ^ b[lane])
     }
 
     #[inline(always)]
-    fn decrement(self, word: u64) -> u64 {
-        word.wrapping_sub(1)
+    fn decrement(self, words: Self::Words) -> Self::Words {
+        words.map(|word| word.wrapping_sub(1))
     }
 
     #[inline(always)]
-    fn bytes_over_nine(self, word: u64) -> u64 {
-        spread_top_bits(word.wrapping_add(self.splat(128 - 10)))
+    fn bytes_over_nine(self, words: Self::Words) -> Self::Words {
+        words.map(|word| spread_top_bits(word.wrapping_add(ONES * (128 - 10))))
     }
 
     #[inline(always)]
-    fn words_zero(self, word: u64) -> u64 {
-        u64::from(word == 0).wrapping_neg()
+    fn words_zero(self, words: Self::Words) -> Self::Words {
+        words.map(|word| u64::from(word == 0).wrapping_neg())
     }
 
     #[inline(always)]
-    fn bytes_zero(self, word: u64) -> u64 {
-        spread_top_bits(!word.wrapping_add(self.splat(127)))
+    fn bytes_zero(self, words: Self::Words) -> Self::Words {
+        words.map(|word| spread_top_bits(!word.wrapping_add(ONES * 127)))
     }
 
     #[inline(always)]
-    fn any_top_bit(self, word: u64) -> bool {
-        word >> 63 != 0
+    fn any_top_bit(self, words: Self::Words) -> bool {
+        words.iter().any(|word| word >> 63 != 0)
     }
 
     #[inline(always)]
-    fn store_decimal(self, digits: u64, values: &mut [u32]) {
-        let twos = digits.swap_bytes().wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-        let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-        values[0] = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+    fn store_decimal(self, digits: Self::Words, values: &mut [u32]) {
+        let twos = bytemuck::cast::<_, [u16; 16]>(digits).map(|two| (two & 0xff) + (two >> 8) * 10);
+        let fours = bytemuck::cast::<_, [u32; 8]>(twos)
+            .map(|four| (four & 0xff) + (four >> 16 & 0xff) * 100);
+        let eights = bytemuck::cast::<_, [u64; 4]>(fours)
+            .map(|eight| ((eight & 0xffff_ffff) + (eight >> 32) * 10_000) as u32);
+        values[..Self::LANES].copy_from_slice(&eights);
     }
 
     #[inline(always)]
-    fn store_masks(self, word: u64, masks: &mut [u32]) {
-        masks[0] = word as u32;
+    fn store_masks(self, words: Self::Words, masks: &mut [u32]) {
+        masks[..Self::LANES].copy_from_slice(&words.map(|word| word as u32));
     }
 }

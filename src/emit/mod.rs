@@ -4,6 +4,7 @@
 //! every row. The rows are then stitched together with stores of one fixed size.
 
 mod digits;
+mod phrases;
 mod stitch;
 mod template;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod text;
 use crate::arch::{Cpu, on_cpu};
 use crate::column::{Column, ROWS, Storage, Width, with_lane};
 use digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
+use phrases::Phrases;
 use stitch::{OVERSHOOT, Span, Stitcher};
 pub(crate) use template::{Align, Padding, Part, Template};
 pub(crate) use text::Text;
@@ -48,6 +50,7 @@ pub(crate) struct Emitter {
     pieces: Vec<Piece>,
     /// For each piece, where each row's text lies in the arena.
     spans: Vec<[Span; ROWS]>,
+    phrases: Option<Phrases>,
     stitcher: Stitcher,
     arena: Vec<u32>,
     case_numbers: Column,
@@ -92,12 +95,23 @@ impl Emitter {
             });
             spans.push([span; ROWS]);
         }
+        let phrases = Phrases::of(template, &mut arena);
         arena.resize(arena.len() + OVERSHOOT, 0);
         let mut words = vec![0; arena.len().div_ceil(4)];
         bytemuck::cast_slice_mut(&mut words)[..arena.len()].copy_from_slice(&arena);
         let (case_numbers, longest_row) = (Column::new(), template.longest());
         let stitcher = Stitcher::new(pieces.len());
-        Self { cpu, pieces, spans, stitcher, arena: words, case_numbers, longest_row, longest_word }
+        Self {
+            cpu,
+            pieces,
+            spans,
+            phrases,
+            stitcher,
+            arena: words,
+            case_numbers,
+            longest_row,
+            longest_word,
+        }
     }
 
     /// The capacity with which a [`Text`] takes `rows` rows without growing.
@@ -109,10 +123,18 @@ impl Emitter {
     pub fn emit(&mut self, columns: &[Column], rows: usize, cases_before: u64, text: &mut Text) {
         let room = text.room(rows * self.longest_row + OVERSHOOT);
         let written = on_cpu!(self.cpu, _ => {
-            let longest = self.render(columns, rows, cases_before);
-            self.stitcher.stitch(&self.spans, rows, longest, bytemuck::cast_slice(&self.arena), room)
+            let (spans, longest) = match self.render_phrases(columns, rows) {
+                Some(rendered) => rendered,
+                None => (rows, self.render(columns, rows, cases_before)),
+            };
+            self.stitcher.stitch(&self.spans, spans, longest, bytemuck::cast_slice(&self.arena), room)
         });
         text.advance(written);
+    }
+
+    /// Has every row rendered by itself, which [`row_ends`](Self::row_ends) needs.
+    pub fn keeping_rows_apart(self) -> Self {
+        Self { phrases: None, ..self }
     }
 
     /// Appends to `ends` where each of the `rows` rows last emitted ends, had they begun at `start`.
@@ -126,6 +148,21 @@ impl Emitter {
             end += length;
             end
         }));
+    }
+
+    /// As [`render`](Self::render), but into fewer spans than rows, whose number it returns too.
+    #[inline(always)]
+    fn render_phrases(&mut self, columns: &[Column], rows: usize) -> Option<(usize, usize)> {
+        let (Some(phrases), [Piece::Word { words, .. }], [spans]) =
+            (&self.phrases, &self.pieces[..], &mut self.spans[..])
+        else {
+            return None;
+        };
+        let indices =
+            Some(&columns[phrases.column]).filter(|column| column.width() == Width::W32)?;
+        let (count, rest) = phrases.look_up(&indices.lanes()[..rows], spans);
+        look_up(words, rest, &mut spans[count..]);
+        Some((count + rest.len(), phrases.longest))
     }
 
     /// Fills the spans, and returns a bound on their lengths.

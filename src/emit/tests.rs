@@ -18,7 +18,7 @@ fn column(values: &[i128], width: Width) -> Column {
 
 fn emitted(cpu: Cpu, parts: &[Part], columns: &[Column], rows: usize, before: u64) -> String {
     let (mut text, mut ends) = (Text::default(), Vec::new());
-    let mut emitter = Emitter::new(&parts.iter().cloned().collect(), cpu);
+    let mut emitter = Emitter::new(&parts.iter().cloned().collect(), cpu).keeping_rows_apart();
     emitter.emit(columns, rows, before, &mut text);
     emitter.row_ends(rows, 0, &mut ends);
     let newlines = memchr::memchr_iter(b'\n', text.as_bytes());
@@ -50,6 +50,23 @@ fn numbers_read_as_the_standard_library_writes_them() {
                 let text = emitted(cpu, &parts, &[column(chunk, width)], chunk.len(), 0);
                 assert_eq!(text, chunk.iter().map(format).collect::<String>(), "{cpu:?} {width:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn phrases_read_as_their_words_do() {
+    let indices: Vec<_> = (0..ROWS as i128).map(|row| row * row / 7 + row / 5).collect();
+    for words in [&["Potato", "Monke"][..], &["0", "1", "2", "-1"], &["", "7 bytes", "x"]] {
+        let indices: Vec<_> = indices.iter().map(|index| index % words.len() as i128).collect();
+        for (cpu, rows) in Cpu::available().flat_map(|cpu| (0..=ROWS).map(move |rows| (cpu, rows)))
+        {
+            let (mut emitter, mut text) =
+                (Emitter::new(&Template::line(words), cpu), Text::default());
+            assert!(emitter.phrases.is_some());
+            emitter.emit(&[column(&indices, Width::W32)], rows, 0, &mut text);
+            let lines = indices[..rows].iter().map(|&index| format!("{}\n", words[index as usize]));
+            assert_eq!(text.as_bytes(), lines.collect::<String>().as_bytes());
         }
     }
 }

@@ -98,9 +98,17 @@ impl Piece {
                 if let Some(index) = graph.value(index) {
                     return Part::Literal(words.get(index).into());
                 }
-                let mut table = vec![String::new(); choices.last().map_or(0, |last| last + 1)];
-                choices.iter().for_each(|&choice| table[choice] = words.get(choice as i128).into());
-                Part::Word { column: column(index), words: table }
+                let first = choices.first().copied().unwrap_or(0);
+                let mut table =
+                    vec![String::new(); choices.last().map_or(0, |last| last + 1 - first)];
+                choices
+                    .iter()
+                    .for_each(|&choice| table[choice - first] = words.get(choice as i128).into());
+                let first = graph.constant(first as i128);
+                Part::Word {
+                    column: column(graph.binary(Binary::Subtract, index, first)),
+                    words: table,
+                }
             }
             Self::Number { value, shown, padding } => {
                 let range = graph.range(value);
@@ -113,7 +121,7 @@ impl Piece {
                     .collect();
                 let [least, hidden] =
                     [range.low, table.len() as i128].map(|value| graph.constant(value));
-                table.push(String::new());
+                table.extend((shown != Node::TRUE).then(String::new));
                 let index = graph.binary(Binary::Subtract, value, least);
                 Part::Word { column: column(graph.select(shown, index, hidden)), words: table }
             }

@@ -62,7 +62,10 @@ impl<'g> FastParser<'g> {
         cases: &mut Cases,
     ) -> bool {
         let rest = &block[cursor.offset..];
-        let (padded, len) = if cursor.offset >= FRONT_MARGIN && rest.len() > EDGE {
+        // In free form the plain parser stops right after a number.
+        let has_margins =
+            cursor.offset >= FRONT_MARGIN && rest.len() > EDGE && block[cursor.offset - 1] <= b' ';
+        let (padded, len) = if has_margins {
             (&block[cursor.offset - FRONT_MARGIN..], rest.len())
         } else {
             let len = rest.len().min(EDGE);
@@ -284,14 +287,15 @@ macro_rules! join {
             column: &mut Column,
         ) -> u32 {
             let mut all_bits = 0;
-            for (row, lane) in column.lanes_mut::<$lane>()[..rows].iter_mut().enumerate() {
+            let lanes = &mut column.lanes_mut::<$lane>()[..rows];
+            for row in 0..rows.min(ROWS) {
                 let mut magnitude: $unsigned = 0;
                 for limb in limbs.digits[..WORDS].iter().rev() {
                     magnitude = magnitude * <$unsigned>::from(LIMB) + <$unsigned>::from(limb[row]);
                 }
                 all_bits |= magnitude;
                 let sign = if SIGNED { !limbs.positive[row] as i32 as $lane } else { 0 };
-                *lane = (magnitude as $lane ^ sign).wrapping_sub(sign);
+                lanes[row] = (magnitude as $lane ^ sign).wrapping_sub(sign);
             }
             <$unsigned>::BITS - all_bits.leading_zeros()
         }

@@ -82,7 +82,9 @@ impl<'a> Job for BlockJob<'a> {
                 .chain(program)
                 .map(|each| each.evaluator(self.cpu))
                 .collect(),
-            emitter: template.map(|template| Emitter::new(template, self.cpu)),
+            emitter: template
+                .map(|template| Emitter::new(template, self.cpu))
+                .map(|emitter| if answer_ends { emitter.keeping_rows_apart() } else { emitter }),
             answer_ends,
         }
     }

@@ -1,6 +1,6 @@
 //! What follows from a condition's being true.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Graph, Node, Operation};
 use crate::formula::arithmetic::{Binary, Unary};
@@ -16,7 +16,7 @@ impl Graph {
 
     /// The simplest conditions that together make `condition`, in the order they were written.
     pub fn conjuncts(&mut self, condition: Node) -> Vec<Node> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![condition]);
+        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![condition]);
         while let Some(node) = pending.pop() {
             if !seen.insert(node) || node == Node::TRUE {
                 continue;
@@ -68,7 +68,7 @@ impl Graph {
 
     /// The simplest conditions of which any one makes `condition`.
     pub fn disjuncts(&self, condition: Node) -> Vec<Node> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![condition]);
+        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![condition]);
         while let Some(node) = pending.pop() {
             match self.truths_joined_by(Binary::Or, node) {
                 _ if !seen.insert(node) => {}

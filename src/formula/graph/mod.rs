@@ -10,8 +10,9 @@ mod facts;
 mod range;
 mod simplify;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
 pub(crate) use range::Range;
@@ -121,7 +122,7 @@ impl Graph {
             always_truths: Vec::new(),
             fields: Vec::new(),
             unbounded: Vec::new(),
-            known: HashMap::new(),
+            known: HashMap::default(),
             field_ranges,
         };
         graph.constant(0);

@@ -1,6 +1,6 @@
 //! Chooses each operation's lanes and register.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Action, Instruction, Operand, Plan};
 use crate::column::{Width, with_lane};
@@ -33,8 +33,8 @@ pub(super) fn schedule(
     let mut scheduler = Scheduler {
         graph: &graph,
         instructions: Vec::new(),
-        made: HashMap::new(),
-        copies: HashMap::new(),
+        made: HashMap::default(),
+        copies: HashMap::default(),
     };
     let mut comparisons = comparisons.into_iter().peekable();
     for node in graph.nodes() {

@@ -27,8 +27,11 @@ pub(super) struct Token {
 }
 
 /// Longer ones first.
-const SYMBOLS: &str = "**= //= >>= <<= ... ** // << >> <= >= == != -> := += -= *= /= %= &= |= ^= @= \
-                       + - * / % & | ^ ~ < > = ( ) [ ] { } , : ; . @";
+const SYMBOLS: &[&str] = &[
+    "**=", "//=", ">>=", "<<=", "...", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "->", ":=",
+    "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "@=", "+", "-", "*", "/", "%", "&", "|", "^",
+    "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":", ";", ".", "@",
+];
 const STRING_PREFIXES: [&str; 9] = ["", "r", "u", "f", "b", "rf", "fr", "rb", "br"];
 
 /// Python merges some look-alike letters in names. It leaves the letters of these scripts alone.
@@ -148,7 +151,9 @@ impl<'a> Lexer<'a> {
             self.push(Kind::Number, self.length_while(|c| c == '.' || is_word_character(c)));
         } else if word > 0 {
             self.push(Kind::Word, word);
-        } else if let Some(symbol) = SYMBOLS.split(' ').find(|&symbol| rest.starts_with(symbol)) {
+        } else if let Some(symbol) =
+            SYMBOLS.iter().find(|symbol| symbol.starts_with(first) && rest.starts_with(*symbol))
+        {
             self.match_bracket(symbol)?;
             self.push(Kind::Symbol, symbol.len());
         } else {

@@ -8,9 +8,12 @@ use crate::formula::limits::{LONGEST_NAME, MOST_NESTING};
 use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::wording::quote;
 
-const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else \
-                        except finally for from global if import in is lambda nonlocal not or pass raise \
-                        return try while with yield";
+const KEYWORDS: &[&str] = &[
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
+    "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import",
+    "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while",
+    "with", "yield",
+];
 
 pub(super) struct Parser<'a> {
     pub text: &'a str,
@@ -77,7 +80,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn at_name(&self) -> bool {
-        self.kind() == Kind::Word && !KEYWORDS.split(' ').any(|keyword| self.at(keyword))
+        self.kind() == Kind::Word && !KEYWORDS.contains(&self.spelling(0))
     }
 
     pub fn name(&mut self) -> Checked<Name> {

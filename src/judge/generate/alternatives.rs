@@ -75,10 +75,14 @@ impl Splitter<'_> {
         for _ in 0..TRIALS {
             for step in &recipe.steps {
                 self.graph.evaluate(&case, &mut values);
-                let Range { low, high } = step.range;
-                let around = Surroundings { low, high, earlier: &[], row: 0, constants: &[] };
                 let limit = |index: usize| values[step.limits[index].index()];
-                case[step.field] = step.draw(around, limit, &[Way::Uniform], &mut dice);
+                let Range { low, high } = if step.limits.is_empty() {
+                    step.range
+                } else {
+                    step.within(limit(0), limit(1))
+                };
+                let around = Surroundings { low, high, earlier: &[], row: 0, constants: &[] };
+                case[step.field] = step.draw(around, limit, Way::Uniform, &mut dice);
             }
             self.graph.evaluate(&case, &mut values);
             let before = failed.len();

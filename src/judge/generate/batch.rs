@@ -1,12 +1,14 @@
 //! Makes one batch of cases: candidates a chunk at a time, of which the valid ones are kept.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use super::dice::{Choices, Dice};
 use super::domain::Domain;
-use super::profile::{Profile, Surroundings, Theme};
+use super::profile::{Profile, Surroundings, Theme, Way};
+use super::recipe::Step;
 use crate::arch::Cpu;
-use crate::column::{Cases, Column, ROWS, Storage, with_lane};
+use crate::column::{Cases, Column, Lane, ROWS, Storage, with_lane};
 use crate::emit::{Emitter, Template, Text};
 use crate::error::Result;
 use crate::formula::plan::Machine;
@@ -65,7 +67,7 @@ impl<'a> Workbench<'a> {
         let patience = LONGEST_DROUGHT.min(MOST_FRUITLESS_OPERATIONS / self.domain.graph.len());
         let (mut first, mut drought) = (0, 0);
         while wanted > 0 {
-            self.draw_candidates(profile, dice, first);
+            with_lane!(self.candidates.columns[0].width(), T => self.draw_candidates::<T>(profile, dice, first));
             let kept = self.keep(ROWS, wanted, Some(text));
             (wanted, first, drought) =
                 (wanted - kept, first + ROWS as u64, if kept > 0 { 0 } else { drought + ROWS });
@@ -85,7 +87,7 @@ impl<'a> Workbench<'a> {
     pub fn enumerate(&mut self, places: Range<u64>, mut text: Option<&mut Text>) -> usize {
         let (ranges, mut kept) = (&self.domain.ranges, 0);
         for first in places.clone().step_by(ROWS) {
-            let mut quotients: [u32; ROWS] = std::array::from_fn(|row| first as u32 + row as u32);
+            let mut quotients: [u32; ROWS] = from_fn(|row| first as u32 + row as u32);
             for (field, range) in ranges.iter().enumerate().rev() {
                 let size = range.high.abs_diff(range.low) as u32 + 1;
                 for (value, quotient) in self.drawn[field].iter_mut().zip(&mut quotients) {
@@ -103,39 +105,48 @@ impl<'a> Workbench<'a> {
         (0..rows).map(|row| self.candidates.columns.iter().map(|column| column.get(row)).collect())
     }
 
-    fn draw_candidates(&mut self, profile: Profile, dice: &Dice, first: u64) {
+    /// Knowing that the limits fit in `T` spares most of the arithmetic on 128 bits.
+    fn draw_candidates<T: Lane>(&mut self, profile: Profile, dice: &Dice, first: u64) {
         let Self { domain, machines, drawn, candidates, computed, .. } = self;
         let cell =
             |row: usize, place: usize| dice.for_cell((first + row as u64) * CELLS + place as u64);
-        let picks: [(Theme, usize); ROWS] = std::array::from_fn(|row| {
-            let mut choices = Choices(cell(row, MOST_FIELDS).roll());
+        let mut case_dice: [Dice; ROWS] = from_fn(|row| cell(row, MOST_FIELDS));
+        let picks: [(Theme, usize); ROWS] = from_fn(|row| {
+            let mut choices = Choices(case_dice[row].roll());
             (choices.pick(profile.themes()), choices.below(domain.recipes.len()))
         });
         for (recipe, (steps, machines)) in domain.recipes.iter().zip(machines).enumerate() {
-            let is_own = |row: usize| picks[row].1 == recipe;
+            let is_own = |&row: &usize| picks[row].1 == recipe;
             for (index, ((step, _), machine)) in steps.iter().zip(machines).enumerate() {
-                let (low, high, constants) = (step.range.low, step.range.high, &domain.constants);
+                let constants = &domain.constants;
                 let (earlier, values) = drawn.split_at_mut(index);
                 if let Some(machine) = machine {
                     machine.run(candidates, computed);
                 }
-                for (row, value) in values[0].iter_mut().enumerate().filter(|&(row, _)| is_own(row))
-                {
-                    let around = Surroundings { low, high, earlier, row, constants };
-                    let limit = |index: usize| computed[index].get(row);
-                    *value = step.draw(around, limit, picks[row].0, &mut cell(row, step.field));
-                }
+                let (values, computed) = (&mut values[0], &computed[..4]);
+                let [lows, highs] = limits_by_row::<T>(step, computed);
+                let way_of = |row: usize| Choices(case_dice[row].roll()).pick(picks[row].0);
+                for_each_by_way(
+                    profile,
+                    (0..ROWS).filter(is_own),
+                    way_of,
+                    #[inline(always)]
+                    |row, way| {
+                        let (low, high) = (lows[row].wide(), highs[row].wide());
+                        let around = Surroundings { low, high, earlier, row, constants };
+                        values[row] = step.draw(
+                            around,
+                            |index| computed[index].get(row),
+                            way,
+                            &mut cell(row, step.field),
+                        );
+                    },
+                );
                 let column = &mut candidates.columns[step.field];
-                if domain.recipes.len() == 1 {
-                    store(&values[0], column);
-                } else {
-                    store(
-                        &std::array::from_fn(|row| {
-                            if is_own(row) { values[0][row] } else { column.get(row) }
-                        }),
-                        column,
-                    );
-                }
+                (0..ROWS)
+                    .filter(|row| domain.recipes.len() > 1 && !is_own(row))
+                    .for_each(|row| values[row] = column.get(row));
+                store(values, column);
             }
         }
     }
@@ -161,6 +172,50 @@ impl<'a> Workbench<'a> {
     }
 }
 
+/// [`Step::within`] the `computed` limits, for every row.
+fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
+    let [least, most] = [step.range.low, step.range.high].map(T::wrap);
+    match computed {
+        _ if step.limits.is_empty() => [[least; ROWS], [most; ROWS]],
+        [lows, highs, ..] if [lows.width(), highs.width()] == [T::WIDTH; 2] => {
+            let (lows, highs) = (lows.lanes::<T>(), highs.lanes::<T>());
+            let lows: [T; ROWS] = from_fn(|row| lows[row].max(least).min(most));
+            [lows, from_fn(|row| highs[row].min(most).max(lows[row]))]
+        }
+        _ => {
+            let ranges: [_; ROWS] =
+                from_fn(|row| step.within(computed[0].get(row), computed[1].get(row)));
+            [ranges.map(|range| T::wrap(range.low)), ranges.map(|range| T::wrap(range.high))]
+        }
+    }
+}
+
+/// Rows that are drawn in one way take their turn together, which spares the CPU a wrong guess at each.
+#[inline(always)]
+fn for_each_by_way(
+    profile: Profile,
+    rows: impl Iterator<Item = usize>,
+    mut way_of: impl FnMut(usize) -> Way,
+    mut draw: impl FnMut(usize, Way),
+) {
+    let mut sets = [[0u64; ROWS / 64]; Way::ALL.len()];
+    for row in rows {
+        match profile {
+            Profile::Uniform => draw(row, Way::Uniform),
+            _ => sets[way_of(row) as usize][row / 64] |= 1 << (row % 64),
+        }
+    }
+    for (&way, set) in Way::ALL.iter().zip(&sets) {
+        for (index, mut bits) in set.iter().copied().enumerate() {
+            while bits != 0 {
+                draw(64 * index + bits.trailing_zeros() as usize, way);
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
 fn store(values: &[i128; ROWS], column: &mut Column) {
     with_lane!(column.width(), T => column.lanes_mut::<T>().iter_mut().zip(values).for_each(|(lane, &value)| *lane = T::wrap(value)));
 }

@@ -25,9 +25,10 @@ pub(super) enum Way {
     /// Each length in bits is as likely.
     Length,
     Small,
-    Bound,
+    Bottom,
     Top,
-    Power,
+    PowerOfTwo,
+    PowerOfTen,
     Square,
     /// Next to a number that the formula mentions.
     Constant,
@@ -41,14 +42,21 @@ pub(super) enum Way {
 
 use Way::*;
 
+impl Way {
+    pub const ALL: [Self; 12] = [
+        Uniform, Length, Small, Bottom, Top, PowerOfTwo, PowerOfTen, Square, Constant, Neighbour,
+        Difference, Relative,
+    ];
+}
+
 /// The ways that the fields of one case choose from.
 pub(super) type Theme = &'static [Way];
 
 const EDGE_THEMES: [Theme; 6] = [
-    &[Bound],
+    &[Bottom, Top],
     &[Top, Top, Top, Neighbour],
-    &[Bound, Power, Power, Constant, Square],
-    &[Bound, Bound, Power, Constant, Neighbour, Neighbour, Difference, Relative],
+    &[Bottom, Top, PowerOfTwo, PowerOfTwo, PowerOfTen, PowerOfTen, Constant, Constant, Square],
+    &[Bottom, Top, PowerOfTwo, PowerOfTen, Constant, Neighbour, Neighbour, Difference, Relative],
     &[Uniform, Neighbour, Difference],
     &[Difference, Difference, Difference, Neighbour, Relative],
 ];
@@ -60,7 +68,7 @@ const MIXED_THEMES: [Theme; 14] = [
     &[Length, Length, Neighbour, Difference, Relative],
     &[Small],
     &[Small],
-    &[Uniform, Length, Small, Bound, Constant],
+    &[Uniform, Length, Small, Bottom, Top, Constant],
     EDGE_THEMES[0],
     EDGE_THEMES[1],
     EDGE_THEMES[2],
@@ -102,21 +110,21 @@ pub(super) struct Surroundings<'a> {
 
 impl Surroundings<'_> {
     #[inline(always)]
-    pub fn draw(&self, theme: Theme, dice: &mut Dice) -> i128 {
+    pub fn draw(&self, way: Way, dice: &mut Dice) -> i128 {
         let &Self { low, high, earlier, row, constants } = self;
-        if theme == [Uniform] {
+        if way == Uniform {
             return dice.between(low, high);
         }
         let choices = &mut Choices(dice.roll());
-        let (way, nudge) = (choices.pick(theme), choices.pick(&NUDGES));
+        let nudge = choices.pick(&NUDGES);
         let bits = u128::BITS - low.unsigned_abs().max(high.unsigned_abs()).leading_zeros();
         let bits = bits.clamp(1, 127) as usize;
-        let sign = if low < 0 && (high <= 0 || choices.below(2) == 0) { -1 } else { 1 };
+        let sign = 1 - 2 * i128::from((low < 0) & ((high <= 0) | (choices.below(2) == 0)));
         let mut of_length =
             |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
-        let field = |index: usize| earlier[if index >= count { index - count } else { index }][row];
+        let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row];
         let value = match way {
             Length => sign * of_length(choices.below(bits + 1)),
             Small => {
@@ -126,10 +134,10 @@ impl Surroundings<'_> {
                     centre.saturating_add(radius).min(high),
                 );
             }
-            Bound if choices.below(2) == 0 => low.saturating_add(nudge.abs()).min(high),
-            Bound | Top => high.saturating_sub(nudge.abs()).max(low),
-            Power if choices.below(2) == 0 => sign * ((1 << choices.below(bits)) + nudge),
-            Power => sign * (POWERS_OF_TEN[choices.below(bits * 3 / 10 + 1)] + nudge),
+            Bottom => low.saturating_add(nudge.abs()).min(high),
+            Top => high.saturating_sub(nudge.abs()).max(low),
+            PowerOfTwo => sign * ((1 << choices.below(bits)) + nudge),
+            PowerOfTen => sign * (POWERS_OF_TEN[choices.below(bits * 3 / 10 + 1)] + nudge),
             Square => {
                 of_length(bits / 2 - choices.below(bits / 2 + 1) * choices.below(2)).pow(2) + nudge
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::bounds::{Bound, Projection, bounds_of};
 use super::dice::{Choices, Dice};
 use super::pattern::{Pattern, patterns};
-use super::profile::{Surroundings, Theme};
+use super::profile::{Surroundings, Way};
 use crate::formula::graph::{End, Graph, Node, Range};
 
 /// Bounds that chase each other, as in `a < b < a`, are left to the checks after this many rounds.
@@ -135,27 +135,27 @@ fn steps(graph: &mut Graph, conjuncts: &[Node], bounds: &[Bound], ranges: &[Rang
 }
 
 impl Step {
-    /// `around` spans the whole range, and `limit` gives the value of each of `limits`.
+    /// The values that are left when the first two `limits` are these. Limits that cross leave a
+    /// candidate that the checks will reject.
+    pub fn within(&self, low: i128, high: i128) -> Range {
+        self.range.from(low).up_to(high)
+    }
+
+    /// `around` is [`within`](Self::within) the limits, and `limit` gives the value of each.
     #[inline(always)]
     pub fn draw(
         &self,
-        mut around: Surroundings,
+        around: Surroundings,
         limit: impl Fn(usize) -> i128,
-        theme: Theme,
+        way: Way,
         dice: &mut Dice,
     ) -> i128 {
         if !self.choices.is_empty() {
-            return Choices(dice.roll()).pick(&self.choices).clamp(around.low, around.high);
-        }
-        if !self.limits.is_empty() {
-            // Limits that cross leave a candidate that the checks will reject.
-            let Range { low, high } = self.range.from(limit(0)).up_to(limit(1));
-            (around.low, around.high) = (low, high);
-        }
-        if self.has_stride {
-            draw_in_stride(around, [limit(2), limit(3)], theme, dice)
+            Choices(dice.roll()).pick(&self.choices).clamp(self.range.low, self.range.high)
+        } else if self.has_stride {
+            draw_in_stride(around, [limit(2), limit(3)], way, dice)
         } else {
-            around.draw(theme, dice)
+            around.draw(way, dice)
         }
     }
 }
@@ -164,7 +164,7 @@ impl Step {
 fn draw_in_stride(
     around: Surroundings,
     [modulus, remainder]: [i128; 2],
-    theme: Theme,
+    way: Way,
     dice: &mut Dice,
 ) -> i128 {
     let (low, high, modulus) = (around.low, around.high, modulus.saturating_abs().max(1));
@@ -174,6 +174,6 @@ fn draw_in_stride(
     let first = low.saturating_add((modulus - excess(low)) % modulus).min(high);
     // Each such value stands for itself and those up to the next.
     let end = high.saturating_add(modulus - 1 - excess(high)).max(first);
-    let value = Surroundings { low: first, high: end, ..around }.draw(theme, dice);
+    let value = Surroundings { low: first, high: end, ..around }.draw(way, dice);
     value.saturating_sub(excess(value)).clamp(low, high)
 }

@@ -1,0 +1,56 @@
+//! Answers that are one of a few short words, printed four rows at a time.
+
+use super::stitch::Span;
+use super::template::{Part, Template};
+use crate::column::ROWS;
+
+const WORDS_PER_PHRASE: usize = 4;
+const BITS_PER_WORD: usize = 2;
+const LONGEST_WORD: usize = 8;
+
+/// Every sequence of four words.
+pub(super) struct Phrases {
+    pub column: usize,
+    /// The first row's word is in the lowest bits of the index.
+    table: Box<[Span; 256]>,
+    pub longest: usize,
+}
+
+impl Phrases {
+    /// Adds the phrases to `arena`, if `template` is that simple.
+    pub fn of(template: &Template, arena: &mut Vec<u8>) -> Option<Self> {
+        let [Part::Word { column, words }] = &template.parts[..] else { return None };
+        if words.len() > 1 << BITS_PER_WORD || template.longest() > LONGEST_WORD {
+            return None;
+        }
+        let table = std::array::from_fn(|phrase| {
+            let start = arena.len();
+            let indices = (0..WORDS_PER_PHRASE)
+                .map(|row| (phrase >> (BITS_PER_WORD * row)) % (1 << BITS_PER_WORD));
+            for word in indices.map_while(|index| words.get(index)) {
+                arena.extend_from_slice(word.as_bytes());
+            }
+            Span { start: start as u32, length: (arena.len() - start) as u32 }
+        });
+        Some(Self {
+            column: *column,
+            table: Box::new(table),
+            longest: WORDS_PER_PHRASE * template.longest(),
+        })
+    }
+
+    /// Fills `spans` with a phrase for each four of `indices`, and returns how many that makes and
+    /// the indices that are left over.
+    #[inline(always)]
+    pub fn look_up<'i>(&self, indices: &'i [i32], spans: &mut [Span; ROWS]) -> (usize, &'i [i32]) {
+        let (fours, rest) = indices.as_chunks::<WORDS_PER_PHRASE>();
+        let mut bytes = [0; ROWS];
+        bytes.iter_mut().zip(indices).for_each(|(byte, &index)| *byte = index as u8);
+        for (span, four) in spans[..fours.len()].iter_mut().zip(bytes.as_chunks().0) {
+            // The multiplication gathers the low two bits of each byte in the highest byte.
+            *span =
+                self.table[(u32::from_le_bytes(*four).wrapping_mul(0x0104_1040) >> 24) as usize];
+        }
+        (fours.len(), rest)
+    }
+}
