@@ -11,6 +11,7 @@ pub(crate) const FRONT_MARGIN: usize = 48;
 pub(crate) const BACK_MARGIN: usize = 4;
 /// Text is classified in steps of this many bytes.
 pub(crate) const STEP: usize = 64;
+const HALF: usize = STEP / 2;
 /// Each of a step's bytes has an 8-bit tally.
 const LONGEST_STRETCH: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
@@ -103,7 +104,7 @@ impl Indexer {
         // Offset 0 reads as an empty number.
         ends[rows * self.fields..].fill(0);
         let ordinary: u16 = tally.ordinary.iter().map(|&count| u16::from(count)).sum();
-        let any = |marks: [u8; STEP]| marks.iter().fold(0, |any, mark| any | mark) != 0;
+        let any = |marks: [u8; HALF]| marks.iter().fold(0, |any, mark| any | mark) != 0;
         let (others, signed, irregular) =
             (scanned - usize::from(ordinary), any(tally.minus), any(tally.irregular));
         Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
@@ -113,8 +114,9 @@ impl Indexer {
 /// What has been seen at each place of a step.
 struct Tally {
     ordinary: [u8; STEP],
-    minus: [u8; STEP],
-    irregular: [u8; STEP],
+    /// Both halves of a step share these, which then stay in registers.
+    minus: [u8; HALF],
+    irregular: [u8; HALF],
     /// Moves the digits to the top of the signed range, where one comparison finds them.
     digit_bias: u8,
 }
@@ -124,7 +126,7 @@ impl Tally {
     fn new() -> Self {
         // Given the constant, the compiler makes the comparison unsigned, which AVX2 lacks.
         let digit_bias = std::hint::black_box(i8::MAX as u8 - b'9');
-        Self { ordinary: [0; STEP], minus: [0; STEP], irregular: [0; STEP], digit_bias }
+        Self { ordinary: [0; STEP], minus: [0; HALF], irregular: [0; HALF], digit_bias }
     }
 
     /// Takes in a step, and returns all ones for each byte that follows a number.
@@ -135,7 +137,21 @@ impl Tally {
         separator: u8,
     ) -> [u8; STEP] {
         let mut ends = [0; STEP];
-        for (at, end) in ends.iter_mut().enumerate() {
+        self.mark_half::<SCRUTINY>(text, 0, separator, &mut ends);
+        self.mark_half::<SCRUTINY>(text, HALF, separator, &mut ends);
+        ends
+    }
+
+    #[inline(always)]
+    fn mark_half<const SCRUTINY: u8>(
+        &mut self,
+        text: [&[u8; STEP]; 3],
+        start: usize,
+        separator: u8,
+        ends: &mut [u8; STEP],
+    ) {
+        for place in 0..HALF {
+            let at = start + place;
             let [two_before, before, byte] = [text[0][at], text[1][at], text[2][at]];
             let mask = |holds: bool| u8::from(holds).wrapping_neg();
             let digit_mask =
@@ -144,18 +160,17 @@ impl Tally {
             let (gap, mut minus) = (mask(byte == separator), 0);
             if SCRUTINY >= scrutiny::SIGNED {
                 minus = mask(byte == b'-');
-                self.minus[at] |= minus;
-                self.irregular[at] |= minus & after_digit | mask(before == b'-') & !digit;
+                self.minus[place] |= minus;
+                self.irregular[place] |= minus & after_digit | mask(before == b'-') & !digit;
             }
             if SCRUTINY >= scrutiny::CANONICAL {
-                self.irregular[at] |= mask(before == b'-') & mask(byte == b'0')
+                self.irregular[place] |= mask(before == b'-') & mask(byte == b'0')
                     | !digit_mask(two_before) & mask(before == b'0') & digit
                     | gap & !after_digit;
             }
             self.ordinary[at] = self.ordinary[at].wrapping_sub(digit | gap | minus);
-            *end = after_digit & !digit;
+            ends[at] = after_digit & !digit;
         }
-        ends
     }
 }
 

@@ -1,5 +1,6 @@
 //! `casemill solve`.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
 use crate::error::{Error, Result};
 use crate::judge::validate::Validator;
-use crate::output::Destination;
+use crate::output::{Destination, Gathered};
 use crate::parse::Framing;
 use crate::pipeline::Tally;
 use crate::solver::Solver;
@@ -89,16 +90,22 @@ impl Solve {
             inputs.iter().filter_map(InputPath::id).chain(self.problem.id()).collect();
         let mut output = Destination::open(self.output.as_deref(), &ids)?;
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
-        Progress::during(extent, |progress| {
-            inputs.iter().try_for_each(|path| {
-                let input = path.open(self.speed.no_mmap)?.metered(&progress.meter);
-                let tally = solver
-                    .pass()
-                    .write(input, &mut output, &mut |warning| progress.say(warning))?;
-                *total += tally;
-                Ok(())
+        let mut answer = |mut output: &mut (dyn Write + Send)| {
+            Progress::during(extent, |progress| {
+                inputs.iter().try_for_each(|path| {
+                    let input = path.open(self.speed.no_mmap)?.metered(&progress.meter);
+                    *total += solver
+                        .pass()
+                        .write(input, &mut output, &mut |warning| progress.say(warning))?;
+                    Ok(())
+                })
             })
-        })?;
+        };
+        if output.is_regular_file() && inputs.iter().all(|input| input.len().is_some()) {
+            Gathered::during(&mut output, |output| answer(output))?;
+        } else {
+            answer(&mut output)?;
+        }
         output.finish()
     }
 }

@@ -74,6 +74,10 @@ impl Destination {
         }
     }
 
+    pub fn is_regular_file(&self) -> bool {
+        self.file.metadata().is_ok_and(|about| about.is_file())
+    }
+
     /// Makes what was written the destination's content.
     pub fn finish(self) -> Result<()> {
         let closed = os::close(self.file);

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod destination;
+#[cfg(feature = "cli")]
+mod gathered;
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -9,6 +11,8 @@ use std::time::Duration;
 use crate::error::{Error, Result};
 #[cfg(feature = "cli")]
 pub(crate) use destination::{Destination, Outcome, replaced_entry};
+#[cfg(feature = "cli")]
+pub(crate) use gathered::Gathered;
 
 /// How long to leave a writer alone that can take nothing yet.
 const PAUSE: Duration = Duration::from_millis(1);

@@ -7,7 +7,7 @@ use super::dice::{Choices, Dice};
 use super::domain::Domain;
 use super::profile::{Profile, Surroundings, Theme, Way};
 use super::recipe::Step;
-use crate::arch::Cpu;
+use crate::arch::{Cpu, Isa, on_cpu};
 use crate::column::{Cases, Column, Lane, ROWS, Storage, with_lane};
 use crate::emit::{Emitter, Template, Text};
 use crate::error::Result;
@@ -22,6 +22,7 @@ const CELLS: u64 = MOST_FIELDS as u64 + 1;
 
 pub(super) struct Workbench<'a> {
     domain: &'a Domain<'a>,
+    cpu: Cpu,
     /// For each step of each recipe, if it has limits to compute.
     machines: Vec<Vec<Option<Machine<'a>>>>,
     filter: Machine<'a>,
@@ -42,6 +43,7 @@ impl<'a> Workbench<'a> {
             |(_, plans): &'a (_, Option<_>)| plans.as_ref().map(|plans| Machine::new(plans, cpu));
         Self {
             domain,
+            cpu,
             machines: domain
                 .recipes
                 .iter()
@@ -107,7 +109,7 @@ impl<'a> Workbench<'a> {
 
     /// Knowing that the limits fit in `T` spares most of the arithmetic on 128 bits.
     fn draw_candidates<T: Lane>(&mut self, profile: Profile, dice: &Dice, first: u64) {
-        let Self { domain, machines, drawn, candidates, computed, .. } = self;
+        let Self { domain, cpu, machines, drawn, candidates, computed, .. } = self;
         let cell =
             |row: usize, place: usize| dice.for_cell((first + row as u64) * CELLS + place as u64);
         let mut case_dice: [Dice; ROWS] = from_fn(|row| cell(row, MOST_FIELDS));
@@ -127,6 +129,7 @@ impl<'a> Workbench<'a> {
                 let [lows, highs] = limits_by_row::<T>(step, computed);
                 let way_of = |row: usize| Choices(case_dice[row].roll()).pick(picks[row].0);
                 for_each_by_way(
+                    *cpu,
                     profile,
                     (0..ROWS).filter(is_own),
                     way_of,
@@ -193,20 +196,23 @@ fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
 /// Rows that are drawn in one way take their turn together, which spares the CPU a wrong guess at each.
 #[inline(always)]
 fn for_each_by_way(
+    cpu: Cpu,
     profile: Profile,
     rows: impl Iterator<Item = usize>,
     mut way_of: impl FnMut(usize) -> Way,
     mut draw: impl FnMut(usize, Way),
 ) {
-    let mut sets = [[0u64; ROWS / 64]; Way::ALL.len()];
-    for row in rows {
-        match profile {
-            Profile::Uniform => draw(row, Way::Uniform),
-            _ => sets[way_of(row) as usize][row / 64] |= 1 << (row % 64),
+    if profile == Profile::Uniform {
+        for row in rows {
+            draw(row, Way::Uniform);
         }
+        return;
     }
-    for (&way, set) in Way::ALL.iter().zip(&sets) {
-        for (index, mut bits) in set.iter().copied().enumerate() {
+    let mut ways = [u8::MAX; ROWS];
+    rows.for_each(|row| ways[row] = way_of(row) as u8);
+    for &way in &Way::ALL {
+        for (index, ways) in ways.as_chunks().0.iter().enumerate() {
+            let mut bits = on_cpu!(cpu, isa => isa.matches(ways, way as u8));
             while bits != 0 {
                 draw(64 * index + bits.trailing_zeros() as usize, way);
                 bits &= bits - 1;

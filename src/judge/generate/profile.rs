@@ -1,7 +1,7 @@
 //! Which values a generator favours.
 
 use super::dice::{Choices, Dice};
-use crate::column::ROWS;
+use crate::column::{ROWS, bits_of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Profile {
@@ -117,16 +117,18 @@ impl Surroundings<'_> {
         }
         let choices = &mut Choices(dice.roll());
         let nudge = choices.pick(&NUDGES);
-        let bits = u128::BITS - low.unsigned_abs().max(high.unsigned_abs()).leading_zeros();
-        let bits = bits.clamp(1, 127) as usize;
-        let sign = 1 - 2 * i128::from((low < 0) & ((high <= 0) | (choices.below(2) == 0)));
+        // Few ways need these, so they are worked out on demand.
+        let bits = || bits_of(low).max(bits_of(high)).max(1) as usize;
+        let is_negative = choices.below(2) == 0;
+        let signed =
+            |value: i128| if (low < 0) & ((high <= 0) | is_negative) { -value } else { value };
         let mut of_length =
             |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
         let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row];
         let value = match way {
-            Length => sign * of_length(choices.below(bits + 1)),
+            Length => signed(of_length(choices.below(bits() + 1))),
             Small => {
                 let (centre, radius) = (0.clamp(low, high), choices.pick(&SMALL_RADII));
                 return dice.between(
@@ -136,10 +138,11 @@ impl Surroundings<'_> {
             }
             Bottom => low.saturating_add(nudge.abs()).min(high),
             Top => high.saturating_sub(nudge.abs()).max(low),
-            PowerOfTwo => sign * ((1 << choices.below(bits)) + nudge),
-            PowerOfTen => sign * (POWERS_OF_TEN[choices.below(bits * 3 / 10 + 1)] + nudge),
+            PowerOfTwo => signed((1 << choices.below(bits())) + nudge),
+            PowerOfTen => signed(POWERS_OF_TEN[choices.below(bits() * 3 / 10 + 1)] + nudge),
             Square => {
-                of_length(bits / 2 - choices.below(bits / 2 + 1) * choices.below(2)).pow(2) + nudge
+                let half = bits() / 2;
+                of_length(half - choices.below(half + 1) * choices.below(2)).pow(2) + nudge
             }
             Constant => choices.pick(constants).wrapping_add(nudge),
             Neighbour if count > 0 => {
