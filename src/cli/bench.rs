@@ -48,7 +48,7 @@ impl Bench {
     pub fn run(self) -> Result<Exit> {
         let problem = load_problem(&self.problem)?;
         let solver = self.speed.solver(&problem)?;
-        let open = &|file| input_from(file, self.speed.no_mmap);
+        let open = &|file| input_from(file, self.speed);
         let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
             let rig = Rig::new(&solver, self.cases.get(), open)?;
             rig.measure(self.against.as_deref(), || _ = progress.meter.fetch_add(1, Relaxed))

@@ -122,7 +122,7 @@ impl Check {
 
     fn judge(&self, call: &Call) -> Result<Outcome> {
         let problem = self.problem.load()?;
-        let (solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed.no_mmap)?);
+        let (solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed)?);
         let mut files = call
             .answer
             .iter()

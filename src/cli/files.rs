@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::options::Speed;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::os::{self, FileId};
@@ -13,6 +14,10 @@ use crate::os::{self, FileId};
 const PATIENCE: Duration = Duration::from_millis(100);
 /// Mapping has a fixed cost that a few reads undercut.
 const WORTH_MAPPING: u64 = 1 << 18;
+/// Below this, mapping and reading differ by a few milliseconds at most.
+const WORTH_PROBING: u64 = 64 << 20;
+/// A stream is read by one thread, which keeps this many busy.
+const FED_BY_ONE_READER: usize = 2;
 
 /// A path, or `-` for standard input.
 #[derive(Clone, Debug)]
@@ -53,8 +58,8 @@ impl InputPath {
         self.is_standard_input() && io::stdin().is_terminal()
     }
 
-    pub fn open(&self, no_mmap: bool) -> Result<Input<'static>> {
-        let input = input_from(self.open_file()?, no_mmap)
+    pub fn open(&self, speed: Speed) -> Result<Input<'static>> {
+        let input = input_from(self.open_file()?, speed)
             .map_err(|cause| Error::unopened(self.name(), cause))?;
         Ok(input.named(self.name()))
     }
@@ -70,12 +75,12 @@ impl InputPath {
     }
 }
 
-pub(super) fn input_from(file: File, no_mmap: bool) -> io::Result<Input<'static>> {
+pub(super) fn input_from(file: File, speed: Speed) -> io::Result<Input<'static>> {
     let about = file.metadata()?;
     Ok(if !about.is_file() {
         os::widen_pipe(&file);
         Input::reader(Impatient(file))
-    } else if no_mmap || about.len() < WORTH_MAPPING {
+    } else if !is_worth_mapping(&file, about.len(), speed) {
         Input::reader(Watched { file, len: about.len() })
     } else {
         #[allow(unsafe_code)]
@@ -85,6 +90,15 @@ pub(super) fn input_from(file: File, no_mmap: bool) -> io::Result<Input<'static>
             Input::map(file)
         }
     })
+}
+
+fn is_worth_mapping(file: &File, len: u64, speed: Speed) -> bool {
+    match len {
+        _ if speed.no_mmap => false,
+        ..WORTH_MAPPING => false,
+        WORTH_MAPPING..WORTH_PROBING => true,
+        _ => speed.tuning().threads() > FED_BY_ONE_READER || os::maps_cheaply(file, len),
+    }
 }
 
 /// A regular file, whose end must not be taken for the input's if it was cut short meanwhile.

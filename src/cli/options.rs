@@ -6,9 +6,10 @@ use std::path::Path;
 
 use clap::Args;
 
-use crate::arch::Backend;
+use crate::arch::{Backend, Cpu};
 use crate::error::Result;
 use crate::os::FileId;
+use crate::pipeline::Tuning;
 use crate::problem::Problem;
 use crate::solver::Solver;
 
@@ -68,8 +69,16 @@ pub(super) struct Speed {
 }
 
 impl Speed {
+    pub fn tuning(self) -> Tuning {
+        Tuning {
+            threads: self.threads.map_or(0, NonZero::get),
+            backend: self.backend,
+            ..Tuning::default()
+        }
+    }
+
     pub fn solver(self, problem: &Problem) -> Result<Solver<'_>> {
-        crate::arch::Cpu::select(self.backend)?;
-        Ok(Solver::new(problem).threads(self.threads.map_or(0, NonZero::get)).backend(self.backend))
+        Cpu::select(self.backend)?;
+        Ok(Solver::new(problem).threads(self.tuning().threads).backend(self.backend))
     }
 }

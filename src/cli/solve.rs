@@ -68,7 +68,7 @@ impl Solve {
 
         let (started, mut total) = (Instant::now(), Tally::default());
         let exit = if self.write_ans {
-            write_answer_files(&solver, &self.inputs, self.speed.no_mmap, &mut total)?
+            write_answer_files(&solver, &self.inputs, self.speed, &mut total)?
         } else {
             self.answer_in_order(&solver, &mut total).map(|()| Exit::DONE)?
         };
@@ -93,7 +93,7 @@ impl Solve {
         let mut answer = |mut output: &mut (dyn Write + Send)| {
             Progress::during(extent, |progress| {
                 inputs.iter().try_for_each(|path| {
-                    let input = path.open(self.speed.no_mmap)?.metered(&progress.meter);
+                    let input = path.open(self.speed)?.metered(&progress.meter);
                     *total += solver
                         .pass()
                         .write(input, &mut output, &mut |warning| progress.say(warning))?;

@@ -69,8 +69,7 @@ impl Validate {
         let inputs = InputPath::all(&self.inputs);
         Progress::during(Extent::of(&inputs), |progress| {
             for path in &inputs {
-                let input =
-                    path.open(self.speed.no_mmap).map(|input| input.metered(&progress.meter));
+                let input = path.open(self.speed).map(|input| input.metered(&progress.meter));
                 if let Err(error) =
                     input.and_then(|input| validator.validate(input, self.any_count, tuning))
                 {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::files::InputPath;
+use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
@@ -24,7 +25,7 @@ const BYTES_PER_FILE: usize = 128 << 10;
 pub(super) fn write_answer_files(
     solver: &Solver,
     paths: &[PathBuf],
-    no_mmap: bool,
+    speed: Speed,
     total: &mut Tally,
 ) -> Result<Exit> {
     let (mut inputs, mut exit) = find_inputs(paths)?;
@@ -57,7 +58,7 @@ pub(super) fn write_answer_files(
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            let job = AnswerFiles { solver: each, no_mmap, progress };
+            let job = AnswerFiles { solver: each, speed, progress };
             let threads = threads::run(&job, || at_once.tuning.threads(), source, commit)?;
             total.threads = total.threads.max(threads);
         }
@@ -151,7 +152,7 @@ fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
 
 struct AnswerFiles<'a> {
     solver: &'a Solver<'a>,
-    no_mmap: bool,
+    speed: Speed,
     progress: &'a Progress,
 }
 
@@ -164,7 +165,7 @@ struct Task {
 
 impl AnswerFiles<'_> {
     fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Tally, Outcome)> {
-        let input = path.open(self.no_mmap)?.metered(&self.progress.meter);
+        let input = path.open(self.speed)?.metered(&self.progress.meter);
         let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
         let tally =
             self.solver.pass().write(input, &mut output, &mut |warning| warnings.push(warning))?;

@@ -45,6 +45,10 @@ pub(crate) fn readable_soon(_file: &File, _patience: Duration) -> bool {
     true
 }
 
+pub(crate) fn maps_cheaply(_file: &File, _len: u64) -> bool {
+    true
+}
+
 pub(crate) fn widen_pipe(_file: &File) {}
 
 pub(crate) fn copy_owner(_from: &Metadata, _to: &File) {}

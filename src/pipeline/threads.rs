@@ -138,7 +138,8 @@ where
                     Err(error) => ended = Some(Err(error)),
                 }
             } else {
-                state = self.work_or_wait(state, &mut scratch, &self.progress);
+                // The newest parcel is still in this thread's cache.
+                state = self.work_or_wait(state, VecDeque::pop_back, &mut scratch, &self.progress);
             }
         }
         let unreached = state.stopped;
@@ -168,17 +169,18 @@ where
         let mut scratch = self.job.scratch();
         let mut state = self.lock();
         while !state.stopped {
-            state = self.work_or_wait(state, &mut scratch, &self.work_waits);
+            state = self.work_or_wait(state, VecDeque::pop_front, &mut scratch, &self.work_waits);
         }
     }
 
     fn work_or_wait<'a>(
         &'a self,
         mut state: Guard<'a, J, C>,
+        take: impl FnOnce(&mut VecDeque<(usize, J::Parcel)>) -> Option<(usize, J::Parcel)>,
         scratch: &mut J::Scratch,
         signal: &Condvar,
     ) -> Guard<'a, J, C> {
-        let Some((number, mut parcel)) = state.filled.pop_front() else {
+        let Some((number, mut parcel)) = take(&mut state.filled) else {
             return signal.wait(state).unwrap_or_else(PoisonError::into_inner);
         };
         drop(state);
