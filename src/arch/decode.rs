@@ -79,6 +79,9 @@ impl Limbs {
                 isa.store_masks(isa.words_zero(minus), &mut self.positive[row..]);
             }
         }
+        for limbs in &mut self.digits[..WORDS] {
+            isa.finish_decimals(&mut limbs[..rows]);
+        }
         !isa.any_top_bit(too_long)
     }
 }

@@ -54,17 +54,20 @@ pub(crate) trait Isa: Copy {
     fn xor(self, a: Self::Words, b: Self::Words) -> Self::Words;
     /// Subtracts one from each word.
     fn decrement(self, words: Self::Words) -> Self::Words;
-    /// All ones in each byte over 9. No byte may be over 127.
+    /// All ones, or only the lowest bit, in each byte over 9. No byte may be over 127.
     fn bytes_over_nine(self, words: Self::Words) -> Self::Words;
     /// All ones in each word that is zero.
     fn words_zero(self, words: Self::Words) -> Self::Words;
-    /// All ones in each byte that is zero. No byte may be over 127.
+    /// All ones, or only the lowest bit, in each byte that is zero. No byte may be over 127.
     fn bytes_zero(self, words: Self::Words) -> Self::Words;
     /// Whether any word has its highest bit set.
     fn any_top_bit(self, words: Self::Words) -> bool;
 
     /// Reads each word as eight decimal digits, units in the lowest byte, into `values[..LANES]`.
     fn store_decimal(self, digits: Self::Words, values: &mut [u32]);
+
+    /// Does for a whole column whatever [`store_decimal`](Self::store_decimal) left undone.
+    fn finish_decimals(self, _values: &mut [u32]) {}
 
     /// Stores words that are all ones or all zeros into `masks[..LANES]`.
     fn store_masks(self, words: Self::Words, masks: &mut [u32]);

@@ -1,7 +1,5 @@
 //! Any CPU, eight bytes to a machine word.
 
-use std::array::from_fn;
-
 use super::Isa;
 
 #[derive(Clone, Copy, Debug)]
@@ -31,15 +29,15 @@ fn gather(flags: &[u8; 64]) -> u64 {
     bits
 }
 
-/// All ones in each byte whose highest bit is set.
+/// Moves each byte's highest bit to its lowest, and clears the others.
 #[inline(always)]
-fn spread_top_bits(word: u64) -> u64 {
-    (word >> 7 & ONES).wrapping_mul(0xff)
+fn top_bits(word: u64) -> u64 {
+    word >> 7 & ONES
 }
 
 impl Isa for Portable {
-    type Words = [u64; 4];
-    const LANES: usize = 4;
+    type Words = u64;
+    const LANES: usize = 1;
     /// A bit for each end, and the offset of the first bit.
     type Ends = (u64, u16);
 
@@ -82,79 +80,85 @@ impl Isa for Portable {
     }
 
     #[inline(always)]
-    unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> Self::Words {
+    unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> u64 {
         // SAFETY: the caller vouches for the bytes.
-        from_fn(|lane| u64::from_be_bytes(unsafe { end(lane).sub(8).cast::<[u8; 8]>().read() }))
+        u64::from_be_bytes(unsafe { end(0).sub(8).cast::<[u8; 8]>().read() })
     }
 
     #[inline(always)]
-    unsafe fn load_two(self, end: impl Fn(usize) -> *const u8) -> [Self::Words; 2] {
+    unsafe fn load_two(self, end: impl Fn(usize) -> *const u8) -> [u64; 2] {
         // SAFETY: the caller vouches for the bytes.
         unsafe { [self.load(&end), self.load(|lane| end(lane).sub(8))] }
     }
 
     #[inline(always)]
-    fn splat(self, byte: u8) -> Self::Words {
-        [ONES * u64::from(byte); _]
+    fn splat(self, byte: u8) -> u64 {
+        ONES * u64::from(byte)
     }
 
     #[inline(always)]
-    fn and(self, a: Self::Words, b: Self::Words) -> Self::Words {
-        from_fn(|lane| a[lane] & b[lane])
+    fn and(self, a: u64, b: u64) -> u64 {
+        a & b
     }
 
     #[inline(always)]
-    fn and_not(self, a: Self::Words, b: Self::Words) -> Self::Words {
-        from_fn(|lane| a[lane] & !b[lane])
+    fn and_not(self, a: u64, b: u64) -> u64 {
+        a & !b
     }
 
     #[inline(always)]
-    fn or(self, a: Self::Words, b: Self::Words) -> Self::Words {
-        from_fn(|lane| a[lane] | b[lane])
+    fn or(self, a: u64, b: u64) -> u64 {
+        a | b
     }
 
     #[inline(always)]
-    fn xor(self, a: Self::Words, b: Self::Words) -> Self::Words {
-        from_fn(|lane| a[lane] ^ b[lane])
+    fn xor(self, a: u64, b: u64) -> u64 {
+        a ^ b
     }
 
     #[inline(always)]
-    fn decrement(self, words: Self::Words) -> Self::Words {
-        words.map(|word| word.wrapping_sub(1))
+    fn decrement(self, word: u64) -> u64 {
+        word.wrapping_sub(1)
     }
 
     #[inline(always)]
-    fn bytes_over_nine(self, words: Self::Words) -> Self::Words {
-        words.map(|word| spread_top_bits(word.wrapping_add(ONES * (128 - 10))))
+    fn bytes_over_nine(self, word: u64) -> u64 {
+        top_bits(word.wrapping_add(self.splat(128 - 10)))
     }
 
     #[inline(always)]
-    fn words_zero(self, words: Self::Words) -> Self::Words {
-        words.map(|word| u64::from(word == 0).wrapping_neg())
+    fn words_zero(self, word: u64) -> u64 {
+        u64::from(word == 0).wrapping_neg()
     }
 
     #[inline(always)]
-    fn bytes_zero(self, words: Self::Words) -> Self::Words {
-        words.map(|word| spread_top_bits(!word.wrapping_add(ONES * 127)))
+    fn bytes_zero(self, word: u64) -> u64 {
+        top_bits(!word.wrapping_add(self.splat(127)))
     }
 
     #[inline(always)]
-    fn any_top_bit(self, words: Self::Words) -> bool {
-        words.iter().any(|word| word >> 63 != 0)
+    fn any_top_bit(self, word: u64) -> bool {
+        word >> 63 != 0
+    }
+
+    /// Only joins the digits in twos, a byte for each. The rest is cheaper for a whole column, in
+    /// whatever vectors the compiler has.
+    #[inline(always)]
+    fn store_decimal(self, digits: u64, values: &mut [u32]) {
+        let twos = digits.wrapping_mul(1 << 8 | 10) >> 8 & 0x00ff_00ff_00ff_00ff;
+        values[0] = (twos | twos >> 24) as u32;
     }
 
     #[inline(always)]
-    fn store_decimal(self, digits: Self::Words, values: &mut [u32]) {
-        let twos = bytemuck::cast::<_, [u16; 16]>(digits).map(|two| (two & 0xff) + (two >> 8) * 10);
-        let fours = bytemuck::cast::<_, [u32; 8]>(twos)
-            .map(|four| (four & 0xff) + (four >> 16 & 0xff) * 100);
-        let eights = bytemuck::cast::<_, [u64; 4]>(fours)
-            .map(|eight| ((eight & 0xffff_ffff) + (eight >> 32) * 10_000) as u32);
-        values[..Self::LANES].copy_from_slice(&eights);
+    fn finish_decimals(self, values: &mut [u32]) {
+        for value in values {
+            let four = |twos: u32| (twos & 0x7f) + (twos >> 16 & 0x7f) * 100;
+            *value = four(*value) + four(*value >> 8) * 10_000;
+        }
     }
 
     #[inline(always)]
-    fn store_masks(self, words: Self::Words, masks: &mut [u32]) {
-        masks[..Self::LANES].copy_from_slice(&words.map(|word| word as u32));
+    fn store_masks(self, word: u64, masks: &mut [u32]) {
+        masks[0] = word as u32;
     }
 }
