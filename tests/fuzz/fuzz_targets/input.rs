@@ -47,7 +47,10 @@ fn compare(found: &Outcome, expected: &Outcome, context: std::fmt::Arguments) {
     if is_corrupt(found) || is_corrupt(expected) {
         // The decoder drops what it had unpacked in the read that fails, however much that is.
         assert!(found.result.is_err() && expected.result.is_err(), "{context}");
-        assert!(found.output.bytes().zip(expected.output.bytes()).all(|(a, b)| a == b), "{context}");
+        assert!(
+            found.output.bytes().zip(expected.output.bytes()).all(|(a, b)| a == b),
+            "{context}"
+        );
     } else {
         found.assert_same(expected, context);
     }
