@@ -178,6 +178,21 @@ fn a_file_that_shrinks_is_exit_3() {
 }
 
 #[test]
+fn a_file_that_shrinks_while_it_is_decoded_is_exit_3() {
+    let wide = utf16(&CASE.repeat(MANY), u16::to_le_bytes);
+    for flags in ["--threads 2", "--no-mmap --threads 2"] {
+        let folder = Folder::with(&[]);
+        fs::write(folder.path("wide.in"), &wide).unwrap();
+        let mut child = start(&mut folder.casemill(&format!("solve knight wide.in {flags}")));
+        read_through(child.stdout.as_mut().unwrap(), ANSWER);
+        // What is left is a good input, one case shorter.
+        let file = File::options().write(true).open(folder.path("wide.in")).unwrap();
+        file.set_len((wide.len() - 2 * CASE.len()) as u64).unwrap();
+        Run::from(child.wait_with_output().unwrap()).fails(3, &["shrank"]);
+    }
+}
+
+#[test]
 fn the_library_installs_no_handler_and_maps_only_when_asked() {
     struct Watch<'a>(&'a mut bool);
     impl Write for Watch<'_> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::options::Speed;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::os::{self, FileId};
+use crate::os::{self, FileId, Watched};
 
 /// How long a silent stream can keep the command from ending after an error.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -81,7 +81,7 @@ pub(super) fn input_from(file: File, speed: Speed) -> io::Result<Input<'static>>
         os::widen_pipe(&file);
         Input::reader(Impatient(file))
     } else if !is_worth_mapping(&file, about.len(), speed) {
-        Input::reader(Watched { file, len: about.len() })
+        Input::reader(Watched::new(file))
     } else {
         #[allow(unsafe_code)]
         // SAFETY: nothing can stop another process from changing the file. The command accepts
@@ -98,23 +98,6 @@ fn is_worth_mapping(file: &File, len: u64, speed: Speed) -> bool {
         ..WORTH_MAPPING => false,
         WORTH_MAPPING..WORTH_PROBING => true,
         _ => speed.tuning().threads() > FED_BY_ONE_READER || os::maps_cheaply(file, len),
-    }
-}
-
-/// A regular file, whose end must not be taken for the input's if it was cut short meanwhile.
-struct Watched {
-    file: File,
-    len: u64,
-}
-
-impl Read for Watched {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.file.read(buffer)? {
-            0 if self.file.metadata()?.len() < self.len => {
-                Err(io::Error::other("the file shrank while it was being read"))
-            }
-            len => Ok(len),
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::sync::atomic::AtomicU64;
 
 use crate::error::{Error, Result};
-use crate::os::Mapping;
+use crate::os::{Mapping, Watched};
 use crate::parse::Style;
 pub(crate) use cutter::{Boundary, Cutter};
 pub(crate) use feed::{Block, Feed, Flow};
@@ -48,7 +48,7 @@ impl<'a> Input<'a> {
         Self::new(Source::Stream(Box::new(reader)))
     }
 
-    /// A file from its current offset on, mapped into memory. One that cannot be mapped is streamed.
+    /// A file from its current offset on, mapped into memory, or streamed if it cannot be.
     ///
     /// # Safety
     ///
@@ -57,7 +57,7 @@ impl<'a> Input<'a> {
     #[allow(unsafe_code)]
     pub unsafe fn map(file: File) -> Self {
         // SAFETY: the caller vouches that the file stays as it is.
-        match unsafe { Mapping::new(file) } {
+        match unsafe { Mapping::new(Watched::new(file)) } {
             // A decoder copies anyway, and would leave every page resident.
             Ok(mapping) if encoding::needs_decoder(mapping.bytes()) => {
                 Self::reader(mapping.into_file())

@@ -1,19 +1,18 @@
 //! A file in memory, of which only the part being read stays resident.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
+use std::io::{self, Seek};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{Mmap, MmapOptions};
+
+use super::Watched;
 
 /// Each release interrupts the other threads' cores, so pages go in large steps.
 const RELEASE_STEP: usize = 8 << 20;
 
 pub(crate) struct Mapping {
     map: Mmap,
-    file: File,
-    /// The file's length when it was mapped.
-    end: u64,
+    file: Watched,
     released: AtomicUsize,
 }
 
@@ -23,18 +22,17 @@ impl Mapping {
     /// # Safety
     ///
     /// The file must not change while it is mapped.
-    pub unsafe fn new(mut file: File) -> Result<Self, File> {
-        // The size of anything but a regular file means nothing, and /proc's files claim to be empty.
-        let end =
-            file.metadata().ok().filter(|about| about.is_file()).map_or(0, |about| about.len());
-        let offset = file.stream_position().unwrap_or(end);
+    pub unsafe fn new(file: Watched) -> Result<Self, Watched> {
+        let end = file.len();
+        let offset = file.file().stream_position().unwrap_or(end);
+        // What seems empty is read, since /proc's files claim to be.
         let Ok(len @ 1..) = usize::try_from(end.saturating_sub(offset)) else { return Err(file) };
         if len as u64 > super::limits::longest_mapping() {
             return Err(file);
         }
         // SAFETY: the caller vouches that the file stays as it is.
-        match unsafe { MmapOptions::new().offset(offset).len(len).map(&file) } {
-            Ok(map) => Ok(Self { map, file, end, released: AtomicUsize::new(0) }),
+        match unsafe { MmapOptions::new().offset(offset).len(len).map(file.file()) } {
+            Ok(map) => Ok(Self { map, file, released: AtomicUsize::new(0) }),
             Err(_) => Err(file),
         }
     }
@@ -43,7 +41,7 @@ impl Mapping {
         &self.map
     }
 
-    pub fn into_file(self) -> File {
+    pub fn into_file(self) -> Watched {
         self.file
     }
 
@@ -66,11 +64,8 @@ impl Mapping {
         }
     }
 
-    /// Leaves the file's offset at its end, as reading would, and checks that the end is still there.
+    /// Leaves the file as reading it would have, and fails if it shrank meanwhile.
     pub fn finish(&self) -> io::Result<()> {
-        if self.file.metadata()?.len() < self.end {
-            return Err(io::Error::other("the file shrank while it was being read"));
-        }
-        (&self.file).seek(SeekFrom::Start(self.end)).map(drop)
+        self.file.skip_to_end()
     }
 }

@@ -3,9 +3,11 @@
 
 mod limits;
 mod mapping;
+mod watched;
 
 pub(crate) use limits::affordable_threads;
 pub(crate) use mapping::Mapping;
+pub(crate) use watched::Watched;
 
 #[cfg(feature = "cli")]
 #[cfg_attr(unix, path = "unix/mod.rs")]

@@ -1,0 +1,48 @@
+//! A file that is cut short while it is read must not pass for a shorter input.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+/// A file, and the length that it had when the watch began.
+pub(crate) struct Watched {
+    file: File,
+    len: u64,
+}
+
+impl Watched {
+    pub fn new(file: File) -> Self {
+        // The size of anything but a regular file means nothing.
+        let regular = file.metadata().ok().filter(|about| about.is_file());
+        Self { len: regular.map_or(0, |about| about.len()), file }
+    }
+
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Moves the offset to the end, as reading would, and checks that the end is still there.
+    pub(super) fn skip_to_end(&self) -> io::Result<()> {
+        self.check_len()?;
+        (&self.file).seek(SeekFrom::Start(self.len)).map(drop)
+    }
+
+    fn check_len(&self) -> io::Result<()> {
+        if self.len > 0 && self.file.metadata()?.len() < self.len {
+            return Err(io::Error::other("the file shrank while it was being read"));
+        }
+        Ok(())
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.file.read(buffer)? {
+            0 => self.check_len().map(|()| 0),
+            len => Ok(len),
+        }
+    }
+}
