@@ -211,9 +211,8 @@ impl Cases {
         self.columns[field].get(row)
     }
 
-    pub(crate) fn copy_row(&self, row: usize, case: &mut Vec<i128>) {
-        case.clear();
-        case.extend(self.columns.iter().map(|column| column.get(row)));
+    pub(crate) fn case(&self, row: usize) -> Vec<i128> {
+        self.columns.iter().map(|column| column.get(row)).collect()
     }
 
     /// Declares the columns filled, and brings them to one width.

@@ -113,8 +113,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn end_line(&mut self) {
         self.number += 1;
-        let (found, expected) =
-            (self.line.trim_ascii_end(), self.expected.next().unwrap_or("").trim_ascii_end());
+        let found = self.line.trim_ascii_end();
+        let expected = self.expected.next().unwrap_or("").trim_ascii_end();
         if found != expected.as_bytes() {
             let (line, found, expected) = (self.number, quote(found), quote(expected.as_bytes()));
             self.mismatch = Some(format!(

@@ -14,24 +14,21 @@ use crate::emit::{Emitter, Text};
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::input::{Block, Cutter, Flow, Input};
 use crate::output::write_block;
-use crate::parse::{Cursor, Grammar, Parser};
+use crate::parse::{Cursor, Grammar, Parser, Style};
 use crate::pipeline::Tuning;
 use crate::problem::Problem;
-use crate::solver::Solver;
 
 /// A kernel does one chunk in little more time than it takes to read the clock.
 const CHUNKS_PER_LAP: usize = 16;
 const CACHE_LINE: usize = 64;
 
-pub type Stage = fn(&Problem, Backend, &[u8], &mut Vec<u8>) -> Result<Duration>;
-
 /// Decodes `input`, cuts it into blocks and loads every cache line. Returns the time and the bytes.
 pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Duration, u64)> {
-    let pass = Solver::new(problem).pass();
-    let (grammar, block_len) = (Grammar::new(pass.shape, pass.style), pass.tuning.block_len);
+    let grammar = Grammar::new(&problem.shape, Style::Lenient);
+    let block_len = Tuning::default().block_len;
     let mut cutter = Cutter::new(&grammar, false, block_len, Cpu::select(backend)?);
     let start = Instant::now();
-    let bytes = input.read_with(pass.style, block_len, |mut feed| {
+    let bytes = input.read_with(grammar.style, block_len, |mut feed| {
         let (mut block, mut bytes) = (Block::with_capacity(feed.block_capacity()), 0);
         loop {
             if let Some(cut) = cutter.cut(feed.available()) {
@@ -116,13 +113,11 @@ fn time_laps(
     text: &[u8],
     output: &mut Vec<u8>,
 ) -> Result<Times> {
-    let (pass, cpu) = (Solver::new(problem).pass(), Cpu::select(tuning.backend)?);
-    let (program, template) =
-        pass.stages.answers.ok_or_else(|| Error::usage("this problem has no answers"))?;
-    let grammar = Grammar::new(pass.shape, pass.style);
+    let (Problem { shape, program, template, .. }, cpu) = (problem, Cpu::select(tuning.backend)?);
+    let grammar = Grammar::new(shape, Style::Lenient);
     let mut parser = Parser::new(grammar, (!tuning.plain_parser).then_some(cpu));
     let (mut evaluate, mut emitter) = (program.evaluator(cpu), Emitter::new(template, cpu));
-    let new_chunk = |_| (Cases::new(pass.shape.fields.len()), Answers::new(template.columns()));
+    let new_chunk = |_| (Cases::new(shape.fields.len()), Answers::new(template.columns()));
     let mut chunks: Vec<_> = (0..chunks).map(new_chunk).collect();
     let (mut cursor, mut emitted, mut cases_before) = (Cursor::default(), Text::default(), 0);
 

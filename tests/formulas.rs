@@ -34,7 +34,7 @@ fn squares(least: i64, most: i64) -> impl Iterator<Item = Square> + Clone {
     (least..=most).flat_map(move |x| (least..=most).map(move |y| (x, y)))
 }
 
-/// The fewest `moves` from `start` to each square in reach, on a board much larger than is asked about.
+/// The fewest `moves` from `start` to each square in reach, on a much larger board than needed.
 fn distances(start: Square, moves: &[Square]) -> HashMap<Square, i64> {
     let (mut distances, mut queue) = (HashMap::from([(start, 0)]), VecDeque::from([start]));
     while let Some((x, y)) = queue.pop_front() {

@@ -234,7 +234,8 @@ fn a_suite_is_valid_and_answered() {
 
 #[test]
 fn a_suite_reports_what_no_test_reached() {
-    let text = "def solve(n):\n    assert 1 <= n <= 99 and n % 10 != 9\n    return 1 if n % 10 == 9 else 2\n";
+    let text = "def solve(n):\n    assert 1 <= n <= 99 and n % 10 != 9\n    \
+                return 1 if n % 10 == 9 else 2\n";
     let run = Folder::with(&[("p.py", text)]).run("gen p.py --suite data");
     run.fails(0, &["no test reached the upper bound n = 99", "`n % 10 == 9` is true"]);
 }

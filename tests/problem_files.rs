@@ -1,4 +1,4 @@
-//! Problem files: their settings, their answers, and what is said when they or their cases are wrong.
+//! Problem files: their settings, their answers, and what is said of their mistakes.
 #![cfg(feature = "cli")]
 
 mod common;

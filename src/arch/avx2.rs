@@ -150,8 +150,8 @@ impl Isa for Avx2 {
 
     #[inline(always)]
     unsafe fn write_ends(self, (places, held): Self::Ends, mut out: *mut u16, _: usize) {
-        let (places, [a, c, b, d]): ([__m128i; 4], _) =
-            (bytemuck::cast(places), held.to_le_bytes());
+        let places: [__m128i; 4] = bytemuck::cast(places);
+        let [a, c, b, d] = held.to_le_bytes();
         let compress = |places, set: u8| {
             avx2!(self, _mm_shuffle_epi8(places, bytemuck::cast(COMPRESSIONS[usize::from(set)])))
         };
@@ -162,7 +162,7 @@ impl Isa for Avx2 {
             compress(places[3], d),
         ];
         for (places, set) in compressed.into_iter().zip([a, b, c, d]) {
-            // SAFETY: at most 24 entries precede these eight.
+            // SAFETY: at most 24 entries precede these eight, and the caller has room for more.
             unsafe {
                 out.cast::<__m128i>().write_unaligned(places);
                 out = out.add(set.count_ones() as usize);

@@ -17,7 +17,7 @@ const LONGEST_STRETCH: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
 pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
-pub(super) const GROUP: usize = 8;
+const GROUP: usize = 8;
 const PREFETCH_DISTANCE: usize = 4096;
 
 /// How closely the text between digits is examined. Each level costs a little more.
@@ -90,13 +90,15 @@ impl Indexer {
             isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
             let marks = tally.mark_ends::<SCRUTINY>([two_before, before, step], separator);
             let (next, count) = isa.ends(&marks, scanned as u16);
-            // SAFETY: `found` was below `wanted` for each step, and `SPARE_ENDS` entries follow.
+            // SAFETY: `out` is at a `found` that was below `wanted`, or at the start, and
+            // `SPARE_ENDS` entries follow `wanted`.
             unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
             (unwritten, out) = (next, first_end.wrapping_add(found));
             (found, scanned) = (found + count, scanned + STEP);
         }
         // SAFETY: as above.
         unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
+        // The average for a step, and an eighth more.
         self.usual_ends = (found * STEP).div_ceil(scanned.max(1)) * 9 / 8;
 
         let rows = found.min(wanted) / self.fields;
@@ -105,8 +107,8 @@ impl Indexer {
         ends[rows * self.fields..].fill(0);
         let ordinary: u16 = tally.ordinary.iter().map(|&count| u16::from(count)).sum();
         let any = |marks: [u8; HALF]| marks.iter().fold(0, |any, mark| any | mark) != 0;
-        let (others, signed, irregular) =
-            (scanned - usize::from(ordinary), any(tally.minus), any(tally.irregular));
+        let others = scanned - usize::from(ordinary);
+        let (signed, irregular) = (any(tally.minus), any(tally.irregular));
         Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
     }
 }
@@ -198,8 +200,8 @@ impl Stretch<'_> {
                 self.text().as_ptr().add(end.into()).cast::<[u8; 4]>().read()
             }) ^ expected
         };
-        let (mut groups, mut differences) =
-            (self.ends[..rows * self.fields].chunks_exact(GROUP * self.fields), 0);
+        let mut groups = self.ends[..rows * self.fields].chunks_exact(GROUP * self.fields);
+        let mut differences = 0;
         for group in &mut groups {
             for row in 0..GROUP {
                 // SAFETY: `row < GROUP` and `field < fields` index the group.
@@ -210,6 +212,7 @@ impl Stretch<'_> {
         for row in groups.remainder().chunks_exact(self.fields) {
             differences |= difference(row[field]);
         }
+        // The bytes after the tail are shifted out.
         differences << (32 - 8 * tail.len()) == 0
     }
 

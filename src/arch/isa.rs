@@ -21,11 +21,11 @@ pub(crate) trait Isa: Copy {
     /// A bit for each occurrence of `byte`.
     fn matches(self, bytes: &[u8; 64], byte: u8) -> u64;
 
-    /// The places that `marks` has all ones at, plus `offset`, and how many they are. Of two
-    /// neighbours one may be lost, but numbers cannot end side by side.
+    /// The places that `marks` has all ones at, plus `offset`, and how many they are. Marks
+    /// that are neighbours may be lost, but numbers cannot end side by side.
     fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize);
 
-    /// Writes `ends` in order, and nonsense after them. Few steps have more than the `usual` number.
+    /// Writes `ends` in order, and nonsense after them. Few steps have more than `usual`.
     ///
     /// # Safety
     ///

@@ -29,7 +29,10 @@ macro_rules! neon {
 /// Applies an intrinsic to both vectors of some words, whatever type of lanes it takes.
 macro_rules! on_both {
     ($proof:expr, $intrinsic:ident($($words:expr),*)) => {
-        neon!($proof, [cast($intrinsic($(cast($words[0])),*)), cast($intrinsic($(cast($words[1])),*))])
+        neon!($proof, [
+            cast($intrinsic($(cast($words[0])),*)),
+            cast($intrinsic($(cast($words[1])),*)),
+        ])
     };
 }
 
@@ -101,7 +104,7 @@ impl Isa for Neon {
     #[inline(always)]
     unsafe fn write_ends(self, ends: Self::Ends, mut out: *mut u16, _: usize) {
         for (places, set) in ends {
-            // SAFETY: at most 24 entries precede these eight, and `self` vouches for the instructions.
+            // SAFETY: at most 24 entries precede these eight, and `self` vouches for NEON.
             unsafe {
                 vst1q_u8(
                     out.cast(),

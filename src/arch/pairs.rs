@@ -17,6 +17,7 @@ pub(super) const PAIRS: [u16; 32] = {
 pub(super) static COMPRESSIONS: [u128; 256] = {
     let (mut table, mut set) = ([0; _], 1);
     while set < table.len() {
+        // Lane `k` is the bytes `2k` and `2k + 1`. The other lanes are a smaller set.
         let first_lane = 0x0100 + 0x0202 * set.trailing_zeros() as u128;
         table[set] = table[set & (set - 1)] << 16 | first_lane;
         set += 1;

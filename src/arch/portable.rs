@@ -71,7 +71,7 @@ impl Isa for Portable {
         while written < usual.min(32) || bits != 0 {
             for _ in 0..4 {
                 // Volatile, or the compiler would gather the four in a vector, which is slower.
-                // SAFETY: at most 32 bits are set, so at most 28 entries precede this group of four.
+                // SAFETY: at most 32 bits are set, so at most 28 entries precede these four.
                 unsafe { out.add(written).write_volatile(offset + bits.trailing_zeros() as u16) };
                 bits &= bits.wrapping_sub(1);
                 written += 1;

@@ -12,7 +12,7 @@ use super::options::{Speed, load_problem, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, print};
 use crate::error::Result;
-use crate::judge::measure::{Measurement, RUNS, Rig};
+use crate::judge::measure::{Measurement, RUNS, Rig, Subject};
 use crate::wording::counted;
 
 const BAR_WIDTH: f64 = 24.0;
@@ -28,7 +28,8 @@ pub(super) struct Bench {
     #[arg(default_value = "krug")]
     problem: OsString,
     /// How many cases the file holds
-    #[arg(short = 'n', long, value_name = "CASES", default_value = "2000000", value_parser = positive)]
+    #[arg(short = 'n', long, value_name = "CASES", default_value = "2000000")]
+    #[arg(value_parser = positive)]
     cases: NonZero<u64>,
     /// Also race this shell command, which reads stdin and writes stdout
     #[arg(long, value_name = "COMMAND")]
@@ -51,16 +52,23 @@ impl Bench {
         let open = &|file| input_from(file, self.speed);
         let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
             let rig = Rig::new(&solver, self.cases.get(), open)?;
-            rig.measure(self.against.as_deref(), || _ = progress.meter.fetch_add(1, Relaxed))
-                .map(|all| (rig.bytes, all))
+            let tick = || _ = progress.meter.fetch_add(1, Relaxed);
+            rig.measure(self.against.as_deref(), tick).map(|all| (rig.bytes, all))
         })?;
         let report = if self.json {
             let results: Vec<_> = measurements.iter().map(as_json).collect();
-            let report = json!({"problem": problem.name(), "cases": self.cases, "bytes": bytes, "runs": RUNS, "results": results});
+            let report = json!({
+                "problem": problem.name(),
+                "cases": self.cases,
+                "bytes": bytes,
+                "runs": RUNS,
+                "results": results,
+            });
             format!("{report:#}\n")
         } else {
-            let (name, cases, megabytes) =
-                (problem.name(), counted(self.cases.get(), "case"), bytes as f64 / 1e6);
+            let name = problem.name();
+            let cases = counted(self.cases.get(), "case");
+            let megabytes = bytes as f64 / 1e6;
             format!(
                 "{name}: {cases}, {megabytes:.1} MB; median of {RUNS} runs, in input bytes\n\n{}",
                 table(&measurements)
@@ -71,10 +79,10 @@ impl Bench {
 }
 
 fn as_json(measurement: &Measurement) -> serde_json::Value {
-    let Measurement { stage, backend, threads, seconds, .. } = measurement;
+    let Measurement { subject, backend, threads, seconds, .. } = measurement;
     json!({
-        "stage": stage,
-        "backend": backend,
+        "stage": subject.to_string(),
+        "backend": backend.map(|backend| backend.to_string()),
         "threads": threads,
         "seconds": seconds,
         "median_seconds": measurement.median(),
@@ -86,34 +94,39 @@ fn as_json(measurement: &Measurement) -> serde_json::Value {
 
 /// The bars are to the scale of the first row, which only reads the bytes, or of a faster whole.
 fn table(measurements: &[Measurement]) -> String {
-    let to_scale = measurements.iter().filter(|each| matches!(each.stage, "read" | "whole"));
+    let of = |subject| measurements.iter().filter(move |each| each.subject == subject);
+    let to_scale = of(Subject::Read).chain(of(Subject::Whole));
     let full = to_scale.map(Measurement::gigabytes_per_second).fold(0.0, f64::max);
     let mut table = format!(
         "{:9}{:10}{:>7}{:>11}{:>9}{:>8}\n",
         "stage", "backend", "threads", "M cases/s", "GB/s", "spread"
     );
-    for each @ Measurement { stage, backend, threads, .. } in measurements {
-        let (rate, threads) = (
-            each.gigabytes_per_second(),
-            threads.map_or("-".into(), |threads| threads.to_string()),
-        );
-        let bar = "█".repeat((rate / full * BAR_WIDTH).ceil().min(BAR_WIDTH) as usize)
-            + if rate > full { "▸" } else { "" };
+    for each in measurements {
+        let rate = each.gigabytes_per_second();
         table += &format!(
-            "{stage:9}{:10}{threads:>7}{:>11.1}{rate:>9.2}{:>7.0}%  {bar}\n",
-            backend.as_deref().unwrap_or("-"),
+            "{:9}{:10}{:>7}{:>11.1}{rate:>9.2}{:>7.0}%  {}\n",
+            each.subject,
+            or_dash(each.backend),
+            or_dash(each.threads),
             each.cases_per_second() / 1e6,
             each.spread() * 100.0,
+            bar(rate / full),
         );
     }
-    let medians = |stage| {
-        measurements.iter().filter(move |each| each.stage == stage).map(Measurement::median)
-    };
-    if let Some(rival) = medians("against").next() {
-        table += &format!(
-            "\nThe command takes {:.1} times as long as the fastest whole.\n",
-            rival / medians("whole").fold(f64::MAX, f64::min)
-        );
+    if let Some(rival) = of(Subject::Rival).next() {
+        let fastest = of(Subject::Whole).map(Measurement::median).fold(f64::MAX, f64::min);
+        let ratio = rival.median() / fastest;
+        table += &format!("\nThe command takes {ratio:.1} times as long as the fastest whole.\n");
     }
     table
+}
+
+fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+/// An arrow marks a bar that runs off the scale.
+fn bar(part: f64) -> String {
+    "█".repeat((part * BAR_WIDTH).ceil().min(BAR_WIDTH) as usize)
+        + if part > 1.0 { "▸" } else { "" }
 }

@@ -14,6 +14,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::{Received, Rules, Verdict, check};
 use crate::output::{Destination, write_block};
 
+const XML_PROLOGUE: &str = r#"<?xml version="1.0" encoding="windows-1251"?>"#;
+
 /// Compare an output with the formula's answers, token by token
 #[derive(Args)]
 #[command(
@@ -72,7 +74,7 @@ impl Check {
         });
         outcome.unwrap_or_else(|error| match self.protocol {
             Some(Protocol::Testlib) => testlib_fail(error),
-            // A bad input is the judge's fault here, and not even a closed pipe may read as success.
+            // A bad input is the judge's fault here, and not even a closed pipe is a success.
             _ => failure(&error).max(if error.kind() == ErrorKind::Io {
                 Exit::SYSTEM_FAILED
             } else {
@@ -82,8 +84,8 @@ impl Check {
     }
 
     fn call(&self) -> Result<Call> {
-        let (mut rules, stdin) =
-            (Rules { ignore_case: self.ignore_case, exact_spacing: false }, PathBuf::from("-"));
+        let mut rules = Rules { ignore_case: self.ignore_case, exact_spacing: false };
+        let stdin = PathBuf::from("-");
         let usage = |expected| Err(Error::usage(format!("expected the arguments {expected}")));
         let (input, output, answer, report) = match (self.protocol, &self.arguments[..]) {
             (None, [input, output, answer @ ..]) if answer.len() <= 1 => {
@@ -105,9 +107,8 @@ impl Check {
             (Some(Protocol::Cms), [input, answer, output]) => (input, output, Some(answer), None),
             (Some(Protocol::Cms), _) => return usage("INPUT ANSWER OUTPUT"),
         };
-        if [Some(input), Some(output), answer].iter().filter(|&&path| path == Some(&stdin)).count()
-            > 1
-        {
+        let files = [input, output].into_iter().chain(answer);
+        if files.filter(|&path| *path == stdin).count() > 1 {
             return Err(Error::usage("only one of the files can be standard input"));
         }
         let path = |path: &PathBuf| InputPath(path.clone());
@@ -220,9 +221,7 @@ fn announce_as_testlib(outcome: Result<Outcome>, call: &Call, as_xml: bool) -> R
     };
     if let Some(path) = &call.report {
         let escaped: String = message.chars().map(escape_for_xml).collect();
-        let xml = format!(
-            r#"<?xml version="1.0" encoding="windows-1251"?><result outcome = "{tag}">{escaped}</result>"#
-        ) + "\n";
+        let xml = format!("{XML_PROLOGUE}<result outcome = \"{tag}\">{escaped}</result>\n");
         write_report(path, call, if as_xml { &xml } else { &message })?;
     }
     say(format_args!("{word} {message}"));

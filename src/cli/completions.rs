@@ -8,9 +8,9 @@ use crate::error::Result;
 
 /// Print a script that completes casemill's commands and flags in a shell
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  casemill completions bash > ~/.local/share/bash-completion/completions/casemill"
-)]
+#[command(after_help = "\
+Example:
+  casemill completions bash > ~/.local/share/bash-completion/completions/casemill")]
 pub(super) struct Completions {
     shell: Shell,
 }

@@ -90,17 +90,17 @@ impl Solve {
             inputs.iter().filter_map(InputPath::id).chain(self.problem.id()).collect();
         let mut output = Destination::open(self.output.as_deref(), &ids)?;
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
-        let mut answer = |mut output: &mut (dyn Write + Send)| {
+        let mut answer = |output: &mut (dyn Write + Send)| {
             Progress::during(extent, |progress| {
-                inputs.iter().try_for_each(|path| {
+                for path in &inputs {
                     let input = path.open(self.speed)?.metered(&progress.meter);
-                    *total += solver
-                        .pass()
-                        .write(input, &mut output, &mut |warning| progress.say(warning))?;
-                    Ok(())
-                })
+                    let warn = &mut |warning| progress.say(warning);
+                    *total += solver.pass().write(input, &mut *output, warn)?;
+                }
+                Ok(())
             })
         };
+        // Only where both ends are regular files is nobody waiting for the next answer.
         if output.is_regular_file() && inputs.iter().all(|input| input.len().is_some()) {
             Gathered::during(&mut output, |output| answer(output))?;
         } else {

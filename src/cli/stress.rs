@@ -15,7 +15,7 @@ use crate::judge::generate::Generator;
 use crate::judge::runner::Runner;
 use crate::judge::stress;
 use crate::output::{Destination, write_block};
-use crate::wording::{counted, excerpt};
+use crate::wording::counted;
 
 const SHOWN_STDERR_LINES: usize = 5;
 
@@ -86,10 +86,9 @@ impl Stress {
         let failure = Progress::during(Extent::unmeasured(), |_| stress.shrink(failure))?;
 
         say(&failure.symptom);
-        let lines: Vec<_> =
-            failure.stderr.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).collect();
+        let lines = &failure.last_words;
         for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
-            say(format_args!("  stderr: {}", excerpt(line, 200)));
+            say(format_args!("  stderr: {line}"));
         }
         let input = generator.shape.input_of(&failure.cases);
         let printed =

@@ -3,6 +3,7 @@
 //! Each part of a [`Template`] is first rendered for a whole chunk, as a span of an arena for
 //! every row. The rows are then stitched together with stores of one fixed size.
 
+mod cells;
 mod digits;
 mod phrases;
 mod stitch;
@@ -12,8 +13,9 @@ mod tests;
 mod text;
 
 use crate::arch::{Cpu, on_cpu};
-use crate::column::{Column, ROWS, Storage, Width, with_lane};
-use digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
+use crate::column::{Column, ROWS, Storage, Width, bits_of, with_lane};
+use cells::Cells;
+use digits::SUFFIX;
 use phrases::Phrases;
 use stitch::{OVERSHOOT, Span, Stitcher};
 pub(crate) use template::{Align, Padding, Part, Template};
@@ -33,16 +35,6 @@ enum Piece {
         guard: Option<usize>,
         cells: Cells,
     },
-}
-
-/// Room in the arena for a chunk of numbers.
-struct Cells {
-    /// In words of four bytes.
-    offset: usize,
-    /// In bytes, for numbers that are formatted one at a time.
-    widest: usize,
-    padding: Padding,
-    suffix: Vec<u8>,
 }
 
 pub(crate) struct Emitter {
@@ -77,9 +69,8 @@ impl Emitter {
                     Some(Part::Literal(text)) => text.clone().into_bytes(),
                     _ => Vec::new(),
                 };
-                let (offset, widest) = (arena.len().div_ceil(4), part.longest() + SUFFIX);
-                arena.resize(4 * offset + ROWS * widest, 0);
-                Piece::Number { column, guard, cells: Cells { offset, widest, padding, suffix } }
+                let cells = Cells::new(&mut arena, part.longest(), padding, suffix);
+                Piece::Number { column, guard, cells }
             };
             pieces.push(match *part {
                 Part::Number { column, guard, padding } => number(Some(column), guard, padding),
@@ -127,7 +118,8 @@ impl Emitter {
                 Some(rendered) => rendered,
                 None => (rows, self.render(columns, rows, cases_before)),
             };
-            self.stitcher.stitch(&self.spans, spans, longest, bytemuck::cast_slice(&self.arena), room)
+            let arena = bytemuck::cast_slice(&self.arena);
+            self.stitcher.stitch(&self.spans, spans, longest, arena, room)
         });
         text.advance(written);
     }
@@ -137,8 +129,9 @@ impl Emitter {
         Self { phrases: None, ..self }
     }
 
-    /// Appends to `ends` where each of the `rows` rows last emitted ends, had they begun at `start`.
+    /// Appends to `ends` where each of the last emitted `rows` ends, had they begun at `start`.
     pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<u32>) {
+        debug_assert!(self.phrases.is_none(), "rows must be kept apart");
         let mut lengths = [0; ROWS];
         for spans in &self.spans {
             lengths.iter_mut().zip(spans).for_each(|(sum, span)| *sum += span.length);
@@ -196,90 +189,10 @@ impl Emitter {
     }
 }
 
-impl Cells {
-    /// Formats `values`, and returns a bound on their lengths.
-    #[inline(always)]
-    fn fill(&self, values: &Column, rows: usize, arena: &mut [u32], spans: &mut [Span]) -> usize {
-        let mut suffix = [0; SUFFIX];
-        suffix.iter_mut().zip(&self.suffix).for_each(|(slot, &byte)| *slot = byte);
-        let suffix = u32::from_ne_bytes(suffix);
-        // The zeros in front of the digits are padding for free.
-        let is_ready_made = self.padding.width == 0
-            || (self.padding.width < CELL_32 - SUFFIX
-                && (self.padding.fill, self.padding.align) == (b'0', Align::AfterSign));
-        let mut digits = [0; ROWS];
-        match values.width() {
-            Width::W32 if is_ready_made => {
-                let values = &values.lanes()[..rows];
-                format_32(values, suffix, &mut arena[self.offset..], &mut digits);
-                self.place::<_, CELL_32>(values, &digits, arena, spans)
-            }
-            Width::W64 if is_ready_made => {
-                let values = &values.lanes()[..rows];
-                format_64(values, suffix, &mut arena[self.offset..], &mut digits);
-                self.place::<_, CELL_64>(values, &digits, arena, spans)
-            }
-            _ => self.fill_one_by_one(values, rows, bytemuck::cast_slice_mut(arena), spans),
-        }
-    }
-
-    /// Turns counts of digits into spans, and adds the signs.
-    #[inline(always)]
-    fn place<T: Copy + Ord + Default, const CELL: usize>(
-        &self,
-        values: &[T],
-        digits: &[u32],
-        arena: &mut [u32],
-        spans: &mut [Span],
-    ) -> usize {
-        let mut digits_end = (4 * self.offset + CELL - SUFFIX) as u32;
-        let mut negatives = 0;
-        for ((&value, digits), span) in values.iter().zip(digits).zip(&mut *spans) {
-            let negative = u32::from(value < T::default());
-            let shown = (digits + negative).max(self.padding.width as u32);
-            *span = Span { start: digits_end - shown, length: shown + self.suffix.len() as u32 };
-            digits_end += CELL as u32;
-            negatives |= negative;
-        }
-        if negatives != 0 {
-            let arena: &mut [u8] = bytemuck::cast_slice_mut(arena);
-            for (&value, span) in values.iter().zip(spans) {
-                // A negative number starts at a spare zero.
-                arena[span.start as usize] -= (b'0' - b'-') * u8::from(value < T::default());
-            }
-        }
-        CELL
-    }
-
-    fn fill_one_by_one(
-        &self,
-        values: &Column,
-        rows: usize,
-        arena: &mut [u8],
-        spans: &mut [Span],
-    ) -> usize {
-        let mut end = 4 * self.offset;
-        for (row, span) in spans[..rows].iter_mut().enumerate() {
-            let start = end;
-            let mut put = |bytes: &[u8]| {
-                arena[end..][..bytes.len()].copy_from_slice(bytes);
-                end += bytes.len();
-            };
-            match (itoa::Buffer::new().format(values.get(row)), self.padding.width) {
-                (digits, 0) => put(digits.as_bytes()),
-                (digits, _) => self.padding.apply(digits, &mut put),
-            }
-            put(&self.suffix);
-            *span = Span { start: start as u32, length: (end - start) as u32 };
-        }
-        self.widest
-    }
-}
-
 #[inline(always)]
 fn count_from(cases_before: u64, rows: usize, column: &mut Column) -> &Column {
     let first = i128::from(cases_before) + 1;
-    with_lane!(Width::holding(crate::column::bits_of(first + ROWS as i128)), T => {
+    with_lane!(Width::holding(bits_of(first + ROWS as i128)), T => {
         for (row, lane) in column.lanes_mut::<T>()[..rows].iter_mut().enumerate() {
             *lane = T::wrap(first) + row as T;
         }

@@ -7,6 +7,8 @@ use crate::column::ROWS;
 const WORDS_PER_PHRASE: usize = 4;
 const BITS_PER_WORD: usize = 2;
 const LONGEST_WORD: usize = 8;
+/// Multiplying by this gathers the low two bits of each of four bytes in the highest byte.
+const GATHER: u32 = 0x0104_1040;
 
 /// Every sequence of four words.
 pub(super) struct Phrases {
@@ -40,16 +42,15 @@ impl Phrases {
     }
 
     /// Fills `spans` with a phrase for each four of `indices`, and returns how many that makes and
-    /// the indices that are left over.
+    /// the indices that are left over. Each index must be a word's, or it spoils its neighbours.
     #[inline(always)]
     pub fn look_up<'i>(&self, indices: &'i [i32], spans: &mut [Span; ROWS]) -> (usize, &'i [i32]) {
         let (fours, rest) = indices.as_chunks::<WORDS_PER_PHRASE>();
         let mut bytes = [0; ROWS];
         bytes.iter_mut().zip(indices).for_each(|(byte, &index)| *byte = index as u8);
         for (span, four) in spans[..fours.len()].iter_mut().zip(bytes.as_chunks().0) {
-            // The multiplication gathers the low two bits of each byte in the highest byte.
-            *span =
-                self.table[(u32::from_le_bytes(*four).wrapping_mul(0x0104_1040) >> 24) as usize];
+            let phrase = u32::from_le_bytes(*four).wrapping_mul(GATHER) >> 24;
+            *span = self.table[phrase as usize];
         }
         (fours.len(), rest)
     }

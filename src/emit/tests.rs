@@ -1,5 +1,4 @@
 use super::*;
-use crate::column::bits_of;
 
 /// Each power of ten and of two with its neighbours, in both signs.
 fn edge_values() -> Vec<i128> {
@@ -11,7 +10,9 @@ fn edge_values() -> Vec<i128> {
 fn column(values: &[i128], width: Width) -> Column {
     let mut column = Column::new();
     with_lane!(width, T => {
-        column.lanes_mut::<T>().iter_mut().zip(values).for_each(|(lane, &value)| *lane = T::wrap(value));
+        for (lane, &value) in column.lanes_mut::<T>().iter_mut().zip(values) {
+            *lane = T::wrap(value);
+        }
     });
     column
 }
@@ -61,8 +62,8 @@ fn phrases_read_as_their_words_do() {
         let indices: Vec<_> = indices.iter().map(|index| index % words.len() as i128).collect();
         for (cpu, rows) in Cpu::available().flat_map(|cpu| (0..=ROWS).map(move |rows| (cpu, rows)))
         {
-            let (mut emitter, mut text) =
-                (Emitter::new(&Template::line(words), cpu), Text::default());
+            let mut emitter = Emitter::new(&Template::line(words), cpu);
+            let mut text = Text::default();
             assert!(emitter.phrases.is_some());
             emitter.emit(&[column(&indices, Width::W32)], rows, 0, &mut text);
             let lines = indices[..rows].iter().map(|&index| format!("{}\n", words[index as usize]));

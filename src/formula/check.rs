@@ -31,14 +31,14 @@ pub(crate) struct Branch {
 }
 
 impl Check {
-    pub fn is_assert(&self) -> bool {
+    fn is_assert(&self) -> bool {
         matches!(self.cause, Cause::Assert { .. })
     }
 }
 
 impl Formula {
     /// The check that gets the blame for the case that gave the nodes these `values`.
-    pub fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
+    fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
         let [in_solve, in_limits] = [&self.checks, &self.limits]
             .map(|checks| checks.iter().find(|check| values[check.passes.index()] == 0));
         match (in_solve, in_limits.filter(|_| with_limits)) {
@@ -51,9 +51,9 @@ impl Formula {
     /// The first of `cases` that fails a check, worked out one case at a time.
     #[cold]
     pub fn first_rejection(&self, cases: &Cases, with_limits: bool) -> Rejection {
-        let (mut case, mut values) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
         for row in 0..cases.rows() {
-            cases.copy_row(row, &mut case);
+            let case = cases.case(row);
             self.graph.evaluate(&case, &mut values);
             if let Some(check) = self.failed_check(&values, with_limits) {
                 return Rejection::new(
@@ -85,7 +85,7 @@ impl Formula {
         format!("`{keyword}{}` ({})", self.source.code(check.span), self.source.place(check.span))
     }
 
-    pub fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
+    fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
         let cited = self.cite(check);
         let equation = |(name, value): (&String, i128)| format!("{name} = {value}");
         let fields = self.shape.fields.iter().map(|field| &field.name).zip(case.iter().copied());

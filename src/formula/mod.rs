@@ -45,8 +45,8 @@ pub(crate) struct Formula {
     pub samples: Vec<Sample>,
     pub graph: Graph,
     /// Those of `solve`, and those of `limits`.
-    pub checks: Vec<Check>,
-    pub limits: Vec<Check>,
+    checks: Vec<Check>,
+    limits: Vec<Check>,
     /// Those of `solve`.
     pub branches: Vec<Branch>,
     words: Words,
@@ -69,8 +69,8 @@ impl Formula {
         let Settings { solve, limits, mut shape, prefix, samples } =
             Settings::read(&module, &lowering)?;
         let answer = lowering.solve(solve)?;
-        let (checks, branches) =
-            (std::mem::take(&mut lowering.checks), std::mem::take(&mut lowering.branches));
+        let checks = std::mem::take(&mut lowering.checks);
+        let branches = std::mem::take(&mut lowering.branches);
         limits.map(|limits| lowering.limits(limits)).transpose()?;
 
         let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
@@ -101,7 +101,8 @@ impl Formula {
             return Ok(());
         }
         let message = format!(
-            "the formula is too large: it keeps more than the limit of {MOST_REGISTERS} values at once"
+            "the formula is too large: \
+             it keeps more than the limit of {MOST_REGISTERS} values at once"
         );
         Err(self.source.error(self.solve_span, &message, None))
     }
@@ -113,7 +114,12 @@ impl Formula {
 
     /// What is true of a case that `solve` answers and that is within the limits.
     pub fn conditions(&self) -> Vec<Node> {
-        self.checks.iter().chain(&self.limits).map(|check| check.passes).collect()
+        self.all_checks().map(|check| check.passes).collect()
+    }
+
+    /// Those of `solve`, then those of `limits`.
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().chain(&self.limits)
     }
 
     fn answering(&self) -> &Plans {

@@ -3,14 +3,10 @@
 use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 use super::encoding::Damage;
 use crate::error::{Error, ErrorKind, Result};
-use crate::os::Mapping;
-
-/// How long to leave a reader alone that has nothing yet.
-const PAUSE: Duration = Duration::from_millis(1);
+use crate::os::{self, Mapping};
 
 /// What came of asking for more bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +100,7 @@ impl<'a> Feed<'a> {
             Err(cause) => match cause.kind() {
                 io::ErrorKind::Interrupted => Flow::More,
                 io::ErrorKind::WouldBlock => {
-                    std::thread::sleep(PAUSE);
+                    os::pause();
                     Flow::Idle
                 }
                 _ => return Err(self.failure(cause)),

@@ -1,6 +1,7 @@
 //! Compares outputs with the formula's answers.
 
 use std::fmt;
+use std::fs::File;
 
 pub(crate) use super::received::{Received, Rules};
 use crate::error::Result;
@@ -16,15 +17,15 @@ const SHOWN_CHARS: usize = 120;
 /// How one output fared.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
-    pub cases: u64,
-    pub wrong: u64,
-    pub first_wrong: Option<WrongCase>,
+    cases: u64,
+    wrong: u64,
+    pub(super) first_wrong: Option<WrongCase>,
     /// The token after the last answer.
-    pub surplus: Option<Vec<u8>>,
+    surplus: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct WrongCase {
+pub(super) struct WrongCase {
     /// From 1.
     pub number: u64,
     line: u64,
@@ -50,7 +51,8 @@ impl fmt::Display for Verdict {
         match (&self.first_wrong, &self.surplus) {
             (Some(WrongCase { number, line, input, expected, received }), _) => write!(
                 f,
-                "case {number} (input line {line}: `{input}`): expected {}, received {}; {} of {cases} wrong",
+                "case {number} (input line {line}: `{input}`): expected {}, received {}; \
+                 {} of {cases} wrong",
                 shown(expected),
                 shown(received),
                 self.wrong
@@ -86,6 +88,12 @@ pub(crate) fn check(
     Ok(verdicts)
 }
 
+/// The verdict on what a command wrote to `stdout`.
+pub(super) fn check_command(solver: &Solver, input: Input, stdout: File) -> Result<Verdict> {
+    let output = Received::new("the command's output", stdout, Rules::default());
+    Ok(check(solver, input, &mut [output], &mut drop)?.remove(0))
+}
+
 fn compare(piece: &mut Piece, output: &mut Received, verdict: &mut Verdict) -> Result<()> {
     let (text, mut start) = (piece.text, 0);
     for (first, ends) in (0..).step_by(RUN).zip(piece.answer_ends.chunks(RUN)) {
@@ -101,8 +109,8 @@ fn compare(piece: &mut Piece, output: &mut Received, verdict: &mut Verdict) -> R
             }
             verdict.wrong += 1;
             verdict.first_wrong.get_or_insert_with(|| {
-                let (number, received) =
-                    (piece.cases_before + index as u64 + 1, output.last_answer());
+                let number = piece.cases_before + index as u64 + 1;
+                let received = output.last_answer();
                 let (position, case) = piece.case(index);
                 // The line end is worth showing only where it is compared.
                 let expected =

@@ -82,9 +82,7 @@ impl Program for Coverage {
                 self.goals.iter().zip(&reached).filter(|((_, witness), _)| witness.get().is_none())
             {
                 if let Some(row) = (0..cases.rows()).find(|&row| reached.get(row) != 0) {
-                    witness.get_or_init(|| {
-                        cases.columns.iter().map(|column| column.get(row)).collect()
-                    });
+                    witness.get_or_init(|| cases.case(row));
                 }
             }
             Ok(())

@@ -1,20 +1,21 @@
 //! Times each stage, the whole, and a rival command, on generated cases.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::time::{Duration, Instant};
 
-use super::check::{Received, Rules, check};
+use super::check::check_command;
 use super::generate::{Generator, Order, Profile};
-use super::runner::{Ending, Run, Runner, scratch_file};
+use super::runner::{Ending, Runner, scratch_file};
 use crate::arch::{Backend, Cpu};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::parse::Framing;
+use crate::problem::Problem;
 use crate::solver::Solver;
 use crate::stages;
-use crate::wording::excerpt;
 
 pub(crate) const RUNS: usize = 5;
 /// Single stages work in memory, on at most this many values.
@@ -22,11 +23,41 @@ const MOST_STAGED_VALUES: u64 = 5_000_000;
 /// For a problem whose fields lack bounds.
 const FALLBACK_MAX: i128 = 1_000_000_000;
 const RIVAL_TIMEOUT: Duration = Duration::from_secs(600);
+/// Output beyond twice the longest right one and this much more is endless.
+const RIVAL_SLACK: u64 = 1 << 20;
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
 
+type Stage = fn(&Problem, Backend, &[u8], &mut Vec<u8>) -> Result<Duration>;
+
+/// What is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Read,
+    Parse,
+    Solve,
+    Emit,
+    Write,
+    Whole,
+    Rival,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Read => "read",
+            Self::Parse => "parse",
+            Self::Solve => "solve",
+            Self::Emit => "emit",
+            Self::Write => "write",
+            Self::Whole => "whole",
+            Self::Rival => "against",
+        })
+    }
+}
+
 pub(crate) struct Measurement {
-    pub stage: &'static str,
-    pub backend: Option<String>,
+    pub subject: Subject,
+    pub backend: Option<Backend>,
     pub threads: Option<usize>,
     /// Of each run, in ascending order.
     pub seconds: Vec<f64>,
@@ -53,8 +84,19 @@ impl Measurement {
     }
 }
 
-type Timer<'a> = Box<dyn Fn() -> Result<Duration> + 'a>;
+/// A measurement under way, and what times one run of it.
+struct Row<'a> {
+    measurement: Measurement,
+    timer: Box<dyn Fn() -> Result<Duration> + 'a>,
+}
 
+impl<'a> Row<'a> {
+    fn new(measurement: Measurement, timer: impl Fn() -> Result<Duration> + 'a) -> Self {
+        Self { measurement, timer: Box::new(timer) }
+    }
+}
+
+/// A generated file, and all that it takes to time work on it.
 pub(crate) struct Rig<'a> {
     solver: Solver<'a>,
     open: &'a dyn Fn(File) -> io::Result<Input<'static>>,
@@ -76,14 +118,14 @@ impl<'a> Rig<'a> {
         let (problem, tuning) = (solver.problem, solver.tuning);
         let generator = Generator::new(problem, None, tuning)
             .or_else(|_| Generator::new(problem, Some(FALLBACK_MAX), tuning))?;
-        let (order, mut file) =
-            (Order { profile: Profile::Uniform, seed: 1, cases }, scratch_file()?);
+        let order = Order { profile: Profile::Uniform, seed: 1, cases };
+        let mut file = scratch_file()?;
         generator.write_input(order, &mut file)?;
         let bytes = file.stream_position().map_err(unread)?;
 
         let staged_cases = cases.min(MOST_STAGED_VALUES / problem.fields().len() as u64);
-        let (staged, mut staged_answers) =
-            (generator.lines(Order { cases: staged_cases, ..order })?, Vec::new());
+        let staged = generator.lines(Order { cases: staged_cases, ..order })?;
+        let mut staged_answers = Vec::new();
         stages::parse_plainly(problem, Backend::Portable, &staged, &mut staged_answers)?;
         let is_counted = problem.shape.framing == Some(Framing::Single) && cases > 1;
         let solver =
@@ -96,73 +138,72 @@ impl<'a> Rig<'a> {
         let mut rows = self.rows(rival);
         for _ in 0..RUNS {
             // The rival is last in the table, but if it is wrong there is no need to wait.
-            for (measurement, timer) in rows.iter_mut().rev() {
+            for Row { measurement, timer } in rows.iter_mut().rev() {
                 measurement.seconds.push(timer()?.as_secs_f64());
             }
             tick();
         }
-        rows.iter_mut().for_each(|(measurement, _)| measurement.seconds.sort_by(f64::total_cmp));
-        Ok(rows.into_iter().map(|(measurement, _)| measurement).collect())
+        let mut measurements: Vec<_> = rows.into_iter().map(|row| row.measurement).collect();
+        measurements.iter_mut().for_each(|each| each.seconds.sort_by(f64::total_cmp));
+        Ok(measurements)
     }
 
-    fn rows<'r>(&'r self, rival: Option<&'r OsStr>) -> Vec<(Measurement, Timer<'r>)> {
-        let (problem, chosen) = (self.solver.problem, self.solver.tuning.backend);
-        let backends: Vec<_> = Cpu::available()
-            .map(Cpu::backend)
-            .filter(|&each| [Backend::Auto, each].contains(&chosen))
-            .collect();
-        let of_file = |stage, backend, threads| Measurement {
-            stage,
-            backend,
-            threads,
-            seconds: Vec::new(),
-            cases: self.cases,
-            bytes: self.bytes,
-        };
-        let staged = |stage, backend| Measurement {
-            cases: self.staged_cases,
-            bytes: self.staged.len() as u64,
-            ..of_file(stage, backend, Some(1))
-        };
-
-        let mut rows: Vec<(_, Timer)> = Vec::new();
-        rows.push((
-            of_file("read", None, Some(1)),
-            Box::new(move || Ok(stages::read(problem, chosen, self.input()?)?.0)),
-        ));
-        for (name, stage) in [
-            ("parse", stages::parse as stages::Stage),
-            ("solve", stages::solve),
-            ("emit", stages::emit),
+    fn rows<'r>(&'r self, rival: Option<&'r OsStr>) -> Vec<Row<'r>> {
+        let read = self.of_file(Subject::Read, None, Some(1));
+        let mut rows = vec![Row::new(read, || self.time_read())];
+        for (subject, stage) in [
+            (Subject::Parse, stages::parse as Stage),
+            (Subject::Solve, stages::solve),
+            (Subject::Emit, stages::emit),
         ] {
-            for &backend in &backends {
-                rows.push((
-                    staged(name, Some(backend.to_string())),
-                    Box::new(move || self.time_stage(stage, backend)),
-                ));
+            for backend in self.backends() {
+                let measurement = self.of_staged(subject, Some(backend));
+                rows.push(Row::new(measurement, move || self.time_stage(stage, backend)));
             }
         }
-        rows.push((
-            staged("write", None),
-            Box::new(|| stages::write(&self.staged_answers, scratch_file()?)),
-        ));
-        let most = self.solver.tuning.threads();
-        let thread_counts = std::iter::successors(Some(1), |&threads| {
-            (threads < most).then(|| most.min(2 * threads))
-        });
-        for &backend in &backends {
-            for threads in thread_counts.clone() {
+        let write = self.of_staged(Subject::Write, None);
+        rows.push(Row::new(write, || stages::write(&self.staged_answers, scratch_file()?)));
+        for backend in self.backends() {
+            for threads in self.thread_counts() {
                 let solver = self.solver.clone().backend(backend).threads(threads);
-                rows.push((
-                    of_file("whole", Some(backend.to_string()), Some(threads)),
-                    Box::new(move || self.time_whole(&solver)),
-                ));
+                let whole = self.of_file(Subject::Whole, Some(backend), Some(threads));
+                rows.push(Row::new(whole, move || self.time_whole(&solver)));
             }
         }
-        rows.extend(rival.map(|rival| {
-            (of_file("against", None, None), Box::new(move || self.time_rival(rival)) as Timer)
-        }));
+        if let Some(rival) = rival {
+            let measurement = self.of_file(Subject::Rival, None, None);
+            rows.push(Row::new(measurement, move || self.time_rival(rival)));
+        }
         rows
+    }
+
+    /// The one that was asked for, or else all that run here.
+    fn backends(&self) -> impl Iterator<Item = Backend> {
+        let chosen = self.solver.tuning.backend;
+        let available = Cpu::available().map(Cpu::backend);
+        available.filter(move |&backend| chosen == Backend::Auto || chosen == backend)
+    }
+
+    /// The powers of two below the most that may be used, and that.
+    fn thread_counts(&self) -> impl Iterator<Item = usize> {
+        let most = self.solver.tuning.threads();
+        let next = move |&threads: &usize| (threads < most).then(|| most.min(2 * threads));
+        std::iter::successors(Some(1), next)
+    }
+
+    fn of_file(
+        &self,
+        subject: Subject,
+        backend: Option<Backend>,
+        threads: Option<usize>,
+    ) -> Measurement {
+        let Self { cases, bytes, .. } = *self;
+        Measurement { subject, backend, threads, seconds: Vec::new(), cases, bytes }
+    }
+
+    fn of_staged(&self, subject: Subject, backend: Option<Backend>) -> Measurement {
+        let (cases, bytes) = (self.staged_cases, self.staged.len() as u64);
+        Measurement { cases, bytes, ..self.of_file(subject, backend, Some(1)) }
     }
 
     fn input(&self) -> Result<Input<'static>> {
@@ -173,16 +214,19 @@ impl<'a> Rig<'a> {
             .map_err(unread)
     }
 
-    fn time_stage(&self, stage: stages::Stage, backend: Backend) -> Result<Duration> {
+    fn time_read(&self) -> Result<Duration> {
+        let Solver { problem, tuning, .. } = self.solver;
+        stages::read(problem, tuning.backend, self.input()?).map(|(time, _)| time)
+    }
+
+    fn time_stage(&self, stage: Stage, backend: Backend) -> Result<Duration> {
         let mut answers = Vec::with_capacity(self.staged_answers.len());
         let time = stage(self.solver.problem, backend, &self.staged, &mut answers)?;
-        let differ = || {
-            Error::new(
-                ErrorKind::Io,
-                format!("the {backend} backend's answers are wrong; please report this"),
-            )
-        };
-        (answers == self.staged_answers).then_some(time).ok_or_else(differ)
+        if answers != self.staged_answers {
+            let message = format!("the {backend} backend's answers are wrong; please report this");
+            return Err(Error::new(ErrorKind::Io, message));
+        }
+        Ok(time)
     }
 
     fn time_whole(&self, solver: &Solver) -> Result<Duration> {
@@ -193,21 +237,14 @@ impl<'a> Rig<'a> {
     /// Every run's output is checked, off the clock.
     fn time_rival(&self, rival: &OsStr) -> Result<Duration> {
         let command = SHELL.iter().map(Into::into).chain([rival.into()]).collect();
-        let most_output = self
-            .cases
-            .saturating_mul(2 * self.solver.problem.template.longest() as u64)
-            .saturating_add(1 << 20);
-        let Run { ending, time, stdout, stderr } =
-            Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, most_output)?;
-        let last_words = excerpt(
-            stderr.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default(),
-            200,
-        );
-        let (kind, complaint) = match ending {
+        let longest_answer = self.solver.problem.template.longest() as u64;
+        let most_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
+        let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, most_output)?;
+        let last_words = run.last_words.last().map_or("", String::as_str);
+        let (kind, complaint) = match run.ending {
             Ending::Exited(status) if status.success() => {
-                let output = Received::new("the command's output", stdout, Rules::default());
-                match check(&self.solver, self.input()?, &mut [output], &mut drop)?.remove(0) {
-                    verdict if verdict.is_right() => return Ok(time),
+                match check_command(&self.solver, self.input()?, run.stdout)? {
+                    verdict if verdict.is_right() => return Ok(run.time),
                     verdict => (ErrorKind::Data, format!("gives a wrong answer: {verdict}")),
                 }
             }

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use crate::error::{Error, Result};
+use crate::os;
 
 /// This much is in view at the start of each token, which is more than any answer takes.
 const LOOKAHEAD: usize = 128 << 10;
@@ -48,6 +49,8 @@ pub(crate) struct Received<'a> {
 }
 
 impl<'a> Received<'a> {
+    pub(super) const MOST_AT_ONCE: usize = LOOKAHEAD;
+
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a, rules: Rules) -> Self {
         let (reader, buffer) = (Some(Box::new(reader) as _), vec![0; BUFFER].into());
         Self {
@@ -85,9 +88,7 @@ impl<'a> Received<'a> {
                 Ok(0) => self.reader = None,
                 Ok(len) => self.end += len,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
-                    std::thread::sleep(std::time::Duration::from_millis(1))
-                }
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => os::pause(),
                 Err(cause) => return Err(Error::io(format_args!("read {}", self.name), cause)),
             }
         }
@@ -103,8 +104,6 @@ impl<'a> Received<'a> {
         }
         Ok(is_next)
     }
-
-    pub(super) const MOST_AT_ONCE: usize = LOOKAHEAD;
 
     /// Reads one answer, and returns whether it is the `expected` one.
     pub(super) fn take_answer(&mut self, expected: &[u8]) -> Result<bool> {
@@ -157,7 +156,7 @@ impl<'a> Received<'a> {
         Ok(is_right)
     }
 
-    /// The length of the rest of this line, if that has at most `most` tokens and more lines follow.
+    /// The length of the rest of this line, if it has at most `most` tokens and is not the last.
     fn short_line(&self, most: usize) -> Option<usize> {
         let view = &self.buffer[self.start..self.end.min(self.start + KEPT)];
         let (line, rest) = view.split_at(memchr::memchr(b'\n', view)?);

@@ -1,19 +1,25 @@
 //! Runs someone's command on a file, within limits of time and output.
 //!
-//! Its streams are files without names. Unlike pipes they never block, and they vanish by themselves.
+//! Its streams are unnamed files. Unlike pipes they never block, and they vanish by themselves.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Command, ExitStatus};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::Family;
+use crate::wording::excerpt;
 
 const MOST_STDERR: u64 = 64 << 20;
 /// Of stderr, this much of the end is kept.
 const KEPT_STDERR: u64 = 1024;
+const SHOWN_CHARS: usize = 200;
+/// Between looks at the command lies a hundredth of its time so far, within these limits.
+const SHORTEST_NAP: Duration = Duration::from_micros(100);
+const LONGEST_NAP: Duration = Duration::from_millis(5);
 
 pub(crate) struct Runner {
     /// A program and its arguments.
@@ -22,27 +28,28 @@ pub(crate) struct Runner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(super) enum Ending {
     Exited(ExitStatus),
     TimedOut,
     Flooded,
 }
 
-pub(crate) struct Run {
+pub(super) struct Run {
     pub ending: Ending,
     pub time: Duration,
     /// To be read from its start.
     pub stdout: File,
-    pub stderr: Vec<u8>,
+    /// The last lines of stderr that are not blank, fit to be shown.
+    pub last_words: Vec<String>,
 }
 
-pub(crate) fn scratch_file() -> Result<File> {
+pub(super) fn scratch_file() -> Result<File> {
     tempfile::tempfile().map_err(|cause| Error::io("create a temporary file", cause))
 }
 
 impl Runner {
     /// Runs the command on all of `input`. Nothing that it started is left running.
-    pub fn run(&self, input: &File, most_output: u64) -> Result<Run> {
+    pub(super) fn run(&self, input: &File, most_output: u64) -> Result<Run> {
         let failed = |cause| Error::io("run the command", cause);
         let (mut stdout, stderr) = (scratch_file()?, scratch_file()?);
         let mut command = self.prepare([input, &stdout, &stderr]).map_err(failed)?;
@@ -60,16 +67,13 @@ impl Runner {
                 }
                 Some(status) => break Ending::Exited(status),
                 None if started.elapsed() > self.timeout => break Ending::TimedOut,
-                None => std::thread::sleep(
-                    (started.elapsed() / 100)
-                        .clamp(Duration::from_micros(100), Duration::from_millis(5)),
-                ),
+                None => sleep((started.elapsed() / 100).clamp(SHORTEST_NAP, LONGEST_NAP)),
             }
         };
         let time = started.elapsed();
         drop(family);
         stdout.rewind().map_err(failed)?;
-        Ok(Run { ending, time, stdout, stderr: tail(&stderr).map_err(failed)? })
+        Ok(Run { ending, time, stdout, last_words: last_lines(&stderr).map_err(failed)? })
     }
 
     fn prepare(&self, [mut stdin, stdout, stderr]: [&File; 3]) -> io::Result<Command> {
@@ -85,8 +89,10 @@ impl Runner {
     }
 }
 
-fn tail(mut file: &File) -> io::Result<Vec<u8>> {
+fn last_lines(mut file: &File) -> io::Result<Vec<String>> {
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(KEPT_STDERR)))?;
-    file.take(KEPT_STDERR).read_to_end(&mut tail).map(|_| tail)
+    file.take(KEPT_STDERR).read_to_end(&mut tail)?;
+    let lines = tail.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    Ok(lines.filter(|line| !line.is_empty()).map(|line| excerpt(line, SHOWN_CHARS)).collect())
 }

@@ -13,6 +13,7 @@ use super::validate::Validator;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::output::{Destination, write_block};
+use crate::parse::Framing;
 use crate::solver::Solver;
 
 /// Each profile with its number of tests, if tests are large.
@@ -140,8 +141,8 @@ impl Suite<'_> {
             }
             None => (PLAN.to_vec(), listed("branches", self.witnesses()?)),
         };
-        let (repeats, mut seeds) =
-            ((LEAST_CASES / cases).clamp(1, MOST_REPEATS), Dice::new(self.seed, 0));
+        let repeats = (LEAST_CASES / cases).clamp(1, MOST_REPEATS);
+        let mut seeds = Dice::new(self.seed, 0);
         for (mut profile, count) in plan {
             // Cases such as powers of two are too rare for `uniform`.
             if self.profile.is_none()
@@ -174,7 +175,7 @@ impl Suite<'_> {
         })?;
         let coverage = Coverage::new(&self.generator.domain);
         // On one thread the first witnesses are always the same.
-        let mut pass = self.solver.clone().threads(1).framing(crate::Framing::Eof).pass();
+        let mut pass = self.solver.clone().threads(1).framing(Framing::Eof).pass();
         pass.stages.limits = Some(&coverage);
         pass.stages.answers = None;
         pass.run(Input::slice(&lines), &mut drop, |_| Ok(()))?;
@@ -190,8 +191,8 @@ impl Suite<'_> {
         }
         input.finish()?;
         let input = File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?;
-        let (mut pass, mut answers) =
-            (self.solver.pass(), Destination::open(Some(&path.with_extension("ans")), &[])?);
+        let mut pass = self.solver.pass();
+        let mut answers = Destination::open(Some(&path.with_extension("ans")), &[])?;
         pass.stages.limits = Some(coverage);
         let tally = pass.write(Input::reader(input), &mut answers, &mut drop)?;
         answers.finish().map(|()| tally.cases)

@@ -3,10 +3,12 @@
 
 mod limits;
 mod mapping;
+mod pause;
 mod watched;
 
 pub(crate) use limits::affordable_threads;
 pub(crate) use mapping::Mapping;
+pub(crate) use pause::pause;
 pub(crate) use watched::Watched;
 
 #[cfg(feature = "cli")]

@@ -53,15 +53,19 @@ mod tests {
     use crate::error::Error;
 
     /// Takes a little at a time, and is interrupted in between.
-    struct Halting(Vec<u8>, bool);
+    #[derive(Default)]
+    struct Halting {
+        taken: Vec<u8>,
+        interrupted: bool,
+    }
 
     impl Write for Halting {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.1 = !self.1;
-            if self.1 {
+            self.interrupted = !self.interrupted;
+            if self.interrupted {
                 Err(io::ErrorKind::Interrupted.into())
             } else {
-                self.0.write(&bytes[..bytes.len().min(99_999)])
+                self.taken.write(&bytes[..bytes.len().min(99_999)])
             }
         }
 
@@ -73,16 +77,14 @@ mod tests {
     #[test]
     fn all_that_came_before_an_error_is_written() {
         for len in [0, 1, PIECE - 1, PIECE, PIECE + 1, 3 * PIECE + 7] {
-            let (bytes, mut output) = (
-                (0..len).map(|at| (at % 251) as u8).collect::<Vec<_>>(),
-                Halting(Vec::new(), false),
-            );
+            let bytes = (0..len).map(|at| (at % 251) as u8).collect::<Vec<_>>();
+            let mut output = Halting::default();
             let result = Gathered::during(&mut output, |gathered| {
                 bytes.chunks(61_001).try_for_each(|block| write_block(gathered, block))?;
                 Err::<(), _>(Error::usage("bad input"))
             });
             assert_eq!(result.unwrap_err().to_string(), "bad input");
-            assert!(output.0 == bytes, "{len}");
+            assert!(output.taken == bytes, "{len}");
         }
     }
 }

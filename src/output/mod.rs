@@ -6,16 +6,13 @@ mod destination;
 mod gathered;
 
 use std::io::{self, Write};
-use std::time::Duration;
 
 use crate::error::{Error, Result};
+use crate::os;
 #[cfg(feature = "cli")]
 pub(crate) use destination::{Destination, Outcome, replaced_entry};
 #[cfg(feature = "cli")]
 pub(crate) use gathered::Gathered;
-
-/// How long to leave a writer alone that can take nothing yet.
-const PAUSE: Duration = Duration::from_millis(1);
 
 /// Writes and flushes all of `bytes`, through any short, interrupted or postponed writes.
 pub(crate) fn write_block(output: &mut (impl Write + ?Sized), mut bytes: &[u8]) -> Result<()> {
@@ -33,7 +30,7 @@ fn persist<T>(mut attempt: impl FnMut() -> io::Result<T>) -> Result<T> {
     loop {
         match attempt() {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => std::thread::sleep(PAUSE),
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => os::pause(),
             result => return result.map_err(|cause| Error::io("write the output", cause)),
         }
     }

@@ -44,7 +44,7 @@ impl Fault {
 
     /// The line or token `text`, at `offset`, goes on for too long.
     #[cold]
-    pub(crate) fn too_long(offset: usize, what: &str, text: &[u8]) -> Self {
+    pub(super) fn too_long(offset: usize, what: &str, text: &[u8]) -> Self {
         let cause = binary_hint(text);
         let mebibytes = LONGEST_LINE >> 20;
         Self::new(offset, format!("this {what} is longer than the limit of {mebibytes} MiB{cause}"))
@@ -103,7 +103,8 @@ fn likely_cause(token: &[u8]) -> Option<&'static str> {
     } else if numeric_but_for("_'\u{a0}\u{202f}".as_bytes()) {
         "digits cannot be grouped"
     } else if numeric_but_for(b",;. \t\"") && (has(b',') || has(b';') || has(b' ') || has(b'\t')) {
-        "a file uses one kind of separator, and numbers have no thousands separator or decimal comma"
+        "a file uses one kind of separator, \
+         and numbers have no thousands separator or decimal comma"
     } else if has(b'"') {
         "a quoted cell holds one integer and nothing else"
     } else if token.starts_with(b"```") {

@@ -2,6 +2,7 @@
 
 use super::fault::{Fault, is_binary};
 use super::grammar::{Framing, Grammar, Shape, Style};
+use super::lines::line_end_len;
 use super::plain::{Cursor, is_sentinel};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
 use crate::wording::{counted, quote};
@@ -38,7 +39,7 @@ impl<'a> Head<'a> {
         self.title_seen || self.header_seen
     }
 
-    pub fn awaits_count(&self) -> bool {
+    fn awaits_count(&self) -> bool {
         !self.count_seen && matches!(self.framing, None | Some(Framing::Count))
     }
 
@@ -92,7 +93,7 @@ impl<'a> Head<'a> {
     /// In free form, reads the token that `text` starts with. Returns `None` if that is no number,
     /// and so perhaps the start of a title.
     pub fn read_token(&mut self, text: &[u8]) -> Result<Option<(Line, usize)>, Fault> {
-        if let len @ 1.. = blank_len(text).max(super::lines::line_end_len(text)) {
+        if let len @ 1.. = blank_len(text).max(line_end_len(text)) {
             return Ok(Some((Line::Blank, len)));
         }
         let token = Cursor::default().take_token(text)?;
@@ -125,10 +126,8 @@ impl<'a> Head<'a> {
     }
 
     fn read_count(&mut self, text: &[u8], token: std::ops::Range<usize>) -> Result<u64, Fault> {
-        let Grammar { style, separator, .. } = self.grammar;
         let offset = token.start;
-        let count =
-            Spelling { style, in_cell: separator.is_some(), wide: false }.read(text, token)?;
+        let count = Spelling::of(&self.grammar, false).read(text, token)?;
         (self.count_seen, self.framing) = (true, Some(Framing::Count));
         let negative = |_| Fault::new(offset, format!("the count of cases is negative: {count}"));
         count.try_into().map_err(negative)

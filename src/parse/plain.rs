@@ -163,7 +163,7 @@ impl<'g> PlainParser<'g> {
                 Some(first) if closers.any() => {
                     return Err(self.after_the_end(block, first, closers));
                 }
-                Some(_) if lines_read == 0 && self.is_sentinel(block, tokens.clone()) => {
+                Some(_) if lines_read == 0 && is_sentinel(&self.grammar, block, tokens.clone()) => {
                     cursor.closers.sentinel = true;
                 }
                 Some(_) => {
@@ -198,7 +198,7 @@ impl<'g> PlainParser<'g> {
                     return Err(Fault::new(token.start, message));
                 }
                 first_extra.get_or_insert(token.start);
-                self.spelling(true).read(block, token)?;
+                Spelling::of(&self.grammar, true).read(block, token)?;
             }
             found += 1;
         }
@@ -228,7 +228,7 @@ impl<'g> PlainParser<'g> {
         {
             let mut ahead = *cursor;
             let tokens = sentinel.words.iter().map_while(|_| ahead.take_token(block).ok());
-            if self.is_sentinel(block, tokens) && !ahead.closers.any() {
+            if is_sentinel(&self.grammar, block, tokens) && !ahead.closers.any() {
                 *cursor = ahead;
                 cursor.closers.sentinel = true;
             }
@@ -252,17 +252,9 @@ impl<'g> PlainParser<'g> {
 
     fn read_value(&mut self, block: &[u8], token: Range<usize>, field: usize) -> Result<(), Fault> {
         self.offsets[field] = token.start;
-        self.values[field] =
-            self.spelling(self.grammar.shape.fields[field].wide).read(block, token)?;
+        let wide = self.grammar.shape.fields[field].wide;
+        self.values[field] = Spelling::of(&self.grammar, wide).read(block, token)?;
         Ok(())
-    }
-
-    fn spelling(&self, wide: bool) -> Spelling {
-        Spelling { style: self.grammar.style, in_cell: self.grammar.separator.is_some(), wide }
-    }
-
-    fn is_sentinel(&self, block: &[u8], tokens: impl Iterator<Item = Range<usize>>) -> bool {
-        is_sentinel(&self.grammar, block, tokens)
     }
 
     /// Blocks end between cases, so one that ends before a later field is the input's last.
@@ -295,8 +287,7 @@ pub(super) fn is_sentinel(
     mut tokens: impl Iterator<Item = Range<usize>>,
 ) -> bool {
     let Some(sentinel) = grammar.sentinel else { return false };
-    let spelling =
-        Spelling { style: grammar.style, in_cell: grammar.separator.is_some(), wide: true };
+    let spelling = Spelling::of(grammar, true);
     let all_match = sentinel.words.iter().enumerate().all(|(index, word)| {
         tokens.next().is_some_and(|token| match &sentinel.numbers {
             Some(numbers) => spelling.read(block, token) == Ok(numbers[index]),

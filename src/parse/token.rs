@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fault::Fault;
-use super::grammar::Style;
+use super::grammar::{Grammar, Style};
 use crate::wording::quote;
 
 /// The three spaces that Unicode calls no-break.
@@ -12,7 +12,7 @@ const MINUS_SIGN: &str = "\u{2212}";
 
 /// The length of the space or tab that `bytes` starts with, or 0.
 #[inline]
-pub(crate) fn blank_len(bytes: &[u8]) -> usize {
+pub(super) fn blank_len(bytes: &[u8]) -> usize {
     match bytes.first() {
         Some(b' ' | b'\t') => 1,
         Some(0x80..) => {
@@ -120,6 +120,10 @@ pub(super) struct Spelling {
 }
 
 impl Spelling {
+    pub fn of(grammar: &Grammar, wide: bool) -> Self {
+        Self { style: grammar.style, in_cell: grammar.separator.is_some(), wide }
+    }
+
     /// The value of the token at `range` of `block`.
     #[inline]
     pub fn read(self, block: &[u8], range: Range<usize>) -> Result<i128, Fault> {

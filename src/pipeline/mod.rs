@@ -174,7 +174,8 @@ impl Pass<'_> {
         let mapping = feed.mapping();
         let mut blocks = Blocks { feed, cutter, cases: 0, ended: false };
         // Nobody waits for an idle stream only to learn by how much its count is wrong.
-        let (doomed, mut read_to_end, mut abandoned) = (AtomicBool::new(false), true, false);
+        let doomed = AtomicBool::new(false);
+        let (mut read_to_end, mut abandoned) = (true, false);
 
         let threads = threads::run(
             &job,

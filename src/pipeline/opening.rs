@@ -54,7 +54,7 @@ impl Opening {
     }
 }
 
-/// Where a case starts with a lone value, as a count does, only the number of lines tells them apart.
+/// Where a case starts with a lone value, only the number of lines tells that from a count.
 pub(super) fn framing_by_length(feed: &mut Feed, shape: &Shape) -> Result<Framing> {
     let lines = |text: &[u8]| {
         let lines = text[..text.len().min(SURVEYED_BYTES)].split(|&byte| byte == b'\n');

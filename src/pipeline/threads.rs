@@ -13,6 +13,10 @@ use crate::error::{Error, Result};
 
 /// Starting threads costs about as much as working on this many bytes.
 const WORTH_THREADS: usize = 1 << 20;
+/// Enough to keep everyone busy while one thread is held up in a write.
+const PARCELS_PER_HELPER: usize = 5;
+/// With more than this waiting for each helper, the calling thread is ahead.
+const BACKLOG_PER_HELPER: usize = 2;
 
 /// Work that can be done on parcels in any order.
 pub(crate) trait Job: Sync {
@@ -111,7 +115,7 @@ where
         let mut state = self.lock();
         while !state.stopped && (ended.is_none() || state.committed < state.supplied) {
             // Alone, this thread must finish each parcel before a read can block it.
-            let keep_filled = 2 * helpers.unwrap_or(0);
+            let keep_filled = BACKLOG_PER_HELPER * helpers.unwrap_or(0);
             if ended.is_none()
                 && state.filled.len() <= keep_filled
                 && let Some(mut parcel) = state.free.pop()
@@ -142,8 +146,11 @@ where
                 state = self.work_or_wait(state, VecDeque::pop_back, &mut scratch, &self.progress);
             }
         }
-        let unreached = state.stopped;
-        ended.filter(|_| !unreached).unwrap_or(Ok(())).map(|()| 1 + helpers.unwrap_or(0))
+        match ended {
+            // Once the commit has broken off, the source's error lies beyond what counts.
+            Some(Err(error)) if !state.stopped => Err(error),
+            _ => Ok(1 + helpers.unwrap_or(0)),
+        }
     }
 
     /// Returns how many the system allowed. No parcel may be under way.
@@ -154,8 +161,7 @@ where
     ) -> usize {
         let spawn = |_: &usize| thread::Builder::new().spawn_scoped(scope, || self.help()).is_ok();
         let helpers = (0..wanted).take_while(spawn).count();
-        // Enough to keep everyone busy while one thread is held up in a write.
-        let more = 5 * helpers;
+        let more = PARCELS_PER_HELPER * helpers;
         let mut state = self.lock();
         state.free.reserve(more + 1);
         state.free.extend((0..more).map(|_| self.job.parcel()));

@@ -123,8 +123,8 @@ impl Worker<'_> {
                 }
             }
             if let Some(emitter) = &mut self.emitter {
-                let (start, before) =
-                    (parcel.text.as_bytes().len(), parcel.cases_before + parcel.cases);
+                let start = parcel.text.as_bytes().len();
+                let before = parcel.cases_before + parcel.cases;
                 emitter.emit(&self.answers.columns, good, before, &mut parcel.text);
                 if self.answer_ends {
                     emitter.row_ends(good, start, &mut parcel.answer_ends);

@@ -51,8 +51,9 @@ macro_rules! with_fields {
     };
     (@as $type:ty, $cases:ident, [$($field:ident),*]: $lane:ident => $body:expr) => {{
         type $lane = $type;
-        let mut columns = $cases.columns.iter().map(|column| &column.lanes::<$lane>()[..$cases.rows()]);
-        $(let $field = &columns.next().unwrap_or_default()[..$cases.rows()];)*
+        let rows = $cases.rows();
+        let mut columns = $cases.columns.iter().map(|column| &column.lanes::<$lane>()[..rows]);
+        $(let $field = &columns.next().unwrap_or_default()[..rows];)*
         $body
     }};
 }
@@ -116,7 +117,8 @@ impl Kernel for Krug {
                     let wall = if krug < doran { doran } else { n.wrapping_sub(doran) };
                     if krug == doran { 0 } else { wall }
                 };
-                answers[row] = chase(r_krug[row], r_doran[row]).max(chase(c_krug[row], c_doran[row]));
+                let along_rows = chase(r_krug[row], r_doran[row]);
+                answers[row] = along_rows.max(chase(c_krug[row], c_doran[row]));
                 // A negative coordinate reads as a huge unsigned one.
                 let within = |coordinate: T| coordinate.cast_unsigned() <= n.cast_unsigned();
                 all_on_board &= (n >= 1)

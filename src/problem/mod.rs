@@ -67,8 +67,9 @@ impl Problem {
     }
 
     pub(crate) fn of_formula(name: &str, formula: Formula) -> Self {
-        let (shape, template, formula) =
-            (formula.shape.clone(), formula.template.clone(), Arc::new(formula));
+        let shape = formula.shape.clone();
+        let template = formula.template.clone();
+        let formula = Arc::new(formula);
         Self {
             name: name.into(),
             shape,

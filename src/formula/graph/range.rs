@@ -27,7 +27,7 @@ impl Range {
         values.into_iter().map(Self::of).reduce(Self::join).unwrap_or(Self::ALL)
     }
 
-    fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 

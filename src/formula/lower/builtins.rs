@@ -219,7 +219,7 @@ impl<'a> Lowering<'a> {
                 self.arithmetic(Operator::Add, &sum, item, span)
             }),
             (Sorted, _) => {
-                // Sorting backwards between two reversals keeps equal items in order, as Python does.
+                // Sorting between two reversals keeps equal items in order, as Python does.
                 let mut items = self.reversed_if(reversed, items, span)?;
                 for index in (1..items.len()).flat_map(|end| (1..=end).rev()) {
                     let (first, second) = (&items[index - 1], &items[index]);

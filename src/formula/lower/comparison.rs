@@ -83,17 +83,13 @@ impl<'a> Lowering<'a> {
                     this.same_text(a, b, span)?
                 }
                 (Value::Text(_), Value::Text(_)) => {
-                    return Err(Mistake::new(
-                        span,
-                        "strings can be compared only with `==` and `!=`",
-                    ));
+                    let message = "strings can be compared only with `==` and `!=`";
+                    return Err(Mistake::new(span, message));
                 }
                 _ if relation == Binary::Equal => Node::FALSE,
                 _ => {
-                    return Err(Mistake::wrong_type(
-                        span,
-                        format!("{} and {} have no order", a.kind(), b.kind()),
-                    ));
+                    let message = format!("{} and {} have no order", a.kind(), b.kind());
+                    return Err(Mistake::wrong_type(span, message));
                 }
             }))
         })?;

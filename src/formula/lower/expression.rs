@@ -94,10 +94,8 @@ impl<'a> Lowering<'a> {
             size += values;
             if depth >= MOST_TUPLE_NESTING || size > MOST_TUPLE_VALUES {
                 let limit = format!("{MOST_TUPLE_VALUES} values nested {MOST_TUPLE_NESTING} deep");
-                return Err(Mistake::new(
-                    span,
-                    format!("this is larger than the limit of {limit}"),
-                ));
+                let message = format!("this is larger than the limit of {limit}");
+                return Err(Mistake::new(span, message));
             }
         }
         self.spend(size, span).map(|()| Value::Sequence(brackets, items.into()))
@@ -215,8 +213,8 @@ impl<'a> Lowering<'a> {
         call: &'a Call,
         span: Span,
     ) -> Checked<Vec<Value<'a>>> {
-        let (parameters, given) =
-            (&function.parameters, call.arguments.len() + call.keywords.len());
+        let parameters = &function.parameters;
+        let given = call.arguments.len() + call.keywords.len();
         if given != parameters.len() {
             let (name, expected) = (&function.name.text, counted(parameters.len(), "argument"));
             return Err(Mistake::new(span, format!("`{name}` takes {expected}, not {given}")));
@@ -280,10 +278,8 @@ impl<'a> Lowering<'a> {
     fn item(&mut self, sequence: &Value<'a>, position: Node, span: Span) -> Checked<Value<'a>> {
         let items = self.items(sequence, span)?;
         let [least, count] = [-1, 1].map(|sign| self.graph.constant(sign * items.len() as i128));
-        let (above, below) = (
-            self.graph.binary(Binary::AtMost, least, position),
-            self.graph.binary(Binary::Less, position, count),
-        );
+        let above = self.graph.binary(Binary::AtMost, least, position);
+        let below = self.graph.binary(Binary::Less, position, count);
         let inside = self.graph.and(above, below);
         self.require(inside, span, "the index is out of range")?;
         let from_end = self.graph.binary(Binary::Less, position, Node::ZERO);

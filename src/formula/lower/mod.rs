@@ -86,7 +86,7 @@ impl<'a> Lowering<'a> {
         fields.map(|field| Value::integer(self.graph.add(Operation::Field(field)))).collect()
     }
 
-    /// The value of a call whose result is used. `None` is from a function that no case gets through.
+    /// The value of a call whose result is used. `None` means that no case gets through it.
     fn returned(&mut self, function: &Function, result: Option<Value<'a>>) -> Checked<Value<'a>> {
         let value = result.unwrap_or(Value::integer(Node::ZERO));
         if always_returns(&function.body) && value.without_nothing().is_none() {
@@ -142,7 +142,8 @@ impl<'a> Lowering<'a> {
         self.spend(1, span)?;
         if self.depth >= MOST_INLINED_NESTING {
             let message = format!(
-                "with helpers written out, this is nested deeper than the limit of {MOST_INLINED_NESTING} levels"
+                "with helpers written out, \
+                 this is nested deeper than the limit of {MOST_INLINED_NESTING} levels"
             );
             return Err(Mistake::new(span, message));
         }

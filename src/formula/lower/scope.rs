@@ -8,7 +8,7 @@ use crate::formula::graph::{End, Node, Operation};
 use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Function, Name};
 
-/// Each with the place of an assignment to it. In order, so that a file always gives the same graph.
+/// Each with the place of an assignment to it. Sorted, so that a file always gives one graph.
 pub(super) type Variables<'a> = BTreeMap<&'a str, (Value<'a>, Span)>;
 
 #[derive(Default)]

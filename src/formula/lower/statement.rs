@@ -64,8 +64,8 @@ impl<'a> Lowering<'a> {
                 targets.iter().try_for_each(|target| self.bind(target, &value))?;
             }
             Statement::Update(name, operator, operand) => {
-                let (old, span) =
-                    (self.look_up(&name.text, name.span)?, name.span.to(operand.span));
+                let old = self.look_up(&name.text, name.span)?;
+                let span = name.span.to(operand.span);
                 let operand = self.expression(operand)?;
                 let new = self.operate(*operator, &old, &operand, span)?;
                 self.assign(name, new);

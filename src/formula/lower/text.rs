@@ -29,10 +29,8 @@ impl<'a> Lowering<'a> {
         self.spend(1 + text.len() / 64, span)?;
         let index = self.words.add(text);
         if self.words.bytes() > MOST_TEXT {
-            return Err(Mistake::new(
-                span,
-                format!("the strings pass the limit of {} MiB in all", MOST_TEXT >> 20),
-            ));
+            let message = format!("the strings pass the limit of {} MiB in all", MOST_TEXT >> 20);
+            return Err(Mistake::new(span, message));
         }
         Ok(index)
     }
@@ -69,10 +67,8 @@ impl<'a> Lowering<'a> {
             }
         }
         if joined.len() > MOST_PIECES {
-            return Err(Mistake::new(
-                span,
-                format!("this text has more than the limit of {MOST_PIECES} parts"),
-            ));
+            let message = format!("this text has more than the limit of {MOST_PIECES} parts");
+            return Err(Mistake::new(span, message));
         }
         Ok(Value::Text(joined.into()))
     }
@@ -116,29 +112,44 @@ impl<'a> Lowering<'a> {
     ) -> Checked<Value<'a>> {
         self.for_each_kind(value, span, &mut |this, value| match (value, format) {
             (Value::Text(_), None) => Ok(value.clone()),
-            (Value::Text(_), Some(Format { kind: Some(b'd'), .. } | Format { align: Some(Align::AfterSign), .. }))
+            (Value::Text(_), Some(Format { kind: Some(b'd'), .. }))
+            | (Value::Text(_), Some(Format { align: Some(Align::AfterSign), .. }))
             | (Value::Number(_), Some(Format { kind: Some(b's'), .. })) => {
                 Err(Mistake::wrong_type(span, format!("this format is not for {}", value.kind())))
             }
             (Value::Text(pieces), Some(format)) => this.padded(pieces, format.padding(false), span),
-            (Value::Sequence(..), _) => Err(Mistake::new(span, format!("{} cannot be printed here", value.kind()))
-                .hint("an answer is an integer, a string or a flat tuple of them; `tuple(...)` converts a list")),
-            _ => {
-                let Number { node, is_bool } = this.number(value, span)?;
-                let padding = format.map_or(Padding::NONE, |format| format.padding(true));
-                let digits = match this.graph.value(node) {
-                    Some(known) => this.word(&padding.around(&known.to_string()), span)?,
-                    None => Piece::Number { value: node, shown: Node::TRUE, padding },
-                };
-                let digits = Value::Text([digits].into());
-                if format.is_some() || is_bool == Node::FALSE {
-                    return Ok(digits);
-                }
-                let (yes, no, truth) = (this.word("True", span)?, this.word("False", span)?, this.graph.truth(node));
-                let name = this.merge_text(truth, &[yes], &[no], span)?;
-                this.merge(is_bool, &name, &digits, span)
+            (Value::Sequence(..), _) => {
+                let message = format!("{} cannot be printed here", value.kind());
+                Err(Mistake::new(span, message).hint(
+                    "an answer is an integer, a string or a flat tuple of them; \
+                     `tuple(...)` converts a list",
+                ))
             }
+            _ => this.formatted_number(value, format, span),
         })
+    }
+
+    /// Without a `format`, a truth value prints as its name.
+    fn formatted_number(
+        &mut self,
+        value: &Value<'a>,
+        format: Option<Format>,
+        span: Span,
+    ) -> Checked<Value<'a>> {
+        let Number { node, is_bool } = self.number(value, span)?;
+        let padding = format.map_or(Padding::NONE, |format| format.padding(true));
+        let digits = match self.graph.value(node) {
+            Some(known) => self.word(&padding.around(&known.to_string()), span)?,
+            None => Piece::Number { value: node, shown: Node::TRUE, padding },
+        };
+        let digits = Value::Text([digits].into());
+        if format.is_some() || is_bool == Node::FALSE {
+            return Ok(digits);
+        }
+        let (yes, no) = (self.word("True", span)?, self.word("False", span)?);
+        let truth = self.graph.truth(node);
+        let name = self.merge_text(truth, &[yes], &[no], span)?;
+        self.merge(is_bool, &name, &digits, span)
     }
 
     fn padded(&mut self, pieces: &[Piece], padding: Padding, span: Span) -> Checked<Value<'a>> {
@@ -269,10 +280,8 @@ impl<'a> Lowering<'a> {
                     Piece::Number { value: a, shown: this, padding },
                     Piece::Number { value: b, shown: that, .. },
                 ) => {
-                    let (value, shown) = (
-                        self.graph.select(condition, a, b),
-                        self.graph.select(condition, this, that),
-                    );
+                    let value = self.graph.select(condition, a, b);
+                    let shown = self.graph.select(condition, this, that);
                     Piece::Number { value, shown, padding }
                 }
                 (unlike, _) => unlike,

@@ -32,7 +32,9 @@ impl<'p> Machine<'p> {
             let mut all_held = true;
             for instruction in &plan.instructions {
                 let column = |index: usize| read(instruction.operands[index], cases, registers);
-                all_held &= with_lane!(instruction.width, T => execute::<T>(instruction, column, rows, result));
+                all_held &= with_lane!(instruction.width, T => {
+                    execute::<T>(instruction, column, rows, result)
+                });
                 std::mem::swap(result, &mut registers[instruction.register]);
             }
             for (output, &(operand, width)) in outputs.iter_mut().zip(&plan.outputs) {
@@ -64,7 +66,10 @@ fn narrowed(values: &Column, width: Width, rows: usize) -> Width {
 
 /// Evaluates `$body` with `$known` a constant equal to `$value`, so that each gets its own loop.
 macro_rules! for_known {
-    ($value:expr, $kind:ident [$($variant:ident)*], $known:ident => $body:expr $(, else $other:expr)?) => {
+    (
+        $value:expr, $kind:ident [$($variant:ident)*],
+        $known:ident => $body:expr $(, else $other:expr)?
+    ) => {
         match $value {
             $($kind::$variant => {
                 const $known: $kind = $kind::$variant;
@@ -93,10 +98,12 @@ fn execute<'a, T: Integer>(
         Action::Unary(operation) => for_known!(operation, Unary [Abs BitLength BitCount Isqrt],
             KNOWN => map(out, [operand(0)], #[inline(always)] |[a]| a.unary(KNOWN))),
         Action::Binary(operation) => for_known!(operation, Binary [
-                Add Subtract Multiply Divide Modulo Power ShiftLeft ShiftRight And Or Xor Min Max Gcd
-                Less AtMost Equal Unequal
-            ],
-            KNOWN => map(out, [operand(0), operand(1)], #[inline(always)] |[a, b]| a.binary(KNOWN, b))),
+            Add Subtract Multiply Divide Modulo Power ShiftLeft ShiftRight And Or Xor Min Max
+            Gcd Less AtMost Equal Unequal
+        ],
+        KNOWN => map(out, [operand(0), operand(1)], #[inline(always)] |[a, b]| {
+            a.binary(KNOWN, b)
+        })),
         Action::Fits(operation) => map(out, [operand(0), operand(1)], |[a, b]| {
             T::wrap(checked(operation, a.wide(), b.wide()).is_some().into())
         }),
@@ -117,7 +124,9 @@ fn execute<'a, T: Integer>(
         Action::Require(relation) => {
             let pairs = operand(0)[..rows].iter().zip(operand(1));
             return for_known!(relation, Binary [Less AtMost Equal Unequal],
-                KNOWN => pairs.fold(true, |all, (&a, &b)| all & (a.binary(KNOWN, b) != T::default())),
+                KNOWN => pairs.fold(true, |all, (&a, &b)| {
+                    all & (a.binary(KNOWN, b) != T::default())
+                }),
                 else false);
         }
     }

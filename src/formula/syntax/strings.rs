@@ -70,8 +70,10 @@ impl Parser<'_> {
         let format = match &text[end..close] {
             "" | ":" => None,
             specification => Some(format(specification).ok_or_else(|| {
-                Mistake::new((start + end..start + close).into(), "this format is not supported").hint(format!(
-                    "a format is a fill, an alignment and a width up to {WIDEST_FIELD}, as in `:02` or `:>5`"
+                let span = (start + end..start + close).into();
+                Mistake::new(span, "this format is not supported").hint(format!(
+                    "a format is a fill, an alignment and a width up to {WIDEST_FIELD}, \
+                     as in `:02` or `:>5`"
                 ))
             })?),
         };

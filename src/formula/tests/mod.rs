@@ -30,8 +30,8 @@ fn batches(random: &mut Random, shape: Option<&Shape>) -> Vec<Vec<Case>> {
 
 /// Each case's answer, or `None` where it is rejected.
 fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Case]) -> Vec<Option<String>> {
-    let (mut evaluate, mut emitter) =
-        (formula.evaluator(cpu), Emitter::new(&formula.template, cpu));
+    let mut evaluate = formula.evaluator(cpu);
+    let mut emitter = Emitter::new(&formula.template, cpu);
     let (mut cases, mut columns) = (Cases::new(3), Answers::new(formula.template.columns()));
     let mut answers = Vec::new();
     while answers.len() < batch.len() {

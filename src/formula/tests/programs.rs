@@ -10,41 +10,47 @@ const RULES: [(char, usize, &str); 8] = [
         'K',
         30,
         "0;1;2;3;5;7;8;10;31;32;63;64;100;127;(-1);(-2);(-7);(-64);True;False;1000000007;46341;\
-               2147483647;2147483648;(-2147483648);4294967296;10**18;9223372036854775807;\
-               (-9223372036854775808);18446744073709551615",
+         2147483647;2147483648;(-2147483648);4294967296;10**18;9223372036854775807;\
+         (-9223372036854775808);18446744073709551615",
     ),
     ('V', 7, "a;b;c;a;b;c;x"),
     (
         'I',
         3,
-        "#V;#V;#K;(#I + #I);(#I - #I);(#I * #I);(#I // #I);(#I % #I);(#I // #K);(#I % #K);(#I & #I);\
-              (#I | #I);(#I ^ #I);(#I >> #I);(#I << (#I & 63));(#V << #I);(#V ** (#I % 5));((#I % 3 - 1) ** #V);\
-              (2 ** (#V % 127));(-#I);(~#I);(+#I);abs(#I);min(#I, #I);max(#I, #I, #I);min(#S);sum(#S);int(#B);#B;\
-              (#I if #B else #I);(#I and #I);(#I or #I);(#I and #I or #I);gcd(#I, #I);lcm(#V, #I);isqrt(abs(#I));\
-              isqrt(#I);pow(#I, abs(#I), #I);(#I).bit_length();(#I).bit_count();#S[#I % 2];#S[-1];#S[#I];\
-              [3, 1, 4, 1, 5, -9][#I % 7 - 1];helper(#I, #I);(#I + #I * #I - #I);(#V // #I if #V else #I)",
+        "#V;#V;#K;(#I + #I);(#I - #I);(#I * #I);(#I // #I);(#I % #I);(#I // #K);(#I % #K);\
+         (#I & #I);(#I | #I);(#I ^ #I);(#I >> #I);(#I << (#I & 63));(#V << #I);(#V ** (#I % 5));\
+         ((#I % 3 - 1) ** #V);(2 ** (#V % 127));(-#I);(~#I);(+#I);abs(#I);min(#I, #I);\
+         max(#I, #I, #I);min(#S);sum(#S);int(#B);#B;(#I if #B else #I);(#I and #I);(#I or #I);\
+         (#I and #I or #I);gcd(#I, #I);lcm(#V, #I);isqrt(abs(#I));isqrt(#I);pow(#I, abs(#I), #I);\
+         (#I).bit_length();(#I).bit_count();#S[#I % 2];#S[-1];#S[#I];\
+         [3, 1, 4, 1, 5, -9][#I % 7 - 1];helper(#I, #I);(#I + #I * #I - #I);\
+         (#V // #I if #V else #I)",
     ),
     (
         'B',
         2,
-        "(#V < #V);(#V > #K);(#I < #I);(#I <= #I);(#I == #I);(#I != #I);(#I >= #I);(#I < #I <= #I);(not #I);\
-              (#B and #B);(#B or #B);(#B ^ #B);(#I in #S);(#I not in #S);(#I in range(#I, #I));(#S < #S);(#S == #S);\
-              (#S >= #S);(#W == #W);(#W in ('NO', ''));bool(#T);(#V % 2 == 0)",
+        "(#V < #V);(#V > #K);(#I < #I);(#I <= #I);(#I == #I);(#I != #I);(#I >= #I);\
+         (#I < #I <= #I);(not #I);(#B and #B);(#B or #B);(#B ^ #B);(#I in #S);(#I not in #S);\
+         (#I in range(#I, #I));(#S < #S);(#S == #S);(#S >= #S);(#W == #W);(#W in ('NO', ''));\
+         bool(#T);(#V % 2 == 0)",
     ),
     (
         'S',
         1,
-        "(#V, #V);(#I, #I);(#I, #I, #I);divmod(#I, #I);tuple(sorted(#S));(#S if #B else #S);max(#S, #S)",
+        "(#V, #V);(#I, #I);(#I, #I, #I);divmod(#I, #I);tuple(sorted(#S));(#S if #B else #S);\
+         max(#S, #S)",
     ),
     (
         'W',
         3,
-        "'YES';'NO';'';(#W if #B else #W);['NO', 'YES'][#B];('a', 'b', 'c', 'NO', 'e')[#I % 5];(#W or #W)",
+        "'YES';'NO';'';(#W if #B else #W);['NO', 'YES'][#B];('a', 'b', 'c', 'NO', 'e')[#I % 5];\
+         (#W or #W)",
     ),
     (
         'T',
         1,
-        "#W;f'{#V}:{#V:02}';f'{#V % 60:3} {#V < #V}';(#T + #T);str(#I);(#T if #B else #T);(#T and #T)",
+        "#W;f'{#V}:{#V:02}';f'{#V % 60:3} {#V < #V}';(#T + #T);str(#I);(#T if #B else #T);\
+         (#T and #T)",
     ),
     ('A', 1, "#I;#I;#I;#B;#S;#T;(#I, #T);(#A if #B else #A);(#I or #T)"),
 ];

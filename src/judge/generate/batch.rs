@@ -17,6 +17,10 @@ use crate::parse::MOST_FIELDS;
 /// Drawing gives up after a drought of this many candidates, or this many operations on them.
 const LONGEST_DROUGHT: usize = 1 << 22;
 const MOST_FRUITLESS_OPERATIONS: usize = 1 << 29;
+/// A narrow profile gives way to `mixed` this many times sooner.
+const NARROW_HASTE: usize = 16;
+/// A step has a least and a greatest value, a modulus and a remainder.
+const MOST_LIMITS: usize = 4;
 /// Each candidate has a cell of dice for every field, and one for its theme.
 const CELLS: u64 = MOST_FIELDS as u64 + 1;
 
@@ -53,7 +57,7 @@ impl<'a> Workbench<'a> {
             emitter: Emitter::new(template, cpu),
             drawn: vec![[0; ROWS]; fields],
             candidates,
-            computed: vec![Column::new(); 4],
+            computed: vec![Column::new(); MOST_LIMITS],
             kept: vec![Column::new(); fields],
         }
     }
@@ -69,11 +73,14 @@ impl<'a> Workbench<'a> {
         let patience = LONGEST_DROUGHT.min(MOST_FRUITLESS_OPERATIONS / self.domain.graph.len());
         let (mut first, mut drought) = (0, 0);
         while wanted > 0 {
-            with_lane!(self.candidates.columns[0].width(), T => self.draw_candidates::<T>(profile, dice, first));
+            let width = self.candidates.columns[0].width();
+            with_lane!(width, T => self.draw_candidates::<T>(profile, dice, first));
             let kept = self.keep(ROWS, wanted, Some(text));
-            (wanted, first, drought) =
-                (wanted - kept, first + ROWS as u64, if kept > 0 { 0 } else { drought + ROWS });
-            if drought >= patience / 16 && matches!(profile, Profile::Small | Profile::Edges) {
+            wanted -= kept;
+            first += ROWS as u64;
+            drought = if kept > 0 { 0 } else { drought + ROWS };
+            let is_narrow = matches!(profile, Profile::Small | Profile::Edges);
+            if is_narrow && drought >= patience / NARROW_HASTE {
                 (profile, drought) = (Profile::Mixed, 0);
             } else if drought >= patience {
                 let search = format!("none of {drought} random cases");
@@ -104,7 +111,7 @@ impl<'a> Workbench<'a> {
     }
 
     pub fn last_candidates(&self, rows: usize) -> impl Iterator<Item = Vec<i128>> {
-        (0..rows).map(|row| self.candidates.columns.iter().map(|column| column.get(row)).collect())
+        (0..rows).map(|row| self.candidates.case(row))
     }
 
     /// Knowing that the limits fit in `T` spares most of the arithmetic on 128 bits.
@@ -125,7 +132,7 @@ impl<'a> Workbench<'a> {
                 if let Some(machine) = machine {
                     machine.run(candidates, computed);
                 }
-                let (values, computed) = (&mut values[0], &computed[..4]);
+                let (values, computed) = (&mut values[0], &computed[..MOST_LIMITS]);
                 let [lows, highs] = limits_by_row::<T>(step, computed);
                 let way_of = |row: usize| Choices(case_dice[row].roll()).pick(picks[row].0);
                 for_each_by_way(
@@ -145,6 +152,7 @@ impl<'a> Workbench<'a> {
                         );
                     },
                 );
+                // The rows of other recipes keep what they have.
                 let column = &mut candidates.columns[step.field];
                 (0..ROWS)
                     .filter(|row| domain.recipes.len() > 1 && !is_own(row))
@@ -167,7 +175,8 @@ impl<'a> Workbench<'a> {
         for (kept, candidates) in self.kept.iter_mut().zip(&self.candidates.columns) {
             with_lane!(candidates.width(), T => {
                 let values = candidates.lanes::<T>();
-                kept.lanes_mut::<T>().iter_mut().zip(&survivors[..count]).for_each(|(lane, &row)| *lane = values[row]);
+                let pairs = kept.lanes_mut::<T>().iter_mut().zip(&survivors[..count]);
+                pairs.for_each(|(lane, &row)| *lane = values[row]);
             });
         }
         self.emitter.emit(&self.kept, count, 0, text);
@@ -193,7 +202,7 @@ fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
     }
 }
 
-/// Rows that are drawn in one way take their turn together, which spares the CPU a wrong guess at each.
+/// Rows that are drawn in one way take their turn together, which spares mispredicted branches.
 #[inline(always)]
 fn for_each_by_way(
     cpu: Cpu,
@@ -223,5 +232,8 @@ fn for_each_by_way(
 
 #[inline(always)]
 fn store(values: &[i128; ROWS], column: &mut Column) {
-    with_lane!(column.width(), T => column.lanes_mut::<T>().iter_mut().zip(values).for_each(|(lane, &value)| *lane = T::wrap(value)));
+    with_lane!(column.width(), T => {
+        let pairs = column.lanes_mut::<T>().iter_mut().zip(values);
+        pairs.for_each(|(lane, &value)| *lane = T::wrap(value));
+    });
 }

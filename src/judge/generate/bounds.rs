@@ -53,8 +53,8 @@ pub(super) fn bounds_of(graph: &mut Graph, condition: Node, alternations: usize)
                 [a, b],
             ) => {
                 let gap = if relation == Binary::Less { Node::ONE } else { Node::ZERO };
-                let (above, below) =
-                    (graph.binary(Binary::Add, a, gap), graph.binary(Binary::Subtract, b, gap));
+                let above = graph.binary(Binary::Add, a, gap);
+                let below = graph.binary(Binary::Subtract, b, gap);
                 isolate(graph, a, End::High, below, 0, &mut found);
                 isolate(graph, b, End::Low, above, 0, &mut found);
                 if relation == Binary::Equal {
@@ -143,8 +143,8 @@ fn isolate(
         Operation::Binary(operation @ (Divide | ShiftRight), [a, b]) => {
             let divisor =
                 if operation == Divide { b } else { graph.binary(ShiftLeft, Node::ONE, b) };
-            let (is_positive, least) =
-                (graph.binary(Less, Node::ZERO, divisor), graph.binary(Multiply, limit, divisor));
+            let is_positive = graph.binary(Less, Node::ZERO, divisor);
+            let least = graph.binary(Multiply, limit, divisor);
             let slack = if end == End::High {
                 graph.binary(Subtract, divisor, Node::ONE)
             } else {
@@ -174,8 +174,8 @@ fn isolate(
         Operation::Binary(Multiply, [a, b]) => {
             for (part, factor) in [(a, b), (b, a)] {
                 // A factor that is not positive leaves the part free.
-                let (is_positive, divisor) =
-                    (graph.binary(Less, Node::ZERO, factor), graph.binary(Max, factor, Node::ONE));
+                let is_positive = graph.binary(Less, Node::ZERO, factor);
+                let divisor = graph.binary(Max, factor, Node::ONE);
                 let rounding = if end == End::Low {
                     graph.binary(Subtract, divisor, Node::ONE)
                 } else {
@@ -266,8 +266,8 @@ impl Projection<'_> {
             }
             Operation::Binary(operation @ (Add | Subtract | Min | Max), [a, b]) => {
                 let other_end = if operation == Subtract { end.opposite() } else { end };
-                let (a, b) =
-                    (self.extreme(a, end, depth + 1), self.extreme(b, other_end, depth + 1));
+                let a = self.extreme(a, end, depth + 1);
+                let b = self.extreme(b, other_end, depth + 1);
                 extreme = self.graph.binary(operation, a, b);
             }
             Operation::Binary(operation @ (Multiply | Divide), [a, b])
@@ -276,8 +276,8 @@ impl Projection<'_> {
             {
                 let other_end = if operation == Divide { end.opposite() } else { end };
                 let [a, b] = [(a, end), (b, other_end)].map(|(operand, end)| {
-                    let (extreme, least) =
-                        (self.extreme(operand, end, depth + 1), self.range_of(operand).low);
+                    let extreme = self.extreme(operand, end, depth + 1);
+                    let least = self.range_of(operand).low;
                     let least = self.graph.constant(least);
                     self.graph.binary(Max, extreme, least)
                 });

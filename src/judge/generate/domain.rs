@@ -32,8 +32,8 @@ impl<'p> Domain<'p> {
     /// No field's absolute value will be over `max`.
     pub fn new(formula: &'p Formula, max: Option<i128>) -> Result<Self> {
         let mut graph = formula.graph.clone();
-        let checks: Vec<_> = formula.checks.iter().chain(&formula.limits).collect();
-        let conditions: Vec<_> = checks.iter().map(|check| check.passes).collect();
+        let checks: Vec<_> = formula.all_checks().collect();
+        let conditions = formula.conditions();
         let cap = |range: Range| max.map_or(range, |max| range.from(-max).up_to(max));
         let capped: Vec<_> = formula.field_ranges().into_iter().map(cap).collect();
         let recipes =
@@ -49,7 +49,7 @@ impl<'p> Domain<'p> {
             })?;
         let span = |field: usize| {
             let ranges = recipes.iter().map(|recipe| recipe.ranges[field]);
-            ranges.reduce(|a, b| Range { low: a.low.min(b.low), high: a.high.max(b.high) })
+            ranges.reduce(Range::join)
         };
         let ranges: Vec<_> = (0..capped.len()).filter_map(span).collect();
         let plan = |step: Step| {
@@ -96,7 +96,7 @@ impl<'p> Domain<'p> {
         search: &str,
         hint: Option<&str>,
     ) -> Error {
-        let checks: Vec<_> = self.formula.checks.iter().chain(&self.formula.limits).collect();
+        let checks: Vec<_> = self.formula.all_checks().collect();
         let mut values = Vec::new();
         let failed = rejected.filter_map(|case| {
             self.graph.evaluate(&case, &mut values);

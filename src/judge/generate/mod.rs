@@ -8,6 +8,7 @@ mod batch;
 mod bounds;
 mod dice;
 mod domain;
+mod layout;
 mod pattern;
 mod profile;
 mod recipe;
@@ -21,7 +22,7 @@ use crate::column::ROWS;
 use crate::emit::{Emitter, Part, Template, Text};
 use crate::error::{Error, Result};
 use crate::output::write_block;
-use crate::parse::{Framing, Shape};
+use crate::parse::Shape;
 use crate::pipeline::Tuning;
 use crate::pipeline::threads::{self, Job, Supply};
 use crate::problem::Problem;
@@ -33,7 +34,6 @@ pub(crate) use profile::Profile;
 const BATCH: u64 = 4096;
 /// The most combinations that `exhaustive` goes through.
 const LARGEST_BOX: u64 = 1_000_000_000;
-const CASES_WITHOUT_LIMIT: u64 = 1000;
 
 /// Which cases to write.
 #[derive(Clone, Copy, Debug)]
@@ -52,40 +52,6 @@ pub(crate) struct Generator<'p> {
     template: Template,
     tuning: Tuning,
     cpu: Cpu,
-}
-
-impl Shape {
-    /// The most cases that a contest's test holds, or a usual number if there is no limit.
-    pub(crate) fn cases_per_test(&self) -> u64 {
-        if self.framing == Some(Framing::Single) {
-            1
-        } else {
-            self.max_cases.unwrap_or(CASES_WITHOUT_LIMIT)
-        }
-    }
-
-    /// What stands before and after so many cases.
-    fn frame(&self, cases: u64) -> [String; 2] {
-        match (self.framing, &self.sentinel) {
-            (Some(Framing::Eof), _) => Default::default(),
-            (Some(Framing::Single), _) if cases == 1 => Default::default(),
-            (_, Some(sentinel)) => [String::new(), sentinel.line() + "\n"],
-            _ => [format!("{cases}\n"), String::new()],
-        }
-    }
-
-    fn separator_after(&self, field: usize) -> &'static str {
-        if self.lines.iter().any(|line| line.end == field + 1) { "\n" } else { " " }
-    }
-
-    /// A whole input that holds `cases`.
-    pub(crate) fn input_of(&self, cases: &[Vec<i128>]) -> String {
-        let [mut text, closing] = self.frame(cases.len() as u64);
-        for (field, &value) in cases.iter().flat_map(|case| case.iter().enumerate()) {
-            text.extend([itoa::Buffer::new().format(value), self.separator_after(field)]);
-        }
-        text + &closing
-    }
 }
 
 impl<'p> Generator<'p> {
@@ -138,8 +104,8 @@ impl<'p> Generator<'p> {
         if count > 0 {
             return Ok(count);
         }
-        let (mut workbench, size) =
-            (Workbench::new(&self.domain, &self.template, self.cpu), self.box_size()?);
+        let mut workbench = Workbench::new(&self.domain, &self.template, self.cpu);
+        let size = self.box_size()?;
         workbench.enumerate(size.saturating_sub(ROWS as u64)..size, None);
         Err(self.domain.unmet(workbench.last_candidates(ROWS), "no case", None))
     }
@@ -150,7 +116,8 @@ impl<'p> Generator<'p> {
         match sizes.clone().fold(1, u128::saturating_mul).try_into() {
             Ok(size @ ..=LARGEST_BOX) => Ok(size),
             _ => Err(Error::usage(format!(
-                "too many cases to list: the fields have about 10^{:.0} combinations, and the limit is 10^{}; lower --max",
+                "too many cases to list: the fields have about 10^{:.0} combinations, \
+                 and the limit is 10^{}; lower --max",
                 sizes.map(|size| (size as f64).log10()).sum::<f64>().ceil(),
                 LARGEST_BOX.ilog10(),
             ))),

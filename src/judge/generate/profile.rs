@@ -126,6 +126,7 @@ impl Surroundings<'_> {
             |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
+        // Wraps an index below `2 * count` without dividing.
         let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row];
         let value = match way {
             Length => signed(of_length(choices.below(bits() + 1))),
@@ -139,6 +140,7 @@ impl Surroundings<'_> {
             Bottom => low.saturating_add(nudge.abs()).min(high),
             Top => high.saturating_sub(nudge.abs()).max(low),
             PowerOfTwo => signed((1 << choices.below(bits())) + nudge),
+            // A bit is worth three tenths of a digit.
             PowerOfTen => signed(POWERS_OF_TEN[choices.below(bits() * 3 / 10 + 1)] + nudge),
             Square => {
                 let half = bits() / 2;
@@ -149,16 +151,15 @@ impl Surroundings<'_> {
                 field(first).wrapping_add(nudge * choices.pick(&[1, 1, 1, 2]))
             }
             Difference if count > 2 => {
-                let (near, far) = (
-                    1 + choices.below(count - 2),
-                    count - 1 - choices.below(2) * choices.below(count - 2),
-                );
+                let near = 1 + choices.below(count - 2);
+                let far = count - 1 - choices.below(2) * choices.below(count - 2);
                 let difference = field(first + near).wrapping_sub(field(first + far));
                 field(first).wrapping_add(difference).wrapping_add(nudge * choices.pick(&[0, 1]))
             }
             Relative if count > 0 => {
-                let (a, b, factor) =
-                    (field(first), field(choices.below(count)), 2 + choices.below(3) as i128);
+                let a = field(first);
+                let b = field(choices.below(count));
+                let factor = 2 + choices.below(3) as i128;
                 let mirror = low.wrapping_add(high).wrapping_sub(a);
                 let relatives = [
                     a.wrapping_add(b),

@@ -85,8 +85,8 @@ fn settle(
 ) -> Result<Vec<Range>, usize> {
     let limits: Vec<_> = bounds.iter().map(|bound| bound.limit).collect();
     for _ in 0..MOST_ROUNDS {
-        let (before, (narrowed, limits)) =
-            (ranges.clone(), graph.specialise(ranges.clone(), &limits));
+        let before = ranges.clone();
+        let (narrowed, limits) = graph.specialise(ranges.clone(), &limits);
         for (index, (&Bound { field, end, .. }, limit)) in bounds.iter().zip(limits).enumerate() {
             let (range, limit) = (&mut ranges[field], end.of(narrowed.range(limit)));
             is_bounded[field][end as usize] |= range.contains(limit);
@@ -111,8 +111,9 @@ fn steps(graph: &mut Graph, conjuncts: &[Node], bounds: &[Bound], ranges: &[Rang
     let node_ranges =
         &nodes.into_iter().zip(copies).map(|(node, copy)| (node, narrowed.range(copy))).collect();
 
-    let (mut steps, mut drawn, mut undrawn) =
-        (Vec::new(), 0, (0..ranges.len()).collect::<Vec<_>>());
+    let mut steps = Vec::new();
+    let mut drawn = 0;
+    let mut undrawn = (0..ranges.len()).collect::<Vec<_>>();
     while !undrawn.is_empty() {
         let field = undrawn.remove(
             undrawn.iter().position(|&field| patterns[field].sources & !drawn == 0).unwrap_or(0),

@@ -8,7 +8,7 @@ use std::mem::discriminant;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use super::check::{Received, Rules, Verdict, check};
+use super::check::{Verdict, check_command};
 use super::generate::Generator;
 use super::runner::{Ending, Runner, scratch_file};
 use crate::error::Result;
@@ -49,8 +49,8 @@ impl fmt::Display for Symptom {
 pub(crate) struct Failure {
     pub cases: Vec<Case>,
     pub symptom: Symptom,
-    /// The end of what the command wrote there.
-    pub stderr: Vec<u8>,
+    /// The last lines of the command's stderr.
+    pub last_words: Vec<String>,
 }
 
 pub(crate) struct Stress<'a> {
@@ -132,16 +132,14 @@ impl<'a> Stress<'a> {
             Ending::Exited(status) if !status.success() => Symptom::Crash(status),
             Ending::Exited(_) => {
                 self.quickest_run = self.quickest_run.min(run.time);
-                let output = Received::new("the command's output", run.stdout, Rules::default());
-                let verdict =
-                    check(self.solver, Input::slice(text.as_bytes()), &mut [output], &mut drop)?
-                        .remove(0);
+                let input = Input::slice(text.as_bytes());
+                let verdict = check_command(self.solver, input, run.stdout)?;
                 if verdict.is_right() {
                     return Ok(None);
                 }
                 Symptom::WrongAnswer(verdict)
             }
         };
-        Ok(Some(Failure { cases, symptom, stderr: run.stderr }))
+        Ok(Some(Failure { cases, symptom, last_words: run.last_words }))
     }
 }

@@ -9,8 +9,8 @@ use std::{mem, ptr};
 use super::kill::kill_family;
 
 const ENDING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
-const SHRANK: &[u8] =
-    b"casemill: an input file shrank or became unreadable while it was mapped; --no-mmap reads it instead\n";
+const SHRANK: &[u8] = b"casemill: an input file shrank or became unreadable while it was mapped; \
+                        --no-mmap reads it instead\n";
 const EXIT_SYSTEM_FAILED: c_int = 3;
 
 /// Something that must not outlive the process.
@@ -87,7 +87,7 @@ extern "C" fn clean_up_and_end(signal: c_int) {
         }
     };
     leftovers.iter().for_each(Leftover::remove);
-    // SAFETY: these calls are safe in a handler, and each pointer is to live, terminated bytes.
+    // SAFETY: these calls are safe in a handler, and `write` is given `SHRANK` and its length.
     unsafe {
         if signal == libc::SIGBUS {
             libc::write(libc::STDERR_FILENO, SHRANK.as_ptr().cast(), SHRANK.len());

@@ -1,4 +1,4 @@
-//! Any text must load as a problem or be refused, and what loads must answer alike on every backend.
+//! Any text must load as a problem or be refused, and what loads must answer alike everywhere.
 #![no_main]
 
 #[path = "../../harness/mod.rs"]
