@@ -116,3 +116,9 @@ fn messages_reach_the_files_that_judges_read() {
     pipe(&mut kattis, "1\n3\n5\n").fails(43, &[]);
     assert!(folder.read("feedback/judgemessage.txt").starts_with("wrong answer: case 3"));
 }
+
+#[cfg(unix)]
+#[test]
+fn an_endless_token_is_a_wrong_answer() {
+    krug().run("check krug in /dev/zero").fails(1, &["case 1 ", "3 of 3 cases wrong"]);
+}

@@ -239,3 +239,12 @@ fn a_suite_reports_what_no_test_reached() {
     let run = Folder::with(&[("p.py", text)]).run("gen p.py --suite data");
     run.fails(0, &["no test reached the upper bound n = 99", "`n % 10 == 9` is true"]);
 }
+
+#[test]
+fn cases_that_overflow_are_not_left_out_in_silence() {
+    let source =
+        "def solve(a, b):\n    assert 1 <= a <= 10**9 and 0 <= b <= 1000\n    return a**b % 10\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    folder.run("gen p.py -n 5").fails(0, &["warning", "overflow", "`a**b` (p.py:3)"]);
+    assert_eq!(folder.run("gen krug -n 5").stderr, "");
+}

@@ -25,6 +25,7 @@ fn each_fault_is_named_and_placed_alike_by_both_commands() {
         (b"1\r\n5 1 2 3 4\r\n", "1:2", "CRLF"),
         (b"\xef\xbb\xbf1\n5 1 2 3 4\n", "1:1", "BOM"),
         (&wide, "1:1", "UTF-16"),
+        (&common::gzip(GOOD), "1:1", "gzip -dc"),
         (b"1\n5 1 2 3 4\n\x1a", "3:1", "^Z"),
         (b"1\n5 1 2 3 4\n\0", "3:1", "NUL"),
         (b"1\n5 1 2 3 4\n\xff", "3:1", "\\xff"),

@@ -51,6 +51,9 @@ impl Generate {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
         let generator = Generator::new(&problem, self.max, solver.tuning)?;
+        if let Some(example) = generator.unanswerable_case() {
+            say(format_args!("warning: cases without an answer are left out: {example}"));
+        }
         match &self.suite {
             Some(folder) => self.write_suite(folder, &solver, &generator)?,
             None => self.write_input(generator)?,

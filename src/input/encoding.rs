@@ -59,7 +59,7 @@ pub(super) fn needs_decoder(bytes: &[u8]) -> bool {
 /// Turns a feed of a file's bytes into one of UTF-8 text without a byte-order mark.
 pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Result<Feed<'_>> {
     let mut format = sniff(&mut feed)?;
-    if format == Some(Format::Gzip) {
+    if format == Some(Format::Gzip) && style != Style::Strict {
         feed = feed.through(|feed| Gunzip(MultiGzDecoder::new(Marked(feed))), block_len);
         format = sniff(&mut feed)?;
     }
@@ -70,6 +70,7 @@ pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Resu
     match (format, style) {
         (None, _) => Ok(feed),
         (Some(Format::Foreign(what, command)), _) => foreign(what, command),
+        (Some(Format::Gzip), Style::Strict) => foreign("a gzip archive", "gzip -dc"),
         (Some(Format::Gzip), _) => foreign("a gzip archive inside another", "gzip -dc"),
         (Some(Format::Utf8WithBom), Style::Strict) => {
             refuse("found a UTF-8 byte-order mark (BOM), expected none")

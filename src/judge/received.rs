@@ -10,6 +10,8 @@ const LOOKAHEAD: usize = 128 << 10;
 const BUFFER: usize = 4 * LOOKAHEAD;
 /// A wrong line with this many tokens too many is still taken for one answer.
 const MOST_EXTRA_TOKENS: usize = 3;
+/// After this much of one token the output is given up, since it may never end.
+const LONGEST_WRONG_TOKEN: usize = 16 << 20;
 /// Of a wrong answer, no more is kept than a message shows.
 const KEPT: usize = 256;
 
@@ -183,8 +185,13 @@ impl<'a> Received<'a> {
     }
 
     fn take_while(&mut self, belongs: impl Fn(&u8) -> bool) -> Result<()> {
+        let mut taken = 0;
         while let len @ 1.. = self.view()?.iter().take_while(|byte| belongs(byte)).count() {
             self.take(len);
+            taken += len;
+            if taken > LONGEST_WRONG_TOKEN {
+                self.reader = None;
+            }
         }
         Ok(())
     }

@@ -179,8 +179,10 @@ impl<'a> Ledger<'a> {
             }
             (Some(Framing::Single), _) => {
                 let remedy = match self.grammar.style {
-                    Style::FreeForm => "; for several, use --framing count or --framing eof",
-                    Style::Lenient | Style::Strict => "",
+                    Style::Lenient | Style::FreeForm => {
+                        "; for several, solve with --framing count or --framing eof"
+                    }
+                    Style::Strict => "",
                 };
                 format!("expected a single case, but the input has {has}{remedy}")
             }

@@ -199,7 +199,17 @@ impl<'a> Lowering<'a> {
             Value::Function(function, outer) => {
                 let arguments = self.arguments(function, call, span)?;
                 let result = self.run(function, outer, arguments, span, false)?;
-                if is_used { self.returned(function, result) } else { Ok(Value::Nothing) }
+                match result {
+                    _ if is_used => self.returned(function, result),
+                    Some(Value::Number(truth))
+                        if truth.is_bool == Node::TRUE
+                            && self.graph.value(truth.node).is_none() =>
+                    {
+                        Err(Mistake::new(span, "this condition has no effect")
+                            .hint("put `assert` before it"))
+                    }
+                    _ => Ok(Value::Nothing),
+                }
             }
             other => {
                 Err(Mistake::new(call.callee.span, format!("{} cannot be called", other.kind())))
@@ -253,7 +263,13 @@ impl<'a> Lowering<'a> {
                     name.span,
                     format!("the method `{other}` is not supported"),
                 )
-                .hint("integers have `bit_length` and `bit_count`, and f-strings format text")
+                .hint(match other {
+                    "sort" => "use `sorted(...)`",
+                    "count" => {
+                        "add up comparisons, or for the ones of an integer use `bit_count()`"
+                    }
+                    _ => "integers have `bit_length` and `bit_count`, and f-strings format text",
+                })
                 .suggest(other, ["bit_length", "bit_count"]));
             }
         };

@@ -172,6 +172,15 @@ impl Statement {
 }
 
 impl Expression {
+    /// Whether it is made of comparisons alone.
+    pub fn is_comparison(&self) -> bool {
+        match &self.form {
+            Form::Comparison(..) | Form::Not(_) => true,
+            Form::Logic(_, operands) => operands.iter().all(Self::is_comparison),
+            _ => false,
+        }
+    }
+
     /// Calls `visit` with every name that it reads, in order.
     pub fn for_each_name<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
         let children: Vec<&Self> = match &self.form {

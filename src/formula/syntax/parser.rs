@@ -134,9 +134,10 @@ impl<'a> Parser<'a> {
 /// The Python that a token belongs to, if problem files lack it, and what to write instead.
 fn unsupported(spelling: &str) -> Option<(&'static str, &'static str)> {
     Some(match spelling {
-        "for" | "while" | "break" | "continue" => {
-            ("loops are", "an answer must be a closed formula")
-        }
+        "for" | "while" | "break" | "continue" => (
+            "loops are",
+            "an answer must be a closed formula; code that reads input belongs in the `__main__` block",
+        ),
         "/" | "/=" => ("`/` gives a float, and floats are", "write `//` to divide and round down"),
         "lambda" => ("`lambda` is", "define a helper with `def`"),
         "try" | "except" | "finally" | "raise" => {

@@ -235,6 +235,13 @@ impl Parser<'_> {
                 );
             }
             let message = if self.eat(",") { Some(self.expression()?) } else { None };
+            if let Some(message) = message.as_ref().filter(|message| message.is_comparison()) {
+                let mistake = Mistake::new(
+                    message.span,
+                    "this is only the message of the `assert`, and is not checked",
+                );
+                return Err(mistake.hint("write each condition in full, and join them with `and`"));
+            }
             block.push(Statement::Assert { test, message });
         } else if self.at("import") || self.at("from") {
             self.import(block)?;
@@ -317,6 +324,10 @@ impl Parser<'_> {
                     }
                 };
             } else {
+                if value.is_comparison() {
+                    let mistake = Mistake::new(value.span, "this condition has no effect");
+                    return Err(mistake.hint("put `assert` before it"));
+                }
                 return Ok(Some(Statement::Evaluate(value)));
             }
         }

@@ -110,6 +110,14 @@ impl<'a> Workbench<'a> {
         kept
     }
 
+    /// A chunk of mixed candidates, valid or not.
+    pub fn survey(&mut self, dice: &Dice) -> impl Iterator<Item = Vec<i128>> {
+        with_lane!(self.candidates.columns[0].width(), T => {
+            self.draw_candidates::<T>(Profile::Mixed, dice, 0);
+        });
+        self.last_candidates(ROWS)
+    }
+
     pub fn last_candidates(&self, rows: usize) -> impl Iterator<Item = Vec<i128>> {
         (0..rows).map(|row| self.candidates.case(row))
     }

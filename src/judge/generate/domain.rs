@@ -128,7 +128,9 @@ fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
         (_, true) => "lower bound",
         _ => "bounds",
     };
-    Error::usage(format!("`{field}` has no {missing}; assert one in `limits`, or give gen a --max"))
+    Error::usage(format!(
+        "`{field}` has no {missing}; assert one in `limits` (in `solve`, if it is beyond 64 bits), or give gen a --max"
+    ))
 }
 
 fn unlike_sentinel(formula: &Formula, graph: &mut Graph) -> Node {

@@ -32,6 +32,7 @@ pub(crate) use domain::Domain;
 pub(crate) use profile::Profile;
 
 const BATCH: u64 = 4096;
+const SURVEYED_CHUNKS: u64 = 4;
 /// The most combinations that `exhaustive` goes through.
 const LARGEST_BOX: u64 = 1_000_000_000;
 
@@ -92,6 +93,20 @@ impl<'p> Generator<'p> {
         let values: Vec<_> =
             String::from_utf8_lossy(&lines).split_ascii_whitespace().flat_map(str::parse).collect();
         Ok(values.chunks(self.shape.fields.len()).map(<[_]>::to_vec).collect())
+    }
+
+    /// Describes a case that meets every `assert` and yet has no answer, if a few draws find one.
+    pub fn unanswerable_case(&self) -> Option<String> {
+        let (formula, mut values) = (self.domain.formula, Vec::new());
+        let mut workbench = Workbench::new(&self.domain, &self.template, self.cpu);
+        (0..SURVEYED_CHUNKS).find_map(|chunk| {
+            workbench.survey(&Dice::new(0, chunk)).find_map(|case| {
+                formula.graph.evaluate(&case, &mut values);
+                let check =
+                    formula.failed_check(&values, true).filter(|check| !check.is_assert())?;
+                Some(formula.describe(check, &case, &values))
+            })
+        })
     }
 
     /// The number of valid cases.
