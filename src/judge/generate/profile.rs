@@ -122,8 +122,9 @@ impl Surroundings<'_> {
         let is_negative = choices.below(2) == 0;
         let signed =
             |value: i128| if (low < 0) & ((high <= 0) | is_negative) { -value } else { value };
-        let mut of_length =
-            |length: usize| dice.between(1 << length >> 1, i128::MAX >> (127 - length));
+        let mut of_length = |length: usize| {
+            dice.between((1u128 << length >> 1) as i128, i128::MAX >> (127 - length))
+        };
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
         // Wraps an index below `2 * count` without dividing.
