@@ -31,14 +31,14 @@ pub(crate) struct Branch {
 }
 
 impl Check {
-    fn is_assert(&self) -> bool {
+    pub fn is_assert(&self) -> bool {
         matches!(self.cause, Cause::Assert { .. })
     }
 }
 
 impl Formula {
     /// The check that gets the blame for the case that gave the nodes these `values`.
-    fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
+    pub fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
         let [in_solve, in_limits] = [&self.checks, &self.limits]
             .map(|checks| checks.iter().find(|check| values[check.passes.index()] == 0));
         match (in_solve, in_limits.filter(|_| with_limits)) {
@@ -85,7 +85,7 @@ impl Formula {
         format!("`{keyword}{}` ({})", self.source.code(check.span), self.source.place(check.span))
     }
 
-    fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
+    pub fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
         let cited = self.cite(check);
         let equation = |(name, value): (&String, i128)| format!("{name} = {value}");
         let fields = self.shape.fields.iter().map(|field| &field.name).zip(case.iter().copied());
