@@ -180,7 +180,7 @@ impl<'a> Ledger<'a> {
             (Some(Framing::Single), _) => {
                 let remedy = match self.grammar.style {
                     Style::Lenient | Style::FreeForm => {
-                        "; for several, solve with --framing count or --framing eof"
+                        "; for several, use --framing count or --framing eof"
                     }
                     Style::Strict => "",
                 };
