@@ -66,12 +66,12 @@ impl Workload {
 }
 
 static WORKLOADS: LazyLock<[Workload; 5]> = LazyLock::new(|| {
-    let six_digits = Values { most_digits: 6, signed: false };
+    let six_digits = Values { max_digits: 6, signed: false };
     [
         Workload::new("knight", "knight", six_digits, "\n"),
         Workload::new("knight-crlf", "knight", six_digits, "\r\n"),
         Workload::new("bishop", "bishop", Values::CONTEST, "\n"),
-        Workload::new("bishop-wide", "bishop", Values { most_digits: 18, signed: true }, "\n"),
+        Workload::new("bishop-wide", "bishop", Values { max_digits: 18, signed: true }, "\n"),
         Workload::new("krug", "krug", Values::CONTEST, "\n"),
     ]
 });

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, Position, Result};
-use crate::formula::{Formula, LARGEST_FILE, Source};
+use crate::formula::{Formula, MAX_FILE_LEN, Source};
 use crate::input::Input;
 use crate::problem::Problem;
 use crate::solver::Solver;
@@ -53,7 +53,7 @@ impl Problem {
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
         File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut bytes))
             .map_err(|cause| Error::unopened(&name, cause))?;
         refuse_if_large(&name, &bytes)?;
         let source = std::str::from_utf8(&bytes).map_err(|error| {
@@ -67,12 +67,12 @@ impl Problem {
 }
 
 fn refuse_if_large(name: &str, source: &[u8]) -> Result<()> {
-    if source.len() <= LARGEST_FILE {
+    if source.len() <= MAX_FILE_LEN {
         return Ok(());
     }
     Err(Error::usage(format!(
         "{name} is larger than the limit of {} MiB for a problem file",
-        LARGEST_FILE >> 20
+        MAX_FILE_LEN >> 20
     )))
 }
 

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::kernel::Program;
 use crate::parse::{Framing, Style};
-use crate::pipeline::{Pass, Stages, Tally, Tuning};
+use crate::pipeline::{Pass, Stages, Totals, Tuning};
 use crate::problem::Problem;
 
 /// Answers inputs of one [`Problem`].
@@ -75,23 +75,24 @@ impl<'p> Solver<'p> {
     /// it; if the count or sentinel disagrees with the input; or if reading or writing fails.
     pub fn solve(&self, input: Input<'_>, output: impl Write + Send) -> Result<Summary> {
         let mut warnings = Vec::new();
-        let tally = self.pass().write(input, output, &mut |warning| warnings.push(warning))?;
-        Ok(Summary { tally, warnings })
+        let totals = self.pass().write(input, output, &mut |warning| warnings.push(warning))?;
+        Ok(Summary { totals, warnings })
     }
 
     pub(crate) fn pass(&self) -> Pass<'p> {
-        let Problem { shape, program, template, .. } = self.problem;
+        let Problem { schema, program, template, .. } = self.problem;
         // A lone integer cannot be the first line of such a case, so it must be a count.
-        let first_line_tells = shape.lines[0].len() > 1
+        let first_line_tells = schema.lines[0].len() > 1
             && matches!(
-                (self.style, shape.framing),
+                (self.style, schema.framing),
                 (Style::Lenient, None | Some(Framing::Single))
             );
-        let takes_any_count = self.style == Style::Strict && shape.framing == Some(Framing::Single);
+        let takes_any_count =
+            self.style == Style::Strict && schema.framing == Some(Framing::Single);
         let own_framing = (!first_line_tells && !takes_any_count)
-            .then(|| shape.framing.unwrap_or(Framing::Count));
+            .then(|| schema.framing.unwrap_or(Framing::Count));
         Pass {
-            shape,
+            schema,
             style: self.style,
             framing: self.framing.or(own_framing),
             uncounted: if self.style == Style::Strict { Framing::Single } else { Framing::Eof },
@@ -115,29 +116,29 @@ impl fmt::Debug for Solver<'_> {
 /// What a successful [`Solver::solve`] did.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    tally: Tally,
+    totals: Totals,
     warnings: Vec<String>,
 }
 
 impl Summary {
     /// The number of cases answered.
     pub fn cases(&self) -> u64 {
-        self.tally.cases
+        self.totals.cases
     }
 
     /// The length of the input's text, after any decoding.
     pub fn bytes(&self) -> u64 {
-        self.tally.bytes
+        self.totals.bytes
     }
 
     /// The backend that ran; never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        self.tally.backend
+        self.totals.backend
     }
 
     /// The number of threads that took part.
     pub fn threads(&self) -> usize {
-        self.tally.threads
+        self.totals.threads
     }
 
     /// A line for each title or header that was skipped.

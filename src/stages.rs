@@ -12,7 +12,7 @@ use crate::arch::{Backend, Cpu};
 use crate::column::{Answers, Cases, ROWS};
 use crate::emit::{Emitter, Text};
 use crate::error::{Error, ErrorKind, Position, Result};
-use crate::input::{Block, Cutter, Flow, Input};
+use crate::input::{Block, Cutter, Input, ReadStatus};
 use crate::output::write_block;
 use crate::parse::{Cursor, Grammar, Parser, Style};
 use crate::pipeline::Tuning;
@@ -24,7 +24,7 @@ const CACHE_LINE: usize = 64;
 
 /// Decodes `input`, cuts it into blocks and loads every cache line. Returns the time and the bytes.
 pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Duration, u64)> {
-    let grammar = Grammar::new(&problem.shape, Style::Lenient);
+    let grammar = Grammar::new(&problem.schema, Style::Lenient);
     let block_len = Tuning::default().block_len;
     let mut cutter = Cutter::new(&grammar, false, block_len, Cpu::select(backend)?);
     let start = Instant::now();
@@ -36,7 +36,7 @@ pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Durati
                 black_box(block.bytes().iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
                 feed.mapping().inspect(|mapping| mapping.release_before(block.bytes()));
                 bytes += cut.len;
-            } else if feed.read_more()? == Flow::End {
+            } else if feed.read_more()? == ReadStatus::End {
                 return Ok(bytes + feed.available().len());
             }
         }
@@ -113,11 +113,11 @@ fn time_laps(
     text: &[u8],
     output: &mut Vec<u8>,
 ) -> Result<Times> {
-    let (Problem { shape, program, template, .. }, cpu) = (problem, Cpu::select(tuning.backend)?);
-    let grammar = Grammar::new(shape, Style::Lenient);
+    let (Problem { schema, program, template, .. }, cpu) = (problem, Cpu::select(tuning.backend)?);
+    let grammar = Grammar::new(schema, Style::Lenient);
     let mut parser = Parser::new(grammar, (!tuning.plain_parser).then_some(cpu));
     let (mut evaluate, mut emitter) = (program.evaluator(cpu), Emitter::new(template, cpu));
-    let new_chunk = |_| (Cases::new(shape.fields.len()), Answers::new(template.columns()));
+    let new_chunk = |_| (Cases::new(schema.fields.len()), Answers::new(template.columns()));
     let mut chunks: Vec<_> = (0..chunks).map(new_chunk).collect();
     let (mut cursor, mut emitted, mut cases_before) = (Cursor::default(), Text::default(), 0);
 
@@ -129,8 +129,8 @@ fn time_laps(
             clock - start
         };
         for (cases, _) in &mut chunks {
-            parser.fill(text, &mut cursor, ROWS, cases).map_err(|fault| {
-                Error::data(Position::START.after(&text[..fault.offset]), fault.message)
+            parser.fill(text, &mut cursor, ROWS, cases).map_err(|error| {
+                Error::data(Position::START.after(&text[..error.offset]), error.message)
             })?;
         }
         times.parse += lap();

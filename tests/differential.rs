@@ -122,13 +122,13 @@ fn valid_input_in_any_format_is_answered() {
 #[test]
 fn every_digit_length_and_sign_is_read_exactly_with_every_line_end() {
     let (problem, random) = (digest_problem(3), &mut Random::new(0));
-    for most_digits in 1..=19 {
+    for max_digits in 1..=19 {
         for (signed, line_end) in [false, true].into_iter().flat_map(|s| LINE_ENDS.map(|e| (s, e)))
         {
-            let cases = Values { most_digits, signed }.cases(400, 3, random);
+            let cases = Values { max_digits, signed }.cases(400, 3, random);
             let text = Format { line_end, ..Format::CLEAN }.write(&cases, random);
-            agreed_outcome(&Solver::new(&problem), &text, most_digits.into())
-                .assert_output(&digests(&cases), format_args!("{most_digits} digits"));
+            agreed_outcome(&Solver::new(&problem), &text, max_digits.into())
+                .assert_output(&digests(&cases), format_args!("{max_digits} digits"));
         }
     }
 }

@@ -56,7 +56,7 @@ fn input_of_every_short_length_is_read_against_unreadable_pages() {
     // The second range is where the parser stops copying a block's end and reads in place.
     let lengths = (0..=300).chain(2000..=2250).chain(4030..=4230);
     let (mut fenced, random) = (Fenced::new(4230), &mut Random::new(0));
-    let digits = Values { most_digits: 1, signed: false };
+    let digits = Values { max_digits: 1, signed: false };
     for (fields, values, separator, line_end, free_form) in [
         (1, digits, " ", "\n", false),
         (4, Values::CONTEST, " ", "\r\n", false),

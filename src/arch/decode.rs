@@ -8,21 +8,21 @@ use super::index::{FRONT_MARGIN, Stretch};
 use crate::column::ROWS;
 
 /// Enough words for the 39 digits of an `i128` and the byte before them.
-pub(crate) const MOST_WORDS: usize = 5;
-const _: () = assert!(8 * MOST_WORDS <= FRONT_MARGIN);
+pub(crate) const MAX_WORDS: usize = 5;
+const _: () = assert!(8 * MAX_WORDS <= FRONT_MARGIN);
 
 /// A column of numbers in base 10^8.
 #[repr(align(64))]
 pub(crate) struct Limbs {
     /// Least significant first.
-    pub digits: [[u32; ROWS]; MOST_WORDS],
+    pub digits: [[u32; ROWS]; MAX_WORDS],
     /// All ones where the number has no minus sign. Only a `SIGNED` decoding writes it.
     pub positive: [u32; ROWS],
 }
 
 impl Limbs {
     pub fn new() -> Self {
-        Self { digits: [[0; ROWS]; MOST_WORDS], positive: [0; ROWS] }
+        Self { digits: [[0; ROWS]; MAX_WORDS], positive: [0; ROWS] }
     }
 
     /// Decodes `field` of the first `rows` rows into `WORDS` limbs, and returns whether every
@@ -35,7 +35,7 @@ impl Limbs {
         field: usize,
         rows: usize,
     ) -> bool {
-        const { assert!(WORDS <= MOST_WORDS) };
+        const { assert!(WORDS <= MAX_WORDS) };
         assert!(rows <= ROWS);
         let mut too_long = isa.splat(0);
         // SAFETY: `Isa::load` and `load_two` ask only for lanes below `LANES`.

@@ -12,8 +12,8 @@ pub(crate) const BACK_MARGIN: usize = 4;
 /// Text is classified in steps of this many bytes.
 pub(crate) const STEP: usize = 64;
 const HALF: usize = STEP / 2;
-/// Each of a step's bytes has an 8-bit tally.
-const LONGEST_STRETCH: usize = u8::MAX as usize * STEP;
+/// Each of a step's bytes has an 8-bit count.
+const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
 pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
@@ -59,11 +59,11 @@ pub(crate) struct Stretch<'a> {
 }
 
 impl Indexer {
-    pub fn new(fields: usize, most_rows: usize) -> Self {
-        Self { ends: vec![0; (most_rows + GROUP) * fields + SPARE_ENDS], fields, usual_ends: 0 }
+    pub fn new(fields: usize, max_rows: usize) -> Self {
+        Self { ends: vec![0; (max_rows + GROUP) * fields + SPARE_ENDS], fields, usual_ends: 0 }
     }
 
-    /// Indexes up to `most_rows` rows of the text between the margins of `padded`. The front margin
+    /// Indexes up to `max_rows` rows of the text between the margins of `padded`. The front margin
     /// must end in white space.
     #[inline(always)]
     pub fn index<'a, const SCRUTINY: u8>(
@@ -71,13 +71,13 @@ impl Indexer {
         isa: impl Isa,
         padded: &'a [u8],
         separator: u8,
-        most_rows: usize,
+        max_rows: usize,
     ) -> Stretch<'a> {
-        let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(LONGEST_STRETCH);
+        let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(MAX_STRETCH_LEN);
         let steps = |behind: usize| padded[FRONT_MARGIN - behind..][..len].as_chunks::<STEP>().0;
-        let wanted = most_rows * self.fields;
+        let wanted = max_rows * self.fields;
         let ends = &mut self.ends[..wanted + GROUP * self.fields + SPARE_ENDS];
-        let (mut found, mut scanned, mut tally) = (0, 0, Tally::new());
+        let (mut found, mut scanned, mut counts) = (0, 0, ByteCounts::new());
         // A step's ends are written one step late. Some CPUs hold back every load until the
         // addresses of earlier stores are known, and these addresses depend on the text.
         let first_end = ends.as_mut_ptr();
@@ -88,7 +88,7 @@ impl Indexer {
                 break;
             }
             isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
-            let marks = tally.mark_ends::<SCRUTINY>([two_before, before, step], separator);
+            let marks = counts.mark_ends::<SCRUTINY>([two_before, before, step], separator);
             let (next, count) = isa.ends(&marks, scanned as u16);
             // SAFETY: `out` is at a `found` that was below `wanted`, or at the start, and
             // `SPARE_ENDS` entries follow `wanted`.
@@ -105,16 +105,16 @@ impl Indexer {
         let ends = &mut ends[..rows.next_multiple_of(GROUP) * self.fields];
         // Offset 0 reads as an empty number.
         ends[rows * self.fields..].fill(0);
-        let ordinary: u16 = tally.ordinary.iter().map(|&count| u16::from(count)).sum();
+        let ordinary: u16 = counts.ordinary.iter().map(|&count| u16::from(count)).sum();
         let any = |marks: [u8; HALF]| marks.iter().fold(0, |any, mark| any | mark) != 0;
         let others = scanned - usize::from(ordinary);
-        let (signed, irregular) = (any(tally.minus), any(tally.irregular));
+        let (signed, irregular) = (any(counts.minus), any(counts.irregular));
         Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
     }
 }
 
 /// What has been seen at each place of a step.
-struct Tally {
+struct ByteCounts {
     ordinary: [u8; STEP],
     /// Both halves of a step share these, which then stay in registers.
     minus: [u8; HALF],
@@ -123,7 +123,7 @@ struct Tally {
     digit_bias: u8,
 }
 
-impl Tally {
+impl ByteCounts {
     #[inline(always)]
     fn new() -> Self {
         // Given the constant, the compiler makes the comparison unsigned, which AVX2 lacks.

@@ -12,7 +12,7 @@ use super::options::{Speed, load_problem, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, print};
 use crate::error::Result;
-use crate::judge::measure::{Measurement, RUNS, Rig, Subject};
+use crate::judge::measure::{Benchmark, Measurement, RUNS, Subject};
 use crate::wording::counted;
 
 const BAR_WIDTH: f64 = 24.0;
@@ -23,7 +23,7 @@ const BAR_WIDTH: f64 = 24.0;
 Examples:
   casemill bench krug
   casemill bench krug -n 1000000 --against ./solution --json")]
-pub(super) struct Bench {
+pub(super) struct BenchCommand {
     /// A built-in problem or a problem file
     #[arg(default_value = "krug")]
     problem: OsString,
@@ -45,15 +45,15 @@ fn positive(text: &str) -> Result<NonZero<u64>, &'static str> {
     NonZero::new(whole_number(text)?).ok_or("expected at least 1")
 }
 
-impl Bench {
+impl BenchCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = load_problem(&self.problem)?;
         let solver = self.speed.solver(&problem)?;
         let open = &|file| input_from(file, self.speed);
         let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
-            let rig = Rig::new(&solver, self.cases.get(), open)?;
+            let benchmark = Benchmark::new(&solver, self.cases.get(), open)?;
             let tick = || _ = progress.meter.fetch_add(1, Relaxed);
-            rig.measure(self.against.as_deref(), tick).map(|all| (rig.bytes, all))
+            benchmark.measure(self.against.as_deref(), tick).map(|all| (benchmark.bytes, all))
         })?;
         let report = if self.json {
             let results: Vec<_> = measurements.iter().map(as_json).collect();

@@ -26,7 +26,7 @@ casemill check PROBLEM [--ignore-case] INPUT OUTPUT [ANSWER]
        casemill check PROBLEM --protocol cms INPUT ANSWER OUTPUT",
     after_help = "Example:\n  ./solution < 07.in | casemill check krug 07.in -"
 )]
-pub(super) struct Check {
+pub(super) struct CheckCommand {
     #[command(flatten)]
     problem: ProblemArgument,
     /// The files, in the order shown above; `-` is stdin
@@ -47,7 +47,7 @@ pub(super) struct Check {
 }
 
 /// What the arguments mean.
-struct Call {
+struct Invocation {
     input: InputPath,
     output: InputPath,
     answer: Option<InputPath>,
@@ -56,12 +56,12 @@ struct Call {
     rules: Rules,
 }
 
-enum Outcome {
+enum Finding {
     Judged(Verdict),
     NoOutput(Error),
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Exit {
         let outcome = self.call().and_then(|call| {
             let outcome = self.judge(&call);
@@ -83,7 +83,7 @@ impl Check {
         })
     }
 
-    fn call(&self) -> Result<Call> {
+    fn call(&self) -> Result<Invocation> {
         let mut rules = Rules { ignore_case: self.ignore_case, exact_spacing: false };
         let stdin = PathBuf::from("-");
         let usage = |expected| Err(Error::usage(format!("expected the arguments {expected}")));
@@ -112,7 +112,7 @@ impl Check {
             return Err(Error::usage("only one of the files can be standard input"));
         }
         let path = |path: &PathBuf| InputPath(path.clone());
-        Ok(Call {
+        Ok(Invocation {
             input: path(input),
             output: path(output),
             answer: answer.map(path),
@@ -121,7 +121,7 @@ impl Check {
         })
     }
 
-    fn judge(&self, call: &Call) -> Result<Outcome> {
+    fn judge(&self, call: &Invocation) -> Result<Finding> {
         let problem = self.problem.load()?;
         let (solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed)?);
         let mut files = call
@@ -149,8 +149,8 @@ impl Check {
         }
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),
-            Some(error) => Ok(Outcome::NoOutput(error)),
-            None => Ok(Outcome::Judged(verdicts.remove(verdicts.len() - 1))),
+            Some(error) => Ok(Finding::NoOutput(error)),
+            None => Ok(Finding::Judged(verdicts.remove(verdicts.len() - 1))),
         }
     }
 
@@ -182,7 +182,7 @@ fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
     })
 }
 
-fn write_report(path: &Path, call: &Call, message: &str) -> Result<()> {
+fn write_report(path: &Path, call: &Invocation, message: &str) -> Result<()> {
     let ids: Vec<_> = [&call.input, &call.output]
         .into_iter()
         .chain(&call.answer)
@@ -193,25 +193,25 @@ fn write_report(path: &Path, call: &Call, message: &str) -> Result<()> {
     file.finish()
 }
 
-fn announce_plainly(outcome: Outcome) -> Result<Exit> {
+fn announce_plainly(outcome: Finding) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Outcome::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
-        Outcome::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
-        Outcome::NoOutput(error) => return Err(error),
+        Finding::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
+        Finding::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
+        Finding::NoOutput(error) => return Err(error),
     };
     say(format_args!("{word}: {verdict}"));
     Ok(exit)
 }
 
-fn announce_as_testlib(outcome: Result<Outcome>, call: &Call, as_xml: bool) -> Result<Exit> {
+fn announce_as_testlib(outcome: Result<Finding>, call: &Invocation, as_xml: bool) -> Result<Exit> {
     let (word, tag, exit, message) = match outcome {
-        Ok(Outcome::Judged(verdict)) if verdict.is_right() => {
+        Ok(Finding::Judged(verdict)) if verdict.is_right() => {
             ("ok", "accepted", Exit::DONE, verdict.to_string())
         }
-        Ok(Outcome::Judged(verdict)) => {
+        Ok(Finding::Judged(verdict)) => {
             ("wrong answer", "wrong-answer", Exit::TESTLIB_WRONG_ANSWER, verdict.to_string())
         }
-        Ok(Outcome::NoOutput(error)) => (
+        Ok(Finding::NoOutput(error)) => (
             "wrong output format",
             "presentation-error",
             Exit::TESTLIB_WRONG_FORMAT,
@@ -240,11 +240,11 @@ fn escape_for_xml(character: char) -> String {
     }
 }
 
-fn announce_as_kattis(outcome: Outcome, call: &Call) -> Result<Exit> {
+fn announce_as_kattis(outcome: Finding, call: &Invocation) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Outcome::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
-        Outcome::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
-        Outcome::NoOutput(error) => return Err(error),
+        Finding::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
+        Finding::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
+        Finding::NoOutput(error) => return Err(error),
     };
     call.report
         .iter()
@@ -252,8 +252,8 @@ fn announce_as_kattis(outcome: Outcome, call: &Call) -> Result<Exit> {
     Ok(exit)
 }
 
-fn announce_as_cms(outcome: Outcome) -> Result<Exit> {
-    let is_right = matches!(outcome, Outcome::Judged(verdict) if verdict.is_right());
+fn announce_as_cms(outcome: Finding) -> Result<Exit> {
+    let is_right = matches!(outcome, Finding::Judged(verdict) if verdict.is_right());
     print(if is_right { "1.0\n" } else { "0.0\n" })?;
     say(if is_right { "translate:success" } else { "translate:wrong" });
     Ok(Exit::DONE)

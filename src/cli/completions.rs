@@ -11,11 +11,11 @@ use crate::error::Result;
 #[command(after_help = "\
 Example:
   casemill completions bash > ~/.local/share/bash-completion/completions/casemill")]
-pub(super) struct Completions {
+pub(super) struct CompletionsCommand {
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsCommand {
     pub fn run(self, mut command: Command) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "casemill", &mut script);

@@ -11,7 +11,7 @@ use crate::input::Input;
 use crate::os::{self, FileId, Watched};
 
 /// How long a silent stream can keep the command from ending after an error.
-const PATIENCE: Duration = Duration::from_millis(100);
+const POLL_TIMEOUT: Duration = Duration::from_millis(100);
 /// Mapping has a fixed cost that a few reads undercut.
 const WORTH_MAPPING: u64 = 1 << 18;
 /// Below this, mapping and reading differ by a few milliseconds at most.
@@ -79,7 +79,7 @@ pub(super) fn input_from(file: File, speed: Speed) -> io::Result<Input<'static>>
     let about = file.metadata()?;
     Ok(if !about.is_file() {
         os::widen_pipe(&file);
-        Input::reader(Impatient(file))
+        Input::reader(PolledReader(file))
     } else if !is_worth_mapping(&file, about.len(), speed) {
         Input::reader(Watched::new(file))
     } else {
@@ -102,11 +102,11 @@ fn is_worth_mapping(file: &File, len: u64, speed: Speed) -> bool {
 }
 
 /// A stream whose reads give up now and then, so that the pipeline can look whether to go on.
-struct Impatient(File);
+struct PolledReader(File);
 
-impl Read for Impatient {
+impl Read for PolledReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match os::readable_soon(&self.0, PATIENCE) {
+        match os::readable_soon(&self.0, POLL_TIMEOUT) {
             true => self.0.read(buffer),
             false => Err(io::ErrorKind::WouldBlock.into()),
         }

@@ -21,7 +21,7 @@ Examples:
   casemill gen krug -n 1000000 --seed 7 -o big.in
   casemill gen krug --profile exhaustive --max 4
   casemill gen krug --suite data/")]
-pub(super) struct Generate {
+pub(super) struct GenerateCommand {
     #[command(flatten)]
     problem: ProblemArgument,
     /// How many cases [default: MAX_CASES; 1 for a `single` problem; else 1000]
@@ -46,7 +46,7 @@ pub(super) struct Generate {
     speed: Speed,
 }
 
-impl Generate {
+impl GenerateCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
@@ -72,7 +72,7 @@ impl Generate {
                 }
                 all => all,
             },
-            (_, cases) => cases.unwrap_or(generator.shape.cases_per_test()),
+            (_, cases) => cases.unwrap_or(generator.schema.cases_per_test()),
         };
         let mut output = Destination::open(self.output.as_deref(), self.problem.id().as_slice())?;
         Progress::during(
@@ -87,9 +87,9 @@ impl Generate {
     }
 
     fn write_suite(&self, folder: &Path, solver: &Solver, generator: &Generator) -> Result<()> {
-        let (shape, usual) = (generator.shape, generator.shape.cases_per_test());
+        let (schema, usual) = (generator.schema, generator.schema.cases_per_test());
         let cases_per_test = self.cases.unwrap_or(usual);
-        let most = if usual == 1 || shape.max_cases.is_some() { usual } else { u64::MAX };
+        let most = if usual == 1 || schema.max_cases.is_some() { usual } else { u64::MAX };
         if !(1..=most).contains(&cases_per_test) {
             return Err(Error::usage(format!(
                 "a test of this problem cannot hold {}",

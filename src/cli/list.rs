@@ -9,9 +9,9 @@ use crate::problem::Problem;
 /// List the built-in problems
 #[derive(Args)]
 #[command(after_help = "Example:\n  casemill list")]
-pub(super) struct List {}
+pub(super) struct ListCommand {}
 
-impl List {
+impl ListCommand {
     pub fn run(self) -> Result<Exit> {
         let mut table = String::new();
         for name in Problem::BUILTINS {

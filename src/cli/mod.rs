@@ -40,15 +40,15 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
-    Solve(solve::Solve),
-    Gen(generate::Generate),
-    Validate(validate::Validate),
-    Check(check::Check),
-    Stress(stress::Stress),
-    Bench(bench::Bench),
-    List(list::List),
-    Show(show::Show),
-    Completions(completions::Completions),
+    Solve(solve::SolveCommand),
+    Gen(generate::GenerateCommand),
+    Validate(validate::ValidateCommand),
+    Check(check::CheckCommand),
+    Stress(stress::StressCommand),
+    Bench(bench::BenchCommand),
+    List(list::ListCommand),
+    Show(show::ShowCommand),
+    Completions(completions::CompletionsCommand),
 }
 
 impl Command {

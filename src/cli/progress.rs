@@ -15,7 +15,7 @@ use super::report::say;
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 /// Less than this is over too soon to be worth a thread.
-const LEAST_BYTES: u64 = 1 << 16;
+const MIN_BYTES: u64 = 1 << 16;
 
 /// How much work there is.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Extent {
             _ if !io::stderr().is_terminal() || inputs.iter().any(InputPath::is_typed) => {
                 Self::Unwatched
             }
-            Some(..LEAST_BYTES) => Self::Unwatched,
+            Some(..MIN_BYTES) => Self::Unwatched,
             Some(bytes) => Self::Bytes(bytes),
             None => Self::UnknownBytes,
         }

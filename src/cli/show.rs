@@ -9,12 +9,12 @@ use crate::error::Result;
 /// Print a problem's file, as a starting point for your own
 #[derive(Args)]
 #[command(after_help = "Example:\n  casemill show krug > mine.py")]
-pub(super) struct Show {
+pub(super) struct ShowCommand {
     #[command(flatten)]
     problem: ProblemArgument,
 }
 
-impl Show {
+impl ShowCommand {
     pub fn run(self) -> Result<Exit> {
         print(&self.problem.load()?.formula()?.source.text).map(|()| Exit::DONE)
     }

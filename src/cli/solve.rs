@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::judge::validate::Validator;
 use crate::output::{Destination, Gathered};
 use crate::parse::Framing;
-use crate::pipeline::Tally;
+use crate::pipeline::Totals;
 use crate::solver::Solver;
 use crate::wording::counted;
 
@@ -25,7 +25,7 @@ use crate::wording::counted;
 Examples:
   casemill solve krug 07.in -o 07.ans
   casemill solve krug tests/ --write-ans")]
-pub(super) struct Solve {
+pub(super) struct SolveCommand {
     #[command(flatten)]
     problem: ProblemArgument,
     /// Files to answer in order; none, or `-`, is stdin
@@ -53,7 +53,7 @@ pub(super) struct Solve {
     speed: Speed,
 }
 
-impl Solve {
+impl SolveCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         let validator = self.strict.then(|| Validator::new(&problem)).transpose()?;
@@ -66,7 +66,7 @@ impl Solve {
         }
         solver.pass().check()?;
 
-        let (started, mut total) = (Instant::now(), Tally::default());
+        let (started, mut total) = (Instant::now(), Totals::default());
         let exit = if self.write_ans {
             write_answer_files(&solver, &self.inputs, self.speed, &mut total)?
         } else {
@@ -78,7 +78,7 @@ impl Solve {
         Ok(exit)
     }
 
-    fn answer_in_order(&self, solver: &Solver, total: &mut Tally) -> Result<()> {
+    fn answer_in_order(&self, solver: &Solver, total: &mut Totals) -> Result<()> {
         let inputs = InputPath::all(&self.inputs);
         if let Some(folder) = self.inputs.iter().find(|path| path.is_dir()) {
             let folder = folder.display();
@@ -110,7 +110,7 @@ impl Solve {
     }
 }
 
-fn statistics(Tally { cases, bytes, backend, threads }: Tally, time: Duration) -> String {
+fn statistics(Totals { cases, bytes, backend, threads }: Totals, time: Duration) -> String {
     let seconds = time.as_secs_f64().max(1e-9);
     format!(
         "{}, {} in {seconds:.3} s: {:.1} million cases/s, {:.2} GB/s; backend {backend}, {}",

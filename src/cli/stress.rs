@@ -13,7 +13,7 @@ use super::report::{Exit, is_closed_pipe, print, say};
 use crate::error::Result;
 use crate::judge::generate::Generator;
 use crate::judge::runner::Runner;
-use crate::judge::stress;
+use crate::judge::stress::Stress;
 use crate::output::{Destination, write_block};
 use crate::wording::counted;
 
@@ -22,7 +22,7 @@ const SHOWN_STDERR_LINES: usize = 5;
 /// Run a command on generated inputs until it fails, and print the least input that it fails on
 #[derive(Args)]
 #[command(after_help = "Example:\n  casemill stress krug --save failing.in -- python3 solution.py")]
-pub(super) struct Stress {
+pub(super) struct StressCommand {
     #[command(flatten)]
     problem: ProblemArgument,
     /// Stop looking after this long
@@ -49,7 +49,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-impl Stress {
+impl StressCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
@@ -59,7 +59,7 @@ impl Stress {
             .as_deref()
             .map(|path| Destination::open(Some(path), self.problem.id().as_slice()))
             .transpose()?;
-        let mut stress = stress::Stress::new(
+        let mut stress = Stress::new(
             &solver,
             &generator,
             Runner { command: self.command, timeout: self.timeout },
@@ -86,11 +86,11 @@ impl Stress {
         let failure = Progress::during(Extent::unmeasured(), |_| stress.shrink(failure))?;
 
         say(&failure.symptom);
-        let lines = &failure.last_words;
+        let lines = &failure.stderr_tail;
         for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
             say(format_args!("  stderr: {line}"));
         }
-        let input = generator.shape.input_of(&failure.cases);
+        let input = generator.schema.input_of(&failure.cases);
         let printed =
             print(&input).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) });
         if let Some(mut file) = save {

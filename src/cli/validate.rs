@@ -20,7 +20,7 @@ use crate::output::Destination;
 Examples:
   casemill validate krug data/secret/*.in
   casemill validate krug --protocol kattis < 07.in")]
-pub(super) struct Validate {
+pub(super) struct ValidateCommand {
     #[command(flatten)]
     problem: ProblemArgument,
     /// Files to check; none, or `-`, is stdin
@@ -41,7 +41,7 @@ pub(super) struct Validate {
     speed: Speed,
 }
 
-impl Validate {
+impl ValidateCommand {
     pub fn run(self) -> Exit {
         let mut exits = Vec::new();
         let outcome = self.validate(|error| exits.push(self.report(&error)));

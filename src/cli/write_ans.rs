@@ -11,8 +11,8 @@ use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
-use crate::output::{Destination, Outcome, replaced_entry};
-use crate::pipeline::Tally;
+use crate::output::{Destination, FileChange, replaced_entry};
+use crate::pipeline::Totals;
 use crate::pipeline::threads::{self, Job, Supply};
 use crate::solver::Solver;
 use crate::wording::counted;
@@ -26,7 +26,7 @@ pub(super) fn write_answer_files(
     solver: &Solver,
     paths: &[PathBuf],
     speed: Speed,
-    total: &mut Tally,
+    total: &mut Totals,
 ) -> Result<Exit> {
     let (mut inputs, mut exit) = find_inputs(paths)?;
     let clashes = remove_clashes(&mut inputs);
@@ -47,8 +47,8 @@ pub(super) fn write_answer_files(
             let commit = |task: &mut Task, _: &mut ()| {
                 task.warnings.drain(..).for_each(|warning| progress.say(warning));
                 match task.result.take().transpose() {
-                    Ok(done) => done.into_iter().for_each(|(tally, outcome)| {
-                        *total += tally;
+                    Ok(done) => done.into_iter().for_each(|(totals, outcome)| {
+                        *total += totals;
                         outcomes.push(outcome);
                     }),
                     Err(error) => {
@@ -69,9 +69,9 @@ pub(super) fn write_answer_files(
     say(format_args!(
         "{}: {} new, {} changed, {} unchanged{}",
         counted(outcomes.len(), "answer file"),
-        count(Outcome::Created),
-        count(Outcome::Changed),
-        count(Outcome::Unchanged),
+        count(FileChange::Created),
+        count(FileChange::Changed),
+        count(FileChange::Unchanged),
         if failed > 0 { format!("; {} failed", counted(failed, "input")) } else { String::new() },
     ));
     Ok(exit)
@@ -160,16 +160,16 @@ struct AnswerFiles<'a> {
 struct Task {
     input: Option<InputPath>,
     warnings: Vec<String>,
-    result: Option<Result<(Tally, Outcome)>>,
+    result: Option<Result<(Totals, FileChange)>>,
 }
 
 impl AnswerFiles<'_> {
-    fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Tally, Outcome)> {
+    fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Totals, FileChange)> {
         let input = path.open(self.speed)?.metered(&self.progress.meter);
         let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
-        let tally =
+        let totals =
             self.solver.pass().write(input, &mut output, &mut |warning| warnings.push(warning))?;
-        Ok((tally, output.finish_if_changed()?))
+        Ok((totals, output.finish_if_changed()?))
     }
 }
 

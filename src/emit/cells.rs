@@ -1,7 +1,7 @@
-//! A column of numbers as spans of the arena, with their signs and padding.
+//! A column of numbers as ranges of the arena, with their signs and padding.
 
 use super::digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
-use super::stitch::Span;
+use super::stitch::TextRange;
 use super::template::{Align, Padding};
 use crate::column::{Column, ROWS, Width};
 
@@ -30,7 +30,7 @@ impl Cells {
         values: &Column,
         rows: usize,
         arena: &mut [u32],
-        spans: &mut [Span],
+        ranges: &mut [TextRange],
     ) -> usize {
         let mut suffix = [0; SUFFIX];
         suffix.iter_mut().zip(&self.suffix).for_each(|(slot, &byte)| *slot = byte);
@@ -44,40 +44,41 @@ impl Cells {
             Width::W32 if is_ready_made => {
                 let values = &values.lanes()[..rows];
                 format_32(values, suffix, &mut arena[self.offset..], &mut digits);
-                self.place::<_, CELL_32>(values, &digits, arena, spans)
+                self.place::<_, CELL_32>(values, &digits, arena, ranges)
             }
             Width::W64 if is_ready_made => {
                 let values = &values.lanes()[..rows];
                 format_64(values, suffix, &mut arena[self.offset..], &mut digits);
-                self.place::<_, CELL_64>(values, &digits, arena, spans)
+                self.place::<_, CELL_64>(values, &digits, arena, ranges)
             }
-            _ => self.fill_one_by_one(values, rows, bytemuck::cast_slice_mut(arena), spans),
+            _ => self.fill_one_by_one(values, rows, bytemuck::cast_slice_mut(arena), ranges),
         }
     }
 
-    /// Turns counts of digits into spans, and adds the signs.
+    /// Turns counts of digits into ranges, and adds the signs.
     #[inline(always)]
     fn place<T: Copy + Ord + Default, const CELL: usize>(
         &self,
         values: &[T],
         digits: &[u32],
         arena: &mut [u32],
-        spans: &mut [Span],
+        ranges: &mut [TextRange],
     ) -> usize {
         let mut digits_end = (4 * self.offset + CELL - SUFFIX) as u32;
         let mut negatives = 0;
-        for ((&value, digits), span) in values.iter().zip(digits).zip(&mut *spans) {
+        for ((&value, digits), range) in values.iter().zip(digits).zip(&mut *ranges) {
             let negative = u32::from(value < T::default());
             let shown = (digits + negative).max(self.padding.width as u32);
-            *span = Span { start: digits_end - shown, length: shown + self.suffix.len() as u32 };
+            *range =
+                TextRange { start: digits_end - shown, length: shown + self.suffix.len() as u32 };
             digits_end += CELL as u32;
             negatives |= negative;
         }
         if negatives != 0 {
             let arena: &mut [u8] = bytemuck::cast_slice_mut(arena);
-            for (&value, span) in values.iter().zip(spans) {
+            for (&value, range) in values.iter().zip(ranges) {
                 // A negative number starts at a spare zero.
-                arena[span.start as usize] -= (b'0' - b'-') * u8::from(value < T::default());
+                arena[range.start as usize] -= (b'0' - b'-') * u8::from(value < T::default());
             }
         }
         CELL
@@ -88,10 +89,10 @@ impl Cells {
         values: &Column,
         rows: usize,
         arena: &mut [u8],
-        spans: &mut [Span],
+        ranges: &mut [TextRange],
     ) -> usize {
         let mut end = 4 * self.offset;
-        for (row, span) in spans[..rows].iter_mut().enumerate() {
+        for (row, range) in ranges[..rows].iter_mut().enumerate() {
             let start = end;
             let mut put = |bytes: &[u8]| {
                 arena[end..][..bytes.len()].copy_from_slice(bytes);
@@ -102,7 +103,7 @@ impl Cells {
                 (digits, _) => self.padding.apply(digits, &mut put),
             }
             put(&self.suffix);
-            *span = Span { start: start as u32, length: (end - start) as u32 };
+            *range = TextRange { start: start as u32, length: (end - start) as u32 };
         }
         self.widest
     }

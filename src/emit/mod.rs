@@ -1,6 +1,6 @@
 //! Columns to text.
 //!
-//! Each part of a [`Template`] is first rendered for a whole chunk, as a span of an arena for
+//! Each part of a [`Template`] is first rendered for a whole chunk, as a range of an arena for
 //! every row. The rows are then stitched together with stores of one fixed size.
 
 mod cells;
@@ -17,17 +17,17 @@ use crate::column::{Column, ROWS, Storage, Width, bits_of, with_lane};
 use cells::Cells;
 use digits::SUFFIX;
 use phrases::Phrases;
-use stitch::{OVERSHOOT, Span, Stitcher};
+use stitch::{OVERSHOOT, Stitcher, TextRange};
 pub(crate) use template::{Align, Padding, Part, Template};
 pub(crate) use text::Text;
 
 /// A [`Part`] with its place in the arena.
-enum Piece {
-    /// The spans never change.
+enum PlacedPart {
+    /// The ranges never change.
     Literal,
     Word {
         column: usize,
-        words: Vec<Span>,
+        words: Vec<TextRange>,
     },
     /// Without a `column`, the case's number.
     Number {
@@ -39,9 +39,9 @@ enum Piece {
 
 pub(crate) struct Emitter {
     cpu: Cpu,
-    pieces: Vec<Piece>,
-    /// For each piece, where each row's text lies in the arena.
-    spans: Vec<[Span; ROWS]>,
+    placed: Vec<PlacedPart>,
+    /// For each part, where each row's text lies in the arena.
+    ranges: Vec<[TextRange; ROWS]>,
     phrases: Option<Phrases>,
     stitcher: Stitcher,
     arena: Vec<u32>,
@@ -52,16 +52,16 @@ pub(crate) struct Emitter {
 
 impl Emitter {
     pub fn new(template: &Template, cpu: Cpu) -> Self {
-        let (mut pieces, mut spans, mut arena) = (Vec::new(), Vec::new(), Vec::<u8>::new());
+        let (mut placed, mut ranges, mut arena) = (Vec::new(), Vec::new(), Vec::<u8>::new());
         let mut longest_word = 0;
         let mut store = |arena: &mut Vec<u8>, text: &str| {
             longest_word = longest_word.max(text.len());
             arena.extend_from_slice(text.as_bytes());
-            Span { start: (arena.len() - text.len()) as u32, length: text.len() as u32 }
+            TextRange { start: (arena.len() - text.len()) as u32, length: text.len() as u32 }
         };
         let mut parts = template.parts.iter().peekable();
         while let Some(part) = parts.next() {
-            let mut span = Span::default();
+            let mut range = TextRange::default();
             let mut number = |column, guard: Option<usize>, padding| {
                 let fits =
                     |next: &&Part| matches!(next, Part::Literal(text) if text.len() <= SUFFIX);
@@ -70,32 +70,32 @@ impl Emitter {
                     _ => Vec::new(),
                 };
                 let cells = Cells::new(&mut arena, part.longest(), padding, suffix);
-                Piece::Number { column, guard, cells }
+                PlacedPart::Number { column, guard, cells }
             };
-            pieces.push(match *part {
+            placed.push(match *part {
                 Part::Number { column, guard, padding } => number(Some(column), guard, padding),
                 Part::CaseNumber => number(None, None, Padding::NONE),
                 Part::Literal(ref text) => {
-                    span = store(&mut arena, text);
-                    Piece::Literal
+                    range = store(&mut arena, text);
+                    PlacedPart::Literal
                 }
                 Part::Word { column, ref words } => {
                     let words = words.iter().map(|word| store(&mut arena, word)).collect();
-                    Piece::Word { column, words }
+                    PlacedPart::Word { column, words }
                 }
             });
-            spans.push([span; ROWS]);
+            ranges.push([range; ROWS]);
         }
         let phrases = Phrases::of(template, &mut arena);
         arena.resize(arena.len() + OVERSHOOT, 0);
         let mut words = vec![0; arena.len().div_ceil(4)];
         bytemuck::cast_slice_mut(&mut words)[..arena.len()].copy_from_slice(&arena);
         let (case_numbers, longest_row) = (Column::new(), template.longest());
-        let stitcher = Stitcher::new(pieces.len());
+        let stitcher = Stitcher::new(placed.len());
         Self {
             cpu,
-            pieces,
-            spans,
+            placed,
+            ranges,
             phrases,
             stitcher,
             arena: words,
@@ -114,12 +114,12 @@ impl Emitter {
     pub fn emit(&mut self, columns: &[Column], rows: usize, cases_before: u64, text: &mut Text) {
         let room = text.room(rows * self.longest_row + OVERSHOOT);
         let written = on_cpu!(self.cpu, _ => {
-            let (spans, longest) = match self.render_phrases(columns, rows) {
+            let (ranges, longest) = match self.render_phrases(columns, rows) {
                 Some(rendered) => rendered,
                 None => (rows, self.render(columns, rows, cases_before)),
             };
             let arena = bytemuck::cast_slice(&self.arena);
-            self.stitcher.stitch(&self.spans, spans, longest, arena, room)
+            self.stitcher.stitch(&self.ranges, ranges, longest, arena, room)
         });
         text.advance(written);
     }
@@ -133,8 +133,8 @@ impl Emitter {
     pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<u32>) {
         debug_assert!(self.phrases.is_none(), "rows must be kept apart");
         let mut lengths = [0; ROWS];
-        for spans in &self.spans {
-            lengths.iter_mut().zip(spans).for_each(|(sum, span)| *sum += span.length);
+        for ranges in &self.ranges {
+            lengths.iter_mut().zip(ranges).for_each(|(sum, range)| *sum += range.length);
         }
         let mut end = start as u32;
         ends.extend(lengths[..rows].iter().map(|length| {
@@ -143,43 +143,43 @@ impl Emitter {
         }));
     }
 
-    /// As [`render`](Self::render), but into fewer spans than rows, whose number it returns too.
+    /// As [`render`](Self::render), but into fewer ranges than rows, whose number it returns too.
     #[inline(always)]
     fn render_phrases(&mut self, columns: &[Column], rows: usize) -> Option<(usize, usize)> {
-        let (Some(phrases), [Piece::Word { words, .. }], [spans]) =
-            (&self.phrases, &self.pieces[..], &mut self.spans[..])
+        let (Some(phrases), [PlacedPart::Word { words, .. }], [ranges]) =
+            (&self.phrases, &self.placed[..], &mut self.ranges[..])
         else {
             return None;
         };
         let indices =
             Some(&columns[phrases.column]).filter(|column| column.width() == Width::W32)?;
-        let (count, rest) = phrases.look_up(&indices.lanes()[..rows], spans);
-        look_up(words, rest, &mut spans[count..]);
+        let (count, rest) = phrases.look_up(&indices.lanes()[..rows], ranges);
+        look_up(words, rest, &mut ranges[count..]);
         Some((count + rest.len(), phrases.longest))
     }
 
-    /// Fills the spans, and returns a bound on their lengths.
+    /// Fills the ranges, and returns a bound on their lengths.
     #[inline(always)]
     fn render(&mut self, columns: &[Column], rows: usize, cases_before: u64) -> usize {
         let mut longest = self.longest_word;
-        for (piece, spans) in self.pieces.iter().zip(&mut self.spans) {
-            match piece {
-                Piece::Literal => {}
-                Piece::Word { column, words } => {
+        for (part, ranges) in self.placed.iter().zip(&mut self.ranges) {
+            match part {
+                PlacedPart::Literal => {}
+                PlacedPart::Word { column, words } => {
                     with_lane!(columns[*column].width(), T => {
-                        look_up(words, &columns[*column].lanes::<T>()[..rows], spans);
+                        look_up(words, &columns[*column].lanes::<T>()[..rows], ranges);
                     });
                 }
-                Piece::Number { column, guard, cells } => {
+                PlacedPart::Number { column, guard, cells } => {
                     let values = match column {
                         Some(column) => &columns[*column],
                         None => count_from(cases_before, rows, &mut self.case_numbers),
                     };
-                    longest = longest.max(cells.fill(values, rows, &mut self.arena, spans));
+                    longest = longest.max(cells.fill(values, rows, &mut self.arena, ranges));
                     if let Some(guard) = guard {
                         let shown = columns[*guard].lanes::<i32>();
-                        for (span, &shown) in spans[..rows].iter_mut().zip(shown) {
-                            span.length = if shown != 0 { span.length } else { 0 };
+                        for (range, &shown) in ranges[..rows].iter_mut().zip(shown) {
+                            range.length = if shown != 0 { range.length } else { 0 };
                         }
                     }
                 }
@@ -202,9 +202,9 @@ fn count_from(cases_before: u64, rows: usize, column: &mut Column) -> &Column {
 
 /// An index that is no word's counts as the last word's; such rows are never printed.
 #[inline(always)]
-fn look_up<T: Storage>(words: &[Span], indices: &[T], spans: &mut [Span]) {
+fn look_up<T: Storage>(words: &[TextRange], indices: &[T], ranges: &mut [TextRange]) {
     let Some(last) = words.len().checked_sub(1) else { return };
-    for (span, index) in spans.iter_mut().zip(indices) {
-        *span = words[(index.wide() as u32 as usize).min(last)];
+    for (range, index) in ranges.iter_mut().zip(indices) {
+        *range = words[(index.wide() as u32 as usize).min(last)];
     }
 }

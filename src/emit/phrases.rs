@@ -1,12 +1,12 @@
 //! Answers that are one of a few short words, printed four rows at a time.
 
-use super::stitch::Span;
+use super::stitch::TextRange;
 use super::template::{Part, Template};
 use crate::column::ROWS;
 
 const WORDS_PER_PHRASE: usize = 4;
 const BITS_PER_WORD: usize = 2;
-const LONGEST_WORD: usize = 8;
+const MAX_WORD_LEN: usize = 8;
 /// Multiplying by this gathers the low two bits of each of four bytes in the highest byte.
 const GATHER: u32 = 0x0104_1040;
 
@@ -14,7 +14,7 @@ const GATHER: u32 = 0x0104_1040;
 pub(super) struct Phrases {
     pub column: usize,
     /// The first row's word is in the lowest bits of the index.
-    table: Box<[Span; 256]>,
+    table: Box<[TextRange; 256]>,
     pub longest: usize,
 }
 
@@ -22,7 +22,7 @@ impl Phrases {
     /// Adds the phrases to `arena`, if `template` is that simple.
     pub fn of(template: &Template, arena: &mut Vec<u8>) -> Option<Self> {
         let [Part::Word { column, words }] = &template.parts[..] else { return None };
-        if words.len() > 1 << BITS_PER_WORD || template.longest() > LONGEST_WORD {
+        if words.len() > 1 << BITS_PER_WORD || template.longest() > MAX_WORD_LEN {
             return None;
         }
         let table = std::array::from_fn(|phrase| {
@@ -32,7 +32,7 @@ impl Phrases {
             for word in indices.map_while(|index| words.get(index)) {
                 arena.extend_from_slice(word.as_bytes());
             }
-            Span { start: start as u32, length: (arena.len() - start) as u32 }
+            TextRange { start: start as u32, length: (arena.len() - start) as u32 }
         });
         Some(Self {
             column: *column,
@@ -41,16 +41,20 @@ impl Phrases {
         })
     }
 
-    /// Fills `spans` with a phrase for each four of `indices`, and returns how many that makes and
+    /// Fills `ranges` with a phrase for each four of `indices`, and returns how many that makes and
     /// the indices that are left over. Each index must be a word's, or it spoils its neighbours.
     #[inline(always)]
-    pub fn look_up<'i>(&self, indices: &'i [i32], spans: &mut [Span; ROWS]) -> (usize, &'i [i32]) {
+    pub fn look_up<'i>(
+        &self,
+        indices: &'i [i32],
+        ranges: &mut [TextRange; ROWS],
+    ) -> (usize, &'i [i32]) {
         let (fours, rest) = indices.as_chunks::<WORDS_PER_PHRASE>();
         let mut bytes = [0; ROWS];
         bytes.iter_mut().zip(indices).for_each(|(byte, &index)| *byte = index as u8);
-        for (span, four) in spans[..fours.len()].iter_mut().zip(bytes.as_chunks().0) {
+        for (range, four) in ranges[..fours.len()].iter_mut().zip(bytes.as_chunks().0) {
             let phrase = u32::from_le_bytes(*four).wrapping_mul(GATHER) >> 24;
-            *span = self.table[phrase as usize];
+            *range = self.table[phrase as usize];
         }
         (fours.len(), rest)
     }

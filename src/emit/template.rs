@@ -71,12 +71,12 @@ impl Part {
 
     /// The most bytes that it takes.
     pub(super) fn longest(&self) -> usize {
-        const LONGEST_NUMBER: usize = 40;
+        const MAX_NUMBER_LEN: usize = 40;
         match self {
             Self::Literal(text) => text.len(),
             Self::Word { words, .. } => words.iter().map(String::len).max().unwrap_or(0),
-            Self::Number { padding, .. } => padding.width.max(LONGEST_NUMBER),
-            Self::CaseNumber => LONGEST_NUMBER,
+            Self::Number { padding, .. } => padding.width.max(MAX_NUMBER_LEN),
+            Self::CaseNumber => MAX_NUMBER_LEN,
         }
     }
 }
@@ -120,14 +120,14 @@ impl Template {
 impl FromIterator<Part> for Template {
     /// Joins literals to their neighbours, since each part costs a store per row.
     fn from_iter<I: IntoIterator<Item = Part>>(unjoined: I) -> Self {
-        const LONGEST_JOINED: usize = 16;
+        const MAX_JOINED_LEN: usize = 16;
         let mut parts = Vec::new();
         for part in unjoined {
             match (parts.last_mut(), part) {
                 (_, Part::Literal(text)) if text.is_empty() => {}
                 (Some(Part::Literal(last)), Part::Literal(text)) => last.push_str(&text),
                 (Some(Part::Word { words, .. }), Part::Literal(text))
-                    if text.len() <= LONGEST_JOINED =>
+                    if text.len() <= MAX_JOINED_LEN =>
                 {
                     words.iter_mut().for_each(|word| word.push_str(&text));
                 }

@@ -1,14 +1,14 @@
 //! Why a case has no answer, in words.
 
 use super::Formula;
+use super::error::Span;
 use super::graph::Node;
-use super::mistake::Span;
-use super::text::Piece;
+use super::text::TextPart;
 use crate::column::Cases;
 use crate::kernel::Rejection;
 use crate::wording::excerpt;
 
-const LONGEST_MESSAGE: usize = 200;
+const MAX_MESSAGE_LEN: usize = 200;
 
 /// A place where Python could raise an exception.
 pub(crate) struct Check {
@@ -19,7 +19,7 @@ pub(crate) struct Check {
 }
 
 pub(super) enum Cause {
-    Assert { shown: Vec<(String, Node)>, message: Vec<Piece> },
+    Assert { shown: Vec<(String, Node)>, message: Vec<TextPart> },
     Exception(String),
 }
 
@@ -88,7 +88,7 @@ impl Formula {
     pub fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
         let cited = self.cite(check);
         let equation = |(name, value): (&String, i128)| format!("{name} = {value}");
-        let fields = self.shape.fields.iter().map(|field| &field.name).zip(case.iter().copied());
+        let fields = self.schema.fields.iter().map(|field| &field.name).zip(case.iter().copied());
         let fields = fields.map(equation).collect::<Vec<_>>().join(", ");
         match &check.cause {
             Cause::Exception(complaint) => format!("{complaint} in {cited} for {fields}"),
@@ -100,7 +100,7 @@ impl Formula {
                 let colon = if message.is_empty() { "" } else { ": " };
                 format!(
                     "{cited} fails for {shown}{colon}{}",
-                    excerpt(message.as_bytes(), LONGEST_MESSAGE)
+                    excerpt(message.as_bytes(), MAX_MESSAGE_LEN)
                 )
             }
         }

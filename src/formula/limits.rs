@@ -1,25 +1,25 @@
 //! How large a problem file may be. Each limit is far above real use, and keeps loading quick and
 //! memory bounded whatever the file says.
 
-pub(crate) const LARGEST_FILE: usize = 1 << 20;
-pub(super) const LONGEST_NAME: usize = 256;
+pub(crate) const MAX_FILE_LEN: usize = 1 << 20;
+pub(super) const MAX_NAME_LEN: usize = 256;
 /// Of brackets, operators and blocks in the text.
-pub(super) const MOST_NESTING: usize = 100;
+pub(super) const MAX_NESTING: usize = 100;
 /// The same, with helpers written out in their callers.
-pub(super) const MOST_INLINED_NESTING: usize = 250;
-pub(super) const MOST_TUPLE_NESTING: usize = 16;
-pub(super) const MOST_TUPLE_VALUES: usize = 100_000;
+pub(super) const MAX_INLINED_NESTING: usize = 250;
+pub(super) const MAX_TUPLE_NESTING: usize = 16;
+pub(super) const MAX_TUPLE_VALUES: usize = 100_000;
 /// Expressions visited and items handled while helpers are written out.
-pub(super) const MOST_STEPS: usize = 2_000_000;
+pub(super) const MAX_STEPS: usize = 2_000_000;
 /// Distinct operations, constants and checks.
-pub(super) const MOST_OPERATIONS: usize = 50_000;
+pub(super) const MAX_OPERATIONS: usize = 50_000;
 /// Columns that a plan needs at the same time.
-pub(super) const MOST_REGISTERS: usize = 1024;
+pub(super) const MAX_REGISTERS: usize = 1024;
 /// All distinct strings together, in bytes.
-pub(super) const MOST_TEXT: usize = 4 << 20;
+pub(super) const MAX_TEXT: usize = 4 << 20;
 /// Numbers and strings in one answer.
-pub(super) const MOST_PIECES: usize = 256;
-pub(super) const LONGEST_ANSWER: usize = 64 << 10;
-pub(super) const MOST_SAMPLES: usize = 1000;
+pub(super) const MAX_TEXT_PARTS: usize = 256;
+pub(super) const MAX_ANSWER_LEN: usize = 64 << 10;
+pub(super) const MAX_SAMPLES: usize = 1000;
 /// The width in an f-string's format.
-pub(super) const WIDEST_FIELD: usize = 200;
+pub(super) const MAX_FORMAT_WIDTH: usize = 200;

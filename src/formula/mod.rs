@@ -5,10 +5,10 @@
 
 pub(crate) mod arithmetic;
 mod check;
+mod error;
 pub(crate) mod graph;
 mod limits;
 mod lower;
-mod mistake;
 pub(crate) mod plan;
 mod settings;
 mod syntax;
@@ -23,24 +23,24 @@ use crate::column::Width;
 use crate::emit::{Part, Template};
 use crate::error::Result;
 use crate::kernel::{Evaluator, Program};
-use crate::parse::Shape;
+use crate::parse::Schema;
 use arithmetic::{Binary, Unary};
 pub(crate) use check::{Branch, Check};
+use error::{CompileError, CompileResult};
+pub(crate) use error::{Source, Span, near_miss};
 use graph::{Graph, Node, Operation, Range};
-pub(crate) use limits::LARGEST_FILE;
-use limits::{LONGEST_ANSWER, MOST_PIECES, MOST_REGISTERS, MOST_STEPS};
+pub(crate) use limits::MAX_FILE_LEN;
+use limits::{MAX_ANSWER_LEN, MAX_REGISTERS, MAX_STEPS, MAX_TEXT_PARTS};
 use lower::Lowering;
-use mistake::{Checked, Mistake};
-pub(crate) use mistake::{Source, Span, near_miss};
 use plan::{Machine, Plans};
 use settings::{Sample, Settings};
-use text::{Piece, Words};
+use text::{TextPart, Words};
 
 /// Everything that a problem file says.
 pub(crate) struct Formula {
     pub source: Source,
     pub title: Option<String>,
-    pub shape: Shape,
+    pub schema: Schema,
     pub template: Template,
     pub samples: Vec<Sample>,
     pub graph: Graph,
@@ -58,15 +58,14 @@ pub(crate) struct Formula {
 
 impl Formula {
     pub fn compile(source: Source) -> Result<Self> {
-        Self::lower(&source).map_err(|mistake| {
-            source.error(mistake.span, &mistake.message, mistake.hint.as_deref())
-        })
+        Self::lower(&source)
+            .map_err(|error| source.error(error.span, &error.message, error.hint.as_deref()))
     }
 
-    fn lower(source: &Source) -> Checked<Self> {
+    fn lower(source: &Source) -> CompileResult<Self> {
         let module = syntax::parse_module(&source.text)?;
         let mut lowering = Lowering::new(&module)?;
-        let Settings { solve, limits, mut shape, prefix, samples } =
+        let Settings { solve, limits, mut schema, prefix, samples } =
             Settings::read(&module, &lowering)?;
         let answer = lowering.solve(solve)?;
         let checks = std::mem::take(&mut lowering.checks);
@@ -74,14 +73,14 @@ impl Formula {
         limits.map(|limits| lowering.limits(limits)).transpose()?;
 
         let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
-        widen_fields(&mut shape, &graph, &opening_comparisons);
+        widen_fields(&mut schema, &graph, &opening_comparisons);
         let (template, columns) = template(prefix, &answer, &words, &mut graph, solve.name.span)?;
         let title =
             module.docstring.as_deref().and_then(|docstring| docstring.trim().lines().next());
         Ok(Self {
             source: source.clone(),
             title: title.map(|title| title.trim().into()),
-            shape,
+            schema,
             template,
             samples,
             graph,
@@ -97,19 +96,19 @@ impl Formula {
 
     /// Makes the plans that answer cases, which otherwise wait for their first use.
     pub fn plan(&self) -> Result<()> {
-        if self.answering().registers() <= MOST_REGISTERS {
+        if self.answering().registers() <= MAX_REGISTERS {
             return Ok(());
         }
         let message = format!(
             "the formula is too large: \
-             it keeps more than the limit of {MOST_REGISTERS} values at once"
+             it keeps more than the limit of {MAX_REGISTERS} values at once"
         );
         Err(self.source.error(self.solve_span, &message, None))
     }
 
     /// The values that the parser lets through.
     pub fn field_ranges(&self) -> Vec<Range> {
-        field_ranges(&self.shape)
+        field_ranges(&self.schema)
     }
 
     /// What is true of a case that `solve` answers and that is within the limits.
@@ -140,16 +139,16 @@ impl Program for Formula {
     }
 }
 
-fn field_ranges(shape: &Shape) -> Vec<Range> {
-    shape.fields.iter().map(|field| Range::of_bits(if field.wide { 127 } else { 63 })).collect()
+fn field_ranges(schema: &Schema) -> Vec<Range> {
+    schema.fields.iter().map(|field| Range::of_bits(if field.wide { 127 } else { 63 })).collect()
 }
 
 /// Gives 128 bits to each field that is compared with something that may not fit in 64.
-fn widen_fields(shape: &mut Shape, graph: &Graph, comparisons: &[[Node; 2]]) {
+fn widen_fields(schema: &mut Schema, graph: &Graph, comparisons: &[[Node; 2]]) {
     let sides = comparisons.as_flattened();
     let mut widened = !sides.is_empty();
     while std::mem::take(&mut widened) {
-        let (narrowed, copies) = graph.specialise(field_ranges(shape), sides);
+        let (narrowed, copies) = graph.specialise(field_ranges(schema), sides);
         let is_wide = |side: &usize| narrowed.range(copies[side ^ 1]).width() == Width::W128;
         let mut pending: Vec<_> =
             (0..sides.len()).filter(is_wide).map(|side| sides[side]).collect();
@@ -158,7 +157,7 @@ fn widen_fields(shape: &mut Shape, graph: &Graph, comparisons: &[[Node; 2]]) {
             match *graph.operation(graph.unbounded(node)) {
                 _ if std::mem::replace(&mut seen[node.index()], true) => {}
                 Operation::Field(field) => {
-                    widened |= !std::mem::replace(&mut shape.fields[field].wide, true)
+                    widened |= !std::mem::replace(&mut schema.fields[field].wide, true)
                 }
                 Operation::Unary(Unary::Abs, operand) => pending.push(operand),
                 Operation::Binary(Binary::Min | Binary::Max, operands) => pending.extend(operands),
@@ -170,16 +169,16 @@ fn widen_fields(shape: &mut Shape, graph: &Graph, comparisons: &[[Node; 2]]) {
 
 fn template(
     prefix: Vec<Part>,
-    answer: &[Piece],
+    answer: &[TextPart],
     words: &Words,
     graph: &mut Graph,
     span: Span,
-) -> Checked<(Template, Vec<Node>)> {
+) -> CompileResult<(Template, Vec<Node>)> {
     let (mut parts, mut columns, mut table_bytes) = (prefix, Vec::new(), 0);
     let too_long = || {
-        Mistake::new(
+        CompileError::new(
             span,
-            format!("an answer may be longer than the limit of {} KiB", LONGEST_ANSWER >> 10),
+            format!("an answer may be longer than the limit of {} KiB", MAX_ANSWER_LEN >> 10),
         )
     };
     for piece in answer {
@@ -188,11 +187,11 @@ fn template(
             Part::Word { words, .. } => words.iter().map(|word| 1 + word.len()).sum(),
             _ => 0,
         };
-        if table_bytes > MOST_STEPS || parts.len() > 2 * MOST_PIECES {
+        if table_bytes > MAX_STEPS || parts.len() > 2 * MAX_TEXT_PARTS {
             return Err(too_long());
         }
         parts.push(part);
     }
     let template: Template = parts.into_iter().chain([Part::Literal("\n".into())]).collect();
-    if template.longest() > LONGEST_ANSWER { Err(too_long()) } else { Ok((template, columns)) }
+    if template.longest() > MAX_ANSWER_LEN { Err(too_long()) } else { Ok((template, columns)) }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::limits::{LARGEST_FILE, MOST_SAMPLES};
+use super::error::{CompileError, CompileResult, Span, near_miss};
+use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
 use super::lower::{Constant, Lowering};
-use super::mistake::{Checked, Mistake, Span, near_miss};
 use super::syntax::ast::{Function, Module};
 use crate::emit::Part;
-use crate::parse::{Field, Framing, MOST_FIELDS, Sentinel, Shape};
+use crate::parse::{Field, Framing, MAX_FIELDS, Schema, Sentinel};
 
 const NAMES: [&str; 8] =
     ["solve", "limits", "FRAMING", "SENTINEL", "MAX_CASES", "LAYOUT", "PREFIX", "SAMPLES"];
@@ -27,28 +27,27 @@ pub(crate) struct Sample {
 pub(super) struct Settings<'a> {
     pub solve: &'a Function,
     pub limits: Option<&'a Function>,
-    pub shape: Shape,
+    pub schema: Schema,
     pub prefix: Vec<Part>,
     pub samples: Vec<Sample>,
 }
 
 impl<'a> Settings<'a> {
-    pub fn read(module: &Module, globals: &Lowering<'a>) -> Checked<Self> {
+    pub fn read(module: &Module, globals: &Lowering<'a>) -> CompileResult<Self> {
         refuse_near_misses(module, globals)?;
         let solve = globals.global_function("solve")?.ok_or_else(|| {
-            Mistake::new(Span::default(), "this file defines no function `solve`")
+            CompileError::new(Span::default(), "this file defines no function `solve`")
                 .hint("write `def solve(a, b):`, with a parameter for each value of a case")
         })?;
         let names = parameter_names(solve);
-        if !(1..=MOST_FIELDS).contains(&names.len()) {
-            let message = format!(
-                "`solve` needs 1 to {MOST_FIELDS} parameters, one for each value of a case"
-            );
-            return Err(Mistake::new(solve.name.span, message));
+        if !(1..=MAX_FIELDS).contains(&names.len()) {
+            let message =
+                format!("`solve` needs 1 to {MAX_FIELDS} parameters, one for each value of a case");
+            return Err(CompileError::new(solve.name.span, message));
         }
         let limits = globals.global_function("limits")?;
         if let Some(limits) = limits.filter(|limits| parameter_names(limits) != names) {
-            return Err(Mistake::new(
+            return Err(CompileError::new(
                 limits.name.span,
                 "`limits` must have the same parameters as `solve`",
             )
@@ -58,16 +57,16 @@ impl<'a> Settings<'a> {
         let (framing, sentinel) = framing(globals)?;
         let lines =
             text(globals, "LAYOUT")?.map(|(text, span)| layout(text, &names, span)).transpose()?;
-        let shape = Shape {
+        let schema = Schema {
             fields: names.iter().map(|&name| Field { name: name.into(), wide: false }).collect(),
-            lines: lines.unwrap_or_else(|| Shape::one_line(&names).lines),
+            lines: lines.unwrap_or_else(|| Schema::one_line(&names).lines),
             framing,
             sentinel,
             max_cases: max_cases(globals)?,
         };
         let prefix =
             text(globals, "PREFIX")?.map_or(Ok(Vec::new()), |(text, span)| prefix(text, span))?;
-        Ok(Self { solve, limits, shape, prefix, samples: samples(globals)? })
+        Ok(Self { solve, limits, schema, prefix, samples: samples(globals)? })
     }
 }
 
@@ -76,7 +75,7 @@ fn parameter_names(function: &Function) -> Vec<&str> {
 }
 
 /// A misspelt setting would otherwise be ignored in silence.
-fn refuse_near_misses(module: &Module, globals: &Lowering) -> Checked<()> {
+fn refuse_near_misses(module: &Module, globals: &Lowering) -> CompileResult<()> {
     let missing: Vec<_> = NAMES
         .into_iter()
         .filter(|&name| globals.globals().all(|(defined, _)| defined != name))
@@ -85,26 +84,26 @@ fn refuse_near_misses(module: &Module, globals: &Lowering) -> Checked<()> {
         if !module.names_read.contains(name)
             && let Some(meant) = near_miss(name, missing.iter().copied())
         {
-            return Err(Mistake::new(span, format!("`{name}` is never used"))
+            return Err(CompileError::new(span, format!("`{name}` is never used"))
                 .hint(format!("did you mean `{meant}`?")));
         }
     }
     Ok(())
 }
 
-fn text<'w>(globals: &'w Lowering, name: &str) -> Checked<Option<(&'w str, Span)>> {
+fn text<'w>(globals: &'w Lowering, name: &str) -> CompileResult<Option<(&'w str, Span)>> {
     match globals.global_constant(name) {
         Some((Constant::Text(text), span)) => Ok(Some((text, span))),
-        Some((_, span)) => Err(Mistake::new(span, format!("{name} must be a string"))),
+        Some((_, span)) => Err(CompileError::new(span, format!("{name} must be a string"))),
         None => Ok(None),
     }
 }
 
-fn framing(globals: &Lowering) -> Checked<(Option<Framing>, Option<Sentinel>)> {
+fn framing(globals: &Lowering) -> CompileResult<(Option<Framing>, Option<Sentinel>)> {
     let mut framing = None;
     if let Some((name, span)) = text(globals, "FRAMING")? {
         let known = FRAMINGS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
-            Mistake::new(span, r#"FRAMING must be "count", "eof", "sentinel" or "single""#)
+            CompileError::new(span, r#"FRAMING must be "count", "eof", "sentinel" or "single""#)
                 .suggest(name, FRAMINGS.map(|(name, _)| name))
         })?;
         framing = Some((known.1, span));
@@ -114,49 +113,47 @@ fn framing(globals: &Lowering) -> Checked<(Option<Framing>, Option<Sentinel>)> {
             Ok((Some(Framing::Sentinel), Some(sentinel(line, span)?)))
         }
         (Some((Framing::Sentinel, span)), None) => {
-            Err(Mistake::new(span, "this framing needs a SENTINEL")
+            Err(CompileError::new(span, "this framing needs a SENTINEL")
                 .hint(r#"give the closing line, as in `SENTINEL = "0 0"`"#))
         }
-        (_, Some((_, span))) => {
-            Err(Mistake::new(span, "SENTINEL needs its framing")
-                .hint(r#"add `FRAMING = "sentinel"`"#))
-        }
+        (_, Some((_, span))) => Err(CompileError::new(span, "SENTINEL needs its framing")
+            .hint(r#"add `FRAMING = "sentinel"`"#)),
         (framing, None) => Ok((framing.map(|(framing, _)| framing), None)),
     }
 }
 
-fn sentinel(line: &str, span: Span) -> Checked<Sentinel> {
+fn sentinel(line: &str, span: Span) -> CompileResult<Sentinel> {
     let line = line.trim();
     if line.is_empty()
         || line.contains(|character: char| character.is_control() && character != '\t')
     {
-        return Err(Mistake::new(span, "SENTINEL must be one line that is not blank"));
+        return Err(CompileError::new(span, "SENTINEL must be one line that is not blank"));
     }
     Ok(Sentinel::new(line))
 }
 
-fn max_cases(globals: &Lowering) -> Checked<Option<u64>> {
+fn max_cases(globals: &Lowering) -> CompileResult<Option<u64>> {
     match globals.global_constant("MAX_CASES") {
         Some((Constant::Integer(most @ 1..), _)) => Ok(Some(most.try_into().unwrap_or(u64::MAX))),
-        Some((_, span)) => Err(Mistake::new(span, "MAX_CASES must be a positive integer")),
+        Some((_, span)) => Err(CompileError::new(span, "MAX_CASES must be a positive integer")),
         None => Ok(None),
     }
 }
 
-fn layout(text: &str, names: &[&str], span: Span) -> Checked<Vec<Range<usize>>> {
+fn layout(text: &str, names: &[&str], span: Span) -> CompileResult<Vec<Range<usize>>> {
     if !text.split_whitespace().eq(names.iter().copied()) {
-        let mistake =
-            Mistake::new(span, "LAYOUT must name each parameter of `solve` once, in order")
+        let error =
+            CompileError::new(span, "LAYOUT must name each parameter of `solve` once, in order")
                 .hint(format!("they are `{}`", names.join(" ")));
         let stranger = text.split_whitespace().find(|word| !names.contains(word));
         return Err(match stranger {
-            Some(stranger) => mistake.suggest(stranger, names.iter().copied()),
-            None => mistake,
+            Some(stranger) => error.suggest(stranger, names.iter().copied()),
+            None => error,
         });
     }
     let mut next = 0;
     let lines = text.trim().lines().map(|line| match line.split_whitespace().count() {
-        0 => Err(Mistake::new(span, "LAYOUT cannot have a blank line inside a case")),
+        0 => Err(CompileError::new(span, "LAYOUT cannot have a blank line inside a case")),
         count => {
             next += count;
             Ok(next - count..next)
@@ -166,7 +163,7 @@ fn layout(text: &str, names: &[&str], span: Span) -> Checked<Vec<Range<usize>>> 
 }
 
 /// Reads `text` as `str.format` does, with `case` as its only field.
-fn prefix(mut text: &str, span: Span) -> Checked<Vec<Part>> {
+fn prefix(mut text: &str, span: Span) -> CompileResult<Vec<Part>> {
     let mut parts = Vec::new();
     while let Some(brace) = text.find(['{', '}']) {
         let (literal, rest) = text.split_at(brace);
@@ -174,8 +171,11 @@ fn prefix(mut text: &str, span: Span) -> Checked<Vec<Part>> {
             [b'{', b'{', ..] | [b'}', b'}', ..] => (Part::Literal(rest[..1].into()), 2),
             _ if rest.starts_with("{case}") => (Part::CaseNumber, "{case}".len()),
             _ => {
-                return Err(Mistake::new(span, "the only field that PREFIX can have is `{case}`")
-                    .hint("write `Case #{case}: `, and double a brace to print it"));
+                return Err(CompileError::new(
+                    span,
+                    "the only field that PREFIX can have is `{case}`",
+                )
+                .hint("write `Case #{case}: `, and double a brace to print it"));
             }
         };
         parts.extend([Part::Literal(literal.into()), part]);
@@ -185,10 +185,10 @@ fn prefix(mut text: &str, span: Span) -> Checked<Vec<Part>> {
     Ok(parts)
 }
 
-fn samples(globals: &Lowering) -> Checked<Vec<Sample>> {
+fn samples(globals: &Lowering) -> CompileResult<Vec<Sample>> {
     let Some((samples, span)) = globals.global_constant("SAMPLES") else { return Ok(Vec::new()) };
     let malformed = || {
-        Mistake::new(span, "SAMPLES must be a list of (input, output) strings")
+        CompileError::new(span, "SAMPLES must be a list of (input, output) strings")
             .hint(r#"write `SAMPLES = [("1\n2 3\n", "5\n")]`"#)
     };
     let Constant::Sequence(samples) = samples else { return Err(malformed()) };
@@ -199,11 +199,14 @@ fn samples(globals: &Lowering) -> Checked<Vec<Sample>> {
         },
         _ => Err(malformed()),
     };
-    let pairs = samples.into_iter().map(pair).collect::<Checked<Vec<_>>>()?;
+    let pairs = samples.into_iter().map(pair).collect::<CompileResult<Vec<_>>>()?;
     let bytes: u64 = pairs.as_flattened().iter().map(|text| text.len() as u64).sum();
-    if pairs.len() > MOST_SAMPLES || bytes > LARGEST_FILE as u64 {
-        let limit = format!("{MOST_SAMPLES} samples and {} MiB", LARGEST_FILE >> 20);
-        return Err(Mistake::new(span, format!("SAMPLES is larger than the limit of {limit}")));
+    if pairs.len() > MAX_SAMPLES || bytes > MAX_FILE_LEN as u64 {
+        let limit = format!("{MAX_SAMPLES} samples and {} MiB", MAX_FILE_LEN >> 20);
+        return Err(CompileError::new(
+            span,
+            format!("SAMPLES is larger than the limit of {limit}"),
+        ));
     }
     let sample =
         |[input, output]: [&str; 2]| Sample { input: input.into(), output: output.into(), span };

@@ -8,7 +8,7 @@ use super::graph::{Graph, Node};
 use crate::emit::{Padding, Part};
 
 /// A number with fewer values than this is printed from a table.
-const MOST_TABULATED: u128 = 128;
+const MAX_TABULATED: u128 = 128;
 
 /// Every distinct string of a problem file, so that equal strings have equal indices.
 pub(super) struct Words {
@@ -44,7 +44,7 @@ impl Words {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Piece {
+pub(super) enum TextPart {
     /// One of the [`Words`]. The `choices` for its index are in order.
     Word {
         index: Node,
@@ -57,7 +57,7 @@ pub(super) enum Piece {
     },
 }
 
-impl Piece {
+impl TextPart {
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Word { .. }, Self::Word { .. }) => true,
@@ -112,7 +112,7 @@ impl Piece {
             }
             Self::Number { value, shown, padding } => {
                 let range = graph.range(value);
-                if range.high.abs_diff(range.low) >= MOST_TABULATED {
+                if range.high.abs_diff(range.low) >= MAX_TABULATED {
                     let guard = (shown != Node::TRUE).then(|| column(shown));
                     return Part::Number { column: column(value), guard, padding };
                 }

@@ -5,7 +5,7 @@
 //! that count, but only after the place that the parser will report.
 
 use crate::arch::{Cpu, Isa, on_cpu};
-use crate::parse::lines::{CTRL_Z, LONGEST_CASE, LONGEST_LINE, line_end_len};
+use crate::parse::lines::{CTRL_Z, MAX_CASE_LEN, MAX_LINE_LEN, line_end_len};
 use crate::parse::{Grammar, Style, ends_with_blank};
 
 /// What separates units.
@@ -17,7 +17,7 @@ pub(crate) enum Boundary {
 
 impl Boundary {
     /// Without a boundary in this many bytes, the parser is sure to refuse them.
-    pub const REACH: usize = LONGEST_LINE + 4;
+    pub const REACH: usize = MAX_LINE_LEN + 4;
 
     /// The first byte at or after `from` that completes a boundary.
     pub fn first(self, text: &[u8], from: usize) -> Option<usize> {
@@ -64,12 +64,12 @@ pub(crate) struct Cutter {
     /// `None` if units need no counting.
     units_per_case: Option<usize>,
     block_len: usize,
-    progress: Progress,
+    scanned: Scanned,
 }
 
 /// What is known of a text that held no whole case, so that a trickle is not searched again.
 #[derive(Default)]
-struct Progress {
+struct Scanned {
     /// The byte after the last boundary.
     counted: usize,
     /// The units before `counted`.
@@ -82,34 +82,34 @@ impl Cutter {
     /// With `count_cases`, every [`Cut`] says how many cases it holds.
     pub fn new(grammar: &Grammar, count_cases: bool, block_len: usize, cpu: Cpu) -> Self {
         let (boundary, units) = match grammar.style {
-            Style::FreeForm => (Boundary::WhiteSpace, grammar.shape.fields.len()),
-            Style::Lenient | Style::Strict => (Boundary::LineEnd, grammar.shape.lines.len()),
+            Style::FreeForm => (Boundary::WhiteSpace, grammar.schema.fields.len()),
+            Style::Lenient | Style::Strict => (Boundary::LineEnd, grammar.schema.lines.len()),
         };
         let units_per_case = (count_cases || units > 1).then_some(units);
-        Self { cpu, boundary, units_per_case, block_len, progress: Progress::default() }
+        Self { cpu, boundary, units_per_case, block_len, scanned: Scanned::default() }
     }
 
     /// Cuts a block from `text`, or waits to be called again with more of the same text.
     pub fn cut(&mut self, text: &[u8]) -> Option<Cut> {
         let cut = self.find_cut(text)?;
-        self.progress = Progress::default();
+        self.scanned = Scanned::default();
         Some(cut)
     }
 
     /// Takes all of the input's last `text`, in which [`cut`](Self::cut) found no end.
     pub fn cut_rest(&mut self, text: &[u8]) -> Cut {
-        self.progress = Progress::default();
+        self.scanned = Scanned::default();
         Cut { len: text.len(), cases: 0 }
     }
 
     fn find_cut(&mut self, text: &[u8]) -> Option<Cut> {
         loop {
-            let Progress { counted, units, searched } = self.progress;
+            let Scanned { counted, units, searched } = self.scanned;
             let near = &text[..text.len().min(self.block_len.max(searched))];
             let far = &text[..text.len().min(near.len().max(counted + Boundary::REACH))];
             let found = self.boundary.last(near, searched);
             let Some(at) = found.or_else(|| self.boundary.first(far, near.len())) else {
-                self.progress.searched = far.len();
+                self.scanned.searched = far.len();
                 let hopeless = far.len() - counted >= Boundary::REACH;
                 return hopeless.then_some(Cut { len: far.len(), cases: 0 });
             };
@@ -120,10 +120,10 @@ impl Cutter {
                 let at = self.boundary_before_last(spare, &text[..=at]);
                 return Some(Cut { len: cut_for(text, at), cases });
             }
-            if spare == 0 || at > self.block_len + LONGEST_LINE + LONGEST_CASE {
+            if spare == 0 || at > self.block_len + MAX_LINE_LEN + MAX_CASE_LEN {
                 return Some(Cut { len: cut_for(text, at), cases });
             }
-            self.progress = Progress { counted: at + 1, units, searched: at + 1 };
+            self.scanned = Scanned { counted: at + 1, units, searched: at + 1 };
         }
     }
 

@@ -4,13 +4,13 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::encoding::Damage;
+use super::encoding::GzipError;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::{self, Mapping};
 
 /// What came of asking for more bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flow {
+pub(crate) enum ReadStatus {
     More,
     /// None for now.
     Idle,
@@ -94,14 +94,14 @@ impl<'a> Feed<'a> {
     }
 
     /// Reads once. [`available`](Self::available) may grow whatever the result.
-    pub fn read_more(&mut self) -> Result<Flow> {
+    pub fn read_more(&mut self) -> Result<ReadStatus> {
         let flow = match self.read_once() {
             Ok(flow) => flow,
             Err(cause) => match cause.kind() {
-                io::ErrorKind::Interrupted => Flow::More,
+                io::ErrorKind::Interrupted => ReadStatus::More,
                 io::ErrorKind::WouldBlock => {
                     os::pause();
-                    Flow::Idle
+                    ReadStatus::Idle
                 }
                 _ => return Err(self.failure(cause)),
             },
@@ -112,7 +112,7 @@ impl<'a> Feed<'a> {
 
     /// Reads until `enough` accepts what is available, or the input ends.
     pub fn read_until(&mut self, mut enough: impl FnMut(&[u8]) -> bool) -> Result<&[u8]> {
-        while !enough(self.available()) && self.read_more()? != Flow::End {}
+        while !enough(self.available()) && self.read_more()? != ReadStatus::End {}
         Ok(self.available())
     }
 
@@ -173,8 +173,8 @@ impl<'a> Feed<'a> {
         }
     }
 
-    fn read_once(&mut self) -> io::Result<Flow> {
-        let Some(reader) = &mut self.reader else { return Ok(Flow::End) };
+    fn read_once(&mut self) -> io::Result<ReadStatus> {
+        let Some(reader) = &mut self.reader else { return Ok(ReadStatus::End) };
         let Block { buffer, range, .. } = &mut self.window;
         if range.start > 0 {
             buffer.copy_within(range.clone(), 0);
@@ -190,11 +190,11 @@ impl<'a> Feed<'a> {
         if len == 0 {
             self.reader = None;
         }
-        Ok(if len == 0 { Flow::End } else { Flow::More })
+        Ok(if len == 0 { ReadStatus::End } else { ReadStatus::More })
     }
 
     fn failure(&self, cause: io::Error) -> Error {
-        match cause.downcast::<Damage>() {
+        match cause.downcast::<GzipError>() {
             Ok(damage) => Error::new(ErrorKind::Data, damage.to_string()),
             Err(cause) => Error::io(format_args!("read {}", self.name), cause),
         }

@@ -13,31 +13,31 @@ use crate::error::{Error, Result};
 use crate::os::{Mapping, Watched};
 use crate::parse::Style;
 pub(crate) use cutter::{Boundary, Cutter};
-pub(crate) use feed::{Block, Feed, Flow};
+pub(crate) use feed::{Block, Feed, ReadStatus};
 
 /// The bytes of a test file, wherever they are.
 ///
 /// gzip and UTF-16 are recognised by their first bytes and decoded.
 pub struct Input<'a> {
-    source: Source<'a>,
+    origin: Origin<'a>,
     name: Option<String>,
     meter: Option<&'a AtomicU64>,
 }
 
-enum Source<'a> {
+enum Origin<'a> {
     Slice(&'a [u8]),
     Mapped(Mapping),
     Stream(Box<dyn Read + 'a>),
 }
 
 impl<'a> Input<'a> {
-    fn new(source: Source<'a>) -> Self {
-        Self { source, name: None, meter: None }
+    fn new(origin: Origin<'a>) -> Self {
+        Self { origin, name: None, meter: None }
     }
 
     /// Bytes in memory, which are parsed in place.
     pub fn slice(bytes: &'a [u8]) -> Self {
-        Self::new(Source::Slice(bytes))
+        Self::new(Origin::Slice(bytes))
     }
 
     /// A stream, which needs no buffering. Complete cases are answered after every read.
@@ -45,7 +45,7 @@ impl<'a> Input<'a> {
     /// A reader that fails with `Interrupted` or `WouldBlock` is tried again. After bad input, a
     /// read that is already under way is waited for.
     pub fn reader(reader: impl Read + 'a) -> Self {
-        Self::new(Source::Stream(Box::new(reader)))
+        Self::new(Origin::Stream(Box::new(reader)))
     }
 
     /// A file from its current offset on, mapped into memory, or streamed if it cannot be.
@@ -62,7 +62,7 @@ impl<'a> Input<'a> {
             Ok(mapping) if encoding::needs_decoder(mapping.bytes()) => {
                 Self::reader(mapping.into_file())
             }
-            Ok(mapping) => Self::new(Source::Mapped(mapping)),
+            Ok(mapping) => Self::new(Origin::Mapped(mapping)),
             Err(file) => Self::reader(file),
         }
     }
@@ -74,7 +74,7 @@ impl<'a> Input<'a> {
         self
     }
 
-    /// Has the bytes taken from the source, before any decoding, added to `meter`.
+    /// Has the bytes read, before any decoding, added to `meter`.
     #[cfg(feature = "cli")]
     pub(crate) fn metered(mut self, meter: &'a AtomicU64) -> Self {
         self.meter = Some(meter);
@@ -93,16 +93,16 @@ impl<'a> Input<'a> {
         consume: impl FnOnce(Feed<'_>) -> Result<T>,
     ) -> Result<T> {
         let name = self.name.as_deref().unwrap_or("the input");
-        let feed = match &mut self.source {
-            Source::Slice(bytes) => Feed::slice(bytes, None, name, self.meter),
-            Source::Mapped(mapping) => {
+        let feed = match &mut self.origin {
+            Origin::Slice(bytes) => Feed::slice(bytes, None, name, self.meter),
+            Origin::Mapped(mapping) => {
                 Feed::slice(mapping.bytes(), Some(mapping), name, self.meter)
             }
-            Source::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
+            Origin::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
         };
         let mut result = encoding::decode(feed, style, block_len).and_then(consume);
         // The missing part of a shrunken file's last page reads as zeros, which look like bad data.
-        if let Source::Mapped(mapping) = &self.source
+        if let Origin::Mapped(mapping) = &self.origin
             && let Err(cause) = mapping.finish()
         {
             result = Err(Error::io(format_args!("read {name}"), cause));

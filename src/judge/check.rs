@@ -6,7 +6,7 @@ use std::fs::File;
 pub(crate) use super::received::{Received, Rules};
 use crate::error::Result;
 use crate::input::Input;
-use crate::pipeline::Piece;
+use crate::pipeline::AnsweredBlock;
 use crate::solver::Solver;
 use crate::wording::{counted, excerpt, quote};
 
@@ -76,14 +76,14 @@ pub(crate) fn check(
 ) -> Result<Vec<Verdict>> {
     let (mut pass, mut verdicts) = (solver.pass(), vec![Verdict::default(); outputs.len()]);
     pass.stages.answer_ends = true;
-    let tally = pass.run(input, warn, |mut piece| {
+    let totals = pass.run(input, warn, |mut block| {
         outputs
             .iter_mut()
             .zip(&mut verdicts)
-            .try_for_each(|(output, verdict)| compare(&mut piece, output, verdict))
+            .try_for_each(|(output, verdict)| compare(&mut block, output, verdict))
     })?;
     for (output, verdict) in outputs.iter_mut().zip(&mut verdicts) {
-        (verdict.cases, verdict.surplus) = (tally.cases, output.surplus()?);
+        (verdict.cases, verdict.surplus) = (totals.cases, output.surplus()?);
     }
     Ok(verdicts)
 }
@@ -94,11 +94,11 @@ pub(super) fn check_command(solver: &Solver, input: Input, stdout: File) -> Resu
     Ok(check(solver, input, &mut [output], &mut drop)?.remove(0))
 }
 
-fn compare(piece: &mut Piece, output: &mut Received, verdict: &mut Verdict) -> Result<()> {
-    let (text, mut start) = (piece.text, 0);
-    for (first, ends) in (0..).step_by(RUN).zip(piece.answer_ends.chunks(RUN)) {
+fn compare(block: &mut AnsweredBlock, output: &mut Received, verdict: &mut Verdict) -> Result<()> {
+    let (text, mut start) = (block.text, 0);
+    for (first, ends) in (0..).step_by(RUN).zip(block.answer_ends.chunks(RUN)) {
         let run = &text[start..ends[ends.len() - 1] as usize];
-        if run.len() <= Received::MOST_AT_ONCE && output.take_exactly(run)? {
+        if run.len() <= Received::MAX_AT_ONCE && output.take_exactly(run)? {
             start += run.len();
             continue;
         }
@@ -109,9 +109,9 @@ fn compare(piece: &mut Piece, output: &mut Received, verdict: &mut Verdict) -> R
             }
             verdict.wrong += 1;
             verdict.first_wrong.get_or_insert_with(|| {
-                let number = piece.cases_before + index as u64 + 1;
+                let number = block.cases_before + index as u64 + 1;
                 let received = output.last_answer();
-                let (position, case) = piece.case(index);
+                let (position, case) = block.case(index);
                 // The line end is worth showing only where it is compared.
                 let expected =
                     if received.ends_with(b"\n") { expected } else { expected.trim_ascii_end() };

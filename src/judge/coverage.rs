@@ -22,7 +22,7 @@ pub(super) struct Coverage {
 impl Coverage {
     pub fn new(Domain { formula, graph, ranges, .. }: &Domain) -> Self {
         let (mut graph, mut goals) = (graph.clone(), Vec::new());
-        for (index, (field, range)) in formula.shape.fields.iter().zip(ranges).enumerate() {
+        for (index, (field, range)) in formula.schema.fields.iter().zip(ranges).enumerate() {
             for (end, bound) in [("lower", range.low), ("upper", range.high)] {
                 let (value, constant) = (graph.add(Operation::Field(index)), graph.constant(bound));
                 goals.push((

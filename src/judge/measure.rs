@@ -19,7 +19,7 @@ use crate::stages;
 
 pub(crate) const RUNS: usize = 5;
 /// Single stages work in memory, on at most this many values.
-const MOST_STAGED_VALUES: u64 = 5_000_000;
+const MAX_STAGED_VALUES: u64 = 5_000_000;
 /// For a problem whose fields lack bounds.
 const FALLBACK_MAX: i128 = 1_000_000_000;
 const RIVAL_TIMEOUT: Duration = Duration::from_secs(600);
@@ -97,7 +97,7 @@ impl<'a> Row<'a> {
 }
 
 /// A generated file, and all that it takes to time work on it.
-pub(crate) struct Rig<'a> {
+pub(crate) struct Benchmark<'a> {
     solver: Solver<'a>,
     open: &'a dyn Fn(File) -> io::Result<Input<'static>>,
     file: File,
@@ -109,7 +109,7 @@ pub(crate) struct Rig<'a> {
     staged_answers: Vec<u8>,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Benchmark<'a> {
     pub fn new(
         solver: &Solver<'a>,
         cases: u64,
@@ -123,11 +123,11 @@ impl<'a> Rig<'a> {
         generator.write_input(order, &mut file)?;
         let bytes = file.stream_position().map_err(unread)?;
 
-        let staged_cases = cases.min(MOST_STAGED_VALUES / problem.fields().len() as u64);
+        let staged_cases = cases.min(MAX_STAGED_VALUES / problem.fields().len() as u64);
         let staged = generator.lines(Order { cases: staged_cases, ..order })?;
         let mut staged_answers = Vec::new();
         stages::parse_plainly(problem, Backend::Portable, &staged, &mut staged_answers)?;
-        let is_counted = problem.shape.framing == Some(Framing::Single) && cases > 1;
+        let is_counted = problem.schema.framing == Some(Framing::Single) && cases > 1;
         let solver =
             if is_counted { solver.clone().framing(Framing::Count) } else { solver.clone() };
         Ok(Self { solver, open, file, cases, bytes, staged, staged_cases, staged_answers })
@@ -238,9 +238,9 @@ impl<'a> Rig<'a> {
     fn time_rival(&self, rival: &OsStr) -> Result<Duration> {
         let command = SHELL.iter().map(Into::into).chain([rival.into()]).collect();
         let longest_answer = self.solver.problem.template.longest() as u64;
-        let most_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
-        let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, most_output)?;
-        let last_words = run.last_words.last().map_or("", String::as_str);
+        let max_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
+        let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, max_output)?;
+        let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);
         let (kind, complaint) = match run.ending {
             Ending::Exited(status) if status.success() => {
                 match check_command(&self.solver, self.input()?, run.stdout)? {
@@ -250,10 +250,10 @@ impl<'a> Rig<'a> {
             }
             // The shell's codes for a command that it cannot run or find.
             Ending::Exited(status) if matches!(status.code(), Some(126 | 127)) => {
-                (ErrorKind::Usage, format!("cannot start: {last_words}"))
+                (ErrorKind::Usage, format!("cannot start: {stderr_tail}"))
             }
             Ending::Exited(status) => {
-                (ErrorKind::Data, format!("ended with {status}: {last_words}"))
+                (ErrorKind::Data, format!("ended with {status}: {stderr_tail}"))
             }
             Ending::TimedOut => {
                 (ErrorKind::Data, format!("took more than {RIVAL_TIMEOUT:?}; lower -n"))

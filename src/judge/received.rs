@@ -9,9 +9,9 @@ use crate::os;
 const LOOKAHEAD: usize = 128 << 10;
 const BUFFER: usize = 4 * LOOKAHEAD;
 /// A wrong line with this many tokens too many is still taken for one answer.
-const MOST_EXTRA_TOKENS: usize = 3;
+const MAX_EXTRA_TOKENS: usize = 3;
 /// After this much of one token the output is given up, since it may never end.
-const LONGEST_WRONG_TOKEN: usize = 16 << 20;
+const MAX_WRONG_TOKEN_LEN: usize = 16 << 20;
 /// Of a wrong answer, no more is kept than a message shows.
 const KEPT: usize = 256;
 
@@ -51,7 +51,7 @@ pub(crate) struct Received<'a> {
 }
 
 impl<'a> Received<'a> {
-    pub(super) const MOST_AT_ONCE: usize = LOOKAHEAD;
+    pub(super) const MAX_AT_ONCE: usize = LOOKAHEAD;
 
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a, rules: Rules) -> Self {
         let (reader, buffer) = (Some(Box::new(reader) as _), vec![0; BUFFER].into());
@@ -97,7 +97,7 @@ impl<'a> Received<'a> {
         Ok(())
     }
 
-    /// Takes `expected`, which is whole answers and at most [`Self::MOST_AT_ONCE`] bytes, if it
+    /// Takes `expected`, which is whole answers and at most [`Self::MAX_AT_ONCE`] bytes, if it
     /// comes next byte for byte.
     pub(super) fn take_exactly(&mut self, expected: &[u8]) -> Result<bool> {
         let is_next = self.view()?.starts_with(expected);
@@ -148,7 +148,7 @@ impl<'a> Received<'a> {
             }
             if has_own_line
                 && let Some(len) =
-                    self.short_line(tokens(expected).count() - index + MOST_EXTRA_TOKENS)
+                    self.short_line(tokens(expected).count() - index + MAX_EXTRA_TOKENS)
             {
                 self.take(len);
                 break;
@@ -189,7 +189,7 @@ impl<'a> Received<'a> {
         while let len @ 1.. = self.view()?.iter().take_while(|byte| belongs(byte)).count() {
             self.take(len);
             taken += len;
-            if taken > LONGEST_WRONG_TOKEN {
+            if taken > MAX_WRONG_TOKEN_LEN {
                 self.reader = None;
             }
         }

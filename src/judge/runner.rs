@@ -10,16 +10,16 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::os::Family;
+use crate::os::ProcessGroup;
 use crate::wording::excerpt;
 
-const MOST_STDERR: u64 = 64 << 20;
+const MAX_STDERR: u64 = 64 << 20;
 /// Of stderr, this much of the end is kept.
 const KEPT_STDERR: u64 = 1024;
 const SHOWN_CHARS: usize = 200;
 /// Between looks at the command lies a hundredth of its time so far, within these limits.
-const SHORTEST_NAP: Duration = Duration::from_micros(100);
-const LONGEST_NAP: Duration = Duration::from_millis(5);
+const MIN_POLL_INTERVAL: Duration = Duration::from_micros(100);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Runner {
     /// A program and its arguments.
@@ -40,7 +40,7 @@ pub(super) struct Run {
     /// To be read from its start.
     pub stdout: File,
     /// The last lines of stderr that are not blank, fit to be shown.
-    pub last_words: Vec<String>,
+    pub stderr_tail: Vec<String>,
 }
 
 pub(super) fn scratch_file() -> Result<File> {
@@ -49,31 +49,33 @@ pub(super) fn scratch_file() -> Result<File> {
 
 impl Runner {
     /// Runs the command on all of `input`. Nothing that it started is left running.
-    pub(super) fn run(&self, input: &File, most_output: u64) -> Result<Run> {
+    pub(super) fn run(&self, input: &File, max_output: u64) -> Result<Run> {
         let failed = |cause| Error::io("run the command", cause);
         let (mut stdout, stderr) = (scratch_file()?, scratch_file()?);
         let mut command = self.prepare([input, &stdout, &stderr]).map_err(failed)?;
         let started = Instant::now();
-        let mut family = Family::start(&mut command).map_err(|cause| {
+        let mut group = ProcessGroup::start(&mut command).map_err(|cause| {
             Error::io(format_args!("start `{}`", command.get_program().display()), cause)
                 .with_kind(ErrorKind::Usage)
         })?;
         let is_over = |file: &File, most| file.metadata().is_ok_and(|about| about.len() > most);
         let ending = loop {
-            let status = family.try_wait().map_err(failed)?;
+            let status = group.try_wait().map_err(failed)?;
             match status {
-                _ if is_over(&stdout, most_output) || is_over(&stderr, MOST_STDERR) => {
+                _ if is_over(&stdout, max_output) || is_over(&stderr, MAX_STDERR) => {
                     break Ending::Flooded;
                 }
                 Some(status) => break Ending::Exited(status),
                 None if started.elapsed() > self.timeout => break Ending::TimedOut,
-                None => sleep((started.elapsed() / 100).clamp(SHORTEST_NAP, LONGEST_NAP)),
+                None => {
+                    sleep((started.elapsed() / 100).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL))
+                }
             }
         };
         let time = started.elapsed();
-        drop(family);
+        drop(group);
         stdout.rewind().map_err(failed)?;
-        Ok(Run { ending, time, stdout, last_words: last_lines(&stderr).map_err(failed)? })
+        Ok(Run { ending, time, stdout, stderr_tail: last_lines(&stderr).map_err(failed)? })
     }
 
     fn prepare(&self, [mut stdin, stdout, stderr]: [&File; 3]) -> io::Result<Command> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::coverage::Coverage;
-use super::generate::{Dice, Generator, Order, Profile};
+use super::generate::{Generator, Order, Profile, Rng};
 use super::validate::Validator;
 use crate::error::{Error, Result};
 use crate::input::Input;
@@ -20,12 +20,12 @@ use crate::solver::Solver;
 const PLAN: [(Profile, u64); 4] =
     [(Profile::Small, 1), (Profile::Edges, 2), (Profile::Uniform, 1), (Profile::Mixed, 4)];
 /// Small tests are repeated until they hold so many cases, but at most so often.
-const LEAST_CASES: u64 = 200;
-const MOST_REPEATS: u64 = 8;
+const MIN_CASES_PER_PROFILE: u64 = 200;
+const MAX_REPEATS: u64 = 8;
 /// So many cases are searched for those that reach a bound or a branch.
 const SEARCHED: u64 = 200_000;
-const MOST_TESTS: u64 = 999;
-const MOST_LISTED: u64 = 1_000_000;
+const MAX_TESTS: u64 = 999;
+const MAX_LISTED: u64 = 1_000_000;
 const SAMPLE_CASES: u64 = 3;
 
 pub(crate) struct Suite<'a> {
@@ -110,7 +110,7 @@ impl Suite<'_> {
                 seed: self.seed,
                 cases: SAMPLE_CASES.min(self.cases_per_test),
             };
-            samples.push(self.generator.shape.input_of(&self.generator.cases(order)?));
+            samples.push(self.generator.schema.input_of(&self.generator.cases(order)?));
         }
         Ok(samples.into_iter().map(|text| ("sample".into(), Test::Text(text))).collect())
     }
@@ -118,15 +118,15 @@ impl Suite<'_> {
     fn secrets(&self) -> Result<Vec<(String, Test)>> {
         let (generator, cases) = (self.generator, self.cases_per_test);
         let listed = |label: &str, all: Vec<Vec<i128>>| {
-            let tests = all.chunks(cases.min(MOST_LISTED) as usize);
+            let tests = all.chunks(cases.min(MAX_LISTED) as usize);
             tests
-                .map(|test| (label.into(), Test::Text(generator.shape.input_of(test))))
+                .map(|test| (label.into(), Test::Text(generator.schema.input_of(test))))
                 .collect::<Vec<_>>()
         };
         let (plan, mut tests) = match self.profile {
             Some(profile @ Profile::Exhaustive) => {
                 let all = generator.count_all()?;
-                if all > MOST_LISTED.min(cases.saturating_mul(MOST_TESTS)) {
+                if all > MAX_LISTED.min(cases.saturating_mul(MAX_TESTS)) {
                     return Err(Error::usage(format!(
                         "too many cases for a suite: there are {all}; lower --max"
                     )));
@@ -141,13 +141,17 @@ impl Suite<'_> {
             }
             None => (PLAN.to_vec(), listed("branches", self.witnesses()?)),
         };
-        let repeats = (LEAST_CASES / cases).clamp(1, MOST_REPEATS);
-        let mut seeds = Dice::new(self.seed, 0);
+        let repeats = (MIN_CASES_PER_PROFILE / cases).clamp(1, MAX_REPEATS);
+        let mut seeds = Rng::new(self.seed, 0);
         for (mut profile, count) in plan {
             // Cases such as powers of two are too rare for `uniform`.
             if self.profile.is_none()
                 && generator
-                    .lines(Order { profile, seed: self.seed, cases: cases.min(LEAST_CASES) })
+                    .lines(Order {
+                        profile,
+                        seed: self.seed,
+                        cases: cases.min(MIN_CASES_PER_PROFILE),
+                    })
                     .is_err()
             {
                 profile = Profile::Mixed;
@@ -155,8 +159,8 @@ impl Suite<'_> {
             let label =
                 profile.to_possible_value().map_or(String::new(), |value| value.get_name().into());
             for _ in 0..count * repeats {
-                let order = Order { profile, seed: seeds.roll(), cases };
-                let is_small = cases < LEAST_CASES;
+                let order = Order { profile, seed: seeds.next_u64(), cases };
+                let is_small = cases < MIN_CASES_PER_PROFILE;
                 tests.extend(if is_small {
                     listed(&label, generator.cases(order)?)
                 } else {
@@ -194,7 +198,7 @@ impl Suite<'_> {
         let mut pass = self.solver.pass();
         let mut answers = Destination::open(Some(&path.with_extension("ans")), &[])?;
         pass.stages.limits = Some(coverage);
-        let tally = pass.write(Input::reader(input), &mut answers, &mut drop)?;
-        answers.finish().map(|()| tally.cases)
+        let totals = pass.write(Input::reader(input), &mut answers, &mut drop)?;
+        answers.finish().map(|()| totals.cases)
     }
 }

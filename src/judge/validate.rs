@@ -7,7 +7,7 @@ use crate::formula::plan::{Machine, Plans};
 use crate::input::Input;
 use crate::kernel::{Evaluator, Program};
 use crate::parse::{Framing, Style};
-use crate::pipeline::{Pass, Stages, Tally, Tuning};
+use crate::pipeline::{Pass, Stages, Totals, Tuning};
 use crate::problem::Problem;
 
 /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
@@ -25,18 +25,18 @@ impl<'p> Validator<'p> {
 
     /// With `any_count` there is no limit on the cases, and a count line allows several of a
     /// `single` problem.
-    pub fn validate(&self, input: Input, any_count: bool, tuning: Tuning) -> Result<Tally> {
-        let shape = &self.formula.shape;
-        let framing = match shape.framing {
+    pub fn validate(&self, input: Input, any_count: bool, tuning: Tuning) -> Result<Totals> {
+        let schema = &self.formula.schema;
+        let framing = match schema.framing {
             Some(Framing::Single) if any_count => None,
             stated => Some(stated.unwrap_or(Framing::Count)),
         };
         let pass = Pass {
-            shape,
+            schema,
             style: Style::Strict,
             framing,
             uncounted: Framing::Single,
-            max_cases: shape.max_cases.filter(|_| !any_count),
+            max_cases: schema.max_cases.filter(|_| !any_count),
             stages: Stages { limits: Some(self), answers: None, answer_ends: false },
             tuning,
         };

@@ -41,7 +41,7 @@ fn duplicate<T>(_stream: T) -> io::Result<File> {
 }
 
 /// There is no way to ask, so after an error the command waits for a read that is under way.
-pub(crate) fn readable_soon(_file: &File, _patience: Duration) -> bool {
+pub(crate) fn readable_soon(_file: &File, _timeout: Duration) -> bool {
     true
 }
 
@@ -74,9 +74,9 @@ pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) ->
 }
 
 /// A child process, which is killed when this is dropped. Its own children are not.
-pub(crate) struct Family(Child);
+pub(crate) struct ProcessGroup(Child);
 
-impl Family {
+impl ProcessGroup {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         command.spawn().map(Self)
     }
@@ -86,7 +86,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

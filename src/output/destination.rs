@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::os::{self, FileId, Leftover};
 
 /// Linux follows as many.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub(crate) struct Destination {
     file: File,
@@ -25,7 +25,7 @@ struct Replacement {
 
 /// What became of a destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum FileChange {
     Created,
     Changed,
     Unchanged,
@@ -39,7 +39,7 @@ impl Destination {
         let unopened = |cause| Error::unopened(&name, cause);
         let target = path.map(resolve).transpose().map_err(unopened)?;
         let (existing, replaced) = match target {
-            Some(Target::Path(target)) => match File::options().write(true).open(&target) {
+            Some(Resolved::Path(target)) => match File::options().write(true).open(&target) {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => (None, Some(target)),
                 opened => {
                     let file = opened.map_err(unopened)?;
@@ -47,10 +47,10 @@ impl Destination {
                     (Some(file), is_regular.then_some(target))
                 }
             },
-            Some(Target::Descriptor(path)) => {
+            Some(Resolved::Descriptor(path)) => {
                 (Some(File::options().append(true).open(path).map_err(unopened)?), None)
             }
-            Some(Target::StandardOutput) | None => {
+            Some(Resolved::StandardOutput) | None => {
                 (Some(os::standard_output().map_err(unopened)?), None)
             }
         };
@@ -86,14 +86,14 @@ impl Destination {
     }
 
     /// As [`finish`](Self::finish), but leaves a file alone that already has that content.
-    pub fn finish_if_changed(mut self) -> Result<Outcome> {
+    pub fn finish_if_changed(mut self) -> Result<FileChange> {
         let old = self.replacement.as_ref().map(|replacement| File::open(&replacement.target));
         let outcome = match old {
             Some(Ok(old)) if same_content(&old, &mut self.file).unwrap_or(false) => {
-                return Ok(Outcome::Unchanged);
+                return Ok(FileChange::Unchanged);
             }
-            Some(Err(cause)) if cause.kind() == io::ErrorKind::NotFound => Outcome::Created,
-            _ => Outcome::Changed,
+            Some(Err(cause)) if cause.kind() == io::ErrorKind::NotFound => FileChange::Created,
+            _ => FileChange::Changed,
         };
         self.finish().map(|()| outcome)
     }
@@ -146,7 +146,7 @@ impl Drop for Replacement {
     }
 }
 
-enum Target {
+enum Resolved {
     Path(PathBuf),
     StandardOutput,
     /// Another open descriptor. The file behind it belongs to whoever opened it.
@@ -154,22 +154,22 @@ enum Target {
 }
 
 /// Follows symbolic links, since a rename would replace the link. The last may dangle.
-fn resolve(path: &Path) -> io::Result<Target> {
+fn resolve(path: &Path) -> io::Result<Resolved> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
             .iter()
             .any(|name| path == Path::new(name))
         {
-            return Ok(Target::StandardOutput);
+            return Ok(Resolved::StandardOutput);
         }
         if path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
-            return Ok(Target::Descriptor(path));
+            return Ok(Resolved::Descriptor(path));
         }
         match fs::read_link(&path) {
             Ok(link) => path = path.parent().unwrap_or(Path::new("")).join(link),
             Err(_) if names_a_folder(&path) => return Err(io::ErrorKind::IsADirectory.into()),
-            Err(_) => return Ok(Target::Path(path)),
+            Err(_) => return Ok(Resolved::Path(path)),
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
@@ -183,7 +183,7 @@ fn names_a_folder(path: &Path) -> bool {
 
 /// The one name of the folder entry that writing to `path` would replace or create.
 pub(crate) fn replaced_entry(path: &Path) -> Option<PathBuf> {
-    let Ok(Target::Path(path)) = resolve(path) else { return None };
+    let Ok(Resolved::Path(path)) = resolve(path) else { return None };
     Some(Path::new(".").join(&path).parent()?.canonicalize().ok()?.join(path.file_name()?))
 }
 

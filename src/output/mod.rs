@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use crate::error::{Error, Result};
 use crate::os;
 #[cfg(feature = "cli")]
-pub(crate) use destination::{Destination, Outcome, replaced_entry};
+pub(crate) use destination::{Destination, FileChange, replaced_entry};
 #[cfg(feature = "cli")]
 pub(crate) use gathered::Gathered;
 

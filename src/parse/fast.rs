@@ -7,7 +7,7 @@
 use super::grammar::{Grammar, Style};
 use super::lines::line_end_len;
 use super::plain::Cursor;
-use crate::arch::decode::{Limbs, MOST_WORDS};
+use crate::arch::decode::{Limbs, MAX_WORDS};
 use crate::arch::index::{BACK_MARGIN, FRONT_MARGIN, Indexer, STEP, Stretch, scrutiny};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::column::{Cases, Column, Magnitude, ROWS};
@@ -34,7 +34,7 @@ struct RowReader<'g> {
 }
 
 /// The rows at the start of a stretch that are in good order.
-struct Rows {
+struct RowRun {
     count: usize,
     bytes: usize,
     line_ends: usize,
@@ -42,7 +42,7 @@ struct Rows {
 
 impl<'g> FastParser<'g> {
     pub fn new(grammar: Grammar<'g>, cpu: Cpu) -> Self {
-        let fields = grammar.shape.fields.len();
+        let fields = grammar.schema.fields.len();
         let reader = RowReader {
             grammar,
             separator: grammar.separator.unwrap_or(b' '),
@@ -118,7 +118,7 @@ impl RowReader<'_> {
         len: usize,
         most: usize,
         cases: &mut Cases,
-    ) -> Option<Rows> {
+    ) -> Option<RowRun> {
         let canonical = self.is_canonical();
         let stretch = if canonical {
             indexer.index::<{ scrutiny::CANONICAL }>(isa, padded, self.separator, most)
@@ -155,8 +155,8 @@ impl RowReader<'_> {
     }
 
     #[inline(always)]
-    fn rows_on_their_lines(&self, stretch: &Stretch, len: usize) -> Option<Rows> {
-        let (text, lines) = (stretch.text(), &self.grammar.shape.lines);
+    fn rows_on_their_lines(&self, stretch: &Stretch, len: usize) -> Option<RowRun> {
+        let (text, lines) = (stretch.text(), &self.grammar.schema.lines);
         let after_first_line = &text[stretch.end(0, lines[0].end - 1)..];
         let trailing = usize::from(!self.is_canonical() && after_first_line[0] == self.separator);
         let line_end = line_end_len(&after_first_line[trailing..]);
@@ -173,15 +173,15 @@ impl RowReader<'_> {
         for line in lines {
             in_order &= stretch.always_followed_by(line.end - 1, count, tail);
         }
-        in_order.then_some(Rows { count, bytes, line_ends })
+        in_order.then_some(RowRun { count, bytes, line_ends })
     }
 
     #[inline(always)]
-    fn rows_on_any_lines(&self, stretch: &Stretch, len: usize) -> Option<Rows> {
+    fn rows_on_any_lines(&self, stretch: &Stretch, len: usize) -> Option<RowRun> {
         // The byte after the last number is taken too, to see that the token ends there.
         let (count, bytes) = self.rows_within(stretch, len, 1)?;
         let line_ends = memchr::memchr_iter(b'\n', &stretch.text()[..bytes]).count();
-        (self.others_before(stretch, bytes) == line_ends).then_some(Rows {
+        (self.others_before(stretch, bytes) == line_ends).then_some(RowRun {
             count,
             bytes,
             line_ends,
@@ -220,7 +220,7 @@ impl RowReader<'_> {
         column: &mut Column,
     ) -> Option<u32> {
         let (limbs, words) = (&mut *self.limbs, &mut self.words[field]);
-        let wide = self.grammar.shape.fields[field].wide;
+        let wide = self.grammar.schema.fields[field].wide;
         let bits = loop {
             let bits = match *words {
                 1 if limbs.decode::<_, 1, SIGNED>(isa, stretch, field, rows) => {
@@ -240,7 +240,7 @@ impl RowReader<'_> {
                         if fits { join_64::<3, SIGNED>(limbs, rows, column) } else { u64::BITS };
                     (bits < u64::BITS).then_some(bits)
                 }
-                MOST_WORDS if limbs.decode::<_, MOST_WORDS, SIGNED>(isa, stretch, field, rows) => {
+                MAX_WORDS if limbs.decode::<_, MAX_WORDS, SIGNED>(isa, stretch, field, rows) => {
                     join_128::<SIGNED>(limbs, rows, column)
                 }
                 _ => None,
@@ -248,7 +248,7 @@ impl RowReader<'_> {
             *words = match (bits, *words) {
                 (Some(bits), _) => break bits,
                 (None, fewer @ (1 | 2)) => fewer + 1,
-                (None, 3) if wide => MOST_WORDS,
+                (None, 3) if wide => MAX_WORDS,
                 (None, _) => return None,
             };
         };
@@ -257,7 +257,7 @@ impl RowReader<'_> {
             ..=23 => 1,
             24..=49 => (*words).min(2),
             50..=63 => (*words).min(3),
-            _ => MOST_WORDS,
+            _ => MAX_WORDS,
         };
         Some(bits)
     }
@@ -307,8 +307,8 @@ join!(join_unchecked_128, i128, u128);
 
 #[inline(always)]
 fn join_128<const SIGNED: bool>(limbs: &Limbs, rows: usize, column: &mut Column) -> Option<u32> {
-    let top = largest(&limbs.digits[MOST_WORDS - 1][..rows]);
-    let fits = u128::from(top) < u128::MAX / u128::from(LIMB).pow(MOST_WORDS as u32 - 1);
-    let bits = fits.then(|| join_unchecked_128::<MOST_WORDS, SIGNED>(limbs, rows, column))?;
+    let top = largest(&limbs.digits[MAX_WORDS - 1][..rows]);
+    let fits = u128::from(top) < u128::MAX / u128::from(LIMB).pow(MAX_WORDS as u32 - 1);
+    let bits = fits.then(|| join_unchecked_128::<MAX_WORDS, SIGNED>(limbs, rows, column))?;
     (bits < u128::BITS).then_some(bits)
 }

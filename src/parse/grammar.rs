@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The most fields in a case.
-pub(crate) const MOST_FIELDS: usize = 64;
+pub(crate) const MAX_FIELDS: usize = 64;
 
 /// How an input says where its cases end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Sentinel {
 
 /// What a problem says about its inputs.
 #[derive(Clone, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct Schema {
     pub fields: Vec<Field>,
     /// The fields on each line of a case.
     pub lines: Vec<Range<usize>>,
@@ -58,7 +58,7 @@ pub(crate) struct Shape {
     pub max_cases: Option<u64>,
 }
 
-impl Shape {
+impl Schema {
     /// 64-bit fields on one line, with nothing said about framing.
     pub fn one_line(names: &[&str]) -> Self {
         Self {
@@ -90,7 +90,7 @@ pub(crate) enum Style {
 /// The syntax of the cases in one input, settled once its head is read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grammar<'a> {
-    pub shape: &'a Shape,
+    pub schema: &'a Schema,
     pub style: Style,
     /// The comma or semicolon between cells; `None` for white space.
     pub separator: Option<u8>,
@@ -99,14 +99,14 @@ pub(crate) struct Grammar<'a> {
 }
 
 impl<'a> Grammar<'a> {
-    pub fn new(shape: &'a Shape, style: Style) -> Self {
-        Self { shape, style, separator: None, sentinel: None }
+    pub fn new(schema: &'a Schema, style: Style) -> Self {
+        Self { schema, style, separator: None, sentinel: None }
     }
 
     /// The sentinel's values, if a well-formed case could start with them and be taken for it.
     pub fn sentinel_like_a_case(&self) -> Option<&'a [i128]> {
         let numbers = self.sentinel?.numbers.as_deref()?;
-        (self.style == Style::FreeForm || numbers.len() == self.shape.lines[0].len())
+        (self.style == Style::FreeForm || numbers.len() == self.schema.lines[0].len())
             .then_some(numbers)
     }
 }

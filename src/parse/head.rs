@@ -1,7 +1,7 @@
 //! What may stand above the cases: a title, a header of field names, and the count.
 
-use super::fault::{Fault, is_binary};
-use super::grammar::{Framing, Grammar, Shape, Style};
+use super::error::{ParseError, is_binary};
+use super::grammar::{Framing, Grammar, Schema, Style};
 use super::lines::line_end_len;
 use super::plain::{Cursor, is_sentinel};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
@@ -29,9 +29,9 @@ pub(crate) struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    pub fn new(shape: &'a Shape, style: Style, framing: Option<Framing>) -> Self {
-        let sentinel = shape.sentinel.as_ref().filter(|_| framing == Some(Framing::Sentinel));
-        let grammar = Grammar { sentinel, ..Grammar::new(shape, style) };
+    pub fn new(schema: &'a Schema, style: Style, framing: Option<Framing>) -> Self {
+        let sentinel = schema.sentinel.as_ref().filter(|_| framing == Some(Framing::Sentinel));
+        let grammar = Grammar { sentinel, ..Grammar::new(schema, style) };
         Self { grammar, framing, count_seen: false, title_seen: false, header_seen: false }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Head<'a> {
     }
 
     /// Reads the line that `text` starts with, and returns how many bytes it takes with its end.
-    pub fn read_line(&mut self, text: &[u8]) -> Result<(Line, usize), Fault> {
+    pub fn read_line(&mut self, text: &[u8]) -> Result<(Line, usize), ParseError> {
         let mut cursor = Cursor::default();
         let range = match cursor.take_line(text) {
             // No title, then. The parser will name the token that was taken for the start of one.
@@ -60,11 +60,11 @@ impl<'a> Head<'a> {
         let kind = if is_sentinel(&Grammar { separator, ..self.grammar }, text, tokens.clone()) {
             Line::Data
         } else if values == 0 {
-            if strict || cursor.closers.any() { Line::Data } else { Line::Blank }
+            if strict || cursor.terminators.any() { Line::Data } else { Line::Blank }
         } else if !strict && let Some(warning) = self.skip(line)? {
             Line::Skipped(warning)
-        } else if !strict && let Some(fault) = self.refuse_text(text, line, tokens.clone()) {
-            return Err(fault);
+        } else if !strict && let Some(error) = self.refuse_text(text, line, tokens.clone()) {
+            return Err(error);
         } else if !self.awaits_count() || self.grammar.style == Style::FreeForm {
             Line::Data
         } else if self.framing.is_none() && values > 1 {
@@ -79,7 +79,7 @@ impl<'a> Head<'a> {
                     "found {} on this line, expected only the count of cases",
                     counted(values, "value")
                 );
-                return Err(Fault::new(0, message));
+                return Err(ParseError::new(0, message));
             }
             if strict && counts.is_ok() {
                 check_strict_spacing(text, range.clone())?;
@@ -87,12 +87,12 @@ impl<'a> Head<'a> {
             Line::Count(counts?[0])
         };
         // A ^Z is left for the parser, which sees to it that nothing follows.
-        Ok((kind, if cursor.closers.any() { range.end } else { cursor.offset }))
+        Ok((kind, if cursor.terminators.any() { range.end } else { cursor.offset }))
     }
 
     /// In free form, reads the token that `text` starts with. Returns `None` if that is no number,
     /// and so perhaps the start of a title.
-    pub fn read_token(&mut self, text: &[u8]) -> Result<Option<(Line, usize)>, Fault> {
+    pub fn read_token(&mut self, text: &[u8]) -> Result<Option<(Line, usize)>, ParseError> {
         if let len @ 1.. = blank_len(text).max(line_end_len(text)) {
             return Ok(Some((Line::Blank, len)));
         }
@@ -125,21 +125,26 @@ impl<'a> Head<'a> {
         found.filter(|_| self.grammar.style == Style::Lenient)
     }
 
-    fn read_count(&mut self, text: &[u8], token: std::ops::Range<usize>) -> Result<u64, Fault> {
+    fn read_count(
+        &mut self,
+        text: &[u8],
+        token: std::ops::Range<usize>,
+    ) -> Result<u64, ParseError> {
         let offset = token.start;
         let count = Spelling::of(&self.grammar, false).read(text, token)?;
         (self.count_seen, self.framing) = (true, Some(Framing::Count));
-        let negative = |_| Fault::new(offset, format!("the count of cases is negative: {count}"));
+        let negative =
+            |_| ParseError::new(offset, format!("the count of cases is negative: {count}"));
         count.try_into().map_err(negative)
     }
 
     /// The warning for a title or header that may be skipped here.
-    fn skip(&mut self, line: &[u8]) -> Result<Option<String>, Fault> {
+    fn skip(&mut self, line: &[u8]) -> Result<Option<String>, ParseError> {
         let text = String::from_utf8_lossy(line);
         if self.header_seen || !text.contains(char::is_alphabetic) {
             return Ok(None);
         }
-        let fields = &self.grammar.shape.fields;
+        let fields = &self.grammar.schema.fields;
         let cells = text.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
         let cells = cells.map(|cell| unquoted(cell.as_bytes())).filter(|cell| !cell.is_empty());
         let cells: Vec<_> =
@@ -155,10 +160,10 @@ impl<'a> Head<'a> {
             || (cells.len() == names.len() && cells.iter().zip(&names).any(misplaced))
             || (cells.len() > 1 && cells.iter().all(|cell| names.contains(cell)))
         {
-            let (found, order) = (quote(line), self.grammar.shape.names(0..fields.len()));
+            let (found, order) = (quote(line), self.grammar.schema.names(0..fields.len()));
             let message =
                 format!("found the header {found}, expected the fields in the order `{order}`");
-            return Err(Fault::new(0, message));
+            return Err(ParseError::new(0, message));
         }
         let unlike_a_title = |c: char| c.is_numeric() || (c.is_control() && c != '\t');
         if self.title_seen || text.contains(unlike_a_title) {
@@ -170,7 +175,7 @@ impl<'a> Head<'a> {
 
     /// Whether `line` names every field once and out of order, whatever stands between the names.
     fn shuffles_the_fields(&self, line: &str) -> bool {
-        let fields = &self.grammar.shape.fields;
+        let fields = &self.grammar.schema.fields;
         // The exact spelling comes first, since a problem may have both `n` and `N`.
         let index_of = |word: &str| {
             let alike = || fields.iter().position(|field| field.name.eq_ignore_ascii_case(word));
@@ -184,14 +189,14 @@ impl<'a> Head<'a> {
     }
 
     /// Says why a `line` that starts with a word was not skipped.
-    fn refuse_text(&self, text: &[u8], line: &[u8], mut tokens: Tokens) -> Option<Fault> {
-        let Grammar { shape, style, sentinel, .. } = self.grammar;
+    fn refuse_text(&self, text: &[u8], line: &[u8], mut tokens: Tokens) -> Option<ParseError> {
+        let Grammar { schema, style, sentinel, .. } = self.grammar;
         let first = tokens.next()?;
         let word = &text[first.clone()];
         let may_start_sentinel = style == Style::FreeForm && sentinel.is_some();
         let spelling = Spelling { style, in_cell: false, wide: true };
         let numbers = tokens.filter(|token| spelling.read(text, token.clone()).is_ok()).count();
-        let is_a_case_but_for_it = numbers > 0 && numbers + 1 == shape.lines[0].len();
+        let is_a_case_but_for_it = numbers > 0 && numbers + 1 == schema.lines[0].len();
         if !starts_with_letter(word)
             || is_binary(word)
             || may_start_sentinel
@@ -204,12 +209,15 @@ impl<'a> Head<'a> {
         } else if self.header_seen {
             "only one header is skipped, and nothing below it"
         } else if String::from_utf8_lossy(line).contains(char::is_numeric) {
-            let names = shape.names(0..shape.fields.len());
+            let names = schema.names(0..schema.fields.len());
             &format!("a title has no digit in it, and a header is `{names}`")
         } else {
             "only one title is skipped"
         };
-        Some(Fault::new(first.start, format!("found {}, expected an integer; {rule}", quote(word))))
+        Some(ParseError::new(
+            first.start,
+            format!("found {}, expected an integer; {rule}", quote(word)),
+        ))
     }
 }
 

@@ -3,9 +3,9 @@
 use crate::error::Position;
 
 /// The longest line, or in free form the longest token.
-pub(crate) const LONGEST_LINE: usize = 1 << 20;
+pub(crate) const MAX_LINE_LEN: usize = 1 << 20;
 /// The most bytes that a case may be spread over.
-pub(crate) const LONGEST_CASE: usize = 4 << 20;
+pub(crate) const MAX_CASE_LEN: usize = 4 << 20;
 /// DOS's end-of-file mark.
 pub(crate) const CTRL_Z: u8 = 0x1a;
 

@@ -3,8 +3,8 @@
 //! [`plain`] defines the syntax and words every complaint. [`fast`] takes the regular stretches,
 //! and hands anything else back untouched, so the two cannot disagree about an error.
 
+mod error;
 mod fast;
-mod fault;
 mod grammar;
 pub(crate) mod head;
 pub(crate) mod lines;
@@ -15,12 +15,12 @@ mod token;
 
 use crate::arch::Cpu;
 use crate::column::{Cases, ROWS};
+pub(crate) use error::ParseError;
 use fast::FastParser;
-pub(crate) use fault::Fault;
 pub use grammar::Framing;
-pub(crate) use grammar::{Field, Grammar, MOST_FIELDS, Sentinel, Shape, Style};
+pub(crate) use grammar::{Field, Grammar, MAX_FIELDS, Schema, Sentinel, Style};
 use plain::PlainParser;
-pub(crate) use plain::{Closers, Cursor};
+pub(crate) use plain::{Cursor, Terminators};
 pub(crate) use token::ends_with_blank;
 
 /// Reads a block of whole cases, a chunk at a time.
@@ -38,18 +38,18 @@ impl<'g> Parser<'g> {
         }
     }
 
-    /// Replaces `cases` with up to `most` cases from `cursor` on. After a fault, `cases` holds
-    /// those before it. Only a fault or the block's end leaves `cases` empty.
+    /// Replaces `cases` with up to `most` cases from `cursor` on. After an error, `cases` holds
+    /// those before it. Only an error or the block's end leaves `cases` empty.
     pub fn fill(
         &mut self,
         block: &[u8],
         cursor: &mut Cursor,
         most: usize,
         cases: &mut Cases,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ParseError> {
         let most = most.min(ROWS);
         if let Some(fast) = &mut self.fast
-            && !cursor.closers.any()
+            && !cursor.terminators.any()
             && fast.fill(block, cursor, most, cases)
         {
             return Ok(());

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use super::fault::{Fault, binary_hint};
-use super::grammar::{Grammar, MOST_FIELDS, Style};
-use super::lines::{CTRL_Z, LONGEST_CASE, LONGEST_LINE, line_end_len};
+use super::error::{ParseError, binary_hint};
+use super::grammar::{Grammar, MAX_FIELDS, Style};
+use super::lines::{CTRL_Z, MAX_CASE_LEN, MAX_LINE_LEN, line_end_len};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, skip_blanks, unquoted};
 use crate::column::Cases;
 use crate::wording::{counted, quote};
 
 /// The marks seen so far after which only white space may follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Closers {
+pub(crate) struct Terminators {
     pub sentinel: bool,
     pub ctrl_z: bool,
 }
 
-impl Closers {
+impl Terminators {
     pub fn any(self) -> bool {
         self.sentinel || self.ctrl_z
     }
@@ -28,17 +28,17 @@ pub(crate) struct Cursor {
     pub offset: usize,
     /// How many come before `offset`.
     pub line_ends: u64,
-    pub closers: Closers,
+    pub terminators: Terminators,
 }
 
 impl Cursor {
     /// Steps over the line that starts here, and returns it without its end.
-    pub(super) fn take_line(&mut self, block: &[u8]) -> Result<Range<usize>, Fault> {
+    pub(super) fn take_line(&mut self, block: &[u8]) -> Result<Range<usize>, ParseError> {
         let start = self.offset;
-        let reach = &block[start..block.len().min(start + LONGEST_LINE + 1)];
+        let reach = &block[start..block.len().min(start + MAX_LINE_LEN + 1)];
         let len = memchr::memchr3(b'\n', b'\r', CTRL_Z, reach).unwrap_or(reach.len());
-        if len > LONGEST_LINE {
-            return Err(Fault::too_long(start, "line", reach));
+        if len > MAX_LINE_LEN {
+            return Err(ParseError::too_long(start, "line", reach));
         }
         self.offset += len;
         self.take_break(block);
@@ -46,16 +46,16 @@ impl Cursor {
     }
 
     /// Steps over the next token, on whatever line. At the block's end it is empty.
-    pub(super) fn take_token(&mut self, block: &[u8]) -> Result<Range<usize>, Fault> {
+    pub(super) fn take_token(&mut self, block: &[u8]) -> Result<Range<usize>, ParseError> {
         self.skip_space(block);
         let start = self.offset;
-        let reach = block.len().min(start + LONGEST_LINE + 1);
+        let reach = block.len().min(start + MAX_LINE_LEN + 1);
         let ends_token = |&at: &usize| {
             matches!(block[at], b'\n' | b'\r' | CTRL_Z) || blank_len(&block[at..]) > 0
         };
         self.offset = (start..reach).find(ends_token).unwrap_or(reach);
-        if self.offset - start > LONGEST_LINE {
-            return Err(Fault::too_long(start, "token", &block[start..]));
+        if self.offset - start > MAX_LINE_LEN {
+            return Err(ParseError::too_long(start, "token", &block[start..]));
         }
         Ok(start..self.offset)
     }
@@ -75,7 +75,7 @@ impl Cursor {
             self.line_ends += 1;
         } else if rest.first() == Some(&CTRL_Z) {
             self.offset += 1;
-            self.closers.ctrl_z = true;
+            self.terminators.ctrl_z = true;
         } else {
             return false;
         }
@@ -86,13 +86,13 @@ impl Cursor {
 pub(super) struct PlainParser<'g> {
     grammar: Grammar<'g>,
     /// The case read last, and the offset of each of its values.
-    values: [i128; MOST_FIELDS],
-    offsets: [usize; MOST_FIELDS],
+    values: [i128; MAX_FIELDS],
+    offsets: [usize; MAX_FIELDS],
 }
 
 impl<'g> PlainParser<'g> {
     pub fn new(grammar: Grammar<'g>) -> Self {
-        Self { grammar, values: [0; MOST_FIELDS], offsets: [0; MOST_FIELDS] }
+        Self { grammar, values: [0; MAX_FIELDS], offsets: [0; MAX_FIELDS] }
     }
 
     pub fn fill(
@@ -101,7 +101,7 @@ impl<'g> PlainParser<'g> {
         cursor: &mut Cursor,
         most: usize,
         cases: &mut Cases,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ParseError> {
         let mut rows = 0;
         let mut outcome = Ok(true);
         while rows < most {
@@ -125,46 +125,46 @@ impl<'g> PlainParser<'g> {
     }
 
     pub fn last_case(&self) -> &[i128] {
-        &self.values[..self.grammar.shape.fields.len()]
+        &self.values[..self.grammar.schema.fields.len()]
     }
 
     /// Reads the next case, or returns false at the block's end.
-    fn read_case(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+    fn read_case(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, ParseError> {
         match self.grammar.style {
             Style::FreeForm => self.read_tokens(block, cursor),
             Style::Lenient | Style::Strict => self.read_lines(block, cursor),
         }
     }
 
-    fn read_lines(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        let Grammar { shape, style, separator, .. } = self.grammar;
+    fn read_lines(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, ParseError> {
+        let Grammar { schema, style, separator, .. } = self.grammar;
         let mut lines_read = 0;
-        while let Some(fields) = shape.lines.get(lines_read) {
-            if lines_read > 0 && cursor.offset - self.offsets[0] > LONGEST_CASE {
-                return Err(Fault::case_too_long(self.offsets[0]));
+        while let Some(fields) = schema.lines.get(lines_read) {
+            if lines_read > 0 && cursor.offset - self.offsets[0] > MAX_CASE_LEN {
+                return Err(ParseError::case_too_long(self.offsets[0]));
             }
             if cursor.offset == block.len() {
                 return self.end_of_block(block, fields.start);
             }
-            let closers = cursor.closers;
+            let terminators = cursor.terminators;
             let line = cursor.take_line(block)?;
             let tokens = Tokens::new(block, line.clone(), separator);
             match tokens.clone().next() {
                 None if lines_read > 0 => {
-                    let expected = shape.names(fields.clone());
+                    let expected = schema.names(fields.clone());
                     let message =
                         format!("found a blank line inside a case, expected `{expected}`");
-                    return Err(Fault {
+                    return Err(ParseError {
                         about_line_length: true,
-                        ..Fault::new(line.start, message)
+                        ..ParseError::new(line.start, message)
                     });
                 }
                 None => {}
-                Some(first) if closers.any() => {
-                    return Err(self.after_the_end(block, first, closers));
+                Some(first) if terminators.any() => {
+                    return Err(self.after_the_end(block, first, terminators));
                 }
                 Some(_) if lines_read == 0 && is_sentinel(&self.grammar, block, tokens.clone()) => {
-                    cursor.closers.sentinel = true;
+                    cursor.terminators.sentinel = true;
                 }
                 Some(_) => {
                     self.read_line(block, tokens, fields.clone(), line.end)?;
@@ -184,7 +184,7 @@ impl<'g> PlainParser<'g> {
         tokens: Tokens,
         fields: Range<usize>,
         line_end: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ParseError> {
         let (mut found, mut first_extra) = (0, None);
         let padding = tokens.end()..line_end;
         for token in tokens {
@@ -192,10 +192,10 @@ impl<'g> PlainParser<'g> {
                 self.read_value(block, token, fields.start + found)?;
             } else {
                 if block[token.clone()].first().is_some_and(u8::is_ascii_alphabetic) {
-                    let (word, names) = (&block[token.clone()], self.grammar.shape.names(fields));
+                    let (word, names) = (&block[token.clone()], self.grammar.schema.names(fields));
                     let message =
                         format!("found {} after `{names}`, expected the line to end", quote(word));
-                    return Err(Fault::new(token.start, message));
+                    return Err(ParseError::new(token.start, message));
                 }
                 first_extra.get_or_insert(token.start);
                 Spelling::of(&self.grammar, true).read(block, token)?;
@@ -206,77 +206,90 @@ impl<'g> PlainParser<'g> {
             return Ok(());
         }
         if found < fields.len() && !padding.is_empty() {
-            let name = &self.grammar.shape.fields[fields.start + found].name;
+            let name = &self.grammar.schema.fields[fields.start + found].name;
             let message = format!("found an empty cell, expected an integer (`{name}`)");
-            return Err(Fault::new(padding.start + 1, message));
+            return Err(ParseError::new(padding.start + 1, message));
         }
         let message = format!(
             "found {} on this line, expected {} (`{}`)",
             counted(found, "value"),
             fields.len(),
-            self.grammar.shape.names(fields),
+            self.grammar.schema.names(fields),
         );
-        Err(Fault {
+        Err(ParseError {
             about_line_length: true,
-            ..Fault::new(first_extra.unwrap_or(line_end), message)
+            ..ParseError::new(first_extra.unwrap_or(line_end), message)
         })
     }
 
-    fn read_tokens(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+    fn read_tokens(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, ParseError> {
         if let Some(sentinel) = self.grammar.sentinel
-            && !cursor.closers.any()
+            && !cursor.terminators.any()
         {
             let mut ahead = *cursor;
             let tokens = sentinel.words.iter().map_while(|_| ahead.take_token(block).ok());
-            if is_sentinel(&self.grammar, block, tokens) && !ahead.closers.any() {
+            if is_sentinel(&self.grammar, block, tokens) && !ahead.terminators.any() {
                 *cursor = ahead;
-                cursor.closers.sentinel = true;
+                cursor.terminators.sentinel = true;
             }
         }
-        for field in 0..self.grammar.shape.fields.len() {
+        for field in 0..self.grammar.schema.fields.len() {
             cursor.skip_space(block);
-            if field > 0 && cursor.offset - self.offsets[0] > LONGEST_CASE {
-                return Err(Fault::case_too_long(self.offsets[0]));
+            if field > 0 && cursor.offset - self.offsets[0] > MAX_CASE_LEN {
+                return Err(ParseError::case_too_long(self.offsets[0]));
             }
             let token = cursor.take_token(block)?;
             if token.is_empty() {
                 return self.end_of_block(block, field);
             }
-            if cursor.closers.any() {
-                return Err(self.after_the_end(block, token, cursor.closers));
+            if cursor.terminators.any() {
+                return Err(self.after_the_end(block, token, cursor.terminators));
             }
             self.read_value(block, token, field)?;
         }
         Ok(true)
     }
 
-    fn read_value(&mut self, block: &[u8], token: Range<usize>, field: usize) -> Result<(), Fault> {
+    fn read_value(
+        &mut self,
+        block: &[u8],
+        token: Range<usize>,
+        field: usize,
+    ) -> Result<(), ParseError> {
         self.offsets[field] = token.start;
-        let wide = self.grammar.shape.fields[field].wide;
+        let wide = self.grammar.schema.fields[field].wide;
         self.values[field] = Spelling::of(&self.grammar, wide).read(block, token)?;
         Ok(())
     }
 
     /// Blocks end between cases, so one that ends before a later field is the input's last.
-    fn end_of_block(&self, block: &[u8], next_field: usize) -> Result<bool, Fault> {
-        let shape = self.grammar.shape;
+    fn end_of_block(&self, block: &[u8], next_field: usize) -> Result<bool, ParseError> {
+        let schema = self.grammar.schema;
         if next_field == 0 {
             return Ok(false);
         }
-        let missing = shape.names(next_field..shape.fields.len());
-        Err(Fault::new(block.len(), format!("the input ends inside a case, expected `{missing}`")))
+        let missing = schema.names(next_field..schema.fields.len());
+        Err(ParseError::new(
+            block.len(),
+            format!("the input ends inside a case, expected `{missing}`"),
+        ))
     }
 
-    fn after_the_end(&self, block: &[u8], token: Range<usize>, closers: Closers) -> Fault {
+    fn after_the_end(
+        &self,
+        block: &[u8],
+        token: Range<usize>,
+        terminators: Terminators,
+    ) -> ParseError {
         let closer = match self.grammar.sentinel {
-            Some(sentinel) if closers.sentinel => {
+            Some(sentinel) if terminators.sentinel => {
                 format!("the sentinel {}", quote(sentinel.line().as_bytes()))
             }
             _ => "a ^Z (end-of-file mark)".to_owned(),
         };
         let (found, cause) = (quote(&block[token.clone()]), binary_hint(&block[token.clone()]));
         let message = format!("found {found} after {closer}, expected the input to end{cause}");
-        Fault::new(token.start, message)
+        ParseError::new(token.start, message)
     }
 }
 

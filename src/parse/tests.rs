@@ -5,7 +5,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use super::*;
 
-const LAYOUTS: [&[usize]; 7] = [&[1], &[2], &[5], &[1, 3], &[2, 2, 1], &[1, 1], &[MOST_FIELDS]];
+const LAYOUTS: [&[usize]; 7] = [&[1], &[2], &[5], &[1, 3], &[2, 2, 1], &[1, 1], &[MAX_FIELDS]];
 const LINE_ENDS: [&str; 5] = ["\n", "\r\n", "\r", "\r\r\n", " \n"];
 
 struct Random(SplitMix64);
@@ -30,24 +30,30 @@ impl Random {
         if signed && self.below(2) == 0 { -magnitude } else { magnitude }
     }
 
-    fn cases(&mut self, shape: &Shape, count: usize, bits: usize, signed: bool) -> Vec<Vec<i128>> {
+    fn cases(
+        &mut self,
+        schema: &Schema,
+        count: usize,
+        bits: usize,
+        signed: bool,
+    ) -> Vec<Vec<i128>> {
         (0..count)
-            .map(|_| shape.fields.iter().map(|_| self.value(bits, signed)).collect())
+            .map(|_| schema.fields.iter().map(|_| self.value(bits, signed)).collect())
             .collect()
     }
 }
 
-/// A shape with so many fields on each line.
-fn shape(layout: &[usize], wide: bool) -> Shape {
-    let mut shape = Shape::one_line(&vec!["x"; layout.iter().sum()]);
-    shape.fields.iter_mut().for_each(|field| field.wide = wide);
+/// A schema with so many fields on each line.
+fn schema(layout: &[usize], wide: bool) -> Schema {
+    let mut schema = Schema::one_line(&vec!["x"; layout.iter().sum()]);
+    schema.fields.iter_mut().for_each(|field| field.wide = wide);
     let starts = (0..).map(|line| layout[..line].iter().sum::<usize>());
-    shape.lines = layout.iter().zip(starts).map(|(len, start)| start..start + len).collect();
-    shape
+    schema.lines = layout.iter().zip(starts).map(|(len, start)| start..start + len).collect();
+    schema
 }
 
-fn written(shape: &Shape, cases: &[Vec<i128>], separator: &str, line_end: &str) -> Vec<u8> {
-    let lines = cases.iter().flat_map(|case| shape.lines.iter().map(|line| &case[line.clone()]));
+fn written(schema: &Schema, cases: &[Vec<i128>], separator: &str, line_end: &str) -> Vec<u8> {
+    let lines = cases.iter().flat_map(|case| schema.lines.iter().map(|line| &case[line.clone()]));
     let words = lines.map(|line| line.iter().map(i128::to_string).collect::<Vec<_>>());
     words.flat_map(|words| (words.join(separator) + line_end).into_bytes()).collect()
 }
@@ -64,21 +70,21 @@ fn values(chunk: &Cases) -> impl Iterator<Item = Vec<i128>> {
     })
 }
 
-/// The cases in `text`, and the cursor at its end or its first fault.
+/// The cases in `text`, and the cursor at its end or its first error.
 fn parsed(
     grammar: Grammar,
     cpu: Option<Cpu>,
     text: &[u8],
     most: usize,
-) -> (Vec<Vec<i128>>, Result<Cursor, Fault>) {
+) -> (Vec<Vec<i128>>, Result<Cursor, ParseError>) {
     let (mut parser, mut cursor) = (Parser::new(grammar, cpu), Cursor::default());
-    let (mut chunk, mut cases) = (Cases::new(grammar.shape.fields.len()), Vec::new());
+    let (mut chunk, mut cases) = (Cases::new(grammar.schema.fields.len()), Vec::new());
     while cursor.offset < text.len() {
         let outcome = parser.fill(text, &mut cursor, most, &mut chunk);
         assert!(chunk.rows() <= most);
         cases.extend(values(&chunk));
-        if let Err(fault) = outcome {
-            return (cases, Err(fault));
+        if let Err(error) = outcome {
+            return (cases, Err(error));
         }
     }
     (cases, Ok(cursor))
@@ -96,16 +102,16 @@ fn regular_text_never_needs_the_plain_parser() {
     ];
     for (style, separator, line_end) in lenient.into_iter().chain(others) {
         for (bits, signed) in [(3, true), (20, false), (31, true), (63, false), (127, true)] {
-            let shape = shape(random.pick(&LAYOUTS[1..5]), bits > 63);
+            let schema = schema(random.pick(&LAYOUTS[1..5]), bits > 63);
             let grammar = Grammar {
                 separator: (separator == ",").then_some(b','),
-                ..Grammar::new(&shape, style)
+                ..Grammar::new(&schema, style)
             };
-            let cases = random.cases(&shape, 600, bits, signed);
-            let text = written(&shape, &cases, separator, line_end);
+            let cases = random.cases(&schema, 600, bits, signed);
+            let text = written(&schema, &cases, separator, line_end);
             for cpu in Cpu::available() {
                 let (mut parser, mut cursor) = (FastParser::new(grammar, cpu), Cursor::default());
-                let (mut chunk, mut found) = (Cases::new(shape.fields.len()), Vec::new());
+                let (mut chunk, mut found) = (Cases::new(schema.fields.len()), Vec::new());
                 while parser.fill(&text, &mut cursor, ROWS, &mut chunk) {
                     found.extend(values(&chunk));
                 }
@@ -125,10 +131,10 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
     let (mut accepted, mut refused) = (0, 0);
     for seed in 0..3000 {
         let random = &mut Random::new(seed);
-        let shape = shape(random.pick(&LAYOUTS), random.below(3) == 0);
+        let schema = schema(random.pick(&LAYOUTS), random.below(3) == 0);
         let style = random.pick(&[Style::Lenient, Style::Lenient, Style::FreeForm, Style::Strict]);
         let sentinel = Sentinel::new(random.pick(&["0", "0 0", "-1", "END"]));
-        let has_sentinel = random.below(3) == 0 && sentinel.words.len() <= shape.fields.len();
+        let has_sentinel = random.below(3) == 0 && sentinel.words.len() <= schema.fields.len();
         let (separator, line_end) = match style {
             Style::Strict => (" ", "\n"),
             Style::FreeForm => (random.pick(&[" ", "\n"]), random.pick(&["\n", "\r\n", " "])),
@@ -137,14 +143,14 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
         let grammar = Grammar {
             separator: (separator == ",").then_some(b','),
             sentinel: has_sentinel.then_some(&sentinel),
-            ..Grammar::new(&shape, style)
+            ..Grammar::new(&schema, style)
         };
 
-        let count = 1 + random.below(1000 / shape.fields.len());
-        let bits = 1 + random.below(if shape.fields[0].wide { 127 } else { 64 });
+        let count = 1 + random.below(1000 / schema.fields.len());
+        let bits = 1 + random.below(if schema.fields[0].wide { 127 } else { 64 });
         let signed = random.below(2) == 0;
-        let cases = random.cases(&shape, count, bits, signed);
-        let mut text = written(&shape, &cases, separator, line_end);
+        let cases = random.cases(&schema, count, bits, signed);
+        let mut text = written(&schema, &cases, separator, line_end);
         if has_sentinel {
             text.extend((sentinel.line() + line_end).bytes());
         }
@@ -170,12 +176,12 @@ fn the_limits_of_a_field_are_exact() {
     for (wide, least, most) in
         [(false, i64::MIN.into(), i64::MAX.into()), (true, i128::MIN, i128::MAX)]
     {
-        let shape = shape(&[1], wide);
+        let schema = schema(&[1], wide);
         for cpu in Cpu::available() {
             let read = |text: String| {
-                let grammar = Grammar::new(&shape, Style::Lenient);
+                let grammar = Grammar::new(&schema, Style::Lenient);
                 let (cases, end) = parsed(grammar, Some(cpu), text.as_bytes(), ROWS);
-                end.map(|_| cases.concat()).map_err(|fault| fault.offset)
+                end.map(|_| cases.concat()).map_err(|error| error.offset)
             };
             assert_eq!(read(format!("1\n{most}\n-{most}\n")), Ok(vec![1, most, -most]));
             assert_eq!(read(format!("1\n{least}\n")), Ok(vec![1, least]));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fault::Fault;
+use super::error::ParseError;
 use super::grammar::{Grammar, Style};
 use crate::wording::quote;
 
@@ -126,7 +126,7 @@ impl Spelling {
 
     /// The value of the token at `range` of `block`.
     #[inline]
-    pub fn read(self, block: &[u8], range: Range<usize>) -> Result<i128, Fault> {
+    pub fn read(self, block: &[u8], range: Range<usize>) -> Result<i128, ParseError> {
         let (offset, token) = (range.start, &block[range]);
         let number = unquoted(token);
         let (negative, digits) = match number {
@@ -137,18 +137,20 @@ impl Spelling {
                 .map_or((false, number), |digits| (true, digits)),
         };
         if number.is_empty() {
-            return Err(Fault::new(offset, "found an empty cell, expected an integer"));
+            return Err(ParseError::new(offset, "found an empty cell, expected an integer"));
         }
         if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-            return Err(Fault::not_an_integer(offset, token));
+            return Err(ParseError::not_an_integer(offset, token));
         }
         if self.in_cell && matches!(digits, [b'0', _, ..]) {
             let message = "a cell cannot start with 0: thousands separators are not allowed";
-            return Err(Fault::new(offset, format!("found {}, but {message}", quote(token))));
+            return Err(ParseError::new(offset, format!("found {}, but {message}", quote(token))));
         }
         let value = signed_value(negative, digits)
             .filter(|&value| self.wide || i64::try_from(value).is_ok())
-            .ok_or_else(|| Fault::too_large(offset, token, if self.wide { 128 } else { 64 }))?;
+            .ok_or_else(|| {
+                ParseError::too_large(offset, token, if self.wide { 128 } else { 64 })
+            })?;
         if self.style == Style::Strict && token != itoa::Buffer::new().format(value).as_bytes() {
             let oddity = match (token[0], digits) {
                 (b'"', _) => "quotation marks",
@@ -158,7 +160,7 @@ impl Spelling {
                 _ => "a sign on zero",
             };
             let found = quote(token);
-            return Err(Fault::new(
+            return Err(ParseError::new(
                 offset,
                 format!("found {found}, with {oddity}; expected `{value}`"),
             ));
@@ -179,9 +181,9 @@ fn signed_value(negative: bool, digits: &[u8]) -> Option<i128> {
 }
 
 /// Refuses any white space on `line` but single spaces between values, and any end but LF.
-pub(super) fn check_strict_spacing(block: &[u8], line: Range<usize>) -> Result<(), Fault> {
+pub(super) fn check_strict_spacing(block: &[u8], line: Range<usize>) -> Result<(), ParseError> {
     let refuse = |offset, found: &str, expected: &str| {
-        Err(Fault::new(offset, format!("found {found}, expected {expected}")))
+        Err(ParseError::new(offset, format!("found {found}, expected {expected}")))
     };
     for at in line.clone() {
         match (block[at], blank_len(&block[at..line.end])) {

@@ -6,14 +6,14 @@ use std::ops::ControlFlow;
 use super::opening::Opening;
 use super::worker::{Parcel, Worker};
 use crate::error::{Error, Position, Result};
-use crate::parse::{Closers, Cursor, Fault, Framing, Grammar, Parser, Style};
+use crate::parse::{Cursor, Framing, Grammar, ParseError, Parser, Style, Terminators};
 use crate::wording::{counted, quote};
 
 /// Cases beyond the count are counted for the message, but an input may never end.
-const MOST_SURPLUS: u64 = 100_000_000;
+const MAX_SURPLUS: u64 = 100_000_000;
 
 /// The answers to one block, in their turn.
-pub(crate) struct Piece<'p, 'g> {
+pub(crate) struct AnsweredBlock<'p, 'g> {
     pub text: &'p [u8],
     /// Where each answer ends, if the stages were asked to note it.
     pub answer_ends: &'p [u32],
@@ -23,7 +23,7 @@ pub(crate) struct Piece<'p, 'g> {
     parser: &'p mut Parser<'g>,
 }
 
-impl Piece<'_, '_> {
+impl AnsweredBlock<'_, '_> {
     /// The place and the values of the block's case at `index`.
     pub fn case(&mut self, index: usize) -> (Position, &[i128]) {
         let offset = self.parser.locate(self.block, Cursor::default(), index, 0);
@@ -43,7 +43,7 @@ pub(super) struct Ledger<'a> {
     pub position: Position,
     pub cases: u64,
     pub bytes: u64,
-    closers: Closers,
+    terminators: Terminators,
     /// Where the first case too many stands.
     surplus: Option<Position>,
 }
@@ -61,7 +61,7 @@ impl<'a> Ledger<'a> {
             let message = format!("the count is {count}, but MAX_CASES is {most}");
             return Err(Error::data(position, message));
         }
-        let (cases, closers, surplus) = (0, Closers::default(), None);
+        let (cases, terminators, surplus) = (0, Terminators::default(), None);
         Ok(Self {
             grammar,
             framing,
@@ -72,7 +72,7 @@ impl<'a> Ledger<'a> {
             position,
             cases,
             bytes,
-            closers,
+            terminators,
             surplus,
         })
     }
@@ -86,21 +86,21 @@ impl<'a> Ledger<'a> {
         &mut self,
         parcel: &mut Parcel,
         worker: &mut Worker<'a>,
-        deliver: impl FnOnce(Piece<'_, 'a>) -> Result<()>,
+        deliver: impl FnOnce(AnsweredBlock<'_, 'a>) -> Result<()>,
     ) -> Result<ControlFlow<()>> {
-        if self.closers.any() {
-            worker.work(parcel, self.closers, u64::MAX);
+        if self.terminators.any() {
+            worker.work(parcel, self.terminators, u64::MAX);
         }
-        let (found, cursor, fault) = (parcel.cases, parcel.cursor, parcel.fault.take());
+        let (found, cursor, error) = (parcel.cases, parcel.cursor, parcel.error.take());
         if self.surplus.is_none() {
-            let due = self.most_cases().map_or(u64::MAX, |most| most - self.cases);
+            let due = self.max_cases().map_or(u64::MAX, |most| most - self.cases);
             if found > due {
-                worker.work(parcel, self.closers, due);
+                worker.work(parcel, self.terminators, due);
                 let block = parcel.block.bytes();
                 let offset = worker.parser.locate(block, parcel.cursor, 0, 0);
                 self.surplus = Some(self.position.after(&block[..offset]));
             }
-            deliver(Piece {
+            deliver(AnsweredBlock {
                 text: parcel.text.as_bytes(),
                 answer_ends: &parcel.answer_ends,
                 cases_before: self.cases,
@@ -113,14 +113,14 @@ impl<'a> Ledger<'a> {
         let block = parcel.block.bytes();
         self.cases += found;
         self.bytes += block.len() as u64;
-        if self.surplus.is_some() && (fault.is_some() || self.surplus_cases() > MOST_SURPLUS) {
+        if self.surplus.is_some() && (error.is_some() || self.surplus_cases() > MAX_SURPLUS) {
             return Ok(ControlFlow::Break(()));
         }
-        if let Some(fault) = fault {
-            return Err(self.explain(block, fault));
+        if let Some(error) = error {
+            return Err(self.explain(block, error));
         }
         self.position = self.position.after_counted(block, cursor.line_ends);
-        self.closers = cursor.closers;
+        self.terminators = cursor.terminators;
         Ok(ControlFlow::Continue(()))
     }
 
@@ -146,7 +146,7 @@ impl<'a> Ledger<'a> {
             (Some(Framing::Single), ..) if self.cases == 0 => {
                 format!("{empty}, expected a case")
             }
-            (_, _, Some(sentinel)) if !self.closers.sentinel => {
+            (_, _, Some(sentinel)) if !self.terminators.sentinel => {
                 let sentinel = quote(sentinel.line().as_bytes());
                 format!("the input ends after {has}, expected the closing line {sentinel}")
             }
@@ -155,7 +155,7 @@ impl<'a> Ledger<'a> {
         Err(Error::data(self.surplus.unwrap_or(self.position), message))
     }
 
-    fn most_cases(&self) -> Option<u64> {
+    fn max_cases(&self) -> Option<u64> {
         match (self.framing, self.count) {
             (_, Some((count, _))) => Some(count),
             (Some(Framing::Single), _) => Some(1),
@@ -164,12 +164,12 @@ impl<'a> Ledger<'a> {
     }
 
     fn surplus_cases(&self) -> u64 {
-        self.cases - self.most_cases().unwrap_or(0)
+        self.cases - self.max_cases().unwrap_or(0)
     }
 
     fn describe_surplus(&self, read_to_end: bool) -> String {
-        let most = self.most_cases().unwrap_or(0);
-        let has = match counted(self.cases.min(most + MOST_SURPLUS), "case") {
+        let most = self.max_cases().unwrap_or(0);
+        let has = match counted(self.cases.min(most + MAX_SURPLUS), "case") {
             cases if read_to_end => cases,
             cases => format!("at least {cases}"),
         };
@@ -190,15 +190,15 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn explain(&self, block: &[u8], fault: Fault) -> Error {
+    fn explain(&self, block: &[u8], error: ParseError) -> Error {
         let remedy = match self.lines_vary.or((self.cases > 0).then_some(true)) {
-            _ if !fault.about_line_length || self.grammar.style != Style::Lenient => "",
+            _ if !error.about_line_length || self.grammar.style != Style::Lenient => "",
             Some(true) if self.grammar.separator.is_none() => {
                 "; if the line breaks mean nothing, use --free-form"
             }
             Some(false) => "; is this another problem's input?",
             _ => "",
         };
-        Error::data(self.position.after(&block[..fault.offset]), fault.message + remedy)
+        Error::data(self.position.after(&block[..error.offset]), error.message + remedy)
     }
 }

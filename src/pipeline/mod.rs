@@ -12,12 +12,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arch::{Backend, Cpu};
 use crate::error::{Error, Position, Result};
-use crate::input::{Cutter, Feed, Flow, Input};
+use crate::input::{Cutter, Feed, Input, ReadStatus};
 use crate::output::write_block;
 use crate::parse::head::Head;
-use crate::parse::{Framing, Shape, Style};
+use crate::parse::{Framing, Schema, Style};
+pub(crate) use ledger::AnsweredBlock;
 use ledger::Ledger;
-pub(crate) use ledger::Piece;
 use opening::Opening;
 use threads::Supply;
 pub(crate) use worker::Stages;
@@ -26,8 +26,8 @@ use worker::{BlockJob, Parcel};
 /// A block and its answers stay in L2.
 const BLOCK_LEN: usize = 256 << 10;
 /// Blocks shrink so that their answers cannot outgrow this.
-const MOST_ANSWER_BYTES: usize = 2 << 20;
-const MOST_THREADS: usize = 256;
+const MAX_ANSWER_BYTES: usize = 2 << 20;
+const MAX_THREADS: usize = 256;
 
 /// Choices that change speed and nothing else.
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +50,13 @@ impl Tuning {
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let wanted = NonZero::new(self.threads).map_or_else(cores, NonZero::get);
-        wanted.min(MOST_THREADS).min(crate::os::affordable_threads())
+        wanted.min(MAX_THREADS).min(crate::os::affordable_threads())
     }
 }
 
 /// How to read an input, and what to do with its cases.
 pub(crate) struct Pass<'a> {
-    pub shape: &'a Shape,
+    pub schema: &'a Schema,
     pub style: Style,
     /// `None` to let the first line show whether there is a count.
     pub framing: Option<Framing>,
@@ -69,14 +69,14 @@ pub(crate) struct Pass<'a> {
 
 /// What a pass got through.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Totals {
     pub cases: u64,
     pub bytes: u64,
     pub backend: Backend,
     pub threads: usize,
 }
 
-impl AddAssign for Tally {
+impl AddAssign for Totals {
     fn add_assign(&mut self, next: Self) {
         let (cases, bytes) = (self.cases + next.cases, self.bytes + next.bytes);
         *self =
@@ -90,8 +90,8 @@ impl Pass<'_> {
         &self,
         input: Input,
         warn: &mut dyn FnMut(String),
-        deliver: impl FnMut(Piece) -> Result<()> + Send,
-    ) -> Result<Tally> {
+        deliver: impl FnMut(AnsweredBlock) -> Result<()> + Send,
+    ) -> Result<Totals> {
         self.check()?;
         let cpu = Cpu::select(self.tuning.backend)?;
         let file = input.name().map_or(String::new(), |name| format!("{name}:"));
@@ -109,19 +109,19 @@ impl Pass<'_> {
         input: Input,
         mut output: impl Write + Send,
         warn: &mut dyn FnMut(String),
-    ) -> Result<Tally> {
-        self.run(input, warn, |piece| write_block(&mut output, piece.text))
+    ) -> Result<Totals> {
+        self.run(input, warn, |block| write_block(&mut output, block.text))
     }
 
     /// Refuses settings under which no input could be read.
     pub fn check(&self) -> Result<()> {
-        match (self.framing, &self.shape.sentinel) {
+        match (self.framing, &self.schema.sentinel) {
             (Some(Framing::Sentinel), None) => {
                 Err(Error::usage("sentinel framing needs a problem that has a SENTINEL"))
             }
             (Some(Framing::Sentinel), Some(sentinel))
                 if self.style == Style::FreeForm
-                    && sentinel.words.len() > self.shape.fields.len() =>
+                    && sentinel.words.len() > self.schema.fields.len() =>
             {
                 Err(Error::usage(
                     "free form cannot tell a case from a sentinel that is longer than one",
@@ -133,13 +133,13 @@ impl Pass<'_> {
 
     /// Each value takes a digit and a separator at the least.
     fn shortest_case(&self) -> usize {
-        2 * self.shape.fields.len()
+        2 * self.schema.fields.len()
     }
 
     fn block_len(&self) -> usize {
         let longest_answer = self.stages.answers.map_or(0, |(_, template)| template.longest());
-        let most_cases = MOST_ANSWER_BYTES / longest_answer.max(1);
-        self.tuning.block_len.min(most_cases * self.shortest_case()).max(1)
+        let max_cases = MAX_ANSWER_BYTES / longest_answer.max(1);
+        self.tuning.block_len.min(max_cases * self.shortest_case()).max(1)
     }
 
     fn read(
@@ -147,15 +147,15 @@ impl Pass<'_> {
         mut feed: Feed,
         cpu: Cpu,
         warn: &mut dyn FnMut(Position, &str),
-        mut deliver: impl FnMut(Piece) -> Result<()> + Send,
-    ) -> Result<Tally> {
+        mut deliver: impl FnMut(AnsweredBlock) -> Result<()> + Send,
+    ) -> Result<Totals> {
         let stated = match self.framing {
-            None if self.shape.lines[0].len() == 1 => {
-                Some(opening::framing_by_length(&mut feed, self.shape)?)
+            None if self.schema.lines[0].len() == 1 => {
+                Some(opening::framing_by_length(&mut feed, self.schema)?)
             }
             stated => stated,
         };
-        let mut head = Head::new(self.shape, self.style, stated);
+        let mut head = Head::new(self.schema, self.style, stated);
         let opening = Opening::read(&mut feed, &mut head, warn)?;
         let uncounted = stated.is_none() && head.framing == Some(Framing::Eof);
         let framing = if uncounted { Some(self.uncounted) } else { head.framing };
@@ -167,7 +167,7 @@ impl Pass<'_> {
             cpu,
             plain_parser: self.tuning.plain_parser,
             block_capacity: feed.block_capacity(),
-            most_cases_in_block: self.block_len() / self.shortest_case() + 1,
+            max_cases_in_block: self.block_len() / self.shortest_case() + 1,
         };
         let numbered = self.stages.answers.is_some_and(|(_, template)| template.numbers_cases());
         let cutter = Cutter::new(&head.grammar, numbered, self.block_len(), cpu);
@@ -195,7 +195,7 @@ impl Pass<'_> {
         );
         let threads = threads.map_err(|error| error.or_at(ledger.position))?;
         ledger.close(read_to_end && !abandoned)?;
-        Ok(Tally { cases: ledger.cases, bytes: ledger.bytes, backend: cpu.backend(), threads })
+        Ok(Totals { cases: ledger.cases, bytes: ledger.bytes, backend: cpu.backend(), threads })
     }
 }
 
@@ -216,8 +216,8 @@ impl<'a> Blocks<'a> {
                 (None, 0) if self.ended => return Ok(Supply::End),
                 (None, _) if self.ended => break self.cutter.cut_rest(self.feed.available()),
                 (None, _) => match self.feed.read_more()? {
-                    Flow::Idle => return Ok(Supply::Idle),
-                    flow => self.ended = flow == Flow::End,
+                    ReadStatus::Idle => return Ok(Supply::Idle),
+                    flow => self.ended = flow == ReadStatus::End,
                 },
             }
         };

@@ -1,9 +1,9 @@
 //! Reads what stands above the cases, before any block is cut.
 
 use crate::error::{Error, Position, Result};
-use crate::input::{Boundary, Feed, Flow};
+use crate::input::{Boundary, Feed, ReadStatus};
 use crate::parse::head::{Head, Line};
-use crate::parse::{Fault, Framing, Shape, Style};
+use crate::parse::{Framing, ParseError, Schema, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
 const SURVEYED_BYTES: usize = 4096;
@@ -55,30 +55,31 @@ impl Opening {
 }
 
 /// Where a case starts with a lone value, only the number of lines tells that from a count.
-pub(super) fn framing_by_length(feed: &mut Feed, shape: &Shape) -> Result<Framing> {
+pub(super) fn framing_by_length(feed: &mut Feed, schema: &Schema) -> Result<Framing> {
     let lines = |text: &[u8]| {
         let lines = text[..text.len().min(SURVEYED_BYTES)].split(|&byte| byte == b'\n');
         lines.filter(|line| !line.trim_ascii().is_empty()).count()
     };
     let text =
-        feed.read_until(|text| text.len() >= SURVEYED_BYTES || lines(text) > shape.lines.len())?;
-    Ok(if lines(text) > shape.lines.len() { Framing::Count } else { Framing::Single })
+        feed.read_until(|text| text.len() >= SURVEYED_BYTES || lines(text) > schema.lines.len())?;
+    Ok(if lines(text) > schema.lines.len() { Framing::Count } else { Framing::Single })
 }
 
 fn next_line(feed: &mut Feed, head: &mut Head, here: Position) -> Result<(Line, usize)> {
-    let located =
-        |text: &[u8], fault: Fault| Error::data(here.after(&text[..fault.offset]), fault.message);
+    let located = |text: &[u8], error: ParseError| {
+        Error::data(here.after(&text[..error.offset]), error.message)
+    };
     if head.grammar.style == Style::FreeForm {
         let text = through(Boundary::WhiteSpace, feed)?;
         if !text.is_empty()
-            && let Some(token) = head.read_token(text).map_err(|fault| located(text, fault))?
+            && let Some(token) = head.read_token(text).map_err(|error| located(text, error))?
         {
             return Ok(token);
         }
     }
     match through(Boundary::LineEnd, feed)? {
         [] => Ok((Line::Data, 0)),
-        text => head.read_line(text).map_err(|fault| located(text, fault)),
+        text => head.read_line(text).map_err(|error| located(text, error)),
     }
 }
 
@@ -96,15 +97,15 @@ fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     let text = feed.available();
     let text = &text[..text.len().min(Boundary::REACH)];
     let first = head.survey(&text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())]);
-    if first == head.grammar.shape.lines[0].len() || head.grammar.sentinel.is_some() {
+    if first == head.grammar.schema.lines[0].len() || head.grammar.sentinel.is_some() {
         return Ok(None);
     }
-    while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == Flow::More {}
+    while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == ReadStatus::More {}
     let text = feed.available();
     let mut lines = text[..text.len().min(SURVEYED_BYTES)].split(|byte| b"\r\n".contains(byte));
     if text.len() > SURVEYED_BYTES {
         lines.next_back();
     }
-    let mut later = Head::new(head.grammar.shape, head.grammar.style, None);
+    let mut later = Head::new(head.grammar.schema, head.grammar.style, None);
     Ok(Some(lines.any(|line| ![0, first].contains(&later.survey(line)))))
 }

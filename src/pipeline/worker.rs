@@ -6,7 +6,7 @@ use crate::column::{Answers, Cases};
 use crate::emit::{Emitter, Template, Text};
 use crate::input::Block;
 use crate::kernel::{Evaluator, Program};
-use crate::parse::{Closers, Cursor, Fault, Grammar, Parser};
+use crate::parse::{Cursor, Grammar, ParseError, Parser, Terminators};
 
 /// What to do with each case.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct BlockJob<'a> {
     pub cpu: Cpu,
     pub plain_parser: bool,
     pub block_capacity: usize,
-    pub most_cases_in_block: usize,
+    pub max_cases_in_block: usize,
 }
 
 pub(super) struct Parcel<'a> {
@@ -36,9 +36,9 @@ pub(super) struct Parcel<'a> {
     pub answer_ends: Vec<u32>,
     /// The good cases at the block's start.
     pub cases: u64,
-    /// Where the work stopped, unless that was at a fault.
+    /// Where the work stopped, unless that was at an error.
     pub cursor: Cursor,
-    pub fault: Option<Fault>,
+    pub error: Option<ParseError>,
 }
 
 pub(super) struct Worker<'a> {
@@ -56,7 +56,7 @@ impl<'a> Job for BlockJob<'a> {
     type Scratch = Worker<'a>;
 
     fn parcel(&self) -> Parcel<'a> {
-        let most = self.most_cases_in_block;
+        let most = self.max_cases_in_block;
         let text =
             self.stages.answers.map_or(0, |(_, template)| Emitter::capacity_for(template, most));
         Parcel {
@@ -66,7 +66,7 @@ impl<'a> Job for BlockJob<'a> {
             answer_ends: Vec::with_capacity(if self.stages.answer_ends { most } else { 0 }),
             cases: 0,
             cursor: Cursor::default(),
-            fault: None,
+            error: None,
         }
     }
 
@@ -75,7 +75,7 @@ impl<'a> Job for BlockJob<'a> {
         let (program, template) = answers.unzip();
         Worker {
             parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
-            cases: Cases::new(self.grammar.shape.fields.len()),
+            cases: Cases::new(self.grammar.schema.fields.len()),
             answers: Answers::new(template.map_or(0, Template::columns)),
             evaluators: limits
                 .into_iter()
@@ -90,22 +90,22 @@ impl<'a> Job for BlockJob<'a> {
     }
 
     fn work(&self, parcel: &mut Parcel<'a>, worker: &mut Worker<'a>) {
-        worker.work(parcel, Closers::default(), u64::MAX);
+        worker.work(parcel, Terminators::default(), u64::MAX);
     }
 }
 
 impl Worker<'_> {
-    /// Does up to `most` cases of a block that comes after `closers`.
-    pub fn work(&mut self, parcel: &mut Parcel, closers: Closers, most: u64) {
+    /// Does up to `most` cases of a block that comes after `terminators`.
+    pub fn work(&mut self, parcel: &mut Parcel, terminators: Terminators, most: u64) {
         let block = parcel.block.bytes();
         parcel.text.clear();
         parcel.answer_ends.clear();
-        (parcel.cases, parcel.fault) = (0, None);
-        parcel.cursor = Cursor { closers, ..Cursor::default() };
-        while parcel.fault.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
+        (parcel.cases, parcel.error) = (0, None);
+        parcel.cursor = Cursor { terminators, ..Cursor::default() };
+        while parcel.error.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
             let chunk_start = parcel.cursor;
             let wanted = usize::try_from(most - parcel.cases).unwrap_or(usize::MAX);
-            parcel.fault =
+            parcel.error =
                 self.parser.fill(block, &mut parcel.cursor, wanted, &mut self.cases).err();
             let mut good = self.cases.rows();
             if good == 0 {
@@ -118,7 +118,8 @@ impl Worker<'_> {
                     let field = rejection.field.min(self.cases.columns.len() - 1);
                     if row < good {
                         let offset = self.parser.locate(block, chunk_start, row, field);
-                        (good, parcel.fault) = (row, Some(Fault::new(offset, rejection.message)));
+                        (good, parcel.error) =
+                            (row, Some(ParseError::new(offset, rejection.message)));
                     }
                 }
             }

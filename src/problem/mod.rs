@@ -1,4 +1,4 @@
-//! What a problem is: the shape of its inputs, and the program that answers them.
+//! What a problem is: the schema of its inputs, and the program that answers them.
 
 mod kernels;
 
@@ -9,7 +9,7 @@ use crate::emit::Template;
 use crate::error::{Error, Result};
 use crate::formula::{Formula, Source, near_miss};
 use crate::kernel::{Kernel, Program};
-use crate::parse::{MOST_FIELDS, Shape};
+use crate::parse::{MAX_FIELDS, Schema};
 
 const BUILTINS: [(&str, &str); 3] = [
     ("knight", include_str!("../../data/problems/knight.py")),
@@ -20,7 +20,7 @@ const BUILTINS: [(&str, &str); 3] = [
 /// A problem, ready to be solved on any number of threads.
 pub struct Problem {
     name: String,
-    pub(crate) shape: Shape,
+    pub(crate) schema: Schema,
     pub(crate) program: Arc<dyn Program>,
     pub(crate) template: Template,
     /// `None` for a user's kernel.
@@ -37,11 +37,11 @@ impl Problem {
     ///
     /// Unless there are 1 to 64 fields.
     pub fn new(name: &str, fields: &[&str], kernel: impl Kernel + 'static) -> Result<Self> {
-        if !(1..=MOST_FIELDS).contains(&fields.len()) {
-            return Err(Error::usage(format!("a problem needs 1 to {MOST_FIELDS} fields")));
+        if !(1..=MAX_FIELDS).contains(&fields.len()) {
+            return Err(Error::usage(format!("a problem needs 1 to {MAX_FIELDS} fields")));
         }
-        let (shape, template) = (Shape::one_line(fields), Template::line(kernel.words()));
-        Ok(Self { name: name.into(), shape, program: Arc::new(kernel), template, formula: None })
+        let (schema, template) = (Schema::one_line(fields), Template::line(kernel.words()));
+        Ok(Self { name: name.into(), schema, program: Arc::new(kernel), template, formula: None })
     }
 
     /// A built-in problem.
@@ -67,12 +67,12 @@ impl Problem {
     }
 
     pub(crate) fn of_formula(name: &str, formula: Formula) -> Self {
-        let shape = formula.shape.clone();
+        let schema = formula.schema.clone();
         let template = formula.template.clone();
         let formula = Arc::new(formula);
         Self {
             name: name.into(),
-            shape,
+            schema,
             program: formula.clone(),
             template,
             formula: Some(formula),
@@ -91,7 +91,7 @@ impl Problem {
 
     /// The names of a case's fields, in order.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.shape.fields.iter().map(|field| &*field.name)
+        self.schema.fields.iter().map(|field| &*field.name)
     }
 
     pub(crate) fn formula(&self) -> Result<&Formula> {

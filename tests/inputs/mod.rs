@@ -37,20 +37,20 @@ impl Random {
 #[derive(Clone, Copy, Debug)]
 pub struct Values {
     /// From 1 to 19. Every shorter length is as likely.
-    pub most_digits: u32,
+    pub max_digits: u32,
     pub signed: bool,
 }
 
 impl Values {
-    pub const CONTEST: Self = Self { most_digits: 9, signed: false };
-    pub const ANY: Self = Self { most_digits: 19, signed: true };
+    pub const CONTEST: Self = Self { max_digits: 9, signed: false };
+    pub const ANY: Self = Self { max_digits: 19, signed: true };
 
     pub fn random(random: &mut Random) -> Self {
-        Self { most_digits: 1 + random.below(19) as u32, signed: random.one_in(2) }
+        Self { max_digits: 1 + random.below(19) as u32, signed: random.one_in(2) }
     }
 
     fn draw(self, random: &mut Random) -> i64 {
-        let digits = 1 + random.below(self.most_digits as usize) as u32;
+        let digits = 1 + random.below(self.max_digits as usize) as u32;
         let most = 10i64.checked_pow(digits).map_or(i64::MAX, |power| power - 1);
         let magnitude = match random.below(64) {
             0 => most,

@@ -6,7 +6,7 @@ use super::{Graph, Node, Operation};
 use crate::formula::arithmetic::{Binary, Unary};
 
 /// Any more parts of one condition stay joined, so that no `assert` takes long to compile.
-const MOST_SPLIT: usize = 1024;
+const MAX_SPLIT: usize = 1024;
 
 impl Graph {
     /// The value that `node` is, without what is known of its bounds.
@@ -21,7 +21,7 @@ impl Graph {
             if !seen.insert(node) || node == Node::TRUE {
                 continue;
             }
-            if seen.len() > MOST_SPLIT {
+            if seen.len() > MAX_SPLIT {
                 found.push(node);
             } else if let Some([a, b]) = self.truths_joined_by(Binary::And, node) {
                 pending.extend([b, a]);

@@ -2,8 +2,8 @@
 
 use super::{Lowering, Value};
 use crate::formula::arithmetic::Binary;
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::Node;
-use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Brackets, Call, Name, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,42 +83,43 @@ impl Builtin {
         find(&GLOBAL, name)
     }
 
-    pub fn of_math(Name { text, span }: &Name) -> Checked<Self> {
+    pub fn of_math(Name { text, span }: &Name) -> CompileResult<Self> {
         find(&MATH, text).ok_or_else(|| match without_floats(text) {
             Some(hint) => {
-                Mistake::new(*span, format!("`math.{text}` is not supported, nor are floats"))
+                CompileError::new(*span, format!("`math.{text}` is not supported, nor are floats"))
                     .hint(hint)
             }
-            None => Mistake::new(*span, format!("`math.{text}` is not supported"))
+            None => CompileError::new(*span, format!("`math.{text}` is not supported"))
                 .hint("`math` has `gcd`, `lcm` and `isqrt` here")
                 .suggest(text, MATH.map(|(name, _)| name)),
         })
     }
 
-    /// The mistake of using `name`, which is neither built in nor `defined`.
+    /// The error of using `name`, which is neither built in nor `defined`.
     pub fn undefined<'n>(
         name: &str,
         span: Span,
         defined: impl Iterator<Item = &'n str>,
-    ) -> Box<Mistake> {
+    ) -> Box<CompileError> {
         if let Some(hint) = substitute(name) {
-            return Mistake::new(span, format!("`{name}` is not supported")).hint(hint);
+            return CompileError::new(span, format!("`{name}` is not supported")).hint(hint);
         }
-        let mistake = Mistake::new(span, format!("`{name}` is not defined"));
+        let error = CompileError::new(span, format!("`{name}` is not defined"));
         match (name, without_floats(name)) {
-            ("print" | "input" | "open" | "exit", _) => Mistake::new(
+            ("print" | "input" | "open" | "exit", _) => CompileError::new(
                 span,
                 format!("`{name}` is not supported: casemill does the I/O"),
             )
             .hint("the fields are the parameters of `solve`, and the answer is what it returns"),
             (_, Some(hint)) => {
-                Mistake::new(span, format!("`{name}` is not supported, nor are floats")).hint(hint)
+                CompileError::new(span, format!("`{name}` is not supported, nor are floats"))
+                    .hint(hint)
             }
-            ("math", _) => mistake.hint("add `import math`"),
+            ("math", _) => error.hint("add `import math`"),
             _ if find(&MATH, name).is_some() => {
-                mistake.hint(format!("add `from math import {name}`"))
+                error.hint(format!("add `from math import {name}`"))
             }
-            _ => mistake.suggest(
+            _ => error.suggest(
                 name,
                 defined.chain(GLOBAL.map(|(name, _)| name)).chain(["True", "False"]),
             ),
@@ -141,7 +142,7 @@ impl<'a> Lowering<'a> {
         builtin: Builtin,
         call: &'a Call,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let arguments = self.expressions(&call.arguments)?;
         let reversed = match &call.keywords[..] {
             [] => Node::FALSE,
@@ -151,12 +152,15 @@ impl<'a> Lowering<'a> {
                 self.graph.truth(number)
             }
             [.., (keyword, _)] => {
-                return Err(Mistake::new(keyword.span, "this keyword argument is not supported"));
+                return Err(CompileError::new(
+                    keyword.span,
+                    "this keyword argument is not supported",
+                ));
             }
         };
         match (builtin, &arguments[..]) {
             (Range, _) => {
-                Err(Mistake::new(span, "`range` is supported only in `x in range(a, b)`"))
+                Err(CompileError::new(span, "`range` is supported only in `x in range(a, b)`"))
             }
             (Bool, [value]) => self.truth(value, span).map(Value::boolean),
             (Str, [value]) => self.formatted(value, None, span),
@@ -164,7 +168,10 @@ impl<'a> Lowering<'a> {
             (Divmod, [a, b]) => {
                 let results = [Operator::Divide, Operator::Modulo]
                     .map(|operator| self.arithmetic(operator, a, b, span));
-                Ok(Value::Sequence(Brackets::Tuple, results.into_iter().collect::<Checked<_>>()?))
+                Ok(Value::Sequence(
+                    Brackets::Tuple,
+                    results.into_iter().collect::<CompileResult<_>>()?,
+                ))
             }
             (Min | Max, [_, _, ..]) => self.of_items(builtin, &arguments, reversed, span),
             (Len | Max | Min | Sorted | Sum | Tuple, [sequence]) => {
@@ -182,9 +189,9 @@ impl<'a> Lowering<'a> {
         builtin: Builtin,
         arguments: &[Value<'a>],
         span: Span,
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         let numbers = arguments.iter().map(|argument| Ok(self.number(argument, span)?.node));
-        match (builtin, &numbers.collect::<Checked<Vec<_>>>()?[..]) {
+        match (builtin, &numbers.collect::<CompileResult<Vec<_>>>()?[..]) {
             (Int, &[value]) => Ok(value),
             (Abs, &[value]) => self.absolute(value, span),
             (Isqrt, &[value]) => self.square_root(value, span),
@@ -198,7 +205,7 @@ impl<'a> Lowering<'a> {
             (Lcm, [first, rest @ ..]) => {
                 rest.iter().try_fold(*first, |a, &b| self.least_common_multiple(a, b, span))
             }
-            _ => Err(Mistake::new(
+            _ => Err(CompileError::new(
                 span,
                 format!("this function takes {}, not {}", builtin.takes(), arguments.len()),
             )),
@@ -211,7 +218,7 @@ impl<'a> Lowering<'a> {
         items: &[Value<'a>],
         reversed: Node,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         match (builtin, items) {
             (Len, _) => Ok(Value::integer(self.graph.constant(items.len() as i128))),
             (Tuple, _) => Ok(Value::Sequence(Brackets::Tuple, items.into())),
@@ -233,9 +240,10 @@ impl<'a> Lowering<'a> {
                     self.reversed_if(reversed, &items, span)?.into(),
                 ))
             }
-            (_, []) => {
-                Err(Mistake::wrong_type(span, "an empty sequence has no least or greatest item"))
-            }
+            (_, []) => Err(CompileError::wrong_type(
+                span,
+                "an empty sequence has no least or greatest item",
+            )),
             (_, [first, rest @ ..]) => {
                 let which = if builtin == Min { Binary::Min } else { Binary::Max };
                 rest.iter()
@@ -249,7 +257,7 @@ impl<'a> Lowering<'a> {
         condition: Node,
         items: &[Value<'a>],
         span: Span,
-    ) -> Checked<Vec<Value<'a>>> {
+    ) -> CompileResult<Vec<Value<'a>>> {
         items
             .iter()
             .rev()

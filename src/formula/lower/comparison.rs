@@ -6,16 +6,16 @@ use super::builtins::Builtin;
 use super::value::Number;
 use super::{Lowering, Value};
 use crate::formula::arithmetic::Binary;
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::Node;
-use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Call, Expression, Form, Relation};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn truth(&mut self, value: &Value<'a>, span: Span) -> Checked<Node> {
+    pub(super) fn truth(&mut self, value: &Value<'a>, span: Span) -> CompileResult<Node> {
         let truth = self.for_each_kind(value, span, &mut |this, value| {
             Ok(Value::boolean(match value {
                 Value::Number(number) => this.graph.truth(number.node),
-                Value::Text(pieces) => this.has_text(pieces),
+                Value::Text(parts) => this.has_text(parts),
                 Value::Sequence(_, items) if items.is_empty() => Node::FALSE,
                 _ => Node::TRUE,
             }))
@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         first: &'a Expression,
         rest: &'a [(Relation, Expression)],
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         let (mut left, mut start, mut all) = (self.expression(first)?, first.span, Node::TRUE);
         for (index, (relation, operand)) in rest.iter().enumerate() {
             let span = std::mem::replace(&mut start, operand.span).to(operand.span);
@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
         a: &Value<'a>,
         b: &Value<'a>,
         span: Span,
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         self.spend(1, span)?;
         let holds = self.for_both_kinds([a, b], span, &mut |this, a, b| {
             Ok(Value::boolean(match (a, b) {
@@ -84,12 +84,12 @@ impl<'a> Lowering<'a> {
                 }
                 (Value::Text(_), Value::Text(_)) => {
                     let message = "strings can be compared only with `==` and `!=`";
-                    return Err(Mistake::new(span, message));
+                    return Err(CompileError::new(span, message));
                 }
                 _ if relation == Binary::Equal => Node::FALSE,
                 _ => {
                     let message = format!("{} and {} have no order", a.kind(), b.kind());
-                    return Err(Mistake::wrong_type(span, message));
+                    return Err(CompileError::wrong_type(span, message));
                 }
             }))
         })?;
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         a: &[Value<'a>],
         b: &[Value<'a>],
         span: Span,
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         let [a_len, b_len] = [a, b].map(|items| self.graph.constant(items.len() as i128));
         let (mut tied, mut decided) = (Node::TRUE, Node::FALSE);
         for (a, b) in a.iter().zip(b) {
@@ -144,10 +144,10 @@ impl<'a> Lowering<'a> {
         Ok(self.graph.select(tied, by_length, decided))
     }
 
-    fn among(&mut self, item: &Value<'a>, sequence: &Value<'a>, span: Span) -> Checked<Node> {
+    fn among(&mut self, item: &Value<'a>, sequence: &Value<'a>, span: Span) -> CompileResult<Node> {
         let found = self.for_each_kind(sequence, span, &mut |this, sequence| {
             if matches!(sequence, Value::Text(_)) {
-                return Err(Mistake::new(span, "searching a string is not supported")
+                return Err(CompileError::new(span, "searching a string is not supported")
                     .hint("use a tuple of strings"));
             }
             let mut found = Node::FALSE;
@@ -166,14 +166,14 @@ impl<'a> Lowering<'a> {
         matches!(self.find(name), Some(Value::Builtin(Builtin::Range))).then_some(call)
     }
 
-    fn in_range(&mut self, item: &Value<'a>, range: &'a Call, span: Span) -> Checked<Node> {
+    fn in_range(&mut self, item: &Value<'a>, range: &'a Call, span: Span) -> CompileResult<Node> {
         let (zero, one) = (Value::integer(Node::ZERO), Value::integer(Node::ONE));
         let arguments = self.expressions(&range.arguments)?;
         let [start, stop, step] = match (&arguments[..], range.keywords.len()) {
             ([stop], 0) => [&zero, stop, &one],
             ([start, stop], 0) => [start, stop, &one],
             ([start, stop, step], 0) => [start, stop, step],
-            _ => return Err(Mistake::new(span, "`range` takes 1 to 3 arguments")),
+            _ => return Err(CompileError::new(span, "`range` takes 1 to 3 arguments")),
         };
         for operand in
             [item, start, stop].into_iter().filter(|operand| !matches!(operand, Value::Huge(_)))
@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
         first: &Value<'a>,
         second: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         if let (Value::Number(a), Value::Number(b)) = (first, second)
             && a.is_bool == b.is_bool
         {

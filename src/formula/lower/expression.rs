@@ -6,19 +6,19 @@ use super::builtins::Builtin;
 use super::value::Huge;
 use super::{Lowering, Value};
 use crate::formula::arithmetic::{Binary, Unary};
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::{Node, Operation};
-use crate::formula::limits::{MOST_TUPLE_NESTING, MOST_TUPLE_VALUES};
-use crate::formula::mistake::{Checked, Mistake, Span};
+use crate::formula::limits::{MAX_TUPLE_NESTING, MAX_TUPLE_VALUES};
 use crate::formula::syntax::ast::{
     Brackets, Call, Connective, Expression, Form, Function, Name, Operator,
 };
 use crate::wording::counted;
 
 /// Up to this many constants, selects are faster than a table.
-const MOST_SELECTED: usize = 4;
+const MAX_SELECTED: usize = 4;
 
 impl<'a> Lowering<'a> {
-    pub(super) fn expression(&mut self, expression: &'a Expression) -> Checked<Value<'a>> {
+    pub(super) fn expression(&mut self, expression: &'a Expression) -> CompileResult<Value<'a>> {
         // A form narrows the reach as it passes over its parts.
         let reach = self.reach;
         let value = self.nested(expression.span, |this| this.form(expression));
@@ -26,23 +26,26 @@ impl<'a> Lowering<'a> {
         value
     }
 
-    pub(super) fn condition(&mut self, test: &'a Expression) -> Checked<Node> {
+    pub(super) fn condition(&mut self, test: &'a Expression) -> CompileResult<Node> {
         let value = self.expression(test)?;
         self.truth(&value, test.span)
     }
 
-    pub(super) fn expressions(&mut self, expressions: &'a [Expression]) -> Checked<Vec<Value<'a>>> {
+    pub(super) fn expressions(
+        &mut self,
+        expressions: &'a [Expression],
+    ) -> CompileResult<Vec<Value<'a>>> {
         expressions.iter().map(|expression| self.expression(expression)).collect()
     }
 
-    fn form(&mut self, &Expression { ref form, span }: &'a Expression) -> Checked<Value<'a>> {
+    fn form(&mut self, &Expression { ref form, span }: &'a Expression) -> CompileResult<Value<'a>> {
         match form {
             &Form::Integer(magnitude) => Ok(self.exactly(Huge { negative: false, magnitude })),
             &Form::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
             Form::Text(fragments) => self.string(fragments, span),
             Form::Name(name) => match self.look_up(name, span)? {
                 Value::Function(..) | Value::Builtin(_) | Value::Math => {
-                    Err(Mistake::new(span, format!("`{name}` cannot be used as a value"))
+                    Err(CompileError::new(span, format!("`{name}` cannot be used as a value"))
                         .hint("functions can only be called"))
                 }
                 value => Ok(value),
@@ -70,7 +73,7 @@ impl<'a> Lowering<'a> {
             Form::Call(call) => self.call(call, span, true),
             Form::Attribute(owner, name) => {
                 self.member_of_math(owner, name)?;
-                Err(Mistake::new(name.span, format!("`{}` can only be called", name.text)))
+                Err(CompileError::new(name.span, format!("`{}` can only be called", name.text)))
             }
             Form::Index(sequence, index) => {
                 let (sequence, position) = (self.expression(sequence)?, self.expression(index)?);
@@ -87,15 +90,15 @@ impl<'a> Lowering<'a> {
         brackets: Brackets,
         items: Vec<Value<'a>>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let mut size = 1;
         // Item by item, since each may be as large as the limit.
         for (depth, values) in items.iter().map(Value::extent) {
             size += values;
-            if depth >= MOST_TUPLE_NESTING || size > MOST_TUPLE_VALUES {
-                let limit = format!("{MOST_TUPLE_VALUES} values nested {MOST_TUPLE_NESTING} deep");
+            if depth >= MAX_TUPLE_NESTING || size > MAX_TUPLE_VALUES {
+                let limit = format!("{MAX_TUPLE_VALUES} values nested {MAX_TUPLE_NESTING} deep");
                 let message = format!("this is larger than the limit of {limit}");
-                return Err(Mistake::new(span, message));
+                return Err(CompileError::new(span, message));
             }
         }
         self.spend(size, span).map(|()| Value::Sequence(brackets, items.into()))
@@ -107,7 +110,7 @@ impl<'a> Lowering<'a> {
         a: &Value<'a>,
         b: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         self.for_both_kinds([a, b], span, &mut |this, a, b| match (operator, a, b) {
             (Operator::Add, Value::Text(a), Value::Text(b)) => {
                 this.join([&**a, &**b].concat(), span)
@@ -121,14 +124,14 @@ impl<'a> Lowering<'a> {
                 Operator::Add,
                 Value::Sequence(Brackets::List, _),
                 Value::Sequence(Brackets::List, _),
-            ) => Err(Mistake::new(span, "joining lists is not supported").hint("use tuples")),
+            ) => Err(CompileError::new(span, "joining lists is not supported").hint("use tuples")),
             (Operator::Multiply, repeated @ (Value::Text(_) | Value::Sequence(..)), _)
             | (Operator::Multiply, _, repeated @ (Value::Text(_) | Value::Sequence(..))) => {
                 let message = format!("repeating {} is not supported", repeated.kind());
-                Err(Mistake::wrong_type(span, message))
+                Err(CompileError::wrong_type(span, message))
             }
             (Operator::Modulo, Value::Text(_), _) => {
-                Err(Mistake::new(span, "formatting with `%` is not supported")
+                Err(CompileError::new(span, "formatting with `%` is not supported")
                     .hint("use an f-string"))
             }
             _ => this.arithmetic(operator, a, b, span),
@@ -140,7 +143,7 @@ impl<'a> Lowering<'a> {
         connective: Connective,
         operands: &'a [Expression],
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let mut arms = Vec::new();
         for operand in operands {
             let value = self.expression(operand)?;
@@ -164,7 +167,7 @@ impl<'a> Lowering<'a> {
         arms: &'a [(Expression, Expression)],
         otherwise: &'a Expression,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let mut values = Vec::new();
         let arms = arms.iter().map(|(test, value)| (Some(test), value));
         for (test, value) in arms.chain([(None, otherwise)]) {
@@ -179,13 +182,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// The function that `owner.name` is, if `owner` is `math`.
-    fn member_of_math(&mut self, owner: &Expression, name: &Name) -> Checked<Option<Builtin>> {
+    fn member_of_math(
+        &mut self,
+        owner: &Expression,
+        name: &Name,
+    ) -> CompileResult<Option<Builtin>> {
         let Form::Name(module) = &owner.form else { return Ok(None) };
         let is_math = matches!(self.look_up(module, owner.span)?, Value::Math);
         is_math.then(|| Builtin::of_math(name)).transpose()
     }
 
-    pub(super) fn call(&mut self, call: &'a Call, span: Span, is_used: bool) -> Checked<Value<'a>> {
+    pub(super) fn call(
+        &mut self,
+        call: &'a Call,
+        span: Span,
+        is_used: bool,
+    ) -> CompileResult<Value<'a>> {
         let callee = match &call.callee.form {
             Form::Name(name) => self.look_up(name, call.callee.span)?,
             Form::Attribute(owner, name) => match self.member_of_math(owner, name)? {
@@ -205,15 +217,16 @@ impl<'a> Lowering<'a> {
                         if truth.is_bool == Node::TRUE
                             && self.graph.value(truth.node).is_none() =>
                     {
-                        Err(Mistake::new(span, "this condition has no effect")
+                        Err(CompileError::new(span, "this condition has no effect")
                             .hint("put `assert` before it"))
                     }
                     _ => Ok(Value::Nothing),
                 }
             }
-            other => {
-                Err(Mistake::new(call.callee.span, format!("{} cannot be called", other.kind())))
-            }
+            other => Err(CompileError::new(
+                call.callee.span,
+                format!("{} cannot be called", other.kind()),
+            )),
         }
     }
 
@@ -222,12 +235,12 @@ impl<'a> Lowering<'a> {
         function: &Function,
         call: &'a Call,
         span: Span,
-    ) -> Checked<Vec<Value<'a>>> {
+    ) -> CompileResult<Vec<Value<'a>>> {
         let parameters = &function.parameters;
         let given = call.arguments.len() + call.keywords.len();
         if given != parameters.len() {
             let (name, expected) = (&function.name.text, counted(parameters.len(), "argument"));
-            return Err(Mistake::new(span, format!("`{name}` takes {expected}, not {given}")));
+            return Err(CompileError::new(span, format!("`{name}` takes {expected}, not {given}")));
         }
         let mut values = self.expressions(&call.arguments)?;
         values.resize(given, Value::Nothing);
@@ -237,10 +250,12 @@ impl<'a> Lowering<'a> {
                 Some(index) if matches!(values[index], Value::Nothing) => {
                     values[index] = self.expression(value)?
                 }
-                Some(_) => return Err(Mistake::new(keyword.span, "this argument is given twice")),
+                Some(_) => {
+                    return Err(CompileError::new(keyword.span, "this argument is given twice"));
+                }
                 None => {
                     let names = parameters.iter().map(|parameter| &*parameter.text);
-                    return Err(Mistake::new(keyword.span, "there is no such parameter")
+                    return Err(CompileError::new(keyword.span, "there is no such parameter")
                         .suggest(&keyword.text, names));
                 }
             }
@@ -254,12 +269,12 @@ impl<'a> Lowering<'a> {
         name: &Name,
         call: &Call,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let operation = match &*name.text {
             "bit_length" => Unary::BitLength,
             "bit_count" => Unary::BitCount,
             other => {
-                return Err(Mistake::new(
+                return Err(CompileError::new(
                     name.span,
                     format!("the method `{other}` is not supported"),
                 )
@@ -274,7 +289,7 @@ impl<'a> Lowering<'a> {
             }
         };
         if call.arguments.len() + call.keywords.len() > 0 {
-            return Err(Mistake::new(span, format!("`{}` takes no arguments", name.text)));
+            return Err(CompileError::new(span, format!("`{}` takes no arguments", name.text)));
         }
         let value = self.expression(owner)?;
         let operand = self.number(&value, owner.span)?.node;
@@ -282,16 +297,25 @@ impl<'a> Lowering<'a> {
     }
 
     /// The items of a sequence, or the characters of a constant string.
-    pub(super) fn items(&mut self, value: &Value<'a>, span: Span) -> Checked<Rc<[Value<'a>]>> {
+    pub(super) fn items(
+        &mut self,
+        value: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Rc<[Value<'a>]>> {
         let items: Rc<[_]> = match value {
             Value::Sequence(_, items) => items.clone(),
-            Value::Text(pieces) => self.characters(pieces, span)?.into(),
+            Value::Text(parts) => self.characters(parts, span)?.into(),
             _ => return Err(value.unexpected(span, "a tuple or a list")),
         };
         self.spend(items.len(), span).map(|()| items)
     }
 
-    fn item(&mut self, sequence: &Value<'a>, position: Node, span: Span) -> Checked<Value<'a>> {
+    fn item(
+        &mut self,
+        sequence: &Value<'a>,
+        position: Node,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
         let items = self.items(sequence, span)?;
         let [least, count] = [-1, 1].map(|sign| self.graph.constant(sign * items.len() as i128));
         let above = self.graph.binary(Binary::AtMost, least, position);
@@ -306,7 +330,7 @@ impl<'a> Lowering<'a> {
             let item = usize::try_from(known).ok().and_then(|index| items.get(index));
             return Ok(item.or(items.first()).cloned().unwrap_or(Value::integer(Node::ZERO)));
         }
-        if items.len() > MOST_SELECTED
+        if items.len() > MAX_SELECTED
             && let Some(item) = self
                 .table_of_numbers(&items, position)
                 .or_else(|| self.table_of_words(&items, position))

@@ -13,11 +13,11 @@ mod text;
 mod value;
 
 use super::check::{Branch, Cause, Check};
+use super::error::{CompileError, CompileResult, Span};
 use super::graph::{Graph, Node, Operation};
-use super::limits::{MOST_INLINED_NESTING, MOST_OPERATIONS, MOST_STEPS};
-use super::mistake::{Checked, Mistake, Span};
+use super::limits::{MAX_INLINED_NESTING, MAX_OPERATIONS, MAX_STEPS};
 use super::syntax::ast::{Function, Module, always_returns};
-use super::text::{Piece, Words};
+use super::text::{TextPart, Words};
 use scope::Frame;
 pub(super) use value::Constant;
 use value::Value;
@@ -41,7 +41,7 @@ pub(super) struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     /// Runs the module's own statements, which define its constants and functions.
-    pub fn new(module: &'a Module) -> Checked<Self> {
+    pub fn new(module: &'a Module) -> CompileResult<Self> {
         let mut lowering = Self {
             graph: Graph::new(Vec::new()),
             words: Words::new(),
@@ -57,25 +57,25 @@ impl<'a> Lowering<'a> {
         lowering.block(&module.body, false)?;
         lowering.branches.clear();
         match lowering.checks.first() {
-            Some(check) => Err(Mistake::new(check.span, "this `assert` fails")),
+            Some(check) => Err(CompileError::new(check.span, "this `assert` fails")),
             None => Ok(lowering),
         }
     }
 
     /// Runs `solve`, and returns the text of its answer.
-    pub fn solve(&mut self, solve: &'a Function) -> Checked<Vec<Piece>> {
+    pub fn solve(&mut self, solve: &'a Function) -> CompileResult<Vec<TextPart>> {
         let (fields, span) = (self.fields(solve), solve.name.span);
         let answer = self.run(solve, 0, fields, span, true)?;
         let answer = self.returned(solve, answer)?;
         self.answer_text(&answer, span)
     }
 
-    pub fn limits(&mut self, limits: &'a Function) -> Checked<()> {
+    pub fn limits(&mut self, limits: &'a Function) -> CompileResult<()> {
         let fields = self.fields(limits);
         match self.run(limits, 0, fields, limits.name.span, false)? {
             None | Some(Value::Nothing) => Ok(()),
             Some(_) => {
-                Err(Mistake::new(limits.name.span, "what `limits` returns would be ignored")
+                Err(CompileError::new(limits.name.span, "what `limits` returns would be ignored")
                     .hint("state each limit with `assert`"))
             }
         }
@@ -87,14 +87,18 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value of a call whose result is used. `None` means that no case gets through it.
-    fn returned(&mut self, function: &Function, result: Option<Value<'a>>) -> Checked<Value<'a>> {
+    fn returned(
+        &mut self,
+        function: &Function,
+        result: Option<Value<'a>>,
+    ) -> CompileResult<Value<'a>> {
         let value = result.unwrap_or(Value::integer(Node::ZERO));
         if always_returns(&function.body) && value.without_nothing().is_none() {
             return Ok(value);
         }
         let message =
             format!("a path through `{}` has no `return` with a value", function.name.text);
-        Err(Mistake::new(function.name.span, message)
+        Err(CompileError::new(function.name.span, message)
             .hint("end every path with one, as in `return 0`"))
     }
 
@@ -108,10 +112,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// As [`check`](Self::check), for an exception. One that every case would raise is a mistake.
-    fn require(&mut self, holds: Node, span: Span, complaint: &str) -> Checked<()> {
+    /// As [`check`](Self::check), for an exception. One that every case would raise is an error.
+    fn require(&mut self, holds: Node, span: Span, complaint: &str) -> CompileResult<()> {
         if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
-            return Err(Mistake::new(span, complaint));
+            return Err(CompileError::new(span, complaint));
         }
         self.check(holds, span, Cause::Exception(complaint.into()));
         Ok(())
@@ -121,8 +125,8 @@ impl<'a> Lowering<'a> {
     fn when<T>(
         &mut self,
         condition: Node,
-        code: impl FnOnce(&mut Self) -> Checked<T>,
-    ) -> Checked<Option<T>> {
+        code: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<Option<T>> {
         let outer = self.reach;
         self.reach = self.graph.and(outer, condition);
         let result = if self.reach == Node::FALSE { Ok(None) } else { code(self).map(Some) };
@@ -138,14 +142,18 @@ impl<'a> Lowering<'a> {
         self.reach = failed;
     }
 
-    fn nested<T>(&mut self, span: Span, code: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+    fn nested<T>(
+        &mut self,
+        span: Span,
+        code: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<T> {
         self.spend(1, span)?;
-        if self.depth >= MOST_INLINED_NESTING {
+        if self.depth >= MAX_INLINED_NESTING {
             let message = format!(
                 "with helpers written out, \
-                 this is nested deeper than the limit of {MOST_INLINED_NESTING} levels"
+                 this is nested deeper than the limit of {MAX_INLINED_NESTING} levels"
             );
-            return Err(Mistake::new(span, message));
+            return Err(CompileError::new(span, message));
         }
         self.depth += 1;
         let result = code(self);
@@ -154,15 +162,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// Counts work, so that no file can keep the compiler busy.
-    fn spend(&mut self, steps: usize, span: Span) -> Checked<()> {
+    fn spend(&mut self, steps: usize, span: Span) -> CompileResult<()> {
         self.steps += steps;
         let size = self.graph.len().max(self.checks.len()).max(self.branches.len());
         let limit = match () {
-            () if size > MOST_OPERATIONS => format!("{MOST_OPERATIONS} operations"),
-            () if self.steps > MOST_STEPS => format!("{MOST_STEPS} steps"),
+            () if size > MAX_OPERATIONS => format!("{MAX_OPERATIONS} operations"),
+            () if self.steps > MAX_STEPS => format!("{MAX_STEPS} steps"),
             () => return Ok(()),
         };
-        Err(Mistake::new(
+        Err(CompileError::new(
             span,
             format!("the formula is too large: compiling it passes the limit of {limit}"),
         )

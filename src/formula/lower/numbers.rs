@@ -3,8 +3,8 @@
 use super::value::{Huge, Number};
 use super::{Lowering, Value};
 use crate::formula::arithmetic::{Binary, Unary};
+use crate::formula::error::{CompileResult, Span};
 use crate::formula::graph::{Node, Operation};
-use crate::formula::mistake::{Checked, Span};
 use crate::formula::syntax::ast::{Operator, Sign};
 
 const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `value`, which must be an integer of 128 bits.
-    pub(super) fn number(&mut self, value: &Value<'a>, span: Span) -> Checked<Number> {
+    pub(super) fn number(&mut self, value: &Value<'a>, span: Span) -> CompileResult<Number> {
         let number = self.for_each_kind(value, span, &mut |this, value| match value {
             Value::Number(_) => Ok(value.clone()),
             Value::Huge(_) => {
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
         sign: Sign,
         value: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let (operator, from) = match sign {
             Sign::Plus => (Operator::Add, 0),
             Sign::Minus => (Operator::Subtract, 0),
@@ -91,7 +91,7 @@ impl<'a> Lowering<'a> {
         a: &Value<'a>,
         b: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         if let Some(result) =
             self.known(a).zip(self.known(b)).and_then(|(a, b)| a.apply(operator, b))
         {
@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
         a: Node,
         b: Node,
         span: Span,
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         use Binary::*;
         match operation {
             Divide | Modulo => self.require_not_zero(b, span, "division by zero")?,
@@ -139,17 +139,22 @@ impl<'a> Lowering<'a> {
         Ok(self.graph.binary(operation, a, b))
     }
 
-    pub(super) fn absolute(&mut self, value: Node, span: Span) -> Checked<Node> {
+    pub(super) fn absolute(&mut self, value: Node, span: Span) -> CompileResult<Node> {
         self.checked(Binary::Subtract, Node::ZERO, value, span)?;
         Ok(self.graph.add(Operation::Unary(Unary::Abs, value)))
     }
 
-    pub(super) fn square_root(&mut self, value: Node, span: Span) -> Checked<Node> {
+    pub(super) fn square_root(&mut self, value: Node, span: Span) -> CompileResult<Node> {
         self.require_not_negative(value, span, "the argument of `isqrt` is negative")?;
         Ok(self.graph.add(Operation::Unary(Unary::Isqrt, value)))
     }
 
-    pub(super) fn least_common_multiple(&mut self, a: Node, b: Node, span: Span) -> Checked<Node> {
+    pub(super) fn least_common_multiple(
+        &mut self,
+        a: Node,
+        b: Node,
+        span: Span,
+    ) -> CompileResult<Node> {
         let divisor = self.checked(Binary::Gcd, a, b, span)?;
         let divisor = self.graph.binary(Binary::Max, divisor, Node::ONE);
         let quotient = self.graph.binary(Binary::Divide, a, divisor);
@@ -161,7 +166,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         operands @ [_, exponent, modulus]: [Node; 3],
         span: Span,
-    ) -> Checked<Node> {
+    ) -> CompileResult<Node> {
         self.require_not_zero(modulus, span, "the modulus is zero")?;
         self.require_not_negative(exponent, span, NEGATIVE_EXPONENT)?;
         self.spend(STEPS_OF_POWER_MODULO, span)?;
@@ -173,12 +178,17 @@ impl<'a> Lowering<'a> {
         value: Node,
         span: Span,
         complaint: &str,
-    ) -> Checked<()> {
+    ) -> CompileResult<()> {
         let holds = self.graph.truth(value);
         self.require(holds, span, complaint)
     }
 
-    fn require_not_negative(&mut self, value: Node, span: Span, complaint: &str) -> Checked<()> {
+    fn require_not_negative(
+        &mut self,
+        value: Node,
+        span: Span,
+        complaint: &str,
+    ) -> CompileResult<()> {
         let holds = self.graph.binary(Binary::AtMost, Node::ZERO, value);
         self.require(holds, span, complaint)
     }

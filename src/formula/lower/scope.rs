@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::builtins::Builtin;
 use super::{Constant, Lowering, Value};
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::{End, Node, Operation};
-use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Function, Name};
 
 /// Each with the place of an assignment to it. Sorted, so that a file always gives one graph.
@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
         self.frames[0].variables.get(name).map(|(value, span)| (self.constant(value), *span))
     }
 
-    pub fn global_function(&self, name: &str) -> Checked<Option<&'a Function>> {
+    pub fn global_function(&self, name: &str) -> CompileResult<Option<&'a Function>> {
         match self.frames[0].variables.get(name) {
             Some(&(Value::Function(function, _), _)) => Ok(Some(function)),
             Some((other, span)) => Err(other.unexpected(*span, "a function defined with `def`")),
@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
         Builtin::global(name).map(Value::Builtin)
     }
 
-    pub(super) fn look_up(&mut self, name: &str, span: Span) -> Checked<Value<'a>> {
+    pub(super) fn look_up(&mut self, name: &str, span: Span) -> CompileResult<Value<'a>> {
         let Some(value) = self.find(name) else {
             let defined = self.visible_frames().flat_map(|frame| frame.variables.keys().copied());
             return Err(Builtin::undefined(name, span, defined));
@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
         let Some((unassigned, value)) = value.without_nothing() else { return Ok(value) };
         let complaint = format!("`{name}` is used before it is assigned");
         if matches!(value, Value::Nothing) {
-            return Err(Mistake::new(span, complaint));
+            return Err(CompileError::new(span, complaint));
         }
         let assigned = self.graph.not(unassigned);
         self.require(assigned, span, &complaint).map(|()| value)
@@ -91,12 +91,12 @@ impl<'a> Lowering<'a> {
         arguments: Vec<Value<'a>>,
         span: Span,
         is_solve: bool,
-    ) -> Checked<Option<Value<'a>>> {
+    ) -> CompileResult<Option<Value<'a>>> {
         let mut running = self.frames.iter().filter_map(|frame| frame.function);
         if running.any(|running| std::ptr::eq(running, function)) {
             let message =
                 format!("recursion is not supported: `{}` calls itself", function.name.text);
-            return Err(Mistake::new(span, message).hint("an answer must be a closed formula"));
+            return Err(CompileError::new(span, message).hint("an answer must be a closed formula"));
         }
         self.spend(arguments.len(), span)?;
         self.frames.push(Frame { function: Some(function), outer, variables: Variables::new() });
@@ -105,13 +105,13 @@ impl<'a> Lowering<'a> {
             .iter()
             .zip(arguments)
             .for_each(|(name, value)| self.assign(name, value));
-        let flow = self.nested(span, |this| this.block(&function.body, is_solve));
+        let completion = self.nested(span, |this| this.block(&function.body, is_solve));
         self.frames.pop();
-        Ok(flow?.value)
+        Ok(completion?.value)
     }
 
     /// Gives the variables the bounds that follow from `condition`, which has been checked.
-    pub(super) fn assume(&mut self, condition: Node, span: Span) -> Checked<()> {
+    pub(super) fn assume(&mut self, condition: Node, span: Span) -> CompileResult<()> {
         let orderings = self.graph.orderings(condition);
         let mut bounded: HashMap<Node, Node> = HashMap::new();
         // Lower bounds travel forward along a chain of comparisons, and upper bounds backward.

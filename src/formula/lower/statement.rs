@@ -4,45 +4,53 @@ use super::builtins::Builtin;
 use super::scope::Variables;
 use super::{Lowering, Value};
 use crate::formula::check::Cause;
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::Node;
-use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Brackets, Connective, Expression, Form, Statement, Target};
 use crate::wording::counted;
 
 /// The most variables whose values a failed `assert` shows.
-const MOST_SHOWN: usize = 12;
+const MAX_SHOWN: usize = 12;
 
 /// How some code ends, for the cases that run it.
-pub(super) struct Flow<'a> {
+pub(super) struct Completion<'a> {
     /// Whether the function is over.
     ended: Node,
     /// What it returns if so; `None` if every such case has failed a check.
     pub value: Option<Value<'a>>,
 }
 
-impl Flow<'_> {
+impl Completion<'_> {
     const ONWARD: Self = Self { ended: Node::FALSE, value: None };
     const FAILED: Self = Self { ended: Node::TRUE, value: None };
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn block(&mut self, block: &'a [Statement], opens_solve: bool) -> Checked<Flow<'a>> {
+    pub(super) fn block(
+        &mut self,
+        block: &'a [Statement],
+        opens_solve: bool,
+    ) -> CompileResult<Completion<'a>> {
         let reach = self.reach;
-        let flow = self.until_ended(block, opens_solve);
+        let completion = self.until_ended(block, opens_solve);
         self.reach = reach;
-        flow
+        completion
     }
 
-    fn until_ended(&mut self, block: &'a [Statement], mut is_opening: bool) -> Checked<Flow<'a>> {
+    fn until_ended(
+        &mut self,
+        block: &'a [Statement],
+        mut is_opening: bool,
+    ) -> CompileResult<Completion<'a>> {
         let (mut endings, mut returns, mut span) = (Vec::new(), Vec::new(), Span::default());
         for statement in block {
             span = statement.span();
             is_opening &= !matches!(statement, Statement::If { .. });
             let was_opening = self.in_opening_assert;
             self.in_opening_assert |= is_opening && matches!(statement, Statement::Assert { .. });
-            let flow = self.nested(span, |this| this.statement(statement));
+            let completion = self.nested(span, |this| this.statement(statement));
             self.in_opening_assert = was_opening;
-            let Flow { ended, value } = flow?;
+            let Completion { ended, value } = completion?;
             endings.push(ended);
             returns.extend(value.map(|value| (ended, value)));
             let goes_on = self.graph.not(ended);
@@ -54,10 +62,10 @@ impl<'a> Lowering<'a> {
         let ended = endings
             .into_iter()
             .rfold(Node::FALSE, |later, ended| self.graph.select(ended, Node::TRUE, later));
-        Ok(Flow { ended, value: self.merge_arms(returns, span)? })
+        Ok(Completion { ended, value: self.merge_arms(returns, span)? })
     }
 
-    fn statement(&mut self, statement: &'a Statement) -> Checked<Flow<'a>> {
+    fn statement(&mut self, statement: &'a Statement) -> CompileResult<Completion<'a>> {
         match statement {
             Statement::Assign(targets, value) => {
                 let value = self.expression(value)?;
@@ -72,14 +80,14 @@ impl<'a> Lowering<'a> {
             }
             Statement::If { arms, otherwise } => {
                 let reach = self.reach;
-                let flow = self.branch(arms, otherwise, statement.span());
+                let completion = self.branch(arms, otherwise, statement.span());
                 self.reach = reach;
-                return flow;
+                return completion;
             }
             Statement::Return(_, value) => {
                 let value =
                     value.as_ref().map_or(Ok(Value::Nothing), |value| self.expression(value))?;
-                return Ok(Flow { ended: Node::TRUE, value: Some(value) });
+                return Ok(Completion { ended: Node::TRUE, value: Some(value) });
             }
             Statement::Assert { test, message } => return self.assert(test, message.as_ref()),
             Statement::Define(function) => {
@@ -94,10 +102,10 @@ impl<'a> Lowering<'a> {
                 _ => drop(self.expression(expression)?),
             },
         }
-        Ok(Flow::ONWARD)
+        Ok(Completion::ONWARD)
     }
 
-    fn bind(&mut self, target: &'a Target, value: &Value<'a>) -> Checked<()> {
+    fn bind(&mut self, target: &'a Target, value: &Value<'a>) -> CompileResult<()> {
         let (targets, span) = match target {
             Target::Name(name) => {
                 self.assign(name, value.clone());
@@ -113,12 +121,12 @@ impl<'a> Lowering<'a> {
             }
             Value::Sequence(_, items) => {
                 let found = counted(items.len(), "value");
-                Err(Mistake::wrong_type(
+                Err(CompileError::wrong_type(
                     span,
                     format!("found {found} to unpack, expected {expected}"),
                 ))
             }
-            Value::Text(_) => Err(Mistake::new(span, "unpacking a string is not supported")),
+            Value::Text(_) => Err(CompileError::new(span, "unpacking a string is not supported")),
             _ => Err(value.unexpected(span, &format!("a tuple of {expected}"))),
         })?;
         match unpacked {
@@ -135,14 +143,14 @@ impl<'a> Lowering<'a> {
         arms: &'a [(Expression, Vec<Statement>)],
         otherwise: &'a [Statement],
         span: Span,
-    ) -> Checked<Flow<'a>> {
+    ) -> CompileResult<Completion<'a>> {
         let before = self.variables().clone();
         let (mut endings, mut returns, mut survivors) = (Vec::new(), Vec::new(), Vec::new());
         let arms = arms.iter().map(|(test, body)| (Some(test), &body[..]));
         for (test, body) in arms.chain([(None, otherwise)]) {
             self.spend(before.len(), span)?;
             let condition = test.map_or(Ok(Node::TRUE), |test| self.condition(test))?;
-            if let Some(Flow { ended, value }) =
+            if let Some(Completion { ended, value }) =
                 self.when(condition, |this| this.block(body, false))?
             {
                 let after = std::mem::replace(self.variables(), before.clone());
@@ -165,7 +173,7 @@ impl<'a> Lowering<'a> {
         let ended = endings
             .into_iter()
             .rfold(last, |rest, (condition, ended)| self.graph.select(condition, ended, rest));
-        Ok(Flow { ended, value: self.merge_arms(returns, span)? })
+        Ok(Completion { ended, value: self.merge_arms(returns, span)? })
     }
 
     fn merge_variables(
@@ -174,7 +182,7 @@ impl<'a> Lowering<'a> {
         mut these: Variables<'a>,
         others: &mut Variables<'a>,
         span: Span,
-    ) -> Checked<()> {
+    ) -> CompileResult<()> {
         for (&name, &(_, assigned)) in &these {
             others.entry(name).or_insert((Value::Nothing, assigned));
         }
@@ -190,7 +198,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         test: &'a Expression,
         message: Option<&'a Expression>,
-    ) -> Checked<Flow<'a>> {
+    ) -> CompileResult<Completion<'a>> {
         let parts = match &test.form {
             Form::Logic(Connective::And, parts) => parts,
             _ => std::slice::from_ref(test),
@@ -208,17 +216,17 @@ impl<'a> Lowering<'a> {
             };
             self.check(holds, span, cause);
             if holds == Node::FALSE {
-                return Ok(Flow::FAILED);
+                return Ok(Completion::FAILED);
             }
             self.assume(holds, span)?;
         }
-        Ok(Flow::ONWARD)
+        Ok(Completion::ONWARD)
     }
 
     fn numbers_named_in(&self, expression: &Expression) -> Vec<(String, Node)> {
         let mut shown: Vec<(String, Node)> = Vec::new();
         expression.for_each_name(&mut |name| {
-            if shown.len() < MOST_SHOWN
+            if shown.len() < MAX_SHOWN
                 && shown.iter().all(|(seen, _)| seen != name)
                 && let Some(Value::Number(number)) = self.find(name)
             {

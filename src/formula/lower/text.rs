@@ -1,4 +1,4 @@
-//! Strings: rows of pieces, each a number or one of some constant words.
+//! Strings: rows of parts, each a number or one of some constant words.
 
 use std::collections::BTreeSet;
 
@@ -6,11 +6,11 @@ use super::value::Number;
 use super::{Lowering, Value};
 use crate::emit::{Align, Padding};
 use crate::formula::arithmetic::Binary;
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::{Node, Operation};
-use crate::formula::limits::{MOST_PIECES, MOST_TEXT};
-use crate::formula::mistake::{Checked, Mistake, Span};
+use crate::formula::limits::{MAX_TEXT, MAX_TEXT_PARTS};
 use crate::formula::syntax::ast::{Brackets, Format, Fragment};
-use crate::formula::text::{Piece, Words};
+use crate::formula::text::{TextPart, Words};
 
 impl Format {
     fn padding(self, is_number: bool) -> Padding {
@@ -25,83 +25,89 @@ impl Format {
 }
 
 impl<'a> Lowering<'a> {
-    fn intern(&mut self, text: &str, span: Span) -> Checked<usize> {
+    fn intern(&mut self, text: &str, span: Span) -> CompileResult<usize> {
         self.spend(1 + text.len() / 64, span)?;
         let index = self.words.add(text);
-        if self.words.bytes() > MOST_TEXT {
-            let message = format!("the strings pass the limit of {} MiB in all", MOST_TEXT >> 20);
-            return Err(Mistake::new(span, message));
+        if self.words.bytes() > MAX_TEXT {
+            let message = format!("the strings pass the limit of {} MiB in all", MAX_TEXT >> 20);
+            return Err(CompileError::new(span, message));
         }
         Ok(index)
     }
 
-    fn word(&mut self, text: &str, span: Span) -> Checked<Piece> {
+    fn word(&mut self, text: &str, span: Span) -> CompileResult<TextPart> {
         let index = self.intern(text, span)?;
-        Ok(Piece::Word { index: self.graph.constant(index as i128), choices: [index].into() })
+        Ok(TextPart::Word { index: self.graph.constant(index as i128), choices: [index].into() })
     }
 
-    /// The text of `pieces`, if it is constant.
-    pub(super) fn literal(&self, pieces: &[Piece]) -> Option<&str> {
-        match pieces {
+    /// The text of `parts`, if it is constant.
+    pub(super) fn literal(&self, parts: &[TextPart]) -> Option<&str> {
+        match parts {
             [] => Some(""),
-            [Piece::Word { index, .. }] => {
+            [TextPart::Word { index, .. }] => {
                 self.graph.value(*index).map(|index| self.words.get(index))
             }
             _ => None,
         }
     }
 
-    /// A string of `pieces`, with neighbouring constants made one.
-    pub(super) fn join(&mut self, pieces: Vec<Piece>, span: Span) -> Checked<Value<'a>> {
-        self.spend(pieces.len(), span)?;
+    /// A string of `parts`, with neighbouring constants made one.
+    pub(super) fn join(&mut self, parts: Vec<TextPart>, span: Span) -> CompileResult<Value<'a>> {
+        self.spend(parts.len(), span)?;
         let (mut joined, mut pending) = (Vec::new(), String::new());
-        for piece in pieces.into_iter().map(Some).chain([None]) {
-            match self.literal(piece.as_slice()) {
-                Some(text) if piece.is_some() && pending.len() <= MOST_TEXT => {
-                    pending.push_str(text)
-                }
-                _ if pending.is_empty() => joined.extend(piece),
+        for part in parts.into_iter().map(Some).chain([None]) {
+            match self.literal(part.as_slice()) {
+                Some(text) if part.is_some() && pending.len() <= MAX_TEXT => pending.push_str(text),
+                _ if pending.is_empty() => joined.extend(part),
                 _ => joined.extend(
-                    [self.word(&std::mem::take(&mut pending), span)?].into_iter().chain(piece),
+                    [self.word(&std::mem::take(&mut pending), span)?].into_iter().chain(part),
                 ),
             }
         }
-        if joined.len() > MOST_PIECES {
-            let message = format!("this text has more than the limit of {MOST_PIECES} parts");
-            return Err(Mistake::new(span, message));
+        if joined.len() > MAX_TEXT_PARTS {
+            let message = format!("this text has more than the limit of {MAX_TEXT_PARTS} parts");
+            return Err(CompileError::new(span, message));
         }
         Ok(Value::Text(joined.into()))
     }
 
-    pub(super) fn string(&mut self, fragments: &'a [Fragment], span: Span) -> Checked<Value<'a>> {
-        let mut pieces = Vec::new();
+    pub(super) fn string(
+        &mut self,
+        fragments: &'a [Fragment],
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let mut parts = Vec::new();
         for fragment in fragments {
             match fragment {
-                Fragment::Literal(text) => pieces.push(self.word(text, span)?),
+                Fragment::Literal(text) => parts.push(self.word(text, span)?),
                 Fragment::Value(expression, format) => {
                     let value = self.expression(expression)?;
-                    pieces.extend(pieces_of(&self.formatted(&value, *format, expression.span)?));
+                    parts.extend(parts_of(&self.formatted(&value, *format, expression.span)?));
                 }
             }
         }
-        self.join(pieces, span)
+        self.join(parts, span)
     }
 
     /// What `print` would show of an answer, whose items stand apart if it is a tuple.
-    pub(super) fn answer_text(&mut self, answer: &Value<'a>, span: Span) -> Checked<Vec<Piece>> {
+    pub(super) fn answer_text(
+        &mut self,
+        answer: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Vec<TextPart>> {
         let text = self.for_each_kind(answer, span, &mut |this, answer| match answer {
             Value::Sequence(Brackets::Tuple, items) => {
-                let mut pieces = Vec::new();
+                let mut parts = Vec::new();
                 for (index, item) in items.iter().enumerate() {
-                    pieces.push(this.word(if index > 0 { " " } else { "" }, span)?);
-                    pieces.extend(pieces_of(&this.formatted(item, None, span)?));
-                    this.spend(pieces.len() / MOST_PIECES, span)?;
+                    parts.push(this.word(if index > 0 { " " } else { "" }, span)?);
+                    parts.extend(parts_of(&this.formatted(item, None, span)?));
+                    this.spend(parts.len() / MAX_TEXT_PARTS, span)?;
                 }
-                this.join(pieces, span)
+                this.join(parts, span)
             }
             _ => this.formatted(answer, None, span),
         })?;
-        Ok(pieces_of(&text))
+        Ok(parts_of(&text))
     }
 
     pub(super) fn formatted(
@@ -109,18 +115,18 @@ impl<'a> Lowering<'a> {
         value: &Value<'a>,
         format: Option<Format>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         self.for_each_kind(value, span, &mut |this, value| match (value, format) {
             (Value::Text(_), None) => Ok(value.clone()),
             (Value::Text(_), Some(Format { kind: Some(b'd'), .. }))
             | (Value::Text(_), Some(Format { align: Some(Align::AfterSign), .. }))
-            | (Value::Number(_), Some(Format { kind: Some(b's'), .. })) => {
-                Err(Mistake::wrong_type(span, format!("this format is not for {}", value.kind())))
-            }
-            (Value::Text(pieces), Some(format)) => this.padded(pieces, format.padding(false), span),
+            | (Value::Number(_), Some(Format { kind: Some(b's'), .. })) => Err(
+                CompileError::wrong_type(span, format!("this format is not for {}", value.kind())),
+            ),
+            (Value::Text(parts), Some(format)) => this.padded(parts, format.padding(false), span),
             (Value::Sequence(..), _) => {
                 let message = format!("{} cannot be printed here", value.kind());
-                Err(Mistake::new(span, message).hint(
+                Err(CompileError::new(span, message).hint(
                     "an answer is an integer, a string or a flat tuple of them; \
                      `tuple(...)` converts a list",
                 ))
@@ -135,12 +141,12 @@ impl<'a> Lowering<'a> {
         value: &Value<'a>,
         format: Option<Format>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let Number { node, is_bool } = self.number(value, span)?;
         let padding = format.map_or(Padding::NONE, |format| format.padding(true));
         let digits = match self.graph.value(node) {
             Some(known) => self.word(&padding.around(&known.to_string()), span)?,
-            None => Piece::Number { value: node, shown: Node::TRUE, padding },
+            None => TextPart::Number { value: node, shown: Node::TRUE, padding },
         };
         let digits = Value::Text([digits].into());
         if format.is_some() || is_bool == Node::FALSE {
@@ -152,8 +158,13 @@ impl<'a> Lowering<'a> {
         self.merge(is_bool, &name, &digits, span)
     }
 
-    fn padded(&mut self, pieces: &[Piece], padding: Padding, span: Span) -> Checked<Value<'a>> {
-        let (index, choices) = self.one_word(pieces, span)?;
+    fn padded(
+        &mut self,
+        parts: &[TextPart],
+        padding: Padding,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let (index, choices) = self.one_word(parts, span)?;
         let mut arms = Vec::new();
         for choice in choices {
             let word = self.word(&padding.around(self.words.get(choice as i128)), span)?;
@@ -167,10 +178,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// The index of a string as one word, and what it may be. Several words make every combination.
-    fn one_word(&mut self, pieces: &[Piece], span: Span) -> Checked<(Node, Vec<usize>)> {
-        let mut words = pieces.iter().map(|piece| match piece {
-            Piece::Word { index, choices } => Ok((*index, choices.to_vec())),
-            Piece::Number { .. } => Err(Mistake::new(
+    fn one_word(&mut self, parts: &[TextPart], span: Span) -> CompileResult<(Node, Vec<usize>)> {
+        let mut words = parts.iter().map(|part| match part {
+            TextPart::Word { index, choices } => Ok((*index, choices.to_vec())),
+            TextPart::Number { .. } => Err(CompileError::new(
                 span,
                 "a string that holds a computed number can only be printed or joined",
             )),
@@ -193,24 +204,34 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(super) fn same_text(&mut self, a: &[Piece], b: &[Piece], span: Span) -> Checked<Node> {
+    pub(super) fn same_text(
+        &mut self,
+        a: &[TextPart],
+        b: &[TextPart],
+        span: Span,
+    ) -> CompileResult<Node> {
         let ((a, these), (b, those)) = (self.one_word(a, span)?, self.one_word(b, span)?);
         self.spend(these.len() + those.len(), span)?;
         Ok(self.graph.binary(Binary::Equal, a, b))
     }
 
-    pub(super) fn has_text(&mut self, pieces: &[Piece]) -> Node {
-        pieces.iter().fold(Node::FALSE, |any, piece| {
-            let (Piece::Word { index: filled, .. } | Piece::Number { shown: filled, .. }) = *piece;
+    pub(super) fn has_text(&mut self, parts: &[TextPart]) -> Node {
+        parts.iter().fold(Node::FALSE, |any, part| {
+            let (TextPart::Word { index: filled, .. } | TextPart::Number { shown: filled, .. }) =
+                *part;
             let filled = self.graph.truth(filled);
             self.graph.or(any, filled)
         })
     }
 
-    pub(super) fn characters(&mut self, pieces: &[Piece], span: Span) -> Checked<Vec<Value<'a>>> {
+    pub(super) fn characters(
+        &mut self,
+        parts: &[TextPart],
+        span: Span,
+    ) -> CompileResult<Vec<Value<'a>>> {
         let text = self
-            .literal(pieces)
-            .ok_or_else(|| Mistake::new(span, "only a constant string can be taken apart"))?
+            .literal(parts)
+            .ok_or_else(|| CompileError::new(span, "only a constant string can be taken apart"))?
             .to_owned();
         let character =
             |character: char| Ok(Value::Text([self.word(&character.to_string(), span)?].into()));
@@ -223,9 +244,9 @@ impl<'a> Lowering<'a> {
         position: Node,
     ) -> Option<Value<'a>> {
         let table = items.iter().map(|item| match item {
-            Value::Text(pieces) => match **pieces {
+            Value::Text(parts) => match **parts {
                 [] => Some(Words::EMPTY as i128),
-                [Piece::Word { index, .. }] => self.graph.value(index),
+                [TextPart::Word { index, .. }] => self.graph.value(index),
                 _ => None,
             },
             _ => None,
@@ -238,51 +259,51 @@ impl<'a> Lowering<'a> {
             .into_iter()
             .collect();
         let index = self.graph.add(Operation::LookUp(table.into(), position));
-        Some(Value::Text([Piece::Word { index, choices }].into()))
+        Some(Value::Text([TextPart::Word { index, choices }].into()))
     }
 
-    /// Pairs up like pieces, and hides each of the others in the cases that take the other side.
+    /// Pairs up like parts, and hides each of the others in the cases that take the other side.
     pub(super) fn merge_text<'p>(
         &mut self,
         condition: Node,
-        mut a: &'p [Piece],
-        mut b: &'p [Piece],
+        mut a: &'p [TextPart],
+        mut b: &'p [TextPart],
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let mut merged = Vec::new();
         while let Some(first) = a.first().or(b.first()) {
             let leading = match b.first() {
-                Some(word @ Piece::Word { .. }) => word,
+                Some(word @ TextPart::Word { .. }) => word,
                 _ => first,
             };
-            let [this, that] = [&mut a, &mut b].map(|pieces| match pieces.split_first() {
+            let [this, that] = [&mut a, &mut b].map(|parts| match parts.split_first() {
                 Some((first, rest)) if first.is_like(leading) => {
-                    *pieces = rest;
+                    *parts = rest;
                     first.clone()
                 }
                 _ => leading.hidden(),
             });
             merged.push(match (this, that) {
                 (
-                    Piece::Word { index: a, choices: these },
-                    Piece::Word { index: b, choices: those },
+                    TextPart::Word { index: a, choices: these },
+                    TextPart::Word { index: b, choices: those },
                 ) => {
                     self.spend((these.len() + those.len()) / 16, span)?;
                     let mut choices = [&*these, &*those].concat();
                     choices.sort();
                     choices.dedup();
-                    Piece::Word {
+                    TextPart::Word {
                         index: self.graph.select(condition, a, b),
                         choices: choices.into(),
                     }
                 }
                 (
-                    Piece::Number { value: a, shown: this, padding },
-                    Piece::Number { value: b, shown: that, .. },
+                    TextPart::Number { value: a, shown: this, padding },
+                    TextPart::Number { value: b, shown: that, .. },
                 ) => {
                     let value = self.graph.select(condition, a, b);
                     let shown = self.graph.select(condition, this, that);
-                    Piece::Number { value, shown, padding }
+                    TextPart::Number { value, shown, padding }
                 }
                 (unlike, _) => unlike,
             });
@@ -291,9 +312,9 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn pieces_of(text: &Value) -> Vec<Piece> {
+fn parts_of(text: &Value) -> Vec<TextPart> {
     match text {
-        Value::Text(pieces) => pieces.to_vec(),
+        Value::Text(parts) => parts.to_vec(),
         // No case gets here.
         _ => Vec::new(),
     }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Lowering;
 use super::builtins::Builtin;
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::formula::graph::Node;
-use crate::formula::mistake::{Checked, Mistake, Span};
 use crate::formula::syntax::ast::{Brackets, Function};
-use crate::formula::text::Piece;
+use crate::formula::text::TextPart;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Number {
@@ -28,7 +28,7 @@ pub(super) enum Value<'a> {
     Number(Number),
     /// Beyond an `i128`, and good only for stating a bound such as `x < 2**127`.
     Huge(Huge),
-    Text(Rc<[Piece]>),
+    Text(Rc<[TextPart]>),
     Sequence(Brackets, Rc<[Self]>),
     /// With the index of the frame that it was defined in.
     Function(&'a Function, usize),
@@ -70,8 +70,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn unexpected(&self, span: Span, expected: &str) -> Box<Mistake> {
-        Mistake::wrong_type(span, format!("found {}, expected {expected}", self.kind()))
+    pub fn unexpected(&self, span: Span, expected: &str) -> Box<CompileError> {
+        CompileError::wrong_type(span, format!("found {}, expected {expected}", self.kind()))
     }
 
     /// How deep its sequences nest, and how many values they hold in all.
@@ -138,7 +138,7 @@ impl<'a> Lowering<'a> {
         a: &Value<'a>,
         b: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         self.spend(1, span)?;
         Ok(match (a, b) {
             _ if condition == Node::TRUE => a.clone(),
@@ -153,7 +153,7 @@ impl<'a> Lowering<'a> {
             }
             (Value::Sequence(brackets, a), Value::Sequence(_, b)) if !Rc::ptr_eq(a, b) => {
                 let items = a.iter().zip(&**b).map(|(a, b)| self.merge(condition, a, b, span));
-                Value::Sequence(*brackets, items.collect::<Checked<_>>()?)
+                Value::Sequence(*brackets, items.collect::<CompileResult<_>>()?)
             }
             _ => a.clone(),
         })
@@ -165,7 +165,7 @@ impl<'a> Lowering<'a> {
         a: &Value<'a>,
         b: &Value<'a>,
         span: Span,
-    ) -> Checked<Value<'a>> {
+    ) -> CompileResult<Value<'a>> {
         let (mut merged, mut unmatched) = (Vec::new(), b.choices());
         for (when, value) in a.choices() {
             self.spend(unmatched.len(), span)?;
@@ -189,7 +189,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         mut arms: Vec<(Node, Value<'a>)>,
         span: Span,
-    ) -> Checked<Option<Value<'a>>> {
+    ) -> CompileResult<Option<Value<'a>>> {
         let Some((_, last)) = arms.pop() else { return Ok(None) };
         let mut earlier = arms.iter().rev();
         earlier
@@ -203,24 +203,24 @@ impl<'a> Lowering<'a> {
         &mut self,
         value: &Value<'a>,
         span: Span,
-        apply: &mut dyn FnMut(&mut Self, &Value<'a>) -> Checked<Value<'a>>,
-    ) -> Checked<Value<'a>> {
+        apply: &mut dyn FnMut(&mut Self, &Value<'a>) -> CompileResult<Value<'a>>,
+    ) -> CompileResult<Value<'a>> {
         let Value::Either(choices) = value else { return apply(self, value) };
         let (mut arms, mut type_error) = (Vec::new(), None);
         for (condition, choice) in &**choices {
             self.spend(1, span)?;
             match self.when(*condition, |this| apply(this, choice)) {
                 Ok(result) => arms.extend(result.map(|result| (*condition, result))),
-                Err(mistake) if mistake.is_type_error => {
+                Err(error) if error.is_type_error => {
                     let avoided = self.graph.not(*condition);
-                    self.require(avoided, mistake.span, &mistake.message)?;
-                    type_error = Some(mistake);
+                    self.require(avoided, error.span, &error.message)?;
+                    type_error = Some(error);
                 }
-                Err(mistake) => return Err(mistake),
+                Err(error) => return Err(error),
             }
         }
         match (self.merge_arms(arms, span)?, type_error) {
-            (None, Some(mistake)) => Err(mistake),
+            (None, Some(error)) => Err(error),
             (merged, _) => Ok(merged.unwrap_or(Value::integer(Node::ZERO))),
         }
     }
@@ -229,8 +229,8 @@ impl<'a> Lowering<'a> {
         &mut self,
         [a, b]: [&Value<'a>; 2],
         span: Span,
-        apply: &mut dyn FnMut(&mut Self, &Value<'a>, &Value<'a>) -> Checked<Value<'a>>,
-    ) -> Checked<Value<'a>> {
+        apply: &mut dyn FnMut(&mut Self, &Value<'a>, &Value<'a>) -> CompileResult<Value<'a>>,
+    ) -> CompileResult<Value<'a>> {
         self.for_each_kind(a, span, &mut |this, a| {
             this.for_each_kind(b, span, &mut |this, b| apply(this, a, b))
         })
@@ -241,7 +241,7 @@ impl<'a> Lowering<'a> {
             Value::Number(Number { node, is_bool: Node::FALSE }) => {
                 self.graph.value(*node).map_or(Constant::Other, Constant::Integer)
             }
-            Value::Text(pieces) => self.literal(pieces).map_or(Constant::Other, Constant::Text),
+            Value::Text(parts) => self.literal(parts).map_or(Constant::Other, Constant::Text),
             Value::Sequence(_, items) => {
                 Constant::Sequence(items.iter().map(|item| self.constant(item)).collect())
             }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::emit::Align;
-use crate::formula::mistake::Span;
+use crate::formula::error::Span;
 
 #[derive(Debug)]
 pub struct Module {

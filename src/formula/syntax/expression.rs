@@ -1,9 +1,9 @@
 //! Expressions, from the loosest binding to the tightest.
 
 use super::ast::{Brackets, Call, Connective, Expression, Form, Operator, Relation, Sign};
-use super::lexer::Kind;
-use super::parser::Parser;
-use crate::formula::mistake::{Checked, Mistake, Span};
+use super::lexer::TokenKind;
+use super::parser::SyntaxParser;
+use crate::formula::error::{CompileError, CompileResult, Span};
 
 /// A binary operator, and how tightly it binds.
 pub(super) fn operator(spelling: &str) -> Option<(Operator, u8)> {
@@ -23,13 +23,13 @@ pub(super) fn operator(spelling: &str) -> Option<(Operator, u8)> {
     })
 }
 
-impl Parser<'_> {
+impl SyntaxParser<'_> {
     fn finish(&self, start: Span, form: Form) -> Expression {
         Expression { form, span: self.span_from(start) }
     }
 
     /// An expression, or a tuple without brackets.
-    pub(super) fn expressions(&mut self) -> Checked<Expression> {
+    pub(super) fn expressions(&mut self) -> CompileResult<Expression> {
         let (start, first) = (self.span(), self.expression()?);
         if !self.at(",") {
             return Ok(first);
@@ -41,7 +41,7 @@ impl Parser<'_> {
         Ok(self.finish(start, Form::Sequence(Brackets::Tuple, items)))
     }
 
-    pub(super) fn expression(&mut self) -> Checked<Expression> {
+    pub(super) fn expression(&mut self) -> CompileResult<Expression> {
         self.nested(|parser| {
             let (start, mut arms) = (parser.span(), Vec::new());
             let mut value = parser.logic(Connective::Or)?;
@@ -57,7 +57,7 @@ impl Parser<'_> {
         })
     }
 
-    fn logic(&mut self, connective: Connective) -> Checked<Expression> {
+    fn logic(&mut self, connective: Connective) -> CompileResult<Expression> {
         let (word, operand): (_, fn(&mut Self) -> _) = match connective {
             Connective::Or => ("or", |parser| parser.logic(Connective::And)),
             Connective::And => ("and", Self::negation),
@@ -73,7 +73,7 @@ impl Parser<'_> {
         Ok(self.finish(start, Form::Logic(connective, operands)))
     }
 
-    fn negation(&mut self) -> Checked<Expression> {
+    fn negation(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         if self.eat("not") {
             let operand = self.nested(Self::negation)?;
@@ -107,7 +107,7 @@ impl Parser<'_> {
     }
 
     /// Operators that bind at least as tightly as `loosest`.
-    fn arithmetic(&mut self, loosest: u8) -> Checked<Expression> {
+    fn arithmetic(&mut self, loosest: u8) -> CompileResult<Expression> {
         let (start, first, mut rest) = (self.span(), self.signed()?, Vec::new());
         while let Some((operator, binding)) = operator(self.spelling(0))
             && binding >= loosest
@@ -122,7 +122,7 @@ impl Parser<'_> {
         })
     }
 
-    fn signed(&mut self) -> Checked<Expression> {
+    fn signed(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         let sign = match self.spelling(0) {
             "+" => Sign::Plus,
@@ -135,7 +135,7 @@ impl Parser<'_> {
         Ok(self.finish(start, Form::Unary(sign, operand.into())))
     }
 
-    fn power(&mut self) -> Checked<Expression> {
+    fn power(&mut self) -> CompileResult<Expression> {
         let (start, base) = (self.span(), self.postfix()?);
         if !self.eat("**") {
             return Ok(base);
@@ -144,7 +144,7 @@ impl Parser<'_> {
         Ok(self.finish(start, Form::Arithmetic(base.into(), vec![(Operator::Power, exponent)])))
     }
 
-    fn postfix(&mut self) -> Checked<Expression> {
+    fn postfix(&mut self) -> CompileResult<Expression> {
         let (start, depth) = (self.span(), self.depth);
         let mut value = self.atom()?;
         loop {
@@ -163,16 +163,16 @@ impl Parser<'_> {
         }
     }
 
-    fn index(&mut self) -> Checked<Expression> {
+    fn index(&mut self) -> CompileResult<Expression> {
         let index = if self.at(":") { None } else { Some(self.expression()?) };
         match index {
             Some(index) if !self.at(":") => self.expect("]").map(|()| index),
-            _ => Err(Mistake::new(self.span(), "slices are not supported")
+            _ => Err(CompileError::new(self.span(), "slices are not supported")
                 .hint("index one item at a time")),
         }
     }
 
-    fn call(&mut self, callee: Expression) -> Checked<Form> {
+    fn call(&mut self, callee: Expression) -> CompileResult<Form> {
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         while !self.eat(")") {
             if !keywords.is_empty() || (self.at_name() && self.spelling(1) == "=") {
@@ -189,11 +189,11 @@ impl Parser<'_> {
         Ok(Form::Call(Box::new(Call { callee, arguments, keywords })))
     }
 
-    fn atom(&mut self) -> Checked<Expression> {
+    fn atom(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         let form = match (self.kind(), self.spelling(0)) {
-            (Kind::Number, spelling) => Form::Integer(integer(spelling, self.advance())?),
-            (Kind::String, _) => Form::Text(self.strings()?),
+            (TokenKind::Number, spelling) => Form::Integer(integer(spelling, self.advance())?),
+            (TokenKind::String, _) => Form::Text(self.strings()?),
             (_, truth @ ("True" | "False")) => {
                 self.advance();
                 Form::Bool(truth == "True")
@@ -206,7 +206,9 @@ impl Parser<'_> {
             }
             (_, "(") => self.items(Brackets::Tuple, ")")?,
             (_, "[") => self.items(Brackets::List, "]")?,
-            (_, "*") => return Err(Mistake::new(start, "unpacking with `*` is not supported")),
+            (_, "*") => {
+                return Err(CompileError::new(start, "unpacking with `*` is not supported"));
+            }
             _ if self.at_name() => {
                 let name = self.name()?.text;
                 self.names_read.insert(name.clone());
@@ -217,7 +219,7 @@ impl Parser<'_> {
         Ok(self.finish(start, form))
     }
 
-    fn items(&mut self, brackets: Brackets, closer: &str) -> Checked<Form> {
+    fn items(&mut self, brackets: Brackets, closer: &str) -> CompileResult<Form> {
         self.advance();
         let mut items = Vec::new();
         while !self.eat(closer) {
@@ -230,7 +232,7 @@ impl Parser<'_> {
     }
 }
 
-fn integer(spelling: &str, span: Span) -> Checked<u128> {
+fn integer(spelling: &str, span: Span) -> CompileResult<u128> {
     let lower = spelling.to_ascii_lowercase();
     let (radix, grouped) = match lower.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),
@@ -249,19 +251,19 @@ fn integer(spelling: &str, span: Span) -> Checked<u128> {
             }
             _ => "keep to integers: `//` divides, and `math.isqrt` takes a square root".into(),
         };
-        return Err(Mistake::new(span, "floats are not supported").hint(hint));
+        return Err(CompileError::new(span, "floats are not supported").hint(hint));
     }
     let is_well_formed = !digits.is_empty()
         && digits.chars().all(|digit| digit.is_digit(radix))
         && !(grouped.ends_with('_') || grouped.contains("__"));
     if !is_well_formed {
-        return Err(Mistake::new(span, "this is not an integer"));
+        return Err(CompileError::new(span, "this is not an integer"));
     }
     match u128::from_str_radix(&digits, radix) {
         Ok(1..) if radix == 10 && digits.starts_with('0') => {
-            Err(Mistake::new(span, "an integer cannot start with 0"))
+            Err(CompileError::new(span, "an integer cannot start with 0"))
         }
         Ok(value) => Ok(value),
-        Err(_) => Err(Mistake::new(span, "this integer does not fit in 128 bits")),
+        Err(_) => Err(CompileError::new(span, "this integer does not fit in 128 bits")),
     }
 }

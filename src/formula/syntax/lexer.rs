@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use crate::formula::mistake::{Checked, Mistake, Span};
+use crate::formula::error::{CompileError, CompileResult, Span};
 use crate::wording::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     /// A name or a keyword.
     Word,
     Number,
@@ -22,7 +22,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
 }
 
@@ -41,12 +41,12 @@ fn is_word_character(character: char) -> bool {
     character == '_' || (is_stable && character.is_alphanumeric())
 }
 
-pub(super) fn tokenize_module(text: &str) -> Checked<Vec<Token>> {
+pub(super) fn tokenize_module(text: &str) -> CompileResult<Vec<Token>> {
     Lexer { text, at: 0, tokens: Vec::new(), brackets: Vec::new(), indents: vec![""] }.run()
 }
 
 /// Tokenizes an f-string's expression, where lines and indentation mean nothing.
-pub(super) fn tokenize_expression(text: &str, range: Range<usize>) -> Checked<Vec<Token>> {
+pub(super) fn tokenize_expression(text: &str, range: Range<usize>) -> CompileResult<Vec<Token>> {
     let (text, at) = (&text[..range.end], range.start);
     Lexer { text, at, tokens: Vec::new(), brackets: Vec::new(), indents: Vec::new() }.run()
 }
@@ -62,7 +62,7 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    fn run(mut self) -> Checked<Vec<Token>> {
+    fn run(mut self) -> CompileResult<Vec<Token>> {
         let mut line_start = self.at;
         while let Some(first) = self.rest().chars().next() {
             match first {
@@ -83,13 +83,13 @@ impl<'a> Lexer<'a> {
             }
         }
         if let Some(&open) = self.brackets.last() {
-            return Err(Mistake::new(open, "this bracket is never closed"));
+            return Err(CompileError::new(open, "this bracket is never closed"));
         }
         self.end_line();
         for _ in 1..self.indents.len() {
-            self.push(Kind::Dedent, 0);
+            self.push(TokenKind::Dedent, 0);
         }
-        self.push(Kind::End, 0);
+        self.push(TokenKind::End, 0);
         Ok(self.tokens)
     }
 
@@ -105,71 +105,74 @@ impl<'a> Lexer<'a> {
         (self.at..self.at + length).into()
     }
 
-    fn push(&mut self, kind: Kind, length: usize) {
+    fn push(&mut self, kind: TokenKind, length: usize) {
         self.tokens.push(Token { kind, span: self.span(length) });
         self.at += length;
     }
 
     fn is_between_lines(&self) -> bool {
-        !self.indents.is_empty() && self.tokens.last().is_none_or(|last| last.kind == Kind::Newline)
+        !self.indents.is_empty()
+            && self.tokens.last().is_none_or(|last| last.kind == TokenKind::Newline)
     }
 
     fn end_line(&mut self) {
         if !self.indents.is_empty() && self.brackets.is_empty() && !self.is_between_lines() {
-            self.push(Kind::Newline, 0);
+            self.push(TokenKind::Newline, 0);
         }
     }
 
-    fn indent(&mut self, indent: &'a str) -> Checked<()> {
+    fn indent(&mut self, indent: &'a str) -> CompileResult<()> {
         let current = self.indents.last().copied().unwrap_or_default();
         let is_plain = indent.bytes().all(|byte| byte == b' ' || byte == b'\t');
         if let Some(level) = self.indents.iter().position(|&open| open == indent) {
             for _ in self.indents.split_off(level + 1) {
-                self.push(Kind::Dedent, 0);
+                self.push(TokenKind::Dedent, 0);
             }
         } else if is_plain && indent.starts_with(current) {
             self.indents.push(indent);
-            self.push(Kind::Indent, 0);
+            self.push(TokenKind::Indent, 0);
         } else {
-            let mistake =
-                Mistake::new(self.span(0), "this line's indentation matches no block above it");
-            return Err(
-                mistake.hint("indent a block's lines alike, and do not mix tabs and spaces")
+            let error = CompileError::new(
+                self.span(0),
+                "this line's indentation matches no block above it",
             );
+            return Err(error.hint("indent a block's lines alike, and do not mix tabs and spaces"));
         }
         Ok(())
     }
 
-    fn token(&mut self, first: char) -> Checked<()> {
+    fn token(&mut self, first: char) -> CompileResult<()> {
         let (rest, word) = (self.rest(), self.length_while(is_word_character));
         let is_prefix =
             STRING_PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(&rest[..word]));
         if is_prefix && rest[word..].starts_with(['"', '\'']) {
             let length = self.string_length(word)?;
-            self.push(Kind::String, length);
+            self.push(TokenKind::String, length);
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
-            self.push(Kind::Number, self.length_while(|c| c == '.' || is_word_character(c)));
+            self.push(TokenKind::Number, self.length_while(|c| c == '.' || is_word_character(c)));
         } else if word > 0 {
-            self.push(Kind::Word, word);
+            self.push(TokenKind::Word, word);
         } else if let Some(symbol) =
             SYMBOLS.iter().find(|symbol| symbol.starts_with(first) && rest.starts_with(*symbol))
         {
             self.match_bracket(symbol)?;
-            self.push(Kind::Symbol, symbol.len());
+            self.push(TokenKind::Symbol, symbol.len());
         } else {
             let found = quote(first.to_string().as_bytes());
-            let mistake =
-                Mistake::new(self.span(first.len_utf8()), format!("{found} has no meaning here"));
+            let error = CompileError::new(
+                self.span(first.len_utf8()),
+                format!("{found} has no meaning here"),
+            );
             return Err(match first {
-                '!' => mistake.hint("write `not`"),
-                '?' => mistake.hint("write `a if condition else b`"),
-                _ => mistake,
+                '!' => error.hint("write `not`"),
+                '?' => error.hint("write `a if condition else b`"),
+                _ => error,
             });
         }
         Ok(())
     }
 
-    fn match_bracket(&mut self, symbol: &str) -> Checked<()> {
+    fn match_bracket(&mut self, symbol: &str) -> CompileResult<()> {
         let opener = match symbol {
             ")" => "(",
             "]" => "[",
@@ -182,11 +185,14 @@ impl<'a> Lexer<'a> {
         };
         match self.brackets.pop() {
             Some(open) if &self.text[open.range()] == opener => Ok(()),
-            _ => Err(Mistake::new(self.span(1), format!("this `{symbol}` closes no `{opener}`"))),
+            _ => Err(CompileError::new(
+                self.span(1),
+                format!("this `{symbol}` closes no `{opener}`"),
+            )),
         }
     }
 
-    fn string_length(&self, prefix: usize) -> Checked<usize> {
+    fn string_length(&self, prefix: usize) -> CompileResult<usize> {
         let rest = self.rest().as_bytes();
         let quotes = &rest[prefix..][..quotes_length(&rest[prefix..])];
         let mut at = prefix + quotes.len();
@@ -196,7 +202,7 @@ impl<'a> Lexer<'a> {
             }
             at += if rest[at] == b'\\' { 2 } else { 1 };
         }
-        Err(Mistake::new(self.span(prefix + quotes.len()), "this string is never closed"))
+        Err(CompileError::new(self.span(prefix + quotes.len()), "this string is never closed"))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::ast::Name;
-use super::lexer::{Kind, Token};
-use crate::formula::limits::{LONGEST_NAME, MOST_NESTING};
-use crate::formula::mistake::{Checked, Mistake, Span};
+use super::lexer::{Token, TokenKind};
+use crate::formula::error::{CompileError, CompileResult, Span};
+use crate::formula::limits::{MAX_NAME_LEN, MAX_NESTING};
 use crate::wording::quote;
 
 const KEYWORDS: &[&str] = &[
@@ -15,7 +15,7 @@ const KEYWORDS: &[&str] = &[
     "with", "yield",
 ];
 
-pub(super) struct Parser<'a> {
+pub(super) struct SyntaxParser<'a> {
     pub text: &'a str,
     /// The last is `End`.
     pub tokens: Vec<Token>,
@@ -26,7 +26,7 @@ pub(super) struct Parser<'a> {
     pub locals: Vec<HashSet<String>>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> SyntaxParser<'a> {
     pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
         Self { text, tokens, next: 0, depth: 0, names_read: HashSet::new(), locals: Vec::new() }
     }
@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         &self.text[self.token(ahead).span.range()]
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> TokenKind {
         self.token(0).kind
     }
 
@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
 
     pub fn advance(&mut self) -> Span {
         let span = self.span();
-        self.next += usize::from(self.kind() != Kind::End);
+        self.next += usize::from(self.kind() != TokenKind::End);
         span
     }
 
@@ -69,64 +69,69 @@ impl<'a> Parser<'a> {
         found
     }
 
-    pub fn eat_kind(&mut self, kind: Kind) -> bool {
+    pub fn eat_kind(&mut self, kind: TokenKind) -> bool {
         let found = self.kind() == kind;
         self.next += usize::from(found);
         found
     }
 
-    pub fn expect(&mut self, spelling: &str) -> Checked<()> {
+    pub fn expect(&mut self, spelling: &str) -> CompileResult<()> {
         if self.eat(spelling) { Ok(()) } else { Err(self.unexpected(&format!("`{spelling}`"))) }
     }
 
     pub fn at_name(&self) -> bool {
-        self.kind() == Kind::Word && !KEYWORDS.contains(&self.spelling(0))
+        self.kind() == TokenKind::Word && !KEYWORDS.contains(&self.spelling(0))
     }
 
-    pub fn name(&mut self) -> Checked<Name> {
+    pub fn name(&mut self) -> CompileResult<Name> {
         if !self.at_name() {
             return Err(self.unexpected("a name"));
         }
-        if self.spelling(0).len() > LONGEST_NAME {
-            let message = format!("this name is longer than the limit of {LONGEST_NAME} bytes");
-            return Err(Mistake::new(self.span(), message));
+        if self.spelling(0).len() > MAX_NAME_LEN {
+            let message = format!("this name is longer than the limit of {MAX_NAME_LEN} bytes");
+            return Err(CompileError::new(self.span(), message));
         }
         Ok(Name { text: self.spelling(0).into(), span: self.advance() })
     }
 
     /// Goes a level deeper, which the caller undoes.
-    pub fn descend(&mut self) -> Checked<()> {
+    pub fn descend(&mut self) -> CompileResult<()> {
         self.depth += 1;
-        if self.depth > MOST_NESTING {
-            let message = format!("this is nested deeper than the limit of {MOST_NESTING} levels");
-            return Err(Mistake::new(self.span(), message).hint("give some of the parts names"));
+        if self.depth > MAX_NESTING {
+            let message = format!("this is nested deeper than the limit of {MAX_NESTING} levels");
+            return Err(
+                CompileError::new(self.span(), message).hint("give some of the parts names")
+            );
         }
         Ok(())
     }
 
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+    pub fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<T> {
         self.descend()?;
         let result = parse(self);
         self.depth -= 1;
         result
     }
 
-    /// The mistake of finding the next token in place of `expected`.
-    pub fn unexpected(&self, expected: &str) -> Box<Mistake> {
+    /// The error of finding the next token in place of `expected`.
+    pub fn unexpected(&self, expected: &str) -> Box<CompileError> {
         if let Some((what, hint)) = unsupported(self.spelling(0)) {
-            return Mistake::new(self.span(), format!("{what} not supported")).hint(hint);
+            return CompileError::new(self.span(), format!("{what} not supported")).hint(hint);
         }
         let found = match self.kind() {
-            Kind::Newline | Kind::Dedent | Kind::End => "the end of the line".into(),
-            Kind::Indent => "an indented line".into(),
+            TokenKind::Newline | TokenKind::Dedent | TokenKind::End => "the end of the line".into(),
+            TokenKind::Indent => "an indented line".into(),
             _ => quote(self.spelling(0).as_bytes()),
         };
-        let mistake = Mistake::new(self.span(), format!("found {found}, expected {expected}"));
+        let error = CompileError::new(self.span(), format!("found {found}, expected {expected}"));
         match self.spelling(0) {
-            "=" => mistake.hint("to compare, write `==`"),
-            "&" => mistake.hint("for `&&`, write `and`"),
-            "|" => mistake.hint("for `||`, write `or`"),
-            _ => mistake,
+            "=" => error.hint("to compare, write `==`"),
+            "&" => error.hint("for `&&`, write `and`"),
+            "|" => error.hint("for `||`, write `or`"),
+            _ => error,
         }
     }
 }

@@ -3,21 +3,23 @@
 use std::ops::Range;
 
 use super::ast::{Format, Fragment};
-use super::lexer::{Kind, quotes_length, tokenize_expression};
-use super::parser::Parser;
+use super::lexer::{TokenKind, quotes_length, tokenize_expression};
+use super::parser::SyntaxParser;
 use crate::emit::Align;
-use crate::formula::limits::WIDEST_FIELD;
-use crate::formula::mistake::{Checked, Mistake};
+use crate::formula::error::{CompileError, CompileResult};
+use crate::formula::limits::MAX_FORMAT_WIDTH;
 
-impl Parser<'_> {
+impl SyntaxParser<'_> {
     /// Adjacent literals, which make one string.
-    pub(super) fn strings(&mut self) -> Checked<Vec<Fragment>> {
+    pub(super) fn strings(&mut self) -> CompileResult<Vec<Fragment>> {
         let (mut fragments, mut literal) = (Vec::new(), String::new());
-        while self.kind() == Kind::String {
+        while self.kind() == TokenKind::String {
             let (spelling, span) = (self.spelling(0), self.advance());
             let prefix = spelling[..spelling.find(['"', '\'']).unwrap_or(0)].to_ascii_lowercase();
             if prefix.contains('b') {
-                return Err(Mistake::new(span, "bytes are not supported").hint("leave out the `b`"));
+                return Err(
+                    CompileError::new(span, "bytes are not supported").hint("leave out the `b`")
+                );
             }
             let (is_raw, has_fields) = (prefix.contains('r'), prefix.contains('f'));
             let quotes = quotes_length(&spelling.as_bytes()[prefix.len()..]);
@@ -26,7 +28,7 @@ impl Parser<'_> {
                 let rest = &self.text[at..end];
                 at += match first {
                     '\\' if !is_raw => unescape(rest, &mut literal).ok_or_else(|| {
-                        Mistake::new((at..at + 1).into(), "this escape is not supported")
+                        CompileError::new((at..at + 1).into(), "this escape is not supported")
                     })?,
                     '{' | '}' if has_fields && rest[1..].starts_with(first) => {
                         literal.push(first);
@@ -49,21 +51,24 @@ impl Parser<'_> {
     }
 
     /// The field that `range` starts with, and its length.
-    fn field(&mut self, range: Range<usize>) -> Checked<(Fragment, usize)> {
+    fn field(&mut self, range: Range<usize>) -> CompileResult<(Fragment, usize)> {
         let (text, start) = (&self.text[range.clone()], range.start);
         let unmatched = || {
-            Mistake::new((start..start + 1).into(), "this brace has no partner")
+            CompileError::new((start..start + 1).into(), "this brace has no partner")
                 .hint("double it to print it")
         };
         let end = expression_end(text).filter(|_| text.starts_with('{')).ok_or_else(unmatched)?;
         let close = end + text[end..].find('}').ok_or_else(unmatched)?;
 
         let mut inner =
-            Parser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
+            SyntaxParser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
         inner.depth = self.depth;
         let value = inner.expressions()?;
-        if inner.kind() != Kind::End {
-            return Err(Mistake::new(inner.span(), "expected `}` or a width such as `:02` here"));
+        if inner.kind() != TokenKind::End {
+            return Err(CompileError::new(
+                inner.span(),
+                "expected `}` or a width such as `:02` here",
+            ));
         }
         self.names_read.extend(inner.names_read);
 
@@ -71,8 +76,8 @@ impl Parser<'_> {
             "" | ":" => None,
             specification => Some(format(specification).ok_or_else(|| {
                 let span = (start + end..start + close).into();
-                Mistake::new(span, "this format is not supported").hint(format!(
-                    "a format is a fill, an alignment and a width up to {WIDEST_FIELD}, \
+                CompileError::new(span, "this format is not supported").hint(format!(
+                    "a format is a fill, an alignment and a width up to {MAX_FORMAT_WIDTH}, \
                      as in `:02` or `:>5`"
                 ))
             })?),
@@ -121,7 +126,7 @@ fn format(specification: &str) -> Option<Format> {
     let digits = rest.strip_suffix(['d', 's']).unwrap_or(rest);
     let width = if digits.is_empty() { 0 } else { digits.parse().ok()? };
     let (zero, kind) = (digits.starts_with('0'), rest.as_bytes().get(digits.len()).copied());
-    (width <= WIDEST_FIELD && !digits.starts_with('+')).then_some(Format {
+    (width <= MAX_FORMAT_WIDTH && !digits.starts_with('+')).then_some(Format {
         fill,
         align,
         zero,

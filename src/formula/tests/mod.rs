@@ -15,10 +15,10 @@ use walker::{Failure, Outcome};
 type Case = [i128; 3];
 
 /// Batches of cases, one for every plan.
-fn batches(random: &mut Random, shape: Option<&Shape>) -> Vec<Vec<Case>> {
+fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Case>> {
     let mut batch = |bits: u32, signed| {
         let bits = [0, 1, 2].map(|field| {
-            if shape.is_some_and(|shape| shape.fields[field].wide) { bits } else { bits.min(63) }
+            if schema.is_some_and(|schema| schema.fields[field].wide) { bits } else { bits.min(63) }
         });
         (0..8).map(|_| bits.map(|bits| random.value(bits, signed))).collect()
     };
@@ -61,10 +61,10 @@ fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
     let random = &mut Random::new(seed);
     let program = random.program();
     let module =
-        syntax::parse_module(&program).unwrap_or_else(|mistake| panic!("{mistake:?}\n{program}"));
+        syntax::parse_module(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
     let formula = Formula::compile(Source::new("random.py", &program));
     let mut outcomes = Vec::new();
-    for batch in batches(random, formula.as_ref().ok().map(|formula| &formula.shape)) {
+    for batch in batches(random, formula.as_ref().ok().map(|formula| &formula.schema)) {
         let walked: Vec<_> = batch.iter().map(|case| walker::answer(&module, case)).collect();
         for cpu in Cpu::available() {
             let (compiled, refusal) = match &formula {

@@ -1,8 +1,8 @@
 //! Splits conditions that one recipe would seldom meet, such as `x1 == x2 or y1 == y2`.
 
-use super::dice::Dice;
-use super::profile::{Surroundings, Way};
-use super::recipe::{Obstacle, Recipe};
+use super::profile::{DrawContext, Strategy};
+use super::recipe::{Recipe, RecipeError};
+use super::rng::Rng;
 use crate::formula::arithmetic::{Binary, Unary};
 use crate::formula::graph::{Graph, Node, Operation, Range};
 
@@ -10,8 +10,8 @@ use crate::formula::graph::{Graph, Node, Operation, Range};
 const TRIALS: usize = 64;
 const ENOUGH_SUCCESSES: usize = 4;
 /// Splitting stops after so many alternatives, or once the graph is this large.
-const MOST_ALTERNATIVES: usize = 64;
-const MOST_NODES: usize = 10_000;
+const MAX_ALTERNATIVES: usize = 64;
+const MAX_NODES: usize = 10_000;
 
 /// Recipes that between them reach every case within `ranges` that meets the `conditions`.
 pub(super) fn recipes(
@@ -19,8 +19,8 @@ pub(super) fn recipes(
     conditions: &[Node],
     ranges: &[Range],
     is_capped: bool,
-) -> Result<Vec<Recipe>, Obstacle> {
-    Splitter { graph, ranges, is_capped, budget: MOST_ALTERNATIVES }.recipes(conditions)
+) -> Result<Vec<Recipe>, RecipeError> {
+    Splitter { graph, ranges, is_capped, budget: MAX_ALTERNATIVES }.recipes(conditions)
 }
 
 struct Splitter<'a> {
@@ -31,17 +31,17 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    fn recipes(&mut self, conditions: &[Node]) -> Result<Vec<Recipe>, Obstacle> {
+    fn recipes(&mut self, conditions: &[Node]) -> Result<Vec<Recipe>, RecipeError> {
         let whole = Recipe::new(self.graph, conditions, self.ranges.to_vec(), self.is_capped);
-        if self.graph.len() > MOST_NODES {
+        if self.graph.len() > MAX_NODES {
             return whole.map(|recipe| vec![recipe]);
         }
         let conjuncts: Vec<_> =
             conditions.iter().flat_map(|&condition| self.graph.conjuncts(condition)).collect();
         let suspects = match &whole {
             Ok(recipe) => self.seldom_met(recipe, &conjuncts),
-            Err(Obstacle::Contradiction(_)) => Vec::new(),
-            &Err(Obstacle::Unbounded { field, .. }) => (conjuncts.iter().copied())
+            Err(RecipeError::Contradiction(_)) => Vec::new(),
+            &Err(RecipeError::Unbounded { field, .. }) => (conjuncts.iter().copied())
                 .filter(|&conjunct| self.graph.fields_of(conjunct) >> field & 1 != 0)
                 .collect(),
         };
@@ -60,7 +60,7 @@ impl Splitter<'_> {
                 }
                 match self.recipes(&narrowed) {
                     Ok(mut recipes) => parts.append(&mut recipes),
-                    Err(Obstacle::Contradiction(_)) => {}
+                    Err(RecipeError::Contradiction(_)) => {}
                     Err(unbounded) => return whole.map(|recipe| vec![recipe]).or(Err(unbounded)),
                 }
             }
@@ -71,7 +71,7 @@ impl Splitter<'_> {
     /// The `conjuncts` that trial cases fail, the worst first; none if enough of the cases pass.
     fn seldom_met(&self, recipe: &Recipe, conjuncts: &[Node]) -> Vec<Node> {
         let (mut case, mut values) = (vec![0; self.ranges.len()], Vec::new());
-        let (mut failed, mut successes, mut dice) = (Vec::new(), 0, Dice::new(0, 0));
+        let (mut failed, mut successes, mut rng) = (Vec::new(), 0, Rng::new(0, 0));
         for _ in 0..TRIALS {
             for step in &recipe.steps {
                 self.graph.evaluate(&case, &mut values);
@@ -81,8 +81,8 @@ impl Splitter<'_> {
                 } else {
                     step.within(limit(0), limit(1))
                 };
-                let around = Surroundings { low, high, earlier: &[], row: 0, constants: &[] };
-                case[step.field] = step.draw(around, limit, Way::Uniform, &mut dice);
+                let context = DrawContext { low, high, earlier: &[], row: 0, constants: &[] };
+                case[step.field] = step.draw(context, limit, Strategy::Uniform, &mut rng);
             }
             self.graph.evaluate(&case, &mut values);
             let before = failed.len();
@@ -94,8 +94,8 @@ impl Splitter<'_> {
         }
         failed.sort();
         let mut tallies: Vec<_> = failed.chunk_by(|a, b| a == b).collect();
-        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.len()));
-        tallies.into_iter().map(|tally| tally[0]).collect()
+        tallies.sort_by_key(|totals| std::cmp::Reverse(totals.len()));
+        tallies.into_iter().map(|totals| totals[0]).collect()
     }
 }
 

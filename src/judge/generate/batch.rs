@@ -3,28 +3,28 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::dice::{Choices, Dice};
 use super::domain::Domain;
-use super::profile::{Profile, Surroundings, Theme, Way};
+use super::profile::{DrawContext, Profile, Strategy, Theme};
 use super::recipe::Step;
+use super::rng::{Choices, Rng};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::column::{Cases, Column, Lane, ROWS, Storage, with_lane};
 use crate::emit::{Emitter, Template, Text};
 use crate::error::Result;
 use crate::formula::plan::Machine;
-use crate::parse::MOST_FIELDS;
+use crate::parse::MAX_FIELDS;
 
-/// Drawing gives up after a drought of this many candidates, or this many operations on them.
-const LONGEST_DROUGHT: usize = 1 << 22;
-const MOST_FRUITLESS_OPERATIONS: usize = 1 << 29;
-/// A narrow profile gives way to `mixed` this many times sooner.
-const NARROW_HASTE: usize = 16;
+/// Drawing gives up once this many candidates in a row, or operations on them, were in vain.
+const MAX_CONSECUTIVE_REJECTIONS: usize = 1 << 22;
+const MAX_WASTED_OPERATIONS: usize = 1 << 29;
+/// A narrow profile gives strategy to `mixed` this many times sooner.
+const NARROW_PROFILE_DIVISOR: usize = 16;
 /// A step has a least and a greatest value, a modulus and a remainder.
-const MOST_LIMITS: usize = 4;
-/// Each candidate has a cell of dice for every field, and one for its theme.
-const CELLS: u64 = MOST_FIELDS as u64 + 1;
+const MAX_LIMITS: usize = 4;
+/// Each candidate has a cell of the random stream for every field, and one for its theme.
+const CELLS: u64 = MAX_FIELDS as u64 + 1;
 
-pub(super) struct Workbench<'a> {
+pub(super) struct Sampler<'a> {
     domain: &'a Domain<'a>,
     cpu: Cpu,
     /// For each step of each recipe, if it has limits to compute.
@@ -38,7 +38,7 @@ pub(super) struct Workbench<'a> {
     kept: Vec<Column>,
 }
 
-impl<'a> Workbench<'a> {
+impl<'a> Sampler<'a> {
     pub fn new(domain: &'a Domain, template: &Template, cpu: Cpu) -> Self {
         let (fields, magnitude) = (domain.ranges.len(), domain.magnitude());
         let mut candidates = Cases::new(fields);
@@ -57,7 +57,7 @@ impl<'a> Workbench<'a> {
             emitter: Emitter::new(template, cpu),
             drawn: vec![[0; ROWS]; fields],
             candidates,
-            computed: vec![Column::new(); MOST_LIMITS],
+            computed: vec![Column::new(); MAX_LIMITS],
             kept: vec![Column::new(); fields],
         }
     }
@@ -66,24 +66,25 @@ impl<'a> Workbench<'a> {
     pub fn draw(
         &mut self,
         mut profile: Profile,
-        dice: &Dice,
+        rng: &Rng,
         mut wanted: usize,
         text: &mut Text,
     ) -> Result<()> {
-        let patience = LONGEST_DROUGHT.min(MOST_FRUITLESS_OPERATIONS / self.domain.graph.len());
-        let (mut first, mut drought) = (0, 0);
+        let patience =
+            MAX_CONSECUTIVE_REJECTIONS.min(MAX_WASTED_OPERATIONS / self.domain.graph.len());
+        let (mut first, mut rejections) = (0, 0);
         while wanted > 0 {
             let width = self.candidates.columns[0].width();
-            with_lane!(width, T => self.draw_candidates::<T>(profile, dice, first));
+            with_lane!(width, T => self.draw_candidates::<T>(profile, rng, first));
             let kept = self.keep(ROWS, wanted, Some(text));
             wanted -= kept;
             first += ROWS as u64;
-            drought = if kept > 0 { 0 } else { drought + ROWS };
+            rejections = if kept > 0 { 0 } else { rejections + ROWS };
             let is_narrow = matches!(profile, Profile::Small | Profile::Edges);
-            if is_narrow && drought >= patience / NARROW_HASTE {
-                (profile, drought) = (Profile::Mixed, 0);
-            } else if drought >= patience {
-                let search = format!("none of {drought} random cases");
+            if is_narrow && rejections >= patience / NARROW_PROFILE_DIVISOR {
+                (profile, rejections) = (Profile::Mixed, 0);
+            } else if rejections >= patience {
+                let search = format!("none of {rejections} random cases");
                 let hint = "if valid cases are rare, --profile mixed may find them";
                 let hint = (profile == Profile::Uniform).then_some(hint);
                 return Err(self.domain.unmet(self.last_candidates(ROWS), &search, hint));
@@ -111,9 +112,9 @@ impl<'a> Workbench<'a> {
     }
 
     /// A chunk of mixed candidates, valid or not.
-    pub fn survey(&mut self, dice: &Dice) -> impl Iterator<Item = Vec<i128>> {
+    pub fn survey(&mut self, rng: &Rng) -> impl Iterator<Item = Vec<i128>> {
         with_lane!(self.candidates.columns[0].width(), T => {
-            self.draw_candidates::<T>(Profile::Mixed, dice, 0);
+            self.draw_candidates::<T>(Profile::Mixed, rng, 0);
         });
         self.last_candidates(ROWS)
     }
@@ -123,13 +124,13 @@ impl<'a> Workbench<'a> {
     }
 
     /// Knowing that the limits fit in `T` spares most of the arithmetic on 128 bits.
-    fn draw_candidates<T: Lane>(&mut self, profile: Profile, dice: &Dice, first: u64) {
+    fn draw_candidates<T: Lane>(&mut self, profile: Profile, rng: &Rng, first: u64) {
         let Self { domain, cpu, machines, drawn, candidates, computed, .. } = self;
         let cell =
-            |row: usize, place: usize| dice.for_cell((first + row as u64) * CELLS + place as u64);
-        let mut case_dice: [Dice; ROWS] = from_fn(|row| cell(row, MOST_FIELDS));
+            |row: usize, place: usize| rng.for_cell((first + row as u64) * CELLS + place as u64);
+        let mut case_rngs: [Rng; ROWS] = from_fn(|row| cell(row, MAX_FIELDS));
         let picks: [(Theme, usize); ROWS] = from_fn(|row| {
-            let mut choices = Choices(case_dice[row].roll());
+            let mut choices = Choices(case_rngs[row].next_u64());
             (choices.pick(profile.themes()), choices.below(domain.recipes.len()))
         });
         for (recipe, (steps, machines)) in domain.recipes.iter().zip(machines).enumerate() {
@@ -140,22 +141,23 @@ impl<'a> Workbench<'a> {
                 if let Some(machine) = machine {
                     machine.run(candidates, computed);
                 }
-                let (values, computed) = (&mut values[0], &computed[..MOST_LIMITS]);
+                let (values, computed) = (&mut values[0], &computed[..MAX_LIMITS]);
                 let [lows, highs] = limits_by_row::<T>(step, computed);
-                let way_of = |row: usize| Choices(case_dice[row].roll()).pick(picks[row].0);
-                for_each_by_way(
+                let strategy_of =
+                    |row: usize| Choices(case_rngs[row].next_u64()).pick(picks[row].0);
+                for_each_by_strategy(
                     *cpu,
                     profile,
                     (0..ROWS).filter(is_own),
-                    way_of,
+                    strategy_of,
                     #[inline(always)]
-                    |row, way| {
+                    |row, strategy| {
                         let (low, high) = (lows[row].wide(), highs[row].wide());
-                        let around = Surroundings { low, high, earlier, row, constants };
+                        let context = DrawContext { low, high, earlier, row, constants };
                         values[row] = step.draw(
-                            around,
+                            context,
                             |index| computed[index].get(row),
-                            way,
+                            strategy,
                             &mut cell(row, step.field),
                         );
                     },
@@ -210,28 +212,28 @@ fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
     }
 }
 
-/// Rows that are drawn in one way take their turn together, which spares mispredicted branches.
+/// Rows that are drawn in one strategy take their turn together, which spares mispredicted branches.
 #[inline(always)]
-fn for_each_by_way(
+fn for_each_by_strategy(
     cpu: Cpu,
     profile: Profile,
     rows: impl Iterator<Item = usize>,
-    mut way_of: impl FnMut(usize) -> Way,
-    mut draw: impl FnMut(usize, Way),
+    mut strategy_of: impl FnMut(usize) -> Strategy,
+    mut draw: impl FnMut(usize, Strategy),
 ) {
     if profile == Profile::Uniform {
         for row in rows {
-            draw(row, Way::Uniform);
+            draw(row, Strategy::Uniform);
         }
         return;
     }
-    let mut ways = [u8::MAX; ROWS];
-    rows.for_each(|row| ways[row] = way_of(row) as u8);
-    for &way in &Way::ALL {
-        for (index, ways) in ways.as_chunks().0.iter().enumerate() {
-            let mut bits = on_cpu!(cpu, isa => isa.matches(ways, way as u8));
+    let mut strategies = [u8::MAX; ROWS];
+    rows.for_each(|row| strategies[row] = strategy_of(row) as u8);
+    for &strategy in &Strategy::ALL {
+        for (index, strategies) in strategies.as_chunks().0.iter().enumerate() {
+            let mut bits = on_cpu!(cpu, isa => isa.matches(strategies, strategy as u8));
             while bits != 0 {
-                draw(64 * index + bits.trailing_zeros() as usize, way);
+                draw(64 * index + bits.trailing_zeros() as usize, strategy);
                 bits &= bits - 1;
             }
         }

@@ -8,10 +8,10 @@ use crate::formula::arithmetic::{Binary, Unary};
 use crate::formula::graph::{End, Graph, Node, Operation, Range};
 
 /// How far to look into expressions and into alternatives.
-const MOST_DEPTH: usize = 32;
-const MOST_ALTERNATIONS: usize = 2;
+const MAX_DEPTH: usize = 32;
+const MAX_ALTERNATIONS: usize = 2;
 /// Of the bounds from one comparison.
-const MOST_BOUNDS: usize = 256;
+const MAX_BOUNDS: usize = 256;
 
 /// A limit on a field, in terms of other fields.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub(super) fn bounds_of(graph: &mut Graph, condition: Node, alternations: usize)
                     isolate(graph, b, End::High, a, 0, &mut found);
                 }
             }
-            Operation::Binary(Binary::Or, _) if alternations < MOST_ALTERNATIONS => {
+            Operation::Binary(Binary::Or, _) if alternations < MAX_ALTERNATIONS => {
                 let alternatives = graph.disjuncts(conjunct);
                 let each: Vec<_> = alternatives
                     .into_iter()
@@ -89,7 +89,7 @@ fn loosest(graph: &mut Graph, these: &[Bound], those: &[Bound]) -> Vec<Bound> {
             ..*this
         })
     };
-    these.iter().take(MOST_BOUNDS).filter_map(loosen).collect()
+    these.iter().take(MAX_BOUNDS).filter_map(loosen).collect()
 }
 
 /// Given that `node` does not pass `limit` at that end, bounds the fields in it.
@@ -103,8 +103,8 @@ fn isolate(
 ) {
     use Binary::*;
     if graph.fields_of(node) & !graph.fields_of(limit) == 0
-        || depth > MOST_DEPTH
-        || found.len() >= MOST_BOUNDS
+        || depth > MAX_DEPTH
+        || found.len() >= MAX_BOUNDS
     {
         return;
     }
@@ -255,7 +255,7 @@ impl Projection<'_> {
         // Bounds go in circles, and the second time round this will do.
         self.known.insert((node, end), extreme);
         match *self.graph.operation(node) {
-            _ if depth > 4 * MOST_DEPTH || range.bits() > 125 => {}
+            _ if depth > 4 * MAX_DEPTH || range.bits() > 125 => {}
             Operation::Field(field) => {
                 for bound in
                     self.bounds.iter().filter(|bound| (bound.field, bound.end) == (field, end))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::alternatives::recipes;
-use super::recipe::{Obstacle, Step};
+use super::recipe::{RecipeError, Step};
 use crate::column::Magnitude;
 use crate::error::{Error, Result};
 use crate::formula::arithmetic::Binary;
@@ -36,17 +36,16 @@ impl<'p> Domain<'p> {
         let conditions = formula.conditions();
         let cap = |range: Range| max.map_or(range, |max| range.from(-max).up_to(max));
         let capped: Vec<_> = formula.field_ranges().into_iter().map(cap).collect();
-        let recipes =
-            recipes(&mut graph, &conditions, &capped, max.is_some()).map_err(|obstacle| {
-                match obstacle {
-                    Obstacle::Contradiction(index) => {
-                        unmet(formula, checks[index], "no case", max, None)
-                    }
-                    Obstacle::Unbounded { field, has_low, has_high } => {
-                        unbounded(&formula.shape.fields[field].name, has_low, has_high)
-                    }
+        let recipes = recipes(&mut graph, &conditions, &capped, max.is_some()).map_err(
+            |error| match error {
+                RecipeError::Contradiction(index) => {
+                    unmet(formula, checks[index], "no case", max, None)
                 }
-            })?;
+                RecipeError::Unbounded { field, has_low, has_high } => {
+                    unbounded(&formula.schema.fields[field].name, has_low, has_high)
+                }
+            },
+        )?;
         let span = |field: usize| {
             let ranges = recipes.iter().map(|recipe| recipe.ranges[field]);
             ranges.reduce(Range::join)
@@ -134,9 +133,9 @@ fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
 }
 
 fn unlike_sentinel(formula: &Formula, graph: &mut Graph) -> Node {
-    let numbers = formula.shape.sentinel.as_ref().and_then(|sentinel| sentinel.numbers.as_ref());
+    let numbers = formula.schema.sentinel.as_ref().and_then(|sentinel| sentinel.numbers.as_ref());
     let Some(numbers) = numbers.filter(|numbers| {
-        [formula.shape.lines[0].len(), formula.shape.fields.len()].contains(&numbers.len())
+        [formula.schema.lines[0].len(), formula.schema.fields.len()].contains(&numbers.len())
     }) else {
         return Node::TRUE;
     };

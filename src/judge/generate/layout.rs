@@ -1,10 +1,10 @@
 //! How cases are laid out in a generated input.
 
-use crate::parse::{Framing, Shape};
+use crate::parse::{Framing, Schema};
 
 const CASES_WITHOUT_LIMIT: u64 = 1000;
 
-impl Shape {
+impl Schema {
     /// The most cases that a contest's test holds, or a usual number if there is no limit.
     pub(crate) fn cases_per_test(&self) -> u64 {
         if self.framing == Some(Framing::Single) {

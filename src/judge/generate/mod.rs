@@ -1,4 +1,4 @@
-//! Writes valid cases. Batches of a fixed size, each with dice of its own, go through the pipeline,
+//! Writes valid cases. Batches of a fixed size, each with its own random stream, go through the pipeline,
 //! so the bytes do not depend on the threads.
 //!
 //! Users store seeds: what `uniform` and `exhaustive` write for a problem file must never change.
@@ -6,12 +6,12 @@
 mod alternatives;
 mod batch;
 mod bounds;
-mod dice;
 mod domain;
 mod layout;
 mod pattern;
 mod profile;
 mod recipe;
+mod rng;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -22,19 +22,19 @@ use crate::column::ROWS;
 use crate::emit::{Emitter, Part, Template, Text};
 use crate::error::{Error, Result};
 use crate::output::write_block;
-use crate::parse::Shape;
+use crate::parse::Schema;
 use crate::pipeline::Tuning;
 use crate::pipeline::threads::{self, Job, Supply};
 use crate::problem::Problem;
-use batch::Workbench;
-pub(crate) use dice::Dice;
+use batch::Sampler;
 pub(crate) use domain::Domain;
 pub(crate) use profile::Profile;
+pub(crate) use rng::Rng;
 
 const BATCH: u64 = 4096;
 const SURVEYED_CHUNKS: u64 = 4;
 /// The most combinations that `exhaustive` goes through.
-const LARGEST_BOX: u64 = 1_000_000_000;
+const MAX_COMBINATIONS: u64 = 1_000_000_000;
 
 /// Which cases to write.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ pub(crate) struct Order {
 
 pub(crate) struct Generator<'p> {
     pub domain: Domain<'p>,
-    pub shape: &'p Shape,
+    pub schema: &'p Schema,
     /// Has the cases added to it as they are written.
     pub meter: Option<&'p AtomicU64>,
     template: Template,
@@ -57,13 +57,13 @@ pub(crate) struct Generator<'p> {
 
 impl<'p> Generator<'p> {
     pub fn new(problem: &'p Problem, max: Option<i128>, tuning: Tuning) -> Result<Self> {
-        let (shape, domain) = (&problem.shape, Domain::new(problem.formula()?, max)?);
-        let parts = (0..shape.fields.len()).flat_map(|field| {
-            [Part::number(field), Part::Literal(shape.separator_after(field).into())]
+        let (schema, domain) = (&problem.schema, Domain::new(problem.formula()?, max)?);
+        let parts = (0..schema.fields.len()).flat_map(|field| {
+            [Part::number(field), Part::Literal(schema.separator_after(field).into())]
         });
         Ok(Self {
             domain,
-            shape,
+            schema,
             meter: None,
             template: parts.collect(),
             tuning,
@@ -73,7 +73,7 @@ impl<'p> Generator<'p> {
 
     /// Writes a whole input. Nothing is written if the first cases cannot be found.
     pub fn write_input(&self, order: Order, mut output: impl Write + Send) -> Result<()> {
-        let [mut opening, closing] = self.shape.frame(order.cases);
+        let [mut opening, closing] = self.schema.frame(order.cases);
         self.run(order, true, |batch| {
             write_block(&mut output, std::mem::take(&mut opening).as_bytes())?;
             write_block(&mut output, batch.text.as_bytes())
@@ -92,15 +92,15 @@ impl<'p> Generator<'p> {
         let lines = self.lines(order)?;
         let values: Vec<_> =
             String::from_utf8_lossy(&lines).split_ascii_whitespace().flat_map(str::parse).collect();
-        Ok(values.chunks(self.shape.fields.len()).map(<[_]>::to_vec).collect())
+        Ok(values.chunks(self.schema.fields.len()).map(<[_]>::to_vec).collect())
     }
 
     /// Describes a case that meets every `assert` and yet has no answer, if a few draws find one.
     pub fn unanswerable_case(&self) -> Option<String> {
         let (formula, mut values) = (self.domain.formula, Vec::new());
-        let mut workbench = Workbench::new(&self.domain, &self.template, self.cpu);
+        let mut sampler = Sampler::new(&self.domain, &self.template, self.cpu);
         (0..SURVEYED_CHUNKS).find_map(|chunk| {
-            workbench.survey(&Dice::new(0, chunk)).find_map(|case| {
+            sampler.survey(&Rng::new(0, chunk)).find_map(|case| {
                 formula.graph.evaluate(&case, &mut values);
                 let check =
                     formula.failed_check(&values, true).filter(|check| !check.is_assert())?;
@@ -119,22 +119,22 @@ impl<'p> Generator<'p> {
         if count > 0 {
             return Ok(count);
         }
-        let mut workbench = Workbench::new(&self.domain, &self.template, self.cpu);
+        let mut sampler = Sampler::new(&self.domain, &self.template, self.cpu);
         let size = self.box_size()?;
-        workbench.enumerate(size.saturating_sub(ROWS as u64)..size, None);
-        Err(self.domain.unmet(workbench.last_candidates(ROWS), "no case", None))
+        sampler.enumerate(size.saturating_sub(ROWS as u64)..size, None);
+        Err(self.domain.unmet(sampler.last_candidates(ROWS), "no case", None))
     }
 
     fn box_size(&self) -> Result<u64> {
         let sizes =
             self.domain.ranges.iter().map(|range| range.high.abs_diff(range.low).saturating_add(1));
         match sizes.clone().fold(1, u128::saturating_mul).try_into() {
-            Ok(size @ ..=LARGEST_BOX) => Ok(size),
+            Ok(size @ ..=MAX_COMBINATIONS) => Ok(size),
             _ => Err(Error::usage(format!(
                 "too many cases to list: the fields have about 10^{:.0} combinations, \
                  and the limit is 10^{}; lower --max",
                 sizes.map(|size| (size as f64).log10()).sum::<f64>().ceil(),
-                LARGEST_BOX.ilog10(),
+                MAX_COMBINATIONS.ilog10(),
             ))),
         }
     }
@@ -157,7 +157,7 @@ impl<'p> Generator<'p> {
                 Supply::Filled(BATCH as usize * self.template.longest() / 2)
             })
         };
-        let commit = |batch: &mut Batch, _: &mut Workbench| {
+        let commit = |batch: &mut Batch, _: &mut Sampler| {
             batch.failure.take().map_or_else(|| deliver(batch), Err)?;
             self.meter.inspect(|meter| _ = meter.fetch_add(batch.cases, Relaxed));
             Ok(ControlFlow::Continue(()))
@@ -188,7 +188,7 @@ struct Batch {
 
 impl<'a> Job for Batches<'a> {
     type Parcel = Batch;
-    type Scratch = Workbench<'a>;
+    type Scratch = Sampler<'a>;
 
     fn parcel(&self) -> Batch {
         let text =
@@ -196,24 +196,20 @@ impl<'a> Job for Batches<'a> {
         Batch { places: 0..0, cases: 0, text, failure: None }
     }
 
-    fn scratch(&self) -> Workbench<'a> {
+    fn scratch(&self) -> Sampler<'a> {
         let Generator { domain, template, cpu, .. } = self.generator;
-        Workbench::new(domain, template, *cpu)
+        Sampler::new(domain, template, *cpu)
     }
 
-    fn work(
-        &self,
-        Batch { places, cases, text, failure }: &mut Batch,
-        workbench: &mut Workbench<'a>,
-    ) {
+    fn work(&self, Batch { places, cases, text, failure }: &mut Batch, sampler: &mut Sampler<'a>) {
         let Order { profile, seed, .. } = self.order;
         text.clear();
         if profile == Profile::Exhaustive {
-            *cases = workbench.enumerate(places.clone(), self.prints.then_some(text)) as u64;
+            *cases = sampler.enumerate(places.clone(), self.prints.then_some(text)) as u64;
         } else {
             *cases = places.end - places.start;
-            *failure = workbench
-                .draw(profile, &Dice::new(seed, places.start / BATCH), *cases as usize, text)
+            *failure = sampler
+                .draw(profile, &Rng::new(seed, places.start / BATCH), *cases as usize, text)
                 .err();
         }
     }

@@ -5,7 +5,7 @@ use crate::formula::arithmetic::Binary;
 use crate::formula::graph::{Graph, Node, Operation};
 
 /// Of the terms of a sum, so many are looked at.
-const MOST_TERMS: usize = 256;
+const MAX_TERMS: usize = 256;
 
 #[derive(Clone, Default)]
 pub(super) struct Pattern {
@@ -80,7 +80,7 @@ fn without_modulus(graph: &mut Graph, node: Node) -> (Node, Option<Node>) {
 fn solve_sum(graph: &mut Graph, sum: Node, total: Node) -> Vec<(usize, Node)> {
     use Binary::{Add, Subtract};
     let (mut solutions, mut pending) = (Vec::new(), vec![(sum, total)]);
-    for _ in 0..MOST_TERMS {
+    for _ in 0..MAX_TERMS {
         let Some((term, value)) = pending.pop() else { break };
         match *graph.operation(graph.unbounded(term)) {
             Operation::Field(field) => solutions.push((field, value)),

@@ -1,6 +1,6 @@
 //! Which values a generator favours.
 
-use super::dice::{Choices, Dice};
+use super::rng::{Choices, Rng};
 use crate::column::{ROWS, bits_of};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -18,9 +18,9 @@ pub(crate) enum Profile {
     Exhaustive,
 }
 
-/// A way to draw one value.
+/// A strategy to draw one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
+pub(super) enum Strategy {
     Uniform,
     /// Each length in bits is as likely.
     Length,
@@ -40,17 +40,17 @@ pub(super) enum Way {
     Relative,
 }
 
-use Way::*;
+use Strategy::*;
 
-impl Way {
+impl Strategy {
     pub const ALL: [Self; 12] = [
         Uniform, Length, Small, Bottom, Top, PowerOfTwo, PowerOfTen, Square, Constant, Neighbour,
         Difference, Relative,
     ];
 }
 
-/// The ways that the fields of one case choose from.
-pub(super) type Theme = &'static [Way];
+/// The strategies that the fields of one case choose from.
+pub(super) type Theme = &'static [Strategy];
 
 const EDGE_THEMES: [Theme; 6] = [
     &[Bottom, Top],
@@ -99,7 +99,7 @@ impl Profile {
 }
 
 /// What a value may be drawn from.
-pub(super) struct Surroundings<'a> {
+pub(super) struct DrawContext<'a> {
     pub low: i128,
     pub high: i128,
     /// The fields drawn before it, of which this case has `row`.
@@ -108,32 +108,32 @@ pub(super) struct Surroundings<'a> {
     pub constants: &'a [i128],
 }
 
-impl Surroundings<'_> {
+impl DrawContext<'_> {
     #[inline(always)]
-    pub fn draw(&self, way: Way, dice: &mut Dice) -> i128 {
+    pub fn draw(&self, strategy: Strategy, rng: &mut Rng) -> i128 {
         let &Self { low, high, earlier, row, constants } = self;
-        if way == Uniform {
-            return dice.between(low, high);
+        if strategy == Uniform {
+            return rng.between(low, high);
         }
-        let choices = &mut Choices(dice.roll());
+        let choices = &mut Choices(rng.next_u64());
         let nudge = choices.pick(&NUDGES);
-        // Few ways need these, so they are worked out on demand.
+        // Few strategies need these, so they are worked out on demand.
         let bits = || bits_of(low).max(bits_of(high)).max(1) as usize;
         let is_negative = choices.below(2) == 0;
         let signed =
             |value: i128| if (low < 0) & ((high <= 0) | is_negative) { -value } else { value };
         let mut of_length = |length: usize| {
-            dice.between((1u128 << length >> 1) as i128, i128::MAX >> (127 - length))
+            rng.between((1u128 << length >> 1) as i128, i128::MAX >> (127 - length))
         };
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
         // Wraps an index below `2 * count` without dividing.
         let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row];
-        let value = match way {
+        let value = match strategy {
             Length => signed(of_length(choices.below(bits() + 1))),
             Small => {
                 let (centre, radius) = (0.clamp(low, high), choices.pick(&SMALL_RADII));
-                return dice.between(
+                return rng.between(
                     centre.saturating_sub(radius).max(low),
                     centre.saturating_add(radius).min(high),
                 );
@@ -172,8 +172,8 @@ impl Surroundings<'_> {
                 ];
                 choices.pick(&relatives).wrapping_add(nudge)
             }
-            _ => return dice.between(low, high),
+            _ => return rng.between(low, high),
         };
-        if (low..=high).contains(&value) { value } else { dice.between(low, high) }
+        if (low..=high).contains(&value) { value } else { rng.between(low, high) }
     }
 }

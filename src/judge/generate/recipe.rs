@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use super::bounds::{Bound, Projection, bounds_of};
-use super::dice::{Choices, Dice};
 use super::pattern::{Pattern, patterns};
-use super::profile::{Surroundings, Way};
+use super::profile::{DrawContext, Strategy};
+use super::rng::{Choices, Rng};
 use crate::formula::graph::{End, Graph, Node, Range};
 
 /// Bounds that chase each other, as in `a < b < a`, are left to the checks after this many rounds.
-const MOST_ROUNDS: usize = 70;
+const MAX_ROUNDS: usize = 70;
 /// The graph stops growing by bounds here.
-const MOST_NODES: usize = 100_000;
+const MAX_NODES: usize = 100_000;
 
 pub(super) struct Recipe {
     /// Every case that meets the conditions lies within them.
@@ -33,7 +33,7 @@ pub(super) struct Step {
 
 /// Why there is no recipe.
 #[derive(Clone, Copy)]
-pub(super) enum Obstacle {
+pub(super) enum RecipeError {
     /// The condition at this index contradicts the others.
     Contradiction(usize),
     Unbounded {
@@ -50,10 +50,10 @@ impl Recipe {
         conditions: &[Node],
         ranges: Vec<Range>,
         is_capped: bool,
-    ) -> Result<Self, Obstacle> {
+    ) -> Result<Self, RecipeError> {
         let (mut bounds, mut origins, mut conjuncts) = (Vec::new(), Vec::new(), Vec::new());
         for (index, &condition) in conditions.iter().enumerate() {
-            if graph.len() < MOST_NODES {
+            if graph.len() < MAX_NODES {
                 bounds.append(&mut bounds_of(graph, condition, 0));
                 origins.resize(bounds.len(), index);
                 conjuncts.append(&mut graph.conjuncts(condition));
@@ -61,15 +61,15 @@ impl Recipe {
         }
         let mut is_bounded = vec![[is_capped; 2]; ranges.len()];
         let ranges = settle(graph, &bounds, ranges, &mut is_bounded)
-            .map_err(|bound| Obstacle::Contradiction(origins[bound]))?;
+            .map_err(|bound| RecipeError::Contradiction(origins[bound]))?;
         let (_, outcomes) = graph.specialise(ranges.clone(), conditions);
         if let Some(index) = outcomes.iter().position(|&outcome| outcome == Node::FALSE) {
-            return Err(Obstacle::Contradiction(index));
+            return Err(RecipeError::Contradiction(index));
         }
         // A field may seem bounded only because it is compared with one that is not.
         if let Some(field) = is_bounded.iter().rposition(|ends| ends.contains(&false)) {
             let [has_low, has_high] = is_bounded[field];
-            return Err(Obstacle::Unbounded { field, has_low, has_high });
+            return Err(RecipeError::Unbounded { field, has_low, has_high });
         }
         Ok(Self { steps: steps(graph, &conjuncts, &bounds, &ranges), ranges })
     }
@@ -84,7 +84,7 @@ fn settle(
     is_bounded: &mut [[bool; 2]],
 ) -> Result<Vec<Range>, usize> {
     let limits: Vec<_> = bounds.iter().map(|bound| bound.limit).collect();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let before = ranges.clone();
         let (narrowed, limits) = graph.specialise(ranges.clone(), &limits);
         for (index, (&Bound { field, end, .. }, limit)) in bounds.iter().zip(limits).enumerate() {
@@ -142,39 +142,39 @@ impl Step {
         self.range.from(low).up_to(high)
     }
 
-    /// `around` is [`within`](Self::within) the limits, and `limit` gives the value of each.
+    /// `context` is [`within`](Self::within) the limits, and `limit` gives the value of each.
     #[inline(always)]
     pub fn draw(
         &self,
-        around: Surroundings,
+        context: DrawContext,
         limit: impl Fn(usize) -> i128,
-        way: Way,
-        dice: &mut Dice,
+        strategy: Strategy,
+        rng: &mut Rng,
     ) -> i128 {
         if !self.choices.is_empty() {
-            Choices(dice.roll()).pick(&self.choices).clamp(self.range.low, self.range.high)
+            Choices(rng.next_u64()).pick(&self.choices).clamp(self.range.low, self.range.high)
         } else if self.has_stride {
-            draw_in_stride(around, [limit(2), limit(3)], way, dice)
+            draw_in_stride(context, [limit(2), limit(3)], strategy, rng)
         } else {
-            around.draw(way, dice)
+            context.draw(strategy, rng)
         }
     }
 }
 
 /// Draws a value that leaves that remainder, if there is one within the limits.
 fn draw_in_stride(
-    around: Surroundings,
+    context: DrawContext,
     [modulus, remainder]: [i128; 2],
-    way: Way,
-    dice: &mut Dice,
+    strategy: Strategy,
+    rng: &mut Rng,
 ) -> i128 {
-    let (low, high, modulus) = (around.low, around.high, modulus.saturating_abs().max(1));
+    let (low, high, modulus) = (context.low, context.high, modulus.saturating_abs().max(1));
     let excess = |value: i128| {
         (value.rem_euclid(modulus) - remainder.rem_euclid(modulus)).rem_euclid(modulus)
     };
     let first = low.saturating_add((modulus - excess(low)) % modulus).min(high);
     // Each such value stands for itself and those up to the next.
     let end = high.saturating_add(modulus - 1 - excess(high)).max(first);
-    let value = Surroundings { low: first, high: end, ..around }.draw(way, dice);
+    let value = DrawContext { low: first, high: end, ..context }.draw(strategy, rng);
     value.saturating_sub(excess(value)).clamp(low, high)
 }

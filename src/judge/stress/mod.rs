@@ -20,7 +20,7 @@ use schedule::Schedule;
 /// Output beyond the longest right one and this much more is endless.
 const OUTPUT_SLACK: u64 = 16 << 20;
 const SHRINKING_TIME: Duration = Duration::from_secs(15);
-const SHORTEST_TIMEOUT: Duration = Duration::from_millis(100);
+const MIN_TIMEOUT: Duration = Duration::from_millis(100);
 
 type Case = Vec<i128>;
 
@@ -46,11 +46,11 @@ impl fmt::Display for Symptom {
     }
 }
 
-pub(crate) struct Failure {
+pub(crate) struct Counterexample {
     pub cases: Vec<Case>,
     pub symptom: Symptom,
     /// The last lines of the command's stderr.
-    pub last_words: Vec<String>,
+    pub stderr_tail: Vec<String>,
 }
 
 pub(crate) struct Stress<'a> {
@@ -73,7 +73,7 @@ impl<'a> Stress<'a> {
         seed: u64,
         time: Duration,
         tick: impl Fn(Duration),
-    ) -> Result<Option<Failure>> {
+    ) -> Result<Option<Counterexample>> {
         let (started, mut schedule) = (Instant::now(), Schedule::new(self.generator, seed));
         loop {
             let failure = self.attempt(schedule.next_test()?)?;
@@ -85,13 +85,13 @@ impl<'a> Stress<'a> {
     }
 
     /// The least input found that fails as `failure` does.
-    pub fn shrink(&mut self, failure: Failure) -> Result<Failure> {
+    pub fn shrink(&mut self, failure: Counterexample) -> Result<Counterexample> {
         let (deadline, timeout) = (Instant::now() + SHRINKING_TIME, self.runner.timeout);
         if matches!(failure.symptom, Symptom::TimeOut(_)) {
             // Waiting out every attempt would leave time for few, so only the result is waited out.
             let usual =
                 if self.quickest_run < timeout { self.quickest_run } else { Duration::ZERO };
-            self.runner.timeout = usual.saturating_mul(5).max(SHORTEST_TIMEOUT).min(timeout);
+            self.runner.timeout = usual.saturating_mul(5).max(MIN_TIMEOUT).min(timeout);
             let hasty = self.shrink_until(&failure, deadline - SHRINKING_TIME / 2);
             self.runner.timeout = timeout;
             if let Some(hasty) = hasty?
@@ -103,7 +103,11 @@ impl<'a> Stress<'a> {
         Ok(self.shrink_until(&failure, deadline)?.unwrap_or(failure))
     }
 
-    fn shrink_until(&mut self, failure: &Failure, deadline: Instant) -> Result<Option<Failure>> {
+    fn shrink_until(
+        &mut self,
+        failure: &Counterexample,
+        deadline: Instant,
+    ) -> Result<Option<Counterexample>> {
         let suspect = match &failure.symptom {
             Symptom::WrongAnswer(verdict) => {
                 verdict.first_wrong.as_ref().map(|wrong| wrong.number as usize - 1)
@@ -120,8 +124,8 @@ impl<'a> Stress<'a> {
         Ok(least)
     }
 
-    fn attempt(&mut self, cases: Vec<Case>) -> Result<Option<Failure>> {
-        let (text, mut file) = (self.generator.shape.input_of(&cases), scratch_file()?);
+    fn attempt(&mut self, cases: Vec<Case>) -> Result<Option<Counterexample>> {
+        let (text, mut file) = (self.generator.schema.input_of(&cases), scratch_file()?);
         write_block(&mut file, text.as_bytes())?;
         let longest_output = (cases.len() * self.solver.problem.template.longest()) as u64;
         let run = self.runner.run(&file, longest_output + OUTPUT_SLACK)?;
@@ -140,6 +144,6 @@ impl<'a> Stress<'a> {
                 Symptom::WrongAnswer(verdict)
             }
         };
-        Ok(Some(Failure { cases, symptom, last_words: run.last_words }))
+        Ok(Some(Counterexample { cases, symptom, stderr_tail: run.stderr_tail }))
     }
 }

@@ -7,10 +7,10 @@ use super::Case;
 use crate::error::Result;
 use crate::formula::arithmetic::{Binary, Unary};
 use crate::formula::graph::{Node, Operation};
-use crate::judge::generate::{Dice, Generator, Order, Profile};
+use crate::judge::generate::{Generator, Order, Profile, Rng};
 
 /// More would test the command's speed and little else.
-const LARGEST_TEST: u64 = 100_000;
+const MAX_CASES_PER_RUN: u64 = 100_000;
 /// The sizes of the first tests, whose values are small too.
 const OPENING: [u64; 8] = [1, 1, 2, 3, 5, 10, 30, 100];
 /// Then the profiles take turns; `None` is a turn for the assorted cases.
@@ -28,14 +28,14 @@ const TURNS: [Option<Profile>; 8] = [
 const FIRST_ASSORTED: u64 = 100;
 /// So many cases are sorted into kinds at a time, and so many of each kind are kept.
 const POOL: u64 = 20_000;
-const MOST_OF_A_KIND: usize = 4;
+const MAX_PER_SIGNATURE: usize = 4;
 const LIKENESSES: usize = 2;
 /// A kind is told by so many of the formula's decisions of each sort.
-const MOST_DECISIONS: usize = 16;
+const MAX_DECISIONS: usize = 16;
 
 /// How the formula treats a case.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Kind {
+struct Signature {
     /// Which way its conditions go.
     path: Vec<bool>,
     /// The signs under `abs`, and the orders under `min` and `max`.
@@ -47,7 +47,7 @@ struct Kind {
 
 pub(super) struct Schedule<'a> {
     generator: &'a Generator<'a>,
-    seeds: Dice,
+    seeds: Rng,
     round: usize,
     /// The next is last.
     assorted: Vec<Case>,
@@ -55,11 +55,12 @@ pub(super) struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(generator: &'a Generator, seed: u64) -> Self {
-        Self { generator, seeds: Dice::new(seed, 0), round: 0, assorted: Vec::new() }
+        Self { generator, seeds: Rng::new(seed, 0), round: 0, assorted: Vec::new() }
     }
 
     pub fn next_test(&mut self) -> Result<Vec<Case>> {
-        let (round, most) = (self.round, self.generator.shape.cases_per_test().min(LARGEST_TEST));
+        let (round, most) =
+            (self.round, self.generator.schema.cases_per_test().min(MAX_CASES_PER_RUN));
         self.round += 1;
         let opening = OPENING.partition_point(|&cases| cases <= most);
         let Some(later) = round.checked_sub(opening) else {
@@ -85,7 +86,7 @@ impl<'a> Schedule<'a> {
         let (mut pool, mut values) = (self.draw(Profile::Small, self.pool() / 10 + 1)?, Vec::new());
         let kind = self.kind(case, &mut values);
         pool.retain(|other| {
-            let Kind { path, directions, .. } = self.kind(other, &mut values);
+            let Signature { path, directions, .. } = self.kind(other, &mut values);
             size(other) < size(case) && path == kind.path && directions == kind.directions
         });
         pool.sort_by_cached_key(|case| (size(case), case.clone()));
@@ -99,7 +100,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn draw(&mut self, profile: Profile, cases: u64) -> Result<Vec<Case>> {
-        self.generator.cases(Order { profile, seed: self.seeds.roll(), cases })
+        self.generator.cases(Order { profile, seed: self.seeds.next_u64(), cases })
     }
 
     /// Cases of every kind in turn, so that a rare kind comes as soon as a common one. That matters
@@ -108,7 +109,7 @@ impl<'a> Schedule<'a> {
         let (mut kinds, mut values) = (BTreeMap::<_, Vec<Case>>::new(), Vec::new());
         for case in self.draw(Profile::Mixed, self.pool())? {
             let alike = kinds.entry(self.kind(&case, &mut values)).or_default();
-            if alike.len() < MOST_OF_A_KIND && !alike.contains(&case) {
+            if alike.len() < MAX_PER_SIGNATURE && !alike.contains(&case) {
                 alike.push(case);
             }
         }
@@ -116,7 +117,7 @@ impl<'a> Schedule<'a> {
             .iter()
             .flat_map(|(kind, alike)| (0..).zip(alike).map(move |(rank, case)| (kind, rank, case)))
             .collect();
-        ranked.sort_by_cached_key(|&(_, rank, _)| (rank, self.seeds.roll()));
+        ranked.sort_by_cached_key(|&(_, rank, _)| (rank, self.seeds.next_u64()));
         // The last of these has the most say.
         take_turns(&mut ranked, |&(kind, ..)| (&kind.path, kind.size));
         take_turns(&mut ranked, |&(kind, ..)| (&kind.path, &kind.directions));
@@ -124,10 +125,10 @@ impl<'a> Schedule<'a> {
         Ok(ranked.into_iter().rev().map(|(.., case)| case.clone()).collect())
     }
 
-    fn kind(&self, case: &[i128], values: &mut Vec<i128>) -> Kind {
+    fn kind(&self, case: &[i128], values: &mut Vec<i128>) -> Signature {
         let (graph, ranges) = (&self.generator.domain.formula.graph, &self.generator.domain.ranges);
         graph.evaluate(case, values);
-        let (value, mut kind) = (|node: Node| values[node.index()], Kind::default());
+        let (value, mut kind) = (|node: Node| values[node.index()], Signature::default());
         let branches = &self.generator.domain.formula.branches;
         kind.path.extend(branches.iter().map(|branch| value(branch.held) != 0));
         for node in graph.nodes() {
@@ -143,16 +144,16 @@ impl<'a> Schedule<'a> {
                 _ => {}
             }
         }
-        kind.path.truncate(MOST_DECISIONS);
-        kind.directions.truncate(MOST_DECISIONS);
-        kind.coincidences.truncate(MOST_DECISIONS);
+        kind.path.truncate(MAX_DECISIONS);
+        kind.directions.truncate(MAX_DECISIONS);
+        kind.coincidences.truncate(MAX_DECISIONS);
         let sizes = case.iter().zip(ranges).map(|(&value, range)| match value.unsigned_abs() {
             ..=10 => 0,
             _ if value == range.low || value == range.high => 3,
             magnitude if magnitude >= range.high.unsigned_abs() / 100 => 2,
             _ => 1,
         });
-        Kind { size: sizes.max().unwrap_or(0), ..kind }
+        Signature { size: sizes.max().unwrap_or(0), ..kind }
     }
 }
 

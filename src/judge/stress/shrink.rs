@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::judge::generate::{Domain, Generator};
 
 /// Values are lowered only in inputs with at most this many.
-const MOST_VALUES: usize = 256;
+const MAX_VALUES: usize = 256;
 
 struct Shrinker<'a> {
     domain: &'a Domain<'a>,
@@ -87,7 +87,7 @@ impl Shrinker<'_> {
     /// A failure often hangs on an equality or a difference, so values also move together.
     fn lower_values(&mut self) -> Result<bool> {
         let (before, fields) = (self.cases.clone(), self.domain.ranges.len());
-        if before.len() * fields > MOST_VALUES {
+        if before.len() * fields > MAX_VALUES {
             return Ok(false);
         }
         for case in 0..before.len() {

@@ -36,10 +36,10 @@ pub(crate) fn standard_output() -> io::Result<File> {
     io::stdout().as_fd().try_clone_to_owned().map(File::from)
 }
 
-/// Whether a read would return without blocking, after waiting up to `patience` for that.
-pub(crate) fn readable_soon(file: &File, patience: Duration) -> bool {
-    let patience = Timespec::try_from(patience).ok();
-    poll(&mut [PollFd::new(file, PollFlags::IN)], patience.as_ref()) != Ok(0)
+/// Whether a read would return without blocking, after waiting up to `timeout` for that.
+pub(crate) fn readable_soon(file: &File, timeout: Duration) -> bool {
+    let timeout = Timespec::try_from(timeout).ok();
+    poll(&mut [PollFd::new(file, PollFlags::IN)], timeout.as_ref()) != Ok(0)
 }
 
 /// Lets a pipe hold several blocks, so that its two ends take turns less often.

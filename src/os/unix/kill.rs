@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 /// Kills a process group, and every process that the file of `children` comes to list.
-pub(super) fn kill_family(group: libc::pid_t, children: Option<&CStr>) {
+pub(super) fn kill_group(group: libc::pid_t, children: Option<&CStr>) {
     // SAFETY: these calls take no pointers but a null one, which `waitpid` allows.
     unsafe {
         libc::kill(-group, libc::SIGKILL);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError, TryLockError};
 use std::{mem, ptr};
 
-use super::kill::kill_family;
+use super::kill::kill_group;
 
 const ENDING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 const SHRANK: &[u8] = b"casemill: an input file shrank or became unreadable while it was mapped; \
@@ -18,7 +18,7 @@ const EXIT_SYSTEM_FAILED: c_int = 3;
 pub(crate) enum Leftover {
     File(CString),
     /// A process group, and the file that lists this process's children.
-    Family {
+    ProcessGroup {
         group: libc::pid_t,
         children: Option<CString>,
     },
@@ -33,7 +33,7 @@ impl Leftover {
     pub(super) fn remove(&self) {
         match self {
             Self::File(path) => _ = rustix::fs::unlink(path.as_c_str()),
-            Self::Family { group, children } => kill_family(*group, children.as_deref()),
+            Self::ProcessGroup { group, children } => kill_group(*group, children.as_deref()),
         }
     }
 }

@@ -9,12 +9,12 @@ use super::kill::listed_child;
 use super::signals::{Leftover, unblock_signals, with_leftovers};
 
 /// Dropping it, or a signal that ends this process, kills them all.
-pub(crate) struct Family {
+pub(crate) struct ProcessGroup {
     child: Child,
     leftover: Leftover,
 }
 
-impl Family {
+impl ProcessGroup {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         // SAFETY: between `fork` and `exec` the closure makes only signal-safe calls, and `prctl`
         // takes no pointers here.
@@ -34,7 +34,7 @@ impl Family {
         let children = (listed_child(&children).is_none()).then_some(children);
         with_leftovers(|leftovers| {
             let child = command.spawn()?;
-            let leftover = Leftover::Family { group: child.id().cast_signed(), children };
+            let leftover = Leftover::ProcessGroup { group: child.id().cast_signed(), children };
             leftovers.push(leftover.clone());
             Ok(Self { child, leftover })
         })
@@ -45,7 +45,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         with_leftovers(|leftovers| {
             let _ = self.child.kill();

@@ -29,10 +29,10 @@ impl From<Range<usize>> for Span {
     }
 }
 
-pub(super) type Checked<T> = Result<T, Box<Mistake>>;
+pub(super) type CompileResult<T> = Result<T, Box<CompileError>>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Mistake {
+pub(super) struct CompileError {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
@@ -40,7 +40,7 @@ pub(super) struct Mistake {
     pub is_type_error: bool,
 }
 
-impl Mistake {
+impl CompileError {
     pub fn new(span: Span, message: impl Into<String>) -> Box<Self> {
         Box::new(Self { span, message: message.into(), hint: None, is_type_error: false })
     }

@@ -1,7 +1,7 @@
 //! Random numbers that never change: seeds are stored, so this depends on no library.
 
 /// SplitMix64, whose every place in the stream can be reached at once.
-pub(crate) struct Dice(u64);
+pub(crate) struct Rng(u64);
 
 const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Each cell of a batch has this many rolls to itself.
@@ -13,20 +13,20 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-impl Dice {
+impl Rng {
     /// Neighbouring seeds and streams are unrelated.
     pub fn new(seed: u64, stream: u64) -> Self {
-        Self(mix(Self(seed).roll().wrapping_add(stream.wrapping_mul(INCREMENT))))
+        Self(mix(Self(seed).next_u64().wrapping_add(stream.wrapping_mul(INCREMENT))))
     }
 
-    /// Dice for one value, so that how often another is rolled makes no difference to it.
+    /// The stream of one value, so that how much another takes makes no difference to it.
     #[inline(always)]
     pub(super) fn for_cell(&self, cell: u64) -> Self {
         Self(self.0.wrapping_add(cell.wrapping_mul(ROLLS_PER_CELL.wrapping_mul(INCREMENT))))
     }
 
     #[inline(always)]
-    pub fn roll(&mut self) -> u64 {
+    pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(INCREMENT);
         mix(self.0)
     }
@@ -38,7 +38,7 @@ impl Dice {
         let offset = match u64::try_from(span.saturating_add(1)) {
             Ok(count) => self.below(count).into(),
             _ => loop {
-                let bits = (u128::from(self.roll()) << 64 | u128::from(self.roll()))
+                let bits = (u128::from(self.next_u64()) << 64 | u128::from(self.next_u64()))
                     >> span.leading_zeros();
                 if bits <= span {
                     break bits;
@@ -52,7 +52,7 @@ impl Dice {
     #[inline(always)]
     fn below(&mut self, count: u64) -> u64 {
         loop {
-            let (fraction, value) = self.roll().carrying_mul(count, 0);
+            let (fraction, value) = self.next_u64().carrying_mul(count, 0);
             if fraction >= count || fraction >= count.wrapping_neg() % count {
                 return value;
             }

@@ -1,11 +1,11 @@
 //! What is wrong with a block, and where.
 
-use super::lines::{LONGEST_CASE, LONGEST_LINE};
+use super::lines::{MAX_CASE_LEN, MAX_LINE_LEN};
 use crate::wording::quote;
 
 /// A complaint about a block, which does not know where in the input it lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
+pub(crate) struct ParseError {
     /// From the start of the block.
     pub offset: usize,
     pub message: String,
@@ -13,7 +13,7 @@ pub(crate) struct Fault {
     pub about_line_length: bool,
 }
 
-impl Fault {
+impl ParseError {
     #[cold]
     pub fn new(offset: usize, message: impl Into<String>) -> Self {
         Self { offset, message: message.into(), about_line_length: false }
@@ -46,13 +46,13 @@ impl Fault {
     #[cold]
     pub(super) fn too_long(offset: usize, what: &str, text: &[u8]) -> Self {
         let cause = binary_hint(text);
-        let mebibytes = LONGEST_LINE >> 20;
+        let mebibytes = MAX_LINE_LEN >> 20;
         Self::new(offset, format!("this {what} is longer than the limit of {mebibytes} MiB{cause}"))
     }
 
     #[cold]
     pub(super) fn case_too_long(offset: usize) -> Self {
-        let mebibytes = LONGEST_CASE >> 20;
+        let mebibytes = MAX_CASE_LEN >> 20;
         Self::new(
             offset,
             format!("this case is spread over more than the limit of {mebibytes} MiB"),
