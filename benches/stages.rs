@@ -11,6 +11,7 @@ use std::io::{Read, Seek, Write};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use casemill::internals::Stage;
 use casemill::{Backend, Error, Input, Problem, Solver, internals};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
@@ -134,10 +135,12 @@ fn parse(criterion: &mut Criterion) {
     for workload @ Workload { problem, text, .. } in &*WORKLOADS {
         group.throughput(cases_and(text));
         for backend in backends() {
-            workload
-                .measure(&mut group, backend, |to| internals::parse(problem, backend, text, to));
+            workload.measure(&mut group, backend, |to| {
+                internals::time(Stage::Parse, problem, backend, text, to)
+            });
         }
-        let plainly = |to: &mut _| internals::parse_plainly(problem, Backend::Auto, text, to);
+        let plainly =
+            |to: &mut _| internals::time(Stage::PlainParse, problem, Backend::Auto, text, to);
         workload.measure(&mut group, "plain", plainly);
     }
 }
@@ -147,8 +150,9 @@ fn kernel(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(CASES as u64));
     for workload @ Workload { problem, text, .. } in &*WORKLOADS {
         for backend in backends() {
-            workload
-                .measure(&mut group, backend, |to| internals::solve(problem, backend, text, to));
+            workload.measure(&mut group, backend, |to| {
+                internals::time(Stage::Solve, problem, backend, text, to)
+            });
         }
     }
 }
@@ -158,7 +162,9 @@ fn emit(criterion: &mut Criterion) {
     for workload @ Workload { problem, text, answers, .. } in &*WORKLOADS {
         group.throughput(cases_and(answers));
         for backend in backends() {
-            workload.measure(&mut group, backend, |to| internals::emit(problem, backend, text, to));
+            workload.measure(&mut group, backend, |to| {
+                internals::time(Stage::Emit, problem, backend, text, to)
+            });
         }
     }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use casemill::internals::Stage;
 use casemill::{Backend, Input, Problem, Solver, internals};
 use criterion::{Criterion, SamplingMode, Throughput};
 
@@ -49,7 +50,9 @@ fn evaluate(criterion: &mut Criterion) {
         for (variant, problem) in [("compiled", compiled), ("hand-written", builtin)] {
             let run = |_| {
                 let mut answers = Vec::with_capacity(expected.len());
-                let time = internals::solve(&problem, Backend::Auto, lines, &mut answers).unwrap();
+                let time =
+                    internals::time(Stage::Solve, &problem, Backend::Auto, lines, &mut answers)
+                        .unwrap();
                 assert!(answers == expected, "wrong answers");
                 time
             };

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use crate::lines::Position;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Whose fault an [`Error`] is.
@@ -14,13 +16,6 @@ pub enum ErrorKind {
     Usage,
     /// Reading or writing failed.
     Io,
-}
-
-/// A place in a text. Both numbers count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Position {
-    pub line: u64,
-    pub column: u64,
 }
 
 /// Why a problem could not be loaded or an input could not be answered.

@@ -1,7 +1,7 @@
 //! The stages one by one, for the benchmarks, tests and fuzzers. Not part of the interface.
 
+pub use crate::bench::stages::{Stage, read, time, write};
 use crate::solver::Solver;
-pub use crate::stages::{emit, parse, parse_plainly, read, solve, write};
 
 /// Cuts the input into blocks of about `block_len` bytes.
 pub fn with_block_len(mut solver: Solver<'_>, block_len: usize) -> Solver<'_> {

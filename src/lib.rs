@@ -16,40 +16,42 @@
 //! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
 //! thread count and kind of input. For a problem of your own, load a small Python function with
 //! [`Problem::from_source`] or implement [`Kernel`].
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "only the command uses them")
-)]
 
 mod arch;
+mod bench;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod column;
 mod emit;
+mod engine;
 mod error;
-mod formula;
 mod input;
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "cli")]
 mod judge;
-mod kernel;
-mod load;
+mod lang;
+mod lines;
 mod os;
 mod output;
+mod padding;
 mod parse;
 mod pipeline;
 mod problem;
+#[cfg(test)]
+#[path = "../tests/inputs/random.rs"]
+mod random;
+#[cfg(feature = "cli")]
+mod rng;
+mod schema;
 mod solver;
-mod stages;
 mod wording;
 
 pub use arch::Backend;
-pub use column::{Answers, Cases, Lane};
+pub use engine::Rejection;
+pub use engine::lanes::Kernel;
 pub use error::{Error, ErrorKind};
 pub use input::Input;
-pub use kernel::{Kernel, Rejection};
-pub use parse::Framing;
 pub use problem::Problem;
+pub use schema::{Answers, Cases, Framing, Lane};
 pub use solver::{Solver, Summary};

@@ -4,12 +4,12 @@ use std::fmt;
 use std::io::Write;
 
 use crate::arch::Backend;
+use crate::engine::Program;
 use crate::error::Result;
 use crate::input::Input;
-use crate::kernel::Program;
-use crate::parse::{Framing, Style};
-use crate::pipeline::{Pass, Stages, Totals, Tuning};
+use crate::pipeline::{Pass, Totals, Tuning};
 use crate::problem::Problem;
+use crate::schema::{Framing, Style};
 
 /// Answers inputs of one [`Problem`].
 #[derive(Clone)]
@@ -63,6 +63,7 @@ impl<'p> Solver<'p> {
     }
 
     /// Refuses any input that is not in canonical form, and any case that `limits` rejects.
+    #[cfg(feature = "cli")]
     pub(crate) fn strict(self, limits: &'p dyn Program) -> Self {
         Self { style: Style::Strict, limits: Some(limits), ..self }
     }
@@ -75,35 +76,14 @@ impl<'p> Solver<'p> {
     /// it; if the count or sentinel disagrees with the input; or if reading or writing fails.
     pub fn solve(&self, input: Input<'_>, output: impl Write + Send) -> Result<Summary> {
         let mut warnings = Vec::new();
-        let totals = self.pass().write(input, output, &mut |warning| warnings.push(warning))?;
+        let totals = self.pass()?.write(input, output, &mut |warning| warnings.push(warning))?;
         Ok(Summary { totals, warnings })
     }
 
-    pub(crate) fn pass(&self) -> Pass<'p> {
-        let Problem { schema, program, template, .. } = self.problem;
-        // A lone integer cannot be the first line of such a case, so it must be a count.
-        let first_line_tells = schema.lines[0].len() > 1
-            && matches!(
-                (self.style, schema.framing),
-                (Style::Lenient, None | Some(Framing::Single))
-            );
-        let takes_any_count =
-            self.style == Style::Strict && schema.framing == Some(Framing::Single);
-        let own_framing = (!first_line_tells && !takes_any_count)
-            .then(|| schema.framing.unwrap_or(Framing::Count));
-        Pass {
-            schema,
-            style: self.style,
-            framing: self.framing.or(own_framing),
-            uncounted: if self.style == Style::Strict { Framing::Single } else { Framing::Eof },
-            max_cases: None,
-            stages: Stages {
-                limits: self.limits,
-                answers: Some((&**program, template)),
-                answer_ends: false,
-            },
-            tuning: self.tuning,
-        }
+    pub(crate) fn pass(&self) -> Result<Pass<'p>> {
+        let mut pass = self.problem.pass(self.style, self.framing, self.tuning)?;
+        pass.stages.limits = self.limits;
+        Ok(pass)
     }
 }
 

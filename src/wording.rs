@@ -36,6 +36,21 @@ pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// The candidate that differs from `word` only in letter case and a slip or two.
+pub(crate) fn near_miss<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let close = candidates.into_iter().filter_map(|candidate| {
+        let allowed = if candidate.len() > 6 { 2 } else { 1 };
+        let comparable = word.len().abs_diff(candidate.len()) <= allowed && word.len() <= 64;
+        let slips = comparable.then(|| strsim::osa_distance(&word, &candidate.to_lowercase()))?;
+        (slips <= allowed && slips < candidate.len()).then_some((slips, candidate))
+    });
+    close.min().map(|(_, candidate)| candidate)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

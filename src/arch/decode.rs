@@ -5,7 +5,7 @@
 
 use super::Isa;
 use super::index::{FRONT_MARGIN, Stretch};
-use crate::column::ROWS;
+use crate::schema::ROWS;
 
 /// Enough words for the 39 digits of an `i128` and the byte before them.
 pub(crate) const MAX_WORDS: usize = 5;

@@ -11,8 +11,8 @@ use super::files::input_from;
 use super::options::{Speed, load_problem, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, print};
+use crate::bench::measure::{Benchmark, Measurement, RUNS, Subject};
 use crate::error::Result;
-use crate::judge::measure::{Benchmark, Measurement, RUNS, Subject};
 use crate::wording::counted;
 
 const BAR_WIDTH: f64 = 24.0;

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
 
 use super::options::{ProblemArgument, Speed, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
+use crate::engine::Profile;
 use crate::error::{Error, Result};
-use crate::judge::generate::{Generator, Order, Profile};
+use crate::judge::generate::{Generator, Order};
 use crate::judge::suite::Suite;
 use crate::output::Destination;
 use crate::solver::Solver;
@@ -46,6 +48,24 @@ pub(super) struct GenerateCommand {
     speed: Speed,
 }
 
+impl ValueEnum for Profile {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).help(match self {
+            Self::Mixed => "A blend of the others, with numbers of every length",
+            Self::Uniform => "Each value evenly within its bounds; a seed's bytes never change",
+            Self::Small => "The values nearest to zero",
+            Self::Edges => {
+                "Bounds, powers of two and ten, equal and neighbouring fields, equal differences"
+            }
+            Self::Exhaustive => "Every valid case up to --max, in order; its bytes never change",
+        }))
+    }
+}
+
 impl GenerateCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
@@ -72,7 +92,7 @@ impl GenerateCommand {
                 }
                 all => all,
             },
-            (_, cases) => cases.unwrap_or(generator.schema.cases_per_test()),
+            (_, cases) => cases.unwrap_or(generator.schema.envelope.cases_per_test()),
         };
         let mut output = Destination::open(self.output.as_deref(), self.problem.id().as_slice())?;
         Progress::during(
@@ -87,9 +107,9 @@ impl GenerateCommand {
     }
 
     fn write_suite(&self, folder: &Path, solver: &Solver, generator: &Generator) -> Result<()> {
-        let (schema, usual) = (generator.schema, generator.schema.cases_per_test());
-        let cases_per_test = self.cases.unwrap_or(usual);
-        let most = if usual == 1 || schema.max_cases.is_some() { usual } else { u64::MAX };
+        let envelope = &generator.schema.envelope;
+        let cases_per_test = self.cases.unwrap_or(envelope.cases_per_test());
+        let most = envelope.max_cases_per_test().unwrap_or(u64::MAX);
         if !(1..=most).contains(&cases_per_test) {
             return Err(Error::usage(format!(
                 "a test of this problem cannot hold {}",

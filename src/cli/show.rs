@@ -16,6 +16,6 @@ pub(super) struct ShowCommand {
 
 impl ShowCommand {
     pub fn run(self) -> Result<Exit> {
-        print(&self.problem.load()?.formula()?.source.text).map(|()| Exit::DONE)
+        print(&self.problem.load()?.file()?.source.text).map(|()| Exit::DONE)
     }
 }

@@ -14,8 +14,8 @@ use super::write_ans::write_answer_files;
 use crate::error::{Error, Result};
 use crate::judge::validate::Validator;
 use crate::output::{Destination, Gathered};
-use crate::parse::Framing;
 use crate::pipeline::Totals;
+use crate::schema::Framing;
 use crate::solver::Solver;
 use crate::wording::counted;
 
@@ -62,9 +62,9 @@ impl SolveCommand {
             solver = solver.framing(framing);
         }
         if let Some(validator) = &validator {
-            solver = solver.strict(validator);
+            solver = solver.strict(&*validator.limits);
         }
-        solver.pass().check()?;
+        solver.pass()?;
 
         let (started, mut total) = (Instant::now(), Totals::default());
         let exit = if self.write_ans {
@@ -95,7 +95,7 @@ impl SolveCommand {
                 for path in &inputs {
                     let input = path.open(self.speed)?.metered(&progress.meter);
                     let warn = &mut |warning| progress.say(warning);
-                    *total += solver.pass().write(input, &mut *output, warn)?;
+                    *total += solver.pass()?.write(input, &mut *output, warn)?;
                 }
                 Ok(())
             })

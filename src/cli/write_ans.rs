@@ -168,7 +168,7 @@ impl AnswerFiles<'_> {
         let input = path.open(self.speed)?.metered(&self.progress.meter);
         let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
         let totals =
-            self.solver.pass().write(input, &mut output, &mut |warning| warnings.push(warning))?;
+            self.solver.pass()?.write(input, &mut output, &mut |warning| warnings.push(warning))?;
         Ok((totals, output.finish_if_changed()?))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
 use super::stitch::TextRange;
-use super::template::{Align, Padding};
-use crate::column::{Column, ROWS, Width};
+use crate::padding::{Align, Padding};
+use crate::schema::{Column, ROWS, Width};
 
 /// Room in the arena for a chunk of numbers.
 pub(super) struct Cells {

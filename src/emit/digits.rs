@@ -2,7 +2,7 @@
 //!
 //! A cell is a row of four-byte words: the digits, right-aligned behind zeros, and then a suffix.
 
-use crate::column::ROWS;
+use crate::schema::ROWS;
 
 /// The most bytes of following text that a cell carries.
 pub(super) const SUFFIX: usize = 4;

@@ -13,12 +13,13 @@ mod tests;
 mod text;
 
 use crate::arch::{Cpu, on_cpu};
-use crate::column::{Column, ROWS, Storage, Width, bits_of, with_lane};
+use crate::padding::Padding;
+use crate::schema::{Column, ROWS, Storage, Width, bits_of, with_lane};
 use cells::Cells;
 use digits::SUFFIX;
 use phrases::Phrases;
 use stitch::{OVERSHOOT, Stitcher, TextRange};
-pub(crate) use template::{Align, Padding, Part, Template};
+pub(crate) use template::{Part, Template};
 pub(crate) use text::Text;
 
 /// A [`Part`] with its place in the arena.

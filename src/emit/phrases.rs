@@ -2,7 +2,7 @@
 
 use super::stitch::TextRange;
 use super::template::{Part, Template};
-use crate::column::ROWS;
+use crate::schema::ROWS;
 
 const WORDS_PER_PHRASE: usize = 4;
 const BITS_PER_WORD: usize = 2;

@@ -1,6 +1,6 @@
 //! Joins short ranges of text with stores of one fixed size, each overwriting the last one's excess.
 
-use crate::column::ROWS;
+use crate::schema::ROWS;
 
 /// Spans are loaded this many at a time before any is stored. Some CPUs hold back every load until
 /// the addresses of earlier stores are known, and each address here depends on the last load.

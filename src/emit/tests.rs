@@ -1,4 +1,5 @@
 use super::*;
+use crate::padding::Align;
 
 /// Each power of ten and of two with its neighbours, in both signs.
 fn edge_values() -> Vec<i128> {

@@ -5,8 +5,9 @@
 //! that count, but only after the place that the parser will report.
 
 use crate::arch::{Cpu, Isa, on_cpu};
-use crate::parse::lines::{CTRL_Z, MAX_CASE_LEN, MAX_LINE_LEN, line_end_len};
-use crate::parse::{Grammar, Style, ends_with_blank};
+use crate::lines::{CTRL_Z, line_end_len};
+use crate::parse::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN, ends_with_blank};
+use crate::schema::Style;
 
 /// What separates units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,28 +104,35 @@ impl Cutter {
     }
 
     fn find_cut(&mut self, text: &[u8]) -> Option<Cut> {
+        let units_per_case = self.units_per_case.unwrap_or(1);
         loop {
-            let Scanned { counted, units, searched } = self.scanned;
-            let near = &text[..text.len().min(self.block_len.max(searched))];
-            let far = &text[..text.len().min(near.len().max(counted + Boundary::REACH))];
-            let found = self.boundary.last(near, searched);
-            let Some(at) = found.or_else(|| self.boundary.first(far, near.len())) else {
-                self.scanned.searched = far.len();
-                let hopeless = far.len() - counted >= Boundary::REACH;
-                return hopeless.then_some(Cut { len: far.len(), cases: 0 });
+            let Some(at) = self.next_boundary(text) else {
+                let is_overlong = self.scanned.searched - self.scanned.counted >= Boundary::REACH;
+                return is_overlong.then_some(Cut { len: self.scanned.searched, cases: 0 });
             };
-            let units = units + self.count_units(&text[counted..=at]);
-            let units_per_case = self.units_per_case.unwrap_or(1);
-            let (cases, spare) = ((units / units_per_case) as u64, units % units_per_case);
-            if cases > 0 && spare > 0 {
-                let at = self.boundary_before_last(spare, &text[..=at]);
+            let units = self.scanned.units + self.count_units(&text[self.scanned.counted..=at]);
+            let (cases, spare_units) = ((units / units_per_case) as u64, units % units_per_case);
+            if cases > 0 && spare_units > 0 {
+                let at = self.boundary_before_last(spare_units, &text[..=at]);
                 return Some(Cut { len: cut_for(text, at), cases });
             }
-            if spare == 0 || at > self.block_len + MAX_LINE_LEN + MAX_CASE_LEN {
+            // The parser will refuse a case that is this long, so there is no need to see its end.
+            let is_overlong = at > self.block_len + MAX_LINE_LEN + MAX_CASE_LEN;
+            if spare_units == 0 || is_overlong {
                 return Some(Cut { len: cut_for(text, at), cases });
             }
             self.scanned = Scanned { counted: at + 1, units, searched: at + 1 };
         }
+    }
+
+    /// The last new boundary within a block's length, or else the first beyond that.
+    fn next_boundary(&mut self, text: &[u8]) -> Option<usize> {
+        let Scanned { counted, searched, .. } = self.scanned;
+        let block_end = text.len().min(self.block_len.max(searched));
+        let search_end = text.len().min(block_end.max(counted + Boundary::REACH));
+        self.scanned.searched = search_end;
+        let within_block = self.boundary.last(&text[..block_end], searched);
+        within_block.or_else(|| self.boundary.first(&text[..search_end], block_end))
     }
 
     /// The boundary that closes the unit before the last `units` of `text`.
@@ -180,18 +188,16 @@ fn count_units(isa: impl Isa, boundary: Boundary, text: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use rand_xoshiro::SplitMix64;
-    use rand_xoshiro::rand_core::{Rng, SeedableRng};
-
     use super::*;
+    use crate::random::Random;
 
     #[test]
     fn units_are_counted_as_splitting_counts_them() {
-        let mut random = SplitMix64::seed_from_u64(1);
+        let mut random = Random::new(1);
         for len in 0..2000 {
             let alphabet =
                 [&b"7\n\r x"[..], b"7777777777777777777 \n", b"                 7\n"][len % 3];
-            let pick = |_| alphabet[random.next_u64() as usize % alphabet.len()];
+            let pick = |_| random.pick(alphabet);
             let text: Vec<u8> = (0..len / 3).map(pick).chain(*b"\n").collect();
             let count = |splits: fn(&u8) -> bool| {
                 text.split(splits).filter(|part| part.contains(&b'7')).count()

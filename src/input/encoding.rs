@@ -1,14 +1,14 @@
 //! What an input's first bytes say about it, and the decoders that follow from that.
 
-use std::fmt;
-use std::io::{self, BufReader, Read};
+use std::io::BufReader;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use super::feed::Feed;
-use crate::error::{Error, Position, Result};
-use crate::parse::Style;
+use super::gzip::Gunzip;
+use crate::error::{Error, Result};
+use crate::lines::Position;
+use crate::schema::Style;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Encoding {
@@ -60,7 +60,7 @@ pub(super) fn needs_decoder(bytes: &[u8]) -> bool {
 pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Result<Feed<'_>> {
     let mut format = sniff(&mut feed)?;
     if format == Some(Encoding::Gzip) && style != Style::Strict {
-        feed = feed.through(|feed| Gunzip(MultiGzDecoder::new(TaggedReader(feed))), block_len);
+        feed = feed.through(Gunzip::new, block_len);
         format = sniff(&mut feed)?;
     }
     let refuse = |message: &str| Err(Error::data(Position::START, message));
@@ -89,51 +89,5 @@ pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Resu
             // The decoder loses the end of its text if that is read into less than a character.
             Ok(feed.through(|feed| BufReader::new(decoder.build(feed)), block_len))
         }
-    }
-}
-
-/// An archive's fault, as opposed to a failure to read it.
-#[derive(Debug)]
-pub(super) struct GzipError(io::Error);
-
-impl fmt::Display for GzipError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.kind() {
-            io::ErrorKind::UnexpectedEof => f.write_str("the gzip archive is truncated"),
-            _ => write!(f, "the gzip archive is damaged: {}", self.0),
-        }
-    }
-}
-
-impl std::error::Error for GzipError {}
-
-/// Wraps its reader's errors, so that they can be told from the decoder's own.
-struct TaggedReader<R>(R);
-
-impl<R: Read> Read for TaggedReader<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|cause| io::Error::new(cause.kind(), ReadError(cause)))
-    }
-}
-
-#[derive(Debug)]
-struct ReadError(io::Error);
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl std::error::Error for ReadError {}
-
-struct Gunzip<R>(MultiGzDecoder<TaggedReader<R>>);
-
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.downcast::<ReadError>() {
-            Ok(ReadError(cause)) => cause,
-            Err(damage) => io::Error::other(GzipError(damage)),
-        })
     }
 }

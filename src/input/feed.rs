@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::encoding::GzipError;
+use super::gzip::GzipError;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::{self, Mapping};
 

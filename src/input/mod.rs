@@ -3,6 +3,7 @@
 mod cutter;
 mod encoding;
 mod feed;
+mod gzip;
 
 use std::fmt;
 use std::fs::File;
@@ -11,7 +12,7 @@ use std::sync::atomic::AtomicU64;
 
 use crate::error::{Error, Result};
 use crate::os::{Mapping, Watched};
-use crate::parse::Style;
+use crate::schema::Style;
 pub(crate) use cutter::{Boundary, Cutter};
 pub(crate) use feed::{Block, Feed, ReadStatus};
 

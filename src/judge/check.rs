@@ -74,7 +74,7 @@ pub(crate) fn check(
     outputs: &mut [Received],
     warn: &mut dyn FnMut(String),
 ) -> Result<Vec<Verdict>> {
-    let (mut pass, mut verdicts) = (solver.pass(), vec![Verdict::default(); outputs.len()]);
+    let (mut pass, mut verdicts) = (solver.pass()?, vec![Verdict::default(); outputs.len()]);
     pass.stages.answer_ends = true;
     let totals = pass.run(input, warn, |mut block| {
         outputs
@@ -89,7 +89,7 @@ pub(crate) fn check(
 }
 
 /// The verdict on what a command wrote to `stdout`.
-pub(super) fn check_command(solver: &Solver, input: Input, stdout: File) -> Result<Verdict> {
+pub(crate) fn check_command(solver: &Solver, input: Input, stdout: File) -> Result<Verdict> {
     let output = Received::new("the command's output", stdout, Rules::default());
     Ok(check(solver, input, &mut [output], &mut drop)?.remove(0))
 }

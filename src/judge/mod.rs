@@ -1,9 +1,7 @@
 //! The tools that a problem setter needs, all from one problem description.
 
 pub(crate) mod check;
-mod coverage;
 pub(crate) mod generate;
-pub(crate) mod measure;
 mod received;
 pub(crate) mod runner;
 pub(crate) mod stress;

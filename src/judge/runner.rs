@@ -28,13 +28,13 @@ pub(crate) struct Runner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(crate) enum Ending {
     Exited(ExitStatus),
     TimedOut,
     Flooded,
 }
 
-pub(super) struct Run {
+pub(crate) struct Run {
     pub ending: Ending,
     pub time: Duration,
     /// To be read from its start.
@@ -43,13 +43,13 @@ pub(super) struct Run {
     pub stderr_tail: Vec<String>,
 }
 
-pub(super) fn scratch_file() -> Result<File> {
+pub(crate) fn scratch_file() -> Result<File> {
     tempfile::tempfile().map_err(|cause| Error::io("create a temporary file", cause))
 }
 
 impl Runner {
     /// Runs the command on all of `input`. Nothing that it started is left running.
-    pub(super) fn run(&self, input: &File, max_output: u64) -> Result<Run> {
+    pub(crate) fn run(&self, input: &File, max_output: u64) -> Result<Run> {
         let failed = |cause| Error::io("run the command", cause);
         let (mut stdout, stderr) = (scratch_file()?, scratch_file()?);
         let mut command = self.prepare([input, &stdout, &stderr]).map_err(failed)?;

@@ -5,15 +5,15 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use clap::ValueEnum;
-
-use super::coverage::Coverage;
-use super::generate::{Generator, Order, Profile, Rng};
+use super::generate::{Generator, Order};
 use super::validate::Validator;
+use crate::engine::Profile;
+use crate::engine::lanes::domain::Coverage;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::output::{Destination, write_block};
-use crate::parse::Framing;
+use crate::rng::Rng;
+use crate::schema::Framing;
 use crate::solver::Solver;
 
 /// Each profile with its number of tests, if tests are large.
@@ -91,7 +91,7 @@ impl Suite<'_> {
     /// The problem's own, respaced as a validator wants them, or else a few small cases.
     fn samples(&self, warnings: &mut Vec<String>) -> Result<Vec<(String, Test)>> {
         let (validator, mut samples) = (Validator::new(self.solver.problem)?, Vec::new());
-        for (number, sample) in (1..).zip(&self.generator.domain.formula.samples) {
+        for (number, sample) in (1..).zip(&self.solver.problem.file()?.samples) {
             let lines = sample
                 .input
                 .lines()
@@ -156,15 +156,14 @@ impl Suite<'_> {
             {
                 profile = Profile::Mixed;
             }
-            let label =
-                profile.to_possible_value().map_or(String::new(), |value| value.get_name().into());
+            let label = profile.name();
             for _ in 0..count * repeats {
                 let order = Order { profile, seed: seeds.next_u64(), cases };
                 let is_small = cases < MIN_CASES_PER_PROFILE;
                 tests.extend(if is_small {
-                    listed(&label, generator.cases(order)?)
+                    listed(label, generator.cases(order)?)
                 } else {
-                    vec![(label.clone(), Test::Random(order))]
+                    vec![(label.into(), Test::Random(order))]
                 });
             }
         }
@@ -179,8 +178,8 @@ impl Suite<'_> {
         })?;
         let coverage = Coverage::new(&self.generator.domain);
         // On one thread the first witnesses are always the same.
-        let mut pass = self.solver.clone().threads(1).framing(Framing::Eof).pass();
-        pass.stages.limits = Some(&coverage);
+        let mut pass = self.solver.clone().threads(1).framing(Framing::Eof).pass()?;
+        pass.stages.observer = Some(&coverage);
         pass.stages.answers = None;
         pass.run(Input::slice(&lines), &mut drop, |_| Ok(()))?;
         Ok(coverage.witnesses())
@@ -195,9 +194,9 @@ impl Suite<'_> {
         }
         input.finish()?;
         let input = File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?;
-        let mut pass = self.solver.pass();
+        let mut pass = self.solver.pass()?;
         let mut answers = Destination::open(Some(&path.with_extension("ans")), &[])?;
-        pass.stages.limits = Some(coverage);
+        pass.stages.observer = Some(coverage);
         let totals = pass.write(Input::reader(input), &mut answers, &mut drop)?;
         answers.finish().map(|()| totals.cases)
     }

@@ -1,6 +1,6 @@
 //! What is wrong with a block, and where.
 
-use super::lines::{MAX_CASE_LEN, MAX_LINE_LEN};
+use super::grammar::{MAX_CASE_LEN, MAX_LINE_LEN};
 use crate::wording::quote;
 
 /// A complaint about a block, which does not know where in the input it lies.

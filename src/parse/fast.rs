@@ -4,13 +4,13 @@
 //! separators or well-placed signs. If each line's last number is followed by the same line end,
 //! and those line ends add up to that count, nothing else can be hiding in the stretch.
 
-use super::grammar::{Grammar, Style};
-use super::lines::line_end_len;
+use super::grammar::Grammar;
 use super::plain::Cursor;
 use crate::arch::decode::{Limbs, MAX_WORDS};
 use crate::arch::index::{BACK_MARGIN, FRONT_MARGIN, Indexer, STEP, Stretch, scrutiny};
 use crate::arch::{Cpu, Isa, on_cpu};
-use crate::column::{Cases, Column, Magnitude, ROWS};
+use crate::lines::line_end_len;
+use crate::schema::{Cases, Column, Magnitude, ROWS, Style};
 
 /// At either end of a block, where there is no margin, up to this much is parsed from a copy.
 const EDGE: usize = 2048;

@@ -1,91 +1,11 @@
-//! What an input is expected to look like.
+//! The syntax of one input.
 
-use std::ops::Range;
+use crate::schema::{Schema, Sentinel, Style};
 
-/// The most fields in a case.
-pub(crate) const MAX_FIELDS: usize = 64;
-
-/// How an input says where its cases end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Framing {
-    /// The first line holds the number of cases
-    Count,
-    /// Cases run to the end of the input
-    Eof,
-    /// The problem's closing line follows the last case
-    Sentinel,
-    /// There is exactly one case
-    Single,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub name: String,
-    /// Whether it may take 128 bits rather than 64.
-    pub wide: bool,
-}
-
-/// The line that closes an input.
-#[derive(Clone, Debug)]
-pub(crate) struct Sentinel {
-    pub words: Vec<String>,
-    /// The words' values, if all are integers.
-    pub numbers: Option<Vec<i128>>,
-}
-
-impl Sentinel {
-    pub fn new(line: &str) -> Self {
-        let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
-        Self { numbers: words.iter().map(|word| word.parse().ok()).collect(), words }
-    }
-
-    pub fn line(&self) -> String {
-        self.words.join(" ")
-    }
-}
-
-/// What a problem says about its inputs.
-#[derive(Clone, Debug)]
-pub(crate) struct Schema {
-    pub fields: Vec<Field>,
-    /// The fields on each line of a case.
-    pub lines: Vec<Range<usize>>,
-    /// `None` where the problem does not say, which means a count.
-    pub framing: Option<Framing>,
-    pub sentinel: Option<Sentinel>,
-    pub max_cases: Option<u64>,
-}
-
-impl Schema {
-    /// 64-bit fields on one line, with nothing said about framing.
-    pub fn one_line(names: &[&str]) -> Self {
-        Self {
-            fields: names.iter().map(|&name| Field { name: name.into(), wide: false }).collect(),
-            lines: std::iter::once(0..names.len()).collect(),
-            framing: None,
-            sentinel: None,
-            max_cases: None,
-        }
-    }
-
-    pub fn names(&self, fields: Range<usize>) -> String {
-        self.fields[fields].iter().map(|field| &*field.name).collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// How much an input may stray from the form that a generator writes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Style {
-    /// Values stand on their proper lines, however the file was typed or saved.
-    #[default]
-    Lenient,
-    /// As `Lenient`, with line breaks anywhere.
-    FreeForm,
-    /// Not by a byte.
-    Strict,
-}
+/// The longest line, or in free form the longest token.
+pub(crate) const MAX_LINE_LEN: usize = 1 << 20;
+/// The most bytes that a case may be spread over.
+pub(crate) const MAX_CASE_LEN: usize = 4 << 20;
 
 /// The syntax of the cases in one input, settled once its head is read.
 #[derive(Clone, Copy, Debug)]

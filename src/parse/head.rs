@@ -1,10 +1,13 @@
 //! What may stand above the cases: a title, a header of field names, and the count.
 
+use std::ops::Range;
+
 use super::error::{ParseError, is_binary};
-use super::grammar::{Framing, Grammar, Schema, Style};
-use super::lines::line_end_len;
+use super::grammar::Grammar;
 use super::plain::{Cursor, is_sentinel};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
+use crate::lines::line_end_len;
+use crate::schema::{CountLine, FramingRule, Schema, Style};
 use crate::wording::{counted, quote};
 
 /// What a line of the head turned out to be.
@@ -21,18 +24,21 @@ pub(crate) enum Line {
 /// Reads the head a line at a time, and learns the input's grammar from it.
 pub(crate) struct Head<'a> {
     pub grammar: Grammar<'a>,
-    /// `None` until the first line has shown whether there is a count.
-    pub framing: Option<Framing>,
-    count_seen: bool,
+    /// Whether a count is still to come.
+    pub count_line: CountLine,
     title_seen: bool,
     header_seen: bool,
 }
 
 impl<'a> Head<'a> {
-    pub fn new(schema: &'a Schema, style: Style, framing: Option<Framing>) -> Self {
-        let sentinel = schema.sentinel.as_ref().filter(|_| framing == Some(Framing::Sentinel));
-        let grammar = Grammar { sentinel, ..Grammar::new(schema, style) };
-        Self { grammar, framing, count_seen: false, title_seen: false, header_seen: false }
+    pub fn new(schema: &'a Schema, style: Style, rule: FramingRule<'a>) -> Self {
+        let grammar = Grammar { sentinel: rule.sentinel, ..Grammar::new(schema, style) };
+        Self { grammar, count_line: rule.count_line, title_seen: false, header_seen: false }
+    }
+
+    /// A copy that has yet to learn the separator.
+    pub fn without_separator(&self) -> Self {
+        Self { grammar: Grammar { separator: None, ..self.grammar }, ..*self }
     }
 
     pub fn skipped_a_line(&self) -> bool {
@@ -40,7 +46,7 @@ impl<'a> Head<'a> {
     }
 
     fn awaits_count(&self) -> bool {
-        !self.count_seen && matches!(self.framing, None | Some(Framing::Count))
+        self.count_line != CountLine::Absent
     }
 
     /// Reads the line that `text` starts with, and returns how many bytes it takes with its end.
@@ -51,43 +57,56 @@ impl<'a> Head<'a> {
             Err(_) if self.grammar.style == Style::FreeForm => return Ok((Line::Data, 0)),
             taken => taken?,
         };
-        let line = &text[range.clone()];
-        let strict = self.grammar.style == Style::Strict;
+        // A ^Z is left for the parser, which sees to it that nothing follows.
+        Ok(match self.classify(text, range.clone())? {
+            Line::Blank if cursor.terminators.any() => (Line::Data, range.end),
+            line if cursor.terminators.any() => (line, range.end),
+            line => (line, cursor.offset),
+        })
+    }
+
+    fn classify(&mut self, text: &[u8], range: Range<usize>) -> Result<Line, ParseError> {
+        let (line, style) = (&text[range.clone()], self.grammar.style);
         let separator = self.grammar.separator.or(self.separator_on(line));
         let tokens = Tokens::new(text, range.clone(), separator);
         let values = tokens.clone().count();
+        if is_sentinel(&Grammar { separator, ..self.grammar }, text, tokens.clone()) {
+            return Ok(Line::Data);
+        }
+        if values == 0 {
+            return Ok(if style == Style::Strict { Line::Data } else { Line::Blank });
+        }
+        if style != Style::Strict {
+            if let Some(warning) = self.skip(line)? {
+                return Ok(Line::Skipped(warning));
+            }
+            if let Some(error) = self.refuse_text(text, line, tokens) {
+                return Err(error);
+            }
+        }
+        if self.count_line == CountLine::Optional && values > 1 {
+            self.count_line = CountLine::Absent;
+        }
+        if !self.awaits_count() || style == Style::FreeForm {
+            return Ok(Line::Data);
+        }
+        self.grammar.separator = separator;
+        self.read_count_line(text, range).map(Line::Count)
+    }
 
-        let kind = if is_sentinel(&Grammar { separator, ..self.grammar }, text, tokens.clone()) {
-            Line::Data
-        } else if values == 0 {
-            if strict || cursor.terminators.any() { Line::Data } else { Line::Blank }
-        } else if !strict && let Some(warning) = self.skip(line)? {
-            Line::Skipped(warning)
-        } else if !strict && let Some(error) = self.refuse_text(text, line, tokens.clone()) {
-            return Err(error);
-        } else if !self.awaits_count() || self.grammar.style == Style::FreeForm {
-            Line::Data
-        } else if self.framing.is_none() && values > 1 {
-            self.framing = Some(Framing::Eof);
-            Line::Data
-        } else {
-            self.grammar.separator = separator;
-            let counts =
-                tokens.map(|token| self.read_count(text, token)).collect::<Result<Vec<_>, _>>();
-            if values > 1 && counts.is_ok() {
-                let message = format!(
-                    "found {} on this line, expected only the count of cases",
-                    counted(values, "value")
-                );
-                return Err(ParseError::new(0, message));
-            }
-            if strict && counts.is_ok() {
-                check_strict_spacing(text, range.clone())?;
-            }
-            Line::Count(counts?[0])
+    fn read_count_line(&mut self, text: &[u8], range: Range<usize>) -> Result<u64, ParseError> {
+        let tokens = Tokens::new(text, range.clone(), self.grammar.separator);
+        let counts: Vec<_> =
+            tokens.map(|token| self.read_count(text, token)).collect::<Result<_, _>>()?;
+        let [count] = counts[..] else {
+            let found = counted(counts.len(), "value");
+            let message = format!("found {found} on this line, expected only the count of cases");
+            return Err(ParseError::new(0, message));
         };
-        // A ^Z is left for the parser, which sees to it that nothing follows.
-        Ok((kind, if cursor.terminators.any() { range.end } else { cursor.offset }))
+        if self.grammar.style == Style::Strict {
+            check_strict_spacing(text, range)?;
+        }
+        Ok(count)
     }
 
     /// In free form, reads the token that `text` starts with. Returns `None` if that is no number,
@@ -125,14 +144,10 @@ impl<'a> Head<'a> {
         found.filter(|_| self.grammar.style == Style::Lenient)
     }
 
-    fn read_count(
-        &mut self,
-        text: &[u8],
-        token: std::ops::Range<usize>,
-    ) -> Result<u64, ParseError> {
+    fn read_count(&mut self, text: &[u8], token: Range<usize>) -> Result<u64, ParseError> {
         let offset = token.start;
         let count = Spelling::of(&self.grammar, false).read(text, token)?;
-        (self.count_seen, self.framing) = (true, Some(Framing::Count));
+        self.count_line = CountLine::Absent;
         let negative =
             |_| ParseError::new(offset, format!("the count of cases is negative: {count}"));
         count.try_into().map_err(negative)

@@ -7,18 +7,16 @@ mod error;
 mod fast;
 mod grammar;
 pub(crate) mod head;
-pub(crate) mod lines;
 mod plain;
 #[cfg(test)]
 mod tests;
 mod token;
 
 use crate::arch::Cpu;
-use crate::column::{Cases, ROWS};
+use crate::schema::{Cases, ROWS};
 pub(crate) use error::ParseError;
 use fast::FastParser;
-pub use grammar::Framing;
-pub(crate) use grammar::{Field, Grammar, MAX_FIELDS, Schema, Sentinel, Style};
+pub(crate) use grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN};
 use plain::PlainParser;
 pub(crate) use plain::{Cursor, Terminators};
 pub(crate) use token::ends_with_blank;
@@ -63,6 +61,7 @@ impl<'g> Parser<'g> {
     }
 
     /// The values of the case that [`locate`](Self::locate) found last.
+    #[cfg(feature = "cli")]
     pub fn located_case(&self) -> &[i128] {
         self.plain.last_case()
     }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::error::{ParseError, binary_hint};
-use super::grammar::{Grammar, MAX_FIELDS, Style};
-use super::lines::{CTRL_Z, MAX_CASE_LEN, MAX_LINE_LEN, line_end_len};
+use super::grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN};
 use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, skip_blanks, unquoted};
-use crate::column::Cases;
+use crate::lines::{CTRL_Z, line_end_len};
+use crate::schema::{Cases, MAX_FIELDS, Style};
 use crate::wording::{counted, quote};
 
 /// The marks seen so far after which only white space may follow.
@@ -124,6 +124,7 @@ impl<'g> PlainParser<'g> {
         if found { self.offsets[field] } else { cursor.offset }
     }
 
+    #[cfg(feature = "cli")]
     pub fn last_case(&self) -> &[i128] {
         &self.values[..self.grammar.schema.fields.len()]
     }

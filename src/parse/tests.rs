@@ -1,46 +1,28 @@
 //! The fast parser against the plain one, on shapes that no built-in problem has.
 
-use rand_xoshiro::SplitMix64;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
-
 use super::*;
+use crate::random::Random;
+use crate::schema::{MAX_FIELDS, Schema, Sentinel, Style};
 
 const LAYOUTS: [&[usize]; 7] = [&[1], &[2], &[5], &[1, 3], &[2, 2, 1], &[1, 1], &[MAX_FIELDS]];
 const LINE_ENDS: [&str; 5] = ["\n", "\r\n", "\r", "\r\r\n", " \n"];
 
-struct Random(SplitMix64);
+/// A magnitude of any length up to `bits`.
+fn random_value(random: &mut Random, bits: usize, signed: bool) -> i128 {
+    let magnitude = (random.bits() >> (127 - random.below(bits))) as i128;
+    if signed && random.one_in(2) { -magnitude } else { magnitude }
+}
 
-impl Random {
-    fn new(seed: u64) -> Self {
-        Self(SplitMix64::seed_from_u64(seed))
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        (self.0.next_u64() % bound as u64) as usize
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    /// A magnitude of any length up to `bits`.
-    fn value(&mut self, bits: usize, signed: bool) -> i128 {
-        let all = u128::from(self.0.next_u64()) << 64 | u128::from(self.0.next_u64());
-        let magnitude = (all >> (127 - self.below(bits))) as i128;
-        if signed && self.below(2) == 0 { -magnitude } else { magnitude }
-    }
-
-    fn cases(
-        &mut self,
-        schema: &Schema,
-        count: usize,
-        bits: usize,
-        signed: bool,
-    ) -> Vec<Vec<i128>> {
-        (0..count)
-            .map(|_| schema.fields.iter().map(|_| self.value(bits, signed)).collect())
-            .collect()
-    }
+fn random_cases(
+    random: &mut Random,
+    schema: &Schema,
+    count: usize,
+    bits: usize,
+    signed: bool,
+) -> Vec<Vec<i128>> {
+    (0..count)
+        .map(|_| schema.fields.iter().map(|_| random_value(random, bits, signed)).collect())
+        .collect()
 }
 
 /// A schema with so many fields on each line.
@@ -63,7 +45,7 @@ fn values(chunk: &Cases) -> impl Iterator<Item = Vec<i128>> {
     (0..chunk.rows()).map(|row| {
         let case: Vec<_> = (0..chunk.columns.len()).map(|field| chunk.value(row, field)).collect();
         for &value in &case {
-            assert!(crate::column::bits_of(value) <= chunk.magnitude.bits);
+            assert!(crate::schema::bits_of(value) <= chunk.magnitude.bits);
             assert!(value >= 0 || chunk.magnitude.signed);
         }
         case
@@ -107,7 +89,7 @@ fn regular_text_never_needs_the_plain_parser() {
                 separator: (separator == ",").then_some(b','),
                 ..Grammar::new(&schema, style)
             };
-            let cases = random.cases(&schema, 600, bits, signed);
+            let cases = random_cases(random, &schema, 600, bits, signed);
             let text = written(&schema, &cases, separator, line_end);
             for cpu in Cpu::available() {
                 let (mut parser, mut cursor) = (FastParser::new(grammar, cpu), Cursor::default());
@@ -149,7 +131,7 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
         let count = 1 + random.below(1000 / schema.fields.len());
         let bits = 1 + random.below(if schema.fields[0].wide { 127 } else { 64 });
         let signed = random.below(2) == 0;
-        let cases = random.cases(&schema, count, bits, signed);
+        let cases = random_cases(random, &schema, count, bits, signed);
         let mut text = written(&schema, &cases, separator, line_end);
         if has_sentinel {
             text.extend((sentinel.line() + line_end).bytes());

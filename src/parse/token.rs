@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::error::ParseError;
-use super::grammar::{Grammar, Style};
+use super::grammar::Grammar;
+use crate::schema::Style;
 use crate::wording::quote;
 
 /// The three spaces that Unicode calls no-break.

@@ -5,14 +5,20 @@ use std::ops::ControlFlow;
 
 use super::opening::Opening;
 use super::worker::{Parcel, Worker};
-use crate::error::{Error, Position, Result};
-use crate::parse::{Cursor, Framing, Grammar, ParseError, Parser, Style, Terminators};
+use crate::error::{Error, Result};
+use crate::lines::Position;
+use crate::parse::{Grammar, ParseError, Parser, Terminators};
+use crate::schema::{CountLine, FramingRule, Style};
 use crate::wording::{counted, quote};
 
 /// Cases beyond the count are counted for the message, but an input may never end.
 const MAX_SURPLUS: u64 = 100_000_000;
 
 /// The answers to one block, in their turn.
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "only `check` reads more than the text")
+)]
 pub(crate) struct AnsweredBlock<'p, 'g> {
     pub text: &'p [u8],
     /// Where each answer ends, if the stages were asked to note it.
@@ -23,19 +29,19 @@ pub(crate) struct AnsweredBlock<'p, 'g> {
     parser: &'p mut Parser<'g>,
 }
 
+#[cfg(feature = "cli")]
 impl AnsweredBlock<'_, '_> {
     /// The place and the values of the block's case at `index`.
     pub fn case(&mut self, index: usize) -> (Position, &[i128]) {
-        let offset = self.parser.locate(self.block, Cursor::default(), index, 0);
+        let offset = self.parser.locate(self.block, Default::default(), index, 0);
         (self.position.after(&self.block[..offset]), self.parser.located_case())
     }
 }
 
 pub(super) struct Ledger<'a> {
     grammar: Grammar<'a>,
-    /// `None` if the input ended before it could show.
-    framing: Option<Framing>,
-    max_cases: Option<u64>,
+    /// Its count line is one that was still to come when the input ended.
+    rule: FramingRule<'a>,
     count: Option<(u64, Position)>,
     captioned: bool,
     lines_vary: Option<bool>,
@@ -51,11 +57,10 @@ pub(super) struct Ledger<'a> {
 impl<'a> Ledger<'a> {
     pub fn open(
         grammar: Grammar<'a>,
-        framing: Option<Framing>,
-        max_cases: Option<u64>,
+        rule: FramingRule<'a>,
         Opening { position, bytes, count, captioned, lines_vary }: Opening,
     ) -> Result<Self> {
-        if let (Some((count, position)), Some(most)) = (count, max_cases)
+        if let (Some((count, position)), Some(most)) = (count, rule.max_cases)
             && count > most
         {
             let message = format!("the count is {count}, but MAX_CASES is {most}");
@@ -64,8 +69,7 @@ impl<'a> Ledger<'a> {
         let (cases, terminators, surplus) = (0, Terminators::default(), None);
         Ok(Self {
             grammar,
-            framing,
-            max_cases,
+            rule,
             count,
             captioned,
             lines_vary,
@@ -131,7 +135,7 @@ impl<'a> Ledger<'a> {
             true => "the input ends after its title or header",
             false => "the input is empty",
         };
-        let message = match (self.framing, self.count, self.grammar.sentinel) {
+        let message = match (self.rule.count_line, self.count, self.rule.sentinel) {
             _ if self.surplus.is_some() => self.describe_surplus(read_to_end),
             (_, Some((count, position)), _) if self.cases < count => {
                 format!(
@@ -139,11 +143,11 @@ impl<'a> Ledger<'a> {
                     position.line
                 )
             }
-            (None, None, _) => format!("{empty}, expected a count of cases or a case"),
-            (Some(Framing::Count), None, _) => {
+            (CountLine::Optional, ..) => format!("{empty}, expected a count of cases or a case"),
+            (CountLine::Present, ..) => {
                 format!("{empty}, expected the count of cases")
             }
-            (Some(Framing::Single), ..) if self.cases == 0 => {
+            (_, None, _) if self.rule.is_single && self.cases == 0 => {
                 format!("{empty}, expected a case")
             }
             (_, _, Some(sentinel)) if !self.terminators.sentinel => {
@@ -156,10 +160,10 @@ impl<'a> Ledger<'a> {
     }
 
     fn max_cases(&self) -> Option<u64> {
-        match (self.framing, self.count) {
-            (_, Some((count, _))) => Some(count),
-            (Some(Framing::Single), _) => Some(1),
-            _ => self.max_cases,
+        match self.count {
+            Some((count, _)) => Some(count),
+            None if self.rule.is_single => Some(1),
+            None => self.rule.max_cases,
         }
     }
 
@@ -173,11 +177,11 @@ impl<'a> Ledger<'a> {
             cases if read_to_end => cases,
             cases => format!("at least {cases}"),
         };
-        match (self.framing, self.count) {
-            (_, Some((_, position))) => {
+        match self.count {
+            Some((_, position)) => {
                 format!("the count on line {} is {most}, but the input has {has}", position.line)
             }
-            (Some(Framing::Single), _) => {
+            None if self.rule.is_single => {
                 let remedy = match self.grammar.style {
                     Style::Lenient | Style::FreeForm => {
                         "; for several, use --framing count or --framing eof"
@@ -186,7 +190,7 @@ impl<'a> Ledger<'a> {
                 };
                 format!("expected a single case, but the input has {has}{remedy}")
             }
-            _ => format!("MAX_CASES is {most}, but the input has {has}"),
+            None => format!("MAX_CASES is {most}, but the input has {has}"),
         }
     }
 

@@ -11,11 +11,12 @@ use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arch::{Backend, Cpu};
-use crate::error::{Error, Position, Result};
+use crate::error::Result;
 use crate::input::{Cutter, Feed, Input, ReadStatus};
+use crate::lines::Position;
 use crate::output::write_block;
 use crate::parse::head::Head;
-use crate::parse::{Framing, Schema, Style};
+use crate::schema::{CountLine, FramingRule, Schema, Style};
 pub(crate) use ledger::AnsweredBlock;
 use ledger::Ledger;
 use opening::Opening;
@@ -58,11 +59,7 @@ impl Tuning {
 pub(crate) struct Pass<'a> {
     pub schema: &'a Schema,
     pub style: Style,
-    /// `None` to let the first line show whether there is a count.
-    pub framing: Option<Framing>,
-    /// What applies when that line shows that there is none.
-    pub uncounted: Framing,
-    pub max_cases: Option<u64>,
+    pub rule: FramingRule<'a>,
     pub stages: Stages<'a>,
     pub tuning: Tuning,
 }
@@ -92,7 +89,6 @@ impl Pass<'_> {
         warn: &mut dyn FnMut(String),
         deliver: impl FnMut(AnsweredBlock) -> Result<()> + Send,
     ) -> Result<Totals> {
-        self.check()?;
         let cpu = Cpu::select(self.tuning.backend)?;
         let file = input.name().map_or(String::new(), |name| format!("{name}:"));
         let mut warn = |Position { line, column }, warning: &str| {
@@ -113,24 +109,6 @@ impl Pass<'_> {
         self.run(input, warn, |block| write_block(&mut output, block.text))
     }
 
-    /// Refuses settings under which no input could be read.
-    pub fn check(&self) -> Result<()> {
-        match (self.framing, &self.schema.sentinel) {
-            (Some(Framing::Sentinel), None) => {
-                Err(Error::usage("sentinel framing needs a problem that has a SENTINEL"))
-            }
-            (Some(Framing::Sentinel), Some(sentinel))
-                if self.style == Style::FreeForm
-                    && sentinel.words.len() > self.schema.fields.len() =>
-            {
-                Err(Error::usage(
-                    "free form cannot tell a case from a sentinel that is longer than one",
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Each value takes a digit and a separator at the least.
     fn shortest_case(&self) -> usize {
         2 * self.schema.fields.len()
@@ -149,17 +127,14 @@ impl Pass<'_> {
         warn: &mut dyn FnMut(Position, &str),
         mut deliver: impl FnMut(AnsweredBlock) -> Result<()> + Send,
     ) -> Result<Totals> {
-        let stated = match self.framing {
-            None if self.schema.lines[0].len() == 1 => {
-                Some(opening::framing_by_length(&mut feed, self.schema)?)
-            }
-            stated => stated,
-        };
-        let mut head = Head::new(self.schema, self.style, stated);
+        let mut rule = self.rule;
+        if rule.count_line == CountLine::Optional && self.schema.lines[0].len() == 1 {
+            rule.count_line = opening::count_line_by_length(&mut feed, self.schema)?;
+        }
+        let mut head = Head::new(self.schema, self.style, rule);
         let opening = Opening::read(&mut feed, &mut head, warn)?;
-        let uncounted = stated.is_none() && head.framing == Some(Framing::Eof);
-        let framing = if uncounted { Some(self.uncounted) } else { head.framing };
-        let mut ledger = Ledger::open(head.grammar, framing, self.max_cases, opening)?;
+        let rule = FramingRule { count_line: head.count_line, ..rule };
+        let mut ledger = Ledger::open(head.grammar, rule, opening)?;
 
         let job = BlockJob {
             grammar: head.grammar,

@@ -1,9 +1,11 @@
 //! Reads what stands above the cases, before any block is cut.
 
-use crate::error::{Error, Position, Result};
+use crate::error::{Error, Result};
 use crate::input::{Boundary, Feed, ReadStatus};
+use crate::lines::Position;
+use crate::parse::ParseError;
 use crate::parse::head::{Head, Line};
-use crate::parse::{Framing, ParseError, Schema, Style};
+use crate::schema::{CountLine, Schema, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
 const SURVEYED_BYTES: usize = 4096;
@@ -55,14 +57,14 @@ impl Opening {
 }
 
 /// Where a case starts with a lone value, only the number of lines tells that from a count.
-pub(super) fn framing_by_length(feed: &mut Feed, schema: &Schema) -> Result<Framing> {
+pub(super) fn count_line_by_length(feed: &mut Feed, schema: &Schema) -> Result<CountLine> {
     let lines = |text: &[u8]| {
         let lines = text[..text.len().min(SURVEYED_BYTES)].split(|&byte| byte == b'\n');
         lines.filter(|line| !line.trim_ascii().is_empty()).count()
     };
     let text =
         feed.read_until(|text| text.len() >= SURVEYED_BYTES || lines(text) > schema.lines.len())?;
-    Ok(if lines(text) > schema.lines.len() { Framing::Count } else { Framing::Single })
+    Ok(if lines(text) > schema.lines.len() { CountLine::Present } else { CountLine::Absent })
 }
 
 fn next_line(feed: &mut Feed, head: &mut Head, here: Position) -> Result<(Line, usize)> {
@@ -106,6 +108,6 @@ fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     if text.len() > SURVEYED_BYTES {
         lines.next_back();
     }
-    let mut later = Head::new(head.grammar.schema, head.grammar.style, None);
+    let mut later = head.without_separator();
     Ok(Some(lines.any(|line| ![0, first].contains(&later.survey(line)))))
 }

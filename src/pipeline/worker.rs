@@ -2,17 +2,18 @@
 
 use super::threads::Job;
 use crate::arch::Cpu;
-use crate::column::{Answers, Cases};
 use crate::emit::{Emitter, Template, Text};
+use crate::engine::{Evaluator, Observer, Program, Watcher};
 use crate::input::Block;
-use crate::kernel::{Evaluator, Program};
 use crate::parse::{Cursor, Grammar, ParseError, Parser, Terminators};
+use crate::schema::{Answers, Cases};
 
 /// What to do with each case.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Stages<'a> {
     /// Rejects cases beyond the contest's limits.
     pub limits: Option<&'a dyn Program>,
+    pub observer: Option<&'a dyn Observer>,
     /// Answers the cases, in columns that the template reads.
     pub answers: Option<(&'a dyn Program, &'a Template)>,
     /// Whether to note where each answer ends.
@@ -47,6 +48,7 @@ pub(super) struct Worker<'a> {
     answers: Answers,
     /// The limits first, so that they get the blame for a case that fails both.
     evaluators: Vec<Evaluator<'a>>,
+    observe: Option<Watcher<'a>>,
     emitter: Option<Emitter>,
     answer_ends: bool,
 }
@@ -71,7 +73,7 @@ impl<'a> Job for BlockJob<'a> {
     }
 
     fn scratch(&self) -> Worker<'a> {
-        let Stages { limits, answers, answer_ends } = self.stages;
+        let Stages { limits, observer, answers, answer_ends } = self.stages;
         let (program, template) = answers.unzip();
         Worker {
             parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
@@ -82,6 +84,7 @@ impl<'a> Job for BlockJob<'a> {
                 .chain(program)
                 .map(|each| each.evaluator(self.cpu))
                 .collect(),
+            observe: observer.map(|observer| observer.for_thread(self.cpu)),
             emitter: template
                 .map(|template| Emitter::new(template, self.cpu))
                 .map(|emitter| if answer_ends { emitter.keeping_rows_apart() } else { emitter }),
@@ -122,6 +125,9 @@ impl Worker<'_> {
                             (row, Some(ParseError::new(offset, rejection.message)));
                     }
                 }
+            }
+            if let Some(observe) = &mut self.observe {
+                observe(&self.cases);
             }
             if let Some(emitter) = &mut self.emitter {
                 let start = parcel.text.as_bytes().len();

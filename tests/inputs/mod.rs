@@ -1,37 +1,13 @@
 //! Seeded cases, the many ways to write them down, and answers worked out without the library.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+mod random;
+
 use std::fmt::Write;
 
-use rand_xoshiro::SplitMix64;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
+pub use random::Random;
 
 pub type Case = Vec<i64>;
-
-pub struct Random(SplitMix64);
-
-impl Random {
-    pub fn new(seed: u64) -> Self {
-        Self(SplitMix64::seed_from_u64(seed))
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        (self.0.next_u64() % bound as u64) as usize
-    }
-
-    pub fn one_in(&mut self, times: usize) -> bool {
-        self.below(times) == 0
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    /// A value from 0 to `most`.
-    fn up_to(&mut self, most: i64) -> i64 {
-        (self.0.next_u64() % (most.cast_unsigned() + 1)).cast_signed()
-    }
-}
 
 /// Which numbers a file holds.
 #[derive(Clone, Copy, Debug)]

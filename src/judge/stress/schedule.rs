@@ -1,13 +1,13 @@
 //! Which inputs to try, and in what order.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::Case;
+use crate::engine::Profile;
+use crate::engine::lanes::domain::Signature;
 use crate::error::Result;
-use crate::formula::arithmetic::{Binary, Unary};
-use crate::formula::graph::{Node, Operation};
-use crate::judge::generate::{Generator, Order, Profile, Rng};
+use crate::judge::generate::{Generator, Order};
+use crate::rng::Rng;
 
 /// More would test the command's speed and little else.
 const MAX_CASES_PER_RUN: u64 = 100_000;
@@ -30,20 +30,6 @@ const FIRST_ASSORTED: u64 = 100;
 const POOL: u64 = 20_000;
 const MAX_PER_SIGNATURE: usize = 4;
 const LIKENESSES: usize = 2;
-/// A kind is told by so many of the formula's decisions of each sort.
-const MAX_DECISIONS: usize = 16;
-
-/// How the formula treats a case.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Signature {
-    /// Which way its conditions go.
-    path: Vec<bool>,
-    /// The signs under `abs`, and the orders under `min` and `max`.
-    directions: Vec<Ordering>,
-    /// Which remainders are 0, which sides are equal, and which values are selected.
-    coincidences: Vec<bool>,
-    size: u8,
-}
 
 pub(super) struct Schedule<'a> {
     generator: &'a Generator<'a>,
@@ -60,7 +46,7 @@ impl<'a> Schedule<'a> {
 
     pub fn next_test(&mut self) -> Result<Vec<Case>> {
         let (round, most) =
-            (self.round, self.generator.schema.cases_per_test().min(MAX_CASES_PER_RUN));
+            (self.round, self.generator.schema.envelope.cases_per_test().min(MAX_CASES_PER_RUN));
         self.round += 1;
         let opening = OPENING.partition_point(|&cases| cases <= most);
         let Some(later) = round.checked_sub(opening) else {
@@ -84,9 +70,10 @@ impl<'a> Schedule<'a> {
             case.iter().map(|value| value.unsigned_abs()).fold(0, u128::saturating_add)
         };
         let (mut pool, mut values) = (self.draw(Profile::Small, self.pool() / 10 + 1)?, Vec::new());
-        let kind = self.kind(case, &mut values);
+        let kind = Signature::of(&self.generator.domain, case, &mut values);
         pool.retain(|other| {
-            let Signature { path, directions, .. } = self.kind(other, &mut values);
+            let Signature { path, directions, .. } =
+                Signature::of(&self.generator.domain, other, &mut values);
             size(other) < size(case) && path == kind.path && directions == kind.directions
         });
         pool.sort_by_cached_key(|case| (size(case), case.clone()));
@@ -96,7 +83,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn pool(&self) -> u64 {
-        POOL.min(20_000_000 / self.generator.domain.graph.len() as u64)
+        POOL.min(20_000_000 / self.generator.domain.cost() as u64)
     }
 
     fn draw(&mut self, profile: Profile, cases: u64) -> Result<Vec<Case>> {
@@ -108,7 +95,8 @@ impl<'a> Schedule<'a> {
     fn assort(&mut self) -> Result<Vec<Case>> {
         let (mut kinds, mut values) = (BTreeMap::<_, Vec<Case>>::new(), Vec::new());
         for case in self.draw(Profile::Mixed, self.pool())? {
-            let alike = kinds.entry(self.kind(&case, &mut values)).or_default();
+            let alike =
+                kinds.entry(Signature::of(&self.generator.domain, &case, &mut values)).or_default();
             if alike.len() < MAX_PER_SIGNATURE && !alike.contains(&case) {
                 alike.push(case);
             }
@@ -123,37 +111,6 @@ impl<'a> Schedule<'a> {
         take_turns(&mut ranked, |&(kind, ..)| (&kind.path, &kind.directions));
         take_turns(&mut ranked, |&(kind, ..)| &kind.path);
         Ok(ranked.into_iter().rev().map(|(.., case)| case.clone()).collect())
-    }
-
-    fn kind(&self, case: &[i128], values: &mut Vec<i128>) -> Signature {
-        let (graph, ranges) = (&self.generator.domain.formula.graph, &self.generator.domain.ranges);
-        graph.evaluate(case, values);
-        let (value, mut kind) = (|node: Node| values[node.index()], Signature::default());
-        let branches = &self.generator.domain.formula.branches;
-        kind.path.extend(branches.iter().map(|branch| value(branch.held) != 0));
-        for node in graph.nodes() {
-            match *graph.operation(node) {
-                Operation::Binary(Binary::Min | Binary::Max, [a, b]) => {
-                    kind.directions.push(value(a).cmp(&value(b)))
-                }
-                Operation::Unary(Unary::Abs, a) => kind.directions.push(value(a).cmp(&0)),
-                Operation::Select([condition, ..]) => kind.coincidences.push(value(condition) == 0),
-                Operation::Binary(Binary::Modulo | Binary::Equal, _) => {
-                    kind.coincidences.push(value(node) == 0)
-                }
-                _ => {}
-            }
-        }
-        kind.path.truncate(MAX_DECISIONS);
-        kind.directions.truncate(MAX_DECISIONS);
-        kind.coincidences.truncate(MAX_DECISIONS);
-        let sizes = case.iter().zip(ranges).map(|(&value, range)| match value.unsigned_abs() {
-            ..=10 => 0,
-            _ if value == range.low || value == range.high => 3,
-            magnitude if magnitude >= range.high.unsigned_abs() / 100 => 2,
-            _ => 1,
-        });
-        Signature { size: sizes.max().unwrap_or(0), ..kind }
     }
 }
 

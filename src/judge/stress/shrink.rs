@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use super::Case;
 use super::schedule::Schedule;
+use crate::engine::lanes::domain::Domain;
 use crate::error::Result;
-use crate::judge::generate::{Domain, Generator};
+use crate::judge::generate::Generator;
 
 /// Values are lowered only in inputs with at most this many.
 const MAX_VALUES: usize = 256;
@@ -86,7 +87,7 @@ impl Shrinker<'_> {
 
     /// A failure often hangs on an equality or a difference, so values also move together.
     fn lower_values(&mut self) -> Result<bool> {
-        let (before, fields) = (self.cases.clone(), self.domain.ranges.len());
+        let (before, fields) = (self.cases.clone(), self.cases[0].len());
         if before.len() * fields > MAX_VALUES {
             return Ok(false);
         }
@@ -115,11 +116,6 @@ impl Shrinker<'_> {
         Ok(self.cases != before)
     }
 
-    /// The value nearest to zero that a field can have.
-    fn goal(&self, field: usize) -> i128 {
-        0.clamp(self.domain.ranges[field].low, self.domain.ranges[field].high)
-    }
-
     fn replace(&mut self, index: usize, case: Case) -> Result<bool> {
         if !self.domain.holds(&case) {
             return Ok(false);
@@ -133,7 +129,7 @@ impl Shrinker<'_> {
     fn scale_down(&mut self, index: usize, bits: u32) -> Result<bool> {
         for parity in [0, 1] {
             let scaled = self.cases[index].iter().enumerate().map(|(field, &value)| {
-                let distance = value.abs_diff(self.goal(field));
+                let distance = value.abs_diff(self.domain.simplest(field));
                 let left = (distance >> bits) & !parity | distance & parity;
                 self.nearer(field, value, distance - left)
             });
@@ -145,7 +141,7 @@ impl Shrinker<'_> {
     }
 
     fn nearer(&self, field: usize, value: i128, step: u128) -> i128 {
-        if value > self.goal(field) {
+        if value > self.domain.simplest(field) {
             value.wrapping_sub_unsigned(step)
         } else {
             value.wrapping_add_unsigned(step)
@@ -157,7 +153,7 @@ impl Shrinker<'_> {
         let room = |this: &Self| {
             fields
                 .iter()
-                .map(|&field| this.cases[index][field].abs_diff(this.goal(field)))
+                .map(|&field| this.cases[index][field].abs_diff(this.domain.simplest(field)))
                 .min()
                 .unwrap_or(0)
         };

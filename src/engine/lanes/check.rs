@@ -1,0 +1,32 @@
+//! The places where a formula can fail, and where it branches.
+
+use super::graph::Node;
+use super::text::TextPart;
+use crate::lang::Span;
+
+/// A place where Python could raise an exception.
+pub(crate) struct Check {
+    /// True also for the cases that do not get there.
+    pub passes: Node,
+    pub span: Span,
+    pub(super) cause: Cause,
+}
+
+pub(super) enum Cause {
+    Assert { shown: Vec<(String, Node)>, message: Vec<TextPart> },
+    Exception(String),
+}
+
+/// A test of an `if`, and whether a case gets to it and finds it true or false.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
+pub(crate) struct Branch {
+    pub span: Span,
+    pub held: Node,
+    pub failed: Node,
+}
+
+impl Check {
+    pub fn is_assert(&self) -> bool {
+        matches!(self.cause, Cause::Assert { .. })
+    }
+}

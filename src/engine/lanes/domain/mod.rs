@@ -1,0 +1,210 @@
+//! The valid cases of a formula, described so that they can be drawn a field at a time.
+//!
+//! Users store seeds: what `uniform` and `exhaustive` draw for a problem file must never change.
+//! That depends on this module, and on how the graph is simplified.
+
+mod alternatives;
+mod bounds;
+mod coverage;
+mod pattern;
+mod recipe;
+mod sampler;
+mod signature;
+mod strategy;
+
+use std::collections::BTreeSet;
+
+use super::Formula;
+use super::arithmetic::Binary;
+use super::check::Check;
+use super::graph::{Graph, Node, Operation, Range};
+use super::plan::Plans;
+use crate::error::{Error, Result};
+use crate::schema::Magnitude;
+use alternatives::recipes;
+pub(crate) use coverage::Coverage;
+use recipe::{RecipeError, Step};
+pub(crate) use sampler::Sampler;
+pub(crate) use signature::Signature;
+
+/// The most combinations that `exhaustive` goes through.
+const MAX_COMBINATIONS: u64 = 1_000_000_000;
+
+pub(crate) struct Domain<'p> {
+    formula: &'p Formula,
+    /// The formula's, with more nodes.
+    graph: Graph,
+    /// Every valid case lies within them.
+    ranges: Vec<Range>,
+    /// Whether a case passes every check and is not the sentinel.
+    valid: Node,
+    /// The steps of each recipe, with what computes any limits of theirs.
+    recipes: Vec<Vec<(Step, Option<Plans>)>>,
+    /// Computes `valid`.
+    filter: Plans,
+    /// Those that the formula compares with, and 0.
+    constants: Vec<i128>,
+    max: Option<i128>,
+}
+
+impl<'p> Domain<'p> {
+    /// No field's absolute value will be over `max`.
+    pub fn new(formula: &'p Formula, max: Option<i128>) -> Result<Self> {
+        let mut graph = formula.graph.clone();
+        let checks: Vec<_> = formula.all_checks().collect();
+        let conditions = formula.conditions();
+        let cap = |range: Range| max.map_or(range, |max| range.from(-max).up_to(max));
+        let capped: Vec<_> = formula.field_ranges().into_iter().map(cap).collect();
+        let recipes = recipes(&mut graph, &conditions, &capped, max.is_some()).map_err(
+            |error| match error {
+                RecipeError::Contradiction(index) => {
+                    unmet(formula, checks[index], "no case", max, None)
+                }
+                RecipeError::Unbounded { field, has_low, has_high } => {
+                    unbounded(&formula.schema.fields[field].name, has_low, has_high)
+                }
+            },
+        )?;
+        let span = |field: usize| {
+            let ranges = recipes.iter().map(|recipe| recipe.ranges[field]);
+            ranges.reduce(Range::join)
+        };
+        let ranges: Vec<_> = (0..capped.len()).filter_map(span).collect();
+        let plan = |step: Step| {
+            let plans =
+                (!step.limits.is_empty()).then(|| Plans::new(&graph, &ranges, &step.limits, &[]));
+            (step, plans)
+        };
+        let recipes = recipes
+            .into_iter()
+            .map(|recipe| recipe.steps.into_iter().map(plan).collect())
+            .collect();
+        let checked = conditions.into_iter().fold(Node::TRUE, |all, each| graph.and(all, each));
+        let unlike_sentinel = unlike_sentinel(formula, &mut graph);
+        let valid = graph.and(checked, unlike_sentinel);
+        let filter = Plans::new(&graph, &ranges, &[valid], &[]);
+        Ok(Self {
+            formula,
+            graph,
+            ranges,
+            valid,
+            recipes,
+            filter,
+            constants: compared_constants(&formula.graph),
+            max,
+        })
+    }
+
+    fn magnitude(&self) -> Magnitude {
+        let bits = self.ranges.iter().map(|range| range.bits()).max().unwrap_or(0);
+        Magnitude { bits, signed: self.ranges.iter().any(|range| range.low < 0) }
+    }
+
+    pub fn holds(&self, case: &[i128]) -> bool {
+        let mut values = Vec::new();
+        self.graph.evaluate(case, &mut values);
+        values[self.valid.index()] != 0
+            && case.iter().zip(&self.ranges).all(|(&value, range)| range.contains(value))
+    }
+
+    /// How many cases `exhaustive` goes through, valid or not.
+    pub fn combinations(&self) -> Result<u64> {
+        let sizes =
+            self.ranges.iter().map(|range| range.high.abs_diff(range.low).saturating_add(1));
+        match sizes.clone().fold(1, u128::saturating_mul).try_into() {
+            Ok(size @ ..=MAX_COMBINATIONS) => Ok(size),
+            _ => Err(Error::usage(format!(
+                "too many cases to list: the fields have about 10^{:.0} combinations, \
+                 and the limit is 10^{}; lower --max",
+                sizes.map(|size| (size as f64).log10()).sum::<f64>().ceil(),
+                MAX_COMBINATIONS.ilog10(),
+            ))),
+        }
+    }
+
+    /// The value nearest to zero that a field can have.
+    pub fn simplest(&self, field: usize) -> i128 {
+        0.clamp(self.ranges[field].low, self.ranges[field].high)
+    }
+
+    /// The operations that it takes to test a case.
+    pub fn cost(&self) -> usize {
+        self.graph.len()
+    }
+
+    /// Blames the last check that any of the `rejected` cases got as far as.
+    fn unmet(
+        &self,
+        rejected: impl Iterator<Item = Vec<i128>>,
+        search: &str,
+        hint: Option<&str>,
+    ) -> Error {
+        let checks: Vec<_> = self.formula.all_checks().collect();
+        let mut values = Vec::new();
+        let failed = rejected.filter_map(|case| {
+            self.graph.evaluate(&case, &mut values);
+            checks.iter().position(|check| values[check.passes.index()] == 0)
+        });
+        match failed.max() {
+            Some(index) => unmet(self.formula, checks[index], search, self.max, hint),
+            None => Error::usage(format!("{search} differs from the sentinel")),
+        }
+    }
+}
+
+fn unmet(
+    formula: &Formula,
+    check: &Check,
+    search: &str,
+    max: Option<i128>,
+    hint: Option<&str>,
+) -> Error {
+    let capped = max.map_or(String::new(), |max| format!(" and --max {max}"));
+    let message =
+        format!("{search} gets past {}, given the other conditions{capped}", formula.cite(check));
+    formula.source.error(check.span, &message, hint)
+}
+
+fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
+    let missing = match (has_low, has_high) {
+        (true, _) => "upper bound",
+        (_, true) => "lower bound",
+        _ => "bounds",
+    };
+    Error::usage(format!(
+        "`{field}` has no {missing}; assert one in `limits` (in `solve`, if it is beyond 64 bits), or give gen a --max"
+    ))
+}
+
+fn unlike_sentinel(formula: &Formula, graph: &mut Graph) -> Node {
+    let numbers =
+        formula.schema.envelope.sentinel.as_ref().and_then(|sentinel| sentinel.numbers.as_ref());
+    let Some(numbers) = numbers.filter(|numbers| {
+        [formula.schema.lines[0].len(), formula.schema.fields.len()].contains(&numbers.len())
+    }) else {
+        return Node::TRUE;
+    };
+    numbers.iter().enumerate().fold(Node::FALSE, |any, (field, &number)| {
+        let (field, number) = (graph.add(Operation::Field(field)), graph.constant(number));
+        let differs = graph.binary(Binary::Unequal, field, number);
+        graph.or(any, differs)
+    })
+}
+
+fn compared_constants(graph: &Graph) -> Vec<i128> {
+    use Binary::*;
+    let compared = graph.nodes().filter_map(|node| match *graph.operation(node) {
+        Operation::Binary(
+            Less | AtMost | Equal | Unequal | Min | Max | Divide | Modulo,
+            operands,
+        ) => Some(operands),
+        _ => None,
+    });
+    compared
+        .flatten()
+        .filter_map(|operand| graph.value(operand))
+        .chain([0])
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
+}

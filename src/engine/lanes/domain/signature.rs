@@ -1,0 +1,58 @@
+//! Sorts cases into kinds by what the formula does with them.
+
+use std::cmp::Ordering;
+
+use super::Domain;
+use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::lanes::graph::{Node, Operation};
+
+/// A signature holds so many of the formula's decisions of each sort.
+const MAX_DECISIONS: usize = 16;
+
+/// How the formula treats a case.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Signature {
+    /// Which way its conditions go.
+    pub path: Vec<bool>,
+    /// The signs under `abs`, and the orders under `min` and `max`.
+    pub directions: Vec<Ordering>,
+    /// Which remainders are 0, which sides are equal, and which values are selected.
+    coincidences: Vec<bool>,
+    pub size: u8,
+}
+
+impl Signature {
+    /// `values` is scratch.
+    pub fn of(domain: &Domain, case: &[i128], values: &mut Vec<i128>) -> Self {
+        let (graph, ranges) = (&domain.formula.graph, &domain.ranges);
+        graph.evaluate(case, values);
+        let (value, mut signature) = (|node: Node| values[node.index()], Signature::default());
+        let branches = &domain.formula.branches;
+        signature.path.extend(branches.iter().map(|branch| value(branch.held) != 0));
+        for node in graph.nodes() {
+            match *graph.operation(node) {
+                Operation::Binary(Binary::Min | Binary::Max, [a, b]) => {
+                    signature.directions.push(value(a).cmp(&value(b)))
+                }
+                Operation::Unary(Unary::Abs, a) => signature.directions.push(value(a).cmp(&0)),
+                Operation::Select([condition, ..]) => {
+                    signature.coincidences.push(value(condition) == 0)
+                }
+                Operation::Binary(Binary::Modulo | Binary::Equal, _) => {
+                    signature.coincidences.push(value(node) == 0)
+                }
+                _ => {}
+            }
+        }
+        signature.path.truncate(MAX_DECISIONS);
+        signature.directions.truncate(MAX_DECISIONS);
+        signature.coincidences.truncate(MAX_DECISIONS);
+        let sizes = case.iter().zip(ranges).map(|(&value, range)| match value.unsigned_abs() {
+            ..=10 => 0,
+            _ if value == range.low || value == range.high => 3,
+            magnitude if magnitude >= range.high.unsigned_abs() / 100 => 2,
+            _ => 1,
+        });
+        Signature { size: sizes.max().unwrap_or(0), ..signature }
+    }
+}

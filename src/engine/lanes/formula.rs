@@ -1,0 +1,214 @@
+//! A problem file's `solve` and `limits`, compiled.
+
+use std::sync::{Arc, OnceLock};
+
+use super::check::{Branch, Cause, Check};
+use super::graph::{Graph, Node, Range};
+use super::limits::MAX_REGISTERS;
+use super::lower::Lowering;
+use super::plan::{Machine, Plans};
+use super::text::{Words, template};
+use super::widen::{field_ranges, widen_fields};
+use crate::arch::Cpu;
+use crate::emit::Template;
+use crate::engine::{Evaluator, Program, Rejection};
+use crate::error::Result;
+use crate::lang::{CompileResult, Settings, Source, Span};
+use crate::schema::{Cases, Schema};
+use crate::wording::excerpt;
+
+const MAX_MESSAGE_LEN: usize = 200;
+
+pub(crate) struct Formula {
+    /// With the fields that need it made wide.
+    pub schema: Schema,
+    pub template: Template,
+    pub(super) source: Arc<Source>,
+    pub(super) graph: Graph,
+    /// Those of `solve`, and those of `limits`.
+    checks: Vec<Check>,
+    limits: Vec<Check>,
+    words: Words,
+    /// Those of `solve`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
+    pub(super) branches: Vec<Branch>,
+    /// What the template reads.
+    columns: Vec<Node>,
+    solve_span: Span,
+    answering: OnceLock<Plans>,
+}
+
+impl Formula {
+    /// Goes on from a `lowering` that has run the top level.
+    pub fn compile<'a>(
+        source: Arc<Source>,
+        mut lowering: Lowering<'a>,
+        settings: &Settings<'a>,
+    ) -> CompileResult<Self> {
+        let answer = lowering.solve(settings.solve)?;
+        let checks = std::mem::take(&mut lowering.checks);
+        let branches = std::mem::take(&mut lowering.branches);
+        settings.limits.map(|limits| lowering.limits(limits)).transpose()?;
+
+        let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
+        let (mut schema, solve_span) = (settings.schema.clone(), settings.solve.name.span);
+        widen_fields(&mut schema, &graph, &opening_comparisons);
+        let (template, columns) =
+            template(&settings.prefix, &answer, &words, &mut graph, solve_span)?;
+        let answering = OnceLock::new();
+        Ok(Self {
+            schema,
+            template,
+            source,
+            graph,
+            checks,
+            limits,
+            words,
+            branches,
+            columns,
+            solve_span,
+            answering,
+        })
+    }
+
+    /// Makes the plans that answer cases, which otherwise wait for their first use.
+    pub fn plan(&self) -> Result<()> {
+        if self.answering().registers() <= MAX_REGISTERS {
+            return Ok(());
+        }
+        let message = format!(
+            "the formula is too large: \
+             it keeps more than the limit of {MAX_REGISTERS} values at once"
+        );
+        Err(self.source.error(self.solve_span, &message, None))
+    }
+
+    /// The values that the parser lets through.
+    pub(super) fn field_ranges(&self) -> Vec<Range> {
+        field_ranges(&self.schema)
+    }
+
+    /// What is true of a case that `solve` answers and that is within the limits.
+    #[cfg(feature = "cli")]
+    pub(super) fn conditions(&self) -> Vec<Node> {
+        self.all_checks().map(|check| check.passes).collect()
+    }
+
+    /// Those of `solve`, then those of `limits`.
+    #[cfg(feature = "cli")]
+    pub(super) fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().chain(&self.limits)
+    }
+
+    fn answering(&self) -> &Plans {
+        let required = || self.checks.iter().map(|check| check.passes).collect::<Vec<_>>();
+        self.answering.get_or_init(|| {
+            Plans::new(&self.graph, &self.field_ranges(), &self.columns, &required())
+        })
+    }
+
+    /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
+    #[cfg(feature = "cli")]
+    pub fn validator(&self) -> impl Program {
+        LimitsPlan {
+            formula: self,
+            plans: Plans::new(&self.graph, &self.field_ranges(), &[], &self.conditions()),
+        }
+    }
+
+    /// The check that gets the blame for the case that gave the nodes these `values`.
+    pub(super) fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
+        let [in_solve, in_limits] = [&self.checks, &self.limits]
+            .map(|checks| checks.iter().find(|check| values[check.passes.index()] == 0));
+        match (in_solve, in_limits.filter(|_| with_limits)) {
+            // A broken limit says more than the overflow that it leads to.
+            (Some(check), Some(limit)) if !check.is_assert() => Some(limit),
+            (check, limit) => check.or(limit),
+        }
+    }
+
+    /// The first of `cases` that fails a check, worked out one case at a time.
+    #[cold]
+    pub(super) fn first_rejection(&self, cases: &Cases, with_limits: bool) -> Rejection {
+        let mut values = Vec::new();
+        for row in 0..cases.rows() {
+            let case = cases.case(row);
+            self.graph.evaluate(&case, &mut values);
+            if let Some(check) = self.failed_check(&values, with_limits) {
+                return Rejection::new(
+                    row,
+                    self.blamed_field(check, &values),
+                    self.describe(check, &case, &values),
+                );
+            }
+        }
+        Rejection::new(
+            0,
+            0,
+            "casemill's two evaluators disagree about a case near here; please report this",
+        )
+    }
+
+    /// The last field that the first false part of the check depends on.
+    fn blamed_field(&self, check: &Check, values: &[i128]) -> usize {
+        let mut graph = self.graph.clone();
+        let is_false = |node: &Node| values.get(node.index()) == Some(&0);
+        let culprit =
+            graph.conjuncts(check.passes).into_iter().find(is_false).unwrap_or(check.passes);
+        graph.fields_of(culprit).checked_ilog2().unwrap_or(0) as usize
+    }
+
+    /// `` `assert n >= 1` (krug.py:31) ``.
+    pub(super) fn cite(&self, check: &Check) -> String {
+        let keyword = if check.is_assert() { "assert " } else { "" };
+        format!("`{keyword}{}` ({})", self.source.code(check.span), self.source.place(check.span))
+    }
+
+    pub(super) fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
+        let cited = self.cite(check);
+        let equation = |(name, value): (&String, i128)| format!("{name} = {value}");
+        let fields = self.schema.fields.iter().map(|field| &field.name).zip(case.iter().copied());
+        let fields = fields.map(equation).collect::<Vec<_>>().join(", ");
+        match &check.cause {
+            Cause::Exception(complaint) => format!("{complaint} in {cited} for {fields}"),
+            Cause::Assert { shown, message } => {
+                let shown = shown.iter().map(|(name, node)| equation((name, values[node.index()])));
+                let shown = shown.reduce(|all, next| all + ", " + &next).unwrap_or(fields);
+                let message: String =
+                    message.iter().map(|piece| piece.render(&self.words, values)).collect();
+                let colon = if message.is_empty() { "" } else { ": " };
+                format!(
+                    "{cited} fails for {shown}{colon}{}",
+                    excerpt(message.as_bytes(), MAX_MESSAGE_LEN)
+                )
+            }
+        }
+    }
+}
+
+impl Program for Formula {
+    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+        let mut machine = Machine::new(self.answering(), cpu);
+        Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
+            true => Ok(()),
+            false => Err(self.first_rejection(cases, false)),
+        })
+    }
+}
+
+#[cfg(feature = "cli")]
+struct LimitsPlan<'f> {
+    formula: &'f Formula,
+    plans: Plans,
+}
+
+#[cfg(feature = "cli")]
+impl Program for LimitsPlan<'_> {
+    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+        let mut machine = Machine::new(&self.plans, cpu);
+        Box::new(move |cases, _| match machine.run(cases, &mut []) {
+            true => Ok(()),
+            false => Err(self.formula.first_rejection(cases, true)),
+        })
+    }
+}

@@ -1,0 +1,268 @@
+//! The functions that a problem file need not define.
+
+use super::{Lowering, Value};
+use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::lanes::graph::Node;
+use crate::lang::ast::{Brackets, Call, Name, Operator};
+use crate::lang::{CompileError, CompileResult, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Builtin {
+    Abs,
+    Bool,
+    Divmod,
+    Gcd,
+    Int,
+    Isqrt,
+    Lcm,
+    Len,
+    Max,
+    Min,
+    Pow,
+    Range,
+    Sorted,
+    Str,
+    Sum,
+    Tuple,
+}
+
+use Builtin::*;
+
+const GLOBAL: [(&str, Builtin); 13] = [
+    ("abs", Abs),
+    ("bool", Bool),
+    ("divmod", Divmod),
+    ("int", Int),
+    ("len", Len),
+    ("max", Max),
+    ("min", Min),
+    ("pow", Pow),
+    ("range", Range),
+    ("sorted", Sorted),
+    ("str", Str),
+    ("sum", Sum),
+    ("tuple", Tuple),
+];
+const MATH: [(&str, Builtin); 3] = [("gcd", Gcd), ("isqrt", Isqrt), ("lcm", Lcm)];
+
+fn find(table: &[(&str, Builtin)], name: &str) -> Option<Builtin> {
+    table.iter().find(|(known, _)| *known == name).map(|&(_, builtin)| builtin)
+}
+
+/// What to write in place of a function that works on floats.
+fn without_floats(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "sqrt" => "`math.isqrt` takes a square root and rounds down",
+        "ceil" => "write `-(-a // b)` to divide and round up",
+        "floor" | "trunc" | "round" | "float" => "write `a // b` to divide and round down",
+        "pow" => "use `**` or the built-in `pow`",
+        "log" | "log2" => "`n.bit_length() - 1` is the binary logarithm, rounded down",
+        "inf" => "use a large integer such as `10**30`",
+        "fabs" => "use `abs`",
+        _ => return None,
+    })
+}
+
+/// What to write in place of one of Python's other built-in functions.
+fn substitute(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "all" => "join the conditions with `and`",
+        "any" => "join the conditions with `or`",
+        "bin" | "oct" | "hex" => "integers have `bit_length` and `bit_count`",
+        "chr" | "ord" => "index a constant string, as in `\"abcdefgh\"[x - 1]`",
+        "format" | "repr" => "use an f-string",
+        "list" | "set" | "dict" => "use a tuple",
+        "reversed" => "`sorted` takes `reverse=True`",
+        "map" | "filter" | "zip" | "enumerate" => "write the items out",
+        _ => return None,
+    })
+}
+
+impl Builtin {
+    pub fn global(name: &str) -> Option<Self> {
+        find(&GLOBAL, name)
+    }
+
+    pub fn of_math(Name { text, span }: &Name) -> CompileResult<Self> {
+        find(&MATH, text).ok_or_else(|| match without_floats(text) {
+            Some(hint) => {
+                CompileError::new(*span, format!("`math.{text}` is not supported, nor are floats"))
+                    .hint(hint)
+            }
+            None => CompileError::new(*span, format!("`math.{text}` is not supported"))
+                .hint("`math` has `gcd`, `lcm` and `isqrt` here")
+                .suggest(text, MATH.map(|(name, _)| name)),
+        })
+    }
+
+    /// The error of using `name`, which is neither built in nor `defined`.
+    pub fn undefined<'n>(
+        name: &str,
+        span: Span,
+        defined: impl Iterator<Item = &'n str>,
+    ) -> Box<CompileError> {
+        if let Some(hint) = substitute(name) {
+            return CompileError::new(span, format!("`{name}` is not supported")).hint(hint);
+        }
+        let error = CompileError::new(span, format!("`{name}` is not defined"));
+        match (name, without_floats(name)) {
+            ("print" | "input" | "open" | "exit", _) => CompileError::new(
+                span,
+                format!("`{name}` is not supported: casemill does the I/O"),
+            )
+            .hint("the fields are the parameters of `solve`, and the answer is what it returns"),
+            (_, Some(hint)) => {
+                CompileError::new(span, format!("`{name}` is not supported, nor are floats"))
+                    .hint(hint)
+            }
+            ("math", _) => error.hint("add `import math`"),
+            _ if find(&MATH, name).is_some() => {
+                error.hint(format!("add `from math import {name}`"))
+            }
+            _ => error.suggest(
+                name,
+                defined.chain(GLOBAL.map(|(name, _)| name)).chain(["True", "False"]),
+            ),
+        }
+    }
+
+    fn takes(self) -> &'static str {
+        match self {
+            Divmod => "2 arguments",
+            Pow => "2 or 3 arguments",
+            Min | Max => "a sequence or several arguments",
+            _ => "1 argument",
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        call: &'a Call,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let arguments = self.expressions(&call.arguments)?;
+        let reversed = match &call.keywords[..] {
+            [] => Node::FALSE,
+            [(keyword, reverse)] if builtin == Sorted && keyword.text == "reverse" => {
+                let value = self.expression(reverse)?;
+                let number = self.number(&value, reverse.span)?.node;
+                self.graph.truth(number)
+            }
+            [.., (keyword, _)] => {
+                return Err(CompileError::new(
+                    keyword.span,
+                    "this keyword argument is not supported",
+                ));
+            }
+        };
+        match (builtin, &arguments[..]) {
+            (Range, _) => {
+                Err(CompileError::new(span, "`range` is supported only in `x in range(a, b)`"))
+            }
+            (Bool, [value]) => self.truth(value, span).map(Value::boolean),
+            (Str, [value]) => self.formatted(value, None, span),
+            (Pow, [base, exponent]) => self.arithmetic(Operator::Power, base, exponent, span),
+            (Divmod, [a, b]) => {
+                let results = [Operator::Divide, Operator::Modulo]
+                    .map(|operator| self.arithmetic(operator, a, b, span));
+                Ok(Value::Sequence(
+                    Brackets::Tuple,
+                    results.into_iter().collect::<CompileResult<_>>()?,
+                ))
+            }
+            (Min | Max, [_, _, ..]) => self.of_items(builtin, &arguments, reversed, span),
+            (Len | Max | Min | Sorted | Sum | Tuple, [sequence]) => {
+                self.for_each_kind(sequence, span, &mut |this, sequence| {
+                    let items = this.items(sequence, span)?;
+                    this.of_items(builtin, &items, reversed, span)
+                })
+            }
+            _ => self.of_integers(builtin, &arguments, span).map(Value::integer),
+        }
+    }
+
+    fn of_integers(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Value<'a>],
+        span: Span,
+    ) -> CompileResult<Node> {
+        let numbers = arguments.iter().map(|argument| Ok(self.number(argument, span)?.node));
+        match (builtin, &numbers.collect::<CompileResult<Vec<_>>>()?[..]) {
+            (Int, &[value]) => Ok(value),
+            (Abs, &[value]) => self.absolute(value, span),
+            (Isqrt, &[value]) => self.square_root(value, span),
+            (Pow, &[base, exponent, modulus]) => self.power_modulo([base, exponent, modulus], span),
+            (Gcd, []) => Ok(Node::ZERO),
+            (Lcm, []) => Ok(Node::ONE),
+            (Gcd | Lcm, &[only]) => self.absolute(only, span),
+            (Gcd, [first, rest @ ..]) => {
+                rest.iter().try_fold(*first, |a, &b| self.checked(Binary::Gcd, a, b, span))
+            }
+            (Lcm, [first, rest @ ..]) => {
+                rest.iter().try_fold(*first, |a, &b| self.least_common_multiple(a, b, span))
+            }
+            _ => Err(CompileError::new(
+                span,
+                format!("this function takes {}, not {}", builtin.takes(), arguments.len()),
+            )),
+        }
+    }
+
+    fn of_items(
+        &mut self,
+        builtin: Builtin,
+        items: &[Value<'a>],
+        reversed: Node,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        match (builtin, items) {
+            (Len, _) => Ok(Value::integer(self.graph.constant(items.len() as i128))),
+            (Tuple, _) => Ok(Value::Sequence(Brackets::Tuple, items.into())),
+            (Sum, _) => items.iter().try_fold(Value::integer(Node::ZERO), |sum, item| {
+                self.arithmetic(Operator::Add, &sum, item, span)
+            }),
+            (Sorted, _) => {
+                // Sorting between two reversals keeps equal items in order, as Python does.
+                let mut items = self.reversed_if(reversed, items, span)?;
+                for index in (1..items.len()).flat_map(|end| (1..=end).rev()) {
+                    let (first, second) = (&items[index - 1], &items[index]);
+                    (items[index - 1], items[index]) = (
+                        self.extreme(Binary::Min, first, second, span)?,
+                        self.extreme(Binary::Max, second, first, span)?,
+                    );
+                }
+                Ok(Value::Sequence(
+                    Brackets::List,
+                    self.reversed_if(reversed, &items, span)?.into(),
+                ))
+            }
+            (_, []) => Err(CompileError::wrong_type(
+                span,
+                "an empty sequence has no least or greatest item",
+            )),
+            (_, [first, rest @ ..]) => {
+                let which = if builtin == Min { Binary::Min } else { Binary::Max };
+                rest.iter()
+                    .try_fold(first.clone(), |best, next| self.extreme(which, &best, next, span))
+            }
+        }
+    }
+
+    fn reversed_if(
+        &mut self,
+        condition: Node,
+        items: &[Value<'a>],
+        span: Span,
+    ) -> CompileResult<Vec<Value<'a>>> {
+        items
+            .iter()
+            .rev()
+            .zip(items)
+            .map(|(opposite, item)| self.merge(condition, opposite, item, span))
+            .collect()
+    }
+}

@@ -1,0 +1,354 @@
+//! Expressions, and the order in which their parts run.
+
+use std::rc::Rc;
+
+use super::builtins::Builtin;
+use super::value::Huge;
+use super::{Lowering, Value};
+use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::lanes::graph::{Node, Operation};
+use crate::engine::lanes::limits::{MAX_TUPLE_NESTING, MAX_TUPLE_VALUES};
+use crate::lang::ast::{Brackets, Call, Connective, Expression, Form, Function, Name, Operator};
+use crate::lang::{CompileError, CompileResult, Span};
+use crate::wording::counted;
+
+/// Up to this many constants, selects are faster than a table.
+const MAX_SELECTED: usize = 4;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn expression(&mut self, expression: &'a Expression) -> CompileResult<Value<'a>> {
+        // A form narrows the reach as it passes over its parts.
+        let reach = self.reach;
+        let value = self.nested(expression.span, |this| this.form(expression));
+        self.reach = reach;
+        value
+    }
+
+    pub(super) fn condition(&mut self, test: &'a Expression) -> CompileResult<Node> {
+        let value = self.expression(test)?;
+        self.truth(&value, test.span)
+    }
+
+    pub(super) fn expressions(
+        &mut self,
+        expressions: &'a [Expression],
+    ) -> CompileResult<Vec<Value<'a>>> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    fn form(&mut self, &Expression { ref form, span }: &'a Expression) -> CompileResult<Value<'a>> {
+        match form {
+            &Form::Integer(magnitude) => Ok(self.exactly(Huge { negative: false, magnitude })),
+            &Form::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
+            Form::Text(fragments) => self.string(fragments, span),
+            Form::Name(name) => match self.look_up(name, span)? {
+                Value::Function(..) | Value::Builtin(_) | Value::Math => {
+                    Err(CompileError::new(span, format!("`{name}` cannot be used as a value"))
+                        .hint("functions can only be called"))
+                }
+                value => Ok(value),
+            },
+            Form::Sequence(brackets, items) => {
+                let items = self.expressions(items)?;
+                self.sequence(*brackets, items, span)
+            }
+            Form::Unary(sign, operand) => {
+                let operand = self.expression(operand)?;
+                self.signed(*sign, &operand, span)
+            }
+            Form::Not(operand) => {
+                self.condition(operand).map(|truth| Value::boolean(self.graph.not(truth)))
+            }
+            Form::Arithmetic(first, rest) => {
+                rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
+                    let value = self.expression(right)?;
+                    self.operate(*operator, &left, &value, first.span.to(right.span))
+                })
+            }
+            Form::Comparison(first, rest) => self.comparison(first, rest).map(Value::boolean),
+            Form::Logic(connective, operands) => self.logic(*connective, operands, span),
+            Form::Conditional { arms, otherwise } => self.conditional(arms, otherwise, span),
+            Form::Call(call) => self.call(call, span, true),
+            Form::Attribute(owner, name) => {
+                self.member_of_math(owner, name)?;
+                Err(CompileError::new(name.span, format!("`{}` can only be called", name.text)))
+            }
+            Form::Index(sequence, index) => {
+                let (sequence, position) = (self.expression(sequence)?, self.expression(index)?);
+                let position = self.number(&position, index.span)?.node;
+                self.for_each_kind(&sequence, span, &mut |this, sequence| {
+                    this.item(sequence, position, span)
+                })
+            }
+        }
+    }
+
+    pub(super) fn sequence(
+        &mut self,
+        brackets: Brackets,
+        items: Vec<Value<'a>>,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let mut size = 1;
+        // Item by item, since each may be as large as the limit.
+        for (depth, values) in items.iter().map(Value::extent) {
+            size += values;
+            if depth >= MAX_TUPLE_NESTING || size > MAX_TUPLE_VALUES {
+                let limit = format!("{MAX_TUPLE_VALUES} values nested {MAX_TUPLE_NESTING} deep");
+                let message = format!("this is larger than the limit of {limit}");
+                return Err(CompileError::new(span, message));
+            }
+        }
+        self.spend(size, span).map(|()| Value::Sequence(brackets, items.into()))
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        a: &Value<'a>,
+        b: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        self.for_both_kinds([a, b], span, &mut |this, a, b| match (operator, a, b) {
+            (Operator::Add, Value::Text(a), Value::Text(b)) => {
+                this.join([&**a, &**b].concat(), span)
+            }
+            (
+                Operator::Add,
+                Value::Sequence(Brackets::Tuple, a),
+                Value::Sequence(Brackets::Tuple, b),
+            ) => this.sequence(Brackets::Tuple, [&**a, &**b].concat(), span),
+            (
+                Operator::Add,
+                Value::Sequence(Brackets::List, _),
+                Value::Sequence(Brackets::List, _),
+            ) => Err(CompileError::new(span, "joining lists is not supported").hint("use tuples")),
+            (Operator::Multiply, repeated @ (Value::Text(_) | Value::Sequence(..)), _)
+            | (Operator::Multiply, _, repeated @ (Value::Text(_) | Value::Sequence(..))) => {
+                let message = format!("repeating {} is not supported", repeated.kind());
+                Err(CompileError::wrong_type(span, message))
+            }
+            (Operator::Modulo, Value::Text(_), _) => {
+                Err(CompileError::new(span, "formatting with `%` is not supported")
+                    .hint("use an f-string"))
+            }
+            _ => this.arithmetic(operator, a, b, span),
+        })
+    }
+
+    fn logic(
+        &mut self,
+        connective: Connective,
+        operands: &'a [Expression],
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let mut arms = Vec::new();
+        for operand in operands {
+            let value = self.expression(operand)?;
+            let truth = self.truth(&value, operand.span)?;
+            let goes_on = if connective == Connective::And { truth } else { self.graph.not(truth) };
+            arms.push((truth, value));
+            self.reach = self.graph.and(self.reach, goes_on);
+            if self.reach == Node::FALSE {
+                break;
+            }
+        }
+        let last = arms.pop().map_or(Value::Nothing, |(_, value)| value);
+        arms.iter().rev().try_fold(last, |rest, (truth, value)| match connective {
+            Connective::And => self.merge(*truth, &rest, value, span),
+            Connective::Or => self.merge(*truth, value, &rest, span),
+        })
+    }
+
+    fn conditional(
+        &mut self,
+        arms: &'a [(Expression, Expression)],
+        otherwise: &'a Expression,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let mut values = Vec::new();
+        let arms = arms.iter().map(|(test, value)| (Some(test), value));
+        for (test, value) in arms.chain([(None, otherwise)]) {
+            let condition = test.map_or(Ok(Node::TRUE), |test| self.condition(test))?;
+            values.extend(self.when(condition, |this| Ok((condition, this.expression(value)?)))?);
+            test.inspect(|test| self.pass_over(condition, test.span));
+            if self.reach == Node::FALSE {
+                break;
+            }
+        }
+        Ok(self.merge_arms(values, span)?.unwrap_or(Value::integer(Node::ZERO)))
+    }
+
+    /// The function that `owner.name` is, if `owner` is `math`.
+    fn member_of_math(
+        &mut self,
+        owner: &Expression,
+        name: &Name,
+    ) -> CompileResult<Option<Builtin>> {
+        let Form::Name(module) = &owner.form else { return Ok(None) };
+        let is_math = matches!(self.look_up(module, owner.span)?, Value::Math);
+        is_math.then(|| Builtin::of_math(name)).transpose()
+    }
+
+    pub(super) fn call(
+        &mut self,
+        call: &'a Call,
+        span: Span,
+        is_used: bool,
+    ) -> CompileResult<Value<'a>> {
+        let callee = match &call.callee.form {
+            Form::Name(name) => self.look_up(name, call.callee.span)?,
+            Form::Attribute(owner, name) => match self.member_of_math(owner, name)? {
+                Some(builtin) => Value::Builtin(builtin),
+                None => return self.method(owner, name, call, span),
+            },
+            _ => self.expression(&call.callee)?,
+        };
+        match callee {
+            Value::Builtin(builtin) => self.builtin(builtin, call, span),
+            Value::Function(function, outer) => {
+                let arguments = self.arguments(function, call, span)?;
+                let result = self.run(function, outer, arguments, span, false)?;
+                match result {
+                    _ if is_used => self.returned(function, result),
+                    Some(Value::Number(truth))
+                        if truth.is_bool == Node::TRUE
+                            && self.graph.value(truth.node).is_none() =>
+                    {
+                        Err(CompileError::new(span, "this condition has no effect")
+                            .hint("put `assert` before it"))
+                    }
+                    _ => Ok(Value::Nothing),
+                }
+            }
+            other => Err(CompileError::new(
+                call.callee.span,
+                format!("{} cannot be called", other.kind()),
+            )),
+        }
+    }
+
+    fn arguments(
+        &mut self,
+        function: &Function,
+        call: &'a Call,
+        span: Span,
+    ) -> CompileResult<Vec<Value<'a>>> {
+        let parameters = &function.parameters;
+        let given = call.arguments.len() + call.keywords.len();
+        if given != parameters.len() {
+            let (name, expected) = (&function.name.text, counted(parameters.len(), "argument"));
+            return Err(CompileError::new(span, format!("`{name}` takes {expected}, not {given}")));
+        }
+        let mut values = self.expressions(&call.arguments)?;
+        values.resize(given, Value::Nothing);
+        for (keyword, value) in &call.keywords {
+            self.spend(given, span)?;
+            match parameters.iter().position(|parameter| parameter.text == keyword.text) {
+                Some(index) if matches!(values[index], Value::Nothing) => {
+                    values[index] = self.expression(value)?
+                }
+                Some(_) => {
+                    return Err(CompileError::new(keyword.span, "this argument is given twice"));
+                }
+                None => {
+                    let names = parameters.iter().map(|parameter| &*parameter.text);
+                    return Err(CompileError::new(keyword.span, "there is no such parameter")
+                        .suggest(&keyword.text, names));
+                }
+            }
+        }
+        Ok(values)
+    }
+
+    fn method(
+        &mut self,
+        owner: &'a Expression,
+        name: &Name,
+        call: &Call,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let operation = match &*name.text {
+            "bit_length" => Unary::BitLength,
+            "bit_count" => Unary::BitCount,
+            other => {
+                return Err(CompileError::new(
+                    name.span,
+                    format!("the method `{other}` is not supported"),
+                )
+                .hint(match other {
+                    "sort" => "use `sorted(...)`",
+                    "count" => {
+                        "add up comparisons, or for the ones of an integer use `bit_count()`"
+                    }
+                    _ => "integers have `bit_length` and `bit_count`, and f-strings format text",
+                })
+                .suggest(other, ["bit_length", "bit_count"]));
+            }
+        };
+        if call.arguments.len() + call.keywords.len() > 0 {
+            return Err(CompileError::new(span, format!("`{}` takes no arguments", name.text)));
+        }
+        let value = self.expression(owner)?;
+        let operand = self.number(&value, owner.span)?.node;
+        Ok(Value::integer(self.graph.add(Operation::Unary(operation, operand))))
+    }
+
+    /// The items of a sequence, or the characters of a constant string.
+    pub(super) fn items(
+        &mut self,
+        value: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Rc<[Value<'a>]>> {
+        let items: Rc<[_]> = match value {
+            Value::Sequence(_, items) => items.clone(),
+            Value::Text(parts) => self.characters(parts, span)?.into(),
+            _ => return Err(value.unexpected(span, "a tuple or a list")),
+        };
+        self.spend(items.len(), span).map(|()| items)
+    }
+
+    fn item(
+        &mut self,
+        sequence: &Value<'a>,
+        position: Node,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let items = self.items(sequence, span)?;
+        let [least, count] = [-1, 1].map(|sign| self.graph.constant(sign * items.len() as i128));
+        let above = self.graph.binary(Binary::AtMost, least, position);
+        let below = self.graph.binary(Binary::Less, position, count);
+        let inside = self.graph.and(above, below);
+        self.require(inside, span, "the index is out of range")?;
+        let from_end = self.graph.binary(Binary::Less, position, Node::ZERO);
+        let wrapped = self.graph.binary(Binary::Add, position, count);
+        let position = self.graph.select(from_end, wrapped, position);
+
+        if let Some(known) = self.graph.value(position) {
+            let item = usize::try_from(known).ok().and_then(|index| items.get(index));
+            return Ok(item.or(items.first()).cloned().unwrap_or(Value::integer(Node::ZERO)));
+        }
+        if items.len() > MAX_SELECTED
+            && let Some(item) = self
+                .table_of_numbers(&items, position)
+                .or_else(|| self.table_of_words(&items, position))
+        {
+            return Ok(item);
+        }
+        let mut arms = Vec::new();
+        for (index, item) in items.iter().enumerate().rev() {
+            let index = self.graph.constant(index as i128);
+            arms.push((self.graph.binary(Binary::Equal, position, index), item.clone()));
+        }
+        Ok(self.merge_arms(arms, span)?.unwrap_or(Value::integer(Node::ZERO)))
+    }
+
+    fn table_of_numbers(&mut self, items: &[Value<'a>], position: Node) -> Option<Value<'a>> {
+        let table = items.iter().map(|item| match item {
+            Value::Number(number) if number.is_bool == Node::FALSE => self.graph.value(number.node),
+            _ => None,
+        });
+        let table = table.collect::<Option<_>>()?;
+        Some(Value::integer(self.graph.add(Operation::LookUp(table, position))))
+    }
+}

@@ -1,0 +1,178 @@
+//! A syntax tree to a graph, by running it once on unknown fields.
+//!
+//! Both sides of every branch are run and their values merged with selects, and helpers are written
+//! out where they are called. Whatever could raise an exception becomes a [`Check`].
+
+mod builtins;
+mod comparison;
+mod expression;
+mod numbers;
+mod scope;
+mod statement;
+mod text;
+mod value;
+
+use super::check::{Branch, Cause, Check};
+use super::graph::{Graph, Node, Operation};
+use super::limits::{MAX_INLINED_NESTING, MAX_OPERATIONS, MAX_STEPS};
+use super::text::{TextPart, Words};
+use crate::lang::ast::{Function, Module, always_returns};
+use crate::lang::{CompileError, CompileResult, Span};
+use scope::Frame;
+use value::Value;
+
+pub(crate) struct Lowering<'a> {
+    pub(super) graph: Graph,
+    pub(super) words: Words,
+    /// In the order that Python would make them.
+    pub(super) checks: Vec<Check>,
+    pub(super) branches: Vec<Branch>,
+    /// The sides of each comparison in the `assert`s that open `solve`.
+    pub(super) opening_comparisons: Vec<[Node; 2]>,
+    in_opening_assert: bool,
+    /// The module's, then one for each call under way.
+    frames: Vec<Frame<'a>>,
+    /// Whether a case gets to the code being run.
+    reach: Node,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Lowering<'a> {
+    /// Runs the module's own statements, which define its constants and functions.
+    pub fn new(module: &'a Module) -> CompileResult<Self> {
+        let mut lowering = Self {
+            graph: Graph::new(Vec::new()),
+            words: Words::new(),
+            checks: Vec::new(),
+            branches: Vec::new(),
+            opening_comparisons: Vec::new(),
+            in_opening_assert: false,
+            frames: vec![Frame::default()],
+            reach: Node::TRUE,
+            depth: 0,
+            steps: 0,
+        };
+        lowering.block(&module.body, false)?;
+        lowering.branches.clear();
+        match lowering.checks.first() {
+            Some(check) => Err(CompileError::new(check.span, "this `assert` fails")),
+            None => Ok(lowering),
+        }
+    }
+
+    /// Runs `solve`, and returns the text of its answer.
+    pub(super) fn solve(&mut self, solve: &'a Function) -> CompileResult<Vec<TextPart>> {
+        let (fields, span) = (self.fields(solve), solve.name.span);
+        let answer = self.run(solve, 0, fields, span, true)?;
+        let answer = self.returned(solve, answer)?;
+        self.answer_text(&answer, span)
+    }
+
+    pub(super) fn limits(&mut self, limits: &'a Function) -> CompileResult<()> {
+        let fields = self.fields(limits);
+        match self.run(limits, 0, fields, limits.name.span, false)? {
+            None | Some(Value::Nothing) => Ok(()),
+            Some(_) => {
+                Err(CompileError::new(limits.name.span, "what `limits` returns would be ignored")
+                    .hint("state each limit with `assert`"))
+            }
+        }
+    }
+
+    fn fields(&mut self, function: &Function) -> Vec<Value<'a>> {
+        let fields = 0..function.parameters.len();
+        fields.map(|field| Value::integer(self.graph.add(Operation::Field(field)))).collect()
+    }
+
+    /// The value of a call whose result is used. `None` means that no case gets through it.
+    fn returned(
+        &mut self,
+        function: &Function,
+        result: Option<Value<'a>>,
+    ) -> CompileResult<Value<'a>> {
+        let value = result.unwrap_or(Value::integer(Node::ZERO));
+        if always_returns(&function.body) && value.without_nothing().is_none() {
+            return Ok(value);
+        }
+        let message =
+            format!("a path through `{}` has no `return` with a value", function.name.text);
+        Err(CompileError::new(function.name.span, message)
+            .hint("end every path with one, as in `return 0`"))
+    }
+
+    /// Rejects the cases that get here unless `holds`.
+    fn check(&mut self, holds: Node, span: Span, cause: Cause) {
+        let fails = self.graph.not(holds);
+        let fails_here = self.graph.and(self.reach, fails);
+        let passes = self.graph.not(fails_here);
+        if passes != Node::TRUE {
+            self.checks.push(Check { passes, span, cause });
+        }
+    }
+
+    /// As [`check`](Self::check), for an exception. One that every case would raise is an error.
+    fn require(&mut self, holds: Node, span: Span, complaint: &str) -> CompileResult<()> {
+        if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
+            return Err(CompileError::new(span, complaint));
+        }
+        self.check(holds, span, Cause::Exception(complaint.into()));
+        Ok(())
+    }
+
+    /// Runs `code` for the cases that get here and meet `condition`, if there can be any.
+    fn when<T>(
+        &mut self,
+        condition: Node,
+        code: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<Option<T>> {
+        let outer = self.reach;
+        self.reach = self.graph.and(outer, condition);
+        let result = if self.reach == Node::FALSE { Ok(None) } else { code(self).map(Some) };
+        self.reach = outer;
+        result
+    }
+
+    /// Notes both outcomes of a test, and narrows the reach to the cases for which it is false.
+    fn pass_over(&mut self, condition: Node, span: Span) {
+        let opposite = self.graph.not(condition);
+        let [held, failed] = [condition, opposite].map(|side| self.graph.and(self.reach, side));
+        self.branches.push(Branch { span, held, failed });
+        self.reach = failed;
+    }
+
+    fn nested<T>(
+        &mut self,
+        span: Span,
+        code: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<T> {
+        self.spend(1, span)?;
+        if self.depth >= MAX_INLINED_NESTING {
+            let message = format!(
+                "with helpers written out, \
+                 this is nested deeper than the limit of {MAX_INLINED_NESTING} levels"
+            );
+            return Err(CompileError::new(span, message));
+        }
+        self.depth += 1;
+        let result = code(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Counts work, so that no file can keep the compiler busy.
+    fn spend(&mut self, steps: usize, span: Span) -> CompileResult<()> {
+        self.steps += steps;
+        let size = self.graph.len().max(self.checks.len()).max(self.branches.len());
+        let limit = match () {
+            () if size > MAX_OPERATIONS => format!("{MAX_OPERATIONS} operations"),
+            () if self.steps > MAX_STEPS => format!("{MAX_STEPS} steps"),
+            () => return Ok(()),
+        };
+        Err(CompileError::new(
+            span,
+            format!("the formula is too large: compiling it passes the limit of {limit}"),
+        )
+        .hint("a helper is written out at every call; keep a result in a variable to use it twice"))
+    }
+}

@@ -1,0 +1,195 @@
+//! Integer operations, each behind the checks that keep it exact.
+
+use super::value::{Huge, Number};
+use super::{Lowering, Value};
+use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::lanes::graph::{Node, Operation};
+use crate::lang::ast::{Operator, Sign};
+use crate::lang::{CompileResult, Span};
+
+const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
+const NEGATIVE_EXPONENT: &str = "the exponent is negative";
+/// Folding one with constant operands can take as long as this many other steps.
+const STEPS_OF_POWER_MODULO: usize = 1000;
+
+impl Huge {
+    fn negated(self) -> Self {
+        Self { negative: !self.negative, ..self }
+    }
+
+    fn apply(self, operator: Operator, other: Self) -> Option<Self> {
+        let (a, b) = (self.magnitude, other.magnitude);
+        let count = u32::try_from(b).ok().filter(|_| !other.negative);
+        let (negative, magnitude) = match operator {
+            Operator::Add if self.negative == other.negative => (self.negative, a.checked_add(b)?),
+            Operator::Add => (self.negative == (a > b), a.abs_diff(b)),
+            Operator::Subtract => return self.apply(Operator::Add, other.negated()),
+            Operator::Multiply => (self.negative != other.negative, a.checked_mul(b)?),
+            Operator::Power => (self.negative && b % 2 == 1, a.checked_pow(count?)?),
+            Operator::ShiftLeft => (self.negative, a.checked_mul(1u128.checked_shl(count?)?)?),
+            _ => return None,
+        };
+        Some(Self { negative, magnitude })
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn exactly(&mut self, constant: Huge) -> Value<'a> {
+        let Huge { negative, magnitude } = constant;
+        let value = if negative {
+            0i128.checked_sub_unsigned(magnitude)
+        } else {
+            magnitude.try_into().ok()
+        };
+        value.map_or(Value::Huge(constant), |value| Value::integer(self.graph.constant(value)))
+    }
+
+    pub(super) fn known(&self, value: &Value) -> Option<Huge> {
+        match *value {
+            Value::Huge(constant) => Some(constant),
+            Value::Number(Number { node, .. }) => self
+                .graph
+                .value(node)
+                .map(|value| Huge { negative: value < 0, magnitude: value.unsigned_abs() }),
+            _ => None,
+        }
+    }
+
+    /// `value`, which must be an integer of 128 bits.
+    pub(super) fn number(&mut self, value: &Value<'a>, span: Span) -> CompileResult<Number> {
+        let number = self.for_each_kind(value, span, &mut |this, value| match value {
+            Value::Number(_) => Ok(value.clone()),
+            Value::Huge(_) => {
+                this.require(Node::FALSE, span, OVERFLOW).map(|()| Value::integer(Node::ZERO))
+            }
+            _ => Err(value.unexpected(span, "an integer")),
+        })?;
+        match number {
+            Value::Number(number) => Ok(number),
+            other => Err(other.unexpected(span, "an integer")),
+        }
+    }
+
+    pub(super) fn signed(
+        &mut self,
+        sign: Sign,
+        value: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let (operator, from) = match sign {
+            Sign::Plus => (Operator::Add, 0),
+            Sign::Minus => (Operator::Subtract, 0),
+            Sign::Invert => (Operator::Subtract, -1),
+        };
+        let from = Value::integer(self.graph.constant(from));
+        self.arithmetic(operator, &from, value, span)
+    }
+
+    pub(super) fn arithmetic(
+        &mut self,
+        operator: Operator,
+        a: &Value<'a>,
+        b: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        if let Some(result) =
+            self.known(a).zip(self.known(b)).and_then(|(a, b)| a.apply(operator, b))
+        {
+            return Ok(self.exactly(result));
+        }
+        let (a, b) = (self.number(a, span)?, self.number(b, span)?);
+        let operation = match operator {
+            Operator::Add => Binary::Add,
+            Operator::Subtract => Binary::Subtract,
+            Operator::Multiply => Binary::Multiply,
+            Operator::Divide => Binary::Divide,
+            Operator::Modulo => Binary::Modulo,
+            Operator::Power => Binary::Power,
+            Operator::ShiftLeft => Binary::ShiftLeft,
+            Operator::ShiftRight => Binary::ShiftRight,
+            Operator::And => Binary::And,
+            Operator::Or => Binary::Or,
+            Operator::Xor => Binary::Xor,
+        };
+        let keeps_bools = matches!(operation, Binary::And | Binary::Or | Binary::Xor);
+        let is_bool = if keeps_bools { self.graph.and(a.is_bool, b.is_bool) } else { Node::FALSE };
+        Ok(Value::Number(Number { node: self.checked(operation, a.node, b.node, span)?, is_bool }))
+    }
+
+    pub(super) fn checked(
+        &mut self,
+        operation: Binary,
+        a: Node,
+        b: Node,
+        span: Span,
+    ) -> CompileResult<Node> {
+        use Binary::*;
+        match operation {
+            Divide | Modulo => self.require_not_zero(b, span, "division by zero")?,
+            Power => self.require_not_negative(b, span, NEGATIVE_EXPONENT)?,
+            ShiftLeft | ShiftRight => {
+                self.require_not_negative(b, span, "the shift count is negative")?
+            }
+            _ => {}
+        }
+        if matches!(operation, Add | Subtract | Multiply | Divide | Power | ShiftLeft | Gcd) {
+            let fits = self.graph.add(Operation::Fits(operation, [a, b]));
+            self.require(fits, span, OVERFLOW)?;
+        }
+        Ok(self.graph.binary(operation, a, b))
+    }
+
+    pub(super) fn absolute(&mut self, value: Node, span: Span) -> CompileResult<Node> {
+        self.checked(Binary::Subtract, Node::ZERO, value, span)?;
+        Ok(self.graph.add(Operation::Unary(Unary::Abs, value)))
+    }
+
+    pub(super) fn square_root(&mut self, value: Node, span: Span) -> CompileResult<Node> {
+        self.require_not_negative(value, span, "the argument of `isqrt` is negative")?;
+        Ok(self.graph.add(Operation::Unary(Unary::Isqrt, value)))
+    }
+
+    pub(super) fn least_common_multiple(
+        &mut self,
+        a: Node,
+        b: Node,
+        span: Span,
+    ) -> CompileResult<Node> {
+        let divisor = self.checked(Binary::Gcd, a, b, span)?;
+        let divisor = self.graph.binary(Binary::Max, divisor, Node::ONE);
+        let quotient = self.graph.binary(Binary::Divide, a, divisor);
+        let multiple = self.checked(Binary::Multiply, quotient, b, span)?;
+        self.absolute(multiple, span)
+    }
+
+    pub(super) fn power_modulo(
+        &mut self,
+        operands @ [_, exponent, modulus]: [Node; 3],
+        span: Span,
+    ) -> CompileResult<Node> {
+        self.require_not_zero(modulus, span, "the modulus is zero")?;
+        self.require_not_negative(exponent, span, NEGATIVE_EXPONENT)?;
+        self.spend(STEPS_OF_POWER_MODULO, span)?;
+        Ok(self.graph.add(Operation::PowerModulo(operands)))
+    }
+
+    pub(super) fn require_not_zero(
+        &mut self,
+        value: Node,
+        span: Span,
+        complaint: &str,
+    ) -> CompileResult<()> {
+        let holds = self.graph.truth(value);
+        self.require(holds, span, complaint)
+    }
+
+    fn require_not_negative(
+        &mut self,
+        value: Node,
+        span: Span,
+        complaint: &str,
+    ) -> CompileResult<()> {
+        let holds = self.graph.binary(Binary::AtMost, Node::ZERO, value);
+        self.require(holds, span, complaint)
+    }
+}

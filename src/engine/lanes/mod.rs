@@ -1,0 +1,25 @@
+//! The lanes engine: a loop-free formula as branchless operations on columns.
+//!
+//! [`lower`] turns a syntax tree into a [`graph`] of integer operations with their ranges, and
+//! [`plan`] makes instructions of that for each size of input.
+
+mod arithmetic;
+mod builtin;
+mod check;
+#[cfg(feature = "cli")]
+pub(crate) mod domain;
+mod formula;
+mod graph;
+mod kernel;
+mod limits;
+mod lower;
+mod plan;
+#[cfg(test)]
+mod tests;
+mod text;
+mod widen;
+
+pub(crate) use builtin::BUILTINS;
+pub(crate) use formula::Formula;
+pub use kernel::Kernel;
+pub(crate) use lower::Lowering;

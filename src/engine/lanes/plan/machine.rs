@@ -1,0 +1,142 @@
+//! Runs a plan: one dispatch for each instruction, then a plain loop that the compiler vectorises.
+
+use super::{Action, Instruction, Operand, Plans};
+use crate::arch::{Cpu, on_cpu};
+use crate::engine::lanes::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
+use crate::schema::{Cases, Column, Width, with_lane};
+
+/// Loops run over a multiple of this many rows, so that they need no scalar tail.
+const STRIDE: usize = 32;
+
+/// One thread's registers.
+pub(crate) struct Machine<'p> {
+    plans: &'p Plans,
+    cpu: Cpu,
+    /// Boxed, so that a result takes its register's place without being copied.
+    #[allow(clippy::vec_box)]
+    registers: Vec<Box<Column>>,
+    result: Box<Column>,
+}
+
+impl<'p> Machine<'p> {
+    pub fn new(plans: &'p Plans, cpu: Cpu) -> Self {
+        let result = Box::new(Column::new());
+        Self { plans, cpu, registers: vec![result.clone(); plans.registers()], result }
+    }
+
+    /// Fills `outputs`, and returns whether every requirement held in every row.
+    pub fn run(&mut self, cases: &Cases, outputs: &mut [Column]) -> bool {
+        let (plan, rows) = (self.plans.for_magnitude(cases.magnitude), cases.rows());
+        let Self { registers, result, .. } = self;
+        on_cpu!(self.cpu, _ => {
+            let mut all_held = true;
+            for instruction in &plan.instructions {
+                let column = |index: usize| read(instruction.operands[index], cases, registers);
+                all_held &= with_lane!(instruction.width, T => {
+                    execute::<T>(instruction, column, rows, result)
+                });
+                std::mem::swap(result, &mut registers[instruction.register]);
+            }
+            for (output, &(operand, width)) in outputs.iter_mut().zip(&plan.outputs) {
+                let values = read(operand, cases, registers);
+                output.assign(values, narrowed(values, width, rows), rows);
+            }
+            all_held
+        })
+    }
+}
+
+#[inline(always)]
+fn read<'a>(operand: Operand, cases: &'a Cases, registers: &'a [Box<Column>]) -> &'a Column {
+    match operand {
+        Operand::Field(field) => &cases.columns[field],
+        Operand::Register(register) => &registers[register],
+    }
+}
+
+/// Values are often smaller than can be proved, and narrow ones print much faster.
+#[inline(always)]
+fn narrowed(values: &Column, width: Width, rows: usize) -> Width {
+    match width {
+        Width::W64 if values.all_within(rows, i32::MIN.into(), i32::MAX.into()) => Width::W32,
+        Width::W128 if values.all_within(rows, i64::MIN.into(), i64::MAX.into()) => Width::W64,
+        _ => width,
+    }
+}
+
+/// Evaluates `$body` with `$known` a constant equal to `$value`, so that each gets its own loop.
+macro_rules! for_known {
+    (
+        $value:expr, $kind:ident [$($variant:ident)*],
+        $known:ident => $body:expr $(, else $other:expr)?
+    ) => {
+        match $value {
+            $($kind::$variant => {
+                const $known: $kind = $kind::$variant;
+                $body
+            })*
+            $(_ => $other)?
+        }
+    };
+}
+
+/// Returns false if a requirement fails.
+#[inline(always)]
+fn execute<'a, T: Integer>(
+    instruction: &Instruction,
+    column: impl Fn(usize) -> &'a Column,
+    rows: usize,
+    result: &mut Column,
+) -> bool {
+    // What the extra rows hold does not matter, since every operation is total.
+    let padded = if T::WIDTH == Width::W128 { rows } else { rows.next_multiple_of(STRIDE) };
+    let operand = |index| &column(index).lanes::<T>()[..padded];
+    let out = &mut result.lanes_mut::<T>()[..padded];
+    match instruction.action {
+        Action::Fill(value) => out.fill(T::wrap(value)),
+        Action::Convert => result.assign(column(0), T::WIDTH, padded),
+        Action::Unary(operation) => for_known!(operation, Unary [Abs BitLength BitCount Isqrt],
+            KNOWN => map(out, [operand(0)], #[inline(always)] |[a]| a.unary(KNOWN))),
+        Action::Binary(operation) => for_known!(operation, Binary [
+            Add Subtract Multiply Divide Modulo Power ShiftLeft ShiftRight And Or Xor Min Max
+            Gcd Less AtMost Equal Unequal
+        ],
+        KNOWN => map(out, [operand(0), operand(1)], #[inline(always)] |[a, b]| {
+            a.binary(KNOWN, b)
+        })),
+        Action::Fits(operation) => map(out, [operand(0), operand(1)], |[a, b]| {
+            T::wrap(checked(operation, a.wide(), b.wide()).is_some().into())
+        }),
+        Action::DivideBy(reciprocal) => map(out, [operand(0)], |[a]| a.quotient_by(reciprocal)),
+        Action::ModuloBy(reciprocal, divisor) => map(out, [operand(0)], |[a]| {
+            let multiple = a.quotient_by(reciprocal).binary(Binary::Multiply, T::wrap(divisor));
+            a.binary(Binary::Subtract, multiple)
+        }),
+        Action::Select => map(out, [operand(0), operand(1), operand(2)], |[condition, a, b]| {
+            std::hint::select_unpredictable(condition != T::default(), a, b)
+        }),
+        Action::PowerModulo => map(out, [operand(0), operand(1), operand(2)], |[a, b, modulus]| {
+            T::wrap(power_modulo(a.wide(), b.wide(), modulus.wide()))
+        }),
+        Action::LookUp(ref table) => map(out, [operand(0)], |[index]| {
+            T::wrap(table[(index.wide() as usize).min(table.len() - 1)])
+        }),
+        Action::Require(relation) => {
+            let pairs = operand(0)[..rows].iter().zip(operand(1));
+            return for_known!(relation, Binary [Less AtMost Equal Unequal],
+                KNOWN => pairs.fold(true, |all, (&a, &b)| {
+                    all & (a.binary(KNOWN, b) != T::default())
+                }),
+                else false);
+        }
+    }
+    true
+}
+
+#[inline(always)]
+fn map<T: Copy, const N: usize>(out: &mut [T], operands: [&[T]; N], apply: impl Fn([T; N]) -> T) {
+    assert!(operands.iter().all(|operand| operand.len() == out.len()));
+    for (row, lane) in out.iter_mut().enumerate() {
+        *lane = apply(std::array::from_fn(|index| operands[index][row]));
+    }
+}

@@ -1,0 +1,85 @@
+//! A graph as instructions on columns, each in the narrowest lanes that are provably exact.
+
+mod machine;
+mod schedule;
+
+use std::sync::Arc;
+
+use super::arithmetic::{Binary, Reciprocal, Unary};
+use super::graph::{Graph, Node, Range};
+use crate::schema::{Magnitude, Width};
+pub(crate) use machine::Machine;
+
+/// A chunk runs the first plan whose fields have enough bits. The steps suit the usual limits
+/// (10^4, 10^7, 10^9, 10^18), and leave room for a few additions before the next width.
+const FIELD_BITS: [u32; 8] = [15, 24, 30, 31, 60, 62, 63, 127];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Operand {
+    Field(usize),
+    Register(usize),
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    Fill(i128),
+    /// The only action whose operand has another width than its result.
+    Convert,
+    Unary(Unary),
+    Binary(Binary),
+    Fits(Binary),
+    DivideBy(Reciprocal),
+    ModuloBy(Reciprocal, i128),
+    Select,
+    PowerModulo,
+    LookUp(Arc<[i128]>),
+    /// Notes whether a comparison is false in any row, and stores nothing.
+    Require(Binary),
+}
+
+#[derive(Clone, Debug)]
+struct Instruction {
+    action: Action,
+    width: Width,
+    operands: Vec<Operand>,
+    register: usize,
+}
+
+/// The instructions for chunks of one magnitude.
+#[derive(Debug)]
+struct Plan {
+    instructions: Vec<Instruction>,
+    /// Each with the narrowest width that holds it.
+    outputs: Vec<(Operand, Width)>,
+    registers: usize,
+}
+
+/// Computes some nodes, and watches others, for chunks of any magnitude.
+#[derive(Debug)]
+pub(crate) struct Plans {
+    /// For each of [`FIELD_BITS`], without and with negative fields.
+    plans: Vec<[Plan; 2]>,
+}
+
+impl Plans {
+    /// Plans for cases whose fields lie in `fields`. A run says whether all of `required` held.
+    pub fn new(graph: &Graph, fields: &[Range], outputs: &[Node], required: &[Node]) -> Self {
+        let roots = [outputs, required].concat();
+        let plan = |bits, least| {
+            let seen = Range::of_bits(bits).from(least);
+            let ranges = fields.iter().map(|field| seen.from(field.low).up_to(field.high));
+            let (graph, roots) = graph.specialise(ranges.collect(), &roots);
+            let (outputs, required) = roots.split_at(outputs.len());
+            schedule::schedule(graph, Width::holding(bits), outputs, required)
+        };
+        Self { plans: FIELD_BITS.map(|bits| [plan(bits, 0), plan(bits, i128::MIN)]).into() }
+    }
+
+    pub fn registers(&self) -> usize {
+        self.plans.iter().flatten().map(|plan| plan.registers).max().unwrap_or(0)
+    }
+
+    fn for_magnitude(&self, Magnitude { bits, signed }: Magnitude) -> &Plan {
+        &self.plans[FIELD_BITS.partition_point(|&enough| enough < bits)][usize::from(signed)]
+    }
+}

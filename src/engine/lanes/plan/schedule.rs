@@ -1,0 +1,190 @@
+//! Chooses each operation's lanes and register.
+
+use foldhash::HashMap;
+
+use super::{Action, Instruction, Operand, Plan};
+use crate::engine::lanes::arithmetic::{Binary, Reciprocal};
+use crate::engine::lanes::graph::{Graph, Node, Operation};
+use crate::schema::{Width, with_lane};
+
+pub(super) fn schedule(
+    mut graph: Graph,
+    field_width: Width,
+    outputs: &[Node],
+    required: &[Node],
+) -> Plan {
+    // A comparison is required directly, without a column for its result.
+    let mut comparisons = Vec::new();
+    for condition in required.iter().flat_map(|&node| graph.conjuncts(node)).collect::<Vec<_>>() {
+        comparisons.push(match *graph.operation(condition) {
+            Operation::Binary(
+                relation @ (Binary::Less | Binary::AtMost | Binary::Equal | Binary::Unequal),
+                operands,
+            ) => (relation, operands),
+            _ => (Binary::Unequal, [condition, Node::ZERO]),
+        });
+    }
+    // Each is checked as soon as its operands exist, which frees their registers.
+    comparisons.sort_by_key(|&(_, [a, b])| a.max(b));
+    comparisons.dedup();
+    let compared = comparisons.iter().flat_map(|(_, operands)| operands);
+    let needed = graph.needed_by(&compared.chain(outputs).copied().collect::<Vec<_>>());
+
+    let mut scheduler = Scheduler {
+        graph: &graph,
+        instructions: Vec::new(),
+        made: HashMap::default(),
+        copies: HashMap::default(),
+    };
+    let mut comparisons = comparisons.into_iter().peekable();
+    for node in graph.nodes() {
+        if needed[node.index()] {
+            scheduler.compute(node, field_width);
+        }
+        while let Some((relation, operands)) = comparisons.next_if(|&(_, [a, b])| a.max(b) == node)
+        {
+            let width = scheduler.width_for(&operands, &operands);
+            scheduler.push(Action::Require(relation), width, &operands);
+        }
+    }
+    let outputs = outputs.iter().map(|&node| {
+        let width = graph.range(node).width();
+        (scheduler.operand(node, width), width)
+    });
+    let outputs = outputs.collect();
+    allocate(scheduler.instructions, outputs)
+}
+
+/// Gives each instruction a register of its own, numbered as the instruction is.
+struct Scheduler<'g> {
+    graph: &'g Graph,
+    instructions: Vec<Instruction>,
+    made: HashMap<Node, (Operand, Width)>,
+    copies: HashMap<(Node, Width), Operand>,
+}
+
+impl Scheduler<'_> {
+    fn compute(&mut self, node: Node, field_width: Width) {
+        use Binary::*;
+        let operation = self.graph.operation(node);
+        let mut operands = operation.operands();
+        // The low bits of some results depend only on the low bits of their operands.
+        let exact = match operation {
+            Operation::Binary(Add | Subtract | Multiply | And | Or | Xor, _)
+            | Operation::Select(_) => vec![node],
+            _ => [operands, &[node]].concat(),
+        };
+        let mut width = self.narrowest(&exact);
+        let action = match *operation {
+            Operation::Constant(_) | Operation::Bounded(..) => return,
+            Operation::Field(field) => {
+                self.made.insert(node, (Operand::Field(field), field_width));
+                return;
+            }
+            Operation::Unary(operation, _) => Action::Unary(operation),
+            Operation::Binary(operation @ (Divide | Modulo), [_, divisor]) => {
+                match self.graph.value(divisor) {
+                    Some(divisor @ 2..) => {
+                        operands = &operands[..1];
+                        let reciprocal =
+                            Reciprocal::new(divisor as u128, with_lane!(width, T => T::BITS));
+                        if operation == Divide {
+                            Action::DivideBy(reciprocal)
+                        } else {
+                            Action::ModuloBy(reciprocal, divisor)
+                        }
+                    }
+                    _ => Action::Binary(operation),
+                }
+            }
+            Operation::Binary(operation @ (Multiply | Power | Gcd), _) => Action::Binary(operation),
+            Operation::Binary(operation, _) => {
+                width = self.width_for(&exact, operands);
+                Action::Binary(operation)
+            }
+            Operation::Fits(operation, _) => Action::Fits(operation),
+            Operation::Select(_) => Action::Select,
+            Operation::PowerModulo(_) => Action::PowerModulo,
+            Operation::LookUp(ref table, _) => Action::LookUp(table.clone()),
+        };
+        let result = self.push(action, width, operands);
+        self.made.insert(node, (result, width));
+    }
+
+    fn narrowest(&self, exact: &[Node]) -> Width {
+        exact.iter().map(|&node| self.graph.range(node).width()).max().unwrap_or(Width::W32)
+    }
+
+    /// For a cheap operation, which costs less in 64 bits than narrowing all its operands would.
+    fn width_for(&self, exact: &[Node], operands: &[Node]) -> Width {
+        let made = operands.iter().filter_map(|&node| self.made.get(&self.graph.unbounded(node)));
+        let at_hand = made.map(|&(_, width)| width).min().filter(|&width| width == Width::W64);
+        self.narrowest(exact).max(at_hand.unwrap_or(Width::W32))
+    }
+
+    fn push(&mut self, action: Action, width: Width, operands: &[Node]) -> Operand {
+        let operands = operands.iter().map(|&node| self.operand(node, width)).collect();
+        self.append(action, width, operands)
+    }
+
+    fn append(&mut self, action: Action, width: Width, operands: Vec<Operand>) -> Operand {
+        let register = self.instructions.len();
+        self.instructions.push(Instruction { action, width, operands, register });
+        Operand::Register(register)
+    }
+
+    /// A column with the value of `node` in lanes of `width`.
+    fn operand(&mut self, node: Node, width: Width) -> Operand {
+        let node = self.graph.unbounded(node);
+        match (self.made.get(&node).copied(), self.copies.get(&(node, width))) {
+            (Some((operand, made)), _) if made == width => operand,
+            (_, Some(&copy)) => copy,
+            (Some((operand, _)), None) => {
+                let copy = self.append(Action::Convert, width, vec![operand]);
+                *self.copies.entry((node, width)).or_insert(copy)
+            }
+            (None, None) => {
+                let copy = self.append(Action::Fill(self.graph.range(node).low), width, Vec::new());
+                *self.copies.entry((node, width)).or_insert(copy)
+            }
+        }
+    }
+}
+
+/// Lets instructions share a register once its last reader is done, so that few stay in L1.
+fn allocate(mut instructions: Vec<Instruction>, mut outputs: Vec<(Operand, Width)>) -> Plan {
+    let mut last_reader: Vec<_> = (0..instructions.len()).collect();
+    let reads = instructions
+        .iter()
+        .flat_map(|each| each.operands.iter().map(|&operand| (operand, each.register)));
+    for (operand, reader) in reads.chain(outputs.iter().map(|&(operand, _)| (operand, usize::MAX)))
+    {
+        if let Operand::Register(writer) = operand {
+            last_reader[writer] = reader;
+        }
+    }
+    let (mut assigned, mut free, mut registers) = (Vec::new(), Vec::new(), 0);
+    for (index, instruction) in instructions.iter_mut().enumerate() {
+        for operand in &mut instruction.operands {
+            if let Operand::Register(writer) = *operand {
+                *operand = Operand::Register(assigned[writer]);
+                if last_reader[writer] == index {
+                    last_reader[writer] = usize::MAX;
+                    free.push(assigned[writer]);
+                }
+            }
+        }
+        instruction.register = free.pop().unwrap_or(registers);
+        registers = registers.max(instruction.register + 1);
+        assigned.push(instruction.register);
+        if last_reader[index] == index {
+            free.push(instruction.register);
+        }
+    }
+    for (operand, _) in &mut outputs {
+        if let Operand::Register(writer) = operand {
+            *writer = assigned[*writer];
+        }
+    }
+    Plan { instructions, outputs, registers }
+}

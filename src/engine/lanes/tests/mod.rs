@@ -1,0 +1,170 @@
+//! The compiled plans against a walk of the syntax tree, and both against Python.
+
+mod programs;
+mod walker;
+
+use std::io::Write;
+use std::process::Command;
+
+use super::*;
+use crate::arch::Cpu;
+use crate::emit::{Emitter, Text};
+use crate::engine::Program;
+use crate::lang::{Source, parse_module};
+use crate::problem::ProblemFile;
+use crate::random::Random;
+use crate::schema::{Answers, Cases, Schema, bits_of};
+use walker::{Failure, Outcome};
+
+type Case = [i128; 3];
+
+/// Batches of cases, one for every plan.
+fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Case>> {
+    let mut batch = |bits: u32, signed| {
+        let bits = [0, 1, 2].map(|field| {
+            if schema.is_some_and(|schema| schema.fields[field].wide) { bits } else { bits.min(63) }
+        });
+        (0..8).map(|_| bits.map(|bits| programs::value(random, bits, signed))).collect()
+    };
+    [3, 15, 24, 30, 31, 60, 62, 63, 127]
+        .into_iter()
+        .flat_map(|bits| [batch(bits, false), batch(bits, true)])
+        .collect()
+}
+
+/// Each case's answer, or `None` where it is rejected.
+fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Case]) -> Vec<Option<String>> {
+    let mut evaluate = formula.evaluator(cpu);
+    let mut emitter = Emitter::new(&formula.template, cpu);
+    let (mut cases, mut columns) = (Cases::new(3), Answers::new(formula.template.columns()));
+    let mut answers = Vec::new();
+    while answers.len() < batch.len() {
+        let rest = &batch[answers.len()..];
+        for (field, column) in cases.columns.iter_mut().enumerate() {
+            column.lanes_mut().iter_mut().zip(rest).for_each(|(lane, case)| *lane = case[field]);
+        }
+        cases.measure_and_seal(rest.len());
+        let rejection = evaluate(&cases, &mut columns).err();
+        assert!(rejection.iter().all(|rejection| !rejection.message.contains("disagree")));
+        let mut text = Text::default();
+        emitter.emit(
+            &columns.columns,
+            rejection.as_ref().map_or(rest.len(), |bad| bad.row),
+            0,
+            &mut text,
+        );
+        answers
+            .extend(str::from_utf8(text.as_bytes()).unwrap().lines().map(|line| Some(line.into())));
+        answers.extend(rejection.map(|_| None));
+    }
+    answers
+}
+
+/// A seed's program, and its cases with the outcome that both evaluators agree on.
+fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
+    let random = &mut Random::new(seed);
+    let program = programs::program(random);
+    let module = parse_module(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
+    let formula =
+        ProblemFile::compile(Source::new("random.py", &program).unwrap()).map(|file| file.formula);
+    let mut outcomes = Vec::new();
+    for batch in batches(random, formula.as_ref().ok().map(|formula| &formula.schema)) {
+        let walked: Vec<_> = batch.iter().map(|case| walker::answer(&module, case)).collect();
+        for cpu in Cpu::available() {
+            let (compiled, refusal) = match &formula {
+                Ok(formula) => (compiled_answers(formula, cpu, &batch), String::new()),
+                Err(error) => (vec![None; batch.len()], error.to_string()),
+            };
+            for ((case, walked), compiled) in batch.iter().zip(&walked).zip(compiled) {
+                assert_eq!(
+                    compiled,
+                    walked.clone().ok(),
+                    "seed {seed}, {cpu:?}, {case:?}:\n{program}{refusal}"
+                );
+            }
+        }
+        outcomes.extend(batch.into_iter().zip(walked));
+    }
+    (program, outcomes)
+}
+
+/// How many programs to try; `CASEMILL_PROGRAMS` asks for more.
+fn programs() -> u64 {
+    std::env::var("CASEMILL_PROGRAMS").map_or(600, |count| count.parse().unwrap())
+}
+
+#[test]
+fn every_plan_agrees_with_a_walk_of_the_tree() {
+    let (mut answered, mut wide, mut rejected) = (0, 0, 0);
+    for (case, outcome) in (0..programs()).flat_map(|seed| trial(seed).1) {
+        *if outcome.is_ok() { &mut answered } else { &mut rejected } += 1;
+        wide += usize::from(outcome.is_ok() && case.iter().any(|&value| bits_of(value) > 63));
+    }
+    assert!(answered > 20_000 && wide > 200 && rejected > 10_000, "{answered}, {wide}, {rejected}");
+}
+
+const PYTHON_DRIVER: &str = "
+import ast, sys
+for line in open(sys.argv[1]):
+    program, cases = ast.literal_eval(line)
+    names = {}
+    exec(program, names)
+    for case in cases:
+        try:
+            answer = names['solve'](*case)
+            print(*(answer if isinstance(answer, tuple) else [answer]))
+        except Exception:
+            print('raises')
+";
+
+#[test]
+fn both_agree_with_python() {
+    // `int.bit_count` came with 3.10.
+    if !Command::new("python3")
+        .args(["-c", "int.bit_count"])
+        .output()
+        .is_ok_and(|ran| ran.status.success())
+    {
+        assert!(
+            std::env::var_os("CASEMILL_REQUIRE_PYTHON").is_none(),
+            "python3 (3.10 or later) is required"
+        );
+        // Unlike `eprintln!`, this is not captured.
+        return writeln!(
+            std::io::stderr(),
+            "skipped the comparison with Python: there is no python3"
+        )
+        .unwrap();
+    }
+    let (mut script, mut expected) = (tempfile::NamedTempFile::new().unwrap(), Vec::new());
+    for seed in (0..programs() / 2).map(|seed| !seed) {
+        let (program, mut outcomes) = trial(seed);
+        outcomes.retain(|(_, outcome)| *outcome != Err(Failure::Inexact));
+        writeln!(
+            script,
+            "{:?}",
+            (program, outcomes.iter().map(|(case, _)| case).collect::<Vec<_>>())
+        )
+        .unwrap();
+        expected.extend(
+            outcomes
+                .into_iter()
+                .map(|(case, outcome)| (seed, case, outcome.unwrap_or("raises".into()))),
+        );
+    }
+    let ran = Command::new("python3")
+        .args(["-W", "ignore", "-c", PYTHON_DRIVER])
+        .arg(script.path())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(ran.stdout).unwrap();
+    assert_eq!(printed.lines().count(), expected.len(), "{}", String::from_utf8_lossy(&ran.stderr));
+    for (python, (seed, case, ours)) in printed.lines().zip(expected) {
+        assert_eq!(
+            ours,
+            python,
+            "seed {seed}, {case:?}:\n{}",
+            programs::program(&mut Random::new(seed))
+        );
+    }
+}

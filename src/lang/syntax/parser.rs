@@ -1,0 +1,163 @@
+//! A cursor over tokens, and the refusals that statements and expressions share.
+
+use std::collections::HashSet;
+
+use super::ast::Name;
+use super::lexer::{Token, TokenKind};
+use crate::lang::limits::{MAX_NAME_LEN, MAX_NESTING};
+use crate::lang::{CompileError, CompileResult, Span};
+use crate::wording::quote;
+
+const KEYWORDS: &[&str] = &[
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
+    "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import",
+    "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while",
+    "with", "yield",
+];
+
+pub(super) struct SyntaxParser<'a> {
+    pub text: &'a str,
+    /// The last is `End`.
+    pub tokens: Vec<Token>,
+    pub next: usize,
+    pub depth: usize,
+    pub names_read: HashSet<String>,
+    /// Of each function that is being read.
+    pub locals: Vec<HashSet<String>>,
+}
+
+impl<'a> SyntaxParser<'a> {
+    pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
+        Self { text, tokens, next: 0, depth: 0, names_read: HashSet::new(), locals: Vec::new() }
+    }
+
+    pub fn token(&self, ahead: usize) -> Token {
+        self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+    }
+
+    /// The spelling of the token `ahead` of the next.
+    pub fn spelling(&self, ahead: usize) -> &'a str {
+        &self.text[self.token(ahead).span.range()]
+    }
+
+    pub fn kind(&self) -> TokenKind {
+        self.token(0).kind
+    }
+
+    pub fn span(&self) -> Span {
+        self.token(0).span
+    }
+
+    /// From `start` to the last token taken.
+    pub fn span_from(&self, start: Span) -> Span {
+        start.to(self.tokens[self.next.saturating_sub(1)].span)
+    }
+
+    pub fn advance(&mut self) -> Span {
+        let span = self.span();
+        self.next += usize::from(self.kind() != TokenKind::End);
+        span
+    }
+
+    pub fn at(&self, spelling: &str) -> bool {
+        self.spelling(0) == spelling
+    }
+
+    pub fn eat(&mut self, spelling: &str) -> bool {
+        let found = self.at(spelling);
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn eat_kind(&mut self, kind: TokenKind) -> bool {
+        let found = self.kind() == kind;
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, spelling: &str) -> CompileResult<()> {
+        if self.eat(spelling) { Ok(()) } else { Err(self.unexpected(&format!("`{spelling}`"))) }
+    }
+
+    pub fn at_name(&self) -> bool {
+        self.kind() == TokenKind::Word && !KEYWORDS.contains(&self.spelling(0))
+    }
+
+    pub fn name(&mut self) -> CompileResult<Name> {
+        if !self.at_name() {
+            return Err(self.unexpected("a name"));
+        }
+        if self.spelling(0).len() > MAX_NAME_LEN {
+            let message = format!("this name is longer than the limit of {MAX_NAME_LEN} bytes");
+            return Err(CompileError::new(self.span(), message));
+        }
+        Ok(Name { text: self.spelling(0).into(), span: self.advance() })
+    }
+
+    /// Goes a level deeper, which the caller undoes.
+    pub fn descend(&mut self) -> CompileResult<()> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            let message = format!("this is nested deeper than the limit of {MAX_NESTING} levels");
+            return Err(
+                CompileError::new(self.span(), message).hint("give some of the parts names")
+            );
+        }
+        Ok(())
+    }
+
+    pub fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<T> {
+        self.descend()?;
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// The error of finding the next token in place of `expected`.
+    pub fn unexpected(&self, expected: &str) -> Box<CompileError> {
+        if let Some((what, hint)) = unsupported(self.spelling(0)) {
+            return CompileError::new(self.span(), format!("{what} not supported")).hint(hint);
+        }
+        let found = match self.kind() {
+            TokenKind::Newline | TokenKind::Dedent | TokenKind::End => "the end of the line".into(),
+            TokenKind::Indent => "an indented line".into(),
+            _ => quote(self.spelling(0).as_bytes()),
+        };
+        let error = CompileError::new(self.span(), format!("found {found}, expected {expected}"));
+        match self.spelling(0) {
+            "=" => error.hint("to compare, write `==`"),
+            "&" => error.hint("for `&&`, write `and`"),
+            "|" => error.hint("for `||`, write `or`"),
+            _ => error,
+        }
+    }
+}
+
+/// The Python that a token belongs to, if problem files lack it, and what to write instead.
+fn unsupported(spelling: &str) -> Option<(&'static str, &'static str)> {
+    Some(match spelling {
+        "for" | "while" | "break" | "continue" => (
+            "loops are",
+            "an answer must be a closed formula; code that reads input belongs in the `__main__` block",
+        ),
+        "/" | "/=" => ("`/` gives a float, and floats are", "write `//` to divide and round down"),
+        "lambda" => ("`lambda` is", "define a helper with `def`"),
+        "try" | "except" | "finally" | "raise" => {
+            ("exceptions are", "rule a case out with `assert`")
+        }
+        "global" | "nonlocal" => ("changing an outer variable is", "return the new value"),
+        "class" => ("classes are", "use functions and tuples"),
+        "with" => ("`with` is", "casemill does the reading and writing"),
+        "del" => ("`del` is", "leave it out"),
+        "yield" | "async" | "await" => ("generators and coroutines are", "use `return`"),
+        "is" => ("`is` is", "write `==` or `!=`"),
+        "None" => ("`None` is", "an answer is an integer, a string or a tuple of them"),
+        ":=" => ("`:=` is", "assign on a line of its own"),
+        "{" => ("sets and dictionaries are", "use a tuple or a list"),
+        "@" | "@=" => ("`@` is", "leave decorators out"),
+        _ => return None,
+    })
+}

@@ -1,0 +1,165 @@
+//! The inside of string literals: escapes, and an f-string's fields.
+
+use std::ops::Range;
+
+use super::ast::{Format, Fragment};
+use super::lexer::{TokenKind, quotes_length, tokenize_expression};
+use super::parser::SyntaxParser;
+use crate::lang::limits::MAX_FORMAT_WIDTH;
+use crate::lang::{CompileError, CompileResult};
+use crate::padding::Align;
+
+impl SyntaxParser<'_> {
+    /// Adjacent literals, which make one string.
+    pub(super) fn strings(&mut self) -> CompileResult<Vec<Fragment>> {
+        let (mut fragments, mut literal) = (Vec::new(), String::new());
+        while self.kind() == TokenKind::String {
+            let (spelling, span) = (self.spelling(0), self.advance());
+            let prefix = spelling[..spelling.find(['"', '\'']).unwrap_or(0)].to_ascii_lowercase();
+            if prefix.contains('b') {
+                return Err(
+                    CompileError::new(span, "bytes are not supported").hint("leave out the `b`")
+                );
+            }
+            let (is_raw, has_fields) = (prefix.contains('r'), prefix.contains('f'));
+            let quotes = quotes_length(&spelling.as_bytes()[prefix.len()..]);
+            let (mut at, end) = (span.start + prefix.len() + quotes, span.end - quotes);
+            while let Some(first) = self.text[at..end].chars().next() {
+                let rest = &self.text[at..end];
+                at += match first {
+                    '\\' if !is_raw => unescape(rest, &mut literal).ok_or_else(|| {
+                        CompileError::new((at..at + 1).into(), "this escape is not supported")
+                    })?,
+                    '{' | '}' if has_fields && rest[1..].starts_with(first) => {
+                        literal.push(first);
+                        2
+                    }
+                    '{' | '}' if has_fields => {
+                        let (field, length) = self.field(at..end)?;
+                        fragments.extend([Fragment::Literal(std::mem::take(&mut literal)), field]);
+                        length
+                    }
+                    _ => {
+                        literal.push(first);
+                        first.len_utf8()
+                    }
+                };
+            }
+        }
+        fragments.push(Fragment::Literal(literal));
+        Ok(fragments)
+    }
+
+    /// The field that `range` starts with, and its length.
+    fn field(&mut self, range: Range<usize>) -> CompileResult<(Fragment, usize)> {
+        let (text, start) = (&self.text[range.clone()], range.start);
+        let unmatched = || {
+            CompileError::new((start..start + 1).into(), "this brace has no partner")
+                .hint("double it to print it")
+        };
+        let end = expression_end(text).filter(|_| text.starts_with('{')).ok_or_else(unmatched)?;
+        let close = end + text[end..].find('}').ok_or_else(unmatched)?;
+
+        let mut inner =
+            SyntaxParser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
+        inner.depth = self.depth;
+        let value = inner.expressions()?;
+        if inner.kind() != TokenKind::End {
+            return Err(CompileError::new(
+                inner.span(),
+                "expected `}` or a width such as `:02` here",
+            ));
+        }
+        self.names_read.extend(inner.names_read);
+
+        let format = match &text[end..close] {
+            "" | ":" => None,
+            specification => Some(format(specification).ok_or_else(|| {
+                let span = (start + end..start + close).into();
+                CompileError::new(span, "this format is not supported").hint(format!(
+                    "a format is a fill, an alignment and a width up to {MAX_FORMAT_WIDTH}, \
+                     as in `:02` or `:>5`"
+                ))
+            })?),
+        };
+        Ok((Fragment::Value(value, format), close + 1))
+    }
+}
+
+/// Where the expression ends in a `field` that starts with its brace.
+fn expression_end(field: &str) -> Option<usize> {
+    let (mut open_brackets, mut open_quote) = (0, None);
+    for (at, byte) in field.bytes().enumerate().skip(1) {
+        match (open_quote, byte) {
+            (Some(quote), _) => open_quote = Some(quote).filter(|&quote| quote != byte),
+            (None, b'"' | b'\'') => open_quote = Some(byte),
+            (None, b'(' | b'[' | b'{') => open_brackets += 1,
+            (None, b'}' | b':') if open_brackets == 0 => return Some(at),
+            (None, b'!') if open_brackets == 0 && !field[at..].starts_with("!=") => {
+                return Some(at);
+            }
+            (None, b')' | b']' | b'}') => open_brackets -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+fn format(specification: &str) -> Option<Format> {
+    let alignment = |byte: &u8| match byte {
+        b'<' => Some(Align::Left),
+        b'^' => Some(Align::Centre),
+        b'>' => Some(Align::Right),
+        b'=' => Some(Align::AfterSign),
+        _ => None,
+    };
+    let rest = specification
+        .strip_prefix(':')
+        .filter(|rest| rest.is_ascii() && !rest.contains(['{', '\\']))?;
+    let (fill, align, rest) = match rest.as_bytes() {
+        [fill, align, ..] if alignment(align).is_some() => {
+            (Some(*fill), alignment(align), &rest[2..])
+        }
+        [align, ..] if alignment(align).is_some() => (None, alignment(align), &rest[1..]),
+        _ => (None, None, rest),
+    };
+    let digits = rest.strip_suffix(['d', 's']).unwrap_or(rest);
+    let width = if digits.is_empty() { 0 } else { digits.parse().ok()? };
+    let (zero, kind) = (digits.starts_with('0'), rest.as_bytes().get(digits.len()).copied());
+    (width <= MAX_FORMAT_WIDTH && !digits.starts_with('+')).then_some(Format {
+        fill,
+        align,
+        zero,
+        width,
+        kind,
+    })
+}
+
+/// Appends what the escape at the start of `text` stands for, and returns its length.
+fn unescape(text: &str, literal: &mut String) -> Option<usize> {
+    let coded = |digits: Range<usize>, radix| {
+        let code = text
+            .get(digits.clone())
+            .filter(|code| code.chars().all(|digit| digit.is_digit(radix)))?;
+        Some((char::from_u32(u32::from_str_radix(code, radix).ok()?)?, digits.end))
+    };
+    let (character, length) = match text.as_bytes().get(1)? {
+        b'\n' => return Some(2),
+        b'n' => ('\n', 2),
+        b't' => ('\t', 2),
+        b'r' => ('\r', 2),
+        b'a' => ('\x07', 2),
+        b'b' => ('\x08', 2),
+        b'v' => ('\x0b', 2),
+        b'f' => ('\x0c', 2),
+        &same @ (b'\\' | b'"' | b'\'') => (same.into(), 2),
+        b'0'..=b'7' => (2..=4).rev().find_map(|end| coded(1..end, 8))?,
+        b'x' => coded(2..4, 16)?,
+        b'u' => coded(2..6, 16)?,
+        b'U' => coded(2..10, 16)?,
+        b'N' => return None,
+        _ => ('\\', 1),
+    };
+    literal.push(character);
+    Some(length)
+}

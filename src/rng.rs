@@ -1,0 +1,78 @@
+//! Random numbers that never change: seeds are stored, so this depends on no library.
+
+/// SplitMix64, whose every place in the stream can be reached at once.
+pub(crate) struct Rng(u64);
+
+const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Each cell of a batch has this many rolls to itself.
+const ROLLS_PER_CELL: u64 = 1 << 8;
+
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+impl Rng {
+    /// Neighbouring seeds and streams are unrelated.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        Self(mix(Self(seed).next_u64().wrapping_add(stream.wrapping_mul(INCREMENT))))
+    }
+
+    /// The stream of one value, so that how much another takes makes no difference to it.
+    #[inline(always)]
+    pub fn for_cell(&self, cell: u64) -> Self {
+        Self(self.0.wrapping_add(cell.wrapping_mul(ROLLS_PER_CELL.wrapping_mul(INCREMENT))))
+    }
+
+    #[inline(always)]
+    pub fn next_u64(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(INCREMENT);
+        mix(self.0)
+    }
+
+    /// Each of `low..=high` is equally likely.
+    #[inline(always)]
+    pub fn between(&mut self, low: i128, high: i128) -> i128 {
+        let span = high.wrapping_sub(low).cast_unsigned();
+        let offset = match u64::try_from(span.saturating_add(1)) {
+            Ok(count) => self.below(count).into(),
+            _ => loop {
+                let bits = (u128::from(self.next_u64()) << 64 | u128::from(self.next_u64()))
+                    >> span.leading_zeros();
+                if bits <= span {
+                    break bits;
+                }
+            },
+        };
+        low.wrapping_add_unsigned(offset)
+    }
+
+    /// Lemire's method, which seldom needs to divide.
+    #[inline(always)]
+    fn below(&mut self, count: u64) -> u64 {
+        loop {
+            let (fraction, value) = self.next_u64().carrying_mul(count, 0);
+            if fraction >= count || fraction >= count.wrapping_neg() % count {
+                return value;
+            }
+        }
+    }
+}
+
+/// One roll, spent on several small choices.
+pub(crate) struct Choices(pub u64);
+
+impl Choices {
+    #[inline(always)]
+    pub fn below(&mut self, count: usize) -> usize {
+        let choice;
+        (self.0, choice) = self.0.carrying_mul(count as u64, 0);
+        choice as usize
+    }
+
+    #[inline(always)]
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+}
