@@ -6,7 +6,7 @@ mod common;
 use std::collections::HashSet;
 use std::fs;
 
-use common::{Folder, pipe};
+use common::{Folder, hash, pipe};
 
 const PROFILES: [&str; 4] = ["uniform", "small", "edges", "mixed"];
 
@@ -53,13 +53,6 @@ const AWKWARD: &[(&str, &str, u64)] = &[
 fn problem(settings: &str, fields: &str, condition: &str) -> Folder {
     let text = format!("{settings}\ndef solve({fields}):\n    assert {condition}\n    return 1\n");
     Folder::with(&[("p.py", &text)])
-}
-
-/// FNV-1a.
-fn hash(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
 }
 
 #[track_caller]
@@ -247,4 +240,27 @@ fn cases_that_overflow_are_not_left_out_in_silence() {
     let folder = Folder::with(&[("p.py", source)]);
     folder.run("gen p.py -n 5").fails(0, &["warning", "overflow", "`a**b` (p.py:3)"]);
     assert_eq!(folder.run("gen krug -n 5").stderr, "");
+}
+
+#[test]
+fn a_field_whose_bounds_need_128_bits_is_told_how_to_get_them() {
+    for (condition, phrase) in [
+        ("0 <= n <= 9 and 0 <= k < 2**64", "`k` needs 128 bits"),
+        ("1 <= n <= 10**9 and 1 <= k <= n**3", "`k` needs 128 bits"),
+        ("abs(n - k) <= 5", "has no"),
+    ] {
+        let source =
+            format!("def limits(n, k):\n    assert {condition}\ndef solve(n, k):\n    return n\n");
+        Folder::with(&[("p.py", &source)]).run("gen p.py").fails(2, &[phrase]);
+    }
+}
+
+#[test]
+fn samples_without_a_count_suggest_a_framing() {
+    let source =
+        "SAMPLES = [('1 2', '1')]\ndef solve(a, b):\n    assert 0 <= a <= b <= 9\n    return a\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    for (call, code) in [("gen p.py", 0), ("bench p.py -n 9", 0), ("stress p.py -- false", 1)] {
+        folder.run(call).fails(code, &[r#"add `FRAMING = "single"`"#]);
+    }
 }
