@@ -28,6 +28,32 @@ pub(crate) fn excerpt(bytes: &[u8], most: usize) -> String {
     shown
 }
 
+/// Quotes two texts, each cut so that the first place where they differ is in view.
+pub(crate) fn contrast(texts: [&[u8]; 2], ignore_case: bool) -> [String; 2] {
+    const SHOWN_CHARS: usize = 120;
+    const CONTEXT: usize = 40;
+    let same = |(a, b): &(&u8, &u8)| a == b || (ignore_case && a.eq_ignore_ascii_case(b));
+    let common = &texts[0][..texts[0].iter().zip(texts[1]).take_while(same).count()];
+    let fits = texts.iter().all(|text| text.len() <= SHOWN_CHARS);
+    let earliest = if fits { 0 } else { common.len().saturating_sub(CONTEXT) };
+    // A cut falls between tokens if it can, and else between characters.
+    let mut places = earliest..common.len();
+    let start = places.clone().find(|&at| at == 0 || common[at - 1].is_ascii_whitespace());
+    let start = start.or_else(|| places.find(|&at| common[at] & 0xc0 != 0x80)).unwrap_or(earliest);
+    texts.map(|text| match (start, excerpt(&text[start..], SHOWN_CHARS)) {
+        (0, shown) if shown.is_empty() => "nothing".into(),
+        (0, shown) => format!("`{shown}`"),
+        (_, shown) => format!("`...{shown}`"),
+    })
+}
+
+/// At least three significant digits.
+#[cfg(feature = "cli")]
+pub(crate) fn significant(value: f64) -> String {
+    let decimals = if value > 0.0 { 2.0 - value.log10().floor() } else { 0.0 };
+    format!("{value:.*}", decimals.clamp(0.0, 12.0) as usize)
+}
+
 /// `1 case`, `2 cases`.
 pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     match number.try_into().unwrap_or(u64::MAX) {

@@ -122,3 +122,37 @@ fn messages_reach_the_files_that_judges_read() {
 fn an_endless_token_is_a_wrong_answer() {
     krug().run("check krug in /dev/zero").fails(1, &["case 1 ", "3 of 3 cases wrong"]);
 }
+
+#[test]
+fn page_breaks_are_white_space_where_the_judge_says_so() {
+    let folder = krug();
+    folder.write("paged", "1\x0b3\x0c4\x0c");
+    folder.run("check krug --protocol testlib in paged right").fails(1, &[]);
+    pipe(
+        &mut folder.casemill("check krug --protocol kattis in right feedback"),
+        folder.read("paged"),
+    )
+    .fails(42, &[]);
+    for task_type in ["", "batch", "outputonly"] {
+        let verdict = folder.run(&format!("check krug --protocol cms in right paged {task_type}"));
+        assert_eq!(verdict.success(), "1.0\n");
+    }
+}
+
+#[test]
+fn the_framing_can_be_stated() {
+    let problem = "FRAMING = 'single'\ndef solve(a):\n    return -a\n";
+    let folder = Folder::with(&[("p.py", problem), ("in", "2\n5\n6\n"), ("out", "-5 -6")]);
+    folder.run("check p.py in out").fails(2, &["--framing"]);
+    folder.run("check p.py in out --framing count").fails(0, &["ok: 2 cases"]);
+}
+
+#[test]
+fn a_long_answer_is_shown_where_it_differs() {
+    let problem = format!("def solve(a):\n    return {}a + 1\n", "a, ".repeat(30));
+    let folder = Folder::with(&[("p.py", &problem), ("in", "1\n1000000000000000000\n")]);
+    folder.write("out", "1000000000000000000 ".repeat(30) + "1000000000000000007\n");
+    folder
+        .run("check p.py in out")
+        .fails(1, &["expected `...1000", "0001`, received `...1000", "0007`;"]);
+}

@@ -170,3 +170,16 @@ fn one_odd_line_is_read_exactly_wherever_it_stands() {
         }
     }
 }
+
+#[test]
+fn zeros_may_pad_a_gzip_archive_but_hide_nothing() {
+    let bishop = Problem::builtin("bishop").unwrap();
+    for zeros in [1, 3, 100_000] {
+        let padded = [gzip(CLEAN), vec![0; zeros]].concat();
+        let outcome = Outcome::of(&Solver::new(&bishop), Input::reader(Trickle::new(&padded, 999)));
+        assert_eq!((&*outcome.output, outcome.result), (ANSWERS, Ok((3, vec![]))));
+        let outcome =
+            Outcome::of(&Solver::new(&bishop), Input::slice(&[padded, gzip("1")].concat()));
+        assert!(outcome.result.unwrap_err().message.contains("other data"));
+    }
+}

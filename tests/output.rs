@@ -75,7 +75,9 @@ fn a_failed_write_is_exit_3_and_leaves_the_old_output() {
 
 #[test]
 fn a_signal_leaves_the_old_output_and_no_temporary_file() {
-    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+    for signal in
+        [Signal::INT, Signal::TERM, Signal::HUP, Signal::ALARM, Signal::USR1, Signal::USR2]
+    {
         let folder = with_old_output(CASES);
         // A test run in the background, or under `nohup`, passes on that these are ignored.
         #[allow(unsafe_code)]
@@ -213,7 +215,7 @@ fn write_ans_searches_folders_and_counts_what_it_changed() {
     let inode = || folder.path("t/same.ans").metadata().unwrap().ino();
     let before = inode();
     let done = folder.run("solve knight t single.in ./t/new.in --write-ans");
-    assert_eq!(done.stderr, "5 answer files: 3 new, 1 changed, 1 unchanged\n");
+    assert_eq!(done.stderr, "changed t/stale.ans\n5 answer files: 3 new, 1 changed, 1 unchanged\n");
     assert_eq!(done.success(), "");
     for name in ["t/new", "t/deep/er/1.2", "t/same", "t/stale", "single"] {
         assert_eq!(folder.read(&format!("{name}.ans")), ANSWERS);

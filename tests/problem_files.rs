@@ -226,7 +226,7 @@ fn a_mistake_is_underlined_with_a_hint() {
         (file("def ok(x): return x > 0", "ok(a)"), "ok(a)", "no effect", "`assert`"),
         (file("", "return a / b"), "/", "float", "`//`"),
         (file("", "return solve(b, a)"), "solve(b, a)", "recursion", "closed formula"),
-        (file("", "return input()"), "input", "I/O", "parameters"),
+        (file("", "return input()"), "input", "whole program", "def solve"),
         (file("", "if a: return b"), "solve", "no `return`", "`return 0`"),
         (file("", "return [a, b]"), "solve", "a list", "`tuple(...)`"),
         (file("", "return all((a, b))"), "all", "not supported", "`and`"),
@@ -418,4 +418,40 @@ fn every_shipped_file_loads_with_samples_and_a_title() {
         assert_ne!(problem.title(), problem.name());
         assert!(fs::read_to_string(path).unwrap().contains("\nSAMPLES = "), "{}", problem.name());
     }
+}
+
+#[test]
+fn what_python_would_read_otherwise_is_refused() {
+    let body = "def solve(a):\n    return len('é') + sum((a, a), 5) + sum([a], start=1)\n";
+    for comment in [
+        " # coding: latin-1",
+        "# coding: latin-1 (was utf-8)",
+        "\n#coding=cp1251",
+        "# coding: utf-7",
+    ] {
+        assert!(verdict(format!("{comment}\n{body}")).contains("is UTF-8"), "{comment}");
+    }
+    for comment in ["# -*- coding: UTF_8 -*-", "K = 1\n# coding: latin-1", "# decoding"] {
+        assert_answers(&format!("{comment}\n{body}"), "1\n10\n", "37\n");
+    }
+    for import in ["from typing import TYPE_CHECKING as K", "import typing as K"] {
+        assert!(
+            verdict(format!("K = 1\n{import}\ndef solve(a):\n    return K\n"))
+                .contains("type hints")
+        );
+    }
+}
+
+#[test]
+fn a_pasted_solution_is_called_one() {
+    for program in [
+        "a, b = map(int, input().split())\nprint(a + b)\n",
+        "import sys\nfor line in sys.stdin:\n    print(line)\n",
+        "def solve():\n    pass\nif __name__ == '__main__':\n    for _ in range(int(input())):\n        solve()\n",
+    ] {
+        assert!(verdict(program.into()).contains("whole program"), "{program}");
+    }
+    let slip =
+        "def solve(a):\n    return b\nif __name__ == '__main__':\n    print(solve(int(input())))\n";
+    assert!(verdict(slip.into()).contains("`b` is not defined"));
 }

@@ -133,3 +133,14 @@ fn no_child_is_left_running() {
         }
     }
 }
+
+#[test]
+fn letter_case_can_be_ignored() {
+    let problem = "FRAMING = 'single'\ndef solve(a):\n    assert 0 <= a <= 9\n    return 'YES'\n";
+    let folder = Folder::with(&[("p.py", problem), ("yes.sh", "echo Yes")]);
+    folder.run("stress p.py --timeout 60 -- sh yes.sh").fails(1, &["received `Yes`"]);
+    folder.run("stress p.py --time 0.1 --timeout 60 --ignore-case -- sh yes.sh").success();
+    run(folder.casemill("bench p.py -n 1 --ignore-case").args(["--against", "sh yes.sh"]))
+        .success();
+    folder.run("stress p.py -- yes.sh").fails(2, &["write `./yes.sh`"]);
+}

@@ -114,3 +114,20 @@ fn protocols_use_their_judges_codes() {
     }
     assert_eq!(folder.names(), ["log"]);
 }
+
+#[test]
+fn testlibs_logs_are_accepted() {
+    let folder = Folder::with(&[]);
+    for flags in [
+        "--testMarkupFileName m",
+        "--testCase 1 --testCaseFileName c",
+        "--testOverviewLogFileName stderr --testMarkupFileName stdout",
+    ] {
+        pipe(
+            &mut folder.casemill(&format!("validate knight --protocol testlib {flags}")),
+            "1\n1 1 2 2\n",
+        )
+        .success();
+    }
+    assert_eq!(folder.names(), ["c", "m"]);
+}

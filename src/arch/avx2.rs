@@ -87,7 +87,8 @@ impl Avx2 {
     }
 }
 
-impl Isa for Avx2 {
+// SAFETY: `detect` is the only way to get one, and each pair of bytes gives at most one place.
+unsafe impl Isa for Avx2 {
     /// Lanes 0, 1, 4, 5 and lanes 2, 3, 6, 7: packing works within 128-bit halves, and so puts
     /// them in order.
     type Words = [__m256i; 2];

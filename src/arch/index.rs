@@ -229,7 +229,8 @@ impl Stretch<'_> {
         rows: usize,
         lanes: usize,
     ) -> impl Iterator<Item = impl Fn(usize) -> *const u8 + Copy> {
-        let (text, fields) = (self.text().as_ptr(), self.fields);
+        // Loads reach back into the margin, so the pointer must come from a slice that holds it.
+        let (text, fields) = (self.padded.as_ptr().wrapping_add(FRONT_MARGIN), self.fields);
         assert!(field < fields);
         self.ends[..rows.next_multiple_of(lanes) * fields].chunks_exact(lanes * fields).map(
             move |group| {

@@ -1,7 +1,16 @@
 //! The operations that a CPU module provides.
 
-/// An instruction set. Holding a value proves that the CPU has it.
-pub(crate) trait Isa: Copy {
+/// An instruction set.
+///
+/// # Safety
+///
+/// Unchecked code relies on each of these:
+///
+/// - A value exists only if the CPU has the instructions.
+/// - `LANES` divides 8, and the loads ask `end` only for lanes below it.
+/// - `ends` counts at most 32 places, each of them below `offset + 64`. `write_ends` writes exactly
+///   those first, and nothing beyond the room that it asks for.
+pub(crate) unsafe trait Isa: Copy {
     /// [`LANES`](Self::LANES) 64-bit words, each eight bytes of text in reverse, so that a number's
     /// last digit is its word's lowest byte.
     type Words: Copy;

@@ -56,7 +56,8 @@ impl Neon {
     }
 }
 
-impl Isa for Neon {
+// SAFETY: `detect` is the only way to get one, and each pair of bytes gives at most one place.
+unsafe impl Isa for Neon {
     type Words = [uint8x16_t; 2];
     const LANES: usize = 4;
     /// For each sixteen bytes, a place for each pair, and a bit for each pair that holds an end.

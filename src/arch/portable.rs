@@ -35,7 +35,8 @@ fn top_bits(word: u64) -> u64 {
     word >> 7 & ONES
 }
 
-impl Isa for Portable {
+// SAFETY: it needs no instructions, and each pair of bytes gives at most one place.
+unsafe impl Isa for Portable {
     type Words = u64;
     const LANES: usize = 1;
     /// A bit for each end, and the offset of the first bit.

@@ -11,9 +11,9 @@ use crate::arch::{Backend, Cpu};
 use crate::engine::Profile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
-use crate::judge::check::check_command;
+use crate::judge::check::{Rules, check_command};
 use crate::judge::generate::{Generator, Order};
-use crate::judge::runner::{Ending, Runner, scratch_file};
+use crate::judge::runner::{Ending, Runner, local_program_hint, scratch_file};
 use crate::solver::Solver;
 
 pub(crate) const RUNS: usize = 5;
@@ -50,6 +50,13 @@ impl fmt::Display for Subject {
             Self::Rival => "against",
         })
     }
+}
+
+/// A shell command to race, and how its output is judged.
+#[derive(Clone, Copy)]
+pub(crate) struct Rival<'a> {
+    pub command: &'a OsStr,
+    pub rules: Rules,
 }
 
 pub(crate) struct Measurement {
@@ -129,7 +136,11 @@ impl<'a> Benchmark<'a> {
     }
 
     /// Everything takes turns, so that a busy moment falls on all alike. `tick` ends each turn.
-    pub fn measure(&self, rival: Option<&OsStr>, tick: impl Fn()) -> Result<Vec<Measurement>> {
+    pub fn measure<'r>(
+        &'r self,
+        rival: Option<Rival<'r>>,
+        tick: impl Fn(),
+    ) -> Result<Vec<Measurement>> {
         let mut rows = self.rows(rival);
         for _ in 0..RUNS {
             // The rival is last in the table, but if it is wrong there is no need to wait.
@@ -143,7 +154,7 @@ impl<'a> Benchmark<'a> {
         Ok(measurements)
     }
 
-    fn rows<'r>(&'r self, rival: Option<&'r OsStr>) -> Vec<Row<'r>> {
+    fn rows<'r>(&'r self, rival: Option<Rival<'r>>) -> Vec<Row<'r>> {
         let read = self.of_file(Subject::Read, None, Some(1));
         let mut rows = vec![Row::new(read, || self.time_read())];
         for (subject, stage) in [
@@ -230,22 +241,25 @@ impl<'a> Benchmark<'a> {
     }
 
     /// Every run's output is checked, off the clock.
-    fn time_rival(&self, rival: &OsStr) -> Result<Duration> {
-        let command = SHELL.iter().map(Into::into).chain([rival.into()]).collect();
+    fn time_rival(&self, Rival { command: line, rules }: Rival) -> Result<Duration> {
+        let command = SHELL.iter().map(Into::into).chain([line.into()]).collect();
         let longest_answer = self.solver.problem.template.longest() as u64;
         let max_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
         let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, max_output)?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);
         let (kind, complaint) = match run.ending {
             Ending::Exited(status) if status.success() => {
-                match check_command(&self.solver, self.input()?, run.stdout)? {
+                match check_command(&self.solver, self.input()?, &run.stdout, rules)? {
                     verdict if verdict.is_right() => return Ok(run.time),
                     verdict => (ErrorKind::Data, format!("gives a wrong answer: {verdict}")),
                 }
             }
             // The shell's codes for a command that it cannot run or find.
             Ending::Exited(status) if matches!(status.code(), Some(126 | 127)) => {
-                (ErrorKind::Usage, format!("cannot start: {stderr_tail}"))
+                let words = line.to_string_lossy();
+                let hint =
+                    local_program_hint(words.split_whitespace().next().unwrap_or("").as_ref());
+                (ErrorKind::Usage, format!("cannot start: {stderr_tail}{hint}"))
             }
             Ending::Exited(status) => {
                 (ErrorKind::Data, format!("ended with {status}: {stderr_tail}"))

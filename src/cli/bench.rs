@@ -8,14 +8,16 @@ use clap::Args;
 use serde_json::json;
 
 use super::files::input_from;
-use super::options::{Speed, load_problem, whole_number};
+use super::options::{Speed, load_problem, protected_problem, whole_number};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, print};
-use crate::bench::measure::{Benchmark, Measurement, RUNS, Subject};
+use super::report::{Exit, print, say, warn_of_unstated_framing};
+use crate::bench::measure::{Benchmark, Measurement, RUNS, Rival, Subject};
 use crate::error::Result;
-use crate::wording::counted;
+use crate::judge::check::Rules;
+use crate::wording::{counted, significant};
 
 const BAR_WIDTH: f64 = 24.0;
+const MAX_TRUSTED_SPREAD: f64 = 0.5;
 
 /// Measure each stage and the whole on this machine
 #[derive(Args)]
@@ -34,6 +36,9 @@ pub(super) struct BenchCommand {
     /// Also race this shell command, which reads stdin and writes stdout
     #[arg(long, value_name = "COMMAND")]
     against: Option<OsString>,
+    /// Take that command's `yes` for `YES`
+    #[arg(long, requires = "against")]
+    ignore_case: bool,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
@@ -49,11 +54,14 @@ impl BenchCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = load_problem(&self.problem)?;
         let solver = self.speed.solver(&problem)?;
+        warn_of_unstated_framing(&problem);
+        let rules = Rules { ignore_case: self.ignore_case, ..Rules::default() };
+        let rival = self.against.as_deref().map(|command| Rival { command, rules });
         let open = &|file| input_from(file, self.speed);
         let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
             let benchmark = Benchmark::new(&solver, self.cases.get(), open)?;
             let tick = || _ = progress.meter.fetch_add(1, Relaxed);
-            benchmark.measure(self.against.as_deref(), tick).map(|all| (benchmark.bytes, all))
+            benchmark.measure(rival, tick).map(|all| (benchmark.bytes, all))
         })?;
         let report = if self.json {
             let results: Vec<_> = measurements.iter().map(as_json).collect();
@@ -68,13 +76,21 @@ impl BenchCommand {
         } else {
             let name = problem.name();
             let cases = counted(self.cases.get(), "case");
-            let megabytes = bytes as f64 / 1e6;
+            let megabytes = significant(bytes as f64 / 1e6);
             format!(
-                "{name}: {cases}, {megabytes:.1} MB; median of {RUNS} runs, in input bytes\n\n{}",
+                "{name}: {cases}, {megabytes} MB; median of {RUNS} runs, in input bytes\n\n{}",
                 table(&measurements)
             )
         };
-        print(&report).map(|()| Exit::DONE)
+        print(&report, &protected_problem(&self.problem))?;
+        let spread = measurements.iter().map(Measurement::spread).fold(0.0, f64::max);
+        if spread > MAX_TRUSTED_SPREAD {
+            say(format_args!(
+                "warning: runs differ by up to {:.0}%, so the figures are rough; raise -n, or try an idle machine",
+                spread * 100.0
+            ));
+        }
+        Ok(Exit::DONE)
     }
 }
 
@@ -104,19 +120,20 @@ fn table(measurements: &[Measurement]) -> String {
     for each in measurements {
         let rate = each.gigabytes_per_second();
         table += &format!(
-            "{:9}{:10}{:>7}{:>11.1}{rate:>9.2}{:>7.0}%  {}\n",
+            "{:9}{:10}{:>7}{:>11}{:>9}{:>7.0}%  {}\n",
             each.subject,
             or_dash(each.backend),
             or_dash(each.threads),
-            each.cases_per_second() / 1e6,
+            significant(each.cases_per_second() / 1e6),
+            significant(rate),
             each.spread() * 100.0,
             bar(rate / full),
         );
     }
     if let Some(rival) = of(Subject::Rival).next() {
         let fastest = of(Subject::Whole).map(Measurement::median).fold(f64::MAX, f64::min);
-        let ratio = rival.median() / fastest;
-        table += &format!("\nThe command takes {ratio:.1} times as long as the fastest whole.\n");
+        let ratio = significant(rival.median() / fastest);
+        table += &format!("\nThe command takes {ratio} times as long as the fastest whole.\n");
     }
     table
 }

@@ -1,6 +1,6 @@
 //! `casemill check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -12,7 +12,9 @@ use super::protocol::{Protocol, TestlibOptions, testlib_fail};
 use super::report::{Exit, failure, print, say};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::{Received, Rules, Verdict, check};
-use crate::output::{Destination, write_block};
+use crate::os::Blocking;
+use crate::output::{Destination, Protected};
+use crate::schema::Framing;
 
 const XML_PROLOGUE: &str = r#"<?xml version="1.0" encoding="windows-1251"?>"#;
 
@@ -35,6 +37,9 @@ pub(super) struct CheckCommand {
     /// Take `yes` for `YES`
     #[arg(long)]
     ignore_case: bool,
+    /// How INPUT says where its cases end [default: the problem's]
+    #[arg(long, value_enum, value_name = "F")]
+    framing: Option<Framing>,
     /// Use that judge's arguments, files, messages and exit codes
     #[arg(long, value_enum)]
     protocol: Option<Protocol>,
@@ -54,6 +59,7 @@ struct Invocation {
     /// Where the judge reads the message.
     report: Option<PathBuf>,
     rules: Rules,
+    protected: Protected,
 }
 
 enum Finding {
@@ -69,7 +75,7 @@ impl CheckCommand {
                 None => announce_plainly(outcome?),
                 Some(Protocol::Testlib) => announce_as_testlib(outcome, &call, self.appes),
                 Some(Protocol::Kattis) => announce_as_kattis(outcome?, &call),
-                Some(Protocol::Cms) => announce_as_cms(outcome?),
+                Some(Protocol::Cms) => announce_as_cms(outcome?, &call),
             }
         });
         outcome.unwrap_or_else(|error| match self.protocol {
@@ -84,7 +90,11 @@ impl CheckCommand {
     }
 
     fn call(&self) -> Result<Invocation> {
-        let mut rules = Rules { ignore_case: self.ignore_case, exact_spacing: false };
+        let mut rules = Rules {
+            ignore_case: self.ignore_case,
+            page_breaks_are_space: self.protocol == Some(Protocol::Cms),
+            exact_spacing: false,
+        };
         let stdin = PathBuf::from("-");
         let usage = |expected| Err(Error::usage(format!("expected the arguments {expected}")));
         let (input, output, answer, report) = match (self.protocol, &self.arguments[..]) {
@@ -104,11 +114,14 @@ impl CheckCommand {
                 (input, &stdin, Some(answer), Some(feedback.join("judgemessage.txt")))
             }
             (Some(Protocol::Kattis), _) => return usage("INPUT ANSWER FEEDBACK_DIR [FLAGS]"),
-            (Some(Protocol::Cms), [input, answer, output]) => (input, output, Some(answer), None),
+            // CMS may add the type of the task.
+            (Some(Protocol::Cms), [input, answer, output] | [input, answer, output, _]) => {
+                (input, output, Some(answer), None)
+            }
             (Some(Protocol::Cms), _) => return usage("INPUT ANSWER OUTPUT"),
         };
         let files = [input, output].into_iter().chain(answer);
-        if files.filter(|&path| *path == stdin).count() > 1 {
+        if files.clone().filter(|&path| *path == stdin).count() > 1 {
             return Err(Error::usage("only one of the files can be standard input"));
         }
         let path = |path: &PathBuf| InputPath(path.clone());
@@ -118,12 +131,16 @@ impl CheckCommand {
             answer: answer.map(path),
             report,
             rules,
+            protected: self.problem.protected().and(files),
         })
     }
 
     fn judge(&self, call: &Invocation) -> Result<Finding> {
         let problem = self.problem.load()?;
-        let (solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed)?);
+        let (mut solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed)?);
+        if let Some(framing) = self.framing {
+            solver = solver.framing(framing);
+        }
         let mut files = call
             .answer
             .iter()
@@ -155,13 +172,15 @@ impl CheckCommand {
     }
 
     fn open(&self, path: &InputPath, rules: Rules, is_judges: bool) -> Result<Received<'static>> {
-        let file = path.open_file()?;
-        if self.protocol.is_none() || is_judges {
+        let file = Blocking(path.open_file()?);
+        let mut received = if self.protocol.is_none() || is_judges {
             let decoded =
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-            return Ok(Received::new(path.name(), decoded, rules));
-        }
-        let mut received = Received::new(path.name(), file, rules);
+            Received::new(path.name(), decoded, rules)
+        } else {
+            Received::new(path.name(), file, rules)
+        };
+        received.may_be_endless = path.len().is_none();
         if self.protocol == Some(Protocol::Testlib) {
             received.skip_byte_order_mark()?;
         }
@@ -170,27 +189,17 @@ impl CheckCommand {
 }
 
 fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
-    flags.iter().try_fold(Rules { ignore_case: true, exact_spacing: false }, |rules, flag| {
-        match flag.to_str() {
+    flags.iter().try_fold(
+        Rules { ignore_case: true, exact_spacing: false, page_breaks_are_space: true },
+        |rules, flag| match flag.to_str() {
             Some("case_sensitive") => Ok(Rules { ignore_case: false, ..rules }),
             Some("space_change_sensitive") => Ok(Rules { exact_spacing: true, ..rules }),
             _ => Err(Error::usage(format!(
                 "the flag `{}` is neither case_sensitive nor space_change_sensitive",
                 flag.display()
             ))),
-        }
-    })
-}
-
-fn write_report(path: &Path, call: &Invocation, message: &str) -> Result<()> {
-    let ids: Vec<_> = [&call.input, &call.output]
-        .into_iter()
-        .chain(&call.answer)
-        .filter_map(InputPath::id)
-        .collect();
-    let mut file = Destination::open(Some(path), &ids)?;
-    write_block(&mut file, message.as_bytes())?;
-    file.finish()
+        },
+    )
 }
 
 fn announce_plainly(outcome: Finding) -> Result<Exit> {
@@ -222,7 +231,7 @@ fn announce_as_testlib(outcome: Result<Finding>, call: &Invocation, as_xml: bool
     if let Some(path) = &call.report {
         let escaped: String = message.chars().map(escape_for_xml).collect();
         let xml = format!("{XML_PROLOGUE}<result outcome = \"{tag}\">{escaped}</result>\n");
-        write_report(path, call, if as_xml { &xml } else { &message })?;
+        Destination::overwrite(path, &call.protected, if as_xml { &xml } else { &message })?;
     }
     say(format_args!("{word} {message}"));
     Ok(exit)
@@ -246,15 +255,15 @@ fn announce_as_kattis(outcome: Finding, call: &Invocation) -> Result<Exit> {
         Finding::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
         Finding::NoOutput(error) => return Err(error),
     };
-    call.report
-        .iter()
-        .try_for_each(|path| write_report(path, call, &format!("{word}: {verdict}\n")))?;
+    call.report.iter().try_for_each(|path| {
+        Destination::overwrite(path, &call.protected, &format!("{word}: {verdict}\n"))
+    })?;
     Ok(exit)
 }
 
-fn announce_as_cms(outcome: Finding) -> Result<Exit> {
+fn announce_as_cms(outcome: Finding, call: &Invocation) -> Result<Exit> {
     let is_right = matches!(outcome, Finding::Judged(verdict) if verdict.is_right());
-    print(if is_right { "1.0\n" } else { "0.0\n" })?;
+    print(if is_right { "1.0\n" } else { "0.0\n" }, &call.protected)?;
     say(if is_right { "translate:success" } else { "translate:wrong" });
     Ok(Exit::DONE)
 }

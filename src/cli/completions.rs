@@ -5,6 +5,7 @@ use clap_complete::Shell;
 
 use super::report::{Exit, print};
 use crate::error::Result;
+use crate::output::Protected;
 
 /// Print a script that completes casemill's commands and flags in a shell
 #[derive(Args)]
@@ -19,6 +20,6 @@ impl CompletionsCommand {
     pub fn run(self, mut command: Command) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "casemill", &mut script);
-        print(&String::from_utf8_lossy(&script)).map(|()| Exit::DONE)
+        print(&String::from_utf8_lossy(&script), &Protected::default()).map(|()| Exit::DONE)
     }
 }

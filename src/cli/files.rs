@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::options::Speed;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::os::{self, FileId, Watched};
+use crate::os::{self, Watched};
 
 /// How long a silent stream can keep the command from ending after an error.
 const POLL_TIMEOUT: Duration = Duration::from_millis(100);
@@ -38,13 +38,6 @@ impl InputPath {
         if self.is_standard_input() { "<stdin>".into() } else { self.0.display().to_string() }
     }
 
-    pub fn id(&self) -> Option<FileId> {
-        match self.is_standard_input() {
-            true => FileId::of(&os::standard_input().ok()?),
-            false => FileId::at(&self.0),
-        }
-    }
-
     /// The length, if it is a regular file.
     pub fn len(&self) -> Option<u64> {
         let about = match self.is_standard_input() {
@@ -72,6 +65,12 @@ impl InputPath {
             false => Ok(file),
         };
         opened.and_then(refuse_folder).map_err(|cause| Error::unopened(self.name(), cause))
+    }
+}
+
+impl AsRef<Path> for InputPath {
+    fn as_ref(&self) -> &Path {
+        &self.0
     }
 }
 

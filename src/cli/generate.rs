@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::{ProblemArgument, Speed, whole_number};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, say};
+use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::judge::generate::{Generator, Order};
@@ -71,6 +71,7 @@ impl GenerateCommand {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
         let generator = Generator::new(&problem, self.max, solver.tuning)?;
+        warn_of_unstated_framing(&problem);
         if let Some(example) = generator.unanswerable_case() {
             say(format_args!("warning: cases without an answer are left out: {example}"));
         }
@@ -94,7 +95,7 @@ impl GenerateCommand {
             },
             (_, cases) => cases.unwrap_or(generator.schema.envelope.cases_per_test()),
         };
-        let mut output = Destination::open(self.output.as_deref(), self.problem.id().as_slice())?;
+        let mut output = Destination::open(self.output.as_deref(), &self.problem.protected())?;
         Progress::during(
             Extent::steps(cases).unless_results_on_screen(self.output.is_none()),
             |progress| {

@@ -4,6 +4,7 @@ use clap::Args;
 
 use super::report::{Exit, print};
 use crate::error::Result;
+use crate::output::Protected;
 use crate::problem::Problem;
 
 /// List the built-in problems
@@ -19,6 +20,6 @@ impl ListCommand {
             let fields = problem.fields().collect::<Vec<_>>().join(" ");
             table += &format!("{name:8}{fields:15}{}\n", problem.title());
         }
-        print(&table).map(|()| Exit::DONE)
+        print(&table, &Protected::default()).map(|()| Exit::DONE)
     }
 }

@@ -2,13 +2,12 @@
 
 use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
-use std::path::Path;
 
 use clap::Args;
 
 use crate::arch::{Backend, Cpu};
 use crate::error::Result;
-use crate::os::FileId;
+use crate::output::Protected;
 use crate::pipeline::Tuning;
 use crate::problem::Problem;
 use crate::solver::Solver;
@@ -24,10 +23,14 @@ impl ProblemArgument {
         load_problem(&self.problem)
     }
 
-    /// Of its file, which no output may replace.
-    pub fn id(&self) -> Option<FileId> {
-        FileId::at(Path::new(&self.problem)).filter(|_| is_path(&self.problem))
+    pub fn protected(&self) -> Protected {
+        protected_problem(&self.problem)
     }
+}
+
+/// The problem's file, which no output may replace.
+pub(super) fn protected_problem(problem: &OsStr) -> Protected {
+    Protected::default().and(is_path(problem).then_some(problem))
 }
 
 fn is_path(problem: &OsStr) -> bool {

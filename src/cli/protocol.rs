@@ -9,7 +9,7 @@ use super::report::{Exit, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Protocol {
-    /// Codeforces, Polygon and other users of testlib
+    /// Whatever calls a program as it would one written with testlib
     Testlib,
     /// Kattis, DOMjudge, problemtools and BAPCtools
     Kattis,

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::output::{Destination, write_block};
+use crate::output::{Destination, Protected, write_block};
+use crate::problem::{Problem, ProblemFile};
 
 /// The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +31,8 @@ pub(super) fn say(message: impl Display) {
 }
 
 /// Writes a command's result to stdout.
-pub(super) fn print(text: &str) -> Result<()> {
-    let mut output = Destination::open(None, &[])?;
+pub(super) fn print(text: &str, protected: &Protected) -> Result<()> {
+    let mut output = Destination::open(None, protected)?;
     write_block(&mut output, text.as_bytes())?;
     output.finish()
 }
@@ -52,4 +53,17 @@ pub(super) fn failure(error: &Error) -> Exit {
         ErrorKind::Usage => Exit::BAD_CALL,
         ErrorKind::Io => Exit::SYSTEM_FAILED,
     }
+}
+
+/// Warns of a problem whose samples look unlike the inputs that are about to be generated.
+pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
+    let suggested = problem.file().ok().and_then(ProblemFile::framing_of_samples);
+    suggested
+        .inspect(|framing| {
+            say(format_args!(
+                "warning: the samples have no count line, but generated inputs get one; \
+             if the contest's have none, add `FRAMING = \"{framing}\"`"
+            ))
+        })
+        .is_some()
 }

@@ -16,6 +16,7 @@ pub(super) struct ShowCommand {
 
 impl ShowCommand {
     pub fn run(self) -> Result<Exit> {
-        print(&self.problem.load()?.file()?.source.text).map(|()| Exit::DONE)
+        print(&self.problem.load()?.file()?.source.text, &self.problem.protected())
+            .map(|()| Exit::DONE)
     }
 }

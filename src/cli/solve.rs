@@ -17,7 +17,7 @@ use crate::output::{Destination, Gathered};
 use crate::pipeline::Totals;
 use crate::schema::Framing;
 use crate::solver::Solver;
-use crate::wording::counted;
+use crate::wording::{counted, significant};
 
 /// Answer every case of each input
 #[derive(Args)]
@@ -68,7 +68,13 @@ impl SolveCommand {
 
         let (started, mut total) = (Instant::now(), Totals::default());
         let exit = if self.write_ans {
-            write_answer_files(&solver, &self.inputs, self.speed, &mut total)?
+            write_answer_files(
+                &solver,
+                &self.inputs,
+                self.problem.protected(),
+                self.speed,
+                &mut total,
+            )?
         } else {
             self.answer_in_order(&solver, &mut total).map(|()| Exit::DONE)?
         };
@@ -86,9 +92,8 @@ impl SolveCommand {
                 "{folder} is a folder; --write-ans answers the .in files in it"
             )));
         }
-        let ids: Vec<_> =
-            inputs.iter().filter_map(InputPath::id).chain(self.problem.id()).collect();
-        let mut output = Destination::open(self.output.as_deref(), &ids)?;
+        let mut output =
+            Destination::open(self.output.as_deref(), &self.problem.protected().and(&inputs))?;
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
         let mut answer = |output: &mut (dyn Write + Send)| {
             Progress::during(extent, |progress| {
@@ -113,11 +118,11 @@ impl SolveCommand {
 fn statistics(Totals { cases, bytes, backend, threads }: Totals, time: Duration) -> String {
     let seconds = time.as_secs_f64().max(1e-9);
     format!(
-        "{}, {} in {seconds:.3} s: {:.1} million cases/s, {:.2} GB/s; backend {backend}, {}",
+        "{}, {} in {seconds:.3} s: {} million cases/s, {} GB/s; backend {backend}, {}",
         counted(cases, "case"),
         counted(bytes, "byte"),
-        cases as f64 / seconds / 1e6,
-        bytes as f64 / seconds / 1e9,
+        significant(cases as f64 / seconds / 1e6),
+        significant(bytes as f64 / seconds / 1e9),
         counted(threads, "thread"),
     )
 }

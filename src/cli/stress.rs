@@ -9,8 +9,9 @@ use clap::Args;
 
 use super::options::{ProblemArgument, Speed};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, is_closed_pipe, print, say};
+use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::error::Result;
+use crate::judge::check::Rules;
 use crate::judge::generate::Generator;
 use crate::judge::runner::Runner;
 use crate::judge::stress::Stress;
@@ -37,6 +38,9 @@ pub(super) struct StressCommand {
     /// Write the failing input to FILE too
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Take `yes` for `YES`
+    #[arg(long)]
+    ignore_case: bool,
     /// The solution, which reads stdin and writes stdout
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -54,16 +58,16 @@ impl StressCommand {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
         let generator = Generator::new(&problem, None, solver.tuning)?;
-        let save = self
-            .save
-            .as_deref()
-            .map(|path| Destination::open(Some(path), self.problem.id().as_slice()))
-            .transpose()?;
-        let mut stress = Stress::new(
-            &solver,
-            &generator,
-            Runner { command: self.command, timeout: self.timeout },
-        );
+        let is_warned = warn_of_unstated_framing(&problem);
+        let protected =
+            self.problem.protected().and(self.command.iter().filter(|word| *word != "-"));
+        let mut outputs = vec![Destination::open(None, &protected)?];
+        if let Some(path) = &self.save {
+            outputs.push(Destination::open(Some(path), &protected)?);
+        }
+        let runner = Runner { command: self.command, timeout: self.timeout };
+        let rules = Rules { ignore_case: self.ignore_case, ..Rules::default() };
+        let mut stress = Stress::new(&solver, &generator, runner, rules);
 
         let failure = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
             stress.search(self.seed, self.time, |gone| {
@@ -83,6 +87,7 @@ impl StressCommand {
             stress.runs,
             counted(failure.cases.len(), "case")
         ));
+        let fails_at_once = stress.runs == 1;
         let failure = Progress::during(Extent::unmeasured(), |_| stress.shrink(failure))?;
 
         say(&failure.symptom);
@@ -90,12 +95,19 @@ impl StressCommand {
         for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
             say(format_args!("  stderr: {line}"));
         }
-        let input = generator.schema.input_of(&failure.cases);
-        let printed =
-            print(&input).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) });
-        if let Some(mut file) = save {
-            write_block(&mut file, input.as_bytes()).and_then(|()| file.finish())?;
+        if fails_at_once && !is_warned && problem.schema.envelope.framing.is_none() {
+            say(
+                r#"note: if the solution expects no count line, add `FRAMING = "single"` to the problem"#,
+            );
         }
-        printed.map(|()| Exit::BAD_DATA)
+        let input = generator.schema.input_of(&failure.cases);
+        // The saved copy comes first, since stdout may be closed or full.
+        for mut output in outputs.into_iter().rev() {
+            match write_block(&mut output, input.as_bytes()).and_then(|()| output.finish()) {
+                Err(error) if !is_closed_pipe(&error) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(Exit::BAD_DATA)
     }
 }

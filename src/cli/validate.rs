@@ -36,7 +36,13 @@ pub(super) struct ValidateCommand {
     #[command(flatten)]
     _testlib: TestlibOptions,
     #[arg(long = "testOverviewLogFileName", hide = true, requires = "protocol")]
-    overview: Option<PathBuf>,
+    overview_log: Option<PathBuf>,
+    #[arg(long = "testMarkupFileName", hide = true, requires = "protocol")]
+    markup_log: Option<PathBuf>,
+    #[arg(long = "testCaseFileName", hide = true, requires = "protocol")]
+    case_log: Option<PathBuf>,
+    #[arg(long = "testCase", hide = true, requires = "protocol")]
+    _case: Option<u64>,
     #[command(flatten)]
     speed: Speed,
 }
@@ -77,8 +83,10 @@ impl ValidateCommand {
                 }
             }
         });
-        // The caller reads this file, in which testlib would list the bounds that were hit.
-        let ids: Vec<_> = inputs.iter().filter_map(InputPath::id).collect();
-        self.overview.as_ref().map_or(Ok(()), |path| Destination::open(Some(path), &ids)?.finish())
+        // The caller reads these, in which testlib would list bounds, tokens and one case.
+        let logs = [&self.overview_log, &self.markup_log, &self.case_log].into_iter().flatten();
+        let protected = self.problem.protected().and(&inputs);
+        logs.filter(|log| !matches!(log.to_str(), Some("stdout" | "stderr")))
+            .try_for_each(|log| Destination::overwrite(log, &protected, ""))
     }
 }

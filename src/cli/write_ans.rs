@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::files::InputPath;
 use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
-use crate::output::{Destination, FileChange, replaced_entry};
+use crate::input::walk::{find_test_inputs, is_test_input};
+use crate::os::{self, FileId};
+use crate::output::{Destination, FileChange, FolderEntry, Protected};
 use crate::pipeline::Totals;
 use crate::pipeline::threads::{self, Job, Supply};
 use crate::solver::Solver;
@@ -21,14 +21,18 @@ use crate::wording::counted;
 const SMALL_FILE: u64 = 4 << 20;
 /// Opening, creating and renaming cost about as much as solving this many bytes.
 const BYTES_PER_FILE: usize = 128 << 10;
+/// An input, its new answers under two descriptors, and its old ones.
+const OPEN_FILES_PER_THREAD: usize = 4;
 
 pub(super) fn write_answer_files(
     solver: &Solver,
     paths: &[PathBuf],
+    protected: Protected,
     speed: Speed,
     total: &mut Totals,
 ) -> Result<Exit> {
     let (mut inputs, mut exit) = find_inputs(paths)?;
+    let protected = &protected.and(&inputs);
     let clashes = remove_clashes(&mut inputs);
     let (mut outcomes, mut failed) = (Vec::new(), clashes.len());
     exit = clashes.iter().map(failure).fold(exit, Exit::max);
@@ -49,6 +53,9 @@ pub(super) fn write_answer_files(
                 match task.result.take().transpose() {
                     Ok(done) => done.into_iter().for_each(|(totals, outcome)| {
                         *total += totals;
+                        if let (FileChange::Changed, Some(input)) = (outcome, &task.input) {
+                            progress.say(format_args!("changed {}", answer_path(input).display()));
+                        }
                         outcomes.push(outcome);
                     }),
                     Err(error) => {
@@ -58,8 +65,10 @@ pub(super) fn write_answer_files(
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            let job = AnswerFiles { solver: each, speed, progress };
-            let threads = threads::run(&job, || at_once.tuning.threads(), source, commit)?;
+            let job = AnswerFiles { solver: each, protected, speed, progress };
+            let threads =
+                || os::threads_with_files(at_once.tuning.threads(), OPEN_FILES_PER_THREAD);
+            let threads = threads::run(&job, threads, source, commit)?;
             total.threads = total.threads.max(threads);
         }
         Ok::<_, Error>(())
@@ -79,79 +88,67 @@ pub(super) fn write_answer_files(
 
 /// The inputs in a fixed order, each once, and the exit code for any folder that could not be read.
 fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<InputPath>, Exit)> {
-    let is_input = |path: &Path| path.extension().is_some_and(|extension| extension == "in");
-    if let Some(path) = paths.iter().find(|path| !is_input(path) && !path.is_dir()) {
+    if let Some(path) = paths.iter().find(|path| !is_test_input(path) && !path.is_dir()) {
         path.metadata().map_err(|cause| Error::unopened(path.display(), cause))?;
         let path = path.display();
         return Err(Error::usage(format!(
             "--write-ans takes folders and NAME.in files, and {path} is neither"
         )));
     }
-    let (mut inputs, mut seen, mut exit) = (Vec::new(), HashSet::new(), Exit::DONE);
-    for entry in
-        paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name())
-    {
-        let path = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) => entry.into_path(),
-            Err(error) => {
-                let path = error.path().map(Path::to_owned).unwrap_or_default();
-                if let Some(cause) = error.into_io_error().filter(|_| path.is_dir()) {
-                    exit = exit.max(failure(&Error::unopened(path.display(), cause)));
-                }
-                // An input that cannot be opened is reported in its turn.
-                path
-            }
-        };
-        let folder =
-            Path::new(".").join(&path).parent().and_then(|folder| folder.canonicalize().ok());
-        if is_input(&path) && seen.insert((folder, path.file_name().map(ToOwned::to_owned))) {
-            inputs.push(InputPath(path));
-        }
-    }
+    let ((mut inputs, errors), mut seen) = (find_test_inputs(paths), HashSet::new());
+    let exit = errors.iter().map(failure).fold(Exit::DONE, Exit::max);
+    inputs.retain(|path| FolderEntry::named(path).is_none_or(|entry| seen.insert(entry)));
     if inputs.is_empty() && exit == Exit::DONE {
         return Err(Error::usage("found no NAME.in file to answer"));
     }
-    Ok((inputs, exit))
+    Ok((inputs.into_iter().map(InputPath).collect(), exit))
 }
 
 fn answer_path(input: &InputPath) -> PathBuf {
     input.0.with_extension("ans")
 }
 
-/// Takes out the inputs whose answer file is a link to an input, or to another input's answers.
+/// Takes out the inputs whose answer file is a link to another input's answers.
 fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
     let is_linked = |input: &InputPath| answer_path(input).is_symlink();
     if !inputs.iter().any(is_linked) {
         return Vec::new();
     }
-    let read: HashSet<_> = inputs.iter().filter_map(|input| replaced_entry(&input.0)).collect();
     let mut writers: HashMap<_, _> = inputs
         .iter()
         .filter(|input| !is_linked(input))
-        .filter_map(|input| Some((replaced_entry(&answer_path(input))?, input.clone())))
+        .filter_map(|input| Some((FolderEntry::behind(&answer_path(input))?, input.clone())))
         .collect();
     let mut clashes = Vec::new();
     inputs.retain(|input| {
-        let answers = answer_path(input);
-        let Some(entry) = replaced_entry(&answers) else { return true };
-        let is_input = read.contains(&entry);
+        let Some(entry) = FolderEntry::behind(&answer_path(input)) else { return true };
         let writer = writers.entry(entry).or_insert_with(|| input.clone());
-        let clash = if is_input {
-            "is also an input".to_owned()
-        } else if writer.id() != input.id() {
-            format!("is the same file as {}", answer_path(writer).display())
-        } else {
-            return true;
-        };
-        clashes.push(Error::usage(format!("{} {clash}; remove the link", answers.display())));
-        false
+        let is_own = FileId::at(&writer.0) == FileId::at(&input.0);
+        if !is_own {
+            let [ours, theirs] =
+                [input, writer].map(|input| answer_path(input).display().to_string());
+            clashes.push(Error::usage(format!(
+                "{ours} is the same file as {theirs}; remove the link"
+            )));
+        }
+        is_own
     });
     clashes
 }
 
+/// Opening a FIFO would wait for its other end.
+fn refuse_special_file(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(about) if !about.is_file() => {
+            Err(Error::usage(format!("{} is not a regular file", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 struct AnswerFiles<'a> {
     solver: &'a Solver<'a>,
+    protected: &'a Protected,
     speed: Speed,
     progress: &'a Progress,
 }
@@ -165,8 +162,10 @@ struct Task {
 
 impl AnswerFiles<'_> {
     fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Totals, FileChange)> {
+        let answers = answer_path(path);
+        refuse_special_file(&path.0).and_then(|()| refuse_special_file(&answers))?;
         let input = path.open(self.speed)?.metered(&self.progress.meter);
-        let mut output = Destination::open(Some(&answer_path(path)), path.id().as_slice())?;
+        let mut output = Destination::open(Some(&answers), self.protected)?;
         let totals =
             self.solver.pass()?.write(input, &mut output, &mut |warning| warnings.push(warning))?;
         Ok((totals, output.finish_if_changed()?))

@@ -4,6 +4,8 @@ mod cutter;
 mod encoding;
 mod feed;
 mod gzip;
+#[cfg(feature = "cli")]
+pub(crate) mod walk;
 
 use std::fmt;
 use std::fs::File;

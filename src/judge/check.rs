@@ -1,18 +1,16 @@
 //! Compares outputs with the formula's answers.
 
 use std::fmt;
-use std::fs::File;
 
 pub(crate) use super::received::{Received, Rules};
 use crate::error::Result;
 use crate::input::Input;
 use crate::pipeline::AnsweredBlock;
 use crate::solver::Solver;
-use crate::wording::{counted, excerpt, quote};
+use crate::wording::counted;
 
 /// Answers are compared in runs of this many, and one by one only in a run that differs.
 const RUN: usize = 512;
-const SHOWN_CHARS: usize = 120;
 
 /// How one output fared.
 #[derive(Clone, Debug, Default)]
@@ -20,8 +18,8 @@ pub(crate) struct Verdict {
     cases: u64,
     wrong: u64,
     pub(super) first_wrong: Option<WrongCase>,
-    /// The token after the last answer.
-    surplus: Option<Vec<u8>>,
+    /// What came after the last answer.
+    surplus: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,8 +28,8 @@ pub(super) struct WrongCase {
     pub number: u64,
     line: u64,
     input: String,
-    expected: Vec<u8>,
-    received: Vec<u8>,
+    expected: String,
+    received: String,
 }
 
 impl Verdict {
@@ -44,24 +42,16 @@ impl fmt::Display for Verdict {
     /// One line, as judges show it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cases = counted(self.cases, "case");
-        let shown = |text: &[u8]| match text {
-            [] => "nothing".into(),
-            _ => format!("`{}`", excerpt(text, SHOWN_CHARS)),
-        };
         match (&self.first_wrong, &self.surplus) {
             (Some(WrongCase { number, line, input, expected, received }), _) => write!(
                 f,
-                "case {number} (input line {line}: `{input}`): expected {}, received {}; \
-                 {} of {cases} wrong",
-                shown(expected),
-                shown(received),
+                "case {number} (input line {line}: `{input}`): expected {expected}, \
+                 received {received}; {} of {cases} wrong",
                 self.wrong
             ),
-            (None, Some(token)) => write!(
-                f,
-                "expected the output to end after {cases}, received an extra {}",
-                quote(token)
-            ),
+            (None, Some(surplus)) => {
+                write!(f, "expected the output to end after {cases}, received {surplus}")
+            }
             (None, None) => write!(f, "{cases}"),
         }
     }
@@ -89,8 +79,13 @@ pub(crate) fn check(
 }
 
 /// The verdict on what a command wrote to `stdout`.
-pub(crate) fn check_command(solver: &Solver, input: Input, stdout: File) -> Result<Verdict> {
-    let output = Received::new("the command's output", stdout, Rules::default());
+pub(crate) fn check_command(
+    solver: &Solver,
+    input: Input,
+    stdout: &[u8],
+    rules: Rules,
+) -> Result<Verdict> {
+    let output = Received::new("the command's output", stdout, rules);
     Ok(check(solver, input, &mut [output], &mut drop)?.remove(0))
 }
 
@@ -110,19 +105,10 @@ fn compare(block: &mut AnsweredBlock, output: &mut Received, verdict: &mut Verdi
             verdict.wrong += 1;
             verdict.first_wrong.get_or_insert_with(|| {
                 let number = block.cases_before + index as u64 + 1;
-                let received = output.last_answer();
+                let [expected, received] = output.contrast_with(expected);
                 let (position, case) = block.case(index);
-                // The line end is worth showing only where it is compared.
-                let expected =
-                    if received.ends_with(b"\n") { expected } else { expected.trim_ascii_end() };
                 let input = case.iter().map(i128::to_string).collect::<Vec<_>>().join(" ");
-                WrongCase {
-                    number,
-                    line: position.line,
-                    input,
-                    expected: expected.into(),
-                    received: received.into(),
-                }
+                WrongCase { number, line: position.line, input, expected, received }
             });
         }
         output.take_line_end()?;

@@ -1,12 +1,10 @@
 //! Runs someone's command on a file, within limits of time and output.
-//!
-//! Its streams are unnamed files. Unlike pipes they never block, and they vanish by themselves.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Seek};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +13,7 @@ use crate::wording::excerpt;
 
 const MAX_STDERR: u64 = 64 << 20;
 /// Of stderr, this much of the end is kept.
-const KEPT_STDERR: u64 = 1024;
+const KEPT_STDERR: usize = 1024;
 const SHOWN_CHARS: usize = 200;
 /// Between looks at the command lies a hundredth of its time so far, within these limits.
 const MIN_POLL_INTERVAL: Duration = Duration::from_micros(100);
@@ -37,8 +35,7 @@ pub(crate) enum Ending {
 pub(crate) struct Run {
     pub ending: Ending,
     pub time: Duration,
-    /// To be read from its start.
-    pub stdout: File,
+    pub stdout: Vec<u8>,
     /// The last lines of stderr that are not blank, fit to be shown.
     pub stderr_tail: Vec<String>,
 }
@@ -51,50 +48,63 @@ impl Runner {
     /// Runs the command on all of `input`. Nothing that it started is left running.
     pub(crate) fn run(&self, input: &File, max_output: u64) -> Result<Run> {
         let failed = |cause| Error::io("run the command", cause);
-        let (mut stdout, stderr) = (scratch_file()?, scratch_file()?);
-        let mut command = self.prepare([input, &stdout, &stderr]).map_err(failed)?;
+        let mut command = self.prepare(input).map_err(failed)?;
         let started = Instant::now();
-        let mut group = ProcessGroup::start(&mut command).map_err(|cause| {
-            Error::io(format_args!("start `{}`", command.get_program().display()), cause)
-                .with_kind(ErrorKind::Usage)
-        })?;
-        let is_over = |file: &File, most| file.metadata().is_ok_and(|about| about.len() > most);
+        let mut group = ProcessGroup::start(&mut command)
+            .map_err(|cause| unstarted(command.get_program(), cause))?;
+        let (mut streams, mut dropped_stderr) = ([Vec::new(), Vec::new()], 0);
         let ending = loop {
-            let status = group.try_wait().map_err(failed)?;
+            let interval = (started.elapsed() / 100).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL);
+            let status = group.watch(interval, &mut streams).map_err(failed)?;
+            let [stdout, stderr] = &mut streams;
+            dropped_stderr += stderr.drain(..stderr.len().saturating_sub(KEPT_STDERR)).len() as u64;
             match status {
-                _ if is_over(&stdout, max_output) || is_over(&stderr, MAX_STDERR) => {
+                _ if stdout.len() as u64 > max_output || dropped_stderr > MAX_STDERR => {
                     break Ending::Flooded;
                 }
                 Some(status) => break Ending::Exited(status),
                 None if started.elapsed() > self.timeout => break Ending::TimedOut,
-                None => {
-                    sleep((started.elapsed() / 100).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL))
-                }
+                None => {}
             }
         };
-        let time = started.elapsed();
-        drop(group);
-        stdout.rewind().map_err(failed)?;
-        Ok(Run { ending, time, stdout, stderr_tail: last_lines(&stderr).map_err(failed)? })
+        let [stdout, stderr] = streams;
+        Ok(Run { ending, time: started.elapsed(), stdout, stderr_tail: shown_lines(&stderr) })
     }
 
-    fn prepare(&self, [mut stdin, stdout, stderr]: [&File; 3]) -> io::Result<Command> {
+    fn prepare(&self, mut stdin: &File) -> io::Result<Command> {
         let (program, arguments) = self.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(program);
         stdin.rewind()?;
-        command
-            .args(arguments)
-            .stdin(stdin.try_clone()?)
-            .stdout(stdout.try_clone()?)
-            .stderr(stderr.try_clone()?);
+        command.args(arguments).stdin(stdin.try_clone()?);
         Ok(command)
     }
 }
 
-fn last_lines(mut file: &File) -> io::Result<Vec<String>> {
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(KEPT_STDERR)))?;
-    file.take(KEPT_STDERR).read_to_end(&mut tail)?;
-    let lines = tail.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
-    Ok(lines.filter(|line| !line.is_empty()).map(|line| excerpt(line, SHOWN_CHARS)).collect())
+fn unstarted(program: &OsStr, cause: io::Error) -> Error {
+    use io::ErrorKind::{OutOfMemory, WouldBlock};
+    let kind = if matches!(cause.kind(), OutOfMemory | WouldBlock) {
+        ErrorKind::Io
+    } else {
+        ErrorKind::Usage
+    };
+    let hint = if cause.kind() == io::ErrorKind::NotFound {
+        local_program_hint(program)
+    } else {
+        String::new()
+    };
+    Error::new(kind, format!("cannot start `{}`: {cause}{hint}", program.display()))
+}
+
+/// What to add to the message that `program` is not on the `PATH`.
+pub(crate) fn local_program_hint(program: &OsStr) -> String {
+    let path = Path::new(program);
+    match path.is_file() && path.file_name() == Some(program) {
+        true => format!("; for the file in this folder, write `./{}`", program.display()),
+        false => String::new(),
+    }
+}
+
+fn shown_lines(text: &[u8]) -> Vec<String> {
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    lines.filter(|line| !line.is_empty()).map(|line| excerpt(line, SHOWN_CHARS)).collect()
 }

@@ -1,8 +1,8 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io;
+use std::fs;
+use std::io::{self, Seek};
 use std::path::Path;
 
 use super::generate::{Generator, Order};
@@ -11,7 +11,8 @@ use crate::engine::Profile;
 use crate::engine::lanes::domain::Coverage;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::output::{Destination, write_block};
+use crate::os;
+use crate::output::{Staging, write_block};
 use crate::rng::Rng;
 use crate::schema::Framing;
 use crate::solver::Solver;
@@ -68,23 +69,19 @@ impl Suite<'_> {
         let mut report = Report::default();
         let groups = [("sample", self.samples(&mut report.warnings)?), ("secret", self.secrets()?)];
         let (coverage, mut seen) = (Coverage::new(&self.generator.domain), HashSet::new());
+        let mut staging = Staging::begin(folder)?;
         for (group, mut tests) in groups {
-            let folder = folder.join(group);
-            fs::create_dir_all(&folder)
-                .map_err(|cause| Error::unopened(folder.display(), cause))?;
             tests.retain(
                 |(_, test)| !matches!(test, Test::Text(text) if !seen.insert(text.clone())),
             );
             for (number, (label, test)) in (1..).zip(&tests) {
                 let digits = tests.len().to_string().len().max(2);
-                report.cases += self.write_test(
-                    test,
-                    &folder.join(format!("{number:0digits$}-{label}.in")),
-                    &coverage,
-                )?;
+                let name = Path::new(group).join(format!("{number:0digits$}-{label}.in"));
+                report.cases += self.write_test(test, &name, &mut staging, &coverage)?;
                 report.tests += 1;
             }
         }
+        staging.commit()?;
         Ok(Report { missed: coverage.missed(), ..report })
     }
 
@@ -185,19 +182,26 @@ impl Suite<'_> {
         Ok(coverage.witnesses())
     }
 
-    /// Writes the input at `path` and the answers beside it, and returns the number of cases.
-    fn write_test(&self, test: &Test, path: &Path, coverage: &Coverage) -> Result<u64> {
-        let mut input = Destination::open(Some(path), &[])?;
+    /// Stages an input and its answers, and returns the number of cases.
+    fn write_test(
+        &self,
+        test: &Test,
+        name: &Path,
+        staging: &mut Staging,
+        coverage: &Coverage,
+    ) -> Result<u64> {
+        let failed = |cause| Error::io(format_args!("write {}", name.display()), cause);
+        let mut input = staging.create(name)?;
         match test {
             Test::Text(text) => write_block(&mut input, text.as_bytes())?,
             Test::Random(order) => self.generator.write_input(*order, &mut input)?,
         }
-        input.finish()?;
-        let input = File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?;
-        let mut pass = self.solver.pass()?;
-        let mut answers = Destination::open(Some(&path.with_extension("ans")), &[])?;
+        input.rewind().map_err(failed)?;
+        let (mut pass, mut answers) =
+            (self.solver.pass()?, staging.create(&name.with_extension("ans"))?);
         pass.stages.observer = Some(coverage);
-        let totals = pass.write(Input::reader(input), &mut answers, &mut drop)?;
-        answers.finish().map(|()| totals.cases)
+        let totals = pass.write(Input::reader(&input), &mut answers, &mut drop)?;
+        os::close(input).and(os::close(answers)).map_err(failed)?;
+        Ok(totals.cases)
     }
 }

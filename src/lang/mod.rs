@@ -9,4 +9,4 @@ mod syntax;
 pub(crate) use error::{CompileError, CompileResult, Span};
 pub(crate) use settings::{Constant, Globals, Sample, Settings};
 pub(crate) use source::Source;
-pub(crate) use syntax::{ast, parse_module};
+pub(crate) use syntax::{ast, parse_module, refuse_whole_program};

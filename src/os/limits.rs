@@ -1,4 +1,4 @@
-//! What a limit on address space (`ulimit -v`) leaves room for. Running out of it would abort.
+//! What the limits on address space (`ulimit -v`) and on open files (`ulimit -n`) leave room for.
 
 /// A thread's stack and buffers, the 64 MiB that glibc's allocator reserves for it, and a share
 /// for the mapping.
@@ -6,6 +6,13 @@ const SPACE_PER_THREAD: u64 = 128 << 20;
 
 pub(crate) fn affordable_threads() -> usize {
     usize::try_from(address_space() / SPACE_PER_THREAD).unwrap_or(usize::MAX).max(1)
+}
+
+/// How many of `wanted` threads can each have `files` open at once; at least one.
+#[cfg(feature = "cli")]
+pub(crate) fn threads_with_files(wanted: usize, files: usize) -> usize {
+    let opened: Vec<_> = (0..wanted * files).map_while(|_| super::standard_input().ok()).collect();
+    (opened.len() / files).max(1)
 }
 
 pub(super) fn longest_mapping() -> u64 {

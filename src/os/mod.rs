@@ -7,7 +7,11 @@ mod pause;
 mod watched;
 
 pub(crate) use limits::affordable_threads;
+#[cfg(feature = "cli")]
+pub(crate) use limits::threads_with_files;
 pub(crate) use mapping::Mapping;
+#[cfg(feature = "cli")]
+pub(crate) use pause::Blocking;
 pub(crate) use pause::pause;
 pub(crate) use watched::Watched;
 

@@ -3,13 +3,13 @@
 //! No signal is handled, so Ctrl-C leaves the old output intact but its temporary file behind.
 
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-/// A regular file's canonical path. Hard links and redirected streams go unrecognised.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A canonical path. Hard links and redirected streams go unrecognised.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(PathBuf);
 
 impl FileId {
@@ -18,7 +18,7 @@ impl FileId {
     }
 
     pub fn at(path: &Path) -> Option<Self> {
-        path.canonicalize().ok().filter(|path| path.is_file()).map(Self)
+        path.canonicalize().ok().map(Self)
     }
 }
 
@@ -51,7 +51,13 @@ pub(crate) fn maps_cheaply(_file: &File, _len: u64) -> bool {
 
 pub(crate) fn widen_pipe(_file: &File) {}
 
-pub(crate) fn copy_owner(_from: &Metadata, _to: &File) {}
+pub(crate) fn create_new(path: &Path, _is_private: bool) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub(crate) fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
+    to.set_permissions(from.permissions())
+}
 
 /// The standard library does not tell of a failure to close.
 pub(crate) fn close(file: File) -> io::Result<()> {
@@ -64,7 +70,7 @@ pub(crate) fn close(file: File) -> io::Result<()> {
 pub(crate) struct Leftover;
 
 impl Leftover {
-    pub fn file(_path: &Path) -> Self {
+    pub fn path(_path: &Path) -> Self {
         Self
     }
 }
@@ -74,21 +80,37 @@ pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) ->
 }
 
 /// A child process, which is killed when this is dropped. Its own children are not.
-pub(crate) struct ProcessGroup(Child);
+pub(crate) struct ProcessGroup {
+    child: Child,
+    /// Stdout and stderr. Unlike pipes, files can be read without blocking.
+    streams: [tempfile::NamedTempFile; 2],
+}
 
 impl ProcessGroup {
     pub fn start(command: &mut Command) -> io::Result<Self> {
-        command.spawn().map(Self)
+        let streams = [tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::new()?];
+        let child = command.stdout(streams[0].reopen()?).stderr(streams[1].reopen()?).spawn()?;
+        Ok(Self { child, streams })
     }
 
-    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.0.try_wait()
+    pub fn watch(
+        &mut self,
+        timeout: Duration,
+        streams: &mut [Vec<u8>; 2],
+    ) -> io::Result<Option<ExitStatus>> {
+        std::thread::sleep(timeout);
+        let status = self.child.try_wait()?;
+        for (file, stream) in self.streams.iter_mut().zip(streams) {
+            let len = file.as_file().metadata()?.len();
+            file.take(len).read_to_end(stream)?;
+        }
+        Ok(status)
     }
 }
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 

@@ -6,3 +6,20 @@ use std::time::Duration;
 pub(crate) fn pause() {
     std::thread::sleep(Duration::from_millis(1));
 }
+
+/// A reader that is never interrupted or postponed, for a decoder that would then lose bytes.
+#[cfg(feature = "cli")]
+pub(crate) struct Blocking<R>(pub R);
+
+#[cfg(feature = "cli")]
+impl<R: std::io::Read> std::io::Read for Blocking<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            match self.0.read(buffer) {
+                Err(cause) if cause.kind() == std::io::ErrorKind::Interrupted => {}
+                Err(cause) if cause.kind() == std::io::ErrorKind::WouldBlock => pause(),
+                result => return result,
+            }
+        }
+    }
+}

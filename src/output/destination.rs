@@ -1,15 +1,15 @@
 //! Where a command's results go. A regular file is replaced in one step, or not at all.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use super::protected::Protected;
+use super::resolve::{Resolved, resolve};
+use super::temporary::{Temporaries, unused_name};
+use super::write_block;
 use crate::error::{Error, Result};
-use crate::os::{self, FileId, Leftover};
-
-/// Linux follows as many.
-const MAX_LINKS: usize = 40;
+use crate::os;
 
 pub(crate) struct Destination {
     file: File,
@@ -17,10 +17,12 @@ pub(crate) struct Destination {
     replacement: Option<Replacement>,
 }
 
-/// A temporary file that is removed unless it takes its target's place.
+/// How a temporary file is to take its target's place.
 struct Replacement {
-    temporary: PathBuf,
     target: PathBuf,
+    /// The temporary file's name. It has none if the target's folder takes no new files.
+    temporary: Option<PathBuf>,
+    _cleanup: Temporaries,
 }
 
 /// What became of a destination.
@@ -32,46 +34,59 @@ pub(crate) enum FileChange {
 }
 
 impl Destination {
-    /// Opens `path`, or for `None` or `-` standard output, unless it is one of `inputs`.
-    pub fn open(path: Option<&Path>, inputs: &[FileId]) -> Result<Self> {
+    /// Opens `path`, or for `None` or `-` standard output.
+    pub fn open(path: Option<&Path>, protected: &Protected) -> Result<Self> {
+        Self::open_with(path, protected, Self::replacing)
+    }
+
+    /// Writes a short `text` over what `path` holds. A judge's sandbox may allow no more than that.
+    pub fn overwrite(path: &Path, protected: &Protected, text: &str) -> Result<()> {
+        let mut destination = Self::open_with(Some(path), protected, |target, name| {
+            let file = File::create(target).map_err(|cause| Error::unopened(&name, cause))?;
+            Ok(Self { file, name, replacement: None })
+        })?;
+        write_block(&mut destination, text.as_bytes())?;
+        destination.finish()
+    }
+
+    fn open_with(
+        path: Option<&Path>,
+        protected: &Protected,
+        open_path: impl FnOnce(PathBuf, String) -> Result<Self>,
+    ) -> Result<Self> {
         let path = path.filter(|&path| path != Path::new("-"));
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
-        let unopened = |cause| Error::unopened(&name, cause);
-        let target = path.map(resolve).transpose().map_err(unopened)?;
-        let (existing, replaced) = match target {
-            Some(Resolved::Path(target)) => match File::options().write(true).open(&target) {
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => (None, Some(target)),
-                opened => {
-                    let file = opened.map_err(unopened)?;
-                    let is_regular = file.metadata().map_err(unopened)?.is_file();
-                    (Some(file), is_regular.then_some(target))
-                }
-            },
-            Some(Resolved::Descriptor(path)) => {
-                (Some(File::options().append(true).open(path).map_err(unopened)?), None)
+        let opened = match path.map_or(Ok(Resolved::StandardOutput), resolve) {
+            Ok(Resolved::Path(target)) => {
+                protected.refuse_path(&target, &name)?;
+                return open_path(target, name);
             }
-            Some(Resolved::StandardOutput) | None => {
-                (Some(os::standard_output().map_err(unopened)?), None)
-            }
+            Ok(Resolved::Descriptor(path)) => File::options().append(true).open(path),
+            Ok(Resolved::StandardOutput) => os::standard_output(),
+            Err(cause) => Err(cause),
         };
-        let id =
-            replaced.as_deref().map_or_else(|| existing.as_ref().and_then(FileId::of), FileId::at);
-        if id.is_some_and(|id| inputs.contains(&id)) {
-            return Err(Error::usage(format!("{name} is also an input; write to another file")));
-        }
-        match (existing, replaced) {
-            (Some(file), None) => {
-                os::widen_pipe(&file);
-                Ok(Self { file, name, replacement: None })
-            }
-            (existing, target) => {
-                let (file, replacement) = Replacement::begin(target.unwrap_or_default(), existing)
-                    .map_err(|cause| {
-                        Error::unopened(format_args!("a temporary file beside {name}"), cause)
-                    })?;
-                Ok(Self { file, name, replacement: Some(replacement) })
-            }
-        }
+        let file = opened.map_err(|cause| Error::unopened(&name, cause))?;
+        protected.refuse_file(&file, &name)?;
+        Ok(Self::direct(file, name))
+    }
+
+    fn direct(file: File, name: String) -> Self {
+        os::widen_pipe(&file);
+        Self { file, name, replacement: None }
+    }
+
+    fn replacing(target: PathBuf, name: String) -> Result<Self> {
+        let opened = File::options().write(true).open(&target);
+        let existing = match opened.and_then(|file| Ok((file.metadata()?, file))) {
+            Ok((about, _)) if about.is_file() => Some(about),
+            Ok((_, device)) => return Ok(Self::direct(device, name)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(Error::unopened(name, cause)),
+        };
+        let (file, replacement) = Replacement::begin(target, existing).map_err(|cause| {
+            Error::unopened(format_args!("a temporary file beside {name}"), cause)
+        })?;
+        Ok(Self { file, name, replacement: Some(replacement) })
     }
 
     pub fn is_regular_file(&self) -> bool {
@@ -80,9 +95,11 @@ impl Destination {
 
     /// Makes what was written the destination's content.
     pub fn finish(self) -> Result<()> {
-        let closed = os::close(self.file);
-        let replaced = closed.and_then(|()| self.replacement.map_or(Ok(()), Replacement::complete));
-        replaced.map_err(|cause| Error::io(format_args!("write {}", self.name), cause))
+        let finished = match self.replacement {
+            Some(replacement) => replacement.complete(self.file),
+            None => os::close(self.file),
+        };
+        finished.map_err(|cause| Error::io(format_args!("write {}", self.name), cause))
     }
 
     /// As [`finish`](Self::finish), but leaves a file alone that already has that content.
@@ -112,79 +129,41 @@ impl Write for Destination {
 }
 
 impl Replacement {
-    fn begin(target: PathBuf, existing: Option<File>) -> io::Result<(File, Self)> {
+    fn begin(target: PathBuf, existing: Option<fs::Metadata>) -> io::Result<(File, Self)> {
         // A rename cannot cross file systems, so the temporary file lies beside its target.
-        let folder = target.parent().unwrap_or(Path::new(""));
-        // Unlike `tempfile`'s own, these options leave the mode to the umask.
-        let create =
-            |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
-        let (file, temporary) = os::with_leftovers(|leftovers| {
-            let (file, path) =
-                tempfile::Builder::new().prefix(".casemill-").make_in(folder, create)?.keep()?;
-            leftovers.push(Leftover::file(&path));
-            io::Result::Ok((file, path))
-        })?;
-        let replacement = Self { temporary, target };
-        if let Some(existing) = existing {
-            let about = existing.metadata()?;
-            os::copy_owner(&about, &file);
-            file.set_permissions(about.permissions())?;
+        let path = unused_name(target.parent().unwrap_or(Path::new("")));
+        let mut cleanup = Temporaries::default();
+        let (file, temporary) = match (cleanup.create_file(&path, existing.is_some()), existing) {
+            (Ok(file), Some(about)) => {
+                os::copy_access(&about, &file).map(|()| (file, Some(path)))?
+            }
+            (Err(cause), Some(_)) if forbids_replacing(&cause) => (tempfile::tempfile()?, None),
+            (created, _) => (created?, Some(path)),
+        };
+        Ok((file, Self { target, temporary, _cleanup: cleanup }))
+    }
+
+    fn complete(self, file: File) -> io::Result<()> {
+        let mut content = file.try_clone()?;
+        os::close(file)?;
+        match self.temporary.as_ref().map(|temporary| fs::rename(temporary, &self.target)) {
+            Some(Err(cause)) if forbids_replacing(&cause) => {}
+            Some(renamed) => return renamed,
+            None => {}
         }
-        Ok((file, replacement))
-    }
-
-    fn complete(self) -> io::Result<()> {
-        fs::rename(&self.temporary, &self.target)
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.temporary);
-        let gone = Leftover::file(&self.temporary);
-        os::with_leftovers(|leftovers| leftovers.retain(|leftover| *leftover != gone));
+        content.rewind()?;
+        // No signal may leave it half copied.
+        os::with_leftovers(|_| {
+            let mut target = File::options().write(true).truncate(true).open(&self.target)?;
+            io::copy(&mut content, &mut target).and_then(|_| os::close(target))
+        })
     }
 }
 
-enum Resolved {
-    Path(PathBuf),
-    StandardOutput,
-    /// Another open descriptor. The file behind it belongs to whoever opened it.
-    Descriptor(PathBuf),
-}
-
-/// Follows symbolic links, since a rename would replace the link. The last may dangle.
-fn resolve(path: &Path) -> io::Result<Resolved> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
-            .iter()
-            .any(|name| path == Path::new(name))
-        {
-            return Ok(Resolved::StandardOutput);
-        }
-        if path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
-            return Ok(Resolved::Descriptor(path));
-        }
-        match fs::read_link(&path) {
-            Ok(link) => path = path.parent().unwrap_or(Path::new("")).join(link),
-            Err(_) if names_a_folder(&path) => return Err(io::ErrorKind::IsADirectory.into()),
-            Err(_) => return Ok(Resolved::Path(path)),
-        }
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
-}
-
-/// Whether it exists or not, as `answers/` does.
-fn names_a_folder(path: &Path) -> bool {
-    let name = path.file_name().map(OsStr::as_encoded_bytes);
-    !name.is_some_and(|name| path.as_os_str().as_encoded_bytes().ends_with(name))
-}
-
-/// The one name of the folder entry that writing to `path` would replace or create.
-pub(crate) fn replaced_entry(path: &Path) -> Option<PathBuf> {
-    let Ok(Resolved::Path(path)) = resolve(path) else { return None };
-    Some(Path::new(".").join(&path).parent()?.canonicalize().ok()?.join(path.file_name()?))
+/// A read-only or sticky folder, or a mount, allows a file only to be written in place.
+fn forbids_replacing(cause: &io::Error) -> bool {
+    use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
+    matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy)
 }
 
 fn same_content(mut old: &File, new: &mut File) -> io::Result<bool> {

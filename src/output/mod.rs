@@ -4,15 +4,27 @@
 mod destination;
 #[cfg(feature = "cli")]
 mod gathered;
+#[cfg(feature = "cli")]
+mod protected;
+#[cfg(feature = "cli")]
+mod resolve;
+#[cfg(feature = "cli")]
+mod staging;
+#[cfg(feature = "cli")]
+mod temporary;
 
 use std::io::{self, Write};
 
 use crate::error::{Error, Result};
 use crate::os;
 #[cfg(feature = "cli")]
-pub(crate) use destination::{Destination, FileChange, replaced_entry};
-#[cfg(feature = "cli")]
-pub(crate) use gathered::Gathered;
+pub(crate) use {
+    destination::{Destination, FileChange},
+    gathered::Gathered,
+    protected::Protected,
+    resolve::FolderEntry,
+    staging::Staging,
+};
 
 /// Writes and flushes all of `bytes`, through any short, interrupted or postponed writes.
 pub(crate) fn write_block(output: &mut (impl Write + ?Sized), mut bytes: &[u8]) -> Result<()> {

@@ -4,7 +4,10 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::lang::{Sample, Source};
 use crate::pipeline::Pass;
-use crate::wording::quote;
+use crate::wording::contrast;
+
+const FRAMING_HINT: &str =
+    r#"if an input is one case with no count above it, add `FRAMING = "single"`"#;
 
 pub(super) fn check_samples(mut pass: Pass, samples: &[Sample], source: &Source) -> Result<()> {
     let block_len = pass.tuning.block_len;
@@ -19,14 +22,16 @@ pub(super) fn check_samples(mut pass: Pass, samples: &[Sample], source: &Source)
         // Buffers for full blocks would take longer to clear than a sample takes to answer.
         pass.tuning.block_len = block_len.min(sample.input.len() + 1);
         let outcome = pass.write(Input::slice(sample.input.as_bytes()), &mut answers, &mut drop);
+        let mut hint = None;
         let complaint = match (outcome, answers.finish()) {
             (Err(error), _) if error.io_error().is_none() => {
+                hint = pass.schema.envelope.framing.is_none().then_some(FRAMING_HINT);
                 format!("the input of sample {number} is refused at {error}")
             }
             (_, Some(mismatch)) => format!("sample {number} fails: {mismatch}"),
             _ => continue,
         };
-        return Err(source.error(sample.span, &complaint, None));
+        return Err(source.error(sample.span, &complaint, hint));
     }
     Ok(())
 }
@@ -46,7 +51,8 @@ impl Comparison<'_> {
         let found = self.line.trim_ascii_end();
         let expected = self.expected.next().unwrap_or("").trim_ascii_end();
         if found != expected.as_bytes() {
-            let (line, found, expected) = (self.number, quote(found), quote(expected.as_bytes()));
+            let (line, [found, expected]) =
+                (self.number, contrast([found, expected.as_bytes()], false));
             self.mismatch = Some(format!(
                 "on line {line} of its output `solve` gives {found}, but the sample has {expected}"
             ));

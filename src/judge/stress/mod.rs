@@ -8,7 +8,7 @@ use std::mem::discriminant;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use super::check::{Verdict, check_command};
+use super::check::{Rules, Verdict, check_command};
 use super::generate::Generator;
 use super::runner::{Ending, Runner, scratch_file};
 use crate::error::Result;
@@ -57,14 +57,15 @@ pub(crate) struct Stress<'a> {
     solver: &'a Solver<'a>,
     generator: &'a Generator<'a>,
     runner: Runner,
+    rules: Rules,
     pub runs: u64,
     pub cases: u64,
     quickest_run: Duration,
 }
 
 impl<'a> Stress<'a> {
-    pub fn new(solver: &'a Solver, generator: &'a Generator, runner: Runner) -> Self {
-        Self { solver, generator, runner, runs: 0, cases: 0, quickest_run: Duration::MAX }
+    pub fn new(solver: &'a Solver, generator: &'a Generator, runner: Runner, rules: Rules) -> Self {
+        Self { solver, generator, runner, rules, runs: 0, cases: 0, quickest_run: Duration::MAX }
     }
 
     /// Tries inputs until one fails or `time` is up, and tells `tick` how much of it has gone.
@@ -137,7 +138,7 @@ impl<'a> Stress<'a> {
             Ending::Exited(_) => {
                 self.quickest_run = self.quickest_run.min(run.time);
                 let input = Input::slice(text.as_bytes());
-                let verdict = check_command(self.solver, input, run.stdout)?;
+                let verdict = check_command(self.solver, input, &run.stdout, self.rules)?;
                 if verdict.is_right() {
                     return Ok(None);
                 }

@@ -47,6 +47,8 @@ pub enum Statement {
         member: Option<Name>,
         binding: Name,
     },
+    /// A name from a module that only type hints use.
+    ImportType(Name),
     Evaluate(Expression),
 }
 
@@ -176,6 +178,7 @@ impl Statement {
             }
             Self::Update(name, ..)
             | Self::Define(Function { name, .. })
+            | Self::ImportType(name)
             | Self::Import { binding: name, .. } => name.span,
             Self::If { arms, .. } => arms.first().map_or_else(Span::default, |(test, _)| test.span),
             Self::Return(keyword, _) => *keyword,

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::ast::{Expression, Form, Fragment, Function, Module, Name, Statement, Target};
+use super::coding::check_coding;
 use super::expression::operator;
 use super::lexer::{TokenKind, tokenize_module};
 use super::parser::SyntaxParser;
@@ -10,12 +11,13 @@ use crate::lang::{CompileError, CompileResult};
 const IGNORED_MODULES: [&str; 2] = ["typing", "__future__"];
 
 pub fn parse_module(text: &str) -> CompileResult<Module> {
-    check_coding(text)?;
     if let Some(at) = text.find('\0') {
         return Err(CompileError::new((at..at + 1).into(), "Python allows no NUL byte in a file")
             .hint("save the problem file as UTF-8"));
     }
-    let mut parser = SyntaxParser::new(text, tokenize_module(text)?);
+    let tokens = tokenize_module(text)?;
+    check_coding(text, &tokens)?;
+    let mut parser = SyntaxParser::new(text, tokens);
     let mut body = Vec::new();
     while parser.kind() != TokenKind::End {
         if parser.at_main_block() {
@@ -36,29 +38,14 @@ pub fn parse_module(text: &str) -> CompileResult<Module> {
     Ok(Module { docstring, body, names_read: parser.names_read })
 }
 
-/// Python would read other strings from a file that declares another encoding.
-fn check_coding(text: &str) -> CompileResult<()> {
-    let declares_other = |line: &str| {
-        let declares = line.contains("coding:") || line.contains("coding=");
-        line.starts_with('#')
-            && declares
-            && !line.to_lowercase().replace(['-', '_'], "").contains("utf8")
-    };
-    match text.lines().take(2).any(declares_other) && !text.is_ascii() {
-        true => Err(CompileError::new((0..0).into(), "a problem file is UTF-8")
-            .hint("remove the coding comment")),
-        false => Ok(()),
-    }
-}
-
 impl SyntaxParser<'_> {
-    fn at_main_block(&self) -> bool {
+    pub(super) fn at_main_block(&self) -> bool {
         let is_main = |spelling| matches!(spelling, "\"__main__\"" | "'__main__'");
         matches!([0, 1, 2, 3, 4].map(|ahead| self.spelling(ahead)),
             ["if", "__name__", "==", main, ":"] if is_main(main))
     }
 
-    fn skip_main_block(&mut self) -> CompileResult<()> {
+    pub(super) fn skip_main_block(&mut self) -> CompileResult<()> {
         let mut open_blocks = 0;
         loop {
             match self.kind() {
@@ -269,6 +256,8 @@ impl SyntaxParser<'_> {
                     member: from_module.is_some().then_some(name),
                     binding,
                 });
+            } else {
+                block.push(Statement::ImportType(binding));
             }
             if !self.eat(",") || self.at(")") {
                 return if bracketed { self.expect(")") } else { Ok(()) };

@@ -1,28 +1,25 @@
 //! Descriptors.
 
-use std::fs::File;
+use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::{AsFd, IntoRawFd};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::Path;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-/// The same for every name of one regular file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The same for every name of one file or folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(u64, u64);
 
 impl FileId {
     pub fn of(file: &File) -> Option<Self> {
-        Self::from_metadata(file.metadata())
+        file.metadata().ok().map(|about| Self(about.dev(), about.ino()))
     }
 
-    pub fn at(path: &std::path::Path) -> Option<Self> {
-        Self::from_metadata(path.metadata())
-    }
-
-    fn from_metadata(about: io::Result<std::fs::Metadata>) -> Option<Self> {
-        about.ok().filter(|about| about.is_file()).map(|about| Self(about.dev(), about.ino()))
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|about| Self(about.dev(), about.ino()))
     }
 }
 
@@ -48,10 +45,21 @@ pub(crate) fn widen_pipe(_file: &File) {
     let _ = rustix::pipe::fcntl_setpipe_size(_file, 1 << 20);
 }
 
-/// As far as this user may: the group alone, or nothing.
-pub(crate) fn copy_owner(from: &std::fs::Metadata, to: &File) {
-    let _ = fchown(to, Some(from.uid()), Some(from.gid()))
-        .or_else(|_| fchown(to, None, Some(from.gid())));
+/// A file that only its owner can open if it `is_private`, and else as the umask says.
+pub(crate) fn create_new(path: &Path, is_private: bool) -> io::Result<File> {
+    let mode = if is_private { 0o600 } else { 0o666 };
+    File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+}
+
+/// Copies the mode, and as far as this user may the owner and the group.
+pub(crate) fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
+    let group = Some(from.gid());
+    let has_group =
+        fchown(to, Some(from.uid()), group).or_else(|_| fchown(to, None, group)).is_ok();
+    // Another group gets no more than everybody had.
+    let mode = from.mode();
+    let mode = if has_group { mode } else { mode & (!0o070 | mode << 3) };
+    to.set_permissions(Permissions::from_mode(mode))
 }
 
 /// Dropping a file would hide the write errors that some file systems report only now.

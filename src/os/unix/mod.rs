@@ -1,14 +1,17 @@
 //! Unix, with a few extras on Linux.
 
+mod cleanup;
 mod files;
 mod kill;
 mod probe;
 mod process_group;
 mod signals;
 
+pub(crate) use cleanup::Leftover;
 pub(crate) use files::{
-    FileId, close, copy_owner, readable_soon, standard_input, standard_output, widen_pipe,
+    FileId, close, copy_access, create_new, readable_soon, standard_input, standard_output,
+    widen_pipe,
 };
 pub(crate) use probe::maps_cheaply;
 pub(crate) use process_group::ProcessGroup;
-pub(crate) use signals::{Leftover, handle_signals, with_leftovers};
+pub(crate) use signals::{handle_signals, with_leftovers};

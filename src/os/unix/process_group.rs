@@ -1,57 +1,90 @@
 //! A child process and all that it starts.
 
-use std::ffi::CString;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
 
-use super::kill::listed_child;
-use super::signals::{Leftover, unblock_signals, with_leftovers};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::cleanup::Leftover;
+use super::files::widen_pipe;
+use super::kill::{adopt_orphans, kill_group, kill_orphans};
+use super::signals::{unblock_signals, with_leftovers};
+
+/// One look takes no more than a pipe holds, so that a flood cannot keep the caller.
+const MAX_READ_LEN: u64 = 1 << 20;
 
 /// Dropping it, or a signal that ends this process, kills them all.
 pub(crate) struct ProcessGroup {
     child: Child,
-    leftover: Leftover,
+    /// Stdout and stderr, while they are open. Files would be emptied by `> /dev/stdout`.
+    pipes: [Option<File>; 2],
 }
 
 impl ProcessGroup {
     pub fn start(command: &mut Command) -> io::Result<Self> {
+        adopt_orphans();
+        command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
         // SAFETY: between `fork` and `exec` the closure makes only signal-safe calls, and `prctl`
         // takes no pointers here.
         unsafe {
-            // Orphans then become our children, even those that have left the process group.
-            #[cfg(target_os = "linux")]
-            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
-            command.process_group(0).pre_exec(|| {
+            command.pre_exec(|| {
                 #[cfg(target_os = "linux")]
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 unblock_signals();
                 Ok(())
             });
         }
-        let children = CString::new(format!("/proc/self/task/{}/children", std::process::id()))?;
-        // Children that came with this process, through `exec`, are not ours to kill.
-        let children = (listed_child(&children).is_none()).then_some(children);
-        with_leftovers(|leftovers| {
-            let child = command.spawn()?;
-            let leftover = Leftover::ProcessGroup { group: child.id().cast_signed(), children };
-            leftovers.push(leftover.clone());
-            Ok(Self { child, leftover })
-        })
+        let mut child = with_leftovers(|leftovers| {
+            command
+                .spawn()
+                .inspect(|child| leftovers.push(Leftover::Group(child.id().cast_signed())))
+        })?;
+        let pipes =
+            [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
+        let group = Self { child, pipes: pipes.map(|pipe| pipe.map(File::from)) };
+        for pipe in group.pipes.iter().flatten() {
+            rustix::io::ioctl_fionbio(pipe, true)?;
+        }
+        group.pipes[0].as_ref().inspect(|stdout| widen_pipe(stdout));
+        Ok(group)
     }
 
-    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.child.try_wait()
+    /// Waits up to `timeout` for news, and appends what has come on stdout and stderr to `streams`.
+    /// Returns the child's status once it has ended and all that it wrote is there.
+    pub fn watch(
+        &mut self,
+        timeout: Duration,
+        streams: &mut [Vec<u8>; 2],
+    ) -> io::Result<Option<ExitStatus>> {
+        let open = self.pipes.iter().flatten();
+        let mut waiting: Vec<_> = open.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        _ = poll(&mut waiting, Timespec::try_from(timeout).ok().as_ref());
+        let status = self.child.try_wait()?;
+        for (slot, stream) in self.pipes.iter_mut().zip(streams) {
+            let Some(pipe) = slot else { continue };
+            match pipe.take(MAX_READ_LEN).read_to_end(stream) {
+                Ok(len) if len as u64 == MAX_READ_LEN => {}
+                Ok(_) => *slot = None,
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        Ok(status)
     }
 }
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
+        let group = self.child.id().cast_signed();
         with_leftovers(|leftovers| {
-            let _ = self.child.kill();
-            self.leftover.remove();
-            let _ = self.child.wait();
-            leftovers.retain(|leftover| *leftover != self.leftover);
+            kill_group(group);
+            _ = self.child.kill().and_then(|()| self.child.wait());
+            leftovers.retain(|leftover| *leftover != Leftover::Group(group));
+            kill_orphans(|group| leftovers.contains(&Leftover::Group(group)));
         });
     }
 }

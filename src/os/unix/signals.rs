@@ -1,111 +1,94 @@
 //! Cleans up when a signal ends the command, since no destructor runs then.
 
-use std::ffi::{CString, c_int};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError, TryLockError};
+use std::ffi::c_int;
 use std::{mem, ptr};
 
-use super::kill::kill_group;
+use super::cleanup::{self, Leftover};
 
-const ENDING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 const SHRANK: &[u8] = b"casemill: an input file shrank or became unreadable while it was mapped; \
                         --no-mmap reads it instead\n";
 const EXIT_SYSTEM_FAILED: c_int = 3;
 
-/// Something that must not outlive the process.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Leftover {
-    File(CString),
-    /// A process group, and the file that lists this process's children.
-    ProcessGroup {
-        group: libc::pid_t,
-        children: Option<CString>,
-    },
+/// Those that end a process unless they are caught, and do not stand for a bug in it.
+fn ending_signals() -> impl Iterator<Item = c_int> {
+    use libc::*;
+    let everywhere = [
+        SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGALRM, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM,
+        SIGPROF,
+    ];
+    #[cfg(target_os = "linux")]
+    let everywhere = everywhere.into_iter().chain([SIGIO, SIGPWR]).chain(SIGRTMIN()..=SIGRTMAX());
+    everywhere.into_iter()
 }
-
-impl Leftover {
-    pub fn file(path: &Path) -> Self {
-        Self::File(CString::new(path.as_os_str().as_bytes()).unwrap_or_default())
-    }
-
-    /// Makes only signal-safe calls.
-    pub(super) fn remove(&self) {
-        match self {
-            Self::File(path) => _ = rustix::fs::unlink(path.as_c_str()),
-            Self::ProcessGroup { group, children } => kill_group(*group, children.as_deref()),
-        }
-    }
-}
-
-static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
 
 /// Runs `change` with no clean-up in between, so that making a thing and listing it are one step.
 pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) -> T {
-    // A handler on this thread would wait for the lock for ever.
-    let before = set_mask(libc::SIG_BLOCK, &ending_signals());
-    let result = change(&mut LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner));
+    let before = set_mask(libc::SIG_BLOCK, &set_of(ending_signals()));
+    let result = cleanup::change_list(change);
     set_mask(libc::SIG_SETMASK, &before);
     result
 }
 
 /// For a child that was started within [`with_leftovers`].
 pub(super) fn unblock_signals() {
-    set_mask(libc::SIG_UNBLOCK, &ending_signals());
+    set_mask(libc::SIG_SETMASK, &set_of([]));
 }
 
 pub(crate) fn handle_signals() {
-    for signal in ENDING.into_iter().chain([libc::SIGBUS]) {
-        install(signal, clean_up_and_end);
-    }
-    // Going over `ulimit -f` then fails the write, as a full disk does.
     extern "C" fn carry_on(_: c_int) {}
-    install(libc::SIGXFSZ, carry_on);
+    // One that is ignored, as under `nohup`, stays so.
+    for signal in ending_signals().filter(|&signal| disposition(signal) == libc::SIG_DFL) {
+        install(signal, clean_up_and_end as extern "C" fn(_) as usize);
+    }
+    install(libc::SIGBUS, clean_up_and_end as extern "C" fn(_) as usize);
+    // Going over `ulimit -f` then fails the write, as a full disk does.
+    install(libc::SIGXFSZ, carry_on as extern "C" fn(_) as usize);
+    // If it were ignored, children would vanish without an exit status.
+    install(libc::SIGCHLD, libc::SIG_DFL);
 }
 
-fn install(signal: c_int, handler: extern "C" fn(c_int)) {
+fn disposition(signal: c_int) -> libc::sighandler_t {
+    // SAFETY: all zeros is a valid `sigaction`, which the call fills.
+    unsafe {
+        let mut current: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut current);
+        current.sa_sigaction
+    }
+}
+
+fn install(signal: c_int, handler: libc::sighandler_t) {
     // SAFETY: all zeros is a valid `sigaction`, and the handlers make only signal-safe calls.
     unsafe {
-        let (mut action, mut before): (libc::sigaction, libc::sigaction) = mem::zeroed();
-        action.sa_sigaction = handler as usize;
-        action.sa_mask = ending_signals();
-        libc::sigaction(signal, &action, &mut before);
-        // As under `nohup`.
-        if before.sa_sigaction == libc::SIG_IGN {
-            libc::sigaction(signal, &before, ptr::null_mut());
-        }
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = handler;
+        libc::sigfillset(&mut action.sa_mask);
+        libc::sigaction(signal, &action, ptr::null_mut());
     }
 }
 
 extern "C" fn clean_up_and_end(signal: c_int) {
-    // The lock is held until the process ends, so that no other thread makes anything new.
-    let leftovers = loop {
-        match LEFTOVERS.try_lock() {
-            Ok(leftovers) => break leftovers,
-            Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => std::hint::spin_loop(),
-        }
-    };
-    leftovers.iter().for_each(Leftover::remove);
+    cleanup::remove_all();
     // SAFETY: these calls are safe in a handler, and `write` is given `SHRANK` and its length.
     unsafe {
         if signal == libc::SIGBUS {
             libc::write(libc::STDERR_FILENO, SHRANK.as_ptr().cast(), SHRANK.len());
             libc::_exit(EXIT_SYSTEM_FAILED);
         }
-        // Dying of the signal tells a shell to stop its script too. It arrives on return.
-        libc::signal(signal, libc::SIG_DFL);
+        // Dying of the signal tells a shell to stop its script too.
+        install(signal, libc::SIG_DFL);
+        set_mask(libc::SIG_UNBLOCK, &set_of([signal]));
         libc::raise(signal);
+        // Process 1 cannot die of a signal of its own.
+        libc::_exit(128 + signal);
     }
-    mem::forget(leftovers);
 }
 
-fn ending_signals() -> libc::sigset_t {
+fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {
     // SAFETY: `sigemptyset` initialises the set, and the signals are valid.
     unsafe {
         let mut set = mem::zeroed();
         libc::sigemptyset(&mut set);
-        for signal in ENDING {
+        for signal in signals {
             libc::sigaddset(&mut set, signal);
         }
         set

@@ -41,9 +41,11 @@ impl Splitter<'_> {
         let suspects = match &whole {
             Ok(recipe) => self.seldom_met(recipe, &conjuncts),
             Err(RecipeError::Contradiction(_)) => Vec::new(),
-            &Err(RecipeError::Unbounded { field, .. }) => (conjuncts.iter().copied())
-                .filter(|&conjunct| self.graph.fields_of(conjunct) >> field & 1 != 0)
-                .collect(),
+            &Err(RecipeError::Unbounded { field, .. } | RecipeError::TooNarrow(field)) => {
+                (conjuncts.iter().copied())
+                    .filter(|&conjunct| self.graph.fields_of(conjunct) >> field & 1 != 0)
+                    .collect()
+            }
         };
         let split = suspects.into_iter().find_map(|suspect| {
             let alternatives = alternatives_of(self.graph, suspect);

@@ -20,7 +20,7 @@ use super::check::Check;
 use super::graph::{Graph, Node, Operation, Range};
 use super::plan::Plans;
 use crate::error::{Error, Result};
-use crate::schema::Magnitude;
+use crate::schema::{Field, Magnitude};
 use alternatives::recipes;
 pub(crate) use coverage::Coverage;
 use recipe::{RecipeError, Step};
@@ -60,6 +60,7 @@ impl<'p> Domain<'p> {
                 RecipeError::Contradiction(index) => {
                     unmet(formula, checks[index], "no case", max, None)
                 }
+                RecipeError::TooNarrow(field) => too_narrow(&formula.schema.fields[field]),
                 RecipeError::Unbounded { field, has_low, has_high } => {
                     unbounded(&formula.schema.fields[field].name, has_low, has_high)
                 }
@@ -174,6 +175,18 @@ fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
     Error::usage(format!(
         "`{field}` has no {missing}; assert one in `limits` (in `solve`, if it is beyond 64 bits), or give gen a --max"
     ))
+}
+
+fn too_narrow(Field { name, wide }: &Field) -> Error {
+    Error::usage(match wide {
+        true => {
+            format!("the bounds of `{name}` are beyond 128 bits; tighten them, or give gen a --max")
+        }
+        false => format!(
+            "`{name}` needs 128 bits, since its bounds are beyond 64; \
+             to give it those, move that `assert` to the start of `solve`"
+        ),
+    })
 }
 
 fn unlike_sentinel(formula: &Formula, graph: &mut Graph) -> Node {

@@ -41,6 +41,8 @@ pub(super) enum RecipeError {
         has_low: bool,
         has_high: bool,
     },
+    /// A bound of the field lies beyond what it can hold.
+    TooNarrow(usize),
 }
 
 impl Recipe {
@@ -66,13 +68,26 @@ impl Recipe {
         if let Some(index) = outcomes.iter().position(|&outcome| outcome == Node::FALSE) {
             return Err(RecipeError::Contradiction(index));
         }
-        // A field may seem bounded only because it is compared with one that is not.
-        if let Some(field) = is_bounded.iter().rposition(|ends| ends.contains(&false)) {
-            let [has_low, has_high] = is_bounded[field];
-            return Err(RecipeError::Unbounded { field, has_low, has_high });
+        if let Some(error) = missing_bound(graph, &bounds, &is_bounded) {
+            return Err(error);
         }
         Ok(Self { steps: steps(graph, &conjuncts, &bounds, &ranges), ranges })
     }
+}
+
+fn missing_bound(graph: &Graph, bounds: &[Bound], is_bounded: &[[bool; 2]]) -> Option<RecipeError> {
+    // A field may seem bounded only because it is compared with one that is not.
+    let field = is_bounded.iter().rposition(|ends| ends.contains(&false))?;
+    let open = (0..is_bounded.len()).filter(|&field| is_bounded[field].contains(&false));
+    let open = open.fold(0, |fields, field| fields | 1 << field);
+    let is_out_of_reach = |bound: &&Bound| {
+        !is_bounded[bound.field][bound.end as usize] && graph.fields_of(bound.limit) & open == 0
+    };
+    let [has_low, has_high] = is_bounded[field];
+    Some(match bounds.iter().find(is_out_of_reach) {
+        Some(bound) => RecipeError::TooNarrow(bound.field),
+        None => RecipeError::Unbounded { field, has_low, has_high },
+    })
 }
 
 /// Narrows each field by the ranges of its bounds until nothing changes, or returns the index of a

@@ -129,6 +129,7 @@ impl Builtin {
     fn takes(self) -> &'static str {
         match self {
             Divmod => "2 arguments",
+            Sum => "1 or 2 arguments",
             Pow => "2 or 3 arguments",
             Min | Max => "a sequence or several arguments",
             _ => "1 argument",
@@ -143,13 +144,17 @@ impl<'a> Lowering<'a> {
         call: &'a Call,
         span: Span,
     ) -> CompileResult<Value<'a>> {
-        let arguments = self.expressions(&call.arguments)?;
+        let mut arguments = self.expressions(&call.arguments)?;
         let reversed = match &call.keywords[..] {
             [] => Node::FALSE,
             [(keyword, reverse)] if builtin == Sorted && keyword.text == "reverse" => {
                 let value = self.expression(reverse)?;
                 let number = self.number(&value, reverse.span)?.node;
                 self.graph.truth(number)
+            }
+            [(keyword, start)] if builtin == Sum && keyword.text == "start" => {
+                arguments.push(self.expression(start)?);
+                Node::FALSE
             }
             [.., (keyword, _)] => {
                 return Err(CompileError::new(
@@ -174,7 +179,9 @@ impl<'a> Lowering<'a> {
                 ))
             }
             (Min | Max, [_, _, ..]) => self.of_items(builtin, &arguments, reversed, span),
-            (Len | Max | Min | Sorted | Sum | Tuple, [sequence]) => {
+            (Sum, [sequence]) => self.sum(sequence, &Value::integer(Node::ZERO), span),
+            (Sum, [sequence, start]) => self.sum(sequence, start, span),
+            (Len | Max | Min | Sorted | Tuple, [sequence]) => {
                 self.for_each_kind(sequence, span, &mut |this, sequence| {
                     let items = this.items(sequence, span)?;
                     this.of_items(builtin, &items, reversed, span)
@@ -182,6 +189,21 @@ impl<'a> Lowering<'a> {
             }
             _ => self.of_integers(builtin, &arguments, span).map(Value::integer),
         }
+    }
+
+    fn sum(
+        &mut self,
+        sequence: &Value<'a>,
+        start: &Value<'a>,
+        span: Span,
+    ) -> CompileResult<Value<'a>> {
+        let start = Value::Number(self.number(start, span)?);
+        self.for_each_kind(sequence, span, &mut |this, sequence| {
+            let items = this.items(sequence, span)?;
+            items.iter().try_fold(start.clone(), |sum, item| {
+                this.arithmetic(Operator::Add, &sum, item, span)
+            })
+        })
     }
 
     fn of_integers(
@@ -222,9 +244,6 @@ impl<'a> Lowering<'a> {
         match (builtin, items) {
             (Len, _) => Ok(Value::integer(self.graph.constant(items.len() as i128))),
             (Tuple, _) => Ok(Value::Sequence(Brackets::Tuple, items.into())),
-            (Sum, _) => items.iter().try_fold(Value::integer(Node::ZERO), |sum, item| {
-                self.arithmetic(Operator::Add, &sum, item, span)
-            }),
             (Sorted, _) => {
                 // Sorting between two reversals keeps equal items in order, as Python does.
                 let mut items = self.reversed_if(reversed, items, span)?;

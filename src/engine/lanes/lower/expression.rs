@@ -46,6 +46,10 @@ impl<'a> Lowering<'a> {
                     Err(CompileError::new(span, format!("`{name}` cannot be used as a value"))
                         .hint("functions can only be called"))
                 }
+                value if value.may_be_type_hint() => Err(CompileError::new(
+                    span,
+                    format!("`{name}` is imported for type hints, and has no value here"),
+                )),
                 value => Ok(value),
             },
             Form::Sequence(brackets, items) => {

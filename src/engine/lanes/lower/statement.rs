@@ -97,6 +97,7 @@ impl<'a> Lowering<'a> {
             Statement::Import { member: Some(member), binding } => {
                 self.assign(binding, Value::Builtin(Builtin::of_math(member)?));
             }
+            Statement::ImportType(binding) => self.assign(binding, Value::TypeHint),
             Statement::Evaluate(expression) => match &expression.form {
                 Form::Call(call) => drop(self.call(call, expression.span, false)?),
                 _ => drop(self.expression(expression)?),

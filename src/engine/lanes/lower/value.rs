@@ -34,6 +34,7 @@ pub(super) enum Value<'a> {
     Function(&'a Function, usize),
     Builtin(Builtin),
     Math,
+    TypeHint,
     /// Of a variable that is not assigned yet, or a bare `return`.
     Nothing,
     /// Values of different kinds, each with the condition under which it is the one.
@@ -57,6 +58,7 @@ impl<'a> Value<'a> {
             Self::Sequence(Brackets::List, _) => "a list",
             Self::Function(..) | Self::Builtin(_) => "a function",
             Self::Math => "a module",
+            Self::TypeHint => "a name from `typing`",
             Self::Nothing => "no value",
             Self::Either(_) => "a value of several types",
         }
@@ -78,6 +80,13 @@ impl<'a> Value<'a> {
                 choices.iter().map(|(_, value)| value.extent()).fold((0, 0), add)
             }
             _ => (0, 1),
+        }
+    }
+
+    pub fn may_be_type_hint(&self) -> bool {
+        match self {
+            Self::Either(choices) => choices.iter().any(|(_, value)| value.may_be_type_hint()),
+            _ => matches!(self, Self::TypeHint),
         }
     }
 

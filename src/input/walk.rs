@@ -1,0 +1,56 @@
+//! Finds the `NAME.in` files below some folders.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::Error;
+use crate::os::FileId;
+
+pub(crate) fn is_test_input(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "in")
+}
+
+/// The inputs in a fixed order, and an error for each folder that could not be read. Links are
+/// followed, and each folder is searched once.
+pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) {
+    let (mut inputs, mut errors, mut searched) = (Vec::new(), Vec::new(), HashSet::new());
+    for root in roots {
+        let is_wanted = |entry: &DirEntry| {
+            let mut is_new = || FileId::at(entry.path()).is_none_or(|id| searched.insert(id));
+            !is_litter(entry) && (!entry.file_type().is_dir() || is_new())
+        };
+        for entry in WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => inputs.push(entry.into_path()),
+                Err(error) => {
+                    let path = error.path().map(Path::to_owned).unwrap_or_default();
+                    match error.into_io_error() {
+                        Some(cause) if path.is_dir() => {
+                            errors.push(Error::unopened(path.display(), cause))
+                        }
+                        // An input that cannot be opened is reported in its turn.
+                        Some(_) => inputs.push(path),
+                        // A link to a folder above it.
+                        None => {}
+                    }
+                }
+            }
+        }
+    }
+    inputs.retain(|path| is_test_input(path));
+    (inputs, errors)
+}
+
+/// What a Mac adds to an archive.
+fn is_litter(entry: &DirEntry) -> bool {
+    let name = entry.file_name().as_encoded_bytes();
+    entry.depth() > 0 && (name.starts_with(b"._") || name == b"__MACOSX")
+}

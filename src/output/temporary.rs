@@ -1,0 +1,60 @@
+//! Files and folders that are removed unless they are kept, even if a signal ends the process.
+
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::os::{self, Leftover};
+
+/// Paths stay as they were given: a sandbox may forbid searching the folders above them.
+#[derive(Default)]
+pub(super) struct Temporaries {
+    /// A folder comes before its content.
+    paths: Vec<PathBuf>,
+}
+
+/// A name in `folder` that nothing has yet.
+pub(super) fn unused_name(folder: &Path) -> PathBuf {
+    folder.join(format!(".casemill-{:016x}", RandomState::new().hash_one(std::process::id())))
+}
+
+impl Temporaries {
+    pub fn create_file(&mut self, path: &Path, is_private: bool) -> io::Result<File> {
+        self.create(path, |path| os::create_new(path, is_private))
+    }
+
+    /// Creates `path`, and any missing folders above it.
+    pub fn create_folders(&mut self, path: &Path) -> io::Result<()> {
+        if path.as_os_str().is_empty() || path.is_dir() {
+            return Ok(());
+        }
+        path.parent().map_or(Ok(()), |parent| self.create_folders(parent))?;
+        // `new/..` exists by now.
+        if path.is_dir() { Ok(()) } else { self.create(path, |path| fs::create_dir(path)) }
+    }
+
+    fn create<T>(
+        &mut self,
+        path: &Path,
+        make: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> io::Result<T> {
+        os::with_leftovers(|leftovers| {
+            let made = make(path)?;
+            leftovers.push(Leftover::path(path));
+            self.paths.push(path.into());
+            Ok(made)
+        })
+    }
+}
+
+impl Drop for Temporaries {
+    /// What has been renamed is no longer there, and a folder that now holds it is not empty.
+    fn drop(&mut self) {
+        for path in self.paths.iter().rev() {
+            _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+        }
+        let gone: Vec<_> = self.paths.iter().map(|path| Leftover::path(path)).collect();
+        os::with_leftovers(|leftovers| leftovers.retain(|leftover| !gone.contains(leftover)));
+    }
+}
