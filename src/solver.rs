@@ -33,8 +33,8 @@ impl<'p> Solver<'p> {
         }
     }
 
-    /// Uses at most this many threads, the caller's included; 0 means one per core. An input of
-    /// up to a megabyte starts none.
+    /// Uses at most this many threads, the caller's included; 0 means one per core. A formula
+    /// starts none for an input of up to a megabyte.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.tuning.threads = threads;
@@ -64,8 +64,8 @@ impl<'p> Solver<'p> {
 
     /// Refuses any input that is not in canonical form, and any case that `limits` rejects.
     #[cfg(feature = "cli")]
-    pub(crate) fn strict(self, limits: &'p dyn Program) -> Self {
-        Self { style: Style::Strict, limits: Some(limits), ..self }
+    pub(crate) fn strict(self, limits: Option<&'p dyn Program>) -> Self {
+        Self { style: Style::Strict, limits, ..self }
     }
 
     /// Writes the answer to every case of `input`, in blocks that need no further buffering.
@@ -80,7 +80,13 @@ impl<'p> Solver<'p> {
         Ok(Summary { totals, warnings })
     }
 
+    /// A pass that answers every case.
     pub(crate) fn pass(&self) -> Result<Pass<'p>> {
+        self.problem.solution().and_then(|_| self.reading_pass())
+    }
+
+    /// The same, but where there is no `solve` it only reads them.
+    pub(crate) fn reading_pass(&self) -> Result<Pass<'p>> {
         let mut pass = self.problem.pass(self.style, self.framing, self.tuning)?;
         pass.stages.limits = self.limits;
         Ok(pass)

@@ -13,7 +13,7 @@ pub(crate) const BACK_MARGIN: usize = 4;
 pub(crate) const STEP: usize = 64;
 const HALF: usize = STEP / 2;
 /// Each of a step's bytes has an 8-bit count.
-const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
+pub(crate) const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
 pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
@@ -64,7 +64,7 @@ impl Indexer {
     }
 
     /// Indexes up to `max_rows` rows of the text between the margins of `padded`. The front margin
-    /// must end in white space.
+    /// must end in white space or a separator.
     #[inline(always)]
     pub fn index<'a, const SCRUTINY: u8>(
         &'a mut self,

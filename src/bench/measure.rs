@@ -11,9 +11,10 @@ use crate::arch::{Backend, Cpu};
 use crate::engine::Profile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
-use crate::judge::check::{Rules, check_command};
+use crate::judge::check::check_command;
 use crate::judge::generate::{Generator, Order};
 use crate::judge::runner::{Ending, Runner, local_program_hint, scratch_file};
+use crate::problem::Rules;
 use crate::solver::Solver;
 
 pub(crate) const RUNS: usize = 5;
@@ -243,7 +244,7 @@ impl<'a> Benchmark<'a> {
     /// Every run's output is checked, off the clock.
     fn time_rival(&self, Rival { command: line, rules }: Rival) -> Result<Duration> {
         let command = SHELL.iter().map(Into::into).chain([line.into()]).collect();
-        let longest_answer = self.solver.problem.template.longest() as u64;
+        let longest_answer = self.solver.problem.solution()?.longest_answer().unwrap_or(0) as u64;
         let max_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
         let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, max_output)?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);

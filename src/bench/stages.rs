@@ -2,10 +2,12 @@
 
 use std::hint::black_box;
 use std::io::Write;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::arch::{Backend, Cpu};
-use crate::emit::{Emitter, Text};
+use crate::emit::Emitter;
+use crate::engine::{AnswerSheet, Answerer, Evaluator};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Block, Cutter, Input, ReadStatus};
 use crate::lines::Position;
@@ -23,7 +25,7 @@ const CACHE_LINE: usize = 64;
 pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Duration, u64)> {
     let grammar = Grammar::new(&problem.schema, Style::Lenient);
     let block_len = Tuning::default().block_len;
-    let mut cutter = Cutter::new(&grammar, false, block_len, Cpu::select(backend)?);
+    let mut cutter = Cutter::new(grammar, false, block_len, Cpu::select(backend)?);
     let start = Instant::now();
     let bytes = input.read_with(grammar.style, block_len, |mut feed| {
         let (mut block, mut bytes) = (Block::with_capacity(feed.block_capacity()), 0);
@@ -57,10 +59,15 @@ pub enum Stage {
     Parse,
     /// The plain parser.
     PlainParse,
-    /// The kernel.
+    /// The kernel, or the native code with its printing.
     Solve,
-    /// The formatter.
+    /// The formatter, which only lanes have.
     Emit,
+}
+
+enum Engine<'a> {
+    Lanes(Evaluator<'a>, Box<Emitter>),
+    Native(Box<dyn Answerer + 'a>),
 }
 
 /// Takes `text` the whole way and appends to `output`, so that the caller can check the work, and
@@ -72,15 +79,24 @@ pub fn time(
     text: &[u8],
     output: &mut Vec<u8>,
 ) -> Result<Duration> {
+    let (schema, solution, cpu) = (&problem.schema, problem.solution()?, Cpu::select(backend)?);
+    let in_lanes = solution.as_lanes();
     // One chunk at a time stays in L1, as it does in the pipeline.
-    let chunks = if matches!(stage, Stage::Parse | Stage::PlainParse) { 1 } else { CHUNKS_PER_LAP };
-    let (Problem { schema, program, template, .. }, cpu) = (problem, Cpu::select(backend)?);
+    let is_quick = in_lanes.is_some() && matches!(stage, Stage::Solve | Stage::Emit);
     let grammar = Grammar::new(schema, Style::Lenient);
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
-    let (mut evaluate, mut emitter) = (program.evaluator(cpu), Emitter::new(template, cpu));
-    let new_chunk = |_| (Cases::new(schema.fields.len()), Answers::new(template.columns()));
-    let mut chunks: Vec<_> = (0..chunks).map(new_chunk).collect();
-    let (mut cursor, mut emitted, mut cases_before) = (Cursor::default(), Text::default(), 0);
+    let cancelled = AtomicBool::new(false);
+    let mut engine = match in_lanes {
+        Some(lanes) => {
+            Engine::Lanes(lanes.program.evaluator(cpu), Emitter::new(&lanes.template, cpu).into())
+        }
+        None => Engine::Native(solution.answerer(cpu, &cancelled, false)),
+    };
+    let columns = in_lanes.map_or(0, |lanes| lanes.template.columns());
+    let new_chunk = |_| (Cases::of_schema(schema), Answers::new(columns));
+    let mut chunks: Vec<_> =
+        (0..if is_quick { CHUNKS_PER_LAP } else { 1 }).map(new_chunk).collect();
+    let (mut cursor, mut sheet, mut cases_before) = (Cursor::default(), AnswerSheet::default(), 0);
 
     let mut total = Duration::ZERO;
     while cursor.offset < text.len() {
@@ -96,11 +112,19 @@ pub fn time(
         }
         let parsing = lap();
         for (cases, answers) in chunks.iter_mut().filter(|(cases, _)| cases.rows() > 0) {
-            evaluate(cases, answers).map_err(|bad| Error::new(ErrorKind::Data, bad.message))?;
+            let outcome = match &mut engine {
+                Engine::Lanes(evaluate, _) => evaluate(cases, answers),
+                Engine::Native(answerer) => {
+                    answerer.answer(cases, cases_before, &mut sheet).map(drop)
+                }
+            };
+            outcome.map_err(|bad| Error::new(ErrorKind::Data, bad.message))?;
         }
         let solving = lap();
         for (cases, answers) in chunks.iter().filter(|(cases, _)| cases.rows() > 0) {
-            emitter.emit(&answers.columns, cases.rows(), cases_before, &mut emitted);
+            if let Engine::Lanes(_, emitter) = &mut engine {
+                emitter.emit(&answers.columns, cases.rows(), cases_before, &mut sheet.text);
+            }
             cases_before += cases.rows() as u64;
         }
         total += match stage {
@@ -108,8 +132,8 @@ pub fn time(
             Stage::Solve => solving,
             Stage::Emit => lap(),
         };
-        output.extend_from_slice(emitted.as_bytes());
-        emitted.clear();
+        output.extend_from_slice(sheet.text.as_bytes());
+        sheet.clear();
     }
     Ok(total)
 }

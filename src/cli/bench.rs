@@ -8,12 +8,11 @@ use clap::Args;
 use serde_json::json;
 
 use super::files::input_from;
-use super::options::{Speed, load_problem, protected_problem, whole_number};
+use super::options::{BudgetOptions, Speed, protected_problem, whole_number};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, print, say, warn_of_unstated_framing};
+use super::report::{Exit, print, say, warn_of_file, warn_of_unstated_framing};
 use crate::bench::measure::{Benchmark, Measurement, RUNS, Rival, Subject};
 use crate::error::Result;
-use crate::judge::check::Rules;
 use crate::wording::{counted, significant};
 
 const BAR_WIDTH: f64 = 24.0;
@@ -43,6 +42,8 @@ pub(super) struct BenchCommand {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    budget: BudgetOptions,
+    #[command(flatten)]
     speed: Speed,
 }
 
@@ -52,10 +53,10 @@ fn positive(text: &str) -> Result<NonZero<u64>, &'static str> {
 
 impl BenchCommand {
     pub fn run(self) -> Result<Exit> {
-        let problem = load_problem(&self.problem)?;
+        let problem = self.budget.load(&self.problem).inspect(warn_of_file)?;
         let solver = self.speed.solver(&problem)?;
         warn_of_unstated_framing(&problem);
-        let rules = Rules { ignore_case: self.ignore_case, ..Rules::default() };
+        let rules = problem.rules(self.ignore_case);
         let rival = self.against.as_deref().map(|command| Rival { command, rules });
         let open = &|file| input_from(file, self.speed);
         let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
@@ -67,6 +68,7 @@ impl BenchCommand {
             let results: Vec<_> = measurements.iter().map(as_json).collect();
             let report = json!({
                 "problem": problem.name(),
+                "engine": problem.engine(),
                 "cases": self.cases,
                 "bytes": bytes,
                 "runs": RUNS,
@@ -78,7 +80,9 @@ impl BenchCommand {
             let cases = counted(self.cases.get(), "case");
             let megabytes = significant(bytes as f64 / 1e6);
             format!(
-                "{name}: {cases}, {megabytes} MB; median of {RUNS} runs, in input bytes\n\n{}",
+                "{name}: {cases}, {megabytes} MB; median of {RUNS} runs, in input bytes; \
+                 engine {}\n\n{}",
+                problem.engine(),
                 table(&measurements)
             )
         };

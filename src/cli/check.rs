@@ -1,5 +1,6 @@
 //! `casemill check`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -11,14 +12,17 @@ use super::progress::{Extent, Progress};
 use super::protocol::{Protocol, TestlibOptions, testlib_fail};
 use super::report::{Exit, failure, print, say};
 use crate::error::{Error, ErrorKind, Result};
-use crate::judge::check::{Received, Rules, Verdict, check};
+use crate::judge::check::{Received, Verdict, check};
+use crate::lang::Tolerance;
 use crate::os::Blocking;
 use crate::output::{Destination, Protected};
+use crate::parse::decimal_number;
+use crate::problem::Rules;
 use crate::schema::Framing;
 
 const XML_PROLOGUE: &str = r#"<?xml version="1.0" encoding="windows-1251"?>"#;
 
-/// Compare an output with the formula's answers, token by token
+/// Judge an output, token by token or with the problem's own `check`
 #[derive(Args)]
 #[command(
     override_usage = "\
@@ -45,6 +49,8 @@ pub(super) struct CheckCommand {
     protocol: Option<Protocol>,
     #[command(flatten)]
     _testlib: TestlibOptions,
+    #[arg(long = "group", hide = true, requires = "protocol", allow_hyphen_values = true)]
+    _group: Option<OsString>,
     #[arg(long, hide = true, requires = "protocol")]
     appes: bool,
     #[command(flatten)]
@@ -93,7 +99,7 @@ impl CheckCommand {
         let mut rules = Rules {
             ignore_case: self.ignore_case,
             page_breaks_are_space: self.protocol == Some(Protocol::Cms),
-            exact_spacing: false,
+            ..Rules::default()
         };
         let stdin = PathBuf::from("-");
         let usage = |expected| Err(Error::usage(format!("expected the arguments {expected}")));
@@ -136,19 +142,30 @@ impl CheckCommand {
     }
 
     fn judge(&self, call: &Invocation) -> Result<Finding> {
-        let problem = self.problem.load()?;
+        let problem = if self.protocol.is_some() {
+            self.problem.load_quietly()?
+        } else {
+            self.problem.load()?
+        };
+        let own = problem.rules(call.rules.ignore_case);
+        let ignore_case = if self.protocol == Some(Protocol::Kattis) {
+            call.rules.ignore_case
+        } else {
+            own.ignore_case
+        };
+        let rules =
+            Rules { ignore_case, tolerance: call.rules.tolerance.or(own.tolerance), ..call.rules };
         let (mut solver, input) = (self.speed.solver(&problem)?, call.input.open(self.speed)?);
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
         }
-        let mut files = call
-            .answer
-            .iter()
-            .map(|answer| self.open(answer, call.rules, true))
-            .collect::<Result<Vec<_>>>()?;
-        let unopened =
-            self.open(&call.output, call.rules, false).map(|output| files.push(output)).err();
-        let mut verdicts =
+        let answer =
+            call.answer.as_ref().map(|answer| self.open(answer, rules, true)).transpose()?;
+        let (output, unopened) = match self.open(&call.output, rules, false) {
+            Ok(output) => (Some(output), None),
+            Err(error) => (None, Some(error)),
+        };
+        let verdict =
             Progress::during(Extent::of(std::slice::from_ref(&call.input)), |progress| {
                 // A judge reads the first line of stderr as the verdict.
                 let warn = &mut |warning| {
@@ -156,18 +173,12 @@ impl CheckCommand {
                         progress.say(warning)
                     }
                 };
-                check(&solver, input.metered(&progress.meter), &mut files, warn)
+                check(&solver, input.metered(&progress.meter), [answer, output], rules, warn)
             })?;
-        if call.answer.is_some() && !verdicts[0].is_right() {
-            let (name, verdict) = (&files[0].name, &verdicts[0]);
-            return Err(Error::usage(format!(
-                "the judge's answer file {name} disagrees with the formula: {verdict}"
-            )));
-        }
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),
             Some(error) => Ok(Finding::NoOutput(error)),
-            None => Ok(Finding::Judged(verdicts.remove(verdicts.len() - 1))),
+            None => Ok(Finding::Judged(verdict)),
         }
     }
 
@@ -189,17 +200,38 @@ impl CheckCommand {
 }
 
 fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
-    flags.iter().try_fold(
-        Rules { ignore_case: true, exact_spacing: false, page_breaks_are_space: true },
-        |rules, flag| match flag.to_str() {
-            Some("case_sensitive") => Ok(Rules { ignore_case: false, ..rules }),
-            Some("space_change_sensitive") => Ok(Rules { exact_spacing: true, ..rules }),
-            _ => Err(Error::usage(format!(
-                "the flag `{}` is neither case_sensitive nor space_change_sensitive",
-                flag.display()
-            ))),
-        },
-    )
+    let mut rules = Rules { ignore_case: true, page_breaks_are_space: true, ..Rules::default() };
+    let mut flags = flags.iter().map(|flag| flag.to_string_lossy());
+    while let Some(flag) = flags.next() {
+        let mut amount = || {
+            let amount = flags.next().and_then(|amount| decimal_number(amount.as_bytes()));
+            let amount = amount.filter(|&amount| amount >= 0.0).map(Some);
+            amount.ok_or_else(|| {
+                Error::usage(format!("the flag `{flag}` needs a number that is not negative"))
+            })
+        };
+        match &*flag {
+            "case_sensitive" => rules.ignore_case = false,
+            "space_change_sensitive" => rules.exact_spacing = true,
+            "float_absolute_tolerance" => {
+                rules.tolerance.get_or_insert_default().absolute = amount()?
+            }
+            "float_relative_tolerance" => {
+                rules.tolerance.get_or_insert_default().relative = amount()?
+            }
+            "float_tolerance" => {
+                rules.tolerance =
+                    amount().map(|both| Some(Tolerance { absolute: both, relative: both }))?
+            }
+            _ => {
+                return Err(Error::usage(format!(
+                    "the flag `{flag}` is none of case_sensitive, space_change_sensitive, \
+                     float_tolerance, float_absolute_tolerance and float_relative_tolerance"
+                )));
+            }
+        }
+    }
+    Ok(rules)
 }
 
 fn announce_plainly(outcome: Finding) -> Result<Exit> {

@@ -5,8 +5,11 @@ use std::num::NonZero;
 
 use clap::Args;
 
+use super::report::warn_of_file;
 use crate::arch::{Backend, Cpu};
+use crate::engine::Budget;
 use crate::error::Result;
+use crate::lang::Source;
 use crate::output::Protected;
 use crate::pipeline::Tuning;
 use crate::problem::Problem;
@@ -16,11 +19,18 @@ use crate::solver::Solver;
 pub(super) struct ProblemArgument {
     /// A built-in problem (see `casemill list`), or a file: anything that ends in .py or has a /
     problem: OsString,
+    #[command(flatten)]
+    budget: BudgetOptions,
 }
 
 impl ProblemArgument {
     pub fn load(&self) -> Result<Problem> {
-        load_problem(&self.problem)
+        self.load_quietly().inspect(warn_of_file)
+    }
+
+    /// For a judge, which reads the first line of stderr as the verdict.
+    pub fn load_quietly(&self) -> Result<Problem> {
+        self.budget.load(&self.problem)
     }
 
     pub fn protected(&self) -> Protected {
@@ -38,12 +48,43 @@ fn is_path(problem: &OsStr) -> bool {
     name.ends_with(".py") || name.contains(std::path::is_separator)
 }
 
-pub(super) fn load_problem(problem: &OsStr) -> Result<Problem> {
-    if is_path(problem) {
-        Problem::from_path(problem)
-    } else {
-        Problem::builtin(&problem.to_string_lossy())
+#[derive(Args)]
+pub(super) struct BudgetOptions {
+    /// Stop a case after so many turns of loops [default: 1e10]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u64>, help_heading = BUDGET)]
+    max_steps: Option<u64>,
+    /// Stop a case that needs more MiB, or with a G more GiB [default: 2G]
+    #[arg(long, value_name = "MIB", value_parser = mebibytes, help_heading = BUDGET)]
+    max_memory: Option<usize>,
+    /// Stop a case whose calls nest deeper [default: 1e6]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u64>, help_heading = BUDGET)]
+    max_depth: Option<u64>,
+}
+
+const BUDGET: &str = "Limits on each case of a problem with loops";
+
+impl BudgetOptions {
+    pub fn load(&self, problem: &OsStr) -> Result<Problem> {
+        if !is_path(problem) {
+            return Problem::builtin(&problem.to_string_lossy());
+        }
+        let usual = Budget::default();
+        let budget = Budget {
+            steps: self.max_steps.unwrap_or(usual.steps),
+            memory: self.max_memory.unwrap_or(usual.memory),
+            depth: self.max_depth.unwrap_or(usual.depth),
+        };
+        Problem::load(Source::read(problem.as_ref())?, budget)
     }
+}
+
+/// In bytes.
+fn mebibytes(text: &str) -> Result<usize, &'static str> {
+    let (number, unit) = match text.trim_end_matches(['i', 'B']).strip_suffix(['G', 'g']) {
+        Some(number) => (number, 1 << 30),
+        None => (text.trim_end_matches(['M', 'm', 'i', 'B']), 1 << 20),
+    };
+    whole_number::<usize>(number).map(|number| number.saturating_mul(unit))
 }
 
 /// Reads `1000000`, `1_000_000` or `1e6`.

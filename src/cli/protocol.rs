@@ -30,8 +30,6 @@ impl Exit {
 pub(super) struct TestlibOptions {
     #[arg(long, hide = true, requires = "protocol", allow_hyphen_values = true)]
     testset: Option<OsString>,
-    #[arg(long, hide = true, requires = "protocol", allow_hyphen_values = true)]
-    group: Option<OsString>,
 }
 
 pub(super) fn testlib_fail(message: impl Display) -> Exit {

@@ -67,3 +67,7 @@ pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
         })
         .is_some()
 }
+
+pub(super) fn warn_of_file(problem: &Problem) {
+    problem.file().iter().flat_map(|file| &file.warnings).for_each(say);
+}

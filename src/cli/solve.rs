@@ -46,7 +46,7 @@ pub(super) struct SolveCommand {
     /// Also make the checks of `validate --any-count`
     #[arg(long, conflicts_with = "free_form")]
     strict: bool,
-    /// Print cases, bytes, time, throughput, backend and threads to stderr
+    /// Print cases, bytes, time, throughput, backend, threads and engine to stderr
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
@@ -56,13 +56,15 @@ pub(super) struct SolveCommand {
 impl SolveCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
-        let validator = self.strict.then(|| Validator::new(&problem)).transpose()?;
+        let mut validator = Validator::new(&problem, None)?;
+        validator.any_count = true;
+        let conditions = self.strict.then(|| validator.conditions());
         let mut solver = self.speed.solver(&problem)?.free_form(self.free_form);
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
         }
-        if let Some(validator) = &validator {
-            solver = solver.strict(&*validator.limits);
+        if let Some(conditions) = &conditions {
+            solver = solver.strict(conditions.as_deref());
         }
         solver.pass()?;
 
@@ -79,7 +81,11 @@ impl SolveCommand {
             self.answer_in_order(&solver, &mut total).map(|()| Exit::DONE)?
         };
         if self.stats {
-            say(statistics(total, started.elapsed()));
+            say(format_args!(
+                "{}\nengine {}",
+                statistics(total, started.elapsed()),
+                problem.engine()
+            ));
         }
         Ok(exit)
     }
@@ -94,6 +100,9 @@ impl SolveCommand {
         }
         let mut output =
             Destination::open(self.output.as_deref(), &self.problem.protected().and(&inputs))?;
+        if self.output.is_none() && solver.problem.solution()?.longest_answer().is_none() {
+            crate::os::end_when_stdout_is_closed();
+        }
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
         let mut answer = |output: &mut (dyn Write + Send)| {
             Progress::during(extent, |progress| {

@@ -11,7 +11,6 @@ use super::options::{ProblemArgument, Speed};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::error::Result;
-use crate::judge::check::Rules;
 use crate::judge::generate::Generator;
 use crate::judge::runner::Runner;
 use crate::judge::stress::Stress;
@@ -66,7 +65,7 @@ impl StressCommand {
             outputs.push(Destination::open(Some(path), &protected)?);
         }
         let runner = Runner { command: self.command, timeout: self.timeout };
-        let rules = Rules { ignore_case: self.ignore_case, ..Rules::default() };
+        let rules = problem.rules(self.ignore_case);
         let mut stress = Stress::new(&solver, &generator, runner, rules);
 
         let failure = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {

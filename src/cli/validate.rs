@@ -1,5 +1,6 @@
 //! `casemill validate`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -26,7 +27,11 @@ pub(super) struct ValidateCommand {
     /// Files to check; none, or `-`, is stdin
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Allow any number of cases: ignore MAX_CASES, and let a count line precede `single` ones
+    /// Also require the condition that GROUPS gives this name
+    #[arg(long, value_name = "G", allow_hyphen_values = true)]
+    group: Option<OsString>,
+    /// Allow any number of cases: ignore MIN_CASES, MAX_CASES and MAX_TOTAL, and let a count line
+    /// precede `single` ones
     #[arg(long)]
     any_count: bool,
     /// Use that judge's messages and exit codes
@@ -70,15 +75,20 @@ impl ValidateCommand {
 
     /// Goes on past a bad input.
     fn validate(&self, mut report: impl FnMut(Error)) -> Result<()> {
-        let problem = self.problem.load()?;
-        let (validator, tuning) = (Validator::new(&problem)?, self.speed.solver(&problem)?.tuning);
+        let problem = if self.protocol.is_some() {
+            self.problem.load_quietly()?
+        } else {
+            self.problem.load()?
+        };
+        let group = self.group.as_ref().map(|name| name.to_string_lossy());
+        let (mut validator, tuning) =
+            (Validator::new(&problem, group.as_deref())?, self.speed.solver(&problem)?.tuning);
+        validator.any_count = self.any_count;
         let inputs = InputPath::all(&self.inputs);
         Progress::during(Extent::of(&inputs), |progress| {
             for path in &inputs {
                 let input = path.open(self.speed).map(|input| input.metered(&progress.meter));
-                if let Err(error) =
-                    input.and_then(|input| validator.validate(input, self.any_count, tuning))
-                {
+                if let Err(error) = input.and_then(|input| validator.validate(input, tuning)) {
                     progress.aside(|| report(error));
                 }
             }

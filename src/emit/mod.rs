@@ -107,8 +107,8 @@ impl Emitter {
     }
 
     /// The capacity with which a [`Text`] takes `rows` rows without growing.
-    pub fn capacity_for(template: &Template, rows: usize) -> usize {
-        rows * template.longest() + OVERSHOOT
+    pub fn capacity_for(longest_row: usize, rows: usize) -> usize {
+        rows * longest_row + OVERSHOOT
     }
 
     /// Appends the text of `rows` rows, which follow `cases_before` others in their input.
@@ -131,15 +131,15 @@ impl Emitter {
     }
 
     /// Appends to `ends` where each of the last emitted `rows` ends, had they begun at `start`.
-    pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<u32>) {
+    pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<usize>) {
         debug_assert!(self.phrases.is_none(), "rows must be kept apart");
         let mut lengths = [0; ROWS];
         for ranges in &self.ranges {
             lengths.iter_mut().zip(ranges).for_each(|(sum, range)| *sum += range.length);
         }
-        let mut end = start as u32;
-        ends.extend(lengths[..rows].iter().map(|length| {
-            end += length;
+        let mut end = start;
+        ends.extend(lengths[..rows].iter().map(|&length| {
+            end += length as usize;
             end
         }));
     }

@@ -24,7 +24,7 @@ fn emitted(cpu: Cpu, parts: &[Part], columns: &[Column], rows: usize, before: u6
     emitter.emit(columns, rows, before, &mut text);
     emitter.row_ends(rows, 0, &mut ends);
     let newlines = memchr::memchr_iter(b'\n', text.as_bytes());
-    assert_eq!(ends, newlines.map(|at| at as u32 + 1).collect::<Vec<_>>());
+    assert_eq!(ends, newlines.map(|at| at + 1).collect::<Vec<_>>());
     String::from_utf8(text.as_bytes().to_vec()).unwrap()
 }
 

@@ -21,12 +21,40 @@ impl Text {
         self.len = 0;
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) {
+        match (bytes, self.room(bytes.len())) {
+            // A call to copy one separator would cost more than the rest of a print.
+            (&[byte], [slot, ..]) => *slot = byte,
+            (_, room) => room[..bytes.len()].copy_from_slice(bytes),
+        }
+        self.len += bytes.len();
+    }
+
+    #[inline]
+    pub fn push_integer(&mut self, value: i128) {
+        match i64::try_from(value) {
+            Ok(narrow) => self.push(itoa::Buffer::new().format(narrow).as_bytes()),
+            Err(_) => self.push(itoa::Buffer::new().format(value).as_bytes()),
+        }
+    }
+
     /// At least `least` bytes after the text.
+    #[inline]
     pub(super) fn room(&mut self, least: usize) -> &mut [u8] {
         if self.bytes.len() < self.len + least {
-            self.bytes.resize(self.len + least, 0);
+            self.grow(least);
         }
         &mut self.bytes[self.len..]
+    }
+
+    #[cold]
+    fn grow(&mut self, least: usize) {
+        self.bytes.resize(self.len + least.max(64 << 10), 0);
     }
 
     pub(super) fn advance(&mut self, written: usize) {

@@ -1,19 +1,30 @@
 //! What turns cases into answers.
 
+mod arithmetic;
+mod budget;
 pub(crate) mod lanes;
+#[cfg(feature = "native")]
+pub(crate) mod native;
 #[cfg(feature = "cli")]
 mod profile;
+#[cfg(feature = "native")]
+mod regex;
+mod solution;
 
 use crate::arch::Cpu;
 use crate::schema::{Answers, Cases};
+pub(crate) use budget::Budget;
 #[cfg(feature = "cli")]
 pub(crate) use profile::Profile;
+pub(crate) use solution::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Solution};
 
 /// A case that has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rejection {
     pub(crate) row: usize,
     pub(crate) field: usize,
+    /// Of a list.
+    pub(crate) item: Option<usize>,
     pub(crate) message: String,
 }
 
@@ -21,16 +32,21 @@ impl Rejection {
     /// The error will give `message` with the line and column of `field` in the chunk's `row`.
     #[cold]
     pub fn new(row: usize, field: usize, message: impl Into<String>) -> Self {
-        Self { row, field, message: message.into() }
+        Self { row, field, item: None, message: message.into() }
     }
 }
 
 /// One thread's use of a [`Program`].
 pub(crate) type Evaluator<'a> = Box<dyn FnMut(&Cases, &mut Answers) -> Result<(), Rejection> + 'a>;
 
-/// A kernel of any type, or a compiled problem file.
+/// A kernel of any type, a formula, or the conditions of a problem file.
 pub(crate) trait Program: Send + Sync {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_>;
+
+    /// What is wrong with all the cases together, once each has passed.
+    fn final_complaint(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Looks at cases that are known to be good, and rejects none.

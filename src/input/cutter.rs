@@ -1,48 +1,14 @@
 //! Where one block ends and the next begins.
 //!
-//! Blocks hold whole cases. Where a case is a line, any line end will do. Otherwise the cutter
-//! counts units: lines with a digit on them, or in free form runs of digits. Bad input may upset
-//! that count, but only after the place that the parser will report.
+//! Blocks hold whole cases. Where a flat case is a line, any line end will do. For other flat cases
+//! the cutter counts units, and the rest have to be skimmed.
 
-use crate::arch::{Cpu, Isa, on_cpu};
-use crate::lines::{CTRL_Z, line_end_len};
-use crate::parse::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN, ends_with_blank};
+use crate::arch::{Cpu, on_cpu};
+use crate::lines::line_end_len;
+use crate::parse::{
+    Boundary, Cut, Grammar, MAX_CASE_LEN, MAX_LINE_LEN, MAX_NESTED_LEN, Skimmer, count_units,
+};
 use crate::schema::Style;
-
-/// What separates units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Boundary {
-    LineEnd,
-    WhiteSpace,
-}
-
-impl Boundary {
-    /// Without a boundary in this many bytes, the parser is sure to refuse them.
-    pub const REACH: usize = MAX_LINE_LEN + 4;
-
-    /// The first byte at or after `from` that completes a boundary.
-    pub fn first(self, text: &[u8], from: usize) -> Option<usize> {
-        match self {
-            Self::LineEnd => {
-                memchr::memchr3(b'\n', b'\r', CTRL_Z, &text[from..]).map(|at| from + at)
-            }
-            Self::WhiteSpace => (from..text.len()).find(|&at| ends_token(&text[..=at])),
-        }
-    }
-
-    fn last(self, text: &[u8], from: usize) -> Option<usize> {
-        match self {
-            Self::LineEnd => {
-                memchr::memrchr3(b'\n', b'\r', CTRL_Z, &text[from..]).map(|at| from + at)
-            }
-            Self::WhiteSpace => (from..text.len()).rfind(|&at| ends_token(&text[..=at])),
-        }
-    }
-}
-
-fn ends_token(text: &[u8]) -> bool {
-    matches!(text, [.., b'\n' | b'\r' | CTRL_Z]) || ends_with_blank(text)
-}
 
 /// Where to cut for the boundary at `at`: after its line end, and never after both CRs of what
 /// may turn out to be CR CR LF.
@@ -51,20 +17,14 @@ fn cut_for(text: &[u8], at: usize) -> usize {
     at + line_end_len(&text[at..]).max(1)
 }
 
-/// The start of the text that makes a block.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Cut {
-    pub len: usize,
-    /// 0 unless the cutter counts.
-    pub cases: u64,
-}
-
-pub(crate) struct Cutter {
+pub(crate) struct Cutter<'g> {
+    /// About how long the next block is to be.
+    pub block_len: usize,
+    skimmer: Option<Skimmer<'g>>,
     cpu: Cpu,
     boundary: Boundary,
     /// `None` if units need no counting.
     units_per_case: Option<usize>,
-    block_len: usize,
     scanned: Scanned,
 }
 
@@ -79,28 +39,54 @@ struct Scanned {
     searched: usize,
 }
 
-impl Cutter {
+impl<'g> Cutter<'g> {
     /// With `count_cases`, every [`Cut`] says how many cases it holds.
-    pub fn new(grammar: &Grammar, count_cases: bool, block_len: usize, cpu: Cpu) -> Self {
-        let (boundary, units) = match grammar.style {
-            Style::FreeForm => (Boundary::WhiteSpace, grammar.schema.fields.len()),
-            Style::Lenient | Style::Strict => (Boundary::LineEnd, grammar.schema.lines.len()),
-        };
-        let units_per_case = (count_cases || units > 1).then_some(units);
-        Self { cpu, boundary, units_per_case, block_len, scanned: Scanned::default() }
+    pub fn new(grammar: Grammar<'g>, count_cases: bool, block_len: usize, cpu: Cpu) -> Self {
+        let Grammar { schema, style, .. } = grammar;
+        let units = if style == Style::FreeForm { schema.fields.len() } else { schema.lines.len() };
+        Self {
+            block_len,
+            skimmer: (!schema.is_flat()).then(|| Skimmer::new(grammar, cpu)),
+            cpu,
+            boundary: Boundary::of(style),
+            units_per_case: (count_cases || units > 1).then_some(units),
+            scanned: Scanned::default(),
+        }
     }
 
     /// Cuts a block from `text`, or waits to be called again with more of the same text.
     pub fn cut(&mut self, text: &[u8]) -> Option<Cut> {
-        let cut = self.find_cut(text)?;
-        self.scanned = Scanned::default();
+        let cut = if self.skimmer.is_some() { self.skim(text)? } else { self.find_cut(text)? };
+        // A skimmer is shown all whole lines, and a long last one must not be searched again.
+        let kept =
+            |offset: usize| self.skimmer.as_ref().map_or(0, |_| offset.saturating_sub(cut.len));
+        self.scanned = Scanned {
+            counted: kept(self.scanned.counted),
+            units: 0,
+            searched: kept(self.scanned.searched),
+        };
         Some(cut)
     }
 
     /// Takes all of the input's last `text`, in which [`cut`](Self::cut) found no end.
     pub fn cut_rest(&mut self, text: &[u8]) -> Cut {
         self.scanned = Scanned::default();
+        self.skimmer.as_mut().map(Skimmer::restart);
         Cut { len: text.len(), cases: 0 }
+    }
+
+    fn skim(&mut self, text: &[u8]) -> Option<Cut> {
+        // A last CR may be the start of a longer line end.
+        let settled =
+            text.len() - text.iter().rev().take(2).take_while(|&&byte| byte == b'\r').count();
+        let Scanned { counted, searched, .. } = &mut self.scanned;
+        if let Some(at) = self.boundary.last(&text[..settled], settled.min(*searched)) {
+            *counted = at + 1;
+        }
+        *searched = settled;
+        let cut = self.skimmer.as_mut()?.cut(&text[..*counted], self.block_len);
+        // The parser will refuse a case that is this long, so there is no need to see its end.
+        cut.or_else(|| (text.len() > MAX_NESTED_LEN + Boundary::REACH).then(|| self.cut_rest(text)))
     }
 
     fn find_cut(&mut self, text: &[u8]) -> Option<Cut> {
@@ -154,59 +140,6 @@ impl Cutter {
         match self.units_per_case {
             Some(_) => on_cpu!(self.cpu, isa => count_units(isa, self.boundary, text)),
             None => 0,
-        }
-    }
-}
-
-#[inline(always)]
-fn count_units(isa: impl Isa, boundary: Boundary, text: &[u8]) -> usize {
-    let (steps, tail) = text.as_chunks::<64>();
-    let mut last = [b' '; 64];
-    last[..tail.len()].copy_from_slice(tail);
-    let (mut units, mut carry) = (0, false);
-    for step in steps.iter().chain([&last]) {
-        let digits = isa.digits(step);
-        let marks = match boundary {
-            Boundary::LineEnd => {
-                let ends =
-                    isa.matches(step, b'\n') | isa.matches(step, b'\r') | isa.matches(step, CTRL_Z);
-                // Adding a line's digits to its run of ones carries into its end.
-                let sum;
-                (sum, carry) = (!ends).carrying_add(digits, carry);
-                sum & ends
-            }
-            Boundary::WhiteSpace => {
-                let after_digit = digits << 1 | u64::from(carry);
-                carry = digits >> 63 != 0;
-                digits & !after_digit
-            }
-        };
-        units += marks.count_ones() as usize;
-    }
-    units
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::random::Random;
-
-    #[test]
-    fn units_are_counted_as_splitting_counts_them() {
-        let mut random = Random::new(1);
-        for len in 0..2000 {
-            let alphabet =
-                [&b"7\n\r x"[..], b"7777777777777777777 \n", b"                 7\n"][len % 3];
-            let pick = |_| random.pick(alphabet);
-            let text: Vec<u8> = (0..len / 3).map(pick).chain(*b"\n").collect();
-            let count = |splits: fn(&u8) -> bool| {
-                text.split(splits).filter(|part| part.contains(&b'7')).count()
-            };
-            for cpu in Cpu::available() {
-                let fast = |boundary| on_cpu!(cpu, isa => count_units(isa, boundary, &text));
-                assert_eq!(fast(Boundary::LineEnd), count(|byte| b"\r\n".contains(byte)));
-                assert_eq!(fast(Boundary::WhiteSpace), count(|byte| *byte != b'7'));
-            }
         }
     }
 }

@@ -8,6 +8,8 @@ use super::gzip::GzipError;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::{self, Mapping};
 
+const MAX_SPARE_BUFFER: usize = 16 << 20;
+
 /// What came of asking for more bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ReadStatus {
@@ -129,7 +131,16 @@ impl<'a> Feed<'a> {
         let start = self.window.range.start;
         (block.lent, block.range) = (self.window.lent, start..start + len);
         self.advance_in_text(len);
-        if self.window.lent.is_none() {
+        if self.window.lent.is_some() {
+            return;
+        }
+        if len < self.window.range.len() {
+            // One long case must not leave every block with a long buffer.
+            block.buffer.resize(len.max(self.block_len), 0);
+            block.buffer.shrink_to(MAX_SPARE_BUFFER.max(2 * len));
+            block.buffer[..len].copy_from_slice(&self.window.buffer[block.range.clone()]);
+            block.range = 0..len;
+        } else {
             // The buffers change hands, so that only the unfinished case is copied.
             std::mem::swap(&mut block.buffer, &mut self.window.buffer);
             let rest = &block.buffer[self.window.range.clone()];

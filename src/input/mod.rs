@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicU64;
 use crate::error::{Error, Result};
 use crate::os::{Mapping, Watched};
 use crate::schema::Style;
-pub(crate) use cutter::{Boundary, Cutter};
+pub(crate) use cutter::Cutter;
 pub(crate) use feed::{Block, Feed, ReadStatus};
 
 /// The bytes of a test file, wherever they are.

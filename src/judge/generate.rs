@@ -40,7 +40,12 @@ pub(crate) struct Generator<'p> {
 
 impl<'p> Generator<'p> {
     pub fn new(problem: &'p Problem, max: Option<i128>, tuning: Tuning) -> Result<Self> {
-        let (schema, domain) = (&problem.schema, Domain::new(&problem.file()?.formula, max)?);
+        let formula =
+            problem.file()?.formula.as_ref().filter(|formula| formula.contents.has_limits);
+        let formula = formula.ok_or_else(|| {
+            Error::usage("cases can be generated only for integers with loop-free limits")
+        })?;
+        let (schema, domain) = (&problem.schema, Domain::new(formula, max)?);
         let parts = (0..schema.fields.len()).flat_map(|field| {
             [Part::number(field), Part::Literal(schema.separator_after(field).into())]
         });
@@ -152,8 +157,10 @@ impl<'a> Job for Batches<'a> {
     type Scratch = Sampler<'a>;
 
     fn parcel(&self) -> Batch {
-        let text =
-            Text::with_capacity(Emitter::capacity_for(&self.generator.template, BATCH as usize));
+        let text = Text::with_capacity(Emitter::capacity_for(
+            self.generator.template.longest(),
+            BATCH as usize,
+        ));
         Batch { places: 0..0, cases: 0, text, failure: None }
     }
 

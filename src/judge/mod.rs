@@ -2,7 +2,6 @@
 
 pub(crate) mod check;
 pub(crate) mod generate;
-mod received;
 pub(crate) mod runner;
 pub(crate) mod stress;
 pub(crate) mod suite;

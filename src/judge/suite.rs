@@ -87,7 +87,7 @@ impl Suite<'_> {
 
     /// The problem's own, respaced as a validator wants them, or else a few small cases.
     fn samples(&self, warnings: &mut Vec<String>) -> Result<Vec<(String, Test)>> {
-        let (validator, mut samples) = (Validator::new(self.solver.problem)?, Vec::new());
+        let (validator, mut samples) = (Validator::new(self.solver.problem, None)?, Vec::new());
         for (number, sample) in (1..).zip(&self.solver.problem.file()?.samples) {
             let lines = sample
                 .input
@@ -95,7 +95,7 @@ impl Suite<'_> {
                 .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
             let text: String =
                 lines.filter(|line| !line.is_empty()).map(|line| line + "\n").collect();
-            match validator.validate(Input::slice(text.as_bytes()), false, self.solver.tuning) {
+            match validator.validate(Input::slice(text.as_bytes()), self.solver.tuning) {
                 Ok(_) => samples.push(text),
                 Err(error) => warnings
                     .push(format!("left out sample {number}, which is not a valid test: {error}")),
@@ -177,7 +177,7 @@ impl Suite<'_> {
         // On one thread the first witnesses are always the same.
         let mut pass = self.solver.clone().threads(1).framing(Framing::Eof).pass()?;
         pass.stages.observer = Some(&coverage);
-        pass.stages.answers = None;
+        pass.stages.solution = None;
         pass.run(Input::slice(&lines), &mut drop, |_| Ok(()))?;
         Ok(coverage.witnesses())
     }

@@ -36,15 +36,28 @@ pub(crate) struct CompileError {
     pub hint: Option<String>,
     /// Whether CPython would fail too, and only if a case reached it with such a value.
     pub is_type_error: bool,
+    /// Whether it is a mistake for every engine, rather than something that this one lacks.
+    pub is_final: bool,
 }
 
 impl CompileError {
     pub fn new(span: Span, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self { span, message: message.into(), hint: None, is_type_error: false })
+        Box::new(Self {
+            span,
+            message: message.into(),
+            hint: None,
+            is_type_error: false,
+            is_final: false,
+        })
     }
 
     pub fn wrong_type(span: Span, message: impl Into<String>) -> Box<Self> {
         Box::new(Self { is_type_error: true, ..*Self::new(span, message) })
+    }
+
+    pub fn for_every_engine(mut self: Box<Self>) -> Box<Self> {
+        self.is_final = true;
+        self
     }
 
     pub fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {

@@ -6,5 +6,3 @@ pub(super) const MAX_NAME_LEN: usize = 256;
 /// Of brackets, operators and blocks.
 pub(super) const MAX_NESTING: usize = 100;
 pub(super) const MAX_SAMPLES: usize = 1000;
-/// The width in an f-string's format.
-pub(super) const MAX_FORMAT_WIDTH: usize = 200;

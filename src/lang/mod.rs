@@ -1,12 +1,26 @@
 //! A problem file as text: its syntax, its settings, and what is wrong with it.
 
+mod constant;
 mod error;
+mod judging;
+mod layout;
 pub(crate) mod limits;
+mod literal;
+mod quantity;
 mod settings;
 mod source;
 mod syntax;
 
+pub(crate) use constant::{Constant, Globals};
 pub(crate) use error::{CompileError, CompileResult, Span};
-pub(crate) use settings::{Constant, Globals, Sample, Settings};
+pub(crate) use judging::{CaseExpression, JudgingSettings, Tolerance};
+pub(crate) use literal::Huge;
+pub(crate) use settings::{Sample, Settings};
 pub(crate) use source::Source;
-pub(crate) use syntax::{ast, parse_module, refuse_whole_program};
+#[cfg(feature = "native")]
+pub(crate) use syntax::{MODULES, parse_library};
+pub(crate) use syntax::{ast, parse_expression, parse_module, refuse_whole_program};
+
+/// The remedy for Python that problem files lack.
+pub(crate) const USE_A_REFERENCE: &str =
+    "or leave `solve` out, and get the answers from any program with --reference";

@@ -1,28 +1,18 @@
 //! The names that mean something to casemill, and what they say about inputs and outputs.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::BTreeSet;
 
-use super::ast::{Function, Module};
+use super::ast::{Function, Module, ParameterKind};
+use super::judging::{SHAPES, names_used_by};
+use super::layout::read_layout;
 use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
-use super::{CompileError, CompileResult, Span};
-use crate::schema::{Envelope, Field, Framing, MAX_FIELDS, Schema, Sentinel};
+use super::{CompileError, CompileResult, Constant, Globals, JudgingSettings, Span};
+use crate::schema::{Envelope, Field, FieldKind, Framing, MAX_FIELDS, Schema, Sentinel};
 use crate::wording::near_miss;
 
+/// Those of format 1.
 const NAMES: [&str; 8] =
     ["solve", "limits", "FRAMING", "SENTINEL", "MAX_CASES", "LAYOUT", "PREFIX", "SAMPLES"];
-
-/// What a name is worth once the top level has run.
-pub(crate) enum Constant<'a> {
-    Integer(i128),
-    Text(String),
-    Sequence(Vec<Self>),
-    Function(&'a Function),
-    Other,
-}
-
-/// The names that a file defines, each with the place of an assignment to it.
-pub(crate) type Globals<'a> = BTreeMap<&'a str, (Constant<'a>, Span)>;
 
 pub(crate) struct Sample {
     pub input: String,
@@ -32,55 +22,152 @@ pub(crate) struct Sample {
 
 pub(crate) struct Settings<'a> {
     pub title: Option<String>,
-    pub solve: &'a Function,
+    /// At least one of these two is there.
+    pub solve: Option<&'a Function>,
     pub limits: Option<&'a Function>,
+    /// Whether `solve` has a `print`, or a helper of it has.
+    pub prints: bool,
     pub schema: Schema,
+    /// The first field that is no lone integer.
+    pub layout_obstacle: Option<Box<CompileError>>,
     /// What stands around each `{case}` of `PREFIX`.
     pub prefix: Vec<String>,
     pub samples: Vec<Sample>,
+    pub judging: JudgingSettings<'a>,
+    pub warnings: Vec<CompileError>,
 }
 
 impl<'a> Settings<'a> {
-    pub fn read(module: &Module, globals: &Globals<'a>) -> CompileResult<Self> {
-        refuse_near_misses(module, globals)?;
-        let solve = function(globals, "solve")?.ok_or_else(|| {
-            CompileError::new(Span::default(), "this file defines no function `solve`")
-                .hint("write `def solve(a, b):`, with a parameter for each value of a case")
-        })?;
-        let names = parameter_names(solve);
-        if !(1..=MAX_FIELDS).contains(&names.len()) {
-            let message =
-                format!("`solve` needs 1 to {MAX_FIELDS} parameters, one for each value of a case");
-            return Err(CompileError::new(solve.name.span, message));
-        }
-        let limits = function(globals, "limits")?;
-        if let Some(limits) = limits.filter(|limits| parameter_names(limits) != names) {
-            return Err(CompileError::new(
-                limits.name.span,
-                "`limits` must have the same parameters as `solve`",
-            )
-            .hint(format!("write `def limits({}):`", names.join(", "))));
-        }
+    /// The names that the settings depend on, and whose values `globals` lacks.
+    pub fn unknown_names(globals: &Globals<'a>) -> Vec<&'a str> {
+        let layout = text(globals, "LAYOUT").ok().flatten().map_or("", |(layout, _)| layout);
+        let in_layout = layout.split(|c: char| c != '_' && !c.is_alphanumeric());
+        let wanted: BTreeSet<_> = in_layout.chain(all_names().map(|name| name as &str)).collect();
+        let unknown = globals
+            .iter()
+            .filter(|(name, (value, _))| wanted.contains(**name) && !value.is_known());
+        unknown.map(|(&name, _)| name).collect()
+    }
 
+    pub fn read(text_of_file: &str, module: &Module, globals: &Globals<'a>) -> CompileResult<Self> {
+        refuse_near_misses(module, globals)?;
+        let (solve, limits) = (function(globals, "solve")?, function(globals, "limits")?);
+        let names = field_names(solve, limits)?;
         let envelope = envelope(globals)?;
-        let lines =
-            text(globals, "LAYOUT")?.map(|(text, span)| layout(text, &names, span)).transpose()?;
-        let schema = Schema {
-            fields: names.iter().map(|&name| Field { name: name.into(), wide: false }).collect(),
-            lines: lines.unwrap_or_else(|| Schema::one_line(&names).lines),
-            envelope,
+        let owner = if solve.is_some() { "solve" } else { "limits" };
+        let schema = match text(globals, "LAYOUT")? {
+            Some((layout, span)) => read_layout(layout, span, owner, &names, globals)?,
+            None => Schema::one_line(&names),
         };
-        let prefix = text(globals, "PREFIX")?.unwrap_or_default();
-        let (prefix, samples) = (split_prefix(prefix.0, prefix.1)?, samples(globals)?);
+        let layout_span = text(globals, "LAYOUT")?.unwrap_or_default().1;
+        let layout_obstacle =
+            schema.fields.iter().find(|field| !field.is_lone_integer()).map(|field| {
+                CompileError::new(layout_span, format!("`{}` is not one integer", field.name))
+            });
+        let (prefix, span) = text(globals, "PREFIX")?.unwrap_or_default();
+        let (prefix, samples) = (split_prefix(prefix, span)?, samples(globals)?);
+
+        let roots: Vec<_> = solve.into_iter().chain(limits).collect();
+        let mut warnings = unused_names(module, globals);
+        warnings
+            .extend(roots.iter().find_map(|root| disagreeing_hint(text_of_file, root, &schema)));
+        let judging = JudgingSettings::read(module, globals, &roots, &names, &mut warnings)?;
+        let schema =
+            Schema { envelope: Envelope { min_cases: judging.min_cases, ..envelope }, ..schema };
         let title =
             module.docstring.as_deref().and_then(|docstring| docstring.trim().lines().next());
         let title = title.map(|title| title.trim().into());
-        Ok(Self { title, solve, limits, schema, prefix, samples })
+        let prints = names_used_by(solve.as_slice(), globals).contains("print");
+        Ok(Self {
+            title,
+            solve,
+            limits,
+            prints,
+            schema,
+            layout_obstacle,
+            prefix,
+            samples,
+            judging,
+            warnings,
+        })
     }
 }
 
-fn parameter_names(function: &Function) -> Vec<&str> {
-    function.parameters.iter().map(|parameter| &*parameter.text).collect()
+fn all_names() -> impl Iterator<Item = &'static str> {
+    NAMES.into_iter().chain(SHAPES.map(|(name, _)| name))
+}
+
+fn field_names<'a>(
+    solve: Option<&'a Function>,
+    limits: Option<&'a Function>,
+) -> CompileResult<Vec<&'a str>> {
+    let owner = solve.or(limits).ok_or_else(|| {
+        CompileError::new(Span::default(), "this file defines no function `solve`")
+            .hint("write `def solve(a, b):`, with a parameter for each value of a case")
+    })?;
+    let names = owner.parameter_names();
+    let are_plain = owner.parameters.iter().all(|parameter| parameter.kind == ParameterKind::Plain);
+    if !(1..=MAX_FIELDS).contains(&names.len()) || !are_plain {
+        let message = format!(
+            "`{}` needs 1 to {MAX_FIELDS} parameters, one for each value of a case",
+            owner.name.text
+        );
+        return Err(CompileError::new(owner.name.span, message));
+    }
+    match limits.filter(|limits| limits.parameter_names() != names) {
+        Some(limits) => Err(CompileError::new(
+            limits.name.span,
+            "`limits` must have the same parameters as `solve`",
+        )
+        .hint(format!("write `def limits({}):`", names.join(", ")))),
+        None => Ok(names),
+    }
+}
+
+/// Types come from the layout alone, which a user of type hints may not expect.
+fn disagreeing_hint(text: &str, function: &Function, schema: &Schema) -> Option<CompileError> {
+    function.parameters.iter().zip(&schema.fields).find_map(|(parameter, field)| {
+        let span = parameter.hint?;
+        let hint = text[span.range()].replace([' ', '"', '\''], "").to_lowercase();
+        let (depth, item) =
+            (hint.matches("list").count(), hint.replace("list", "").replace(['[', ']'], ""));
+        let (suffix, agrees) = match &*item {
+            "int" => ("", field.kind == FieldKind::Integer),
+            "float" => (":float", matches!(field.kind, FieldKind::Float(_))),
+            "str" => (":str", field.is_text()),
+            "" => ("", true),
+            _ => return None,
+        };
+        let Field { name, .. } = field;
+        let item = match depth {
+            _ if agrees && (depth == field.depth() || item.is_empty() && depth < field.depth()) => {
+                return None;
+            }
+            0 => format!("{name}{suffix}"),
+            1 => format!("{name}[n]{suffix}"),
+            _ => format!("({name}[m]{suffix}) * n"),
+        };
+        let message =
+            format!("this hint is ignored, since types come from LAYOUT; there, write `{item}`");
+        Some(*CompileError::new(span, message))
+    })
+}
+
+/// A name in upper case that nothing reads may have been meant as a setting.
+fn unused_names(module: &Module, globals: &Globals) -> Vec<CompileError> {
+    let unused = globals.iter().filter(|(name, _)| {
+        !module.names_read.contains(**name) && all_names().all(|known| known != **name)
+    });
+    let warning = |(&name, &(ref value, span)): (&&str, &(Constant, Span))| {
+        let meant = near_miss(name, all_names().filter(|known| !globals.contains_key(known)));
+        let is_upper_case = name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
+        let is_suspect = meant.is_some() || (is_upper_case && !matches!(value, Constant::Other));
+        let guess = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
+        is_suspect.then(|| {
+            *CompileError::new(span, format!("`{name}` is no setting, and is never used{guess}"))
+        })
+    };
+    unused.filter_map(warning).collect()
 }
 
 /// A misspelt setting would otherwise be ignored in silence.
@@ -131,7 +218,7 @@ fn envelope(globals: &Globals) -> CompileResult<Envelope> {
             .hint(r#"add `FRAMING = "sentinel"`"#));
     }
     let sentinel = sentinel.map(|(line, span)| closing_line(line, span)).transpose()?;
-    Ok(Envelope { framing, sentinel, max_cases: max_cases(globals)? })
+    Ok(Envelope { framing, sentinel, min_cases: 0, max_cases: max_cases(globals)? })
 }
 
 fn framing_named(name: &str, span: Span) -> CompileResult<Framing> {
@@ -158,28 +245,6 @@ fn max_cases(globals: &Globals) -> CompileResult<Option<u64>> {
         Some(&(_, span)) => Err(CompileError::new(span, "MAX_CASES must be a positive integer")),
         None => Ok(None),
     }
-}
-
-fn layout(text: &str, names: &[&str], span: Span) -> CompileResult<Vec<Range<usize>>> {
-    if !text.split_whitespace().eq(names.iter().copied()) {
-        let error =
-            CompileError::new(span, "LAYOUT must name each parameter of `solve` once, in order")
-                .hint(format!("they are `{}`", names.join(" ")));
-        let stranger = text.split_whitespace().find(|word| !names.contains(word));
-        return Err(match stranger {
-            Some(stranger) => error.suggest(stranger, names.iter().copied()),
-            None => error,
-        });
-    }
-    let mut next = 0;
-    let lines = text.trim().lines().map(|line| match line.split_whitespace().count() {
-        0 => Err(CompileError::new(span, "LAYOUT cannot have a blank line inside a case")),
-        count => {
-            next += count;
-            Ok(next - count..next)
-        }
-    });
-    lines.collect()
 }
 
 /// Reads `text` as `str.format` does, with `case` as its only field.

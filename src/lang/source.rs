@@ -56,6 +56,11 @@ impl Source {
         crate::wording::excerpt(words.join(" ").as_bytes(), 100)
     }
 
+    pub fn warning(&self, warning: &CompileError) -> String {
+        let Position { line, column } = self.position(warning.span);
+        format!("{}:{line}:{column}: warning: {}", self.name, warning.message)
+    }
+
     pub fn report(&self, error: &CompileError) -> Error {
         self.error(error.span, &error.message, error.hint.as_deref())
     }

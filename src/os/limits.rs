@@ -15,6 +15,16 @@ pub(crate) fn threads_with_files(wanted: usize, files: usize) -> usize {
     (opened.len() / files).max(1)
 }
 
+/// For one thread's recursion.
+#[cfg(feature = "native")]
+pub(crate) fn longest_stack() -> usize {
+    if address_space() == u64::MAX {
+        usize::MAX
+    } else {
+        (address_space() / 16).try_into().unwrap_or(usize::MAX)
+    }
+}
+
 pub(super) fn longest_mapping() -> u64 {
     address_space() / 4
 }

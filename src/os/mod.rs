@@ -7,6 +7,8 @@ mod pause;
 mod watched;
 
 pub(crate) use limits::affordable_threads;
+#[cfg(feature = "native")]
+pub(crate) use limits::longest_stack;
 #[cfg(feature = "cli")]
 pub(crate) use limits::threads_with_files;
 pub(crate) use mapping::Mapping;

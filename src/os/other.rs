@@ -115,3 +115,5 @@ impl Drop for ProcessGroup {
 }
 
 pub(crate) fn handle_signals() {}
+
+pub(crate) fn end_when_stdout_is_closed() {}

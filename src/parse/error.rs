@@ -1,6 +1,5 @@
 //! What is wrong with a block, and where.
 
-use super::grammar::{MAX_CASE_LEN, MAX_LINE_LEN};
 use crate::wording::quote;
 
 /// A complaint about a block, which does not know where in the input it lies.
@@ -44,15 +43,14 @@ impl ParseError {
 
     /// The line or token `text`, at `offset`, goes on for too long.
     #[cold]
-    pub(super) fn too_long(offset: usize, what: &str, text: &[u8]) -> Self {
-        let cause = binary_hint(text);
-        let mebibytes = MAX_LINE_LEN >> 20;
+    pub(super) fn too_long(offset: usize, what: &str, text: &[u8], max_len: usize) -> Self {
+        let (cause, mebibytes) = (binary_hint(text), max_len >> 20);
         Self::new(offset, format!("this {what} is longer than the limit of {mebibytes} MiB{cause}"))
     }
 
     #[cold]
-    pub(super) fn case_too_long(offset: usize) -> Self {
-        let mebibytes = MAX_CASE_LEN >> 20;
+    pub(super) fn case_too_long(offset: usize, max_len: usize) -> Self {
+        let mebibytes = max_len >> 20;
         Self::new(
             offset,
             format!("this case is spread over more than the limit of {mebibytes} MiB"),

@@ -2,10 +2,12 @@
 
 use crate::schema::{Schema, Sentinel, Style};
 
-/// The longest line, or in free form the longest token.
+/// The longest line of a flat case, or in free form the longest token.
 pub(crate) const MAX_LINE_LEN: usize = 1 << 20;
-/// The most bytes that a case may be spread over.
+/// The most bytes that a flat case may be spread over.
 pub(crate) const MAX_CASE_LEN: usize = 4 << 20;
+/// The same for any other case, and so for its lines.
+pub(crate) const MAX_NESTED_LEN: usize = 1 << 30;
 
 /// The syntax of the cases in one input, settled once its head is read.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +23,15 @@ pub(crate) struct Grammar<'a> {
 impl<'a> Grammar<'a> {
     pub fn new(schema: &'a Schema, style: Style) -> Self {
         Self { schema, style, separator: None, sentinel: None }
+    }
+
+    pub fn max_line_len(&self) -> usize {
+        if self.schema.is_flat() { MAX_LINE_LEN } else { MAX_NESTED_LEN }
+    }
+
+    /// Whether a value has one spelling, and one separator after it.
+    pub fn is_canonical(&self) -> bool {
+        self.style == Style::Strict || self.separator.is_some()
     }
 
     /// The sentinel's values, if a well-formed case could start with them and be taken for it.

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::cursor::Cursor;
 use super::error::{ParseError, is_binary};
-use super::grammar::Grammar;
-use super::plain::{Cursor, is_sentinel};
-use super::token::{Spelling, Tokens, blank_len, check_strict_spacing, unquoted};
+use super::grammar::{Grammar, MAX_LINE_LEN};
+use super::sentinel::is_sentinel;
+use super::strict::check_strict_spacing;
+use super::token::{Spelling, Tokens, blank_len, unquoted};
 use crate::lines::line_end_len;
 use crate::schema::{CountLine, FramingRule, Schema, Style};
 use crate::wording::{counted, quote};
@@ -45,14 +47,21 @@ impl<'a> Head<'a> {
         self.title_seen || self.header_seen
     }
 
+    /// Whether the next line can only be the first of a case, be it blank or text.
+    pub fn is_over(&self) -> bool {
+        let schema = self.grammar.schema;
+        !self.awaits_count() && (schema.may_start_blank() || !schema.has_only_integers())
+    }
+
     fn awaits_count(&self) -> bool {
         self.count_line != CountLine::Absent
     }
 
     /// Reads the line that `text` starts with, and returns how many bytes it takes with its end.
     pub fn read_line(&mut self, text: &[u8]) -> Result<(Line, usize), ParseError> {
-        let mut cursor = Cursor::default();
-        let range = match cursor.take_line(text) {
+        let (mut cursor, schema) = (Cursor::default(), self.grammar.schema);
+        let range = match cursor.take_line(text, MAX_LINE_LEN) {
+            Err(_) if !schema.is_flat() && !self.awaits_count() => return Ok((Line::Data, 0)),
             // No title, then. The parser will name the token that was taken for the start of one.
             Err(_) if self.grammar.style == Style::FreeForm => return Ok((Line::Data, 0)),
             taken => taken?,
@@ -76,7 +85,7 @@ impl<'a> Head<'a> {
         if values == 0 {
             return Ok(if style == Style::Strict { Line::Data } else { Line::Blank });
         }
-        if style != Style::Strict {
+        if style != Style::Strict && self.grammar.schema.has_only_integers() {
             if let Some(warning) = self.skip(line)? {
                 return Ok(Line::Skipped(warning));
             }
@@ -115,12 +124,13 @@ impl<'a> Head<'a> {
         if let len @ 1.. = blank_len(text).max(line_end_len(text)) {
             return Ok(Some((Line::Blank, len)));
         }
-        let token = Cursor::default().take_token(text)?;
+        let token = Cursor::default().take_token(text, MAX_LINE_LEN)?;
         if token.start > 0 {
             return Ok(Some((Line::Data, 0)));
         }
         let word = &text[token.clone()];
-        if starts_with_letter(word) || !word.iter().any(u8::is_ascii_digit) {
+        let may_be_a_title = starts_with_letter(word) || !word.iter().any(u8::is_ascii_digit);
+        if may_be_a_title && self.grammar.schema.has_only_integers() {
             return Ok(None);
         }
         let end = token.end;
@@ -141,7 +151,8 @@ impl<'a> Head<'a> {
     /// A semicolon wins, since a spreadsheet that uses it may write decimal commas.
     fn separator_on(&self, line: &[u8]) -> Option<u8> {
         let found = [b';', b','].into_iter().find(|separator| line.contains(separator));
-        found.filter(|_| self.grammar.style == Style::Lenient)
+        let Grammar { schema, style, .. } = self.grammar;
+        found.filter(|_| style == Style::Lenient && schema.has_only_integers())
     }
 
     fn read_count(&mut self, text: &[u8], token: Range<usize>) -> Result<u64, ParseError> {

@@ -9,7 +9,7 @@ use crate::wording::quote;
 
 /// The three spaces that Unicode calls no-break.
 const NO_BREAK_SPACES: [&str; 3] = ["\u{a0}", "\u{2007}", "\u{202f}"];
-const MINUS_SIGN: &str = "\u{2212}";
+pub(super) const MINUS_SIGN: &str = "\u{2212}";
 
 /// The length of the space or tab that `bytes` starts with, or 0.
 #[inline]
@@ -24,8 +24,10 @@ pub(super) fn blank_len(bytes: &[u8]) -> usize {
     }
 }
 
-pub(crate) fn ends_with_blank(bytes: &[u8]) -> bool {
-    (1..=bytes.len().min(3)).any(|len| blank_len(&bytes[bytes.len() - len..]) == len)
+/// The length of the space or tab that `bytes` ends with, or 0.
+pub(super) fn last_blank_len(bytes: &[u8]) -> usize {
+    let is_blank = |&len: &usize| blank_len(&bytes[bytes.len() - len..]) == len;
+    (1..=bytes.len().min(3)).find(is_blank).unwrap_or(0)
 }
 
 /// The offset of the first byte of `text`, at or after `from`, that is not blank.
@@ -37,12 +39,26 @@ pub(super) fn skip_blanks(text: &[u8], mut from: usize) -> usize {
     from
 }
 
+/// How many bytes at the start of `text` are ASCII that shows: no space and no control character.
+#[inline]
+pub(super) fn printable_len(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, tail) = text.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // A borrow or a carry spoils only the bytes after one that is marked.
+        let marks = (word.wrapping_sub(ONES * 0x21) | word.wrapping_add(ONES) | word) & ONES << 7;
+        if marks != 0 {
+            return 8 * index + marks.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + tail.iter().take_while(|byte| byte.is_ascii_graphic()).count()
+}
+
 fn trim_blanks(text: &[u8], cell: Range<usize>) -> Range<usize> {
-    let start = skip_blanks(&text[..cell.end], cell.start);
-    let (mut end, mut at) = (start, start);
-    while at < cell.end {
-        end = at + 1;
-        at = skip_blanks(&text[..cell.end], end);
+    let (start, mut end) = (skip_blanks(&text[..cell.end], cell.start), cell.end);
+    while let len @ 1.. = last_blank_len(&text[start..end]) {
+        end -= len;
     }
     start..end
 }
@@ -71,6 +87,17 @@ impl<'a> Tokens<'a> {
         Self { text: &block[..end], next: line.start, separator }
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        skip_blanks(self.text, self.next.min(self.text.len())) == self.text.len()
+    }
+
+    /// Takes all that is left of the line, without the blanks at its ends.
+    pub fn rest(&mut self) -> Range<usize> {
+        let start = std::mem::replace(&mut self.next, self.text.len());
+        trim_blanks(self.text, start..self.text.len())
+    }
+
     /// Where the line ends but for its empty last cells.
     pub fn end(&self) -> usize {
         self.text.len()
@@ -88,8 +115,8 @@ impl Iterator for Tokens<'_> {
             return None;
         }
         let Some(separator) = self.separator else {
-            self.next =
-                (start..text.len()).find(|&at| blank_len(&text[at..]) > 0).unwrap_or(text.len());
+            let mut unsure = start + printable_len(&text[start..])..text.len();
+            self.next = unsure.find(|&at| blank_len(&text[at..]) > 0).unwrap_or(text.len());
             return Some(start..self.next);
         };
         let mut quoted = false;
@@ -179,29 +206,4 @@ fn signed_value(negative: bool, digits: &[u8]) -> Option<i128> {
         value.checked_mul(10)?.checked_add(u128::from(digit & 0xf))
     })?;
     if negative { 0i128.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
-}
-
-/// Refuses any white space on `line` but single spaces between values, and any end but LF.
-pub(super) fn check_strict_spacing(block: &[u8], line: Range<usize>) -> Result<(), ParseError> {
-    let refuse = |offset, found: &str, expected: &str| {
-        Err(ParseError::new(offset, format!("found {found}, expected {expected}")))
-    };
-    for at in line.clone() {
-        match (block[at], blank_len(&block[at..line.end])) {
-            (_, 0) => {}
-            (b'\t', _) => return refuse(at, "a tab", "a single space"),
-            (0x80.., _) => return refuse(at, "a no-break space", "a plain space"),
-            _ if at == line.start => return refuse(at, "a leading space", "a value"),
-            _ if at + 1 == line.end => return refuse(at, "a trailing space", "the line to end"),
-            _ if block[at - 1] == b' ' => return refuse(at, "a doubled space", "a single one"),
-            _ => {}
-        }
-    }
-    match block.get(line.end) {
-        Some(b'\n') if line.is_empty() => refuse(line.end, "a blank line", "none"),
-        Some(b'\n') => Ok(()),
-        Some(b'\r') => refuse(line.end, "a carriage return (CRLF or CR line ends)", "LF alone"),
-        Some(_) => refuse(line.end, "a ^Z (end-of-file mark)", "none"),
-        None => refuse(line.end, "the end of the input", "a newline after the last line"),
-    }
 }

@@ -3,40 +3,17 @@
 
 use std::ops::ControlFlow;
 
+use super::answered::AnsweredBlock;
 use super::opening::Opening;
 use super::worker::{Parcel, Worker};
 use crate::error::{Error, Result};
 use crate::lines::Position;
-use crate::parse::{Grammar, ParseError, Parser, Terminators};
+use crate::parse::{Grammar, ParseError, Terminators};
 use crate::schema::{CountLine, FramingRule, Style};
 use crate::wording::{counted, quote};
 
 /// Cases beyond the count are counted for the message, but an input may never end.
 const MAX_SURPLUS: u64 = 100_000_000;
-
-/// The answers to one block, in their turn.
-#[cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "only `check` reads more than the text")
-)]
-pub(crate) struct AnsweredBlock<'p, 'g> {
-    pub text: &'p [u8],
-    /// Where each answer ends, if the stages were asked to note it.
-    pub answer_ends: &'p [u32],
-    pub cases_before: u64,
-    block: &'p [u8],
-    position: Position,
-    parser: &'p mut Parser<'g>,
-}
-
-#[cfg(feature = "cli")]
-impl AnsweredBlock<'_, '_> {
-    /// The place and the values of the block's case at `index`.
-    pub fn case(&mut self, index: usize) -> (Position, &[i128]) {
-        let offset = self.parser.locate(self.block, Default::default(), index, 0);
-        (self.position.after(&self.block[..offset]), self.parser.located_case())
-    }
-}
 
 pub(super) struct Ledger<'a> {
     grammar: Grammar<'a>,
@@ -66,6 +43,10 @@ impl<'a> Ledger<'a> {
             let message = format!("the count is {count}, but MAX_CASES is {most}");
             return Err(Error::data(position, message));
         }
+        if let Some((count, position)) = count.filter(|&(count, _)| count < rule.min_cases) {
+            let message = format!("the count is {count}, but MIN_CASES is {}", rule.min_cases);
+            return Err(Error::data(position, message));
+        }
         let (cases, terminators, surplus) = (0, Terminators::default(), None);
         Ok(Self {
             grammar,
@@ -81,6 +62,10 @@ impl<'a> Ledger<'a> {
         })
     }
 
+    pub fn count(&self) -> Option<u64> {
+        self.count.map(|(count, _)| count)
+    }
+
     pub fn has_surplus(&self) -> bool {
         self.surplus.is_some()
     }
@@ -90,32 +75,29 @@ impl<'a> Ledger<'a> {
         &mut self,
         parcel: &mut Parcel,
         worker: &mut Worker<'a>,
-        deliver: impl FnOnce(AnsweredBlock<'_, 'a>) -> Result<()>,
+        mut deliver: impl FnMut(AnsweredBlock<'_, 'a>) -> Result<()>,
     ) -> Result<ControlFlow<()>> {
         if self.terminators.any() {
-            worker.work(parcel, self.terminators, u64::MAX);
+            parcel.start.terminators = self.terminators;
+            worker.work(parcel, u64::MAX);
         }
-        let (found, cursor, error) = (parcel.cases, parcel.cursor, parcel.error.take());
-        if self.surplus.is_none() {
-            let due = self.max_cases().map_or(u64::MAX, |most| most - self.cases);
-            if found > due {
-                worker.work(parcel, self.terminators, due);
-                let block = parcel.block.bytes();
-                let offset = worker.parser.locate(block, parcel.cursor, 0, 0);
-                self.surplus = Some(self.position.after(&block[..offset]));
+        let (cursor, error) = loop {
+            let (found, cursor, error) = (parcel.cases, parcel.cursor, parcel.error.take());
+            let is_unfinished = parcel.is_unfinished;
+            if self.surplus.is_none() {
+                self.note_surplus(parcel, worker);
+                deliver(AnsweredBlock::new(parcel, self.cases, self.position, worker))?;
             }
-            deliver(AnsweredBlock {
-                text: parcel.text.as_bytes(),
-                answer_ends: &parcel.answer_ends,
-                cases_before: self.cases,
-                block: parcel.block.bytes(),
-                position: self.position,
-                parser: &mut worker.parser,
-            })?;
-        }
+            self.cases += found;
+            if !is_unfinished {
+                break (cursor, error);
+            }
+            (parcel.start, parcel.cases_before) = (cursor, parcel.cases_before + found);
+            parcel.due = parcel.due.saturating_sub(found);
+            worker.work(parcel, u64::MAX);
+        };
 
         let block = parcel.block.bytes();
-        self.cases += found;
         self.bytes += block.len() as u64;
         if self.surplus.is_some() && (error.is_some() || self.surplus_cases() > MAX_SURPLUS) {
             return Ok(ControlFlow::Break(()));
@@ -126,6 +108,17 @@ impl<'a> Ledger<'a> {
         self.position = self.position.after_counted(block, cursor.line_ends);
         self.terminators = cursor.terminators;
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// If the parcel has more cases than are due, leaves it with only those.
+    fn note_surplus(&mut self, parcel: &mut Parcel, worker: &mut Worker) {
+        let due = self.max_cases().map_or(u64::MAX, |most| most - self.cases);
+        if parcel.cases > due {
+            worker.work(parcel, due);
+            let block = parcel.block.bytes();
+            let offset = worker.parser.locate(block, parcel.cursor, 0, 0, None).case.start;
+            self.surplus = Some(self.position.after(&block[..offset]));
+        }
     }
 
     /// Checks the totals. Only a surplus can have left the input not `read_to_end`.
@@ -154,12 +147,15 @@ impl<'a> Ledger<'a> {
                 let sentinel = quote(sentinel.line().as_bytes());
                 format!("the input ends after {has}, expected the closing line {sentinel}")
             }
+            _ if self.cases < self.rule.min_cases => {
+                format!("MIN_CASES is {}, but the input has {has}", self.rule.min_cases)
+            }
             _ => return Ok(()),
         };
         Err(Error::data(self.surplus.unwrap_or(self.position), message))
     }
 
-    fn max_cases(&self) -> Option<u64> {
+    pub fn max_cases(&self) -> Option<u64> {
         match self.count {
             Some((count, _)) => Some(count),
             None if self.rule.is_single => Some(1),
@@ -197,7 +193,10 @@ impl<'a> Ledger<'a> {
     fn explain(&self, block: &[u8], error: ParseError) -> Error {
         let remedy = match self.lines_vary.or((self.cases > 0).then_some(true)) {
             _ if !error.about_line_length || self.grammar.style != Style::Lenient => "",
-            Some(true) if self.grammar.separator.is_none() => {
+            Some(true)
+                if self.grammar.separator.is_none()
+                    && self.grammar.schema.open_ended_field().is_none() =>
+            {
                 "; if the line breaks mean nothing, use --free-form"
             }
             Some(false) => "; is this another problem's input?",

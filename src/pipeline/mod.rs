@@ -1,5 +1,7 @@
 //! Threads and buffers: one pass over an input, which every command that reads cases makes.
 
+mod answered;
+mod blocks;
 mod ledger;
 mod opening;
 pub(crate) mod threads;
@@ -11,23 +13,23 @@ use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arch::{Backend, Cpu};
-use crate::error::Result;
-use crate::input::{Cutter, Feed, Input, ReadStatus};
+use crate::engine::{MAX_ANSWER_BYTES, Solution};
+use crate::error::{Error, Result};
+use crate::input::{Cutter, Feed, Input};
 use crate::lines::Position;
 use crate::output::write_block;
 use crate::parse::head::Head;
 use crate::schema::{CountLine, FramingRule, Schema, Style};
-pub(crate) use ledger::AnsweredBlock;
+pub(crate) use answered::AnsweredBlock;
+use blocks::{BlockLen, Blocks};
 use ledger::Ledger;
 use opening::Opening;
-use threads::Supply;
+use threads::{Pace, Supply};
+use worker::BlockJob;
 pub(crate) use worker::Stages;
-use worker::{BlockJob, Parcel};
 
 /// A block and its answers stay in L2.
 const BLOCK_LEN: usize = 256 << 10;
-/// Blocks shrink so that their answers cannot outgrow this.
-const MAX_ANSWER_BYTES: usize = 2 << 20;
 const MAX_THREADS: usize = 256;
 
 /// Choices that change speed and nothing else.
@@ -114,8 +116,9 @@ impl Pass<'_> {
         2 * self.schema.fields.len()
     }
 
+    /// Blocks shrink so that answers that have a longest fit on one sheet.
     fn block_len(&self) -> usize {
-        let longest_answer = self.stages.answers.map_or(0, |(_, template)| template.longest());
+        let longest_answer = self.stages.solution.and_then(Solution::longest_answer).unwrap_or(0);
         let max_cases = MAX_ANSWER_BYTES / longest_answer.max(1);
         self.tuning.block_len.min(max_cases * self.shortest_case()).max(1)
     }
@@ -136,6 +139,7 @@ impl Pass<'_> {
         let rule = FramingRule { count_line: head.count_line, ..rule };
         let mut ledger = Ledger::open(head.grammar, rule, opening)?;
 
+        let cancelled = AtomicBool::new(false);
         let job = BlockJob {
             grammar: head.grammar,
             stages: self.stages,
@@ -143,11 +147,18 @@ impl Pass<'_> {
             plain_parser: self.tuning.plain_parser,
             block_capacity: feed.block_capacity(),
             max_cases_in_block: self.block_len() / self.shortest_case() + 1,
+            cancelled: &cancelled,
         };
-        let numbered = self.stages.answers.is_some_and(|(_, template)| template.numbers_cases());
-        let cutter = Cutter::new(&head.grammar, numbered, self.block_len(), cpu);
-        let mapping = feed.mapping();
-        let mut blocks = Blocks { feed, cutter, cases: 0, ended: false };
+        let (pace, mapping) = (self.stages.pace(), feed.mapping());
+        let counts = pace == Pace::Uneven
+            || !self.schema.is_flat()
+            || self.stages.solution.is_some_and(Solution::numbers_cases);
+        let block_len =
+            BlockLen::new(self.block_len(), pace == Pace::Uneven && self.tuning.threads() > 1);
+        let cutter = Cutter::new(head.grammar, counts, self.block_len(), cpu);
+        let mut blocks = Blocks::new(feed, cutter, &block_len);
+        (blocks.count, blocks.max_cases) =
+            (ledger.count().filter(|_| counts), ledger.max_cases().filter(|_| counts));
         // Nobody waits for an idle stream only to learn by how much its count is wrong.
         let doomed = AtomicBool::new(false);
         let (mut read_to_end, mut abandoned) = (true, false);
@@ -161,6 +172,7 @@ impl Pass<'_> {
                 Ok(if abandoned { Supply::End } else { supply })
             },
             |parcel, worker| {
+                block_len.heed(parcel);
                 let flow = ledger.commit(parcel, worker, &mut deliver)?;
                 doomed.store(ledger.has_surplus(), Relaxed);
                 read_to_end = flow.is_continue();
@@ -170,35 +182,9 @@ impl Pass<'_> {
         );
         let threads = threads.map_err(|error| error.or_at(ledger.position))?;
         ledger.close(read_to_end && !abandoned)?;
+        if let Some(complaint) = self.stages.limits.and_then(|limits| limits.final_complaint()) {
+            return Err(Error::data(ledger.position, complaint));
+        }
         Ok(Totals { cases: ledger.cases, bytes: ledger.bytes, backend: cpu.backend(), threads })
-    }
-}
-
-/// The source of a pass.
-struct Blocks<'a> {
-    feed: Feed<'a>,
-    cutter: Cutter,
-    /// In the blocks so far, if the cutter counts them.
-    cases: u64,
-    ended: bool,
-}
-
-impl<'a> Blocks<'a> {
-    fn supply(&mut self, parcel: &mut Parcel<'a>) -> Result<Supply> {
-        let cut = loop {
-            match (self.cutter.cut(self.feed.available()), self.feed.available().len()) {
-                (Some(cut), _) => break cut,
-                (None, 0) if self.ended => return Ok(Supply::End),
-                (None, _) if self.ended => break self.cutter.cut_rest(self.feed.available()),
-                (None, _) => match self.feed.read_more()? {
-                    ReadStatus::Idle => return Ok(Supply::Idle),
-                    flow => self.ended = flow == ReadStatus::End,
-                },
-            }
-        };
-        self.feed.take(cut.len, &mut parcel.block);
-        parcel.cases_before = self.cases;
-        self.cases += cut.cases;
-        Ok(Supply::Filled(cut.len))
     }
 }

@@ -1,10 +1,10 @@
 //! Reads what stands above the cases, before any block is cut.
 
 use crate::error::{Error, Result};
-use crate::input::{Boundary, Feed, ReadStatus};
+use crate::input::{Feed, ReadStatus};
 use crate::lines::Position;
-use crate::parse::ParseError;
 use crate::parse::head::{Head, Line};
+use crate::parse::{Boundary, ParseError};
 use crate::schema::{CountLine, Schema, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
@@ -34,7 +34,7 @@ impl Opening {
             captioned: false,
             lines_vary: None,
         };
-        loop {
+        while !head.is_over() {
             let here = opening.position;
             let (line, len) = next_line(feed, head, here).map_err(|error| error.or_at(here))?;
             match line {
@@ -96,10 +96,14 @@ fn through<'f>(boundary: Boundary, feed: &'f mut Feed) -> Result<&'f [u8]> {
 
 /// Shows `head` the first line of data, and works out [`Opening::lines_vary`].
 fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
-    let text = feed.available();
+    let schema = head.grammar.schema;
+    if !schema.has_only_integers() {
+        return Ok(None);
+    }
+    let text = through(Boundary::LineEnd, feed)?;
     let text = &text[..text.len().min(Boundary::REACH)];
     let first = head.survey(&text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())]);
-    if first == head.grammar.schema.lines[0].len() || head.grammar.sentinel.is_some() {
+    if !schema.is_flat() || first == schema.lines[0].len() || head.grammar.sentinel.is_some() {
         return Ok(None);
     }
     while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == ReadStatus::More {}

@@ -17,6 +17,16 @@ const WORTH_THREADS: usize = 1 << 20;
 const PARCELS_PER_HELPER: usize = 5;
 /// With more than this waiting for each helper, the calling thread is ahead.
 const BACKLOG_PER_HELPER: usize = 2;
+/// Where one parcel can take as long as dozens, so many may be under way, if they are small.
+const SMALL_PARCELS_PER_HELPER: usize = 48;
+const SMALL_BYTES_PER_HELPER: usize = 1 << 20;
+
+/// Whether a parcel's bytes say how long it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Even,
+    Uneven,
+}
 
 /// Work that can be done on parcels in any order.
 pub(crate) trait Job: Sync {
@@ -28,6 +38,13 @@ pub(crate) trait Job: Sync {
     fn parcel(&self) -> Self::Parcel;
     fn scratch(&self) -> Self::Scratch;
     fn work(&self, parcel: &mut Self::Parcel, scratch: &mut Self::Scratch);
+
+    fn pace(&self) -> Pace {
+        Pace::Even
+    }
+
+    /// Says that the work under way is no longer wanted.
+    fn cancel(&self) {}
 }
 
 /// What a source did with a parcel.
@@ -111,19 +128,24 @@ where
     ) -> Result<usize> {
         let _stop = StopOnExit(self);
         let mut scratch = self.job.scratch();
-        let (mut helpers, mut supplied_bytes, mut ended) = (None, 0, None);
+        let (mut helpers, mut supplied_bytes, mut last_bytes, mut ended) = (None, 0, 0, None);
+        let is_even = self.job.pace() == Pace::Even;
         let mut state = self.lock();
         while !state.stopped && (ended.is_none() || state.committed < state.supplied) {
             // Alone, this thread must finish each parcel before a read can block it.
-            let keep_filled = BACKLOG_PER_HELPER * helpers.unwrap_or(0);
+            let (under_way, others) = (state.supplied - state.committed, helpers.unwrap_or(0));
+            let is_behind = state.filled.len() <= BACKLOG_PER_HELPER * others
+                && under_way <= PARCELS_PER_HELPER * others;
+            let are_small =
+                !is_even && under_way.saturating_mul(last_bytes) < SMALL_BYTES_PER_HELPER * others;
             if ended.is_none()
-                && state.filled.len() <= keep_filled
+                && (is_behind || are_small)
                 && let Some(mut parcel) = state.free.pop()
             {
                 drop(state);
                 let supply = source(&mut parcel);
                 if helpers.is_none()
-                    && supplied_bytes >= WORTH_THREADS
+                    && (supplied_bytes >= WORTH_THREADS || !is_even)
                     && matches!(supply, Ok(Supply::Filled(_)))
                 {
                     helpers = Some(self.start_helpers(scope, threads() - 1));
@@ -131,7 +153,8 @@ where
                 state = self.lock();
                 match supply {
                     Ok(Supply::Filled(bytes)) => {
-                        supplied_bytes = supplied_bytes.saturating_add(bytes);
+                        (supplied_bytes, last_bytes) =
+                            (supplied_bytes.saturating_add(bytes), bytes);
                         let number = state.supplied;
                         state.filled.push_back((number, parcel));
                         state.supplied += 1;
@@ -143,7 +166,8 @@ where
                 }
             } else {
                 // The newest parcel is still in this thread's cache.
-                state = self.work_or_wait(state, VecDeque::pop_back, &mut scratch, &self.progress);
+                let take = if is_even { VecDeque::pop_back } else { VecDeque::pop_front };
+                state = self.work_or_wait(state, take, &mut scratch, &self.progress);
             }
         }
         match ended {
@@ -161,7 +185,10 @@ where
     ) -> usize {
         let spawn = |_: &usize| thread::Builder::new().spawn_scoped(scope, || self.help()).is_ok();
         let helpers = (0..wanted).take_while(spawn).count();
-        let more = PARCELS_PER_HELPER * helpers;
+        let more = match self.job.pace() {
+            Pace::Even => PARCELS_PER_HELPER * helpers,
+            Pace::Uneven => SMALL_PARCELS_PER_HELPER * helpers,
+        };
         let mut state = self.lock();
         state.free.reserve(more + 1);
         state.free.extend((0..more).map(|_| self.job.parcel()));
@@ -210,6 +237,9 @@ where
             let flow = commit(&mut parcel, scratch);
             state = self.lock();
             state.stopped |= !matches!(flow, Ok(ControlFlow::Continue(())));
+            if state.stopped {
+                self.job.cancel();
+            }
             state.error = flow.err();
             state.committed += 1;
             state.free.push(parcel);
@@ -226,6 +256,7 @@ struct StopOnExit<'a, 'j, J: Job, C>(&'a Pipeline<'j, J, C>);
 impl<J: Job, C> Drop for StopOnExit<'_, '_, J, C> {
     fn drop(&mut self) {
         self.0.lock().stopped = true;
+        self.0.job.cancel();
         self.0.work_waits.notify_all();
         self.0.progress.notify_all();
     }

@@ -1,11 +1,15 @@
-//! The work on one block: parse, check, solve and emit, a chunk at a time.
+//! The work on one block: parse, check and answer, a chunk at a time.
 
-use super::threads::Job;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::threads::{Job, Pace};
 use crate::arch::Cpu;
-use crate::emit::{Emitter, Template, Text};
-use crate::engine::{Evaluator, Observer, Program, Watcher};
+use crate::emit::{Emitter, Text};
+use crate::engine::{
+    AnswerSheet, Answerer, Evaluator, Observer, Program, Rejection, Solution, Watcher,
+};
 use crate::input::Block;
-use crate::parse::{Cursor, Grammar, ParseError, Parser, Terminators};
+use crate::parse::{Cursor, Grammar, ParseError, Parser};
 use crate::schema::{Answers, Cases};
 
 /// What to do with each case.
@@ -14,10 +18,16 @@ pub(crate) struct Stages<'a> {
     /// Rejects cases beyond the contest's limits.
     pub limits: Option<&'a dyn Program>,
     pub observer: Option<&'a dyn Observer>,
-    /// Answers the cases, in columns that the template reads.
-    pub answers: Option<(&'a dyn Program, &'a Template)>,
+    pub solution: Option<&'a dyn Solution>,
     /// Whether to note where each answer ends.
     pub answer_ends: bool,
+}
+
+impl Stages<'_> {
+    pub(super) fn pace(&self) -> Pace {
+        let is_bounded = self.solution.is_none_or(|solution| solution.longest_answer().is_some());
+        if is_bounded { Pace::Even } else { Pace::Uneven }
+    }
 }
 
 pub(super) struct BlockJob<'a> {
@@ -26,31 +36,34 @@ pub(super) struct BlockJob<'a> {
     pub cpu: Cpu,
     pub plain_parser: bool,
     pub block_capacity: usize,
+    /// Where answers have a longest.
     pub max_cases_in_block: usize,
+    pub cancelled: &'a AtomicBool,
 }
 
 pub(super) struct Parcel<'a> {
     pub block: Block<'a>,
-    /// The cases in earlier blocks, if the answers are numbered.
+    /// The cases in earlier blocks, if the cutter counts them.
     pub cases_before: u64,
-    pub text: Text,
-    pub answer_ends: Vec<u32>,
-    /// The good cases at the block's start.
+    /// Any cases after so many are a surplus, and are only counted.
+    pub due: u64,
+    pub start: Cursor,
+    pub sheet: AnswerSheet,
+    /// The good cases after `start`.
     pub cases: u64,
     /// Where the work stopped, unless that was at an error.
     pub cursor: Cursor,
     pub error: Option<ParseError>,
+    /// Whether it stopped because the sheet was full.
+    pub is_unfinished: bool,
 }
 
 pub(super) struct Worker<'a> {
     pub parser: Parser<'a>,
-    cases: Cases,
-    answers: Answers,
-    /// The limits first, so that they get the blame for a case that fails both.
-    evaluators: Vec<Evaluator<'a>>,
+    pub cases: Cases,
+    limits: Option<(Evaluator<'a>, Answers)>,
     observe: Option<Watcher<'a>>,
-    emitter: Option<Emitter>,
-    answer_ends: bool,
+    answerer: Option<Box<dyn Answerer + 'a>>,
 }
 
 impl<'a> Job for BlockJob<'a> {
@@ -58,86 +71,112 @@ impl<'a> Job for BlockJob<'a> {
     type Scratch = Worker<'a>;
 
     fn parcel(&self) -> Parcel<'a> {
-        let most = self.max_cases_in_block;
-        let text =
-            self.stages.answers.map_or(0, |(_, template)| Emitter::capacity_for(template, most));
+        let longest = self.stages.solution.and_then(Solution::longest_answer);
+        let most = longest.map_or(0, |_| self.max_cases_in_block);
+        let sheet = AnswerSheet {
+            text: Text::with_capacity(Emitter::capacity_for(longest.unwrap_or(0), most)),
+            ends: Vec::with_capacity(if self.stages.answer_ends { most } else { 0 }),
+            is_bounded: true,
+        };
         Parcel {
             block: Block::with_capacity(self.block_capacity),
             cases_before: 0,
-            text: Text::with_capacity(text),
-            answer_ends: Vec::with_capacity(if self.stages.answer_ends { most } else { 0 }),
+            due: u64::MAX,
+            start: Cursor::default(),
+            sheet,
             cases: 0,
             cursor: Cursor::default(),
             error: None,
+            is_unfinished: false,
         }
     }
 
     fn scratch(&self) -> Worker<'a> {
-        let Stages { limits, observer, answers, answer_ends } = self.stages;
-        let (program, template) = answers.unzip();
+        let Stages { limits, observer, solution, answer_ends } = self.stages;
         Worker {
             parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
-            cases: Cases::new(self.grammar.schema.fields.len()),
-            answers: Answers::new(template.map_or(0, Template::columns)),
-            evaluators: limits
-                .into_iter()
-                .chain(program)
-                .map(|each| each.evaluator(self.cpu))
-                .collect(),
+            cases: Cases::of_schema(self.grammar.schema),
+            limits: limits.map(|limits| (limits.evaluator(self.cpu), Answers::new(0))),
             observe: observer.map(|observer| observer.for_thread(self.cpu)),
-            emitter: template
-                .map(|template| Emitter::new(template, self.cpu))
-                .map(|emitter| if answer_ends { emitter.keeping_rows_apart() } else { emitter }),
-            answer_ends,
+            answerer: solution
+                .map(|solution| solution.answerer(self.cpu, self.cancelled, answer_ends)),
         }
     }
 
     fn work(&self, parcel: &mut Parcel<'a>, worker: &mut Worker<'a>) {
-        worker.work(parcel, Terminators::default(), u64::MAX);
+        worker.work(parcel, u64::MAX);
+    }
+
+    fn pace(&self) -> Pace {
+        self.stages.pace()
+    }
+
+    fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
     }
 }
 
 impl Worker<'_> {
-    /// Does up to `most` cases of a block that comes after `terminators`.
-    pub fn work(&mut self, parcel: &mut Parcel, terminators: Terminators, most: u64) {
+    /// Does up to `most` cases from the parcel's start on.
+    pub fn work(&mut self, parcel: &mut Parcel, most: u64) {
         let block = parcel.block.bytes();
-        parcel.text.clear();
-        parcel.answer_ends.clear();
-        (parcel.cases, parcel.error) = (0, None);
-        parcel.cursor = Cursor { terminators, ..Cursor::default() };
+        parcel.sheet.clear();
+        (parcel.cursor, parcel.cases, parcel.error, parcel.is_unfinished) =
+            (parcel.start, 0, None, false);
         while parcel.error.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
             let chunk_start = parcel.cursor;
             let wanted = usize::try_from(most - parcel.cases).unwrap_or(usize::MAX);
             parcel.error =
                 self.parser.fill(block, &mut parcel.cursor, wanted, &mut self.cases).err();
-            let mut good = self.cases.rows();
-            if good == 0 {
+            let rows = self.cases.rows();
+            let due = parcel.due.saturating_sub(parcel.cases).min(rows as u64) as usize;
+            self.cases.set_rows(due);
+            let good = match self.answer(parcel.cases_before + parcel.cases, &mut parcel.sheet) {
+                Ok(answered) if answered < due => {
+                    (parcel.cursor, parcel.error, parcel.is_unfinished) = (chunk_start, None, true);
+                    self.skip(block, &mut parcel.cursor, answered);
+                    parcel.cases += answered as u64;
+                    return;
+                }
+                Ok(_) => rows,
+                Err(Rejection { row, field, item, message }) => {
+                    let offset = self.parser.locate(block, chunk_start, row, field, item).value;
+                    parcel.error = Some(ParseError::new(offset, message));
+                    row
+                }
+            };
+            parcel.cases += good as u64;
+            if rows == 0 {
                 break;
             }
-            for evaluate in &mut self.evaluators {
-                if let Err(rejection) = evaluate(&self.cases, &mut self.answers) {
-                    // A user's kernel may name a row or field that does not exist.
-                    let row = rejection.row.min(self.cases.rows() - 1);
-                    let field = rejection.field.min(self.cases.columns.len() - 1);
-                    if row < good {
-                        let offset = self.parser.locate(block, chunk_start, row, field);
-                        (good, parcel.error) =
-                            (row, Some(ParseError::new(offset, rejection.message)));
-                    }
-                }
+        }
+    }
+
+    /// Returns how many cases of the chunk are done.
+    fn answer(&mut self, cases_before: u64, sheet: &mut AnswerSheet) -> Result<usize, Rejection> {
+        // The limits come first, so that they get the blame for a case that fails both.
+        let mut rejection = None;
+        if let Some((evaluate, unused)) = self.limits.as_mut().filter(|_| self.cases.rows() > 0) {
+            rejection = evaluate(&self.cases, unused).err();
+            rejection.iter().for_each(|bad| self.cases.set_rows(bad.row));
+        }
+        let mut done = self.cases.rows();
+        if done > 0 {
+            self.observe.iter_mut().for_each(|observe| observe(&self.cases));
+            if let Some(answerer) = &mut self.answerer {
+                done = answerer.answer(&self.cases, cases_before, sheet)?;
             }
-            if let Some(observe) = &mut self.observe {
-                observe(&self.cases);
-            }
-            if let Some(emitter) = &mut self.emitter {
-                let start = parcel.text.as_bytes().len();
-                let before = parcel.cases_before + parcel.cases;
-                emitter.emit(&self.answers.columns, good, before, &mut parcel.text);
-                if self.answer_ends {
-                    emitter.row_ends(good, start, &mut parcel.answer_ends);
-                }
-            }
-            parcel.cases += good as u64;
+        }
+        rejection.filter(|bad| bad.row == done).map_or(Ok(done), Err)
+    }
+
+    /// Steps over so many `cases`, which are known to be good.
+    fn skip(&mut self, block: &[u8], cursor: &mut Cursor, mut cases: usize) {
+        while cases > 0
+            && self.parser.fill(block, cursor, cases, &mut self.cases).is_ok()
+            && self.cases.rows() > 0
+        {
+            cases -= self.cases.rows();
         }
     }
 }

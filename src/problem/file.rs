@@ -1,29 +1,76 @@
-//! A problem file, compiled.
+//! A problem file, compiled: each function by the first engine that can take it.
 
 use std::sync::Arc;
 
-use crate::engine::lanes::{Formula, Lowering};
+use super::Rules;
+use super::natives::Natives;
+use crate::engine::lanes::{Contents, Formula, LaneSolution, Lowering};
+use crate::engine::{Budget, Solution};
 use crate::error::Result;
-use crate::lang::{CompileResult, Sample, Settings, Source, parse_module, refuse_whole_program};
+use crate::lang::ast::Module;
+use crate::lang::{
+    CompileError, CompileResult, Sample, Settings, Source, parse_module, refuse_whole_program,
+};
+use crate::schema::Schema;
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the rest is for the judge's tools"))]
 pub(crate) struct ProblemFile {
     pub source: Arc<Source>,
     pub title: Option<String>,
     pub samples: Vec<Sample>,
-    pub formula: Arc<Formula>,
+    pub schema: Schema,
+    /// What stands around each `{case}` of `PREFIX`.
+    pub prefix: Vec<String>,
+    pub rules: Rules,
+    pub warnings: Vec<String>,
+    /// What runs in lanes, and what does not.
+    pub formula: Option<Arc<Formula>>,
+    pub natives: Option<Natives>,
+    /// The first construct that keeps `solve` out of lanes, with its place.
+    pub obstacle: Option<String>,
+}
+
+/// What lanes made of a file.
+struct LaneAttempt {
+    formula: Option<Formula>,
+    obstacle: Option<Box<CompileError>>,
 }
 
 impl ProblemFile {
-    pub fn compile(source: Source) -> Result<Self> {
+    pub fn compile(source: Source, budget: Budget) -> Result<Self> {
+        Self::compile_with(source, budget, Formula::plan)
+    }
+
+    /// A kernel answers in its place, so its plans can wait.
+    pub fn compile_builtin(source: Source) -> Result<Self> {
+        Self::compile_with(source, Budget::default(), |_| Ok(()))
+    }
+
+    fn compile_with(
+        source: Source,
+        budget: Budget,
+        plan: fn(&Formula) -> CompileResult<()>,
+    ) -> Result<Self> {
         let source = Arc::new(source);
-        Self::of(source.clone())
+        Self::of(source.clone(), budget, plan)
             .map_err(|error| source.report(&refuse_whole_program(&source.text).unwrap_or(error)))
+    }
+
+    /// What answers the cases, if the file has a `solve`.
+    pub fn solution(&self) -> Option<Arc<dyn Solution>> {
+        match self.formula.as_ref().filter(|formula| formula.contents.has_solve) {
+            Some(formula) => Some(Arc::new(LaneSolution {
+                template: formula.template.clone(),
+                program: formula.clone(),
+            })),
+            None => self.natives.as_ref()?.solution(&self.prefix),
+        }
     }
 
     /// The name of the framing that the samples have, if none is stated and they lack a count.
     #[cfg(feature = "cli")]
     pub fn framing_of_samples(&self) -> Option<&'static str> {
-        let schema = &self.formula.schema;
+        let schema = &self.schema;
         let lines = |sample: &Sample| {
             let lengths = sample.input.lines().map(|line| line.split_whitespace().count());
             lengths.filter(|&values| values > 0).collect::<Vec<_>>()
@@ -36,11 +83,92 @@ impl ProblemFile {
             .then_some(if are_single { "single" } else { "eof" })
     }
 
-    fn of(source: Arc<Source>) -> CompileResult<Self> {
+    fn of(
+        source: Arc<Source>,
+        budget: Budget,
+        plan: fn(&Formula) -> CompileResult<()>,
+    ) -> CompileResult<Self> {
         let module = parse_module(&source.text)?;
-        let lowering = Lowering::new(&module)?;
-        let settings = Settings::read(&module, &lowering.globals())?;
-        let formula = Arc::new(Formula::compile(source.clone(), lowering, &settings)?);
-        Ok(Self { title: settings.title, samples: settings.samples, formula, source })
+        let mut lowering = Lowering::new(&module)?;
+        let (mut globals, top_level_obstacle) = (lowering.globals(), lowering.obstacle.take());
+        Natives::complete(&mut globals, &source, &module, budget)?;
+        let mut settings = Settings::read(&source.text, &module, &globals)?;
+
+        let LaneAttempt { formula, obstacle } =
+            try_lanes(&source, &module, lowering, &mut settings, plan)?;
+        let obstacle =
+            obstacle.map(|error| format!("{} ({})", error.message, source.place(error.span)));
+        let schema = formula.as_ref().map_or(&settings.schema, |formula| &formula.schema).clone();
+        let in_lanes = formula.as_ref().map(|formula| formula.contents);
+        let natives = Natives::compile(
+            &source,
+            &module,
+            &settings,
+            &schema,
+            in_lanes,
+            top_level_obstacle,
+            budget,
+        )?;
+        let Settings { title, samples, prefix, judging, warnings, .. } = settings;
+        Ok(Self {
+            title,
+            samples,
+            schema,
+            prefix,
+            rules: Rules {
+                ignore_case: judging.ignore_case,
+                tolerance: judging.tolerance,
+                ..Rules::default()
+            },
+            warnings: warnings.iter().map(|warning| source.warning(warning)).collect(),
+            formula: formula.map(Arc::new),
+            natives,
+            obstacle,
+            source,
+        })
     }
+}
+
+/// Puts as much in lanes as will go, and else only asks them which fields need 128 bits.
+fn try_lanes<'a>(
+    source: &Arc<Source>,
+    module: &'a Module,
+    lowering: Lowering<'a>,
+    settings: &mut Settings<'a>,
+    plan: fn(&Formula) -> CompileResult<()>,
+) -> CompileResult<LaneAttempt> {
+    let mut unused = Some(lowering);
+    let mut fresh_lowering = || unused.take().map_or_else(|| Lowering::new(module), Ok);
+    if let (None, Some(limits)) = (settings.solve, settings.limits) {
+        fresh_lowering()?.widen_fields(limits, &mut settings.schema);
+    }
+    let mut obstacle = settings.layout_obstacle.clone();
+    for (has_solve, has_limits) in [(true, true), (true, false), (false, true)] {
+        let is_possible =
+            (settings.solve.is_some() || !has_solve) && (settings.limits.is_some() || has_limits);
+        if !is_possible || !settings.schema.is_flat() {
+            continue;
+        }
+        let formula = Formula::compile(
+            source.clone(),
+            fresh_lowering()?,
+            settings,
+            Contents { has_solve, has_limits },
+        );
+        match formula.and_then(|formula| plan(&formula).map(|()| formula)) {
+            Ok(formula) => {
+                return Ok(LaneAttempt {
+                    formula: Some(formula),
+                    obstacle: obstacle.filter(|_| !has_solve),
+                });
+            }
+            Err(error) if error.is_final => return Err(error),
+            Err(error) if has_solve => obstacle = Some(error),
+            Err(_) => {}
+        }
+    }
+    if let Some(solve) = settings.solve {
+        fresh_lowering()?.widen_fields(solve, &mut settings.schema);
+    }
+    Ok(LaneAttempt { formula: None, obstacle })
 }

@@ -1,6 +1,11 @@
 //! What a problem is: a schema, and the functions that answer and test its cases.
 
+#[cfg(feature = "native")]
+mod checker;
 mod file;
+#[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
+mod natives;
+mod rules;
 mod samples;
 
 use std::fmt;
@@ -8,21 +13,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::emit::Template;
-use crate::engine::Program;
-use crate::engine::lanes::{BUILTINS, Kernel};
+use crate::engine::lanes::{BUILTINS, Kernel, LaneSolution};
+use crate::engine::{Budget, Solution};
 use crate::error::{Error, Result};
 use crate::lang::Source;
 use crate::pipeline::{Pass, Stages, Tuning};
 use crate::schema::{Framing, MAX_FIELDS, Schema, Style};
 use crate::wording::near_miss;
+#[cfg(feature = "native")]
+pub(crate) use checker::{Checker, TokenSource};
 pub(crate) use file::ProblemFile;
+pub(crate) use rules::Rules;
 
 /// A problem, ready to be solved on any number of threads.
 pub struct Problem {
     name: String,
     pub(crate) schema: Schema,
-    pub(crate) program: Arc<dyn Program>,
-    pub(crate) template: Template,
+    /// `None` for a file without a `solve`.
+    pub(crate) solution: Option<Arc<dyn Solution>>,
     /// `None` for a user's kernel.
     file: Option<ProblemFile>,
 }
@@ -41,7 +49,8 @@ impl Problem {
             return Err(Error::usage(format!("a problem needs 1 to {MAX_FIELDS} fields")));
         }
         let (schema, template) = (Schema::one_line(fields), Template::line(kernel.words()));
-        Ok(Self { name: name.into(), schema, program: Arc::new(kernel), template, file: None })
+        let solution = Arc::new(LaneSolution { program: Arc::new(kernel), template });
+        Ok(Self { name: name.into(), schema, solution: Some(solution), file: None })
     }
 
     /// A built-in problem.
@@ -60,10 +69,10 @@ impl Problem {
             };
             return Err(Error::usage(format!("there is no built-in problem `{name}`; {hint}")));
         };
-        let file = ProblemFile::compile(Source::new(&format!("{name}.py"), builtin.source)?)?;
-        let (program, template) = (builtin.kernel)(file.formula.clone());
-        let schema = file.formula.schema.clone();
-        Ok(Self { name: name.into(), schema, program, template, file: Some(file) })
+        let file =
+            ProblemFile::compile_builtin(Source::new(&format!("{name}.py"), builtin.source)?)?;
+        let solution = file.formula.clone().map(|formula| Arc::new((builtin.kernel)(formula)) as _);
+        Ok(Self { name: name.into(), schema: file.schema.clone(), solution, file: Some(file) })
     }
 
     /// Compiles the text of a problem file, which messages call `name`, and checks its samples.
@@ -82,7 +91,7 @@ impl Problem {
     ///
     /// At the file's first mistake, with the line shown and underlined.
     pub fn from_source(name: &str, source: &str) -> Result<Self> {
-        Self::load(Source::new(name, source)?)
+        Self::load(Source::new(name, source)?, Budget::default())
     }
 
     /// Reads a problem file, and compiles it as [`from_source`](Self::from_source) does.
@@ -101,18 +110,15 @@ impl Problem {
     ///
     /// If the file cannot be read or has a mistake.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
-        Self::load(Source::read(path.as_ref())?)
+        Self::load(Source::read(path.as_ref())?, Budget::default())
     }
 
-    fn load(source: Source) -> Result<Self> {
-        let file = ProblemFile::compile(source)?;
-        let (name, formula) = (file.source.name.clone(), file.formula.clone());
-        formula.plan()?;
-        let (schema, template) = (formula.schema.clone(), formula.template.clone());
-        let problem = Self { name, schema, program: formula, template, file: Some(file) };
-        let (file, pass) =
-            (problem.file()?, problem.pass(Style::Lenient, None, Tuning::default())?);
-        samples::check_samples(pass, &file.samples, &file.source)?;
+    pub(crate) fn load(source: Source, budget: Budget) -> Result<Self> {
+        let file = ProblemFile::compile(source, budget)?;
+        let (name, schema, solution) =
+            (file.source.name.clone(), file.schema.clone(), file.solution());
+        let problem = Self { name, schema, solution, file: Some(file) };
+        samples::check_samples(&problem)?;
         Ok(problem)
     }
 
@@ -137,7 +143,16 @@ impl Problem {
             .ok_or_else(|| Error::usage("this needs a problem that has a problem file"))
     }
 
-    /// A pass that answers every case.
+    pub(crate) fn solution(&self) -> Result<&dyn Solution> {
+        self.solution.as_deref().ok_or_else(|| {
+            Error::usage(format!(
+                "{} has no `solve`, so it has no answers; give a program with --reference",
+                self.name
+            ))
+        })
+    }
+
+    /// A pass that answers every case, if the problem can.
     pub(crate) fn pass(
         &self,
         style: Style,
@@ -145,9 +160,24 @@ impl Problem {
         tuning: Tuning,
     ) -> Result<Pass<'_>> {
         let rule = self.schema.framing_rule(style, framing)?;
-        let stages =
-            Stages { answers: Some((&*self.program, &self.template)), ..Stages::default() };
+        let stages = Stages { solution: self.solution.as_deref(), ..Stages::default() };
         Ok(Pass { schema: &self.schema, style, rule, stages, tuning })
+    }
+
+    /// The file's, and with `ignore_case` that too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn rules(&self, ignore_case: bool) -> Rules {
+        let rules = self.file.as_ref().map_or_else(Rules::default, |file| file.rules);
+        Rules { ignore_case: rules.ignore_case || ignore_case, ..rules }
+    }
+
+    /// The engine that answers, and if that is not lanes, why.
+    #[cfg(feature = "cli")]
+    pub(crate) fn engine(&self) -> String {
+        match self.file.as_ref().and_then(|file| file.obstacle.as_ref()) {
+            Some(obstacle) => format!("native, not lanes: {obstacle}"),
+            None => "lanes".into(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A chunk of cases, and the answers to it.
 
 use super::column::{Column, Lane, Width, bits_of};
+use super::{FieldValues, Schema};
 
 /// What is known of every value in a chunk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,12 +20,24 @@ pub(crate) struct Magnitude {
 pub struct Cases {
     pub(crate) columns: Vec<Column>,
     pub(crate) magnitude: Magnitude,
+    /// In place of the columns, where the layout is not flat.
+    pub(crate) fields: Vec<FieldValues>,
     rows: usize,
 }
 
 impl Cases {
     pub(crate) fn new(fields: usize) -> Self {
-        Self { columns: vec![Column::new(); fields], magnitude: Magnitude::default(), rows: 0 }
+        let columns = vec![Column::new(); fields];
+        Self { columns, magnitude: Magnitude::default(), fields: Vec::new(), rows: 0 }
+    }
+
+    pub(crate) fn of_schema(schema: &Schema) -> Self {
+        match schema.is_flat() {
+            true => Self::new(schema.fields.len()),
+            false => {
+                Self { fields: vec![FieldValues::default(); schema.fields.len()], ..Self::new(0) }
+            }
+        }
     }
 
     /// The number of cases.
@@ -52,6 +65,17 @@ impl Cases {
         self.columns[field].get(row)
     }
 
+    /// A field of one case, if there is that case and the field is a lone integer.
+    #[cfg(feature = "native")]
+    pub(crate) fn integer(&self, schema: &Schema, row: usize, field: usize) -> Option<i128> {
+        match self.fields.get(field) {
+            Some(values) => {
+                values.integers.get(row).copied().filter(|_| schema.fields[field].is_lone_integer())
+            }
+            None => self.columns.get(field).map(|column| column.get(row)),
+        }
+    }
+
     pub(crate) fn case(&self, row: usize) -> Vec<i128> {
         self.columns.iter().map(|column| column.get(row)).collect()
     }
@@ -63,6 +87,11 @@ impl Cases {
             column.resize(Width::holding(magnitude.bits), rows);
         }
         (self.rows, self.magnitude) = (rows, magnitude);
+    }
+
+    /// Declares how many cases are complete, or still of use.
+    pub(crate) fn set_rows(&mut self, rows: usize) {
+        self.rows = rows;
     }
 
     /// Like [`seal`](Self::seal), for a filler that did not track the magnitude.

@@ -59,6 +59,11 @@ pub(crate) struct Envelope {
         expect(dead_code, reason = "only `validate` and `gen` obey it")
     )]
     pub max_cases: Option<u64>,
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only `validate` and `gen` obey it")
+    )]
+    pub min_cases: u64,
 }
 
 /// Whether an input starts with the number of its cases.
@@ -77,6 +82,7 @@ pub(crate) struct FramingRule<'a> {
     /// Whether there is exactly one case, unless a count says otherwise.
     pub is_single: bool,
     pub sentinel: Option<&'a Sentinel>,
+    pub min_cases: u64,
     pub max_cases: Option<u64>,
 }
 
@@ -106,7 +112,7 @@ impl Envelope {
             return Err(Error::usage("sentinel framing needs a problem that has a SENTINEL"));
         }
         let is_single = framing == Framing::Single && !is_guessed;
-        Ok(FramingRule { count_line, is_single, sentinel, max_cases: None })
+        Ok(FramingRule { count_line, is_single, sentinel, min_cases: 0, max_cases: None })
     }
 }
 
@@ -115,7 +121,8 @@ impl Envelope {
     /// The rule for a contest's test, which has the problem's own framing and keeps its limits.
     pub fn contest_rule(&self) -> Result<FramingRule<'_>> {
         let own = self.framing.unwrap_or(Framing::Count);
-        Ok(FramingRule { max_cases: self.max_cases, ..self.rule(Style::Strict, Some(own), false)? })
+        let (min_cases, max_cases) = (self.min_cases, self.max_cases);
+        Ok(FramingRule { min_cases, max_cases, ..self.rule(Style::Strict, Some(own), false)? })
     }
 
     /// The most cases that a contest's test holds, if there is a limit.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Formula, Kernel};
+use super::{Formula, Kernel, LaneSolution};
 use crate::arch::Cpu;
 use crate::emit::Template;
 use crate::engine::{Evaluator, Program, Rejection};
@@ -13,18 +13,17 @@ pub(crate) struct BuiltinProblem {
     pub name: &'static str,
     pub source: &'static str,
     /// Given the compiled file, returns what answers in its place.
-    pub kernel: fn(Arc<Formula>) -> Substitute,
+    pub kernel: fn(Arc<Formula>) -> LaneSolution,
 }
-
-type Substitute = (Arc<dyn Program>, Template);
 
 macro_rules! builtin {
     ($name:literal, $kernel:expr) => {
         BuiltinProblem {
             name: $name,
             source: include_str!(concat!("../../../data/problems/", $name, ".py")),
-            kernel: |formula| {
-                (Arc::new(Explained { kernel: $kernel, formula }), Template::line($kernel.words()))
+            kernel: |formula| LaneSolution {
+                program: Arc::new(Explained { kernel: $kernel, formula }),
+                template: Template::line($kernel.words()),
             },
         }
     };

@@ -12,14 +12,22 @@ use super::widen::{field_ranges, widen_fields};
 use crate::arch::Cpu;
 use crate::emit::Template;
 use crate::engine::{Evaluator, Program, Rejection};
-use crate::error::Result;
-use crate::lang::{CompileResult, Settings, Source, Span};
+use crate::lang::{CompileError, CompileResult, Settings, Source, Span};
 use crate::schema::{Cases, Schema};
 use crate::wording::excerpt;
 
 const MAX_MESSAGE_LEN: usize = 200;
 
+/// Which functions a [`Formula`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Contents {
+    /// Without it, there are only the `assert`s that open `solve`.
+    pub has_solve: bool,
+    pub has_limits: bool,
+}
+
 pub(crate) struct Formula {
+    pub contents: Contents,
     /// With the fields that need it made wide.
     pub schema: Schema,
     pub template: Template,
@@ -36,6 +44,8 @@ pub(crate) struct Formula {
     columns: Vec<Node>,
     solve_span: Span,
     answering: OnceLock<Plans>,
+    #[cfg(feature = "cli")]
+    validating: OnceLock<Plans>,
 }
 
 impl Formula {
@@ -44,19 +54,31 @@ impl Formula {
         source: Arc<Source>,
         mut lowering: Lowering<'a>,
         settings: &Settings<'a>,
+        contents: Contents,
     ) -> CompileResult<Self> {
-        let answer = lowering.solve(settings.solve)?;
+        let mut answer = Vec::new();
+        match settings.solve {
+            Some(solve) if contents.has_solve => answer = lowering.solve(solve)?,
+            Some(solve) => lowering.opening_asserts(solve)?,
+            None => {}
+        }
         let checks = std::mem::take(&mut lowering.checks);
         let branches = std::mem::take(&mut lowering.branches);
-        settings.limits.map(|limits| lowering.limits(limits)).transpose()?;
+        settings
+            .limits
+            .filter(|_| contents.has_limits)
+            .map(|limits| lowering.limits(limits))
+            .transpose()?;
 
         let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
-        let (mut schema, solve_span) = (settings.schema.clone(), settings.solve.name.span);
+        let mut schema = settings.schema.clone();
+        let solve_span = settings.solve.map(|solve| solve.name.span).unwrap_or_default();
         widen_fields(&mut schema, &graph, &opening_comparisons);
         let (template, columns) =
             template(&settings.prefix, &answer, &words, &mut graph, solve_span)?;
         let answering = OnceLock::new();
         Ok(Self {
+            contents,
             schema,
             template,
             source,
@@ -68,11 +90,13 @@ impl Formula {
             columns,
             solve_span,
             answering,
+            #[cfg(feature = "cli")]
+            validating: OnceLock::new(),
         })
     }
 
     /// Makes the plans that answer cases, which otherwise wait for their first use.
-    pub fn plan(&self) -> Result<()> {
+    pub fn plan(&self) -> CompileResult<()> {
         if self.answering().registers() <= MAX_REGISTERS {
             return Ok(());
         }
@@ -80,7 +104,7 @@ impl Formula {
             "the formula is too large: \
              it keeps more than the limit of {MAX_REGISTERS} values at once"
         );
-        Err(self.source.error(self.solve_span, &message, None))
+        Err(CompileError::new(self.solve_span, message))
     }
 
     /// The values that the parser lets through.
@@ -110,10 +134,8 @@ impl Formula {
     /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
     #[cfg(feature = "cli")]
     pub fn validator(&self) -> impl Program {
-        LimitsPlan {
-            formula: self,
-            plans: Plans::new(&self.graph, &self.field_ranges(), &[], &self.conditions()),
-        }
+        let plan = || Plans::new(&self.graph, &self.field_ranges(), &[], &self.conditions());
+        LimitsPlan { formula: self, plans: self.validating.get_or_init(plan) }
     }
 
     /// The check that gets the blame for the case that gave the nodes these `values`.
@@ -199,13 +221,13 @@ impl Program for Formula {
 #[cfg(feature = "cli")]
 struct LimitsPlan<'f> {
     formula: &'f Formula,
-    plans: Plans,
+    plans: &'f Plans,
 }
 
 #[cfg(feature = "cli")]
 impl Program for LimitsPlan<'_> {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
-        let mut machine = Machine::new(&self.plans, cpu);
+        let mut machine = Machine::new(self.plans, cpu);
         Box::new(move |cases, _| match machine.run(cases, &mut []) {
             true => Ok(()),
             false => Err(self.formula.first_rejection(cases, true)),

@@ -15,3 +15,5 @@ pub(super) const MAX_TEXT: usize = 4 << 20;
 /// Numbers and strings in one answer.
 pub(super) const MAX_TEXT_PARTS: usize = 256;
 pub(super) const MAX_ANSWER_LEN: usize = 64 << 10;
+/// The width in an f-string's format.
+pub(super) const MAX_FORMAT_WIDTH: usize = 200;

@@ -3,7 +3,6 @@
 //! [`lower`] turns a syntax tree into a [`graph`] of integer operations with their ranges, and
 //! [`plan`] makes instructions of that for each size of input.
 
-mod arithmetic;
 mod builtin;
 mod check;
 #[cfg(feature = "cli")]
@@ -14,12 +13,14 @@ mod kernel;
 mod limits;
 mod lower;
 mod plan;
+mod solution;
 #[cfg(test)]
 mod tests;
 mod text;
 mod widen;
 
 pub(crate) use builtin::BUILTINS;
-pub(crate) use formula::Formula;
+pub(crate) use formula::{Contents, Formula};
 pub use kernel::Kernel;
 pub(crate) use lower::Lowering;
+pub(crate) use solution::LaneSolution;

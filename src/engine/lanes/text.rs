@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::arithmetic::Binary;
 use super::graph::{Graph, Node};
 use super::limits::{MAX_ANSWER_LEN, MAX_STEPS, MAX_TEXT_PARTS};
 use crate::emit::{Part, Template};
+use crate::engine::arithmetic::Binary;
 use crate::lang::{CompileError, CompileResult, Span};
 use crate::padding::Padding;
 

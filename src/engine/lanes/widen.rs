@@ -1,7 +1,7 @@
 //! Which fields need 128 bits.
 
-use super::arithmetic::{Binary, Unary};
 use super::graph::{Graph, Node, Operation, Range};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::schema::{Schema, Width};
 
 /// The values that the parser lets through.

@@ -8,12 +8,13 @@ use std::mem::discriminant;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use super::check::{Rules, Verdict, check_command};
+use super::check::{Verdict, check_command};
 use super::generate::Generator;
 use super::runner::{Ending, Runner, scratch_file};
 use crate::error::Result;
 use crate::input::Input;
 use crate::output::write_block;
+use crate::problem::Rules;
 use crate::solver::Solver;
 use schedule::Schedule;
 
@@ -110,9 +111,7 @@ impl<'a> Stress<'a> {
         deadline: Instant,
     ) -> Result<Option<Counterexample>> {
         let suspect = match &failure.symptom {
-            Symptom::WrongAnswer(verdict) => {
-                verdict.first_wrong.as_ref().map(|wrong| wrong.number as usize - 1)
-            }
+            Symptom::WrongAnswer(verdict) => verdict.suspect(),
             _ => None,
         };
         let mut least = None;
@@ -128,7 +127,8 @@ impl<'a> Stress<'a> {
     fn attempt(&mut self, cases: Vec<Case>) -> Result<Option<Counterexample>> {
         let (text, mut file) = (self.generator.schema.input_of(&cases), scratch_file()?);
         write_block(&mut file, text.as_bytes())?;
-        let longest_output = (cases.len() * self.solver.problem.template.longest()) as u64;
+        let longest_output =
+            (cases.len() * self.solver.problem.solution()?.longest_answer().unwrap_or(0)) as u64;
         let run = self.runner.run(&file, longest_output + OUTPUT_SLACK)?;
         (self.runs, self.cases) = (self.runs + 1, self.cases + cases.len() as u64);
         let symptom = match run.ending {

@@ -1,61 +1,121 @@
 //! The syntax tree. Chains are flat, so that its depth is that of the brackets and blocks.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lang::Span;
-use crate::padding::{Align, Padding};
 
 #[derive(Debug)]
 pub struct Module {
     pub docstring: Option<String>,
-    pub body: Vec<Statement>,
+    /// The top level, as a function without parameters.
+    pub code: Function,
     /// Every name that is read anywhere.
-    pub names_read: HashSet<String>,
+    pub names_read: BTreeSet<String>,
+    /// Every name that follows a dot.
+    pub attributes: BTreeSet<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
-#[derive(Debug)]
+/// A `def`, a `lambda`, or the loops of a comprehension.
+#[derive(Debug, Default)]
 pub struct Function {
     pub name: Name,
-    pub parameters: Vec<Name>,
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub decorator: Option<Expression>,
     pub body: Vec<Statement>,
-    /// The names that it assigns anywhere, which hide outer ones everywhere in it.
-    pub locals: HashSet<String>,
+    pub scope: Scope,
+}
+
+/// What a function does with names.
+#[derive(Debug, Default)]
+pub struct Scope {
+    /// Those that it assigns, which hide outer ones everywhere in it, and at how many places.
+    pub locals: BTreeMap<String, usize>,
+    /// Those of outer scopes that it, or a function within it, reads or assigns.
+    pub free: BTreeSet<String>,
+    /// Those among them that are assigned.
+    pub nonlocal: BTreeSet<String>,
+    pub yields: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub kind: ParameterKind,
+    pub hint: Option<Span>,
+    pub default: Option<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    Plain,
+    /// `*rest`.
+    Rest,
+    KeywordOnly,
 }
 
 #[derive(Debug)]
 pub enum Statement {
     Assign(Vec<Target>, Expression),
-    Update(Name, Operator, Expression),
+    Update(Target, Operator, Expression),
+    Delete(Target),
     If {
         arms: Vec<(Expression, Vec<Statement>)>,
         otherwise: Vec<Statement>,
     },
+    For(Box<ForLoop>),
+    While {
+        test: Expression,
+        body: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    Break(Span),
+    Continue(Span),
     Return(Span, Option<Expression>),
+    Yield(Expression),
     Assert {
         test: Expression,
         message: Option<Expression>,
     },
-    Define(Function),
-    /// `math` itself, or one `member` of it.
+    Define(Box<Function>),
+    /// A module itself, or one `member` of it.
     Import {
+        module: Name,
         member: Option<Name>,
         binding: Name,
     },
     /// A name from a module that only type hints use.
     ImportType(Name),
+    /// The methods of a type, in the native engine's library.
+    Class {
+        name: Name,
+        base: Option<Name>,
+        body: Vec<Statement>,
+    },
     Evaluate(Expression),
+}
+
+#[derive(Debug)]
+pub struct ForLoop {
+    pub target: Target,
+    pub iterable: Expression,
+    pub body: Vec<Statement>,
+    pub otherwise: Vec<Statement>,
 }
 
 #[derive(Debug)]
 pub enum Target {
     Name(Name),
     Unpack(Vec<Target>, Span),
+    Starred(Box<Target>),
+    /// A container, and an index or a slice.
+    Item(Box<[Expression; 2]>, Span),
 }
 
 #[derive(Debug)]
@@ -67,10 +127,16 @@ pub struct Expression {
 #[derive(Debug)]
 pub enum Form {
     Integer(u128),
+    Float(f64),
     Bool(bool),
+    None,
     Text(Vec<Fragment>),
     Name(String),
     Sequence(Brackets, Vec<Expression>),
+    Set(Vec<Expression>),
+    Dict(Vec<[Expression; 2]>),
+    Comprehension(Box<Comprehension>),
+    Lambda(Box<Function>),
     Unary(Sign, Box<Expression>),
     Not(Box<Expression>),
     /// Applied from left to right.
@@ -85,7 +151,25 @@ pub enum Form {
     Call(Box<Call>),
     Attribute(Box<Expression>, Name),
     Index(Box<Expression>, Box<Expression>),
+    /// Only as an index.
+    Slice(Box<[Option<Expression>; 3]>),
+    /// Only among items or arguments.
+    Starred(Box<Expression>),
+    /// `name := value`.
+    Binding(Name, Box<Expression>),
 }
+
+/// As in CPython, a generator function that is called with the first clause's iterable.
+#[derive(Debug)]
+pub struct Comprehension {
+    /// `list`, `set` or `dict`; `None` for a generator expression.
+    pub collector: Option<&'static str>,
+    pub generator: Function,
+    pub iterable: Expression,
+}
+
+/// The parameter of a [`Comprehension`], which no file can spell.
+pub const FIRST_ITERABLE: &str = ".0";
 
 #[derive(Debug)]
 pub struct Call {
@@ -97,30 +181,18 @@ pub struct Call {
 #[derive(Debug)]
 pub enum Fragment {
     Literal(String),
-    Value(Expression, Option<Format>),
+    /// `{value!r:format}`.
+    Value {
+        value: Expression,
+        conversion: Option<Conversion>,
+        format: Vec<Fragment>,
+    },
 }
 
-/// What follows the colon in `{h:02}`.
-#[derive(Clone, Copy, Debug)]
-pub struct Format {
-    pub fill: Option<u8>,
-    pub align: Option<Align>,
-    pub zero: bool,
-    pub width: usize,
-    /// `d` or `s`.
-    pub kind: Option<u8>,
-}
-
-impl Format {
-    pub fn padding(self, is_number: bool) -> Padding {
-        let usual = match (is_number, self.zero) {
-            (true, true) => Align::AfterSign,
-            (true, false) => Align::Right,
-            (false, _) => Align::Left,
-        };
-        let fill = self.fill.unwrap_or(if self.zero { b'0' } else { b' ' });
-        Padding { width: self.width, fill, align: self.align.unwrap_or(usual) }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    Str,
+    Repr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +219,9 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
+    /// `//`.
     Divide,
+    TrueDivide,
     Modulo,
     Power,
     ShiftLeft,
@@ -155,6 +229,24 @@ pub enum Operator {
     And,
     Or,
     Xor,
+}
+
+impl Operator {
+    /// Each with its spelling, and how tightly it binds.
+    pub const ALL: [(Self, &str, u8); 12] = [
+        (Self::Or, "|", 0),
+        (Self::Xor, "^", 1),
+        (Self::And, "&", 2),
+        (Self::ShiftLeft, "<<", 3),
+        (Self::ShiftRight, ">>", 3),
+        (Self::Add, "+", 4),
+        (Self::Subtract, "-", 4),
+        (Self::Multiply, "*", 5),
+        (Self::Divide, "//", 5),
+        (Self::TrueDivide, "/", 5),
+        (Self::Modulo, "%", 5),
+        (Self::Power, "**", 6),
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,21 +259,70 @@ pub enum Relation {
     Unequal,
     In,
     NotIn,
+    Is,
+    IsNot,
+}
+
+impl Function {
+    pub fn parameter_names(&self) -> Vec<&str> {
+        self.parameters.iter().map(|parameter| &*parameter.name.text).collect()
+    }
+
+    /// The statements at its start that do nothing but `assert`.
+    pub fn opening_asserts(&self) -> &[Statement] {
+        &self.body[..self.body.iter().take_while(|statement| statement.only_asserts()).count()]
+    }
 }
 
 impl Statement {
     /// A part of it to point at.
     pub fn span(&self) -> Span {
         match self {
-            Self::Assign(_, part) | Self::Assert { test: part, .. } | Self::Evaluate(part) => {
-                part.span
-            }
-            Self::Update(name, ..)
-            | Self::Define(Function { name, .. })
+            Self::Assign(_, part)
+            | Self::Assert { test: part, .. }
+            | Self::While { test: part, .. }
+            | Self::Yield(part)
+            | Self::Evaluate(part) => part.span,
+            Self::Update(target, ..) | Self::Delete(target) => target.span(),
+            Self::Define(function) => function.name.span,
+            Self::Import { binding: name, .. }
             | Self::ImportType(name)
-            | Self::Import { binding: name, .. } => name.span,
+            | Self::Class { name, .. } => name.span,
             Self::If { arms, .. } => arms.first().map_or_else(Span::default, |(test, _)| test.span),
-            Self::Return(keyword, _) => *keyword,
+            Self::For(each) => each.target.span().to(each.iterable.span),
+            Self::Return(keyword, _) | Self::Break(keyword) | Self::Continue(keyword) => *keyword,
+        }
+    }
+
+    /// Whether it is an `assert`, a docstring, or a loop or branch with nothing else in it.
+    fn only_asserts(&self) -> bool {
+        let all = |block: &[Self]| block.iter().all(Self::only_asserts);
+        match self {
+            Self::Assert { .. } | Self::Evaluate(Expression { form: Form::Text(_), .. }) => true,
+            Self::If { arms, otherwise } => {
+                arms.iter().all(|(_, body)| all(body)) && all(otherwise)
+            }
+            Self::For(each) => all(&each.body) && all(&each.otherwise),
+            _ => false,
+        }
+    }
+}
+
+impl Target {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Name(name) => name.span,
+            Self::Unpack(_, span) | Self::Item(_, span) => *span,
+            Self::Starred(target) => target.span(),
+        }
+    }
+
+    pub fn for_each_name<'a>(&'a self, visit: &mut impl FnMut(&'a Name)) {
+        match self {
+            Self::Name(name) => visit(name),
+            Self::Unpack(targets, _) => targets.iter().for_each(|each| each.for_each_name(visit)),
+            Self::Starred(target) => target.for_each_name(visit),
+            Self::Item(..) => {}
         }
     }
 }
@@ -196,13 +337,41 @@ impl Expression {
         }
     }
 
-    /// Calls `visit` with every name that it reads, in order.
-    pub fn for_each_name<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
-        let children: Vec<&Self> = match &self.form {
-            Form::Name(name) => return visit(name),
-            Form::Integer(_) | Form::Bool(_) | Form::Text(_) => return,
-            Form::Sequence(_, items) | Form::Logic(_, items) => items.iter().collect(),
-            Form::Unary(_, inner) | Form::Not(inner) | Form::Attribute(inner, _) => vec![inner],
+    /// The operands of an `and`, or else itself.
+    pub fn conjuncts(&self) -> &[Self] {
+        match &self.form {
+            Form::Logic(Connective::And, operands) => operands,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn as_name(&self) -> Option<&str> {
+        if let Form::Name(name) = &self.form { Some(name) } else { None }
+    }
+
+    /// The text of a string without fields.
+    pub fn as_literal(&self) -> Option<&str> {
+        if let Form::Text(fragments) = &self.form { Fragment::literal(fragments) } else { None }
+    }
+
+    /// The function's name and the arguments, if it is a call without keywords such as `len(a)`.
+    pub fn as_call(&self) -> Option<(&str, &[Self])> {
+        let Form::Call(call) = &self.form else { return None };
+        call.keywords.is_empty().then_some((call.callee.as_name()?, &call.arguments))
+    }
+
+    /// The expressions directly within it and in its own scope, as they are written.
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.form {
+            Form::Sequence(_, items) | Form::Set(items) | Form::Logic(_, items) => {
+                items.iter().collect()
+            }
+            Form::Dict(entries) => entries.iter().flatten().collect(),
+            Form::Unary(_, inner)
+            | Form::Not(inner)
+            | Form::Attribute(inner, _)
+            | Form::Starred(inner)
+            | Form::Binding(_, inner) => vec![inner],
             Form::Arithmetic(first, rest) => {
                 [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect()
             }
@@ -214,8 +383,29 @@ impl Expression {
             }
             Form::Call(call) => [&call.callee].into_iter().chain(&call.arguments).collect(),
             Form::Index(sequence, index) => vec![sequence, index],
-        };
-        children.into_iter().for_each(|child| child.for_each_name(visit));
+            Form::Slice(parts) => parts.iter().flatten().collect(),
+            Form::Comprehension(comprehension) => vec![&comprehension.iterable],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Calls `visit` with every name that it reads in its own scope, in order.
+    pub fn for_each_name<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+        match self.as_name() {
+            Some(name) => visit(name),
+            None => self.children().into_iter().for_each(|child| child.for_each_name(visit)),
+        }
+    }
+}
+
+impl Fragment {
+    /// The text of `fragments`, if there is no field among them.
+    pub fn literal(fragments: &[Self]) -> Option<&str> {
+        match fragments {
+            [] => Some(""),
+            [Self::Literal(text)] => Some(text),
+            _ => None,
+        }
     }
 }
 

@@ -2,53 +2,98 @@
 
 use super::ast::{Brackets, Call, Connective, Expression, Form, Operator, Relation, Sign};
 use super::lexer::TokenKind;
+use super::number::number;
 use super::parser::SyntaxParser;
 use crate::lang::{CompileError, CompileResult, Span};
 
 /// A binary operator, and how tightly it binds.
 pub(super) fn operator(spelling: &str) -> Option<(Operator, u8)> {
-    Some(match spelling {
-        "|" => (Operator::Or, 0),
-        "^" => (Operator::Xor, 1),
-        "&" => (Operator::And, 2),
-        "<<" => (Operator::ShiftLeft, 3),
-        ">>" => (Operator::ShiftRight, 3),
-        "+" => (Operator::Add, 4),
-        "-" => (Operator::Subtract, 4),
-        "*" => (Operator::Multiply, 5),
-        "//" => (Operator::Divide, 5),
-        "%" => (Operator::Modulo, 5),
-        "**" => (Operator::Power, 6),
-        _ => return None,
-    })
+    let found = Operator::ALL.into_iter().find(|&(_, known, _)| known == spelling);
+    found.map(|(operator, _, binding)| (operator, binding))
 }
 
 impl SyntaxParser<'_> {
-    fn finish(&self, start: Span, form: Form) -> Expression {
+    pub(super) fn finish(&self, start: Span, form: Form) -> Expression {
         Expression { form, span: self.span_from(start) }
     }
 
     /// An expression, or a tuple without brackets.
     pub(super) fn expressions(&mut self) -> CompileResult<Expression> {
-        let (start, first) = (self.span(), self.expression()?);
+        self.tuple_of(Self::item)
+    }
+
+    /// What stands between `for` and `in`.
+    pub(super) fn loop_variables(&mut self) -> CompileResult<Expression> {
+        self.tuple_of(|parser| parser.starred_or(|parser| parser.arithmetic(0)))
+    }
+
+    fn tuple_of(
+        &mut self,
+        item: fn(&mut Self) -> CompileResult<Expression>,
+    ) -> CompileResult<Expression> {
+        let (start, first) = (self.span(), item(self)?);
+        self.rest_of_tuple(start, first, item)
+    }
+
+    pub(super) fn rest_of_tuple(
+        &mut self,
+        start: Span,
+        first: Expression,
+        item: fn(&mut Self) -> CompileResult<Expression>,
+    ) -> CompileResult<Expression> {
         if !self.at(",") {
-            return Ok(first);
+            return match first.form {
+                Form::Starred(_) => {
+                    Err(CompileError::new(first.span, "`*` needs a list or a tuple around it"))
+                }
+                _ => Ok(first),
+            };
         }
         let mut items = vec![first];
-        while self.eat(",") && !matches!(self.spelling(0), "" | "=" | ";" | ")" | "]") {
-            items.push(self.expression()?);
+        while self.eat(",") && !matches!(self.spelling(0), "" | "=" | ";" | ":" | ")" | "]" | "in")
+        {
+            items.push(item(self)?);
         }
         Ok(self.finish(start, Form::Sequence(Brackets::Tuple, items)))
     }
 
+    /// An item of a list, or an argument.
+    pub(super) fn item(&mut self) -> CompileResult<Expression> {
+        self.starred_or(Self::expression)
+    }
+
+    fn starred_or(
+        &mut self,
+        plain: fn(&mut Self) -> CompileResult<Expression>,
+    ) -> CompileResult<Expression> {
+        let start = self.span();
+        if !self.eat("*") {
+            return plain(self);
+        }
+        let items = plain(self)?;
+        Ok(self.finish(start, Form::Starred(items.into())))
+    }
+
     pub(super) fn expression(&mut self) -> CompileResult<Expression> {
         self.nested(|parser| {
+            if parser.at("lambda") {
+                return parser.lambda();
+            }
+            if parser.at_name() && parser.spelling(1) == ":=" {
+                let (name, _) = (parser.name()?, parser.advance());
+                let value = parser.expression()?;
+                return Ok(parser.finish(name.span, Form::Binding(name, value.into())));
+            }
             let (start, mut arms) = (parser.span(), Vec::new());
             let mut value = parser.logic(Connective::Or)?;
             while parser.eat("if") {
                 arms.push((parser.logic(Connective::Or)?, value));
                 parser.expect("else")?;
-                value = parser.logic(Connective::Or)?;
+                value = if parser.at("lambda") {
+                    parser.lambda()?
+                } else {
+                    parser.logic(Connective::Or)?
+                };
             }
             if arms.is_empty() {
                 return Ok(value);
@@ -57,7 +102,7 @@ impl SyntaxParser<'_> {
         })
     }
 
-    fn logic(&mut self, connective: Connective) -> CompileResult<Expression> {
+    pub(super) fn logic(&mut self, connective: Connective) -> CompileResult<Expression> {
         let (word, operand): (_, fn(&mut Self) -> _) = match connective {
             Connective::Or => ("or", |parser| parser.logic(Connective::And)),
             Connective::And => ("and", Self::negation),
@@ -100,9 +145,11 @@ impl SyntaxParser<'_> {
             ("!=", _) => Relation::Unequal,
             ("in", _) => Relation::In,
             ("not", "in") => Relation::NotIn,
+            ("is", "not") => Relation::IsNot,
+            ("is", _) => Relation::Is,
             _ => return None,
         };
-        self.next += if relation == Relation::NotIn { 2 } else { 1 };
+        self.next += if matches!(relation, Relation::NotIn | Relation::IsNot) { 2 } else { 1 };
         Some(relation)
     }
 
@@ -151,7 +198,9 @@ impl SyntaxParser<'_> {
             let form = if self.eat("(") {
                 self.call(value)?
             } else if self.eat(".") {
-                Form::Attribute(value.into(), self.name()?)
+                let name = self.name()?;
+                self.attributes.insert(name.text.clone());
+                Form::Attribute(value.into(), name)
             } else if self.eat("[") {
                 Form::Index(value.into(), self.index()?.into())
             } else {
@@ -164,23 +213,49 @@ impl SyntaxParser<'_> {
     }
 
     fn index(&mut self) -> CompileResult<Expression> {
-        let index = if self.at(":") { None } else { Some(self.expression()?) };
-        match index {
-            Some(index) if !self.at(":") => self.expect("]").map(|()| index),
-            _ => Err(CompileError::new(self.span(), "slices are not supported")
-                .hint("index one item at a time")),
-        }
+        let start = self.span();
+        let first = self.slice_part()?;
+        let index = match first {
+            Some(first) if !self.at(":") => self.rest_of_tuple(start, first, Self::item)?,
+            first => {
+                self.expect(":")?;
+                let stop = self.slice_part()?;
+                let step = if self.eat(":") { self.slice_part()? } else { None };
+                self.finish(start, Form::Slice(Box::new([first, stop, step])))
+            }
+        };
+        self.expect("]").map(|()| index)
+    }
+
+    fn slice_part(&mut self) -> CompileResult<Option<Expression>> {
+        if self.at(":") || self.at("]") { Ok(None) } else { self.expression().map(Some) }
     }
 
     fn call(&mut self, callee: Expression) -> CompileResult<Form> {
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         while !self.eat(")") {
+            if self.at("**") {
+                return Err(CompileError::new(self.span(), "`**` in a call is not supported")
+                    .hint("name each argument"));
+            }
             if !keywords.is_empty() || (self.at_name() && self.spelling(1) == "=") {
                 let name = self.name()?;
                 self.expect("=")?;
                 keywords.push((name, self.expression()?));
             } else {
-                arguments.push(self.expression()?);
+                let argument = self.item()?;
+                let is_generator = self.at("for") && arguments.is_empty();
+                arguments.push(if is_generator {
+                    self.comprehension(None, argument)?
+                } else {
+                    argument
+                });
+                if is_generator && !self.at(")") {
+                    return Err(CompileError::new(
+                        self.span(),
+                        "a generator expression needs brackets of its own here",
+                    ));
+                }
             }
             if !self.at(")") {
                 self.expect(",")?;
@@ -192,23 +267,15 @@ impl SyntaxParser<'_> {
     fn atom(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         let form = match (self.kind(), self.spelling(0)) {
-            (TokenKind::Number, spelling) => Form::Integer(integer(spelling, self.advance())?),
+            (TokenKind::Number, spelling) => number(spelling, self.advance())?,
             (TokenKind::String, _) => Form::Text(self.strings()?),
-            (_, truth @ ("True" | "False")) => {
+            (_, word @ ("True" | "False" | "None")) => {
                 self.advance();
-                Form::Bool(truth == "True")
+                if word == "None" { Form::None } else { Form::Bool(word == "True") }
             }
-            (_, "(") if self.spelling(1) != ")" => {
-                self.advance();
-                let inner = self.expressions()?;
-                self.expect(")")?;
-                inner.form
-            }
-            (_, "(") => self.items(Brackets::Tuple, ")")?,
-            (_, "[") => self.items(Brackets::List, "]")?,
-            (_, "*") => {
-                return Err(CompileError::new(start, "unpacking with `*` is not supported"));
-            }
+            (_, "(") => self.parenthesised()?,
+            (_, "[") => self.list()?,
+            (_, "{") => self.set_or_dict()?,
             _ if self.at_name() => {
                 let name = self.name()?.text;
                 self.names_read.insert(name.clone());
@@ -217,53 +284,5 @@ impl SyntaxParser<'_> {
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.finish(start, form))
-    }
-
-    fn items(&mut self, brackets: Brackets, closer: &str) -> CompileResult<Form> {
-        self.advance();
-        let mut items = Vec::new();
-        while !self.eat(closer) {
-            items.push(self.expression()?);
-            if !self.at(closer) {
-                self.expect(",")?;
-            }
-        }
-        Ok(Form::Sequence(brackets, items))
-    }
-}
-
-fn integer(spelling: &str, span: Span) -> CompileResult<u128> {
-    let lower = spelling.to_ascii_lowercase();
-    let (radix, grouped) = match lower.split_at_checked(2) {
-        Some(("0x", digits)) => (16, digits),
-        Some(("0o", digits)) => (8, digits),
-        Some(("0b", digits)) => (2, digits),
-        _ => (10, &*lower),
-    };
-    let digits = grouped.replace('_', "");
-    if radix == 10
-        && (digits.contains('.') || digits.trim_matches(|c: char| c.is_ascii_digit()) == "e")
-    {
-        let hint = match digits.split_once('e') {
-            Some(("1", power)) if !power.is_empty() => format!("write `10**{power}`"),
-            Some((factor, power)) if !factor.contains('.') && !power.is_empty() => {
-                format!("write `{factor} * 10**{power}`")
-            }
-            _ => "keep to integers: `//` divides, and `math.isqrt` takes a square root".into(),
-        };
-        return Err(CompileError::new(span, "floats are not supported").hint(hint));
-    }
-    let is_well_formed = !digits.is_empty()
-        && digits.chars().all(|digit| digit.is_digit(radix))
-        && !(grouped.ends_with('_') || grouped.contains("__"));
-    if !is_well_formed {
-        return Err(CompileError::new(span, "this is not an integer"));
-    }
-    match u128::from_str_radix(&digits, radix) {
-        Ok(1..) if radix == 10 && digits.starts_with('0') => {
-            Err(CompileError::new(span, "an integer cannot start with 0"))
-        }
-        Ok(value) => Ok(value),
-        Err(_) => Err(CompileError::new(span, "this integer does not fit in 128 bits")),
     }
 }

@@ -149,7 +149,7 @@ impl<'a> Lexer<'a> {
             let length = self.string_length(word)?;
             self.push(TokenKind::String, length);
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
-            self.push(TokenKind::Number, self.length_while(|c| c == '.' || is_word_character(c)));
+            self.push(TokenKind::Number, self.number_length());
         } else if word > 0 {
             self.push(TokenKind::Word, word);
         } else if let Some(symbol) =
@@ -170,6 +170,23 @@ impl<'a> Lexer<'a> {
             });
         }
         Ok(())
+    }
+
+    /// Takes in any letters that follow, but a keyword as in `1if a else 2`.
+    fn number_length(&self) -> usize {
+        let rest = self.rest().as_bytes();
+        let is_hexadecimal = matches!(rest, [b'0', b'x' | b'X', ..]);
+        let belongs = |&at: &usize| match rest[at] {
+            b'+' | b'-' => !is_hexadecimal && matches!(rest[at - 1], b'e' | b'E'),
+            _ if ["if", "in", "else", "and", "or", "for"]
+                .iter()
+                .any(|word| rest[at..].starts_with(word.as_bytes())) =>
+            {
+                is_hexadecimal && rest[at].is_ascii_hexdigit()
+            }
+            byte => matches!(byte, b'.' | b'_') || byte.is_ascii_alphanumeric(),
+        };
+        (0..rest.len()).take_while(belongs).count()
     }
 
     fn match_bracket(&mut self, symbol: &str) -> CompileResult<()> {

@@ -1,11 +1,12 @@
 //! A cursor over tokens, and the refusals that statements and expressions share.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::ast::Name;
 use super::lexer::{Token, TokenKind};
+use super::scope::Declarations;
 use crate::lang::limits::{MAX_NAME_LEN, MAX_NESTING};
-use crate::lang::{CompileError, CompileResult, Span};
+use crate::lang::{CompileError, CompileResult, Span, USE_A_REFERENCE};
 use crate::wording::quote;
 
 const KEYWORDS: &[&str] = &[
@@ -21,14 +22,30 @@ pub(super) struct SyntaxParser<'a> {
     pub tokens: Vec<Token>,
     pub next: usize,
     pub depth: usize,
-    pub names_read: HashSet<String>,
+    pub names_read: BTreeSet<String>,
+    pub attributes: BTreeSet<String>,
     /// Of each function that is being read.
-    pub locals: Vec<HashSet<String>>,
+    pub declarations: Vec<Declarations>,
+    /// How many loops of the innermost function are open.
+    pub open_loops: usize,
+    /// Whether this is the native engine's library, which also has `class` and `yield`.
+    pub is_library: bool,
 }
 
 impl<'a> SyntaxParser<'a> {
     pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
-        Self { text, tokens, next: 0, depth: 0, names_read: HashSet::new(), locals: Vec::new() }
+        let (names_read, attributes, declarations) = Default::default();
+        Self {
+            text,
+            tokens,
+            next: 0,
+            depth: 0,
+            names_read,
+            attributes,
+            declarations,
+            open_loops: 0,
+            is_library: false,
+        }
     }
 
     pub fn token(&self, ahead: usize) -> Token {
@@ -119,7 +136,8 @@ impl<'a> SyntaxParser<'a> {
     /// The error of finding the next token in place of `expected`.
     pub fn unexpected(&self, expected: &str) -> Box<CompileError> {
         if let Some((what, hint)) = unsupported(self.spelling(0)) {
-            return CompileError::new(self.span(), format!("{what} not supported")).hint(hint);
+            return CompileError::new(self.span(), format!("{what} not supported"))
+                .hint(format!("{hint}; {USE_A_REFERENCE}"));
         }
         let found = match self.kind() {
             TokenKind::Newline | TokenKind::Dedent | TokenKind::End => "the end of the line".into(),
@@ -139,25 +157,13 @@ impl<'a> SyntaxParser<'a> {
 /// The Python that a token belongs to, if problem files lack it, and what to write instead.
 fn unsupported(spelling: &str) -> Option<(&'static str, &'static str)> {
     Some(match spelling {
-        "for" | "while" | "break" | "continue" => (
-            "loops are",
-            "an answer must be a closed formula; code that reads input belongs in the `__main__` block",
-        ),
-        "/" | "/=" => ("`/` gives a float, and floats are", "write `//` to divide and round down"),
-        "lambda" => ("`lambda` is", "define a helper with `def`"),
-        "try" | "except" | "finally" | "raise" => {
-            ("exceptions are", "rule a case out with `assert`")
-        }
-        "global" | "nonlocal" => ("changing an outer variable is", "return the new value"),
-        "class" => ("classes are", "use functions and tuples"),
+        "try" | "except" | "finally" => ("`try` is", "test for the condition with `if`"),
+        "raise" => ("`raise` is", "rule a case out with `assert`"),
+        "global" => ("`global` is", "define the function inside `solve`, and use `nonlocal`"),
+        "class" => ("classes are", "use functions, tuples and lists"),
         "with" => ("`with` is", "casemill does the reading and writing"),
-        "del" => ("`del` is", "leave it out"),
-        "yield" | "async" | "await" => ("generators and coroutines are", "use `return`"),
-        "is" => ("`is` is", "write `==` or `!=`"),
-        "None" => ("`None` is", "an answer is an integer, a string or a tuple of them"),
-        ":=" => ("`:=` is", "assign on a line of its own"),
-        "{" => ("sets and dictionaries are", "use a tuple or a list"),
-        "@" | "@=" => ("`@` is", "leave decorators out"),
+        "yield" => ("`yield` is", "build a list and return it"),
+        "async" | "await" => ("coroutines are", "use a plain `def`"),
         _ => return None,
     })
 }

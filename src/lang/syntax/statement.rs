@@ -1,14 +1,27 @@
 //! Statements.
 
-use super::ast::{Expression, Form, Fragment, Function, Module, Name, Statement, Target};
+use super::ast::{Expression, ForLoop, Form, Function, Module, Name, Statement, Target};
 use super::coding::check_coding;
 use super::expression::operator;
-use super::lexer::{TokenKind, tokenize_module};
+use super::lexer::{TokenKind, tokenize_expression, tokenize_module};
 use super::parser::SyntaxParser;
-use crate::lang::{CompileError, CompileResult};
+use super::scope::{Declarations, analyse};
+use crate::lang::{CompileError, CompileResult, USE_A_REFERENCE};
 
 /// Modules that only type hints use.
 const IGNORED_MODULES: [&str; 2] = ["typing", "__future__"];
+pub const MODULES: [&str; 10] = [
+    "bisect",
+    "casemill",
+    "collections",
+    "functools",
+    "heapq",
+    "itertools",
+    "math",
+    "random",
+    "re",
+    "string",
+];
 
 pub fn parse_module(text: &str) -> CompileResult<Module> {
     if let Some(at) = text.find('\0') {
@@ -17,28 +30,43 @@ pub fn parse_module(text: &str) -> CompileResult<Module> {
     }
     let tokens = tokenize_module(text)?;
     check_coding(text, &tokens)?;
-    let mut parser = SyntaxParser::new(text, tokens);
-    let mut body = Vec::new();
-    while parser.kind() != TokenKind::End {
-        if parser.at_main_block() {
-            parser.skip_main_block()?;
-        } else {
-            parser.statement(&mut body)?;
-        }
+    SyntaxParser::new(text, tokens).module()
+}
+
+/// Reads a file of the native engine's library.
+#[cfg(feature = "native")]
+pub fn parse_library(text: &str) -> CompileResult<Module> {
+    SyntaxParser { is_library: true, ..SyntaxParser::new(text, tokenize_module(text)?) }.module()
+}
+
+/// Reads the expression at `range` of `text`, such as a setting holds in a string.
+pub fn parse_expression(text: &str, range: std::ops::Range<usize>) -> CompileResult<Expression> {
+    let mut parser = SyntaxParser::new(text, tokenize_expression(text, range)?);
+    let expression = parser.expression()?;
+    match parser.kind() {
+        TokenKind::End => Ok(expression),
+        _ => Err(parser.unexpected("the end of the expression")),
     }
-    let docstring = match body.first() {
-        Some(Statement::Evaluate(Expression { form: Form::Text(fragments), .. })) => {
-            match &fragments[..] {
-                [Fragment::Literal(text)] => Some(text.clone()),
-                _ => None,
-            }
-        }
-        _ => None,
-    };
-    Ok(Module { docstring, body, names_read: parser.names_read })
 }
 
 impl SyntaxParser<'_> {
+    fn module(mut self) -> CompileResult<Module> {
+        let mut code = Function::default();
+        while self.kind() != TokenKind::End {
+            if self.at_main_block() {
+                self.skip_main_block()?;
+            } else {
+                self.statement(&mut code.body)?;
+            }
+        }
+        code.scope = analyse(&code, Declarations::default(), false);
+        let docstring = match code.body.first() {
+            Some(Statement::Evaluate(first)) => first.as_literal().map(String::from),
+            _ => None,
+        };
+        Ok(Module { docstring, code, names_read: self.names_read, attributes: self.attributes })
+    }
+
     pub(super) fn at_main_block(&self) -> bool {
         let is_main = |spelling| matches!(spelling, "\"__main__\"" | "'__main__'");
         matches!([0, 1, 2, 3, 4].map(|ahead| self.spelling(ahead)),
@@ -66,7 +94,10 @@ impl SyntaxParser<'_> {
     fn statement(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
         match self.spelling(0) {
             "if" => block.push(self.if_statement()?),
-            "def" => block.push(self.definition()?),
+            "def" | "@" => block.push(self.definition()?),
+            "for" => block.push(self.for_loop()?),
+            "while" => block.push(self.while_loop()?),
+            "class" if self.is_library => block.push(self.class()?),
             "match" if self.line_ends_in_colon() => {
                 return Err(CompileError::new(self.span(), "`match` is not supported")
                     .hint("write `if` and `elif`"));
@@ -83,7 +114,7 @@ impl SyntaxParser<'_> {
     }
 
     /// What follows a colon.
-    fn block(&mut self) -> CompileResult<Vec<Statement>> {
+    pub(super) fn block(&mut self) -> CompileResult<Vec<Statement>> {
         self.expect(":")?;
         let mut block = Vec::new();
         if !self.eat_kind(TokenKind::Newline) {
@@ -110,84 +141,42 @@ impl SyntaxParser<'_> {
         Ok(Statement::If { arms, otherwise })
     }
 
-    fn definition(&mut self) -> CompileResult<Statement> {
+    fn for_loop(&mut self) -> CompileResult<Statement> {
+        let (target, iterable) = (self.loop_target()?, self.expressions()?);
+        let [body, otherwise] = self.loop_blocks()?;
+        Ok(Statement::For(Box::new(ForLoop { target, iterable, body, otherwise })))
+    }
+
+    /// From `for` to `in`.
+    pub(super) fn loop_target(&mut self) -> CompileResult<Target> {
+        self.expect("for")?;
+        let variables = self.loop_variables()?;
+        self.expect("in")?;
+        target(variables)
+    }
+
+    fn while_loop(&mut self) -> CompileResult<Statement> {
         self.advance();
-        let name = self.binding()?;
-        self.expect("(")?;
-        self.locals.push(Default::default());
-        let mut parameters: Vec<Name> = Vec::new();
-        while !self.eat(")") {
-            if self.at("*") || self.at("**") || self.at("/") {
-                return Err(CompileError::new(self.span(), "only plain parameters are supported"));
-            }
-            if self.locals.last().is_some_and(|locals| locals.contains(self.spelling(0))) {
-                return Err(CompileError::new(self.span(), "two parameters have this name"));
-            }
-            parameters.push(self.binding()?);
-            if self.eat(":") {
-                self.skip_type_hint()?;
-            }
-            if self.at("=") {
-                let error = CompileError::new(self.span(), "default parameters are not supported");
-                return Err(error.hint("pass the value in each call, or make it a constant"));
-            }
-            if !self.at(")") {
-                self.expect(",")?;
-            }
-        }
-        if self.eat("->") {
-            self.skip_type_hint()?;
-        }
+        let test = self.expression()?;
+        let [body, otherwise] = self.loop_blocks()?;
+        Ok(Statement::While { test, body, otherwise })
+    }
+
+    fn loop_blocks(&mut self) -> CompileResult<[Vec<Statement>; 2]> {
+        self.open_loops += 1;
         let body = self.block()?;
-        let locals = self.locals.pop().unwrap_or_default();
-        Ok(Statement::Define(Function { name, parameters, body, locals }))
+        self.open_loops -= 1;
+        Ok([body, if self.eat("else") { self.block()? } else { Vec::new() }])
     }
 
-    /// Reads only what a type can be, or a slip such as `els: return 0` would pass for a hint.
-    fn skip_type_hint(&mut self) -> CompileResult<()> {
-        loop {
-            match (self.kind(), self.spelling(0)) {
-                (_, "[") => self.skip_type_hints("]")?,
-                (_, "(") => self.skip_type_hints(")")?,
-                (_, "-") if self.token(1).kind == TokenKind::Number => self.next += 2,
-                (TokenKind::String | TokenKind::Number, _)
-                | (_, "None" | "True" | "False" | "...") => self.next += 1,
-                _ if self.at_name() => self.next += 1,
-                _ => return Err(self.unexpected("a type")),
-            }
-            while self.eat(".") {
-                self.name()?;
-            }
-            if self.at("[") {
-                self.skip_type_hints("]")?;
-            }
-            if !self.eat("|") {
-                return Ok(());
-            }
-        }
-    }
-
-    fn skip_type_hints(&mut self, closer: &str) -> CompileResult<()> {
+    fn class(&mut self) -> CompileResult<Statement> {
         self.advance();
-        while !self.eat(closer) {
-            self.nested(Self::skip_type_hint)?;
-            if !self.at(closer) {
-                self.expect(",")?;
-            }
+        let (name, mut base) = (self.name()?, None);
+        if self.eat("(") {
+            base = Some(self.name()?);
+            self.expect(")")?;
         }
-        Ok(())
-    }
-
-    /// A name that is being given a value.
-    fn binding(&mut self) -> CompileResult<Name> {
-        self.name().map(|name| self.bind(name))
-    }
-
-    fn bind(&mut self, name: Name) -> Name {
-        if let Some(locals) = self.locals.last_mut() {
-            locals.insert(name.text.clone());
-        }
-        name
+        Ok(Statement::Class { name, base, body: self.block()? })
     }
 
     fn simple_statements(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
@@ -204,37 +193,69 @@ impl SyntaxParser<'_> {
     }
 
     fn simple_statement(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
-        if self.at("return") && self.locals.is_empty() {
-            return Err(CompileError::new(self.span(), "this `return` is outside any function"));
-        }
-        if self.at("return") {
-            let keyword = self.advance();
-            let is_bare = self.kind() == TokenKind::Newline || self.at(";");
-            block.push(Statement::Return(
-                keyword,
-                if is_bare { None } else { Some(self.expressions()?) },
-            ));
-        } else if self.eat("assert") {
-            let test = self.expression()?;
-            if matches!(&test.form, Form::Sequence(_, items) if !items.is_empty()) {
-                let error = CompileError::new(test.span, "this `assert` can never fail");
-                return Err(error.hint("remove the brackets around the condition and its message"));
+        let (keyword, span) = (self.spelling(0), self.span());
+        let outside =
+            |what| Err(CompileError::new(span, format!("this `{keyword}` is outside any {what}")));
+        match keyword {
+            "return" | "nonlocal" if self.declarations.is_empty() => return outside("function"),
+            "break" | "continue" if self.open_loops == 0 => return outside("loop"),
+            "return" => {
+                self.advance();
+                let is_bare = self.kind() == TokenKind::Newline || self.at(";");
+                block.push(Statement::Return(
+                    span,
+                    if is_bare { None } else { Some(self.expressions()?) },
+                ));
             }
-            let message = if self.eat(",") { Some(self.expression()?) } else { None };
-            if let Some(message) = message.as_ref().filter(|message| message.is_comparison()) {
-                let error = CompileError::new(
-                    message.span,
-                    "this is only the message of the `assert`, and is not checked",
-                );
-                return Err(error.hint("write each condition in full, and join them with `and`"));
+            "yield" if self.is_library => {
+                self.advance();
+                block.push(Statement::Yield(self.expressions()?));
             }
-            block.push(Statement::Assert { test, message });
-        } else if self.at("import") || self.at("from") {
-            self.import(block)?;
-        } else if !self.eat("pass") {
-            block.extend(self.assignment()?);
+            "del" => {
+                self.advance();
+                block.push(Statement::Delete(target(self.expressions()?)?));
+            }
+            "break" => block.push(Statement::Break(self.advance())),
+            "continue" => block.push(Statement::Continue(self.advance())),
+            "nonlocal" => self.nonlocal()?,
+            "assert" => block.push(self.assert()?),
+            "import" | "from" => self.import(block)?,
+            "pass" => _ = self.advance(),
+            _ => block.extend(self.assignment()?),
         }
         Ok(())
+    }
+
+    fn nonlocal(&mut self) -> CompileResult<()> {
+        if self.declarations.len() < 2 {
+            return Err(CompileError::new(
+                self.span(),
+                "`nonlocal` needs a function around this one",
+            ));
+        }
+        while self.eat("nonlocal") || self.eat(",") {
+            let name = self.name()?.text;
+            self.declarations.last_mut().map(|declared| declared.nonlocal.insert(name));
+        }
+        Ok(())
+    }
+
+    fn assert(&mut self) -> CompileResult<Statement> {
+        self.advance();
+        let test = self.expression()?;
+        if matches!(&test.form, Form::Sequence(_, items) if !items.is_empty()) {
+            let error = CompileError::new(test.span, "this `assert` can never fail");
+            return Err(error.hint("remove the brackets around the condition and its message"));
+        }
+        let message = if self.eat(",") { Some(self.expression()?) } else { None };
+        if let Some(message) = message.as_ref().filter(|message| message.is_comparison()) {
+            let error = CompileError::new(
+                message.span,
+                "this is only the message of the `assert`, and is not checked",
+            );
+            return Err(error.hint("write each condition in full, and join them with `and`"));
+        }
+        Ok(Statement::Assert { test, message })
     }
 
     fn import(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
@@ -243,22 +264,19 @@ impl SyntaxParser<'_> {
         let bracketed = self.eat("(");
         loop {
             if self.at("*") {
-                let error = CompileError::new(
-                    self.span(),
-                    "`import *` is not supported: math's `pow` gives a float",
-                );
+                let error = CompileError::new(self.span(), "`import *` is not supported");
                 return Err(error.hint("name the functions, as in `from math import gcd, isqrt`"));
             }
             let name = if from_module.is_some() { self.name()? } else { self.module_name()? };
-            let binding = if self.eat("as") { self.binding()? } else { self.bind(name.clone()) };
-            if from_module.as_ref().unwrap_or(&name).text == "math" {
-                block.push(Statement::Import {
-                    member: from_module.is_some().then_some(name),
-                    binding,
-                });
-            } else {
-                block.push(Statement::ImportType(binding));
-            }
+            let binding = if self.eat("as") { self.name()? } else { name.clone() };
+            let (module, member) = match &from_module {
+                Some(module) => (module.clone(), Some(name)),
+                None => (name, None),
+            };
+            block.push(match IGNORED_MODULES.contains(&&*module.text) {
+                true => Statement::ImportType(binding),
+                false => Statement::Import { module, member, binding },
+            });
             if !self.eat(",") || self.at(")") {
                 return if bracketed { self.expect(")") } else { Ok(()) };
             }
@@ -266,71 +284,83 @@ impl SyntaxParser<'_> {
     }
 
     fn module_name(&mut self) -> CompileResult<Name> {
+        if self.is_library && self.eat(".") && self.at("import") {
+            return Ok(Name::default());
+        }
         let name = self.name()?;
-        if name.text == "math" || IGNORED_MODULES.contains(&&*name.text) {
+        if self.is_library
+            || MODULES.iter().chain(&IGNORED_MODULES).any(|&known| known == name.text)
+        {
             return Ok(name);
         }
-        let error = CompileError::new(
-            name.span,
-            format!("only `math` can be imported, not `{}`", name.text),
-        );
-        Err(error
-            .hint("casemill does the I/O; other code can go under `if __name__ == \"__main__\":`"))
+        let error =
+            CompileError::new(name.span, format!("the module `{}` is not supported", name.text));
+        Err(error.hint(match &*name.text {
+            "sys" => "casemill does the I/O, and allows deep recursion without being asked".into(),
+            _ => format!("there are {}; {USE_A_REFERENCE}", MODULES.join(", ")),
+        }))
     }
 
     /// An assignment of any kind or an expression; `None` for a bare type hint.
     fn assignment(&mut self) -> CompileResult<Option<Statement>> {
         let mut targets = Vec::new();
         if self.at_name() && self.spelling(1) == ":" {
-            targets.push(Target::Name(self.binding()?));
-            self.advance();
+            let (name, _) = (self.name()?, self.advance());
             self.skip_type_hint()?;
             if !self.eat("=") {
+                self.declarations
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|declared| declared.hinted.push(name.text.clone()));
                 return Ok(None);
             }
+            targets.push(Target::Name(name));
         }
         loop {
             // A name that is only assigned is not read.
             if self.at_name() && self.spelling(1) == "=" {
-                targets.push(Target::Name(self.binding()?));
+                targets.push(Target::Name(self.name()?));
                 self.advance();
                 continue;
             }
             let value = self.expressions()?;
             if self.eat("=") {
-                targets.push(self.target(value)?);
+                targets.push(target(value)?);
             } else if !targets.is_empty() {
                 return Ok(Some(Statement::Assign(targets, value)));
             } else if let Some((operator, _)) =
                 self.spelling(0).strip_suffix('=').and_then(operator)
             {
                 self.advance();
-                return match self.target(value)? {
-                    Target::Name(name) => {
-                        Ok(Some(Statement::Update(name, operator, self.expressions()?)))
-                    }
+                return match target(value)? {
                     Target::Unpack(_, span) => {
-                        Err(CompileError::new(span, "only a name can be updated"))
+                        Err(CompileError::new(span, "only a name or an item can be updated"))
                     }
+                    target => Ok(Some(Statement::Update(target, operator, self.expressions()?))),
                 };
+            } else if value.is_comparison() {
+                let error = CompileError::new(value.span, "this condition has no effect");
+                return Err(error.hint("put `assert` before it"));
             } else {
-                if value.is_comparison() {
-                    let error = CompileError::new(value.span, "this condition has no effect");
-                    return Err(error.hint("put `assert` before it"));
-                }
                 return Ok(Some(Statement::Evaluate(value)));
             }
         }
     }
+}
 
-    fn target(&mut self, Expression { form, span }: Expression) -> CompileResult<Target> {
-        match form {
-            Form::Name(text) => Ok(Target::Name(self.bind(Name { text, span }))),
-            Form::Sequence(_, items) => {
-                let targets = items.into_iter().map(|item| self.target(item));
-                Ok(Target::Unpack(targets.collect::<CompileResult<_>>()?, span))
+fn target(Expression { form, span }: Expression) -> CompileResult<Target> {
+    match form {
+        Form::Name(text) => Ok(Target::Name(Name { text, span })),
+        Form::Index(container, index) => Ok(Target::Item(Box::new([*container, *index]), span)),
+        Form::Starred(inner) => Ok(Target::Starred(target(*inner)?.into())),
+        Form::Sequence(_, items) => {
+            if items.iter().filter(|item| matches!(item.form, Form::Starred(_))).count() > 1 {
+                return Err(CompileError::new(span, "only one target can have a `*`"));
             }
-            _ => Err(CompileError::new(span, "only names and tuples of names can be assigned to")),
+            Ok(Target::Unpack(items.into_iter().map(target).collect::<CompileResult<_>>()?, span))
+        }
+        _ => {
+            Err(CompileError::new(span, "only names, items and tuples of them can be assigned to"))
         }
     }
 }

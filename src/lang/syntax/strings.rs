@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use super::ast::{Format, Fragment};
+use super::ast::{Conversion, Fragment};
 use super::lexer::{TokenKind, quotes_length, tokenize_expression};
 use super::parser::SyntaxParser;
-use crate::lang::limits::MAX_FORMAT_WIDTH;
 use crate::lang::{CompileError, CompileResult};
-use crate::padding::Align;
 
 impl SyntaxParser<'_> {
     /// Adjacent literals, which make one string.
@@ -58,7 +56,6 @@ impl SyntaxParser<'_> {
                 .hint("double it to print it")
         };
         let end = expression_end(text).filter(|_| text.starts_with('{')).ok_or_else(unmatched)?;
-        let close = end + text[end..].find('}').ok_or_else(unmatched)?;
 
         let mut inner =
             SyntaxParser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
@@ -71,18 +68,33 @@ impl SyntaxParser<'_> {
             ));
         }
         self.names_read.extend(inner.names_read);
+        self.attributes.extend(inner.attributes);
 
-        let format = match &text[end..close] {
-            "" | ":" => None,
-            specification => Some(format(specification).ok_or_else(|| {
-                let span = (start + end..start + close).into();
-                CompileError::new(span, "this format is not supported").hint(format!(
-                    "a format is a fill, an alignment and a width up to {MAX_FORMAT_WIDTH}, \
-                     as in `:02` or `:>5`"
-                ))
-            })?),
+        let (conversion, mut at) = match text.as_bytes()[end..] {
+            [b'!', b's', ..] => (Some(Conversion::Str), end + 2),
+            [b'!', b'r', ..] => (Some(Conversion::Repr), end + 2),
+            _ => (None, end),
         };
-        Ok((Fragment::Value(value, format), close + 1))
+        let mut format = Vec::new();
+        at += usize::from(text[at..].starts_with(':'));
+        loop {
+            let len = text[at..].find(['{', '}']).ok_or_else(unmatched)?;
+            let literal = &text[at..at + len];
+            if literal.contains('\\') || (len > 0 && !text[end..at].contains(':')) {
+                return Err(CompileError::new(
+                    (start + at..start + at + len).into(),
+                    "this format is not supported",
+                ));
+            }
+            format.extend((len > 0).then(|| Fragment::Literal(literal.into())));
+            at += len;
+            if text[at..].starts_with('}') {
+                return Ok((Fragment::Value { value, conversion, format }, at + 1));
+            }
+            let (field, len) = self.nested(|parser| parser.field(start + at..range.end))?;
+            format.push(field);
+            at += len;
+        }
     }
 }
 
@@ -103,36 +115,6 @@ fn expression_end(field: &str) -> Option<usize> {
         }
     }
     None
-}
-
-fn format(specification: &str) -> Option<Format> {
-    let alignment = |byte: &u8| match byte {
-        b'<' => Some(Align::Left),
-        b'^' => Some(Align::Centre),
-        b'>' => Some(Align::Right),
-        b'=' => Some(Align::AfterSign),
-        _ => None,
-    };
-    let rest = specification
-        .strip_prefix(':')
-        .filter(|rest| rest.is_ascii() && !rest.contains(['{', '\\']))?;
-    let (fill, align, rest) = match rest.as_bytes() {
-        [fill, align, ..] if alignment(align).is_some() => {
-            (Some(*fill), alignment(align), &rest[2..])
-        }
-        [align, ..] if alignment(align).is_some() => (None, alignment(align), &rest[1..]),
-        _ => (None, None, rest),
-    };
-    let digits = rest.strip_suffix(['d', 's']).unwrap_or(rest);
-    let width = if digits.is_empty() { 0 } else { digits.parse().ok()? };
-    let (zero, kind) = (digits.starts_with('0'), rest.as_bytes().get(digits.len()).copied());
-    (width <= MAX_FORMAT_WIDTH && !digits.starts_with('+')).then_some(Format {
-        fill,
-        align,
-        zero,
-        width,
-        kind,
-    })
 }
 
 /// Appends what the escape at the start of `text` stands for, and returns its length.

@@ -25,7 +25,7 @@ pub(crate) fn refuse_whole_program(text: &str) -> Option<Box<CompileError>> {
             let message = "this is a whole program that reads its input, but a problem file describes one case";
             return Some(CompileError::new(parser.span(), message).hint(
                 "casemill does the reading: write `def solve(n, m):`, with a parameter for each value \
-                 of a case, and `return` the answer",
+                 of a case, and `return` the answer; to get answers from the program as it is, use --reference",
             ));
         }
         parser.advance();

@@ -3,7 +3,7 @@
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::{AsFd, IntoRawFd};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -70,4 +70,22 @@ pub(crate) fn close(file: File) -> io::Result<()> {
     }
     let error = io::Error::last_os_error();
     if error.kind() == io::ErrorKind::Interrupted { Ok(()) } else { Err(error) }
+}
+
+/// A command that is busy with a long case would not notice that its reader has gone.
+pub(crate) fn end_when_stdout_is_closed() {
+    let is_pipe = |about: Metadata| about.file_type().is_fifo();
+    let Some(pipe) = standard_output().ok().filter(|file| file.metadata().is_ok_and(is_pipe))
+    else {
+        return;
+    };
+    _ = std::thread::Builder::new().spawn(move || {
+        let mut watched = [PollFd::new(&pipe, PollFlags::empty())];
+        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+        if watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP) {
+            // An error that is about to be reported goes first.
+            std::thread::sleep(Duration::from_millis(50));
+            std::process::exit(0);
+        }
+    });
 }

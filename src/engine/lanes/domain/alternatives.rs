@@ -2,7 +2,7 @@
 
 use super::recipe::{Recipe, RecipeError};
 use super::strategy::{DrawContext, Strategy};
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Graph, Node, Operation, Range};
 use crate::rng::Rng;
 

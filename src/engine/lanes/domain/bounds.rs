@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{End, Graph, Node, Operation, Range};
 
 /// How far to look into expressions and into alternatives.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::Domain;
 use crate::arch::Cpu;
-use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::check::Branch;
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::engine::lanes::plan::{Machine, Plans};

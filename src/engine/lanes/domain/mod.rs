@@ -15,10 +15,10 @@ mod strategy;
 use std::collections::BTreeSet;
 
 use super::Formula;
-use super::arithmetic::Binary;
 use super::check::Check;
 use super::graph::{Graph, Node, Operation, Range};
 use super::plan::Plans;
+use crate::engine::arithmetic::Binary;
 use crate::error::{Error, Result};
 use crate::schema::{Field, Magnitude};
 use alternatives::recipes;
@@ -177,7 +177,7 @@ fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
     ))
 }
 
-fn too_narrow(Field { name, wide }: &Field) -> Error {
+fn too_narrow(Field { name, wide, .. }: &Field) -> Error {
     Error::usage(match wide {
         true => {
             format!("the bounds of `{name}` are beyond 128 bits; tighten them, or give gen a --max")

@@ -1,7 +1,7 @@
 //! What conditions say of a field besides its bounds: a list of values, a remainder, a formula.
 
 use super::bounds::field_of;
-use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::{Graph, Node, Operation};
 
 /// Of the terms of a sum, so many are looked at.

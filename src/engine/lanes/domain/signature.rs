@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Domain;
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 
 /// A signature holds so many of the formula's decisions of each sort.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Graph, Node, Operation};
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 
 /// Any more parts of one condition stay joined, so that no `assert` takes long to compile.
 const MAX_SPLIT: usize = 1024;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
+use crate::engine::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
 pub(crate) use range::Range;
 
 /// An operation, which comes after its operands.

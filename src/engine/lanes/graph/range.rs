@@ -1,7 +1,7 @@
 //! The least and greatest value of each operation.
 
 use super::{End, Graph, Operation};
-use crate::engine::lanes::arithmetic::{Binary, Integer, Unary, checked};
+use crate::engine::arithmetic::{Binary, Integer, Unary, checked};
 use crate::schema::{Width, bits_of};
 
 /// Never empty. Results that overflow fail their check, so they need not be inside.

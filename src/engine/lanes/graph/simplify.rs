@@ -1,7 +1,7 @@
 //! Operations that equal simpler ones.
 
 use super::{Graph, Node, Operation, Range};
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 
 impl Graph {
     /// A node that equals `operation`, whose range is `range`, but costs less.

@@ -1,7 +1,7 @@
 //! The functions that a problem file need not define.
 
 use super::{Lowering, Value};
-use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Brackets, Call, Name, Operator};
 use crate::lang::{CompileError, CompileResult, Span};
@@ -49,81 +49,13 @@ fn find(table: &[(&str, Builtin)], name: &str) -> Option<Builtin> {
     table.iter().find(|(known, _)| *known == name).map(|&(_, builtin)| builtin)
 }
 
-/// What to write in place of a function that works on floats.
-fn without_floats(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "sqrt" => "`math.isqrt` takes a square root and rounds down",
-        "ceil" => "write `-(-a // b)` to divide and round up",
-        "floor" | "trunc" | "round" | "float" => "write `a // b` to divide and round down",
-        "pow" => "use `**` or the built-in `pow`",
-        "log" | "log2" => "`n.bit_length() - 1` is the binary logarithm, rounded down",
-        "inf" => "use a large integer such as `10**30`",
-        "fabs" => "use `abs`",
-        _ => return None,
-    })
-}
-
-/// What to write in place of one of Python's other built-in functions.
-fn substitute(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "all" => "join the conditions with `and`",
-        "any" => "join the conditions with `or`",
-        "bin" | "oct" | "hex" => "integers have `bit_length` and `bit_count`",
-        "chr" | "ord" => "index a constant string, as in `\"abcdefgh\"[x - 1]`",
-        "format" | "repr" => "use an f-string",
-        "list" | "set" | "dict" => "use a tuple",
-        "reversed" => "`sorted` takes `reverse=True`",
-        "map" | "filter" | "zip" | "enumerate" => "write the items out",
-        _ => return None,
-    })
-}
-
 impl Builtin {
     pub fn global(name: &str) -> Option<Self> {
         find(&GLOBAL, name)
     }
 
     pub fn of_math(Name { text, span }: &Name) -> CompileResult<Self> {
-        find(&MATH, text).ok_or_else(|| match without_floats(text) {
-            Some(hint) => {
-                CompileError::new(*span, format!("`math.{text}` is not supported, nor are floats"))
-                    .hint(hint)
-            }
-            None => CompileError::new(*span, format!("`math.{text}` is not supported"))
-                .hint("`math` has `gcd`, `lcm` and `isqrt` here")
-                .suggest(text, MATH.map(|(name, _)| name)),
-        })
-    }
-
-    /// The error of using `name`, which is neither built in nor `defined`.
-    pub fn undefined<'n>(
-        name: &str,
-        span: Span,
-        defined: impl Iterator<Item = &'n str>,
-    ) -> Box<CompileError> {
-        if let Some(hint) = substitute(name) {
-            return CompileError::new(span, format!("`{name}` is not supported")).hint(hint);
-        }
-        let error = CompileError::new(span, format!("`{name}` is not defined"));
-        match (name, without_floats(name)) {
-            ("print" | "input" | "open" | "exit", _) => CompileError::new(
-                span,
-                format!("`{name}` is not supported: casemill does the I/O"),
-            )
-            .hint("the fields are the parameters of `solve`, and the answer is what it returns"),
-            (_, Some(hint)) => {
-                CompileError::new(span, format!("`{name}` is not supported, nor are floats"))
-                    .hint(hint)
-            }
-            ("math", _) => error.hint("add `import math`"),
-            _ if find(&MATH, name).is_some() => {
-                error.hint(format!("add `from math import {name}`"))
-            }
-            _ => error.suggest(
-                name,
-                defined.chain(GLOBAL.map(|(name, _)| name)).chain(["True", "False"]),
-            ),
-        }
+        find(&MATH, text).ok_or_else(|| CompileError::new(*span, format!("`math.{text}`")))
     }
 
     fn takes(self) -> &'static str {

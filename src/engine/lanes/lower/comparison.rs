@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::builtins::Builtin;
 use super::value::Number;
 use super::{Lowering, Value};
-use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Call, Expression, Form, Relation};
 use crate::lang::{CompileError, CompileResult, Span};
@@ -48,6 +48,9 @@ impl<'a> Lowering<'a> {
                             self.relate(Binary::Equal, &left, &right, span)?
                         }
                         Relation::In | Relation::NotIn => self.among(&left, &right, span)?,
+                        Relation::Is | Relation::IsNot => {
+                            return Err(CompileError::new(span, "`is`"));
+                        }
                     }
                 }
             };

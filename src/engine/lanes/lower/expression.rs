@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::builtins::Builtin;
-use super::value::Huge;
 use super::{Lowering, Value};
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::engine::lanes::limits::{MAX_TUPLE_NESTING, MAX_TUPLE_VALUES};
 use crate::lang::ast::{Brackets, Call, Connective, Expression, Form, Function, Name, Operator};
-use crate::lang::{CompileError, CompileResult, Span};
+use crate::lang::{CompileError, CompileResult, Huge, Span};
 use crate::wording::counted;
 
 /// Up to this many constants, selects are faster than a table.
@@ -84,6 +83,18 @@ impl<'a> Lowering<'a> {
                     this.item(sequence, position, span)
                 })
             }
+            other => Err(CompileError::new(
+                span,
+                match other {
+                    Form::Float(_) => "a float",
+                    Form::None => "`None`",
+                    Form::Set(_) | Form::Dict(_) => "a set or a dict",
+                    Form::Comprehension(_) => "a comprehension",
+                    Form::Lambda(_) => "a `lambda`",
+                    Form::Slice(_) => "a slice",
+                    _ => "`*` or `:=`",
+                },
+            )),
         }
     }
 
@@ -212,7 +223,7 @@ impl<'a> Lowering<'a> {
             Value::Builtin(builtin) => self.builtin(builtin, call, span),
             Value::Function(function, outer) => {
                 let arguments = self.arguments(function, call, span)?;
-                let result = self.run(function, outer, arguments, span, false)?;
+                let result = self.run(function, &function.body, outer, arguments, span, false)?;
                 match result {
                     _ if is_used => self.returned(function, result),
                     Some(Value::Number(truth))
@@ -220,7 +231,8 @@ impl<'a> Lowering<'a> {
                             && self.graph.value(truth.node).is_none() =>
                     {
                         Err(CompileError::new(span, "this condition has no effect")
-                            .hint("put `assert` before it"))
+                            .hint("put `assert` before it")
+                            .for_every_engine())
                     }
                     _ => Ok(Value::Nothing),
                 }
@@ -248,7 +260,7 @@ impl<'a> Lowering<'a> {
         values.resize(given, Value::Nothing);
         for (keyword, value) in &call.keywords {
             self.spend(given, span)?;
-            match parameters.iter().position(|parameter| parameter.text == keyword.text) {
+            match parameters.iter().position(|parameter| parameter.name.text == keyword.text) {
                 Some(index) if matches!(values[index], Value::Nothing) => {
                     values[index] = self.expression(value)?
                 }
@@ -256,7 +268,7 @@ impl<'a> Lowering<'a> {
                     return Err(CompileError::new(keyword.span, "this argument is given twice"));
                 }
                 None => {
-                    let names = parameters.iter().map(|parameter| &*parameter.text);
+                    let names = parameters.iter().map(|parameter| &*parameter.name.text);
                     return Err(CompileError::new(keyword.span, "there is no such parameter")
                         .suggest(&keyword.text, names));
                 }
@@ -276,18 +288,7 @@ impl<'a> Lowering<'a> {
             "bit_length" => Unary::BitLength,
             "bit_count" => Unary::BitCount,
             other => {
-                return Err(CompileError::new(
-                    name.span,
-                    format!("the method `{other}` is not supported"),
-                )
-                .hint(match other {
-                    "sort" => "use `sorted(...)`",
-                    "count" => {
-                        "add up comparisons, or for the ones of an integer use `bit_count()`"
-                    }
-                    _ => "integers have `bit_length` and `bit_count`, and f-strings format text",
-                })
-                .suggest(other, ["bit_length", "bit_count"]));
+                return Err(CompileError::new(name.span, format!("the method `{other}`")));
             }
         };
         if call.arguments.len() + call.keywords.len() > 0 {

@@ -10,14 +10,19 @@ mod numbers;
 mod scope;
 mod statement;
 mod text;
+mod top_level;
 mod value;
+
+use std::collections::BTreeMap;
 
 use super::check::{Branch, Cause, Check};
 use super::graph::{Graph, Node, Operation};
 use super::limits::{MAX_INLINED_NESTING, MAX_OPERATIONS, MAX_STEPS};
 use super::text::{TextPart, Words};
-use crate::lang::ast::{Function, Module, always_returns};
-use crate::lang::{CompileError, CompileResult, Span};
+use super::widen::widen_fields;
+use crate::lang::ast::{Function, Module, Statement, always_returns};
+use crate::lang::{CompileError, CompileResult, Constant, Span};
+use crate::schema::Schema;
 use scope::Frame;
 use value::Value;
 
@@ -29,6 +34,10 @@ pub(crate) struct Lowering<'a> {
     pub(super) branches: Vec<Branch>,
     /// The sides of each comparison in the `assert`s that open `solve`.
     pub(super) opening_comparisons: Vec<[Node; 2]>,
+    /// The first reason why a statement of the top level was passed over.
+    pub obstacle: Option<Box<CompileError>>,
+    /// Floats and dicts, which settings may hold and formulas cannot use.
+    inert: BTreeMap<&'a str, Constant<'a>>,
     in_opening_assert: bool,
     /// The module's, then one for each call under way.
     frames: Vec<Frame<'a>>,
@@ -47,35 +56,57 @@ impl<'a> Lowering<'a> {
             checks: Vec::new(),
             branches: Vec::new(),
             opening_comparisons: Vec::new(),
+            obstacle: None,
+            inert: BTreeMap::new(),
             in_opening_assert: false,
             frames: vec![Frame::default()],
             reach: Node::TRUE,
             depth: 0,
             steps: 0,
         };
-        lowering.block(&module.body, false)?;
-        lowering.branches.clear();
-        match lowering.checks.first() {
-            Some(check) => Err(CompileError::new(check.span, "this `assert` fails")),
-            None => Ok(lowering),
-        }
+        lowering.top_level(module).map(|()| lowering)
     }
 
     /// Runs `solve`, and returns the text of its answer.
     pub(super) fn solve(&mut self, solve: &'a Function) -> CompileResult<Vec<TextPart>> {
         let (fields, span) = (self.fields(solve), solve.name.span);
-        let answer = self.run(solve, 0, fields, span, true)?;
+        let answer = self.run(solve, &solve.body, 0, fields, span, true)?;
         let answer = self.returned(solve, answer)?;
         self.answer_text(&answer, span)
     }
 
+    /// Runs only the `assert`s that open `solve`.
+    pub(super) fn opening_asserts(&mut self, solve: &'a Function) -> CompileResult<()> {
+        let fields = self.fields(solve);
+        self.run(solve, solve.opening_asserts(), 0, fields, solve.name.span, true).map(drop)
+    }
+
+    /// Gives 128 bits to the fields of `schema` that those `assert`s ask it for, as far as they
+    /// are about lone integers.
+    pub fn widen_fields(mut self, solve: &'a Function, schema: &mut Schema) {
+        let fields = self.fields(solve).into_iter().zip(&schema.fields);
+        let fields = fields
+            .map(|(value, field)| if field.is_lone_integer() { value } else { Value::Unknown });
+        self.enter(solve, 0, fields.collect());
+        self.in_opening_assert = true;
+        for statement in solve.opening_asserts() {
+            let Statement::Assert { test, .. } = statement else { continue };
+            for part in test.conjuncts() {
+                // Bounds found so far narrow the later comparisons, as they do in a formula.
+                _ = self.condition(part).and_then(|holds| self.assume(holds, part.span));
+            }
+        }
+        widen_fields(schema, &self.graph, &self.opening_comparisons);
+    }
+
     pub(super) fn limits(&mut self, limits: &'a Function) -> CompileResult<()> {
         let fields = self.fields(limits);
-        match self.run(limits, 0, fields, limits.name.span, false)? {
+        match self.run(limits, &limits.body, 0, fields, limits.name.span, false)? {
             None | Some(Value::Nothing) => Ok(()),
             Some(_) => {
                 Err(CompileError::new(limits.name.span, "what `limits` returns would be ignored")
-                    .hint("state each limit with `assert`"))
+                    .hint("state each limit with `assert`")
+                    .for_every_engine())
             }
         }
     }
@@ -114,7 +145,11 @@ impl<'a> Lowering<'a> {
     /// As [`check`](Self::check), for an exception. One that every case would raise is an error.
     fn require(&mut self, holds: Node, span: Span, complaint: &str) -> CompileResult<()> {
         if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
-            return Err(CompileError::new(span, complaint));
+            let error = CompileError::new(span, complaint);
+            // The native engine has floats and inverses, and compares with constants of any size.
+            let may_work_natively =
+                [numbers::OVERFLOW, numbers::NEGATIVE_EXPONENT].contains(&complaint);
+            return Err(if may_work_natively { error } else { error.for_every_engine() });
         }
         self.check(holds, span, Cause::Exception(complaint.into()));
         Ok(())
@@ -158,6 +193,10 @@ impl<'a> Lowering<'a> {
         let result = code(self);
         self.depth -= 1;
         result
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.steps > MAX_STEPS || self.graph.len() > MAX_OPERATIONS
     }
 
     /// Counts work, so that no file can keep the compiler busy.

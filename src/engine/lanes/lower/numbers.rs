@@ -1,46 +1,20 @@
 //! Integer operations, each behind the checks that keep it exact.
 
-use super::value::{Huge, Number};
+use super::value::Number;
 use super::{Lowering, Value};
-use crate::engine::lanes::arithmetic::{Binary, Unary};
+use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::lang::ast::{Operator, Sign};
-use crate::lang::{CompileResult, Span};
+use crate::lang::{CompileError, CompileResult, Huge, Span};
 
-const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
-const NEGATIVE_EXPONENT: &str = "the exponent is negative";
+pub(super) const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
+pub(super) const NEGATIVE_EXPONENT: &str = "the exponent is negative";
 /// Folding one with constant operands can take as long as this many other steps.
 const STEPS_OF_POWER_MODULO: usize = 1000;
 
-impl Huge {
-    fn negated(self) -> Self {
-        Self { negative: !self.negative, ..self }
-    }
-
-    fn apply(self, operator: Operator, other: Self) -> Option<Self> {
-        let (a, b) = (self.magnitude, other.magnitude);
-        let count = u32::try_from(b).ok().filter(|_| !other.negative);
-        let (negative, magnitude) = match operator {
-            Operator::Add if self.negative == other.negative => (self.negative, a.checked_add(b)?),
-            Operator::Add => (self.negative == (a > b), a.abs_diff(b)),
-            Operator::Subtract => return self.apply(Operator::Add, other.negated()),
-            Operator::Multiply => (self.negative != other.negative, a.checked_mul(b)?),
-            Operator::Power => (self.negative && b % 2 == 1, a.checked_pow(count?)?),
-            Operator::ShiftLeft => (self.negative, a.checked_mul(1u128.checked_shl(count?)?)?),
-            _ => return None,
-        };
-        Some(Self { negative, magnitude })
-    }
-}
-
 impl<'a> Lowering<'a> {
     pub(super) fn exactly(&mut self, constant: Huge) -> Value<'a> {
-        let Huge { negative, magnitude } = constant;
-        let value = if negative {
-            0i128.checked_sub_unsigned(magnitude)
-        } else {
-            magnitude.try_into().ok()
-        };
+        let value = constant.to_i128();
         value.map_or(Value::Huge(constant), |value| Value::integer(self.graph.constant(value)))
     }
 
@@ -103,6 +77,7 @@ impl<'a> Lowering<'a> {
             Operator::Subtract => Binary::Subtract,
             Operator::Multiply => Binary::Multiply,
             Operator::Divide => Binary::Divide,
+            Operator::TrueDivide => return Err(CompileError::new(span, "`/` gives a float")),
             Operator::Modulo => Binary::Modulo,
             Operator::Power => Binary::Power,
             Operator::ShiftLeft => Binary::ShiftLeft,

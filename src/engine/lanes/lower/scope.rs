@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::builtins::Builtin;
 use super::{Lowering, Value};
 use crate::engine::lanes::graph::{End, Node, Operation};
-use crate::lang::ast::{Function, Name};
-use crate::lang::{CompileError, CompileResult, Globals, Span};
+use crate::lang::ast::{Function, Name, Parameter, ParameterKind, Statement};
+use crate::lang::{CompileError, CompileResult, Span};
 
 /// Each with the place of an assignment to it. Sorted, so that a file always gives one graph.
 pub(super) type Variables<'a> = BTreeMap<&'a str, (Value<'a>, Span)>;
@@ -17,15 +17,10 @@ pub(super) struct Frame<'a> {
     function: Option<&'a Function>,
     /// The frame that the function was defined in. Functions are not values, so none outlives it.
     outer: usize,
-    variables: Variables<'a>,
+    pub variables: Variables<'a>,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn globals(&self) -> Globals<'a> {
-        let variables = self.frames[0].variables.iter();
-        variables.map(|(&name, (value, span))| (name, (self.constant(value), *span))).collect()
-    }
-
     pub(super) fn innermost(&self) -> usize {
         self.frames.len() - 1
     }
@@ -50,7 +45,7 @@ impl<'a> Lowering<'a> {
             if let Some((value, _)) = frame.variables.get(name) {
                 return Some(value.clone());
             }
-            if frame.function.is_some_and(|function| function.locals.contains(name)) {
+            if frame.function.is_some_and(|function| function.scope.locals.contains_key(name)) {
                 return Some(Value::Nothing);
             }
         }
@@ -59,9 +54,14 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn look_up(&mut self, name: &str, span: Span) -> CompileResult<Value<'a>> {
         let Some(value) = self.find(name) else {
-            let defined = self.visible_frames().flat_map(|frame| frame.variables.keys().copied());
-            return Err(Builtin::undefined(name, span, defined));
+            return Err(CompileError::new(span, format!("`{name}`")));
         };
+        if matches!(value, Value::Unknown) {
+            return Err(CompileError::new(
+                span,
+                format!("`{name}` is not a constant that a formula can hold"),
+            ));
+        }
         let Some((unassigned, value)) = value.without_nothing() else { return Ok(value) };
         let complaint = format!("`{name}` is used before it is assigned");
         if matches!(value, Value::Nothing) {
@@ -75,27 +75,40 @@ impl<'a> Lowering<'a> {
     pub(super) fn run(
         &mut self,
         function: &'a Function,
+        body: &'a [Statement],
         outer: usize,
         arguments: Vec<Value<'a>>,
         span: Span,
         is_solve: bool,
     ) -> CompileResult<Option<Value<'a>>> {
+        if !is_plain(function) {
+            return Err(CompileError::new(
+                function.name.span,
+                "a decorator, a default or `nonlocal`",
+            ));
+        }
         let mut running = self.frames.iter().filter_map(|frame| frame.function);
         if running.any(|running| std::ptr::eq(running, function)) {
-            let message =
-                format!("recursion is not supported: `{}` calls itself", function.name.text);
-            return Err(CompileError::new(span, message).hint("an answer must be a closed formula"));
+            let message = format!("`{}` calls itself", function.name.text);
+            return Err(CompileError::new(span, message));
         }
         self.spend(arguments.len(), span)?;
-        self.frames.push(Frame { function: Some(function), outer, variables: Variables::new() });
-        function
-            .parameters
-            .iter()
-            .zip(arguments)
-            .for_each(|(name, value)| self.assign(name, value));
-        let completion = self.nested(span, |this| this.block(&function.body, is_solve));
+        self.enter(function, outer, arguments);
+        let completion = self.nested(span, |this| this.block(body, is_solve));
         self.frames.pop();
         Ok(completion?.value)
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        function: &'a Function,
+        outer: usize,
+        arguments: Vec<Value<'a>>,
+    ) {
+        self.frames.push(Frame { function: Some(function), outer, variables: Variables::new() });
+        for (parameter, value) in function.parameters.iter().zip(arguments) {
+            self.assign(&parameter.name, value);
+        }
     }
 
     /// Gives the variables the bounds that follow from `condition`, which has been checked.
@@ -124,4 +137,13 @@ impl<'a> Lowering<'a> {
         *self.variables() = variables;
         self.spend(count + orderings.len(), span)
     }
+}
+
+pub(super) fn is_plain(function: &Function) -> bool {
+    let is_plain = |parameter: &Parameter| {
+        parameter.kind == ParameterKind::Plain && parameter.default.is_none()
+    };
+    function.decorator.is_none()
+        && function.scope.nonlocal.is_empty()
+        && function.parameters.iter().all(is_plain)
 }

@@ -1,11 +1,11 @@
 //! Statements.
 
 use super::builtins::Builtin;
-use super::scope::Variables;
+use super::scope::{Variables, is_plain};
 use super::{Lowering, Value};
 use crate::engine::lanes::check::Cause;
 use crate::engine::lanes::graph::Node;
-use crate::lang::ast::{Brackets, Connective, Expression, Form, Statement, Target};
+use crate::lang::ast::{Brackets, Expression, Form, Statement, Target};
 use crate::lang::{CompileError, CompileResult, Span};
 use crate::wording::counted;
 
@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
                 let value = self.expression(value)?;
                 targets.iter().try_for_each(|target| self.bind(target, &value))?;
             }
-            Statement::Update(name, operator, operand) => {
+            Statement::Update(Target::Name(name), operator, operand) => {
                 let old = self.look_up(&name.text, name.span)?;
                 let span = name.span.to(operand.span);
                 let operand = self.expression(operand)?;
@@ -90,11 +90,15 @@ impl<'a> Lowering<'a> {
                 return Ok(Completion { ended: Node::TRUE, value: Some(value) });
             }
             Statement::Assert { test, message } => return self.assert(test, message.as_ref()),
-            Statement::Define(function) => {
+            Statement::Define(function) if is_plain(function) => {
                 self.assign(&function.name, Value::Function(function, self.innermost()))
             }
-            Statement::Import { member: None, binding } => self.assign(binding, Value::Math),
-            Statement::Import { member: Some(member), binding } => {
+            Statement::Import { module, member: None, binding } if module.text == "math" => {
+                self.assign(binding, Value::Math)
+            }
+            Statement::Import { module, member: Some(member), binding }
+                if module.text == "math" =>
+            {
                 self.assign(binding, Value::Builtin(Builtin::of_math(member)?));
             }
             Statement::ImportType(binding) => self.assign(binding, Value::TypeHint),
@@ -102,6 +106,15 @@ impl<'a> Lowering<'a> {
                 Form::Call(call) => drop(self.call(call, expression.span, false)?),
                 _ => drop(self.expression(expression)?),
             },
+            other => {
+                let what = match other {
+                    Statement::For(_) | Statement::While { .. } => "a loop",
+                    Statement::Define(_) => "a decorator, a default or `nonlocal`",
+                    Statement::Import { .. } => "another module than `math`",
+                    _ => "a change to a list or a dict",
+                };
+                return Err(CompileError::new(other.span(), what));
+            }
         }
         Ok(Completion::ONWARD)
     }
@@ -113,6 +126,12 @@ impl<'a> Lowering<'a> {
                 return Ok(());
             }
             Target::Unpack(targets, span) => (targets, *span),
+            other => {
+                return Err(CompileError::new(
+                    other.span(),
+                    "an assignment to an item, or with `*`",
+                ));
+            }
         };
         self.spend(targets.len(), span)?;
         let expected = counted(targets.len(), "value");
@@ -200,11 +219,7 @@ impl<'a> Lowering<'a> {
         test: &'a Expression,
         message: Option<&'a Expression>,
     ) -> CompileResult<Completion<'a>> {
-        let parts = match &test.form {
-            Form::Logic(Connective::And, parts) => parts,
-            _ => std::slice::from_ref(test),
-        };
-        for part @ &Expression { span, .. } in parts {
+        for part @ &Expression { span, .. } in test.conjuncts() {
             let holds = self.condition(part)?;
             let fails = self.graph.not(holds);
             let message = self.when(fails, |this| {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::value::Number;
 use super::{Lowering, Value};
-use crate::engine::lanes::arithmetic::Binary;
+use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::{Node, Operation};
-use crate::engine::lanes::limits::{MAX_TEXT, MAX_TEXT_PARTS};
+use crate::engine::lanes::limits::{MAX_FORMAT_WIDTH, MAX_TEXT, MAX_TEXT_PARTS};
 use crate::engine::lanes::text::{TextPart, Words};
-use crate::lang::ast::{Brackets, Format, Fragment};
+use crate::lang::ast::{Brackets, Fragment};
 use crate::lang::{CompileError, CompileResult, Span};
-use crate::padding::{Align, Padding};
+use crate::padding::{Align, FormatSpec, Padding};
 
 impl<'a> Lowering<'a> {
     fn intern(&mut self, text: &str, span: Span) -> CompileResult<usize> {
@@ -68,9 +68,12 @@ impl<'a> Lowering<'a> {
         for fragment in fragments {
             match fragment {
                 Fragment::Literal(text) => parts.push(self.word(text, span)?),
-                Fragment::Value(expression, format) => {
+                Fragment::Value { value: expression, conversion, format } => {
+                    let format = simple_format(format).filter(|_| conversion.is_none());
+                    let format =
+                        format.ok_or_else(|| CompileError::new(expression.span, "this format"))?;
                     let value = self.expression(expression)?;
-                    parts.extend(parts_of(&self.formatted(&value, *format, expression.span)?));
+                    parts.extend(parts_of(&self.formatted(&value, format, expression.span)?));
                 }
             }
         }
@@ -101,14 +104,14 @@ impl<'a> Lowering<'a> {
     pub(super) fn formatted(
         &mut self,
         value: &Value<'a>,
-        format: Option<Format>,
+        format: Option<FormatSpec>,
         span: Span,
     ) -> CompileResult<Value<'a>> {
         self.for_each_kind(value, span, &mut |this, value| match (value, format) {
             (Value::Text(_), None) => Ok(value.clone()),
-            (Value::Text(_), Some(Format { kind: Some(b'd'), .. }))
-            | (Value::Text(_), Some(Format { align: Some(Align::AfterSign), .. }))
-            | (Value::Number(_), Some(Format { kind: Some(b's'), .. })) => Err(
+            (Value::Text(_), Some(FormatSpec { kind: Some(b'd'), .. }))
+            | (Value::Text(_), Some(FormatSpec { align: Some(Align::AfterSign), .. }))
+            | (Value::Number(_), Some(FormatSpec { kind: Some(b's'), .. })) => Err(
                 CompileError::wrong_type(span, format!("this format is not for {}", value.kind())),
             ),
             (Value::Text(parts), Some(format)) => this.padded(parts, format.padding(false), span),
@@ -127,7 +130,7 @@ impl<'a> Lowering<'a> {
     fn formatted_number(
         &mut self,
         value: &Value<'a>,
-        format: Option<Format>,
+        format: Option<FormatSpec>,
         span: Span,
     ) -> CompileResult<Value<'a>> {
         let Number { node, is_bool } = self.number(value, span)?;
@@ -306,4 +309,23 @@ fn parts_of(text: &Value) -> Vec<TextPart> {
         // No case gets here.
         _ => Vec::new(),
     }
+}
+
+/// A fill, an alignment and a width, or no format at all. Anything more is `None`.
+fn simple_format(format: &[Fragment]) -> Option<Option<FormatSpec>> {
+    let text = Fragment::literal(format)?;
+    let spec = FormatSpec::parse(text.as_bytes())?;
+    let is_simple = matches!(
+        spec,
+        FormatSpec {
+            sign: None,
+            is_alternate: false,
+            grouping: None,
+            precision: None,
+            kind: None | Some(b'd' | b's'),
+            width: ..=MAX_FORMAT_WIDTH,
+            ..
+        }
+    );
+    is_simple.then_some((!text.is_empty()).then_some(spec))
 }

@@ -7,20 +7,13 @@ use super::builtins::Builtin;
 use crate::engine::lanes::graph::Node;
 use crate::engine::lanes::text::TextPart;
 use crate::lang::ast::{Brackets, Function};
-use crate::lang::{CompileError, CompileResult, Constant, Span};
+use crate::lang::{CompileError, CompileResult, Constant, Huge, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Number {
     pub node: Node,
     /// Whether it prints as `True` or `False`.
     pub is_bool: Node,
-}
-
-/// A constant by its sign and magnitude, which reach twice as far as an `i128`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Huge {
-    pub negative: bool,
-    pub magnitude: u128,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +28,8 @@ pub(super) enum Value<'a> {
     Builtin(Builtin),
     Math,
     TypeHint,
+    /// Of a name that only the native engine can give a value.
+    Unknown,
     /// Of a variable that is not assigned yet, or a bare `return`.
     Nothing,
     /// Values of different kinds, each with the condition under which it is the one.
@@ -59,6 +54,7 @@ impl<'a> Value<'a> {
             Self::Function(..) | Self::Builtin(_) => "a function",
             Self::Math => "a module",
             Self::TypeHint => "a name from `typing`",
+            Self::Unknown => "a value that no formula can hold",
             Self::Nothing => "no value",
             Self::Either(_) => "a value of several types",
         }
@@ -245,6 +241,10 @@ impl<'a> Lowering<'a> {
             Value::Text(parts) => {
                 self.literal(parts).map_or(Constant::Other, |text| Constant::Text(text.into()))
             }
+            &Value::Number(Number { node, is_bool: Node::TRUE }) => {
+                Constant::Bool(node == Node::TRUE)
+            }
+            Value::Unknown => Constant::Unknown,
             Value::Function(function, _) => Constant::Function(function),
             Value::Sequence(_, items) => {
                 Constant::Sequence(items.iter().map(|item| self.constant(item)).collect())

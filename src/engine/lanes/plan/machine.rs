@@ -2,7 +2,7 @@
 
 use super::{Action, Instruction, Operand, Plans};
 use crate::arch::{Cpu, on_cpu};
-use crate::engine::lanes::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
+use crate::engine::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
 use crate::schema::{Cases, Column, Width, with_lane};
 
 /// Loops run over a multiple of this many rows, so that they need no scalar tail.

@@ -5,8 +5,8 @@ mod schedule;
 
 use std::sync::Arc;
 
-use super::arithmetic::{Binary, Reciprocal, Unary};
 use super::graph::{Graph, Node, Range};
+use crate::engine::arithmetic::{Binary, Reciprocal, Unary};
 use crate::schema::{Magnitude, Width};
 pub(crate) use machine::Machine;
 

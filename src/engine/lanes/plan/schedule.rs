@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Action, Instruction, Operand, Plan};
-use crate::engine::lanes::arithmetic::{Binary, Reciprocal};
+use crate::engine::arithmetic::{Binary, Reciprocal};
 use crate::engine::lanes::graph::{Graph, Node, Operation};
 use crate::schema::{Width, with_lane};
 

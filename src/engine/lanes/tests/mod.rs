@@ -7,11 +7,12 @@ use std::io::Write;
 use std::process::Command;
 
 use super::*;
+use super::{Contents, Lowering};
 use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::Program;
-use crate::lang::{Source, parse_module};
-use crate::problem::ProblemFile;
+use crate::lang::ast::Module;
+use crate::lang::{CompileResult, Settings, Source, parse_module};
 use crate::random::Random;
 use crate::schema::{Answers, Cases, Schema, bits_of};
 use walker::{Failure, Outcome};
@@ -60,20 +61,32 @@ fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Case]) -> Vec<Option<S
     answers
 }
 
+fn formula_of(program: &str, module: &Module) -> CompileResult<Formula> {
+    let (source, mut lowering) =
+        (Source::new("random.py", program).unwrap(), Lowering::new(module)?);
+    lowering.obstacle.take().map_or(Ok(()), Err)?;
+    let settings = Settings::read(program, module, &lowering.globals())?;
+    Formula::compile(
+        source.into(),
+        lowering,
+        &settings,
+        Contents { has_solve: true, has_limits: true },
+    )
+}
+
 /// A seed's program, and its cases with the outcome that both evaluators agree on.
 fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
     let random = &mut Random::new(seed);
     let program = programs::program(random);
     let module = parse_module(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
-    let formula =
-        ProblemFile::compile(Source::new("random.py", &program).unwrap()).map(|file| file.formula);
+    let formula = formula_of(&program, &module);
     let mut outcomes = Vec::new();
     for batch in batches(random, formula.as_ref().ok().map(|formula| &formula.schema)) {
         let walked: Vec<_> = batch.iter().map(|case| walker::answer(&module, case)).collect();
         for cpu in Cpu::available() {
             let (compiled, refusal) = match &formula {
                 Ok(formula) => (compiled_answers(formula, cpu, &batch), String::new()),
-                Err(error) => (vec![None; batch.len()], error.to_string()),
+                Err(error) => (vec![None; batch.len()], error.message.clone()),
             };
             for ((case, walked), compiled) in batch.iter().zip(&walked).zip(compiled) {
                 assert_eq!(

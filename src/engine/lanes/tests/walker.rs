@@ -88,6 +88,7 @@ fn operate(operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
     let result = match operator {
         Divide | Modulo if b == 0 => return Err(Failure::Exception),
         ShiftLeft | ShiftRight if b < 0 => return Err(Failure::Exception),
+        TrueDivide => None,
         Add => a.checked_add(b),
         Subtract => a.checked_sub(b),
         Multiply => a.checked_mul(b),
@@ -179,12 +180,13 @@ pub fn answer(module: &Module, case: &[i128]) -> Outcome<String> {
 }
 
 fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Outcome<Value> {
-    let function = module.body.iter().find_map(|statement| match statement {
+    let function = module.code.body.iter().find_map(|statement| match statement {
         Statement::Define(function) if function.name.text == name => Some(function),
         _ => None,
     });
     let Some(function) = function else { return builtin(name, &arguments) };
-    let variables = function.parameters.iter().map(|name| &*name.text).zip(arguments).collect();
+    let variables =
+        function.parameters.iter().map(|parameter| &*parameter.name.text).zip(arguments).collect();
     Ok(Walker { module, variables }.block(&function.body)?.expect("every path returns"))
 }
 
@@ -193,7 +195,7 @@ impl<'a> Walker<'a> {
         for statement in block {
             match statement {
                 Statement::Assign(targets, value) => self.bind(&targets[0], self.value(value)?)?,
-                Statement::Update(name, operator, operand) => {
+                Statement::Update(Target::Name(name), operator, operand) => {
                     let new =
                         operate(*operator, &self.variable(&name.text)?, &self.value(operand)?)?;
                     self.variables.insert(&name.text, new);
@@ -229,6 +231,7 @@ impl<'a> Walker<'a> {
                     self.bind(target, item.clone())?;
                 }
             }
+            other => panic!("the walker lacks {other:?}"),
         }
         Ok(())
     }
@@ -289,19 +292,24 @@ impl<'a> Walker<'a> {
                     usize::try_from(index).ok().and_then(|index| sequence.items().ok()?.get(index));
                 item.ok_or(Failure::Exception)?.clone()
             }
-            Form::Attribute(..) => panic!("the walker lacks attributes"),
+            other => panic!("the walker lacks {other:?}"),
         })
     }
 
     fn text(&self, fragment: &Fragment) -> Outcome<String> {
         Ok(match fragment {
             Fragment::Literal(text) => text.clone(),
-            Fragment::Value(value, None) => self.value(value)?.printed(),
-            Fragment::Value(value, Some(Format { zero, width, .. })) => match self.value(value)? {
-                Value::Text(text) => format!("{text:<width$}"),
-                number if *zero => format!("{:0width$}", number.integer()?),
-                number => format!("{:>width$}", number.integer()?),
-            },
+            Fragment::Value { value, format, .. } => {
+                let format = Fragment::literal(format).unwrap();
+                match (self.value(value)?, format.parse::<usize>()) {
+                    (value, Err(_)) => value.printed(),
+                    (Value::Text(text), Ok(width)) => format!("{text:<width$}"),
+                    (number, Ok(width)) if format.starts_with('0') => {
+                        format!("{:0width$}", number.integer()?)
+                    }
+                    (number, Ok(width)) => format!("{:>width$}", number.integer()?),
+                }
+            }
         })
     }
 
@@ -323,6 +331,7 @@ impl<'a> Walker<'a> {
                 Relation::Equal => left.equals(&right),
                 Relation::Unequal => !left.equals(&right),
                 Relation::In => right.items()?.iter().any(|item| item.equals(&left)),
+                Relation::Is | Relation::IsNot => panic!("the walker lacks `is`"),
                 Relation::NotIn => !right.items()?.iter().any(|item| item.equals(&left)),
             };
             if !holds {

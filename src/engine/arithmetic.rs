@@ -138,8 +138,8 @@ integer!(i128, by_division, |a: u128, b: u128| a.carrying_mul(b, 0).1);
 /// Divides any magnitude below `2^(bits - 1)` by one constant, with a multiplication.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reciprocal {
-    multiplier: u128,
-    shift: u32,
+    pub multiplier: u128,
+    pub shift: u32,
 }
 
 impl Reciprocal {

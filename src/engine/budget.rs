@@ -1,0 +1,19 @@
+//! What one case may cost.
+
+/// The limits on a case, a sample or the top level of a problem file.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "native"), expect(dead_code, reason = "a formula needs no limits"))]
+pub(crate) struct Budget {
+    /// Turns of loops, and calls.
+    pub steps: u64,
+    /// In bytes.
+    pub memory: usize,
+    /// Nested calls.
+    pub depth: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { steps: 10_000_000_000, memory: 2 << 30, depth: 1_000_000 }
+    }
+}

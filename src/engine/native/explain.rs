@@ -1,0 +1,178 @@
+//! Why a case has no answer, in words.
+
+use std::borrow::Cow;
+
+use super::raw::{Object, View, Word};
+use super::runtime::{constant_of, items_of, shown};
+use crate::lang::{Constant, Span};
+use crate::wording::excerpt;
+
+const MAX_MESSAGE_LEN: usize = 200;
+
+/// A place where generated code can fail.
+pub(super) struct Site {
+    pub span: Span,
+    pub cause: Cause,
+}
+
+pub(super) enum Cause {
+    /// Empty where the runtime or a limit gives the reason.
+    Exception(Cow<'static, str>),
+    Assert(Witnesses),
+}
+
+/// The values that a failing `assert` leaves in the exchange area. All else here indexes them.
+pub(super) struct Witnesses {
+    pub shapes: Vec<u32>,
+    pub probes: Vec<Probe>,
+    pub message: Option<usize>,
+}
+
+/// Something to say about a variable.
+pub(super) struct Probe {
+    /// The variable is `name[positions...]`.
+    pub name: String,
+    pub positions: Vec<usize>,
+    pub value: usize,
+    /// These pick an item of it.
+    pub indices: Vec<usize>,
+    pub query: Query,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Query {
+    Value,
+    Len,
+    Sum,
+    Least,
+    Greatest,
+    /// The first item that equals an earlier one.
+    Repeat,
+    /// The first item that is less than the one before it.
+    Disorder,
+    /// The first item that is not among those of another witness.
+    Stranger(usize),
+}
+
+/// One thing that was found, about the field or variable `name` and perhaps its `item`.
+pub(super) struct Observation<'a> {
+    pub text: String,
+    pub name: &'a str,
+    pub item: Option<usize>,
+}
+
+impl Witnesses {
+    pub fn observations<W: Word>(&self, values: &[View<W>]) -> Vec<Observation<'_>> {
+        let mut observations: Vec<Observation> = Vec::new();
+        for observation in self.probes.iter().filter_map(|probe| probe.observe(values)) {
+            if observations.iter().all(|earlier| earlier.text != observation.text) {
+                observations.push(observation);
+            }
+        }
+        observations
+    }
+
+    pub fn message<W: Word>(&self, values: &[View<W>]) -> Option<String> {
+        self.message.map(|message| match values[message].object() {
+            Object::Str(text) => excerpt(&text, MAX_MESSAGE_LEN),
+            _ => shown(values[message]),
+        })
+    }
+}
+
+/// The items of a sequence, a set or a string.
+fn members<W: Word>(value: View<W>) -> Option<Vec<Constant<'static>>> {
+    match constant_of(value, 0, &mut usize::MAX.clone()) {
+        Constant::Sequence(items) | Constant::Set(items) => Some(items),
+        Constant::Text(text) => {
+            Some(text.chars().map(|character| Constant::Text(character.into())).collect())
+        }
+        _ => None,
+    }
+}
+
+impl Probe {
+    fn observe<W: Word>(&self, values: &[View<W>]) -> Option<Observation<'_>> {
+        let integer = |&witness: &usize| {
+            if let Object::Int(index) = values[witness].object() { Some(index) } else { None }
+        };
+        let mut path: Vec<_> = self.positions.iter().map(integer).collect::<Option<_>>()?;
+        let (mut value, mut character) = (values[self.value], None);
+        for index in self.indices.iter().map(integer) {
+            let index = index?;
+            let position = |len: usize| {
+                usize::try_from(if index < 0 { index + len as i128 } else { index }).ok()
+            };
+            match (value.object(), items_of(value.object())) {
+                (_, Some((_, len, mut items))) => value = items.nth(position(len)?)?,
+                (Object::Str(text), _) => {
+                    character = Some(char::from(*text.ascii().ok()?.get(position(text.len())?)?))
+                }
+                _ => return None,
+            }
+            path.push(index);
+        }
+        let name = path.iter().fold(self.name.clone(), |name, index| format!("{name}[{index}]"));
+        let (text, found) = match character {
+            Some(character) => (format!("{name} = {character:?}"), None),
+            None => self.query.answer(&name, value, values)?,
+        };
+        let item = path.first().and_then(|&index| usize::try_from(index).ok()).or(found);
+        Some(Observation { text, name: &self.name, item })
+    }
+}
+
+impl Query {
+    /// The words, and the item that they are about if there is one.
+    fn answer<W: Word>(
+        self,
+        name: &str,
+        value: View<W>,
+        values: &[View<W>],
+    ) -> Option<(String, Option<usize>)> {
+        let whole = || Some((format!("{name} = {}", shown(value)), None));
+        let Some(items) = (!matches!(self, Self::Value)).then(|| members(value)).flatten() else {
+            return whole();
+        };
+        let (mut positions, is_less) =
+            (0..items.len(), |a: usize, b: usize| items[a].is_less(&items[b]));
+        let about = |at: usize| format!("{name}[{at}] = {}", items[at]);
+        let found = match self {
+            Self::Len => return Some((format!("len({name}) = {}", items.len()), None)),
+            Self::Sum => {
+                let sum = items.iter().try_fold(0i128, |sum, item| {
+                    if let Constant::Integer(item) = *item { sum.checked_add(item) } else { None }
+                });
+                return sum.map(|sum| (format!("sum({name}) = {sum}"), None)).or_else(whole);
+            }
+            _ if matches!(value.object(), Object::Table(..)) => None,
+            Self::Least => positions
+                .reduce(|best, next| if is_less(next, best) { next } else { best })
+                .map(|at| (about(at), at)),
+            Self::Greatest => positions
+                .reduce(|best, next| if is_less(best, next) { next } else { best })
+                .map(|at| (about(at), at)),
+            Self::Disorder | Self::Repeat => {
+                let mut seen = foldhash::HashMap::default();
+                let repeat = positions
+                    .clone()
+                    .find_map(|at| Some([seen.insert(format!("{:?}", items[at]), at)?, at]));
+                let mut fall =
+                    || positions.find(|&at| at > 0 && is_less(at, at - 1)).map(|at| [at - 1, at]);
+                let pair = if matches!(self, Self::Repeat) { repeat } else { fall() };
+                pair.map(|[earlier, later]| {
+                    (format!("{}, {}", about(earlier), about(later)), later)
+                })
+            }
+            Self::Stranger(allowed) => {
+                let allowed: foldhash::HashSet<_> =
+                    members(values[allowed])?.iter().map(|item| format!("{item:?}")).collect();
+                positions
+                    .find(|&at| !allowed.contains(&format!("{:?}", items[at])))
+                    .map(|at| (about(at), at))
+            }
+            Self::Value => None,
+        };
+        found.map(|(text, at)| (text, Some(at))).or_else(whole)
+    }
+}

@@ -1,0 +1,37 @@
+"""What becomes of the results of `solve`, `check` and `generate`, and the `out` of `check`."""
+
+from typing import Any
+
+from . import rt
+
+
+def print_answer(answer: Any, may_be_silent: bool) -> None:
+    if answer is None:
+        if not may_be_silent:
+            rt.refuse("`solve` neither prints nor returns an answer\nend each path with `return`")
+    elif rt.is_a(answer, "tuple", "list"):
+        rt.print_all(answer, " ")
+        rt.end_print("\n")
+    else:
+        print(answer)
+
+
+def plain_data(result: Any) -> Any:
+    return list(result) if rt.is_a(result, "generator", "range") else result
+
+
+class Output:
+    def peek(self: Any) -> str:
+        return rt.next_token(False)
+
+    def word(self: Any) -> str:
+        return rt.next_token(True)
+
+    def ints(self: Any, count: Any) -> Any:
+        return [self.int() for _ in range(count)]
+
+    def float(self: Any) -> Any:
+        return rt.token_to_float(self.word())
+
+    def int(self: Any) -> Any:
+        return rt.token_to_int(self.word())

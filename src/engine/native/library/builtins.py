@@ -1,0 +1,225 @@
+"""The functions that need no import."""
+
+from typing import Any
+
+from . import rt
+from .sequences import copy_of
+
+
+def abs_(x: Any) -> Any:
+    if rt.is_a(x, "float"):
+        return rt.absolute(x)
+    return rt.select(x < 0, -x, +x)
+
+
+def all_(iterable: Any) -> Any:
+    for item in iterable:
+        if not item:
+            return False
+    return True
+
+
+def any_(iterable: Any) -> Any:
+    for item in iterable:
+        if item:
+            return True
+    return False
+
+
+def bin_(number: Any) -> Any:
+    return f"{number >> 0:#b}"
+
+
+def bool_(x: Any = False) -> Any:
+    return not not x
+
+
+def chr_(code: Any) -> Any:
+    return rt.character_of(code)
+
+
+def dict_(iterable: Any = ()) -> Any:
+    made = rt.new("dict")
+    made._assign_all(iterable)
+    return made
+
+
+def divmod_(a: Any, b: Any) -> Any:
+    return a // b, a % b
+
+
+def enumerate_(iterable: Any, start: Any = 0) -> Any:
+    index = start >> 0
+    for item in iterable:
+        yield index, item
+        index += 1
+
+
+def filter_(function: Any, iterable: Any) -> Any:
+    for item in iterable:
+        if item if function is None else function(item):
+            yield item
+
+
+def float_(x: Any = 0.0) -> Any:
+    return rt.parse_float(x) if rt.is_a(x, "str") else rt.as_float(x)
+
+
+def hex_(number: Any) -> Any:
+    return f"{number >> 0:#x}"
+
+
+def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
+    if base is not rt.MISSING:
+        return rt.parse_int(x, base)
+    if rt.is_a(x, "str"):
+        if len(x) == 1 and "0" <= x <= "9":
+            return ord(x) - ord("0")
+        return rt.parse_int(x, 10)
+    if rt.is_a(x, "float"):
+        return rt.to_int(x, "trunc")
+    if not rt.is_a(x, "int", "bool"):
+        rt.refuse("`int` cannot take {}", x)
+    return +x
+
+
+def len_(sized: Any) -> Any:
+    return rt.length(sized)
+
+
+def list_(iterable: Any = rt.MISSING) -> Any:
+    return [] if iterable is rt.MISSING else copy_of(iterable, "list")
+
+
+def map_(function: Any, *iterables: Any) -> Any:
+    for items in rt.zip(iterables) if rt.is_fixed(iterables) else _zip_all(iterables):
+        yield function(*items)
+
+
+def max_(
+    first: Any, second: Any = rt.MISSING, *rest: Any, key: Any = None, default: Any = rt.MISSING
+) -> Any:
+    if second is rt.MISSING:
+        return _extreme(first, key, default, True)
+    if key is not None or not rt.is_fixed(rest):
+        return _extreme((first, second, *rest), key, rt.MISSING, True)
+    best = rt.select(second > first, second, first)
+    return max(best, *rest) if rest else best
+
+
+def min_(
+    first: Any, second: Any = rt.MISSING, *rest: Any, key: Any = None, default: Any = rt.MISSING
+) -> Any:
+    if second is rt.MISSING:
+        return _extreme(first, key, default, False)
+    if key is not None or not rt.is_fixed(rest):
+        return _extreme((first, second, *rest), key, rt.MISSING, False)
+    best = rt.select(second < first, second, first)
+    return min(best, *rest) if rest else best
+
+
+def _extreme(iterable: Any, key: Any, default: Any, is_max: bool) -> Any:
+    best: Any = rt.MISSING
+    for item in iterable:
+        ranked = (item,) if key is None else (key(item), item)
+        if best is rt.MISSING:
+            best = ranked
+        else:
+            best = rt.select(ranked[0] > best[0] if is_max else ranked[0] < best[0], ranked, best)
+    if best is not rt.MISSING:
+        return best[-1]
+    assert default is not rt.MISSING, "an empty sequence has no least or greatest item"
+    return default
+
+
+def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
+    if not rt.is_a(iterator, "generator"):
+        rt.refuse("`next` takes a generator, not {}\nindex it", iterator)
+    for item in iterator:
+        return item
+    assert default is not rt.MISSING, "the generator has no item"
+    return default
+
+
+def ord_(character: Any) -> Any:
+    return rt.code_of(character)
+
+
+def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
+    return base**exp if mod is None else rt.power_modulo(base, exp, mod)
+
+
+def print_(*values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
+    rt.print_all(values, " " if sep is None else sep)
+    rt.end_print("\n" if end is None else end)
+
+
+def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
+    if stop is rt.MISSING:
+        return rt.make_range(0, start, 1)
+    assert step, "the step of `range` is zero"
+    return rt.make_range(start, stop, step)
+
+
+def reversed_(sequence: Any) -> Any:
+    if rt.is_a(sequence, "set", "generator"):
+        rt.refuse("a {} cannot be reversed\nput `list(...)` or `sorted(...)` around it", sequence)
+    return sequence.__reversed__()
+
+
+def round_(number: Any, ndigits: Any = None) -> Any:
+    if rt.is_a(number, "float"):
+        return rt.to_int(number, "round") if ndigits is None else rt.round_float(number, ndigits)
+    if ndigits is None or ndigits >= 0:
+        return +number
+    unit = 10**-ndigits
+    units, rest = divmod(number, unit)
+    return (units + (2 * rest + units % 2 > unit)) * unit
+
+
+def set_(iterable: Any = rt.MISSING) -> Any:
+    made = rt.new("set")
+    if rt.is_a(iterable, "str"):
+        rt.item_for(made, (iterable, None))
+        rt.add_characters(made, iterable)
+    elif iterable is not rt.MISSING:
+        made._add_all(iterable)
+    return made
+
+
+def sorted_(iterable: Any, *, key: Any = None, reverse: Any = False) -> Any:
+    items = list(iterable)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+def str_(object: Any = "") -> Any:
+    rt.refuse_set(object)
+    return object if rt.is_a(object, "str") else rt.to_str(object)
+
+
+def sum_(iterable: Any, start: Any = 0) -> Any:
+    if rt.is_a(start, "str"):
+        rt.refuse('`sum` cannot join strings\nwrite `"".join(...)`')
+    total = start
+    for item in iterable:
+        total = total + item
+    return total
+
+
+def tuple_(iterable: Any = ()) -> Any:
+    return iterable if rt.is_a(iterable, "tuple") else copy_of(iterable, "tuple")
+
+
+def zip_(*iterables: Any) -> Any:
+    return rt.zip(iterables) if rt.is_fixed(iterables) else _zip_all(iterables)
+
+
+def _zip_all(iterables: Any) -> Any:
+    rows = [_indexable(iterable) for iterable in iterables]
+    for column in range(min(map(len, rows), default=0)):
+        yield tuple(row[column] for row in rows)
+
+
+def _indexable(iterable: Any) -> Any:
+    return iterable if rt.is_a(iterable, "list", "tuple", "str") else list(iterable)

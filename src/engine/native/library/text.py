@@ -1,0 +1,201 @@
+"""Strings."""
+
+from typing import Any
+
+from . import rt
+from .sequences import resolve_slice
+
+
+def percent_integer(number: Any) -> Any:
+    if not rt.is_a(number, "int", "bool", "float"):
+        rt.refuse("`%d` cannot take {}", number)
+    return int(number)
+
+
+def percent_character(value: Any) -> Any:
+    return chr(ord(value) if rt.is_a(value, "str") else value)
+
+
+def _list_of_strings() -> Any:
+    made = rt.new("list")
+    rt.item_for(made, "")
+    return made
+
+
+def _search(text: Any, part: Any, start: Any, stop: Any, is_backward: bool) -> Any:
+    if start is None and stop is None:
+        return rt.find_text(text, part, is_backward)
+    first, count, _ = resolve_slice(len(text), start, stop, None)
+    found = rt.find_text(rt.slice_text(text, first, count, 1), part, is_backward)
+    return -1 if found < 0 or _is_inverted(text, start, stop) else first + found
+
+
+def _is_inverted(text: Any, start: Any, stop: Any) -> Any:
+    """Whether a search starts beyond its end, where not even an empty string is found."""
+    return start is not None and (start > len(text) or len(text[:start]) > len(text[:stop]))
+
+
+def _part(text: Any, start: Any, stop: Any) -> Any:
+    return text if start is None and stop is None else text[start:stop]
+
+
+def _has_affix(text: Any, affix: Any, start: Any, stop: Any, is_suffix: bool) -> Any:
+    if _is_inverted(text, start, stop):
+        return False
+    part = _part(text, start, stop)
+    if rt.is_a(affix, "tuple"):
+        return any(rt.has_affix(part, each, is_suffix) for each in affix)
+    return rt.has_affix(part, affix, is_suffix)
+
+
+def _padded(text: Any, before: int, width: Any, fill: Any) -> Any:
+    assert len(fill) == 1, "the fill must be one character"
+    return fill * before + text + fill * (width - len(text) - max(before, 0))
+
+
+class Str:
+    def __getitem__(self: Any, index: Any) -> Any:
+        return self[index]
+
+    def _get_slice(self: Any, start: Any, stop: Any, step: Any) -> Any:
+        first, count, stride = resolve_slice(len(self), start, stop, step)
+        return rt.slice_text(self, first, count, stride)
+
+    def __contains__(self: Any, part: Any) -> Any:
+        return rt.contains_text(self, part)
+
+    def __reversed__(self: Any) -> Any:
+        for position in range(len(self) - 1, -1, -1):
+            yield self[position]
+
+    def __mul__(self: Any, times: Any) -> Any:
+        return rt.repeat_text(self, times)
+
+    def join(self: Any, iterable: Any) -> Any:
+        rt.refuse_set_order(iterable)
+        items = iterable if rt.is_array(iterable) else list(iterable)
+        if items and not rt.may_be(items[0], "str"):
+            rt.refuse("only a str can be joined, not {}\nwrite `map(str, ...)`", items[0])
+        return rt.join_all(self, items)
+
+    def find(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+        return _search(self, part, start, stop, False)
+
+    def rfind(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+        return _search(self, part, start, stop, True)
+
+    def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+        found = self.find(part, start, stop)
+        assert found >= 0, "the substring is not there"
+        return found
+
+    def rindex(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+        found = self.rfind(part, start, stop)
+        assert found >= 0, "the substring is not there"
+        return found
+
+    def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+        if _is_inverted(self, start, stop):
+            return 0
+        return rt.count_text(_part(self, start, stop), part)
+
+    def startswith(self: Any, prefix: Any, start: Any = None, stop: Any = None) -> Any:
+        return _has_affix(self, prefix, start, stop, False)
+
+    def endswith(self: Any, suffix: Any, start: Any = None, stop: Any = None) -> Any:
+        return _has_affix(self, suffix, start, stop, True)
+
+    def removeprefix(self: Any, prefix: Any) -> Any:
+        return self[len(prefix) :] if rt.has_affix(self, prefix, False) else self
+
+    def removesuffix(self: Any, suffix: Any) -> Any:
+        return self[: len(self) - len(suffix)] if rt.has_affix(self, suffix, True) else self
+
+    def replace(self: Any, old: Any, new: Any, count: Any = -1) -> Any:
+        return rt.replace_text(self, old, new, count)
+
+    def strip(self: Any, characters: Any = None) -> Any:
+        return rt.strip_text(self, characters, True, True)
+
+    def lstrip(self: Any, characters: Any = None) -> Any:
+        return rt.strip_text(self, characters, True, False)
+
+    def rstrip(self: Any, characters: Any = None) -> Any:
+        return rt.strip_text(self, characters, False, True)
+
+    def split(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
+        parts = _list_of_strings()
+        rt.split_text(parts, self, sep, maxsplit, False)
+        return parts
+
+    def rsplit(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
+        parts = _list_of_strings()
+        rt.split_text(parts, self, sep, maxsplit, True)
+        parts.reverse()
+        return parts
+
+    def splitlines(self: Any) -> Any:
+        lines = _list_of_strings()
+        rt.split_lines(lines, self)
+        return lines
+
+    def partition(self: Any, separator: Any) -> Any:
+        parts = self.split(separator + "", 1)
+        return (parts[0], separator, parts[1]) if len(parts) == 2 else (self, "", "")
+
+    def rpartition(self: Any, separator: Any) -> Any:
+        parts = self.rsplit(separator + "", 1)
+        return (parts[0], separator, parts[1]) if len(parts) == 2 else ("", "", self)
+
+    def ljust(self: Any, width: Any, fill: Any = " ") -> Any:
+        return _padded(self, 0, width, fill)
+
+    def rjust(self: Any, width: Any, fill: Any = " ") -> Any:
+        return _padded(self, width - len(self), width, fill)
+
+    def center(self: Any, width: Any, fill: Any = " ") -> Any:
+        missing = width - len(self)
+        return _padded(self, missing // 2 + (missing & width & 1), width, fill)
+
+    def zfill(self: Any, width: Any) -> Any:
+        sign = self[:1] if self.startswith(("+", "-")) else ""
+        return sign + "0" * (width - len(self)) + self[len(sign) :]
+
+    def lower(self: Any) -> Any:
+        return rt.change_case(self, "lower")
+
+    def upper(self: Any) -> Any:
+        return rt.change_case(self, "upper")
+
+    def swapcase(self: Any) -> Any:
+        return rt.change_case(self, "swapcase")
+
+    def capitalize(self: Any) -> Any:
+        return rt.change_case(self, "capitalize")
+
+    def title(self: Any) -> Any:
+        return rt.change_case(self, "title")
+
+    def isdigit(self: Any) -> Any:
+        return rt.has_class(self, "isdigit")
+
+    def isdecimal(self: Any) -> Any:
+        return self.isdigit()
+
+    def isnumeric(self: Any) -> Any:
+        return self.isdigit()
+
+    def isalpha(self: Any) -> Any:
+        return rt.has_class(self, "isalpha")
+
+    def isalnum(self: Any) -> Any:
+        return rt.has_class(self, "isalnum")
+
+    def isspace(self: Any) -> Any:
+        return rt.has_class(self, "isspace")
+
+    def islower(self: Any) -> Any:
+        return rt.has_class(self, "islower")
+
+    def isupper(self: Any) -> Any:
+        return rt.has_class(self, "isupper")

@@ -1,0 +1,263 @@
+//! `assert`, and the values that its failure shows.
+
+use super::function::{ClosureKind, Consumer};
+use super::{Flow, Lowerer, Value};
+use crate::engine::native::explain::{Cause, Probe, Query, Witnesses};
+use crate::engine::native::ir::{Register, Terminator};
+use crate::engine::native::shape::Container;
+use crate::engine::native::types::Type;
+use crate::lang::Span;
+use crate::lang::ast::{Expression, FIRST_ITERABLE, Form, Operator, Relation, Sign, Target};
+
+const MAX_PROBES: usize = 8;
+const MAX_WITNESS_WORDS: usize = 512;
+
+/// The `assert` that is being lowered.
+#[derive(Clone, Copy)]
+pub(super) struct Assertion<'a> {
+    /// Of the side of its `and` that a message cites.
+    span: Span,
+    message: Option<&'a Expression>,
+    frame: super::names::FrameId,
+}
+
+/// A loop variable that is an item of a list: `x` is `a[17]`.
+#[derive(Clone)]
+pub(super) struct LoopItem<'a> {
+    variable: &'a str,
+    list: String,
+    positions: Vec<Register>,
+}
+
+/// The values that a failing `assert` hands over, and what to say about them.
+#[derive(Default)]
+struct Evidence {
+    values: Vec<Value>,
+    probes: Vec<Probe>,
+}
+
+impl Evidence {
+    fn add(&mut self, value: Value) -> usize {
+        self.values.push(value);
+        self.values.len() - 1
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn assert(
+        &mut self,
+        test: &'a Expression,
+        message: Option<&'a Expression>,
+    ) -> Flow<()> {
+        if self.frame().is_library() {
+            let holds = self.expression(test).and_then(|value| self.truth(&value))?;
+            return self.require(
+                holds,
+                message.and_then(Expression::as_literal).unwrap_or_default().to_owned(),
+            );
+        }
+        let frame = self.at.frame;
+        test.conjuncts().iter().try_for_each(|part| {
+            self.assert_part(part, Assertion { span: part.span, message, frame })
+        })
+    }
+
+    /// `all(...)` asserts each item where it is made, so that a failure can name it.
+    pub(super) fn assert_part(
+        &mut self,
+        test: &'a Expression,
+        assertion: Assertion<'a>,
+    ) -> Flow<()> {
+        if test.conjuncts().len() > 1 {
+            return test.conjuncts().iter().try_for_each(|part| self.assert_part(part, assertion));
+        }
+        if let Some(("all", [Expression { form: Form::Comprehension(items), .. }])) = test.as_call()
+            && self.resolve("all").is_none()
+            && matches!(items.collector, None | Some("list"))
+        {
+            return self.within(test, test.span, |this| {
+                let (first, end) = (this.iterable(&items.iterable)?, this.label());
+                let closure =
+                    this.close_over(&items.generator, Some(&items.iterable), ClosureKind::Plain);
+                this.run(
+                    closure,
+                    &items.generator.body,
+                    vec![first],
+                    end,
+                    Consumer::Assert(assertion),
+                );
+                this.land(end).map(drop)
+            });
+        }
+        let failed = self.label();
+        let passed = self.branch(test, true, failed).map(|()| self.bookmark());
+        if self.land(failed).is_ok() {
+            let outer = self.at;
+            _ = self.fail_assertion(test, assertion);
+            self.at = outer;
+        }
+        passed.map(|passed| self.resume(passed))
+    }
+
+    fn fail_assertion(&mut self, test: &'a Expression, assertion: Assertion<'a>) -> Flow<()> {
+        self.builder().mark_cold();
+        let mut evidence = Evidence::default();
+        self.gather(test, &mut evidence)?;
+        self.at.frame = assertion.frame;
+        let message = assertion.message.map(|message| self.expression(message)).transpose()?;
+        let message = message.map(|message| evidence.add(message));
+        let shapes = evidence.values.iter().map(|value| self.shape_index(&value.ty)).collect();
+        self.point_to(assertion.span);
+        let site =
+            self.site_for(Cause::Assert(Witnesses { shapes, probes: evidence.probes, message }));
+        self.builder().end(Terminator::Fail(
+            site,
+            evidence.values.into_iter().flat_map(|value| value.words).collect(),
+        ));
+        Ok(())
+    }
+
+    /// Adds a probe for each part of `test` that can be read again without any effect.
+    fn gather(&mut self, test: &'a Expression, evidence: &mut Evidence) -> Flow<()> {
+        let words: usize = evidence.values.iter().map(|value| value.words.len()).sum();
+        if evidence.probes.len() >= MAX_PROBES || words > MAX_WITNESS_WORDS {
+            return Ok(());
+        }
+        let (subject, query) = self.query_of(test, evidence)?;
+        match self.probe(subject, query, evidence)? {
+            Some(probe) => evidence.probes.push(probe),
+            None => {
+                test.children().into_iter().try_for_each(|child| self.gather(child, evidence))?
+            }
+        }
+        Ok(())
+    }
+
+    /// What `test` asks, and of what.
+    fn query_of(
+        &mut self,
+        test: &'a Expression,
+        evidence: &mut Evidence,
+    ) -> Flow<(&'a Expression, Query)> {
+        let argument_of = |function, call: &'a Expression| match call.as_call() {
+            Some((name, [argument])) if name == function => Some(argument),
+            _ => None,
+        };
+        if let Form::Comparison(left, rest) = &test.form
+            && let [(Relation::AtMost, right)] = &rest[..]
+            && let (Some(items), allowed) =
+                (argument_of("set", left), argument_of("set", right).unwrap_or(right))
+            && (allowed.as_literal().is_some()
+                || allowed.as_name().is_some_and(|name| self.bound_type(name).is_some()))
+        {
+            return Ok((items, Query::Stranger(evidence.add(self.expression(allowed)?))));
+        }
+        Ok(match test.as_call() {
+            Some(("len", [items])) => argument_of("set", items)
+                .map_or((items, Query::Len), |items| (items, Query::Repeat)),
+            Some(("min", [items])) => (items, Query::Least),
+            Some(("max", [items])) => (items, Query::Greatest),
+            Some(("sum", [items])) => (items, Query::Sum),
+            Some(("sorted", [items])) => (items, Query::Disorder),
+            _ => (test, Query::Value),
+        })
+    }
+
+    /// For a variable, or an item of one at simple indices.
+    fn probe(
+        &mut self,
+        subject: &'a Expression,
+        query: Query,
+        evidence: &mut Evidence,
+    ) -> Flow<Option<Probe>> {
+        match &subject.form {
+            Form::Name(name)
+                if self.bound_type(name).is_some_and(|ty| !matches!(ty, Type::Function(..))) =>
+            {
+                let item = self.loop_item(name);
+                let positions = item
+                    .positions
+                    .into_iter()
+                    .map(|position| evidence.add(Value::of(Type::Int, position)))
+                    .collect();
+                Ok(Some(Probe {
+                    name: item.list,
+                    positions,
+                    value: evidence.add(self.read(name)?),
+                    indices: Vec::new(),
+                    query,
+                }))
+            }
+            Form::Index(list, index) if self.is_simple_index(index) => {
+                let Some(mut probe) = self.probe(list, query, evidence)? else { return Ok(None) };
+                probe.indices.push(evidence.add(self.expression(index)?));
+                Ok(Some(probe))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn is_simple_index(&self, index: &'a Expression) -> bool {
+        let is_simple = match &index.form {
+            Form::Name(name) => return self.bound_type(name) == Some(Type::Int),
+            Form::Integer(_) | Form::Unary(Sign::Minus, _) => true,
+            Form::Arithmetic(_, rest) => rest.iter().all(|(operator, _)| {
+                matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply)
+            }),
+            _ => false,
+        };
+        is_simple && index.children().into_iter().all(|child| self.is_simple_index(child))
+    }
+
+    fn loop_item(&self, variable: &'a str) -> LoopItem<'a> {
+        let known = self.body.loop_items.iter().rfind(|item| item.variable == variable).cloned();
+        known.unwrap_or(LoopItem { variable, list: variable.into(), positions: Vec::new() })
+    }
+
+    /// Notes which of the names in `target` are items, at `position`, of a list in `iterable`.
+    pub(super) fn note_loop_items(
+        &mut self,
+        target: &'a Target,
+        iterable: &'a Expression,
+        position: Register,
+    ) {
+        if !self.frame().has_own_spans() {
+            return;
+        }
+        let iterable = self
+            .frame()
+            .iterable
+            .filter(|_| iterable.as_name() == Some(FIRST_ITERABLE))
+            .unwrap_or(iterable);
+        let is_indexable =
+            |ty: Type| ty == Type::Str || ty.container().is_some_and(Container::is_array);
+        match (target, &iterable.form, iterable.as_call()) {
+            (Target::Unpack(targets, _), _, Some(("zip", lists))) => {
+                targets
+                    .iter()
+                    .zip(lists)
+                    .for_each(|(target, list)| self.note_loop_items(target, list, position));
+            }
+            (Target::Unpack(targets, _), _, Some(("enumerate", [list, ..])))
+                if targets.len() == 2 =>
+            {
+                self.note_loop_items(&targets[1], list, position)
+            }
+            (Target::Name(name), Form::Name(list), _)
+                if self.bound_type(list).is_some_and(is_indexable) =>
+            {
+                let mut item = LoopItem { variable: &name.text, ..self.loop_item(list) };
+                item.positions.push(position);
+                self.body.loop_items.push(item);
+            }
+            (Target::Name(name), Form::Index(..), _) => {
+                self.body.loop_items.push(LoopItem {
+                    variable: &name.text,
+                    list: self.source.code(iterable.span),
+                    positions: vec![position],
+                });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Calls: finding what is called, and giving each parameter its value.
+
+use super::function::{Closure, ClosureKind};
+use super::names::Home;
+use super::{Flow, Lowerer, Value};
+use crate::engine::native::library;
+use crate::engine::native::shape::Container;
+use crate::engine::native::types::{ClosureId, Marker, Type};
+use crate::lang::CompileError;
+use crate::lang::ast::{Call, Expression, Form, Function, Name, Parameter, ParameterKind};
+use crate::wording::counted;
+
+#[derive(Clone, Default)]
+pub(super) struct Arguments<'a> {
+    pub positional: Vec<Value>,
+    /// A tuple of further ones, whose number is known only at run time.
+    pub rest: Option<Value>,
+    pub keywords: Vec<(&'a str, Value)>,
+}
+
+impl From<Vec<Value>> for Arguments<'_> {
+    fn from(positional: Vec<Value>) -> Self {
+        Self { positional, ..Self::default() }
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn call(&mut self, call: &'a Call) -> Flow<Value> {
+        let callee = match &call.callee.form {
+            Form::Attribute(owner, name) => {
+                let (owner, whole) = (self.expression(owner)?, self.at.span);
+                if owner.ty == Type::Str && name.text == "format" {
+                    return self
+                        .arguments(call, false)
+                        .and_then(|arguments| self.brace_format(&owner, &arguments));
+                }
+                self.attribute(&owner, name).inspect(|_| self.at.span = whole)?
+            }
+            _ => self.expression(&call.callee)?,
+        };
+        let arguments = self.arguments(call, self.library_name(&callee) == Some("print"))?;
+        self.call_value(&callee, arguments)
+    }
+
+    fn arguments(&mut self, call: &'a Call, are_printed: bool) -> Flow<Arguments<'a>> {
+        let mut arguments = Arguments::default();
+        for argument in &call.arguments {
+            match (&arguments.rest, &argument.form) {
+                (_, Form::Starred(items)) => {
+                    self.unpack_argument(items, are_printed, &mut arguments)?
+                }
+                (Some(rest), _) => self.append_item(&rest.clone(), argument)?,
+                (None, _) => arguments.positional.push(self.expression(argument)?),
+            }
+        }
+        for (keyword, value) in &call.keywords {
+            arguments.keywords.push((&keyword.text, self.expression(value)?));
+        }
+        Ok(arguments)
+    }
+
+    fn unpack_argument(
+        &mut self,
+        items: &'a Expression,
+        are_printed: bool,
+        arguments: &mut Arguments<'a>,
+    ) -> Flow<()> {
+        let items = self.iterable(items)?;
+        if are_printed {
+            self.refuse_set_order(&items)?;
+        }
+        if let (Type::Tuple(_), None) = (&items.ty, &arguments.rest) {
+            arguments.positional.extend(items.parts());
+            return Ok(());
+        }
+        let rest =
+            arguments.rest.clone().map_or_else(|| self.new_container(Container::Tuple), Ok)?;
+        arguments.rest = Some(rest.clone());
+        self.call_library("sequences", "extend", vec![rest, items]).map(drop)
+    }
+
+    pub(super) fn attribute(&mut self, owner: &Value, name: &Name) -> Flow<Value> {
+        self.split(owner, &mut |this, owner| {
+            if let Type::Marker(Marker::Module(module)) = owner.ty {
+                return this.module_member(module, name);
+            }
+            this.point_to(name.span);
+            // As in `key=str.lower`.
+            let named_type = this.library_name(owner).and_then(library::type_named);
+            let ty = named_type.as_ref().unwrap_or(&owner.ty);
+            let is_private = name.text.starts_with('_')
+                && !name.text.starts_with("__")
+                && !this.frame().is_library();
+            let Some((module, function)) = library::method(ty, &name.text).filter(|_| !is_private)
+            else {
+                return this.refuse(library::no_method(ty, &name.text, this.at.span));
+            };
+            let kind = if named_type.is_some() { ClosureKind::Plain } else { ClosureKind::Method };
+            let closure = this.intern(Closure::of_library(module, function, kind));
+            let carried = if named_type.is_some() { &[] } else { std::slice::from_ref(owner) };
+            this.compose(carried, |parts| Type::Function(closure, parts))
+        })
+    }
+
+    /// Calls a method of the library. If `object` has none, its type's name and `lack` say so.
+    pub(super) fn call_method(
+        &mut self,
+        object: &Value,
+        name: &str,
+        mut arguments: Vec<Value>,
+        lack: &str,
+    ) -> Flow<Value> {
+        let Some((module, function)) = library::method(&object.ty, name) else {
+            return self.type_error(format!("{} {lack}", object.ty.name()));
+        };
+        arguments.insert(0, object.clone());
+        let closure = self.intern(Closure::of_library(module, function, ClosureKind::Plain));
+        self.call_closure(closure, Vec::new(), arguments.into())
+    }
+
+    pub(super) fn call_library(
+        &mut self,
+        module: &str,
+        name: &str,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        match library::module(module)
+            .and_then(|module| module.member(name).or_else(|| module.export(name)))
+        {
+            Some(member) => self
+                .member_value(member)
+                .and_then(|function| self.call_value(&function, arguments.into())),
+            None => self.refuse(self.error(format!("the library lacks `{module}.{name}`"))),
+        }
+    }
+
+    pub(super) fn call_builtin(&mut self, name: &str, arguments: Vec<Value>) -> Flow<Value> {
+        self.call_library("builtins", name, arguments)
+    }
+
+    pub(super) fn call_value(&mut self, callee: &Value, arguments: Arguments<'a>) -> Flow<Value> {
+        self.split(callee, &mut |this, callee| match callee.ty {
+            Type::Function(closure, _) => {
+                this.call_closure(closure, callee.parts(), arguments.clone())
+            }
+            Type::Marker(Marker::Intrinsic(name)) => this.intrinsic(name, &arguments.positional),
+            _ => this.type_error(format!("{} cannot be called", callee.ty.name())),
+        })
+    }
+
+    fn call_closure(
+        &mut self,
+        id: ClosureId,
+        mut carried: Vec<Value>,
+        mut arguments: Arguments<'a>,
+    ) -> Flow<Value> {
+        let closure = self.closure(id);
+        if closure.kind == ClosureKind::Method {
+            arguments.positional.splice(..0, carried.drain(..));
+        }
+        let cache = carried
+            .split_off(carried.len() - if closure.kind == ClosureKind::Cached { 2 } else { 0 });
+        let values = self.bind_arguments(closure, &carried, arguments)?;
+        let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
+        if cache.is_empty() {
+            return self.invoke(plain, values);
+        }
+        let (function, values) =
+            (self.compose(&carried, |parts| Type::Function(plain, parts))?, self.tuple(&values)?);
+        self.call_library("functools", "_call_cached", [cache, vec![function, values]].concat())
+    }
+
+    /// A value for each parameter. A user's function carries its `defaults`.
+    fn bind_arguments(
+        &mut self,
+        closure: Closure<'a>,
+        defaults: &[Value],
+        arguments: Arguments<'a>,
+    ) -> Flow<Vec<Value>> {
+        let (function, Arguments { positional, rest, keywords }) =
+            (closure.frame.function, arguments);
+        let (name, parameters) = (function.name.text.trim_end_matches('_'), &function.parameters);
+        let mut values = self.bind_positional(function, positional, rest, &keywords)?;
+        values.resize(parameters.len(), None);
+        for (keyword, value) in keywords {
+            let named = parameters
+                .iter()
+                .position(|each| each.name.text == keyword && each.kind != ParameterKind::Rest);
+            let Some(index) = named else {
+                let error = CompileError::wrong_type(
+                    self.at.span,
+                    format!("`{name}` has no parameter `{keyword}` here"),
+                );
+                return self.refuse(error.suggest(keyword, function.parameter_names()));
+            };
+            if values[index].replace(value).is_some() {
+                return self.type_error(format!("`{name}` is given `{keyword}` twice"));
+            }
+        }
+        let mut defaults = defaults.iter();
+        let complete = |(value, parameter): (Option<Value>, &'a Parameter)| {
+            let carried = parameter.default.as_ref().and_then(|_| defaults.next());
+            match (value.or(carried.cloned()), &parameter.default, closure.frame.home) {
+                (Some(value), ..) => Ok(value),
+                (None, Some(default), Home::Library(module)) => {
+                    self.library_constant(module, default)
+                }
+                _ => {
+                    self.type_error(format!("`{name}` needs a value for `{}`", parameter.name.text))
+                }
+            }
+        };
+        values.into_iter().zip(parameters).map(complete).collect()
+    }
+
+    /// The values of the plain parameters as far as they are given, and that of any `*rest`.
+    fn bind_positional(
+        &mut self,
+        function: &Function,
+        mut given: Vec<Value>,
+        mut rest: Option<Value>,
+        keywords: &[(&str, Value)],
+    ) -> Flow<Vec<Option<Value>>> {
+        let plain: Vec<_> = function
+            .parameters
+            .iter()
+            .take_while(|each| each.kind == ParameterKind::Plain)
+            .collect();
+        let takes_rest = function
+            .parameters
+            .get(plain.len())
+            .is_some_and(|each| each.kind == ParameterKind::Rest);
+        let is_open = |parameter: &&&Parameter| {
+            keywords.iter().all(|(keyword, _)| *keyword != parameter.name.text)
+        };
+        let open = plain.iter().skip(given.len()).take_while(is_open).count();
+        if let Some(items) = rest.take_if(|_| open > 0 || !takes_rest) {
+            given.extend(self.unpack(
+                &items,
+                open + usize::from(takes_rest),
+                takes_rest.then_some(open),
+            )?);
+            rest = if takes_rest { given.pop() } else { None };
+        }
+        let surplus = given.split_off(plain.len().min(given.len()));
+        let mut values: Vec<_> = given.into_iter().map(Some).collect();
+        if takes_rest {
+            values.resize(plain.len(), None);
+            values.push(Some(self.pack(&surplus, rest)?));
+        } else if !surplus.is_empty() {
+            let (name, most) =
+                (function.name.text.trim_end_matches('_'), counted(plain.len(), "argument"));
+            return self.type_error(format!(
+                "`{name}` takes at most {most}, not {}",
+                plain.len() + surplus.len()
+            ));
+        }
+        Ok(values)
+    }
+
+    /// A tuple of `first`, and then the items of `rest`.
+    fn pack(&mut self, first: &[Value], rest: Option<Value>) -> Flow<Value> {
+        match rest {
+            None => self.tuple(first),
+            Some(rest) if first.is_empty() && rest.ty.container() == Some(Container::Tuple) => {
+                Ok(rest)
+            }
+            Some(rest) => {
+                let (ty, _) = self.container_type(Container::Tuple);
+                let all = self.array_of(ty, first)?;
+                self.call_library("sequences", "extend", vec![all.clone(), rest]).map(|_| all)
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Truth, and conditions as jumps.
+
+use super::flow::Label;
+use super::{Flow, Lowerer, Value};
+use crate::engine::native::ir::{Condition, Register};
+use crate::engine::native::types::Type;
+use crate::lang::ast::{Connective, Expression, Form, Relation};
+
+impl<'a> Lowerer<'a> {
+    /// 0 or 1.
+    pub(super) fn truth(&mut self, value: &Value) -> Flow<Register> {
+        let truth = self.split(value, &mut |this, value| {
+            let nonzero = match &value.ty {
+                Type::Bool => return Ok(value.clone()),
+                Type::Int => value.words[0],
+                Type::Str => value.words[1],
+                Type::Float => {
+                    let zero = this.float(0.0).words[0];
+                    let is_zero =
+                        this.builder().compare(Condition::FloatEqual, value.words[0], zero);
+                    this.builder().not(is_zero)
+                }
+                Type::Tuple(_) | Type::Container(..) | Type::Range => this.length(value)?,
+                other => return Ok(this.boolean(*other != Type::None)),
+            };
+            Ok(Value::of(Type::Bool, this.builder().compare_with(Condition::Unequal, nonzero, 0)))
+        });
+        truth.map(|truth| truth.words[0])
+    }
+
+    /// Goes on if the truth of `test` is as `wanted`, and else jumps to `otherwise`.
+    pub(super) fn branch(
+        &mut self,
+        test: &'a Expression,
+        wanted: bool,
+        otherwise: Label,
+    ) -> Flow<()> {
+        self.within(test, test.span, |this| match &test.form {
+            Form::Not(operand) => this.branch(operand, !wanted, otherwise),
+            Form::Logic(connective, operands) => {
+                let continues_on = *connective == Connective::And;
+                this.branch_on_all(continues_on == wanted, otherwise, |this, leave| {
+                    operands
+                        .iter()
+                        .try_for_each(|operand| this.branch(operand, continues_on, leave))
+                })
+            }
+            Form::Comparison(first, rest) => match (first.as_name(), &rest[..]) {
+                (Some(name), [(relation @ (Relation::Is | Relation::IsNot), other)])
+                    if is_lone_value(other) =>
+                {
+                    let lone = this.expression(other)?.ty;
+                    this.branch_on_variant(
+                        name,
+                        &lone,
+                        (*relation == Relation::Is) == wanted,
+                        otherwise,
+                    )
+                }
+                _ => this.branch_on_all(wanted, otherwise, |this, leave| {
+                    let mut left = this.compared(first, None)?;
+                    for (relation, operand) in rest {
+                        let right = this.compared(operand, Some(*relation))?;
+                        let holds = this.relation(*relation, &left, &right)?;
+                        this.leave_unless(holds, true, leave)?;
+                        left = right;
+                    }
+                    Ok(())
+                }),
+            },
+            _ => {
+                let truth = this.expression(test).and_then(|value| this.truth(&value))?;
+                this.leave_unless(truth, wanted, otherwise)
+            }
+        })
+    }
+
+    /// Goes on if getting through all of `tests` is as `wanted`. They jump to their label if not.
+    fn branch_on_all(
+        &mut self,
+        wanted: bool,
+        otherwise: Label,
+        tests: impl FnOnce(&mut Self, Label) -> Flow<()>,
+    ) -> Flow<()> {
+        if wanted {
+            return tests(self, otherwise);
+        }
+        let left_early = self.label();
+        let passed = tests(self, left_early);
+        self.finish_at(otherwise, passed.map(|()| Value::NONE));
+        self.land(left_early).map(drop)
+    }
+
+    /// On each side, the variable has the narrower type that the test shows.
+    fn branch_on_variant(
+        &mut self,
+        name: &'a str,
+        lone: &Type,
+        wants_it: bool,
+        otherwise: Label,
+    ) -> Flow<()> {
+        let (value, leaving) = (self.read(name)?, self.label());
+        let is_it = self.is_variant(&value, |variant| variant == lone);
+        let variable = self
+            .resolve(name)
+            .filter(|&variable| matches!(value.ty, Type::Union(_)) && !self.is_global(variable));
+        let narrow = |this: &mut Self, is_it: bool| {
+            let narrowed = variable.map(|variable| {
+                (variable, this.restricted(&value, |variant| (variant == lone) == is_it))
+            });
+            narrowed.into_iter().for_each(|(variable, value)| this.write(variable, &value));
+        };
+        let staying = self.leave_unless(is_it, wants_it, leaving).map(|()| self.bookmark());
+        if self.land(leaving).is_ok() {
+            narrow(self, !wants_it);
+            self.jump(otherwise, Value::NONE);
+        }
+        self.resume(staying?);
+        narrow(self, wants_it);
+        Ok(())
+    }
+
+    /// An operand of a comparison, after `relation` unless it is the first.
+    fn compared(&mut self, operand: &'a Expression, relation: Option<Relation>) -> Flow<Value> {
+        match (relation, &operand.form, operand.oversized_literal()) {
+            // No integer reaches it, so its last digits do not matter.
+            (.., Some(bound)) => Ok(self.float(bound)),
+            (Some(Relation::In | Relation::NotIn), Form::Set(items), _)
+                if items.iter().all(|item| {
+                    item.as_literal().is_some() || item.integer_literal().is_some()
+                }) && items.len() <= super::expression::MAX_FIXED_LEN =>
+            {
+                self.expressions(items).and_then(|items| self.tuple(&items))
+            }
+            (Some(Relation::In | Relation::NotIn), ..) => self.iterable(operand),
+            _ => self.expression(operand),
+        }
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        whole: &'a Expression,
+        first: &'a Expression,
+        rest: &'a [(Relation, Expression)],
+    ) -> Flow<Value> {
+        if let [(relation, second)] = rest {
+            let (left, right) =
+                (self.compared(first, None)?, self.compared(second, Some(*relation))?);
+            return self
+                .relation(*relation, &left, &right)
+                .map(|holds| Value::of(Type::Bool, holds));
+        }
+        let (failed, end) = (self.label(), self.label());
+        let held = self.branch(whole, true, failed).map(|()| self.boolean(true));
+        self.finish_at(end, held);
+        let failed = self.land(failed).map(|_| self.boolean(false));
+        self.finish_at(end, failed);
+        self.land(end)
+    }
+}
+
+/// `None`, or the library's `rt.MISSING`.
+fn is_lone_value(expression: &Expression) -> bool {
+    match &expression.form {
+        Form::Attribute(_, name) => name.text == "MISSING",
+        form => matches!(form, Form::None),
+    }
+}

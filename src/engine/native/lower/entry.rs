@@ -1,0 +1,211 @@
+//! The routines that Rust calls: the top level, and the functions that take a case.
+
+use std::collections::BTreeMap;
+
+use super::flow::Binding;
+use super::function::{Closure, ClosureKind};
+use super::names::{Frame, Home, MODULE};
+use super::{Flow, Key, Lowerer, Place, Value};
+use crate::engine::native::ir::{EntryPoint, Immediate, Terminator};
+use crate::engine::native::shape::Container;
+use crate::engine::native::types::{Marker, Slot, Type};
+use crate::lang::ast::{Function, Statement};
+use crate::lang::{CaseExpression, CompileError};
+use crate::schema::{Field, FieldKind};
+
+/// Something to compile an entry point for.
+#[derive(Clone, Copy)]
+pub(crate) enum Request<'a> {
+    /// It prints the answer. With `prints`, a case may have none.
+    Solve {
+        solve: &'a Function,
+        prints: bool,
+    },
+    OpeningAsserts(&'a Function),
+    Limits(&'a Function),
+    Check(&'a Function),
+    Generate(&'a Function),
+    /// A condition, as a `bool`.
+    Condition(&'a CaseExpression),
+    /// An integer.
+    Amount(&'a CaseExpression),
+    /// The value of a name of the top level.
+    Global(&'a str),
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn entry_points(
+        &mut self,
+        requests: &[Request<'a>],
+    ) -> Vec<(EntryPoint, Option<&'a Function>)> {
+        let top_level = self.entry_point(0, |this| this.top_level().map(|()| Value::NONE));
+        // If the top level always fails, that is all there is to say.
+        let requests = if self.is_in_case() { requests } else { &[] };
+        let others = (1..)
+            .zip(requests)
+            .map(|(number, &request)| self.entry_point(number, |this| this.request(request)));
+        [top_level].into_iter().chain(others).collect()
+    }
+
+    fn entry_point(
+        &mut self,
+        number: usize,
+        lower: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> (EntryPoint, Option<&'a Function>) {
+        self.at = Place { context: Key::default(), node: number, ..Place::default() };
+        self.at.context = self.key(0);
+        (self.body, self.control) = Default::default();
+        let result = lower(self)
+            .inspect(|result| self.builder().end(Terminator::Return(result.words.clone())));
+        let ty = result.map_or(Type::Never, |result| result.ty);
+        let (mut routine, fields) =
+            (std::mem::take(&mut self.builder().routine), std::mem::take(&mut self.body.fields));
+        let is_needed = if self.types.has_changed {
+            vec![true; routine.registers.len()]
+        } else {
+            routine.remove_dead_code()
+        };
+        let is_used = |field: &Value| field.words.iter().any(|word| is_needed[word.0 as usize]);
+        let fields = fields.iter().map(|field| {
+            is_used(field).then(|| (self.shape_index(&field.ty), field.words.clone()))
+        });
+        let (shapes, words): (Vec<_>, Vec<_>) = fields.map(Option::unzip).unzip();
+        routine.parameters = words.into_iter().flatten().flatten().collect();
+        self.product.code.routines.push(routine);
+        let entry = EntryPoint {
+            routine: self.product.code.routines.len() - 1,
+            fields: shapes,
+            result: self.shape_index(&ty),
+        };
+        let Type::Function(id, _) = ty else { return (entry, None) };
+        let Frame { function, outer, .. } = self.closure(id).frame;
+        (entry, (outer == Some(MODULE)).then_some(function))
+    }
+
+    fn top_level(&mut self) -> Flow<()> {
+        self.block(&self.module.code.body)?;
+        let (mut globals, mut kept) = (BTreeMap::new(), 0..);
+        for (&variable, binding) in
+            self.body.environment.clone().iter().filter(|((frame, _), _)| *frame == MODULE)
+        {
+            let (mut binding, words) = (binding.clone(), binding.ty.words());
+            if binding.constants.iter().flatten().count() < words {
+                let value = self.peek(variable);
+                self.native("keep_global", &[value])?;
+                binding.constants =
+                    kept.by_ref().take(words).map(|word| Some(Immediate::Global(word))).collect();
+            }
+            globals.insert(variable.1, binding);
+        }
+        self.product.globals = Some(globals);
+        Ok(())
+    }
+
+    fn request(&mut self, request: Request<'a>) -> Flow<Value> {
+        let all = self.schema.fields.len();
+        match request {
+            Request::Solve { solve, prints } => {
+                let answer = self.call_with_fields(solve, &solve.body, all, None)?;
+                let may_be_silent = self.boolean(prints);
+                self.call_library("answers", "print_answer", vec![answer, may_be_silent])
+            }
+            Request::OpeningAsserts(solve) => {
+                self.call_with_fields(solve, solve.opening_asserts(), all, None)
+            }
+            Request::Limits(limits) => match self
+                .call_with_fields(limits, &limits.body, all, None)?
+                .ty
+            {
+                Type::None => Ok(Value::NONE),
+                _ => self.refuse(
+                    CompileError::new(limits.name.span, "what `limits` returns would be ignored")
+                        .hint("state each limit with `assert`"),
+                ),
+            },
+            Request::Check(check) => {
+                let result = self.call_with_fields(
+                    check,
+                    &check.body,
+                    all,
+                    Some(Self::marker(Marker::Output)),
+                )?;
+                self.call_library("answers", "plain_data", vec![result])
+            }
+            Request::Generate(generate) => {
+                let result = self.call_with_fields(
+                    generate,
+                    &generate.body,
+                    generate.parameters.len(),
+                    None,
+                )?;
+                self.call_library("answers", "plain_data", vec![result])
+            }
+            Request::Condition(expression) => {
+                let value = self.evaluate_setting(expression)?;
+                self.truth(&value).map(|truth| Value::of(Type::Bool, truth))
+            }
+            Request::Amount(expression) => {
+                let value = self.evaluate_setting(expression)?;
+                self.index_word(&value).map(|amount| Value::of(Type::Int, amount))
+            }
+            Request::Global(name) => self.content((MODULE, name)),
+        }
+    }
+
+    fn evaluate_setting(&mut self, expression: &'a CaseExpression) -> Flow<Value> {
+        self.at.span = expression.span;
+        let arguments = self.fields(self.schema.fields.len());
+        self.call_in_module(
+            &expression.function,
+            &expression.function.body,
+            Home::Setting,
+            arguments,
+        )
+    }
+
+    fn call_with_fields(
+        &mut self,
+        function: &'a Function,
+        body: &'a [Statement],
+        fields: usize,
+        last: Option<Value>,
+    ) -> Flow<Value> {
+        self.at.span = function.name.span;
+        let arguments = self.fields(fields).into_iter().chain(last).collect();
+        self.call_in_module(function, body, Home::File, arguments)
+    }
+
+    fn call_in_module(
+        &mut self,
+        function: &'a Function,
+        body: &'a [Statement],
+        home: Home,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let frame = Frame { function, outer: Some(MODULE), home, iterable: None };
+        let closure = self.intern(Closure { frame, kind: ClosureKind::Plain });
+        self.inline(closure, body, arguments)
+    }
+
+    fn fields(&mut self, count: usize) -> Vec<Value> {
+        for field in &self.schema.fields[..count] {
+            let ty = self.field_type(field);
+            let value = self.parameter(&Binding::of(ty));
+            self.body.fields.push(value);
+        }
+        self.body.fields.clone()
+    }
+
+    fn field_type(&mut self, field: &Field) -> Type {
+        let item = match field.kind {
+            FieldKind::Integer => Type::Int,
+            FieldKind::Float(_) => Type::Float,
+            FieldKind::Word | FieldKind::Line => Type::Str,
+        };
+        (0..field.depth()).fold(item, |item, _| {
+            let (list, class) = self.container_type(Container::List);
+            self.types.store(class, Slot::Item, &item);
+            list
+        })
+    }
+}

@@ -1,0 +1,353 @@
+//! What the library reaches as `rt.NAME`: the runtime's functions, and what lowering does itself.
+
+use super::expression::MAX_FIXED_LEN;
+use super::{Flow, Halt, Lowerer, Value};
+use crate::engine::native::ir::{
+    Callee, Condition, HeaderField, Instruction, Op, Register, UnaryOp,
+};
+use crate::engine::native::raw::{Parameter, Returned};
+use crate::engine::native::runtime::{Pattern, native};
+use crate::engine::native::shape::Container;
+use crate::engine::native::types::{Marker, Slot, Type};
+use crate::lang::CompileError;
+
+const INTRINSICS: &[&str] = &[
+    "absolute",
+    "adopt",
+    "append",
+    "as_float",
+    "carried",
+    "code_of",
+    "entry",
+    "entry_count",
+    "factory",
+    "is_a",
+    "is_array",
+    "is_fixed",
+    "is_live",
+    "item_for",
+    "length",
+    "like",
+    "make_range",
+    "may_be",
+    "new",
+    "pattern",
+    "print_all",
+    "range_part",
+    "refuse",
+    "refuse_key",
+    "refuse_set",
+    "refuse_set_order",
+    "same",
+    "select",
+    "set_factory",
+    "share",
+    "square_root",
+    "take_first",
+    "take_last",
+    "tuple_of",
+    "version",
+    "view",
+    "zip",
+];
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn runtime_member(&mut self, name: &str) -> Flow<Value> {
+        let known = INTRINSICS
+            .iter()
+            .copied()
+            .find(|&known| known == name)
+            .or_else(|| Some(native(name)?.name));
+        match (name, known) {
+            ("MISSING", _) => Ok(Self::marker(Marker::Missing)),
+            ("MATCH", _) => Ok(Self::marker(Marker::Match)),
+            (_, Some(known)) => Ok(Self::marker(Marker::Intrinsic(known))),
+            _ => self.refuse(self.error(format!("the runtime lacks `{name}`"))),
+        }
+    }
+
+    pub(super) fn intrinsic(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
+        let int = |word| Value::of(Type::Int, word);
+        Ok(match (name, arguments) {
+            ("is_a" | "may_be", [value, names @ ..]) => {
+                let names: Vec<_> = names.iter().filter_map(|name| self.known_text(name)).collect();
+                let mut verdicts =
+                    value.ty.variants().iter().map(|variant| names.contains(&variant.name()));
+                self.boolean(if name == "is_a" {
+                    verdicts.all(|is_one| is_one)
+                } else {
+                    verdicts.any(|is_one| is_one)
+                })
+            }
+            ("is_array", [value]) => self.boolean(value.ty.is_array()),
+            ("is_fixed", [value]) => self.boolean(matches!(value.ty, Type::Tuple(_))),
+            ("refuse", [message, subjects @ ..]) => return self.refuse_as_told(message, subjects),
+            ("refuse_key", [key]) => self.refuse_unhashable(key).map(|()| Value::NONE)?,
+            ("refuse_set", [value]) => self.refuse_printed_set(value).map(|()| Value::NONE)?,
+            ("refuse_set_order", [value]) => self.refuse_set_order(value).map(|()| Value::NONE)?,
+            ("select", [condition, a, b]) => {
+                self.truth(condition).and_then(|truth| self.select(truth, a, b))?
+            }
+            ("same", [a, b]) => Value::of(Type::Bool, self.are_same_item(a, b)?),
+            ("carried", [function, index]) => {
+                let parts = function.parts();
+                let from_end = self
+                    .known_integer(index)
+                    .and_then(|index| parts.iter().nth_back(index as usize));
+                from_end.cloned().unwrap_or(Value::NONE)
+            }
+            ("length", [value]) => int(self.length(value)?),
+            ("as_float", [value]) => Value::of(Type::Float, self.float_word(value)?),
+            ("absolute" | "square_root", [value]) => {
+                let (op, operand) = (
+                    if name == "absolute" { UnaryOp::FloatAbs } else { UnaryOp::SquareRoot },
+                    self.float_word(value)?,
+                );
+                Value::of(Type::Float, self.builder().compute(Op::Unary(op, operand)))
+            }
+            ("code_of", [text]) if text.ty == Type::Str => {
+                let is_byte = self.builder().compare_with(Condition::Equal, text.words[1], 1);
+                self.mostly(
+                    is_byte,
+                    |this| Ok(int(this.first_byte(text))),
+                    |this| this.native(name, arguments),
+                )?
+            }
+            ("make_range", _) => Value {
+                ty: Type::Range,
+                words: arguments.iter().map(|bound| self.index_word(bound)).collect::<Flow<_>>()?,
+            },
+            ("range_part", [range, index]) => {
+                int(range.words[self.known_integer(index).ok_or(Halt)? as usize])
+            }
+            ("zip", [iterables]) => {
+                self.compose(&iterables.parts(), |parts| Type::Generator(None, parts))?
+            }
+            ("pattern", [pattern]) => self.pattern(pattern)?,
+            ("print_all", [values, separator]) => {
+                self.print_all(values, separator).map(|()| Value::NONE)?
+            }
+            ("share", [value]) => {
+                self.share_reachable(&value.ty);
+                self.native("freeze", arguments)?
+            }
+            _ => return self.container_intrinsic(name, arguments),
+        })
+    }
+
+    fn container_intrinsic(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
+        let is_table = |value: &Value| matches!(value.ty, Type::Container(container, _) if !container.is_array());
+        Ok(match (name, arguments) {
+            ("new", [kind]) => {
+                self.container_named(kind).and_then(|container| self.new_container(container))?
+            }
+            ("like", [container]) => self.empty(container.ty.clone())?,
+            ("item_for", [container, value]) => self.item_for(container, value)?,
+            ("append", [array, value]) if array.ty.is_array() => {
+                self.append(array, value).map(|()| Value::NONE)?
+            }
+            ("take_first" | "take_last", [array]) if array.ty.is_array() => {
+                self.take_end(array, name == "take_first")?
+            }
+            ("adopt", [array, source]) => {
+                let (class, source) = (self.class_of(array)?, self.class_of(source)?);
+                let item = self.admit(class, &self.types.item(source))?;
+                self.boolean(item == self.types.item(source))
+            }
+            ("tuple_of", [items, len]) => match self.known_integer(len) {
+                Some(len @ 0..) if len <= MAX_FIXED_LEN as i128 => {
+                    let item = |index| {
+                        let index = self.builder().integer(index);
+                        self.item_at(items, index)
+                    };
+                    (0..len)
+                        .map(item)
+                        .collect::<Flow<Vec<_>>>()
+                        .and_then(|items| self.tuple(&items))?
+                }
+                _ => self.call_library("sequences", "leading", arguments.into())?,
+            },
+            ("view", [table, kind]) if is_table(table) => Value {
+                ty: Type::Container(self.container_named(kind)?, self.class_of(table)?),
+                words: table.words.clone(),
+            },
+            ("entry_count" | "version", [table]) if is_table(table) => {
+                let field = if name == "version" { HeaderField::Version } else { HeaderField::Len };
+                Value::of(Type::Int, self.builder().field(table.words[0], field))
+            }
+            ("entry", [table, position]) if is_table(table) => {
+                self.entry_position(table, position).and_then(|at| self.load(table, at, 1))?
+            }
+            ("is_live", [table, position]) if is_table(table) => {
+                let hash = self
+                    .entry_position(table, position)
+                    .and_then(|at| self.load_hash(table, at))?;
+                Value::of(Type::Bool, self.builder().is_not_negative(hash))
+            }
+            ("set_factory", [table, factory]) => {
+                self.set_factory(table, factory).map(|()| Value::NONE)?
+            }
+            ("factory", [table]) => {
+                match self.class_of(table).map(|class| self.types.held(class, Slot::Factory))? {
+                    ty if ty.words() == 0 => Value { ty, words: Vec::new() },
+                    _ => {
+                        return self.refuse(
+                            self.error(
+                                "this may be one of several `defaultdict`s, whose defaults differ",
+                            )
+                            .hint("give them the same function"),
+                        );
+                    }
+                }
+            }
+            _ => return self.native(name, arguments),
+        })
+    }
+
+    fn container_named(&self, name: &Value) -> Flow<Container> {
+        let name = self.known_text(name).ok_or(Halt)?;
+        Container::ALL
+            .into_iter()
+            .find(|&(_, known, _)| known == name)
+            .map(|(container, ..)| container)
+            .ok_or(Halt)
+    }
+
+    fn entry_position(&mut self, table: &Value, position: &Value) -> Flow<Register> {
+        let (position, len) =
+            (self.index_word(position)?, self.builder().field(table.words[0], HeaderField::Len));
+        let is_inside = self.builder().compare(Condition::Below, position, len);
+        self.require(is_inside, "the collection changed during the loop").map(|()| position)
+    }
+
+    fn set_factory(&mut self, table: &Value, factory: &Value) -> Flow<()> {
+        if !factory.words.is_empty() {
+            return self.refuse(
+                self.error("this cannot make a `defaultdict`'s values")
+                    .hint("write a `lambda` without parameters"),
+            );
+        }
+        let class = self.class_of(table)?;
+        self.types.store(class, Slot::Factory, &factory.ty);
+        Ok(())
+    }
+
+    fn share_reachable(&mut self, ty: &Type) {
+        let mut classes = Vec::new();
+        self.types.for_each_reachable(ty, &mut |each| {
+            classes.extend(if let &Type::Container(_, class) = each { Some(class) } else { None })
+        });
+        classes.into_iter().for_each(|class| self.types.share(class));
+    }
+
+    /// Each `{}` of `message` is the type of one of `subjects`, and a line break starts the hint.
+    fn refuse_as_told<T>(&mut self, message: &Value, subjects: &[Value]) -> Flow<T> {
+        let template = self.known_text(message).unwrap_or_default();
+        let text = subjects
+            .iter()
+            .fold(template, |text, subject| text.replacen("{}", &subject.ty.name(), 1));
+        self.refuse(match text.split_once('\n') {
+            Some((message, hint)) => CompileError::wrong_type(self.at.span, message).hint(hint),
+            None => CompileError::wrong_type(self.at.span, text),
+        })
+    }
+
+    fn refuse_unhashable(&mut self, key: &Value) -> Flow<()> {
+        match &key.ty {
+            Type::Tuple(_) => key.parts().iter().try_for_each(|part| self.refuse_unhashable(part)),
+            &Type::Container(container, _) if container != Container::Tuple => {
+                let message = format!("a {} cannot be a key or an item of a set", container.name());
+                self.refuse(
+                    CompileError::wrong_type(self.at.span, message)
+                        .hint("convert it with `tuple(...)`"),
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn pattern(&mut self, pattern: &Value) -> Flow<Value> {
+        let Some(text) = self.known_text(pattern) else {
+            return self.refuse(self.error("the pattern must be a constant string"));
+        };
+        if !self.memory.patterns.iter().any(|(known, _)| *known == text) {
+            match Pattern::new(&text) {
+                Ok(compiled) => self.memory.patterns.push((text.clone(), compiled)),
+                Err(why) => {
+                    return self
+                        .refuse(self.error(format!("this pattern is not supported: {why}")));
+                }
+            }
+        }
+        let index =
+            self.memory.patterns.iter().position(|(known, _)| *known == text).ok_or(Halt)?;
+        Ok(self.integer(index as i64))
+    }
+
+    /// Calls a function of the runtime, with each argument converted to what that takes.
+    pub(super) fn native(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
+        let Some(function) =
+            native(name).filter(|function| function.parameters.len() == arguments.len())
+        else {
+            return self
+                .refuse(self.error(format!("the runtime lacks `{name}` for these arguments")));
+        };
+        let mut words = Vec::new();
+        for (&parameter, argument) in function.parameters.iter().zip(arguments) {
+            words.extend(self.native_argument(parameter, argument)?);
+        }
+        let ty = match function.result {
+            Returned::None => Type::None,
+            Returned::Bool => Type::Bool,
+            Returned::Int => Type::Int,
+            Returned::Float => Type::Float,
+            Returned::Str => Type::Str,
+            Returned::Object => arguments[0].ty.clone(),
+        };
+        Ok(Value { words: self.call_native(name, words, ty.words())?, ty })
+    }
+
+    fn native_argument(&mut self, parameter: Parameter, argument: &Value) -> Flow<Vec<Register>> {
+        let (expected, fits): (_, fn(&Type) -> bool) = match parameter {
+            Parameter::Int => return self.index_word(argument).map(|word| vec![word]),
+            Parameter::Float => return self.float_word(argument).map(|word| vec![word]),
+            Parameter::View => {
+                return Ok([vec![self.shape(&argument.ty)], argument.words.clone()].concat());
+            }
+            Parameter::Str => ("a str", |ty| *ty == Type::Str),
+            Parameter::Array => ("a list", Type::is_array),
+            Parameter::Table => (
+                "a dict or a set",
+                |ty| matches!(ty, Type::Container(container, _) if !container.is_array()),
+            ),
+            Parameter::Shape => ("a shape", |_| false),
+        };
+        let fitting = self.split(argument, &mut |this, argument| match fits(&argument.ty) {
+            true if parameter == Parameter::Str => Ok(argument.clone()),
+            true => Ok(Value::of(Type::Int, argument.words[0])),
+            false => this.type_error(format!("found {}, expected {expected}", argument.ty.name())),
+        });
+        fitting.map(|fitting| fitting.words)
+    }
+
+    /// The same for arguments that are ready, and a result of so many words.
+    pub(super) fn call_native(
+        &mut self,
+        name: &str,
+        arguments: Vec<Register>,
+        words: usize,
+    ) -> Flow<Vec<Register>> {
+        let function = native(name).ok_or(Halt)?;
+        let results: Vec<_> = (0..words)
+            .map(|_| self.builder().register(function.result == Returned::Float))
+            .collect();
+        let site = self.site("");
+        self.builder().emit(Instruction::Call {
+            callee: Callee::Native(function),
+            arguments,
+            results: results.clone(),
+            site,
+        });
+        Ok(results)
+    }
+}

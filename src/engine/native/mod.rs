@@ -1,0 +1,28 @@
+//! The native engine: a problem file's Python, typed and compiled to machine code.
+//!
+//! [`lower`] infers the types and makes [`ir`], drawing on the [`library`]. [`codegen`] compiles an
+//! entry point when it is first needed, and a [`Machine`] runs it on a thread, against the
+//! [`runtime`]. Integers have 64 bits; a case that overflows is run again with 128.
+
+mod codegen;
+#[cfg(feature = "cli")]
+mod conditions;
+mod explain;
+mod ir;
+mod library;
+mod lower;
+mod machine;
+mod program;
+mod raw;
+mod runtime;
+mod shape;
+mod solution;
+mod template;
+mod types;
+
+#[cfg(feature = "cli")]
+pub(crate) use conditions::NativeConditions;
+pub(crate) use lower::Request;
+pub(crate) use machine::{Host, Machine};
+pub(crate) use program::{EntryId, Executables};
+pub(crate) use solution::NativeSolution;

@@ -1,0 +1,216 @@
+//! Equality and order of any two values.
+
+use std::cmp::Ordering;
+
+use super::repr::{items_of, type_name};
+use super::table::{key_of, live_pairs, position_of, value_of};
+use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, raise};
+use crate::engine::native::raw::{Object, Str, Table, View, Word};
+use crate::engine::native::shape::Container;
+
+/// Generated code passes these as integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine::native) enum Relation {
+    Equal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Relation {
+    fn from_word(word: i128) -> Self {
+        [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast][word as usize]
+    }
+
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+}
+
+pub(super) fn relate<W: Word>(
+    runtime: &mut Runtime,
+    a: View<W>,
+    b: View<W>,
+    relation: i128,
+) -> Outcome<bool> {
+    if let Object::Array(_, array) = a.object() {
+        runtime.spend(array.words().len())?;
+    }
+    match Relation::from_word(relation) {
+        Relation::Equal => equal(a, b, 0),
+        relation => Ok(relation.holds(order(a, b)?)),
+    }
+}
+
+pub(super) fn relate_texts(runtime: &mut Runtime, a: Str, b: Str, relation: i128) -> Outcome<bool> {
+    runtime.spend(a.len().min(b.len()) / 8)?;
+    // UTF-8 keeps the order of code points.
+    Ok(Relation::from_word(relation).holds((*a).cmp(&b)))
+}
+
+pub(super) fn relate_mixed(_: &mut Runtime, a: i128, b: f64, relation: i128) -> Outcome<bool> {
+    Ok(!b.is_nan() && Relation::from_word(relation).holds(order_mixed(a, b)))
+}
+
+/// Exact, where converting the integer would round it.
+fn order_mixed(integer: i128, float: f64) -> Ordering {
+    match (integer as f64).total_cmp(&(float + 0.0)) {
+        Ordering::Equal if float >= i128::MAX as f64 => Ordering::Less,
+        Ordering::Equal => integer.cmp(&(float as i128)),
+        unequal => unequal,
+    }
+}
+
+/// `None` unless both are numbers. A `nan` comes after all others.
+fn order_numbers<W>(a: Object<W>, b: Object<W>) -> Option<Ordering> {
+    fn promote<W>(object: Object<W>) -> Object<W> {
+        if let Object::Bool(truth) = object { Object::Int(truth.into()) } else { object }
+    }
+    let tidy = |float: f64| if float.is_nan() { f64::NAN } else { float + 0.0 };
+    Some(match (promote(a), promote(b)) {
+        (Object::Int(a), Object::Int(b)) => a.cmp(&b),
+        (Object::Int(a), Object::Float(b)) => order_mixed(a, tidy(b)),
+        (Object::Float(a), Object::Int(b)) => order_mixed(b, tidy(a)).reverse(),
+        (Object::Float(a), Object::Float(b)) => tidy(a).total_cmp(&tidy(b)),
+        _ => return None,
+    })
+}
+
+fn is_nan<W>(object: &Object<W>) -> bool {
+    matches!(object, Object::Float(float) if float.is_nan())
+}
+
+fn too_deep() -> Exception {
+    Exception::Raised("these values are nested too deeply to compare".into())
+}
+
+fn have_plain_shape<W: Word>(a: View<W>, b: View<W>) -> bool {
+    a.shape().is_plain && std::ptr::eq(a.shape(), b.shape())
+}
+
+pub(in crate::engine::native) fn equal<W: Word>(
+    a: View<W>,
+    b: View<W>,
+    depth: usize,
+) -> Outcome<bool> {
+    if have_plain_shape(a, b) {
+        return Ok(a.words() == b.words());
+    }
+    let (a, b) = (a.object(), b.object());
+    match (a, b) {
+        _ if depth > MAX_DEPTH => Err(too_deep()),
+        // Python would ask whether they are the same object.
+        _ if is_nan(&a) && is_nan(&b) => raise(NAN),
+        (Object::Str(a), Object::Str(b)) => Ok(*a == *b),
+        (Object::None, Object::None) => Ok(true),
+        (Object::Opaque | Object::Range(_), _) | (_, Object::Opaque | Object::Range(_)) => {
+            raise("comparing functions or ranges is not supported")
+        }
+        (Object::Table(this, a), Object::Table(that, b)) => equal_tables([this, that], a, b, depth),
+        (Object::Array(this, a), Object::Array(that, b))
+            if a.item_shape().is_plain && std::ptr::eq(a.item_shape(), b.item_shape()) =>
+        {
+            Ok(this == that && a.len() == b.len() && a.words() == b.words())
+        }
+        _ => match (items_of(a), items_of(b)) {
+            (Some((this, len, a)), Some((that, other_len, b)))
+                if (this, len) == (that, other_len) =>
+            {
+                all(a.zip(b).map(|(a, b)| equal(a, b, depth + 1)))
+            }
+            _ => Ok(order_numbers(a, b) == Some(Ordering::Equal)),
+        },
+    }
+}
+
+fn all(mut tests: impl Iterator<Item = Outcome<bool>>) -> Outcome<bool> {
+    tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))
+}
+
+fn equal_tables<W: Word>(
+    kinds: [Container; 2],
+    a: Table<W>,
+    b: Table<W>,
+    depth: usize,
+) -> Outcome<bool> {
+    use Container::*;
+    let compares_values = match kinds {
+        [Values, _] | [_, Values] | [Items, Set | Keys] | [Set | Keys, Items] => {
+            return raise("put `list` or `set` around the view to compare it");
+        }
+        [Counter, Counter] => return Ok(has_counts_of(a, b)? && has_counts_of(b, a)?),
+        [Set | Keys, Set | Keys] => false,
+        [Items, Items] | [Dict | Counter | DefaultDict, Dict | Counter | DefaultDict] => true,
+        _ => return Ok(false),
+    };
+    let is_in_b = |pair| match position_of(b, key_of(pair))? {
+        Some(position) if compares_values => {
+            equal(value_of(pair), value_of(b.entries().item(position)), depth + 1)
+        }
+        found => Ok(found.is_some()),
+    };
+    Ok(a.header.count == b.header.count && all(live_pairs(a).map(is_in_b))?)
+}
+
+/// To a `Counter`, a missing key counts 0.
+fn has_counts_of<W: Word>(counter: Table<W>, other: Table<W>) -> Outcome<bool> {
+    all(live_pairs(other).map(|pair| {
+        let count = position_of(counter, key_of(pair))?
+            .map_or(Object::Int(0), |at| value_of(counter.entries().item(at)).object());
+        Ok(order_numbers(count, value_of(pair).object()) == Some(Ordering::Equal))
+    }))
+}
+
+pub(in crate::engine::native) fn order<W: Word>(a: View<W>, b: View<W>) -> Outcome<Ordering> {
+    let mut exception = None;
+    let order = total_order(a, b, 0, &mut exception);
+    exception.map_or(Ok(order), Err)
+}
+
+/// An order even of values that have none in Python, since sorting needs one. For those it sets
+/// `exception`.
+pub(super) fn total_order<W: Word>(
+    a: View<W>,
+    b: View<W>,
+    depth: usize,
+    exception: &mut Option<Exception>,
+) -> Ordering {
+    if have_plain_shape(a, b) {
+        return a.words().cmp(b.words());
+    }
+    let (this, that) = (a.object(), b.object());
+    if let Some(order) = order_numbers(this, that) {
+        if is_nan(&this) || is_nan(&that) {
+            *exception = raise::<()>(NAN).err();
+        }
+        return order;
+    }
+    match (this, that, items_of(this), items_of(that)) {
+        _ if depth > MAX_DEPTH => *exception = Some(too_deep()),
+        (Object::Str(a), Object::Str(b), ..) => return (*a).cmp(&b),
+        (.., Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
+            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, depth + 1, exception));
+            return orders.find(|order| order.is_ne()).unwrap_or(len.cmp(&other_len));
+        }
+        // Equal items of a sequence are passed over, and need no order.
+        _ if depth > 0 && matches!(equal(a, b, depth), Ok(true)) => {}
+        _ if exception.is_some() => {}
+        _ => {
+            *exception =
+                raise::<()>(format!("{} and {} have no order", type_name(this), type_name(that)))
+                    .err()
+        }
+    }
+    let rank = |object| match object {
+        Object::Bool(_) | Object::Int(_) | Object::Float(_) => "",
+        _ => type_name::<W>(object),
+    };
+    if depth > MAX_DEPTH { Ordering::Equal } else { rank(this).cmp(rank(that)) }
+}

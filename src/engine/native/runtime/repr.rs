@@ -1,0 +1,229 @@
+//! Values as `str` and `repr` write them.
+
+use std::io::Write;
+
+use super::table::{key_of, live_pairs, value_of};
+use super::{Exception, MAX_DEPTH, Outcome, Runtime, raise};
+use crate::engine::native::raw::{Object, Str, View, Word};
+use crate::engine::native::shape::Container;
+use crate::lang::Constant;
+use crate::wording::excerpt;
+
+const SHOWN_CHARS: usize = 60;
+
+pub(super) fn type_name<W>(object: Object<W>) -> &'static str {
+    match object {
+        Object::None => "None",
+        Object::Bool(_) => "bool",
+        Object::Int(_) => "int",
+        Object::Float(_) => "float",
+        Object::Str(_) => "str",
+        Object::Range(_) => "range",
+        Object::Tuple(_) => "tuple",
+        Object::Array(kind, _) | Object::Table(kind, _) => kind.name(),
+        Object::Opaque => "function",
+    }
+}
+
+/// The kind, the length and the items of a list, a tuple or a deque.
+#[inline]
+pub(in crate::engine::native) fn items_of<W: Word>(
+    object: Object<W>,
+) -> Option<(Container, usize, impl Iterator<Item = View<W>>)> {
+    let (kind, len, tuple, array) = match object {
+        Object::Tuple(tuple) => (Container::Tuple, tuple.parts().len(), Some(tuple.parts()), None),
+        Object::Array(kind, array) => (kind, array.len(), None, Some(array.items())),
+        _ => return None,
+    };
+    Some((kind, len, tuple.into_iter().flatten().chain(array.into_iter().flatten())))
+}
+
+/// The shortest digits that read back as `value`, and the power of ten of the first.
+pub(super) fn shortest_digits(value: f64) -> (String, i32) {
+    let shortest = format!("{value:e}");
+    // Of two that are as near, Python takes the even one, as formatting to a precision does.
+    let decimals = shortest.find('e').unwrap_or(0).saturating_sub(2);
+    let nearest =
+        Some(format!("{value:.decimals$e}")).filter(|nearest| nearest.parse() == Ok(value));
+    split_exponent(&nearest.unwrap_or(shortest))
+}
+
+pub(super) fn split_exponent(scientific: &str) -> (String, i32) {
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
+    (mantissa.replace('.', ""), exponent.parse().unwrap_or(0))
+}
+
+/// Writes digits whose first has that power of ten, with a point where they need one.
+pub(super) fn place_point(digits: &str, exponent: i32, is_scientific: bool) -> String {
+    let with_point = |(whole, fraction): (&str, &str)| {
+        if fraction.is_empty() { whole.into() } else { format!("{whole}.{fraction}") }
+    };
+    match usize::try_from(exponent + 1) {
+        _ if is_scientific => format!("{}e{exponent:+03}", with_point(digits.split_at(1))),
+        Ok(whole @ 1..) => with_point(format!("{digits:0<whole$}").split_at(whole)),
+        _ => format!("0.{}{digits}", "0".repeat((-exponent - 1) as usize)),
+    }
+}
+
+pub(super) fn float_repr(value: f64) -> String {
+    let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { "" };
+    if !value.is_finite() {
+        return format!("{sign}{}", if value.is_nan() { "nan" } else { "inf" });
+    }
+    let (digits, exponent) = shortest_digits(value.abs());
+    let text = place_point(&digits, exponent, !(-4..16).contains(&exponent));
+    format!("{sign}{text}{}", if text.contains(['.', 'e']) { "" } else { ".0" })
+}
+
+/// Appends values to a text, which may not grow beyond `max_len`.
+pub(super) struct Writer<'a> {
+    pub text: &'a mut Vec<u8>,
+    pub max_len: usize,
+    /// Whether it is for a message, which may show what a program may not print.
+    pub is_lenient: bool,
+}
+
+impl Writer<'_> {
+    pub fn str<W: Word>(&mut self, value: View<W>) -> Outcome<()> {
+        match value.object() {
+            Object::Str(text) => self.put(&text),
+            _ => self.repr(value, 0),
+        }
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> Outcome<()> {
+        self.text.extend_from_slice(
+            &bytes[..bytes.len().min((self.max_len + 1).saturating_sub(self.text.len()))],
+        );
+        if self.text.len() > self.max_len { Err(Exception::Memory) } else { Ok(()) }
+    }
+
+    fn repr<W: Word>(&mut self, value: View<W>, depth: usize) -> Outcome<()> {
+        let object = value.object();
+        let item = |this: &mut Self, item| this.repr(item, depth + 1);
+        match (object, items_of(object)) {
+            _ if depth > MAX_DEPTH => raise("this value is nested too deeply to print"),
+            (Object::None, _) => self.put(b"None"),
+            (Object::Bool(truth), _) => self.put(if truth { b"True" } else { b"False" }),
+            (Object::Int(value), _) => self.put(itoa::Buffer::new().format(value).as_bytes()),
+            (Object::Float(value), _) => self.put(float_repr(value).as_bytes()),
+            (Object::Str(text), _) => self.quoted(text),
+            (Object::Range([start, stop, 1]), _) => {
+                self.put(format!("range({start}, {stop})").as_bytes())
+            }
+            (Object::Range([start, stop, step]), _) => {
+                self.put(format!("range({start}, {stop}, {step})").as_bytes())
+            }
+            (_, Some((Container::List, _, items))) => self.list(["[", "]"], items, item),
+            (_, Some((Container::Deque, _, items))) => self.list(["deque([", "])"], items, item),
+            (_, Some((_, len, items))) => {
+                self.list(["(", if len == 1 { ",)" } else { ")" }], items, item)
+            }
+            (Object::Table(Container::Set, table), _) if self.is_lenient => {
+                self.list(["{", "}"], live_pairs(table).map(key_of), item)
+            }
+            (Object::Table(kind, table), _) if kind == Container::Dict || self.is_lenient => self
+                .list(["{", "}"], live_pairs(table), |this, pair| {
+                    item(this, key_of(pair))?;
+                    this.put(b": ")?;
+                    item(this, value_of(pair))
+                }),
+            _ => raise(format!(
+                "printing a {} is not supported; convert it to a list or a dict",
+                type_name(object)
+            )),
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        [open, close]: [&str; 2],
+        items: impl Iterator<Item = T>,
+        write: impl Fn(&mut Self, T) -> Outcome<()>,
+    ) -> Outcome<()> {
+        self.put(open.as_bytes())?;
+        for (index, item) in items.enumerate() {
+            self.put(if index > 0 { b", " } else { b"" })?;
+            write(self, item)?;
+        }
+        self.put(close.as_bytes())
+    }
+
+    fn quoted(&mut self, text: Str) -> Outcome<()> {
+        let text = if self.is_lenient { &text } else { text.ascii()? };
+        let quote = if text.contains(&b'\'') && !text.contains(&b'"') { b'"' } else { b'\'' };
+        self.put(&[quote])?;
+        for &byte in text {
+            match byte {
+                b'\t' | b'\n' | b'\r' | b'\\' => _ = write!(self.text, "{}", byte.escape_ascii()),
+                ..0x20 | 0x7f => _ = write!(self.text, "\\x{byte:02x}"),
+                _ if byte == quote => self.put(&[b'\\', quote])?,
+                _ => self.put(&[byte])?,
+            }
+        }
+        self.put(&[quote])
+    }
+}
+
+/// A value for a message, cut short.
+pub(in crate::engine::native) fn shown<W: Word>(value: View<W>) -> String {
+    let mut text = Vec::new();
+    _ = Writer { text: &mut text, max_len: 4 * SHOWN_CHARS, is_lenient: true }.repr(value, 0);
+    excerpt(&text, SHOWN_CHARS)
+}
+
+/// A copy of a value that outlives the heap. `budget` is how many values it may hold.
+pub(in crate::engine::native) fn constant_of<W: Word>(
+    value: View<W>,
+    depth: usize,
+    budget: &mut usize,
+) -> Constant<'static> {
+    let object = value.object();
+    let text_len = if let Object::Str(text) = object { text.len() } else { 0 };
+    *budget = budget.saturating_sub(size_of::<Constant>() + text_len);
+    let is_spent = depth > MAX_DEPTH || *budget == 0;
+    let mut inner = |item| constant_of(item, depth + 1, budget);
+    match (object, items_of(object)) {
+        _ if is_spent => Constant::Unknown,
+        (Object::None, _) => Constant::None,
+        (Object::Bool(truth), _) => Constant::Bool(truth),
+        (Object::Int(value), _) => Constant::Integer(value),
+        (Object::Float(value), _) => Constant::Float(value),
+        (Object::Str(text), _) => Constant::Text(text.as_str().into()),
+        (_, Some((_, _, items))) => Constant::Sequence(items.map(inner).collect()),
+        (Object::Table(Container::Set, table), _) => {
+            Constant::Set(live_pairs(table).map(key_of).map(inner).collect())
+        }
+        (
+            Object::Table(Container::Dict | Container::Counter | Container::DefaultDict, table),
+            _,
+        ) => Constant::Dict(
+            live_pairs(table).map(|pair| [key_of(pair), value_of(pair)].map(&mut inner)).collect(),
+        ),
+        _ => Constant::Other,
+    }
+}
+
+impl<'a> Runtime<'a> {
+    /// The string that `write` makes.
+    pub(super) fn written(
+        &mut self,
+        write: impl FnOnce(&mut Writer) -> Outcome<()>,
+    ) -> Outcome<Str<'a>> {
+        self.scratch.text.clear();
+        write(&mut Writer {
+            text: &mut self.scratch.text,
+            max_len: self.heap.allowance(),
+            is_lenient: false,
+        })?;
+        super::text::finish_text(self)
+    }
+}
+
+pub(super) fn to_str<'a, W: Word>(runtime: &mut Runtime<'a>, value: View<W>) -> Outcome<Str<'a>> {
+    runtime.written(|writer| writer.str(value))
+}
+
+pub(super) fn to_repr<'a, W: Word>(runtime: &mut Runtime<'a>, value: View<W>) -> Outcome<Str<'a>> {
+    runtime.written(|writer| writer.repr(value, 0))
+}

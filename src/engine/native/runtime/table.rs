@@ -1,0 +1,371 @@
+//! Dicts and sets: entries in the order of insertion, and an index over them with linear probing.
+//!
+//! Equal values hash alike whatever their shapes, so a key needs no conversion to be looked up.
+
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use super::array::{encode, expect_shape};
+use super::compare::equal;
+use super::repr::{items_of, shown, type_name};
+use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, raise, size};
+use crate::engine::native::raw::{Heap, Object, Str, Table, View, Word};
+use crate::engine::native::shape::{Container, Shape, ShapeKind};
+
+/// In place of the hash, which is never negative, of an entry that was removed.
+const REMOVED: i128 = -1;
+const MIN_SLOTS: usize = 16;
+const SEED: u64 = 0x243f_6a88_85a3_08d3;
+
+#[inline]
+fn mix(state: u64, word: u64) -> u64 {
+    let (low, high) = (state ^ word).carrying_mul(0x9e37_79b9_7f4a_7c15, 0);
+    low ^ high
+}
+
+#[inline]
+fn mix_integer(state: u64, value: i128) -> u64 {
+    let beyond_64_bits = (value.wrapping_add(1 << 63) >> 64) as u64;
+    mix(state, value as u64 ^ beyond_64_bits.wrapping_mul(SEED))
+}
+
+fn mix_value<W: Word>(state: u64, key: Object<W>, depth: usize) -> Outcome<u64> {
+    Ok(match (key, items_of(key)) {
+        (Object::Bool(truth), _) => mix_integer(state, truth.into()),
+        (Object::Int(value), _) => mix_integer(state, value),
+        (Object::Float(value), _) if value.is_nan() => return raise(NAN),
+        (Object::Float(value), _) if value.fract() == 0.0 => mix_integer(state, value as i128),
+        (Object::Float(value), _) => mix(state, value.to_bits()),
+        (Object::Str(text), _) => {
+            mix(state, foldhash::fast::FixedState::default().hash_one(&*text))
+        }
+        (Object::None, _) => mix(state, SEED),
+        (_, Some((Container::Tuple, _, mut items))) if depth < MAX_DEPTH => {
+            items.try_fold(state, |state, item| mix_value(state, item.object(), depth + 1))?
+        }
+        _ => return raise(format!("a {} cannot be a key or an item of a set", type_name(key))),
+    })
+}
+
+#[inline]
+fn hash<W: Word>(key: View<W>) -> Outcome<usize> {
+    let mixed = match key.shape().is_plain {
+        true => key.words().iter().fold(SEED, |state, word| mix_integer(state, word.get().wide())),
+        false => mix_value(SEED, key.object(), 0)?,
+    };
+    Ok((mixed >> 1) as usize)
+}
+
+#[inline]
+pub(super) fn key_of<W: Word>(pair: View<W>) -> View<W> {
+    pair.parts().next().unwrap_or(pair)
+}
+
+pub(super) fn value_of<W: Word>(pair: View<W>) -> View<W> {
+    pair.parts().nth(1).unwrap_or(pair)
+}
+
+fn hash_at<W: Word>(table: Table<W>, position: usize) -> i128 {
+    table.entries().words()[position * table.entries().stride].get().wide()
+}
+
+pub(super) fn live_pairs<W: Word>(table: Table<W>) -> impl Iterator<Item = View<W>> {
+    let positions = table.header.first.get()..table.entries().len();
+    positions
+        .filter(move |&at| hash_at(table, at) != REMOVED)
+        .map(move |at| table.entries().item(at))
+}
+
+/// The position of the entry with this `hash` that `is_wanted`, or else the free slot for it.
+#[inline(always)]
+fn probe<W: Word>(
+    table: Table<W>,
+    hash: usize,
+    mut is_wanted: impl FnMut(usize, &[Cell<W>]) -> Outcome<bool>,
+) -> Outcome<Result<usize, usize>> {
+    let (index, words, stride) =
+        (table.header.index.get(), table.entries().words(), table.entries().stride);
+    let mut slot = hash & index.len().wrapping_sub(1);
+    while let Some(position) =
+        index.get(slot).and_then(|taken| (taken.get() as usize).checked_sub(1))
+    {
+        if let [stored, pair @ ..] = &words[position * stride..][..stride]
+            && stored.get().wide() == hash as i128
+            && is_wanted(position, pair)?
+        {
+            return Ok(Ok(position));
+        }
+        slot = (slot + 1) & (index.len() - 1);
+    }
+    Ok(Err(slot))
+}
+
+#[inline(always)]
+fn search<W: Word>(table: Table<W>, key: View<W>, hash: usize) -> Outcome<Result<usize, usize>> {
+    let is_plain = |shape: &Shape| {
+        shape.is_plain
+            && matches!(shape.kind, ShapeKind::Tuple(_))
+                == matches!(key.shape().kind, ShapeKind::Tuple(_))
+    };
+    match &table.entries().item_shape().kind {
+        ShapeKind::Tuple(halves)
+            if key.shape().is_plain
+                && is_plain(&halves[0])
+                && halves[0].words == key.words().len() =>
+        {
+            probe(table, hash, |_, pair| Ok(pair.iter().zip(key.words()).all(|(a, b)| a == b)))
+        }
+        _ => search_by_value(table, key, hash),
+    }
+}
+
+#[inline(never)]
+fn search_by_value<W: Word>(
+    table: Table<W>,
+    key: View<W>,
+    hash: usize,
+) -> Outcome<Result<usize, usize>> {
+    probe(table, hash, |position, _| equal(key_of(table.entries().item(position)), key, 0))
+}
+
+#[inline]
+pub(super) fn position_of<W: Word>(table: Table<W>, key: View<W>) -> Outcome<Option<usize>> {
+    Ok(search(table, key, hash(key)?)?.ok())
+}
+
+/// Closes the gaps among the entries, and makes an index that is at most a quarter full.
+#[cold]
+fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
+    let (header, entries) = (table.header, table.entries());
+    let slots = (4 * header.count.get()).next_power_of_two().max(MIN_SLOTS);
+    if slots > u32::MAX as usize {
+        return Err(Exception::Memory);
+    } else if slots > header.index.get().len() {
+        header.index.set(heap.zeros(2 * slots)?);
+    } else {
+        header.index.get().iter().for_each(|slot| slot.set(0));
+    }
+    let (index, mut kept) = (header.index.get(), 0);
+    for position in (0..entries.len()).filter(|&position| hash_at(table, position) != REMOVED) {
+        let mut slot = hash_at(table, position) as usize & (index.len() - 1);
+        while index[slot].get() != 0 {
+            slot = (slot + 1) & (index.len() - 1);
+        }
+        if kept < position {
+            entries.copy_within(position..position + 1, kept);
+        }
+        kept += 1;
+        index[slot].set(kept as u32);
+    }
+    entries.truncate(kept);
+    header.first.set(0);
+    Ok(())
+}
+
+/// Adds an entry for a key that is missing, whose search ended at `slot`.
+#[inline(always)]
+fn insert<'a, W: Word>(
+    heap: &'a Heap,
+    table: Table<'a, W>,
+    hash: usize,
+    mut slot: usize,
+    pair: impl Fn(usize) -> W,
+) -> Outcome<usize> {
+    let (header, entries) = (table.header, table.entries());
+    if 2 * entries.len() >= header.index.get().len() {
+        rebuild(heap, table)?;
+        slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
+    }
+    entries.extend(heap, 1, |word| word.checked_sub(1).map_or(W::wrap(hash as i128), &pair))?;
+    header.index.get()[slot].set(entries.len() as u32);
+    for counter in [&header.count, &header.version] {
+        counter.set(counter.get() + 1);
+    }
+    Ok(entries.len() - 1)
+}
+
+pub(super) fn new_table<'a, W: Word>(
+    runtime: &mut Runtime<'a>,
+    pair: &'a Shape,
+) -> Outcome<Table<'a, W>> {
+    Table::new(runtime.heap, pair)
+}
+
+pub(super) fn find<W: Word>(_: &mut Runtime, table: Table<W>, key: View<W>) -> Outcome<i128> {
+    Ok(position_of(table, key)?.map_or(-1, |position| position as i128))
+}
+
+pub(super) fn put<'a, W: Word>(
+    runtime: &mut Runtime<'a>,
+    table: Table<'a, W>,
+    pair: View<W>,
+    overwrites: i128,
+) -> Outcome<usize> {
+    let (entries, key) = (table.entries().to_change(runtime.heap)?, key_of(pair));
+    expect_shape(pair.shape(), entries.item_shape())?;
+    let hash = hash(key)?;
+    match search(table, key, hash)? {
+        Ok(position) if overwrites != 0 => {
+            // The old key stays, be it `1` and the new one `True`.
+            let words = entries.item(position).words().iter().zip(pair.words());
+            words.skip(key.words().len()).for_each(|(old, new)| old.set(new.get()));
+            Ok(position)
+        }
+        Ok(position) => Ok(position),
+        Err(slot) => insert(runtime.heap, table, hash, slot, |word| pair.words()[word].get()),
+    }
+}
+
+/// Takes an entry out of the index, and moves up those that had to probe past it.
+fn free_slot<W: Word>(table: Table<W>, position: usize) {
+    let index = table.header.index.get();
+    let (mask, home) = (index.len() - 1, |position| hash_at(table, position) as usize);
+    let mut gap = home(position) & mask;
+    while index[gap].get() as usize != position + 1 {
+        gap = (gap + 1) & mask;
+    }
+    let mut slot = (gap + 1) & mask;
+    while let Some(other) = (index[slot].get() as usize).checked_sub(1) {
+        if slot.wrapping_sub(home(other)) & mask >= slot.wrapping_sub(gap) & mask {
+            index[gap].set(index[slot].get());
+            gap = slot;
+        }
+        slot = (slot + 1) & mask;
+    }
+    index[gap].set(0);
+}
+
+pub(super) fn remove_entry<W: Word>(
+    runtime: &mut Runtime,
+    table: Table<W>,
+    position: i128,
+) -> Outcome<()> {
+    let (header, entries) = (table.header, table.entries().to_change(runtime.heap)?);
+    free_slot(table, size(position));
+    entries.words()[size(position) * entries.stride].set(W::wrap(REMOVED));
+    header.count.set(header.count.get() - 1);
+    header.version.set(header.version.get() + 1);
+    // Both ends stay live, so that popping from either takes no search.
+    let is_live = |&position: &usize| hash_at(table, position) != REMOVED;
+    entries.truncate((header.first.get()..entries.len()).rfind(is_live).map_or(0, |last| last + 1));
+    header.first.set((header.first.get()..entries.len()).find(is_live).unwrap_or(0));
+    Ok(())
+}
+
+pub(super) fn clear_table<W: Word>(runtime: &mut Runtime, table: Table<W>) -> Outcome<()> {
+    let entries = table.entries().to_change(runtime.heap)?;
+    // The index may be far larger than what is left in it.
+    (0..entries.len())
+        .filter(|&position| hash_at(table, position) != REMOVED)
+        .for_each(|position| free_slot(table, position));
+    entries.truncate(0);
+    table.header.version.set(table.header.version.get() + table.header.count.replace(0));
+    table.header.first.set(0);
+    Ok(())
+}
+
+pub(super) fn first_entry<W: Word>(_: &mut Runtime, table: Table<W>) -> Outcome<usize> {
+    Ok(table.header.first.get())
+}
+
+/// The table is a new set.
+pub(super) fn add_characters<'a, W: Word>(
+    runtime: &mut Runtime<'a>,
+    table: Table<'a, W>,
+    text: Str<'a>,
+) -> Outcome<()> {
+    let ShapeKind::Tuple(halves) = &table.entries().item_shape().kind else { return Ok(()) };
+    runtime.spend(text.len())?;
+    let add = |range| {
+        let character = Object::Str(text.part(range));
+        let (hash, words) =
+            ((mix_value::<W>(SEED, character, 0)? >> 1) as usize, encode(character, &halves[0])?);
+        let slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
+        insert(runtime.heap, table, hash, slot, |word| words.get(word).copied().unwrap_or_default())
+    };
+    let (mut rest, mut seen) = (text.ascii()?, Alphabet::default());
+    while let Some(at) = seen.first_stranger(rest) {
+        let position = text.len() - rest.len() + at;
+        add(position..position + 1)?;
+        seen.add(rest[at]);
+        rest = &rest[at + 1..];
+    }
+    Ok(())
+}
+
+/// A set of bytes, made for finding one that is not in it.
+struct Alphabet {
+    has: [bool; 256],
+    /// While there are few members, these are they, with the first repeated.
+    few: [u8; 4],
+    len: usize,
+}
+
+impl Default for Alphabet {
+    fn default() -> Self {
+        Self { has: [false; _], few: [0xff; _], len: 0 }
+    }
+}
+
+impl Alphabet {
+    fn add(&mut self, byte: u8) {
+        self.has[usize::from(byte)] = true;
+        self.few.iter_mut().skip(self.len).for_each(|slot| *slot = byte);
+        self.len += 1;
+    }
+
+    fn first_stranger(&self, text: &[u8]) -> Option<usize> {
+        // Comparisons, unlike a table, become vector instructions.
+        let is_among_few =
+            |byte: u8| self.few.iter().fold(false, |any, &member| any | (member == byte));
+        let is_known = |run: &&[u8; 32]| match self.len <= self.few.len() {
+            true => run.iter().fold(true, |all, &byte| all & is_among_few(byte)),
+            false => run.iter().fold(true, |all, &byte| all & self.has[usize::from(byte)]),
+        };
+        let known = 32 * text.as_chunks().0.iter().take_while(is_known).count();
+        text[known..].iter().position(|&byte| !self.has[usize::from(byte)]).map(|at| known + at)
+    }
+}
+
+pub(super) fn thread_cache<'a, W: Word>(
+    runtime: &mut Runtime<'a>,
+    table: Table<'a, W>,
+) -> Outcome<Table<'a, W>> {
+    if runtime.heap.is_frozen || !table.entries().is_frozen() {
+        return Ok(table);
+    }
+    if let Some(own) = runtime.cache_for(table) {
+        return Ok(own);
+    }
+    let own = Table::<W>::new(runtime.heap, table.entries().item_shape())?;
+    runtime.scratch.caches.push([table, own].map(|each| each.word().address()));
+    Ok(own)
+}
+
+pub(super) fn freeze<W: Word>(_: &mut Runtime, value: View<W>) -> Outcome<()> {
+    freeze_within(value, 0)
+}
+
+fn freeze_within<W: Word>(value: View<W>, depth: usize) -> Outcome<()> {
+    let array = match value.object() {
+        _ if depth > MAX_DEPTH => return raise("this result is nested too deeply to cache"),
+        Object::Tuple(tuple) => {
+            return tuple.parts().try_for_each(|part| freeze_within(part, depth + 1));
+        }
+        Object::Array(_, array) => array,
+        Object::Table(_, table) => table.entries(),
+        _ => return Ok(()),
+    };
+    if array.is_frozen() {
+        return Ok(());
+    }
+    array.freeze();
+    array
+        .items()
+        .filter(|item| !item.shape().is_plain)
+        .try_for_each(|item| freeze_within(item, depth + 1))
+}
+
+pub(super) fn key_error<W: Word>(_: &mut Runtime, key: View<W>) -> Outcome<()> {
+    raise(format!("the key {} is missing", shown(key)))
+}

@@ -1,0 +1,75 @@
+//! Judges an output against what `solve` answers, or against the judge's answer file.
+
+mod custom;
+mod lines;
+mod received;
+mod tokens;
+mod verdict;
+
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::problem::{Checker, Rules};
+use crate::solver::Solver;
+pub(crate) use received::Received;
+use tokens::TokenComparison;
+pub(crate) use verdict::Verdict;
+
+struct Party<'a> {
+    text: Received<'a>,
+    verdict: Verdict,
+}
+
+/// The judge's answer file and the contestant's output, where there are any.
+type Parties<'a> = [Option<Party<'a>>; 2];
+
+/// Reads `input` once, and gives `output` its verdict. An `answer` that is not right is an error.
+pub(crate) fn check<'a>(
+    solver: &Solver,
+    input: Input,
+    [answer, output]: [Option<Received<'a>>; 2],
+    rules: Rules,
+    warn: &mut dyn FnMut(String),
+) -> Result<Verdict> {
+    let mut pass = if answer.is_some() { solver.reading_pass()? } else { solver.pass()? };
+    pass.stages.answer_ends = true;
+    let mut parties =
+        [answer, output].map(|text| text.map(|text| Party { text, verdict: Verdict::default() }));
+    let has_solve = pass.stages.solution.is_some();
+    let cases = match Checker::new(solver.problem.file()?, rules) {
+        Some(mut checker) => {
+            parties.iter_mut().flatten().for_each(|party| party.text.ignore_spacing());
+            pass.run(input, warn, |mut block| {
+                custom::compare(&mut checker, &mut block, has_solve, &mut parties)
+            })?
+            .cases
+        }
+        None if has_solve => {
+            let mut comparison = TokenComparison::new(rules);
+            let totals =
+                pass.run(input, warn, |mut block| comparison.compare(&mut block, &mut parties))?;
+            comparison.finish(&mut parties).map(|()| totals.cases)?
+        }
+        None => lines::compare(&pass, input, warn, &mut parties)?,
+    };
+    for Party { text, verdict } in parties.iter_mut().flatten() {
+        (verdict.cases, verdict.surplus) = (cases, text.surplus()?);
+    }
+    match parties {
+        [Some(Party { text, verdict }), _] if !verdict.is_right() => {
+            let fault = if has_solve { "disagrees with the problem" } else { "is not sound" };
+            Err(Error::usage(format!("the judge's answer file {} {fault}: {verdict}", text.name)))
+        }
+        [_, output] => Ok(output.map(|party| party.verdict).unwrap_or_default()),
+    }
+}
+
+/// The verdict on what a command wrote to `stdout`.
+pub(crate) fn check_command(
+    solver: &Solver,
+    input: Input,
+    stdout: &[u8],
+    rules: Rules,
+) -> Result<Verdict> {
+    let output = Received::new("the command's output", stdout, rules);
+    check(solver, input, [None, Some(output)], rules, &mut drop)
+}

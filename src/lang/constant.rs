@@ -1,0 +1,86 @@
+//! Values as plain data.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::Span;
+use super::ast::Function;
+
+/// A value that no longer changes.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "only that engine makes them all"))]
+pub(crate) enum Constant<'a> {
+    None,
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+    Sequence(Vec<Self>),
+    Set(Vec<Self>),
+    Dict(Vec<[Self; 2]>),
+    Function(&'a Function),
+    /// Only the native engine can work it out.
+    Unknown,
+    Other,
+}
+
+/// The names that a file defines, each with the place of an assignment to it.
+pub(crate) type Globals<'a> = BTreeMap<&'a str, (Constant<'a>, Span)>;
+
+impl Constant<'_> {
+    pub fn is_known(&self) -> bool {
+        match self {
+            Self::Unknown => false,
+            Self::Sequence(items) => items.iter().all(Self::is_known),
+            _ => true,
+        }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(value) => Some(value as f64),
+            Self::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(feature = "native")]
+impl Constant<'_> {
+    /// For two numbers or two strings.
+    pub fn is_less(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Integer(a), Self::Integer(b)) => a < b,
+            (Self::Text(a), Self::Text(b)) => a < b,
+            _ => self.number().zip(other.number()).is_some_and(|(a, b)| a < b),
+        }
+    }
+}
+
+impl fmt::Display for Constant<'_> {
+    /// Much as Python shows it, but cut short.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN_ITEMS: usize = 10;
+        let list = |items: Vec<String>, len| {
+            items.join(", ") + if len > SHOWN_ITEMS { ", ..." } else { "" }
+        };
+        let shown = |items: &[Self]| {
+            list(items.iter().take(SHOWN_ITEMS).map(Self::to_string).collect(), items.len())
+        };
+        match self {
+            Self::None => f.write_str("None"),
+            Self::Bool(truth) => f.write_str(if *truth { "True" } else { "False" }),
+            Self::Integer(value) => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Text(text) => write!(f, "'{}'", crate::wording::excerpt(text.as_bytes(), 60)),
+            Self::Sequence(items) => write!(f, "[{}]", shown(items)),
+            Self::Set(items) => write!(f, "{{{}}}", shown(items)),
+            Self::Dict(entries) => {
+                let pairs =
+                    entries.iter().take(SHOWN_ITEMS).map(|[key, value]| format!("{key}: {value}"));
+                write!(f, "{{{}}}", list(pairs.collect(), entries.len()))
+            }
+            Self::Function(_) | Self::Unknown | Self::Other => f.write_str("..."),
+        }
+    }
+}

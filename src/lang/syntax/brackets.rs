@@ -1,0 +1,148 @@
+//! What stands in brackets: tuples, lists, sets, dicts and comprehensions.
+
+use super::ast::*;
+use super::parser::SyntaxParser;
+use super::scope::{Declarations, analyse};
+use crate::lang::{CompileError, CompileResult};
+
+enum Clause {
+    For(Target, Expression),
+    If(Expression),
+}
+
+impl SyntaxParser<'_> {
+    pub(super) fn parenthesised(&mut self) -> CompileResult<Form> {
+        self.advance();
+        if self.eat(")") {
+            return Ok(Form::Sequence(Brackets::Tuple, Vec::new()));
+        }
+        let (start, first) = (self.span(), self.item()?);
+        let inner = match self.at("for") {
+            true => self.comprehension(None, first)?,
+            false => self.rest_of_tuple(start, first, Self::item)?,
+        };
+        self.expect(")").map(|()| inner.form)
+    }
+
+    pub(super) fn list(&mut self) -> CompileResult<Form> {
+        self.advance();
+        if self.eat("]") {
+            return Ok(Form::Sequence(Brackets::List, Vec::new()));
+        }
+        let first = self.item()?;
+        if self.at("for") {
+            return self.comprehension_until("]", "list", first);
+        }
+        Ok(Form::Sequence(Brackets::List, self.items_until("]", first, Self::item)?))
+    }
+
+    pub(super) fn set_or_dict(&mut self) -> CompileResult<Form> {
+        self.advance();
+        if self.eat("}") {
+            return Ok(Form::Dict(Vec::new()));
+        }
+        let first = self.item()?;
+        if self.at("for") {
+            return self.comprehension_until("}", "set", first);
+        }
+        if !self.eat(":") {
+            return self.items_until("}", first, Self::item).map(Form::Set);
+        }
+        let (start, entry) = (first.span, [first, self.expression()?]);
+        if self.at("for") {
+            let pair = self.finish(start, Form::Sequence(Brackets::Tuple, entry.into()));
+            return self.comprehension_until("}", "dict", pair);
+        }
+        let next_entry = |parser: &mut Self| {
+            let key = parser.expression()?;
+            parser.expect(":")?;
+            Ok([key, parser.expression()?])
+        };
+        self.items_until("}", entry, next_entry).map(Form::Dict)
+    }
+
+    fn items_until<T>(
+        &mut self,
+        closer: &str,
+        first: T,
+        item: fn(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<Vec<T>> {
+        let mut items = vec![first];
+        while !self.eat(closer) {
+            self.expect(",")?;
+            if !self.at(closer) {
+                items.push(item(self)?);
+            }
+        }
+        Ok(items)
+    }
+
+    fn comprehension_until(
+        &mut self,
+        closer: &str,
+        collector: &'static str,
+        element: Expression,
+    ) -> CompileResult<Form> {
+        let comprehension = self.comprehension(Some(collector), element)?;
+        self.expect(closer).map(|()| comprehension.form)
+    }
+
+    /// Reads the clauses that follow `element`.
+    pub(super) fn comprehension(
+        &mut self,
+        collector: Option<&'static str>,
+        element: Expression,
+    ) -> CompileResult<Expression> {
+        if matches!(element.form, Form::Starred(_)) {
+            return Err(CompileError::new(element.span, "a comprehension cannot unpack with `*`"));
+        }
+        let (start, depth) = (element.span, self.depth);
+        let (target, iterable) = self.for_clause()?;
+        let parameter = Name { text: FIRST_ITERABLE.into(), span: iterable.span };
+        let first = Expression { form: Form::Name(parameter.text.clone()), span: iterable.span };
+        let mut clauses = vec![Clause::For(target, first)];
+        while self.at("for") || self.at("if") {
+            self.descend()?;
+            clauses.push(match self.eat("if") {
+                true => Clause::If(self.logic(Connective::Or)?),
+                false => {
+                    self.for_clause().map(|(target, iterable)| Clause::For(target, iterable))?
+                }
+            });
+        }
+        self.depth = depth;
+
+        let loops = clauses.into_iter().rfold(Statement::Yield(element), |inner, clause| {
+            let (body, otherwise) = (vec![inner], Vec::new());
+            match clause {
+                Clause::For(target, iterable) => {
+                    Statement::For(Box::new(ForLoop { target, iterable, body, otherwise }))
+                }
+                Clause::If(test) => Statement::If { arms: vec![(test, body)], otherwise },
+            }
+        });
+        let span = self.span_from(start);
+        let mut generator = Function {
+            name: Name { text: "<comprehension>".into(), span },
+            span,
+            parameters: vec![Parameter {
+                name: parameter,
+                kind: ParameterKind::Plain,
+                hint: None,
+                default: None,
+            }],
+            body: vec![loops],
+            ..Function::default()
+        };
+        generator.scope = analyse(&generator, Declarations::default(), true);
+        Ok(self.finish(
+            start,
+            Form::Comprehension(Box::new(Comprehension { collector, generator, iterable })),
+        ))
+    }
+
+    fn for_clause(&mut self) -> CompileResult<(Target, Expression)> {
+        let target = self.loop_target()?;
+        Ok((target, self.logic(Connective::Or)?))
+    }
+}

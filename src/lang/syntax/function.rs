@@ -1,0 +1,141 @@
+//! `def` and `lambda`, with their parameters and type hints.
+
+use super::ast::{Expression, Form, Function, Name, Parameter, ParameterKind, Statement};
+use super::lexer::TokenKind;
+use super::parser::SyntaxParser;
+use super::scope::{Declarations, analyse};
+use crate::lang::{CompileError, CompileResult};
+
+impl SyntaxParser<'_> {
+    pub(super) fn definition(&mut self) -> CompileResult<Statement> {
+        let (start, mut decorator) = (self.span(), None);
+        if self.eat("@") {
+            decorator = Some(self.expression()?);
+            self.eat_kind(TokenKind::Newline);
+        }
+        self.expect("def")?;
+        let name = self.name()?;
+        self.expect("(")?;
+        let parameters = self.parameters(")")?;
+        if self.eat("->") {
+            self.skip_type_hint()?;
+        }
+        self.declarations.push(Declarations::default());
+        let outer_loops = std::mem::take(&mut self.open_loops);
+        let body = self.block()?;
+        self.open_loops = outer_loops;
+
+        let span = self.span_from(start);
+        let mut function =
+            Function { name, span, parameters, decorator, body, ..Function::default() };
+        function.scope = analyse(&function, self.declarations.pop().unwrap_or_default(), false);
+        if let Some(both) = function
+            .parameters
+            .iter()
+            .find(|each| !function.scope.locals.contains_key(&each.name.text))
+        {
+            return Err(CompileError::new(both.name.span, "a parameter cannot be `nonlocal`"));
+        }
+        Ok(Statement::Define(function.into()))
+    }
+
+    pub(super) fn lambda(&mut self) -> CompileResult<Expression> {
+        let name = Name { text: "lambda".into(), span: self.advance() };
+        let parameters = self.parameters(":")?;
+        let body = vec![Statement::Return(name.span, Some(self.expression()?))];
+        let span = self.span_from(name.span);
+        let mut function = Function { name, span, parameters, body, ..Function::default() };
+        function.scope = analyse(&function, Declarations::default(), false);
+        Ok(Expression { form: Form::Lambda(function.into()), span })
+    }
+
+    fn parameters(&mut self, closer: &str) -> CompileResult<Vec<Parameter>> {
+        let (mut parameters, mut names) =
+            (Vec::<Parameter>::new(), std::collections::HashSet::new());
+        let mut usual_kind = ParameterKind::Plain;
+        while !self.eat(closer) {
+            if self.at("**") || self.at("/") {
+                return Err(CompileError::new(self.span(), "only named parameters are supported"));
+            }
+            let mut kind = usual_kind;
+            if usual_kind == ParameterKind::Plain && self.eat("*") {
+                (kind, usual_kind) = (ParameterKind::Rest, ParameterKind::KeywordOnly);
+                if self.eat(",") {
+                    continue;
+                }
+            }
+            let parameter = self.parameter(kind, closer == ")")?;
+            if !names.insert(parameter.name.text.clone()) {
+                return Err(CompileError::new(
+                    parameter.name.span,
+                    "two parameters have this name",
+                ));
+            }
+            let follows_default = parameters.last().is_some_and(|last| last.default.is_some());
+            if kind == ParameterKind::Plain && follows_default && parameter.default.is_none() {
+                return Err(CompileError::new(
+                    parameter.name.span,
+                    "this parameter needs a default, like the one before it",
+                ));
+            }
+            parameters.push(parameter);
+            if !self.at(closer) {
+                self.expect(",")?;
+            }
+        }
+        Ok(parameters)
+    }
+
+    fn parameter(&mut self, kind: ParameterKind, may_have_hint: bool) -> CompileResult<Parameter> {
+        let (name, mut hint) = (self.name()?, None);
+        if may_have_hint && self.eat(":") {
+            let start = self.span();
+            self.skip_type_hint()?;
+            hint = Some(self.span_from(start));
+        }
+        let has_default = kind != ParameterKind::Rest && self.eat("=");
+        let default = if has_default { Some(self.expression()?) } else { None };
+        Ok(Parameter { name, kind, hint, default })
+    }
+
+    /// Reads only what a type can be, or a slip such as `els: return 0` would pass for a hint.
+    pub(super) fn skip_type_hint(&mut self) -> CompileResult<()> {
+        loop {
+            match (self.kind(), self.spelling(0)) {
+                (_, "[") => self.skip_type_hints("]")?,
+                (_, "(") => self.skip_type_hints(")")?,
+                (_, "-") if self.token(1).kind == TokenKind::Number => self.next += 2,
+                (TokenKind::String | TokenKind::Number, _)
+                | (_, "None" | "True" | "False" | "...") => self.next += 1,
+                _ if self.at_name() => self.next += 1,
+                _ => return Err(self.unexpected("a type")),
+            }
+            while self.eat(".") {
+                self.name()?;
+            }
+            if self.at("[") {
+                self.skip_type_hints("]")?;
+            }
+            if !self.eat("|") {
+                return Ok(());
+            }
+        }
+    }
+
+    fn skip_type_hints(&mut self, closer: &str) -> CompileResult<()> {
+        self.advance();
+        while !self.eat(closer) {
+            self.nested(Self::skip_type_hint)?;
+            if !self.at(closer) {
+                self.expect(",")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A function that stands in no file.
+pub(crate) fn function_of(parameters: Vec<Parameter>, body: Vec<Statement>) -> Function {
+    let function = Function { parameters, body, ..Function::default() };
+    Function { scope: analyse(&function, Declarations::default(), false), ..function }
+}

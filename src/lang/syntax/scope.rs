@@ -1,0 +1,160 @@
+//! Which names a function binds, and which it takes from around it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::ast::{Expression, Form, Fragment, Function, Scope, Statement, Target};
+
+/// What the parser has to note, since it leaves no statement.
+#[derive(Default)]
+pub(super) struct Declarations {
+    pub nonlocal: BTreeSet<String>,
+    /// Names with a type hint and no value.
+    pub hinted: Vec<String>,
+}
+
+#[derive(Default)]
+struct Uses {
+    /// With the number of places.
+    assigned: BTreeMap<String, usize>,
+    /// Assigned by `:=`, which in a comprehension binds outside it.
+    bound_inline: Vec<String>,
+    /// Assigned by inner functions that declare them `nonlocal`.
+    assigned_within: Vec<String>,
+    read: BTreeSet<String>,
+    yields: bool,
+}
+
+/// The scope of `function`, whose inner functions have theirs already.
+pub(super) fn analyse(
+    function: &Function,
+    declared: Declarations,
+    is_comprehension: bool,
+) -> Scope {
+    let mut uses = Uses::default();
+    function.body.iter().for_each(|statement| uses.statement(statement));
+    let Uses { mut assigned, bound_inline, assigned_within, read, yields } = uses;
+    let mut nonlocal = declared.nonlocal;
+    if is_comprehension {
+        nonlocal.extend(bound_inline.iter().cloned());
+    }
+    let parameters = function.parameters.iter().map(|parameter| parameter.name.text.clone());
+    for name in parameters.chain(declared.hinted).chain(bound_inline) {
+        *assigned.entry(name).or_default() += 1;
+    }
+    assigned.retain(|name, _| !nonlocal.contains(name));
+    for name in assigned_within {
+        match assigned.get_mut(&name) {
+            Some(places) => *places += 1,
+            None => drop(nonlocal.insert(name)),
+        }
+    }
+    let free = read.into_iter().filter(|name| !assigned.contains_key(name));
+    Scope {
+        free: free.chain(nonlocal.iter().cloned()).collect(),
+        locals: assigned,
+        nonlocal,
+        yields,
+    }
+}
+
+impl Uses {
+    fn assign(&mut self, name: &str) {
+        *self.assigned.entry(name.into()).or_default() += 1;
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        block.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Assign(targets, value) => {
+                targets.iter().for_each(|target| self.target(target));
+                self.expression(value);
+            }
+            Statement::Update(target, _, value) => {
+                target.for_each_name(&mut |name| _ = self.read.insert(name.text.clone()));
+                self.target(target);
+                self.expression(value);
+            }
+            Statement::Delete(target) => self.target(target),
+            Statement::If { arms, otherwise } => {
+                for (test, body) in arms {
+                    self.expression(test);
+                    self.block(body);
+                }
+                self.block(otherwise);
+            }
+            Statement::For(each) => {
+                self.target(&each.target);
+                self.expression(&each.iterable);
+                self.block(&each.body);
+                self.block(&each.otherwise);
+            }
+            Statement::While { test, body, otherwise } => {
+                self.expression(test);
+                self.block(body);
+                self.block(otherwise);
+            }
+            Statement::Return(_, value) => value.iter().for_each(|value| self.expression(value)),
+            Statement::Yield(value) => {
+                self.yields = true;
+                self.expression(value);
+            }
+            Statement::Assert { test, message } => {
+                [test].into_iter().chain(message).for_each(|part| self.expression(part));
+            }
+            Statement::Define(function) => {
+                self.assign(&function.name.text);
+                self.function(function);
+            }
+            Statement::Import { binding, .. } | Statement::ImportType(binding) => {
+                self.assign(&binding.text)
+            }
+            Statement::Evaluate(value) => self.expression(value),
+            Statement::Break(_) | Statement::Continue(_) | Statement::Class { .. } => {}
+        }
+    }
+
+    fn target(&mut self, target: &Target) {
+        match target {
+            Target::Name(name) => self.assign(&name.text),
+            Target::Unpack(targets, _) => targets.iter().for_each(|target| self.target(target)),
+            Target::Starred(target) => self.target(target),
+            Target::Item(parts, _) => parts.iter().for_each(|part| self.expression(part)),
+        }
+    }
+
+    fn function(&mut self, function: &Function) {
+        let defaults =
+            function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
+        defaults.chain(&function.decorator).for_each(|part| self.expression(part));
+        self.read.extend(function.scope.free.iter().cloned());
+        self.assigned_within.extend(function.scope.nonlocal.iter().cloned());
+    }
+
+    fn expression(&mut self, expression: &Expression) {
+        match &expression.form {
+            Form::Name(name) => drop(self.read.insert(name.clone())),
+            Form::Binding(name, _) => self.bound_inline.push(name.text.clone()),
+            Form::Text(fragments) => self.fragments(fragments),
+            Form::Lambda(function) => self.function(function),
+            Form::Comprehension(comprehension) => {
+                self.function(&comprehension.generator);
+                self.bound_inline.extend(comprehension.generator.scope.nonlocal.iter().cloned());
+            }
+            Form::Call(call) => call.keywords.iter().for_each(|(_, value)| self.expression(value)),
+            _ => {}
+        }
+        expression.children().into_iter().for_each(|child| self.expression(child));
+    }
+
+    fn fragments(&mut self, fragments: &[Fragment]) {
+        for fragment in fragments {
+            if let Fragment::Value { value, format, .. } = fragment {
+                self.expression(value);
+                self.fragments(format);
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The numbers of an indexed stretch as a column, in the narrowest lanes that hold them.
+
+use crate::arch::Isa;
+use crate::arch::decode::{Limbs, MAX_WORDS};
+use crate::arch::index::Stretch;
+use crate::schema::{Column, ROWS};
+
+const LIMB: u32 = 100_000_000;
+
+/// Guesses that each field's numbers are as long as they were in the last stretch.
+pub(super) struct Converter {
+    /// For each field, how many words to load.
+    words: Vec<usize>,
+    limbs: Box<Limbs>,
+}
+
+impl Converter {
+    pub fn new(fields: usize) -> Self {
+        Self { words: vec![1; fields], limbs: Box::new(Limbs::new()) }
+    }
+
+    /// Converts one field of every row, and returns the bit length of the largest magnitude.
+    #[inline(always)]
+    pub fn convert<const SIGNED: bool>(
+        &mut self,
+        isa: impl Isa,
+        stretch: &Stretch,
+        field: usize,
+        wide: bool,
+        rows: usize,
+        column: &mut Column,
+    ) -> Option<u32> {
+        let (limbs, words) = (&mut *self.limbs, &mut self.words[field]);
+        let bits = loop {
+            let bits = match *words {
+                1 if limbs.decode::<_, 1, SIGNED>(isa, stretch, field, rows) => {
+                    Some(join_32::<1, SIGNED>(limbs, rows, column))
+                }
+                2 if limbs.decode::<_, 2, SIGNED>(isa, stretch, field, rows) => {
+                    Some(if largest(&limbs.digits[1][..rows]) < i32::MAX as u32 / LIMB {
+                        join_32::<2, SIGNED>(limbs, rows, column)
+                    } else {
+                        join_64::<2, SIGNED>(limbs, rows, column)
+                    })
+                }
+                3 if limbs.decode::<_, 3, SIGNED>(isa, stretch, field, rows) => {
+                    let fits = u64::from(largest(&limbs.digits[2][..rows]))
+                        < u64::MAX / u64::from(LIMB).pow(2);
+                    let bits =
+                        if fits { join_64::<3, SIGNED>(limbs, rows, column) } else { u64::BITS };
+                    (bits < u64::BITS).then_some(bits)
+                }
+                MAX_WORDS if limbs.decode::<_, MAX_WORDS, SIGNED>(isa, stretch, field, rows) => {
+                    join_128::<SIGNED>(limbs, rows, column)
+                }
+                _ => None,
+            };
+            *words = match (bits, *words) {
+                (Some(bits), _) => break bits,
+                (None, fewer @ (1 | 2)) => fewer + 1,
+                (None, 3) if wide => MAX_WORDS,
+                (None, _) => return None,
+            };
+        };
+        // 2^23 has seven digits, and 2^49 has fifteen.
+        *words = match bits {
+            ..=23 => 1,
+            24..=49 => (*words).min(2),
+            50..=63 => (*words).min(3),
+            _ => MAX_WORDS,
+        };
+        Some(bits)
+    }
+}
+
+#[inline(always)]
+fn largest(limbs: &[u32]) -> u32 {
+    limbs.iter().fold(0, |largest, &limb| largest.max(limb))
+}
+
+/// Defines a function that joins `WORDS` limbs into lanes whose unsigned type holds them, and
+/// returns the bit length of the largest magnitude.
+macro_rules! join {
+    ($name:ident, $lane:ty, $unsigned:ty) => {
+        #[inline(always)]
+        fn $name<const WORDS: usize, const SIGNED: bool>(
+            limbs: &Limbs,
+            rows: usize,
+            column: &mut Column,
+        ) -> u32 {
+            let mut all_bits = 0;
+            let lanes = &mut column.lanes_mut::<$lane>()[..rows];
+            for row in 0..rows.min(ROWS) {
+                let mut magnitude: $unsigned = 0;
+                for limb in limbs.digits[..WORDS].iter().rev() {
+                    magnitude = magnitude * <$unsigned>::from(LIMB) + <$unsigned>::from(limb[row]);
+                }
+                all_bits |= magnitude;
+                let sign = if SIGNED { !limbs.positive[row] as i32 as $lane } else { 0 };
+                lanes[row] = (magnitude as $lane ^ sign).wrapping_sub(sign);
+            }
+            <$unsigned>::BITS - all_bits.leading_zeros()
+        }
+    };
+}
+join!(join_32, i32, u32);
+join!(join_64, i64, u64);
+join!(join_unchecked_128, i128, u128);
+
+#[inline(always)]
+fn join_128<const SIGNED: bool>(limbs: &Limbs, rows: usize, column: &mut Column) -> Option<u32> {
+    let top = largest(&limbs.digits[MAX_WORDS - 1][..rows]);
+    let fits = u128::from(top) < u128::MAX / u128::from(LIMB).pow(MAX_WORDS as u32 - 1);
+    let bits = fits.then(|| join_unchecked_128::<MAX_WORDS, SIGNED>(limbs, rows, column))?;
+    (bits < u128::BITS).then_some(bits)
+}

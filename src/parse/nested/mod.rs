@@ -1,0 +1,462 @@
+//! Cases with lists, rows, text or floats.
+//!
+//! One walk over the layout defines the syntax. It offers each line of integers to the
+//! [`NumberStream`] first, and reads the line itself if that declines.
+
+mod line;
+mod skim;
+mod stream;
+
+use std::ops::Range;
+
+use super::cursor::{Cursor, Location};
+use super::error::ParseError;
+use super::grammar::{Grammar, MAX_NESTED_LEN};
+use super::sentinel::{self, is_sentinel};
+use super::strict::{check_gaps, check_line_end, check_strict_spacing};
+use super::token::Tokens;
+use crate::arch::Cpu;
+use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
+use crate::wording::counted;
+use line::{Blank, Defect, Reading, Sought, Tally, ValueReader, evaluate};
+pub(crate) use skim::{Cut, Skimmer};
+use stream::NumberStream;
+
+/// A chunk ends with the case that takes it past this many bytes or lines, and so stays in cache.
+const CHUNK_LEN: usize = 16 << 10;
+/// Empty lines that are left out take memory and no input, so a case can have only so many.
+const MAX_MISSING_LINES: usize = 1 << 22;
+
+pub(super) struct NestedParser<'g> {
+    reader: ValueReader<'g>,
+    stream: Option<NumberStream<'g>>,
+    /// For each line of the layout, whether it is worth offering to the stream.
+    is_for_stream: Vec<bool>,
+    /// Of the case that is being read.
+    start: usize,
+    section: usize,
+    repeats: u128,
+    missing_lines: usize,
+    /// Where the last line is missing, if it is.
+    just_missed: Option<usize>,
+}
+
+impl<'g> NestedParser<'g> {
+    /// Without a `cpu`, everything is read one value at a time.
+    pub fn new(grammar: Grammar<'g>, cpu: Option<Cpu>) -> Self {
+        let schema = grammar.schema;
+        let is_for_stream = |line: &Range<usize>| {
+            let mut fields = schema.fields[line.clone()].iter();
+            // A few numbers between lines of text are not worth a stretch.
+            fields.clone().all(|field| field.kind == FieldKind::Integer)
+                && (schema.has_only_integers() || fields.any(|field| field.depth() > 0))
+        };
+        Self {
+            reader: ValueReader::new(grammar),
+            stream: cpu.map(|cpu| NumberStream::new(grammar, cpu)),
+            is_for_stream: schema.lines.iter().map(is_for_stream).collect(),
+            start: 0,
+            section: 0,
+            repeats: 0,
+            missing_lines: 0,
+            just_missed: None,
+        }
+    }
+
+    pub fn fill(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        most: usize,
+        cases: &mut Cases,
+    ) -> Result<(), ParseError> {
+        self.stream.as_mut().map(NumberStream::forget);
+        cases.fields.iter_mut().for_each(FieldValues::clear);
+        let (mut rows, mut end, mut outcome) = (0, cursor.offset + CHUNK_LEN, Ok(()));
+        while rows < most && cursor.offset < end {
+            let before = *cursor;
+            match self.read_case(block, cursor, &mut cases.fields) {
+                Ok(true) => (rows, end) = (rows + 1, end.saturating_sub(self.missing_lines)),
+                Ok(false) => break,
+                Err(defect) => {
+                    outcome = Err(self.place(block, before, *defect));
+                    break;
+                }
+            }
+        }
+        cases.set_rows(rows);
+        outcome
+    }
+
+    pub fn locate(
+        &mut self,
+        block: &[u8],
+        mut cursor: Cursor,
+        skip: usize,
+        field: usize,
+        item: u128,
+    ) -> Location {
+        let mut plain = Self::new(self.reader.grammar, None);
+        let mut values = vec![FieldValues::default(); self.reader.grammar.schema.fields.len()];
+        for _ in 0..=skip {
+            values.iter_mut().for_each(FieldValues::clear);
+            plain.reader.sought = Some(Sought { field, item, offset: None });
+            _ = plain.read_case(block, &mut cursor, &mut values);
+        }
+        let value = plain.reader.sought.and_then(|sought| sought.offset).unwrap_or(plain.start);
+        Location { case: plain.start..cursor.offset, value }
+    }
+
+    /// `cursor` stands before the case that has the `defect`.
+    #[cold]
+    fn place(&mut self, block: &[u8], cursor: Cursor, defect: Defect) -> ParseError {
+        match defect {
+            Defect::Placed(error) => error,
+            Defect::Quantity { fields, message } => {
+                let field = fields.checked_ilog2().unwrap_or(0) as usize;
+                ParseError::new(self.locate(block, cursor, 0, field, u128::MAX).value, message)
+            }
+        }
+    }
+
+    /// Reads the next case, or returns false at the block's end.
+    #[inline]
+    fn read_case(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        values: &mut [FieldValues],
+    ) -> Reading<bool> {
+        let schema = self.reader.grammar.schema;
+        if !self.find_case(block, cursor)? {
+            return Ok(false);
+        }
+        (self.start, self.missing_lines, self.just_missed) = (cursor.offset, 0, None);
+        values.iter_mut().zip(&schema.fields).for_each(|(values, field)| values.start_case(field));
+        for (index, section) in schema.sections.iter().enumerate() {
+            self.section = index;
+            match section.repeats {
+                None => self.read_line(block, cursor, section.lines.start, values)?,
+                Some(_) => self.read_group(block, cursor, section, values)?,
+            }
+        }
+        if schema.may_start_blank() && cursor.offset < block.len() {
+            self.refuse_if_just_missed()?;
+        }
+        if cursor.offset == self.start {
+            return Err(
+                ParseError::new(self.start, "found more input, but LAYOUT takes none").into()
+            );
+        }
+        self.refuse_if_long(cursor)?;
+        cursor.promised = cursor.promised.saturating_sub(1);
+        Ok(true)
+    }
+
+    /// Steps over what stands between cases, and returns whether another follows.
+    #[inline]
+    fn find_case(&mut self, block: &[u8], cursor: &mut Cursor) -> Reading<bool> {
+        let grammar = self.reader.grammar;
+        let starts_plainly = matches!(block.get(cursor.offset), Some(b'-'..=b':' | b'<'..=b'~'));
+        if starts_plainly && grammar.sentinel.is_none() && !cursor.terminators.any() {
+            return Ok(true);
+        }
+        if grammar.style == Style::FreeForm {
+            sentinel::take_tokens(&grammar, block, cursor);
+            cursor.skip_space(block);
+            return Ok(cursor.offset < block.len());
+        }
+        while cursor.offset < block.len() {
+            let mut after = *cursor;
+            let (line, tokens) = self.take_line(block, &mut after)?;
+            if !tokens.is_empty() {
+                if !is_sentinel(&grammar, block, tokens) {
+                    return Ok(true);
+                }
+                after.terminators.sentinel = true;
+            } else if grammar.schema.may_start_blank() && !cursor.terminators.any() {
+                if cursor.promised > 0 || !cursor.has_only_space_left(block) {
+                    return Ok(true);
+                }
+                // The cutter gave up looking for what follows.
+                if block.len() - cursor.offset > MAX_NESTED_LEN {
+                    return Err(ParseError::case_too_long(cursor.offset, MAX_NESTED_LEN).into());
+                }
+                after.blank_until = cursor.blank_until;
+            }
+            if grammar.style == Style::Strict {
+                check_strict_spacing(block, line)?;
+            }
+            *cursor = after;
+        }
+        Ok(false)
+    }
+
+    fn read_group(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        group: &Section,
+        values: &mut [FieldValues],
+    ) -> Reading<()> {
+        let (Grammar { schema, style, .. }, Section { lines, repeats }) =
+            (self.reader.grammar, group);
+        self.repeats =
+            repeats.as_ref().map_or(Ok(1), |count| evaluate(count, None, schema, values))?;
+        let fields = schema.lines[lines.start].clone();
+        let is_table = lines.len() == 1
+            && self.is_for_stream[lines.start]
+            && style != Style::FreeForm
+            && schema.fields[fields.clone()].iter().all(|field| field.depth() == 1);
+        self.reader.repeat = 0;
+        while self.reader.repeat < self.repeats {
+            lines.clone().try_for_each(|line| self.read_line(block, cursor, line, values))?;
+            self.reader.repeat += 1;
+            if let Some(stream) = self.stream.as_mut().filter(|_| is_table) {
+                let most = (self.repeats - self.reader.repeat).try_into().unwrap_or(usize::MAX);
+                self.reader.repeat +=
+                    stream.read_rows(cursor, most, &mut values[fields.clone()]) as u128;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_line(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        line: usize,
+        values: &mut [FieldValues],
+    ) -> Reading<()> {
+        let Grammar { schema, style, .. } = self.reader.grammar;
+        let fields = schema.lines[line].clone();
+        fields.clone().for_each(|field| values[field].start_line(&schema.fields[field]));
+        let blank = Blank::on(schema, fields.clone(), values);
+        match blank {
+            Blank::Expected => return self.read_empty_line(block, cursor, fields),
+            Blank::Value => self.refuse_if_just_missed()?,
+            Blank::Skipped => self.just_missed = None,
+        }
+        let skips_blanks = blank == Blank::Skipped && style == Style::Lenient;
+        if let Some(stream) = self.stream.as_mut().filter(|_| self.is_for_stream[line])
+            && !cursor.terminators.any()
+            && stream.read_line(block, cursor, fields.clone(), skips_blanks, values)
+        {
+            return Ok(());
+        }
+        match style {
+            Style::FreeForm => self.read_tokens(block, cursor, fields, values),
+            Style::Lenient | Style::Strict => {
+                self.read_plain_line(block, cursor, fields, blank, values)
+            }
+        }
+    }
+
+    fn read_plain_line(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        fields: Range<usize>,
+        blank: Blank,
+        values: &mut [FieldValues],
+    ) -> Reading<()> {
+        let Grammar { schema, style, .. } = self.reader.grammar;
+        let (line, mut tokens) = loop {
+            if cursor.offset == block.len() {
+                return Err(self.ends_early(block, fields, values));
+            }
+            let (line, tokens) = self.take_line(block, cursor)?;
+            self.refuse_if_long(cursor)?;
+            if blank == Blank::Value || style == Style::Strict || !tokens.is_empty() {
+                break (line, tokens);
+            }
+        };
+        let (mut found, mut text) = (0, line.end..line.end);
+        for field in fields.clone() {
+            let tally = if schema.fields[field].kind == FieldKind::Line {
+                text = tokens.rest();
+                self.reader.read_field(block, field, [text.clone()].into_iter(), values)?
+            } else {
+                self.reader.read_field(block, field, &mut tokens, values)?
+            };
+            if tally.found < tally.expected {
+                let later = &schema.fields[field + 1..fields.end];
+                let singles = later
+                    .iter()
+                    .filter(|field| Blank::is_ruled_out(std::slice::from_ref(field)))
+                    .count();
+                let expected = tally.expected.saturating_add(found + singles as u128);
+                let tally = Tally { found: found + tally.found, expected };
+                return Err(self.wrong_length(line.end, fields, tally, singles < later.len()));
+            }
+            found += tally.found;
+        }
+        if let Some(extra) = tokens.next() {
+            let tally = Tally { found: found + 1 + tokens.count() as u128, expected: found };
+            return Err(self.wrong_length(extra.start, fields, tally, false));
+        }
+        if style == Style::Strict {
+            check_gaps(block, line.clone(), line.start..text.start)?;
+            check_gaps(block, line.clone(), text.end..line.end)?;
+            check_line_end(block, line.end)?;
+        }
+        Ok(())
+    }
+
+    fn read_empty_line(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        fields: Range<usize>,
+    ) -> Reading<()> {
+        let (style, mut after) = (self.reader.grammar.style, *cursor);
+        if style != Style::FreeForm && cursor.offset < block.len() {
+            let (line, tokens) = self.take_line(block, &mut after)?;
+            if tokens.is_empty() {
+                (*cursor, self.just_missed) = (after, None);
+                if style == Style::Strict {
+                    check_gaps(block, line.clone(), line.clone())?;
+                    check_line_end(block, line.end)?;
+                }
+                return Ok(());
+            }
+        }
+        (self.missing_lines, self.just_missed) = (self.missing_lines + 1, Some(cursor.offset));
+        let complaint = match style {
+            Style::Strict => "expected an empty line here",
+            _ if self.missing_lines > MAX_MISSING_LINES => "too many empty lines are left out here",
+            _ => return Ok(()),
+        };
+        let message = format!("{complaint}, for a list of length 0 ({})", self.describe(fields));
+        Err(ParseError::new(cursor.offset, message).into())
+    }
+
+    fn read_tokens(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        fields: Range<usize>,
+        values: &mut [FieldValues],
+    ) -> Reading<()> {
+        for field in fields {
+            let (grammar, start, mut error) = (self.reader.grammar, self.start, None);
+            let next_token = || {
+                let token = cursor.take_token(block, MAX_NESTED_LEN);
+                error = match &token {
+                    Ok(token) if token.end - start > MAX_NESTED_LEN => {
+                        Some(ParseError::case_too_long(start, MAX_NESTED_LEN))
+                    }
+                    Ok(token) if cursor.terminators.any() && !token.is_empty() => Some(
+                        sentinel::after_the_end(&grammar, block, token.clone(), cursor.terminators),
+                    ),
+                    _ => token.clone().err(),
+                };
+                token.ok().filter(|token| error.is_none() && !token.is_empty())
+            };
+            let Tally { found, expected } =
+                self.reader.read_field(block, field, std::iter::from_fn(next_token), values)?;
+            error.map_or(Ok(()), Err)?;
+            if found < expected {
+                let (found, what) = (counted(found, "value"), self.describe(field..field + 1));
+                let message =
+                    format!("the input ends inside a case, after {found} of {expected} ({what})");
+                return Err(ParseError::new(block.len(), message).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses any but a blank line after a terminator.
+    #[inline]
+    fn take_line<'b>(
+        &self,
+        block: &'b [u8],
+        cursor: &mut Cursor,
+    ) -> Reading<(Range<usize>, Tokens<'b>)> {
+        let (grammar, terminators) = (&self.reader.grammar, cursor.terminators);
+        let line = cursor.take_line(block, MAX_NESTED_LEN)?;
+        let tokens = Tokens::new(block, line.clone(), grammar.separator);
+        match terminators.any().then(|| tokens.clone().next()).flatten() {
+            Some(first) => Err(sentinel::after_the_end(grammar, block, first, terminators).into()),
+            None => Ok((line, tokens)),
+        }
+    }
+
+    #[inline]
+    fn refuse_if_long(&self, cursor: &Cursor) -> Result<(), ParseError> {
+        let is_long = cursor.offset - self.start > MAX_NESTED_LEN;
+        if is_long { Err(ParseError::case_too_long(self.start, MAX_NESTED_LEN)) } else { Ok(()) }
+    }
+
+    /// Before a line that may be blank, a blank one could stand for either.
+    fn refuse_if_just_missed(&self) -> Result<(), ParseError> {
+        let message = "expected an empty line here, for a list of length 0; \
+                       it cannot be left out before a line that may be blank";
+        self.just_missed.map_or(Ok(()), |offset| Err(ParseError::new(offset, message)))
+    }
+
+    /// `` `u v`, row 3 of 5 ``.
+    fn describe(&self, fields: Range<usize>) -> String {
+        let schema = self.reader.grammar.schema;
+        match &schema.sections[self.section].repeats {
+            Some(_) => format!(
+                "`{}`, row {} of {}",
+                schema.names(fields),
+                self.reader.repeat + 1,
+                self.repeats
+            ),
+            None => format!("`{}`", schema.names(fields)),
+        }
+    }
+
+    #[cold]
+    fn wrong_length(
+        &self,
+        offset: usize,
+        fields: Range<usize>,
+        tally: Tally,
+        may_be_more: bool,
+    ) -> Box<Defect> {
+        let (found, least) =
+            (counted(tally.found, "value"), if may_be_more { "at least " } else { "" });
+        let message = format!(
+            "found {found} on this line, expected {least}{} ({})",
+            tally.expected,
+            self.describe(fields)
+        );
+        ParseError { about_line_length: true, ..ParseError::new(offset, message) }.into()
+    }
+
+    /// Blocks end between cases, so one that ends before a later line is the input's last.
+    #[cold]
+    fn ends_early(
+        &mut self,
+        block: &[u8],
+        fields: Range<usize>,
+        values: &mut [FieldValues],
+    ) -> Box<Defect> {
+        let schema = self.reader.grammar.schema;
+        let first = match self.reader.read_field(block, fields.start, std::iter::empty(), values) {
+            Ok(first) => first,
+            Err(defect) => return defect,
+        };
+        let (names, repeat) = (schema.names(fields.clone()), self.reader.repeat);
+        let message = match &schema.sections[self.section].repeats {
+            Some(count) => format!(
+                "the input ends inside a case: found {} of `{names}`, expected {} (`{}`)",
+                counted(repeat, "row"),
+                self.repeats,
+                count.text
+            ),
+            None if fields.len() == 1 && first.expected > 1 => {
+                format!(
+                    "the input ends inside a case: found 0 values, expected {} (`{names}`)",
+                    first.expected
+                )
+            }
+            None => format!("the input ends inside a case, expected `{names}`"),
+        };
+        ParseError::new(block.len(), message).into()
+    }
+}

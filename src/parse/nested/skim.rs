@@ -1,0 +1,398 @@
+//! Finds where cases end, reading only the fields that their numbers of lines depend on.
+//!
+//! It can stop wherever the text does, and go on when there is more.
+
+use std::ops::Range;
+
+use super::MAX_MISSING_LINES;
+use super::line::{Blank, Defect, ValueReader, evaluate};
+use crate::arch::{Cpu, on_cpu};
+use crate::parse::cursor::Cursor;
+use crate::parse::error::ParseError;
+use crate::parse::grammar::{Grammar, MAX_NESTED_LEN};
+use crate::parse::sentinel;
+use crate::parse::token::Tokens;
+use crate::parse::units::{Boundary, find_unit};
+use crate::schema::{Field, FieldKind, FieldValues, Length, Schema, Section, Style};
+
+/// Fewer units than this are passed one by one.
+const MIN_COUNTED_UNITS: u128 = 8;
+
+/// The start of the text that makes a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cut {
+    pub len: usize,
+    /// 0 unless the cutter counts.
+    pub cases: u64,
+}
+
+/// Why a case was not skimmed to its end.
+enum Stall {
+    NeedsText,
+    /// The parser will stop here, at an error or at the sentinel.
+    Final,
+}
+
+impl From<Box<Defect>> for Stall {
+    fn from(_: Box<Defect>) -> Self {
+        Self::Final
+    }
+}
+
+impl From<ParseError> for Stall {
+    fn from(_: ParseError) -> Self {
+        Self::Final
+    }
+}
+
+/// How to get over a section.
+struct Route {
+    /// The units in each repeat, if nothing in it has to be read.
+    units: Option<usize>,
+    /// Whether its units can be counted by their digits.
+    is_numeric: bool,
+}
+
+/// How far a case has been skimmed.
+#[derive(Clone, Copy, Default)]
+struct Walk {
+    section: usize,
+    /// The repeats that are still to start, once that is known.
+    repeats_left: Option<u128>,
+    /// The next field to start on, within a repeat.
+    next: Option<(usize, usize)>,
+    /// Lines that are not blank, or in free form tokens, that are still to be passed.
+    units_left: u128,
+    missing_lines: usize,
+    has_begun: bool,
+    has_begun_line: bool,
+    has_text: bool,
+    has_just_missed: bool,
+}
+
+pub(crate) struct Skimmer<'g> {
+    reader: ValueReader<'g>,
+    cpu: Cpu,
+    routes: Vec<Route>,
+    /// A bit for each field that has to be read.
+    needed: u64,
+    values: Vec<FieldValues>,
+    cursor: Cursor,
+    walk: Walk,
+    cases: u64,
+    /// The last place where a block can end.
+    cut: Cut,
+}
+
+impl<'g> Skimmer<'g> {
+    pub fn new(grammar: Grammar<'g>, cpu: Cpu) -> Self {
+        let (schema, is_free) = (grammar.schema, grammar.style == Style::FreeForm);
+        let needed = needed_fields(schema, is_free);
+        Self {
+            reader: ValueReader::new(grammar),
+            cpu,
+            routes: schema
+                .sections
+                .iter()
+                .map(|section| route(schema, section, needed, is_free))
+                .collect(),
+            needed,
+            values: vec![FieldValues::default(); schema.fields.len()],
+            cursor: Cursor::default(),
+            walk: Walk::default(),
+            cases: 0,
+            cut: Cut::default(),
+        }
+    }
+
+    /// Cuts at the first case that ends after `block_len` bytes, or else at the last. `text` ends
+    /// with a whole line or token. If there is no cut, the next text must start with this one.
+    pub fn cut(&mut self, text: &[u8], block_len: usize) -> Option<Cut> {
+        while self.cut.len < block_len {
+            match self.skim_case(text) {
+                Ok(()) => self.cases += 1,
+                Err(Stall::NeedsText) if self.cut.len == 0 => return None,
+                Err(Stall::NeedsText) => break,
+                Err(Stall::Final) => self.cut = Cut { len: text.len(), cases: self.cases },
+            }
+            // Whether blank lines are cases depends on what follows them.
+            if std::mem::take(&mut self.walk).has_text && self.cut.len < text.len() {
+                self.cut = Cut { len: self.cursor.offset, cases: self.cases };
+            }
+            if self.cut.len == text.len() {
+                break;
+            }
+        }
+        let cut = self.cut;
+        self.restart();
+        (cut.len > 0).then_some(cut)
+    }
+
+    pub fn restart(&mut self) {
+        (self.cursor, self.walk, self.cases, self.cut) = Default::default();
+    }
+
+    #[inline]
+    fn skim_case(&mut self, text: &[u8]) -> Result<(), Stall> {
+        let schema = self.reader.grammar.schema;
+        if !self.walk.has_begun {
+            self.begin_case(text)?;
+        }
+        let start = self.cursor.offset;
+        while let Some(section) = schema.sections.get(self.walk.section) {
+            self.skim_section(text, section)?;
+            (self.walk.section, self.walk.repeats_left) = (self.walk.section + 1, None);
+        }
+        let takes_nothing = self.cursor.offset == start && !self.walk.has_text;
+        let is_ambiguous = self.walk.has_just_missed && schema.may_start_blank();
+        if takes_nothing || is_ambiguous { Err(Stall::Final) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn begin_case(&mut self, text: &[u8]) -> Result<(), Stall> {
+        let grammar = self.reader.grammar;
+        if self.cursor.offset == text.len() {
+            return Err(Stall::NeedsText);
+        }
+        // Endless white space must not pile up.
+        if !grammar.schema.may_start_blank()
+            && !text[self.cursor.offset].is_ascii_graphic()
+            && self.cursor.has_only_space_left(text)
+        {
+            self.cut = Cut { len: text.len(), cases: self.cases };
+            return Err(Stall::NeedsText);
+        }
+        if let Some(sentinel) = grammar.sentinel.filter(|_| grammar.style == Style::FreeForm) {
+            let mut ahead = self.cursor;
+            sentinel.words.iter().try_for_each(|_| next_token(text, &mut ahead).map(drop))?;
+            sentinel::take_tokens(&grammar, text, &mut self.cursor);
+            if self.cursor.terminators.sentinel {
+                return Err(Stall::Final);
+            }
+        }
+        for field in bits(self.needed) {
+            self.values[field].clear();
+            self.values[field].start_case(&grammar.schema.fields[field]);
+        }
+        self.walk.has_begun = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn skim_section(&mut self, text: &[u8], section: &Section) -> Result<(), Stall> {
+        let (schema, Route { units, .. }) =
+            (self.reader.grammar.schema, &self.routes[self.walk.section]);
+        if self.walk.repeats_left.is_none() {
+            let repeats = section
+                .repeats
+                .as_ref()
+                .map_or(Ok(1), |count| evaluate(count, None, schema, &self.values))?;
+            (self.walk.repeats_left, self.walk.units_left) = match *units {
+                Some(units) => (Some(0), repeats.saturating_mul(units as u128)),
+                None => (Some(repeats), 0),
+            };
+        }
+        loop {
+            self.pass_units(text)?;
+            let (line, field) = match (self.walk.next, &mut self.walk.repeats_left) {
+                (Some(next), _) => next,
+                (None, Some(left @ 1..)) => {
+                    *left -= 1;
+                    *self
+                        .walk
+                        .next
+                        .insert((section.lines.start, schema.lines[section.lines.start].start))
+                }
+                (None, _) => return Ok(()),
+            };
+            let fields = schema.lines[line].clone();
+            let field = match self.reader.grammar.style {
+                Style::FreeForm => self.skim_field(text, field).map(|()| field + 1)?,
+                Style::Lenient | Style::Strict => {
+                    self.skim_line(text, fields.clone()).map(|()| fields.end)?
+                }
+            };
+            let line = line + usize::from(field == fields.end);
+            self.walk.next = (line < section.lines.end).then_some((line, field));
+        }
+    }
+
+    /// If it needs more text, it can be called again.
+    #[inline]
+    fn skim_line(&mut self, text: &[u8], fields: Range<usize>) -> Result<(), Stall> {
+        let Grammar { schema, separator, .. } = self.reader.grammar;
+        let needed = || fields.clone().take_while(|field| self.needed >> field & 1 != 0);
+        if !std::mem::replace(&mut self.walk.has_begun_line, true) {
+            needed().for_each(|field| self.values[field].start_line(&schema.fields[field]));
+        }
+        let blank = match Blank::is_ruled_out(&schema.fields[fields.clone()]) {
+            true => Blank::Skipped,
+            false => Blank::on(schema, fields.clone(), &self.values),
+        };
+        let mut tokens = loop {
+            let before = self.cursor;
+            let tokens = Tokens::new(text, next_line(text, &mut self.cursor)?, separator);
+            match (blank, tokens.is_empty()) {
+                (Blank::Skipped, true) => {}
+                (Blank::Expected, false) => {
+                    (self.cursor, self.walk.has_begun_line) = (before, false);
+                    return self.miss_line();
+                }
+                (_, is_blank) => {
+                    self.walk.has_text |= !is_blank;
+                    break tokens;
+                }
+            }
+        };
+        (self.walk.has_begun_line, self.walk.has_just_missed) = (false, false);
+        for field in needed() {
+            let tally = match schema.fields[field].kind {
+                FieldKind::Line => self.reader.read_field(
+                    text,
+                    field,
+                    [tokens.rest()].into_iter(),
+                    &mut self.values,
+                )?,
+                _ => self.reader.read_field(text, field, &mut tokens, &mut self.values)?,
+            };
+            if tally.found < tally.expected {
+                return Err(Stall::Final);
+            }
+        }
+        Ok(())
+    }
+
+    /// The same in free form.
+    fn skim_field(&mut self, text: &[u8], index: usize) -> Result<(), Stall> {
+        let schema = self.reader.grammar.schema;
+        let field = &schema.fields[index];
+        let count = match &field.length {
+            Length::List(len) => evaluate(len, Some(field), schema, &self.values)?,
+            Length::One | Length::Rest => 1,
+        };
+        if self.needed >> index & 1 == 0 {
+            self.walk.units_left = count;
+        } else {
+            let mut ahead = self.cursor;
+            (0..count).try_for_each(|_| next_token(text, &mut ahead).map(drop))?;
+            self.values[index].start_line(field);
+            let tokens = std::iter::from_fn(|| next_token(text, &mut self.cursor).ok());
+            self.reader.read_field(text, index, tokens, &mut self.values)?;
+        }
+        self.walk.has_text |= count > 0;
+        // A line of several empty lists is one to the parser.
+        let is_empty_line = |line: &Range<usize>| {
+            line.start == index && Blank::on(schema, line.clone(), &self.values) == Blank::Expected
+        };
+        let is_missing = count == 0 && schema.lines.iter().any(is_empty_line);
+        if is_missing { self.miss_line() } else { Ok(()) }
+    }
+
+    fn miss_line(&mut self) -> Result<(), Stall> {
+        (self.walk.missing_lines, self.walk.has_just_missed) = (self.walk.missing_lines + 1, true);
+        if self.walk.missing_lines > MAX_MISSING_LINES { Err(Stall::Final) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn pass_units(&mut self, text: &[u8]) -> Result<(), Stall> {
+        let Grammar { style, separator, .. } = self.reader.grammar;
+        if self.walk.units_left >= MIN_COUNTED_UNITS && self.routes[self.walk.section].is_numeric {
+            self.pass_counted_units(text)?;
+        }
+        while self.walk.units_left > 0 {
+            let is_unit = match style {
+                Style::FreeForm => next_token(text, &mut self.cursor).map(|_| true)?,
+                _ => !Tokens::new(text, next_line(text, &mut self.cursor)?, separator).is_empty(),
+            };
+            self.walk.units_left -= u128::from(is_unit);
+            (self.walk.has_text, self.walk.has_just_missed) = (self.walk.has_text | is_unit, false);
+        }
+        Ok(())
+    }
+
+    fn pass_counted_units(&mut self, text: &[u8]) -> Result<(), Stall> {
+        let boundary = Boundary::of(self.reader.grammar.style);
+        let (rest, skip) = (
+            &text[self.cursor.offset..],
+            (self.walk.units_left - 1).try_into().unwrap_or(usize::MAX),
+        );
+        (self.walk.has_text, self.walk.has_just_missed) = (true, false);
+        match on_cpu!(self.cpu, isa => find_unit(isa, boundary, rest, skip)) {
+            Ok(at) => (self.cursor.offset, self.walk.units_left) = (self.cursor.offset + at, 0),
+            Err(units) => {
+                (self.cursor.offset, self.walk.units_left) =
+                    (text.len(), self.walk.units_left - units as u128);
+                return Err(Stall::NeedsText);
+            }
+        }
+        match boundary {
+            Boundary::LineEnd => _ = self.cursor.take_break(text),
+            Boundary::WhiteSpace => _ = next_token(text, &mut self.cursor)?,
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn next_line(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, Stall> {
+    if cursor.offset == text.len() {
+        Err(Stall::NeedsText)
+    } else {
+        Ok(cursor.take_line(text, MAX_NESTED_LEN)?)
+    }
+}
+
+fn next_token(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, Stall> {
+    Some(cursor.take_token(text, MAX_NESTED_LEN)?)
+        .filter(|token| !token.is_empty())
+        .ok_or(Stall::NeedsText)
+}
+
+fn bits(set: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
+
+fn fields_of_length(field: &Field) -> u64 {
+    if let Length::List(len) = &field.length { len.term.fields() } else { 0 }
+}
+
+/// On a line, those that come before a needed field are needed too.
+fn needed_fields(schema: &Schema, is_free: bool) -> u64 {
+    let counts = schema.sections.iter().filter_map(|section| section.repeats.as_ref());
+    let mut needed = counts.fold(0, |all, count| all | count.term.fields());
+    for line in schema.lines.iter().rev() {
+        let lengths_matter = is_free || !Blank::is_ruled_out(&schema.fields[line.clone()]);
+        for field in line.clone().rev() {
+            if !is_free && field + 1 < line.end {
+                needed |= needed >> 1 & 1 << field;
+            }
+            if lengths_matter || needed >> field & 1 != 0 {
+                needed |= fields_of_length(&schema.fields[field]);
+            }
+        }
+    }
+    needed
+}
+
+fn route(schema: &Schema, section: &Section, needed: u64, is_free: bool) -> Route {
+    let lines = &schema.lines[section.lines.clone()];
+    let indices = lines[0].start..lines[lines.len() - 1].end;
+    let (mut fields, mut lines) = (
+        schema.fields[indices.clone()].iter(),
+        lines.iter().map(|line| &schema.fields[line.clone()]),
+    );
+    let is_passed = indices.clone().all(|field| needed >> field & 1 == 0);
+    if is_free {
+        let is_fixed = fields.clone().all(|field| !field.is_list_on_its_line());
+        let is_numeric = fields.all(|field| field.kind == FieldKind::Integer);
+        return Route { units: (is_passed && is_fixed).then_some(indices.len()), is_numeric };
+    }
+    let units =
+        (is_passed && lines.clone().all(Blank::is_ruled_out)).then_some(section.lines.len());
+    Route {
+        units,
+        is_numeric: lines
+            .all(|line| line.iter().any(|field| !field.is_text() && !field.is_list_on_its_line())),
+    }
+}

@@ -1,0 +1,75 @@
+//! A block in its turn, with the answers to it.
+
+use super::worker::{Parcel, Worker};
+use crate::lines::Position;
+
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "only `check` reads more than the text")
+)]
+pub(crate) struct AnsweredBlock<'p, 'g> {
+    pub text: &'p [u8],
+    /// Where each answer ends, if the stages were asked to note it.
+    pub answer_ends: &'p [usize],
+    pub cases_before: u64,
+    pub cases: u64,
+    block: &'p [u8],
+    start: crate::parse::Cursor,
+    /// Of the block's first byte.
+    position: Position,
+    worker: &'p mut Worker<'g>,
+}
+
+impl<'p, 'g> AnsweredBlock<'p, 'g> {
+    pub(super) fn new(
+        parcel: &'p Parcel,
+        cases_before: u64,
+        position: Position,
+        worker: &'p mut Worker<'g>,
+    ) -> Self {
+        let Parcel { block, sheet, cases, start, .. } = parcel;
+        let (text, answer_ends) = (sheet.text.as_bytes(), &sheet.ends);
+        Self {
+            text,
+            answer_ends,
+            cases_before,
+            cases: *cases,
+            block: block.bytes(),
+            start: *start,
+            position,
+            worker,
+        }
+    }
+}
+
+#[cfg(feature = "native")]
+impl<'p> AnsweredBlock<'p, '_> {
+    /// The text of the answer at `index`.
+    pub fn answer(text: &'p [u8], ends: &[usize], index: usize) -> &'p [u8] {
+        &text[index.checked_sub(1).map_or(0, |before| ends[before])..ends[index]]
+    }
+
+    /// The place and the text of the case at `index`.
+    #[cfg(feature = "cli")]
+    pub fn case(&mut self, index: usize) -> (Position, &'p [u8]) {
+        let case = self.worker.parser.locate(self.block, self.start, index, 0, None).case;
+        (self.position.after(&self.block[..case.start]), &self.block[case])
+    }
+
+    /// Parses the cases again, and shows `visit` each with its row in a chunk and its index.
+    pub fn for_each_case<E>(
+        &mut self,
+        mut visit: impl FnMut(&crate::schema::Cases, usize, usize) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (Worker { parser, cases, .. }, mut cursor, mut first) =
+            (&mut *self.worker, self.start, 0);
+        while first < self.cases as usize
+            && parser.fill(self.block, &mut cursor, self.cases as usize - first, cases).is_ok()
+            && cases.rows() > 0
+        {
+            (0..cases.rows()).try_for_each(|row| visit(cases, row, first + row))?;
+            first += cases.rows();
+        }
+        Ok(())
+    }
+}

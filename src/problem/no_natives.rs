@@ -1,0 +1,46 @@
+//! Without the `native` feature, a file loads only if lanes can answer for it.
+
+use std::sync::Arc;
+
+use crate::engine::lanes::Contents;
+use crate::engine::{Budget, Solution};
+use crate::lang::ast::Module;
+use crate::lang::{CompileError, CompileResult, Globals, Settings, Source, Span};
+use crate::schema::Schema;
+
+pub(crate) enum Natives {}
+
+fn refuse<T>(span: Span) -> CompileResult<T> {
+    Err(CompileError::new(span, "this needs the native engine")
+        .hint("build casemill with its feature `native`"))
+}
+
+impl Natives {
+    pub(super) fn complete(
+        globals: &mut Globals,
+        _: &Arc<Source>,
+        _: &Module,
+        _: Budget,
+    ) -> CompileResult<()> {
+        Settings::unknown_names(globals).first().map_or(Ok(()), |name| refuse(globals[name].1))
+    }
+
+    pub(super) fn compile(
+        _: &Arc<Source>,
+        _: &Module,
+        settings: &Settings,
+        _: &Schema,
+        in_lanes: Option<Contents>,
+        top_level_obstacle: Option<Box<CompileError>>,
+        _: Budget,
+    ) -> CompileResult<Option<Self>> {
+        let solve = settings.solve.filter(|_| !in_lanes.is_some_and(|contents| contents.has_solve));
+        let span =
+            top_level_obstacle.map(|error| error.span).or(solve.map(|solve| solve.name.span));
+        span.map_or(Ok(None), refuse)
+    }
+
+    pub(super) fn solution(&self, _: &[String]) -> Option<Arc<dyn Solution>> {
+        match *self {}
+    }
+}
