@@ -1,6 +1,10 @@
 //! The stages one by one, for the benchmarks, tests and fuzzers. Not part of the interface.
 
 pub use crate::bench::stages::{Stage, read, time, write};
+use crate::engine::Budget;
+use crate::error::Result;
+use crate::lang::Source;
+use crate::problem::Problem;
 use crate::solver::Solver;
 
 /// Cuts the input into blocks of about `block_len` bytes.
@@ -13,4 +17,9 @@ pub fn with_block_len(mut solver: Solver<'_>, block_len: usize) -> Solver<'_> {
 pub fn with_plain_parser(mut solver: Solver<'_>) -> Solver<'_> {
     solver.tuning.plain_parser = true;
     solver
+}
+
+/// As [`Problem::from_source`], with other limits on the steps and the bytes of a case.
+pub fn load_with_budget(name: &str, source: &str, steps: u64, memory: usize) -> Result<Problem> {
+    Problem::load(Source::new(name, source)?, Budget { steps, memory, ..Budget::default() })
 }

@@ -71,3 +71,39 @@ pub(super) fn format_64(values: &[i64], suffix: u32, cells: &mut [u32], lengths:
         *length = significant_digits(leading) + following;
     }
 }
+
+/// The room that [`write_number`] needs.
+pub(super) const MAX_NUMBER_LEN: usize = 32;
+
+/// Writes one number at the start of `room`, and returns its length.
+#[inline(always)]
+pub(super) fn write_number(value: i64, room: &mut [u8; MAX_NUMBER_LEN]) -> usize {
+    const LIMB: u64 = 100_000_000;
+    let eight_digits = |limb: u64| {
+        let (high, low) = (limb as u32 / 10_000, limb as u32 % 10_000);
+        u64::from(u32::from_le(four_digits(high))) | u64::from(u32::from_le(four_digits(low))) << 32
+    };
+    room[0] = b'-';
+    let (magnitude, mut len) = (value.unsigned_abs(), usize::from(value < 0));
+    // The lengths do not wait for the digits, so that the next number need not either.
+    if magnitude < 10_000 {
+        let digits = (magnitude as u32 | 1).ilog10() + 1;
+        let shown = u32::from_le(four_digits(magnitude as u32)) >> (32 - 8 * digits);
+        room[len..][..4].copy_from_slice(&shown.to_le_bytes());
+        return len + digits as usize;
+    }
+    let mut write = |limb: u64, is_leading: bool| {
+        let digits = if is_leading { significant_digits(limb as u32) } else { 8 };
+        room[len..][..8].copy_from_slice(&(eight_digits(limb) >> (64 - 8 * digits)).to_le_bytes());
+        len += digits as usize;
+    };
+    let (top, middle, low) = (magnitude / (LIMB * LIMB), magnitude / LIMB % LIMB, magnitude % LIMB);
+    if magnitude >= LIMB {
+        if top > 0 {
+            write(top, true);
+        }
+        write(middle, top == 0);
+    }
+    write(low, magnitude < LIMB);
+    len
+}

@@ -1,5 +1,7 @@
 //! A buffer that can be written beyond its length.
 
+use super::digits::{MAX_NUMBER_LEN, write_number};
+
 /// Unlike a `Vec`'s spare capacity, its room is initialised, so filling it takes no `unsafe`.
 #[derive(Default)]
 pub(crate) struct Text {
@@ -15,6 +17,11 @@ impl Text {
 
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
     }
 
     pub fn clear(&mut self) {
@@ -35,12 +42,17 @@ impl Text {
         self.len += bytes.len();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_integer(&mut self, value: i128) {
-        match i64::try_from(value) {
-            Ok(narrow) => self.push(itoa::Buffer::new().format(narrow).as_bytes()),
-            Err(_) => self.push(itoa::Buffer::new().format(value).as_bytes()),
+        let Ok(value) = i64::try_from(value) else { return self.push_wide_integer(value) };
+        if let Some(room) = self.room(MAX_NUMBER_LEN).first_chunk_mut() {
+            self.len += write_number(value, room);
         }
+    }
+
+    #[cold]
+    fn push_wide_integer(&mut self, value: i128) {
+        self.push(itoa::Buffer::new().format(value).as_bytes());
     }
 
     /// At least `least` bytes after the text.

@@ -42,6 +42,20 @@ pub(super) fn skip_blanks(text: &[u8], mut from: usize) -> usize {
 /// How many bytes at the start of `text` are ASCII that shows: no space and no control character.
 #[inline]
 pub(super) fn printable_len(text: &[u8]) -> usize {
+    const RUN: usize = 32;
+    let len = short_printable_len(&text[..text.len().min(RUN)]);
+    if len < RUN {
+        return len;
+    }
+    // Without an early exit, this becomes vector instructions.
+    let is_printable =
+        |run: &&[u8; RUN]| run.iter().fold(true, |all, byte| all & byte.is_ascii_graphic());
+    let len = RUN * text.as_chunks().0.iter().take_while(is_printable).count();
+    len + short_printable_len(&text[len..])
+}
+
+#[inline]
+fn short_printable_len(text: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
     let (words, tail) = text.as_chunks::<8>();
     for (index, word) in words.iter().enumerate() {

@@ -17,7 +17,7 @@ pub use column::{Lane, Width};
 pub(crate) use field::{Field, FieldKind, Length};
 pub use framing::Framing;
 pub(crate) use framing::{CountLine, Envelope, FramingRule, Sentinel};
-pub(crate) use quantity::{Aggregate, Arithmetic, Quantity, Term};
+pub(crate) use quantity::{Aggregate, Arithmetic, Linear, Quantity, Term};
 pub(crate) use values::FieldValues;
 
 /// The most fields in a case.

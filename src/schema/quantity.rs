@@ -1,6 +1,6 @@
 //! The length of a list or the number of repeats, in terms of earlier fields.
 
-use super::{Field, FieldValues};
+use super::{Field, FieldValues, MAX_FIELDS};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Quantity {
@@ -53,7 +53,54 @@ pub(crate) enum Arithmetic {
     Equal,
 }
 
+/// `scale * field + offset`, which is what most terms are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Linear {
+    pub field: usize,
+    pub scale: i64,
+    pub offset: i64,
+}
+
+impl Linear {
+    pub const ONE: Self = Self::constant(1);
+
+    const fn constant(offset: i64) -> Self {
+        Self { field: 0, scale: 0, offset }
+    }
+
+    /// Its value, given the integer that was read last for each field.
+    #[inline(always)]
+    pub fn at(&self, latest: &[i64; MAX_FIELDS]) -> Option<i64> {
+        latest[self.field % MAX_FIELDS].checked_mul(self.scale)?.checked_add(self.offset)
+    }
+}
+
 impl Term {
+    pub fn as_linear(&self) -> Option<Linear> {
+        let (operation, a, b) = match self {
+            Self::Constant(value) => return i64::try_from(*value).ok().map(Linear::constant),
+            &Self::Latest(field) => return Some(Linear { field, scale: 1, offset: 0 }),
+            Self::Arithmetic(operation, operands) => {
+                (operation, operands[0].as_linear()?, operands[1].as_linear()?)
+            }
+            _ => return None,
+        };
+        let field = [a, b].iter().find(|each| each.scale != 0).map_or(0, |each| each.field);
+        let (scale, offset) = match operation {
+            _ if a.scale != 0 && b.scale != 0 => return None,
+            Arithmetic::Add => (a.scale + b.scale, a.offset.checked_add(b.offset)?),
+            Arithmetic::Subtract => {
+                (a.scale.checked_sub(b.scale)?, a.offset.checked_sub(b.offset)?)
+            }
+            Arithmetic::Multiply => (
+                a.scale.checked_mul(b.offset)? + b.scale.checked_mul(a.offset)?,
+                a.offset.checked_mul(b.offset)?,
+            ),
+            _ => return None,
+        };
+        Some(Linear { field, scale, offset })
+    }
+
     /// Its value in the case that is being added to `values`, unless it has none or overflows.
     #[inline]
     pub fn evaluate(&self, fields: &[Field], values: &[FieldValues]) -> Option<i128> {

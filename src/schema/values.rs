@@ -28,11 +28,34 @@ impl FieldValues {
 
     #[inline]
     pub fn start_case(&mut self, field: &Field) {
-        self.case_starts.push(if field.depth() == 2 {
-            self.list_starts.len()
-        } else {
-            self.items.len()
-        });
+        match field.depth() {
+            0 => {}
+            1 => self.case_starts.push(self.items.len()),
+            _ => self.case_starts.push(self.list_starts.len()),
+        }
+    }
+
+    /// Adds a case in which the field is this list.
+    #[inline]
+    pub fn push_list(&mut self, items: impl Iterator<Item = i64>) {
+        self.case_starts.push(self.items.len());
+        self.items.extend(items);
+    }
+
+    /// The same for several, each a start and a length among `numbers`.
+    #[inline]
+    pub fn push_lists(&mut self, numbers: &[i64], lists: impl Iterator<Item = (usize, usize)>) {
+        /// Copying so many and dropping the surplus takes no branch on a short list's length.
+        const BATCH: usize = 24;
+        for (first, len) in lists {
+            let start = self.items.len();
+            self.case_starts.push(start);
+            match numbers[first..].first_chunk::<BATCH>() {
+                Some(batch) if len <= BATCH => self.items.extend_from_slice(batch),
+                _ => self.items.extend_from_slice(&numbers[first..][..len]),
+            }
+            self.items.truncate(start + len);
+        }
     }
 
     /// Comes before the items that `field` has on a line.

@@ -23,32 +23,48 @@ pub(crate) struct NativeConditions<'a> {
 }
 
 impl NativeConditions<'_> {
+    /// Tests one condition after the other, each on the cases before the first that has failed.
     fn test(
         &self,
         machine: &mut Machine,
         cases: &Cases,
-        row: usize,
+        mut outcome: Result<(), Rejection>,
         sums: &mut [i128],
     ) -> Result<(), Rejection> {
+        let good = |outcome: &Result<(), Rejection>| {
+            0..outcome.as_ref().map_or_else(|bad| bad.row, |()| cases.rows())
+        };
         for &entry in self.asserts {
-            machine.evaluate(entry, cases, row, &mut ())?;
+            outcome =
+                machine.evaluate_each(entry, cases, good(&outcome), &mut (), drop).and(outcome);
         }
-        if let Some((entry, text, name)) = self.group
-            && let Constant::Bool(false) = machine.evaluate(*entry, cases, row, &mut ())?
-        {
-            let about = self.executables.describe_case(cases, row);
-            return Err(Rejection::new(
-                row,
-                0,
-                format!("this case is not in the group `{name}`: `{text}` fails{about}"),
-            ));
-        }
-        for (sum, &(entry, ..)) in sums.iter_mut().zip(self.totals) {
-            if let Constant::Integer(amount) = machine.evaluate(entry, cases, row, &mut ())? {
-                *sum = sum.saturating_add(amount);
+        if let Some((entry, text, name)) = self.group {
+            let (mut members, mut is_broken) = (0, false);
+            let count = |holds| {
+                is_broken |= matches!(holds, Constant::Bool(false));
+                members += usize::from(!is_broken);
+            };
+            outcome =
+                machine.evaluate_each(*entry, cases, good(&outcome), &mut (), count).and(outcome);
+            if is_broken {
+                let about = self.executables.describe_case(cases, members);
+                outcome = Err(Rejection::new(
+                    members,
+                    0,
+                    format!("this case is not in the group `{name}`: `{text}` fails{about}"),
+                ));
             }
         }
-        Ok(())
+        for (sum, &(entry, ..)) in sums.iter_mut().zip(self.totals) {
+            let add = |amount| {
+                if let Constant::Integer(amount) = amount {
+                    *sum = sum.saturating_add(amount);
+                }
+            };
+            outcome =
+                machine.evaluate_each(entry, cases, good(&outcome), &mut (), add).and(outcome);
+        }
+        outcome
     }
 }
 
@@ -60,8 +76,7 @@ impl Program for NativeConditions<'_> {
             (Machine::new(self.executables, &NEVER), vec![0; self.totals.len()]);
         Box::new(move |cases, answers| {
             let outcome = in_lanes.as_mut().map_or(Ok(()), |evaluate| evaluate(cases, answers));
-            let rows = outcome.as_ref().map_or_else(|rejection| rejection.row, |()| cases.rows());
-            (0..rows).try_for_each(|row| self.test(&mut machine, cases, row, &mut sums))?;
+            let outcome = self.test(&mut machine, cases, outcome, &mut sums);
             let mut shared = self.sums.lock().unwrap_or_else(PoisonError::into_inner);
             shared.resize(sums.len(), 0);
             for (shared, own) in shared.iter_mut().zip(&mut sums) {

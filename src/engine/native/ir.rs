@@ -181,9 +181,17 @@ pub(super) struct Routine {
 /// A routine that is called from Rust, with its words in the exchange area.
 pub(super) struct EntryPoint {
     pub routine: usize,
-    /// The shape in which it takes each field; `None` for one that it does not use.
-    pub fields: Vec<Option<u32>>,
+    /// Only those that it uses.
+    pub fields: Vec<PassedField>,
     pub result: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct PassedField {
+    pub field: usize,
+    pub shape: u32,
+    /// Of its first word in the exchange area.
+    pub offset: usize,
 }
 
 /// A whole problem file, lowered.

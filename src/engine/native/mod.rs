@@ -8,6 +8,8 @@ mod codegen;
 #[cfg(feature = "cli")]
 mod conditions;
 mod explain;
+mod fields;
+mod interruption;
 mod ir;
 mod library;
 mod lower;
@@ -23,6 +25,7 @@ mod types;
 #[cfg(feature = "cli")]
 pub(crate) use conditions::NativeConditions;
 pub(crate) use lower::Request;
+use machine::Listener;
 pub(crate) use machine::{Host, Machine};
 pub(crate) use program::{EntryId, Executables};
 pub(crate) use solution::NativeSolution;

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use corosensei::stack::DefaultStack;
 
+use super::interruption::Interruption;
 use super::ir::{Code, EntryPoint};
 use super::lower::{Lowered, Request, lower};
-use super::machine::{Interruption, Machine};
+use super::machine::Machine;
 use super::raw::{Executable, Heap, Word};
 use super::{codegen, machine};
 use crate::engine::Budget;

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::{EntryId, Executables, Machine};
+use super::{EntryId, Executables, Listener, Machine};
 use crate::arch::Cpu;
+use crate::emit::Text;
 use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution};
+use crate::lang::Constant;
 use crate::schema::Cases;
 
 pub(crate) struct NativeSolution {
@@ -51,23 +53,43 @@ impl Answerer for NativeAnswerer<'_> {
         cases_before: u64,
         sheet: &mut AnswerSheet,
     ) -> Result<usize, Rejection> {
-        let NativeSolution { entry, prefix, .. } = self.solution;
-        for row in 0..cases.rows() {
-            let start = sheet.text.as_bytes().len();
-            if start > MAX_ANSWER_BYTES && sheet.is_bounded {
-                return Ok(row);
+        let (NativeSolution { entry, prefix, .. }, AnswerSheet { text, ends, is_bounded }) =
+            (self.solution, sheet);
+        let max_len = if *is_bounded { MAX_ANSWER_BYTES } else { usize::MAX };
+        // Most problems have none.
+        let prefix =
+            if matches!(&prefix[..], [only] if only.is_empty()) { &[] } else { &prefix[..] };
+        let mut writer =
+            SheetWriter { prefix, cases_before, max_len, ends: self.notes_ends.then_some(ends) };
+        self.machine.print(*entry, cases, text, &mut writer)
+    }
+}
+
+/// Keeps a sheet in order around what the cases print.
+struct SheetWriter<'a> {
+    prefix: &'a [String],
+    cases_before: u64,
+    max_len: usize,
+    ends: Option<&'a mut Vec<usize>>,
+}
+
+impl Listener for SheetWriter<'_> {
+    #[inline(always)]
+    fn begin(&mut self, row: usize, output: &mut Text) -> Option<usize> {
+        let start = Some(output.len()).filter(|&len| len <= self.max_len)?;
+        for (index, literal) in self.prefix.iter().enumerate() {
+            if index > 0 {
+                output.push_integer(i128::from(self.cases_before) + row as i128 + 1);
             }
-            for (index, literal) in prefix.iter().enumerate() {
-                if index > 0 {
-                    sheet.text.push_integer(i128::from(cases_before) + row as i128 + 1);
-                }
-                sheet.text.push(literal.as_bytes());
-            }
-            self.machine
-                .print(*entry, cases, row, &mut sheet.text)
-                .inspect_err(|_| sheet.text.truncate(start))?;
-            sheet.ends.extend(self.notes_ends.then_some(sheet.text.as_bytes().len()));
+            output.push(literal.as_bytes());
         }
-        Ok(cases.rows())
+        Some(start)
+    }
+
+    #[inline(always)]
+    fn end(&mut self, output: &Text, _: impl FnOnce() -> Constant<'static>) {
+        if let Some(ends) = &mut self.ends {
+            ends.push(output.len());
+        }
     }
 }

@@ -112,6 +112,12 @@ impl SyntaxParser<'_> {
         }
         self.depth = depth;
 
+        let mut variables = Vec::new();
+        for clause in &clauses {
+            if let Clause::For(target, _) = clause {
+                target.for_each_name(&mut |name| variables.push(name.clone()));
+            }
+        }
         let loops = clauses.into_iter().rfold(Statement::Yield(element), |inner, clause| {
             let (body, otherwise) = (vec![inner], Vec::new());
             match clause {
@@ -135,6 +141,14 @@ impl SyntaxParser<'_> {
             ..Function::default()
         };
         generator.scope = analyse(&generator, Declarations::default(), true);
+        if let Some(Name { text, span }) =
+            variables.iter().find(|name| generator.scope.nonlocal.contains(&name.text))
+        {
+            return Err(CompileError::new(
+                *span,
+                format!("`:=` cannot assign `{text}`, which this comprehension loops over"),
+            ));
+        }
         Ok(self.finish(
             start,
             Form::Comprehension(Box::new(Comprehension { collector, generator, iterable })),
@@ -142,7 +156,14 @@ impl SyntaxParser<'_> {
     }
 
     fn for_clause(&mut self) -> CompileResult<(Target, Expression)> {
-        let target = self.loop_target()?;
-        Ok((target, self.logic(Connective::Or)?))
+        let (target, earlier_bindings) = (self.loop_target()?, self.inline_bindings);
+        let iterable = self.logic(Connective::Or)?;
+        if self.inline_bindings > earlier_bindings {
+            return Err(CompileError::new(
+                iterable.span,
+                "Python allows no `:=` in what a comprehension loops over",
+            ));
+        }
+        Ok((target, iterable))
     }
 }

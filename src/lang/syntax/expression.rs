@@ -82,6 +82,7 @@ impl SyntaxParser<'_> {
             if parser.at_name() && parser.spelling(1) == ":=" {
                 let (name, _) = (parser.name()?, parser.advance());
                 let value = parser.expression()?;
+                parser.inline_bindings += 1;
                 return Ok(parser.finish(name.span, Form::Binding(name, value.into())));
             }
             let (start, mut arms) = (parser.span(), Vec::new());

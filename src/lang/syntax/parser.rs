@@ -24,6 +24,8 @@ pub(super) struct SyntaxParser<'a> {
     pub depth: usize,
     pub names_read: BTreeSet<String>,
     pub attributes: BTreeSet<String>,
+    /// How many `:=` have been read.
+    pub inline_bindings: usize,
     /// Of each function that is being read.
     pub declarations: Vec<Declarations>,
     /// How many loops of the innermost function are open.
@@ -42,6 +44,7 @@ impl<'a> SyntaxParser<'a> {
             depth: 0,
             names_read,
             attributes,
+            inline_bindings: 0,
             declarations,
             open_loops: 0,
             is_library: false,

@@ -4,8 +4,10 @@
 //! [`NumberStream`] first, and reads the line itself if that declines.
 
 mod line;
+mod plan;
 mod skim;
 mod stream;
+mod tidy;
 
 use std::ops::Range;
 
@@ -19,6 +21,7 @@ use crate::arch::Cpu;
 use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
 use crate::wording::counted;
 use line::{Blank, Defect, Reading, Sought, Tally, ValueReader, evaluate};
+use plan::CasePlan;
 pub(crate) use skim::{Cut, Skimmer};
 use stream::NumberStream;
 
@@ -30,6 +33,7 @@ const MAX_MISSING_LINES: usize = 1 << 22;
 pub(super) struct NestedParser<'g> {
     reader: ValueReader<'g>,
     stream: Option<NumberStream<'g>>,
+    plan: Option<CasePlan>,
     /// For each line of the layout, whether it is worth offering to the stream.
     is_for_stream: Vec<bool>,
     /// Of the case that is being read.
@@ -54,6 +58,7 @@ impl<'g> NestedParser<'g> {
         Self {
             reader: ValueReader::new(grammar),
             stream: cpu.map(|cpu| NumberStream::new(grammar, cpu)),
+            plan: cpu.and_then(|_| CasePlan::new(grammar)),
             is_for_stream: schema.lines.iter().map(is_for_stream).collect(),
             start: 0,
             section: 0,
@@ -82,6 +87,13 @@ impl<'g> NestedParser<'g> {
                     outcome = Err(self.place(block, before, *defect));
                     break;
                 }
+            }
+            if let (Some(stream), Some(plan), false) =
+                (&mut self.stream, &mut self.plan, cursor.terminators.any())
+            {
+                let more = stream.read_cases(cursor, most - rows, plan, &mut cases.fields);
+                (rows, cursor.promised) =
+                    (rows + more, cursor.promised.saturating_sub(more as u64));
             }
         }
         cases.set_rows(rows);

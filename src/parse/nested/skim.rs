@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::MAX_MISSING_LINES;
 use super::line::{Blank, Defect, ValueReader, evaluate};
+use super::tidy::TidySkimmer;
 use crate::arch::{Cpu, on_cpu};
 use crate::parse::cursor::Cursor;
 use crate::parse::error::ParseError;
@@ -73,6 +74,7 @@ struct Walk {
 pub(crate) struct Skimmer<'g> {
     reader: ValueReader<'g>,
     cpu: Cpu,
+    tidy: Option<TidySkimmer>,
     routes: Vec<Route>,
     /// A bit for each field that has to be read.
     needed: u64,
@@ -96,6 +98,7 @@ impl<'g> Skimmer<'g> {
                 .iter()
                 .map(|section| route(schema, section, needed, is_free))
                 .collect(),
+            tidy: TidySkimmer::new(grammar, needed, cpu),
             needed,
             values: vec![FieldValues::default(); schema.fields.len()],
             cursor: Cursor::default(),
@@ -109,6 +112,9 @@ impl<'g> Skimmer<'g> {
     /// with a whole line or token. If there is no cut, the next text must start with this one.
     pub fn cut(&mut self, text: &[u8], block_len: usize) -> Option<Cut> {
         while self.cut.len < block_len {
+            if self.skim_tidy_cases(text, block_len) {
+                continue;
+            }
             match self.skim_case(text) {
                 Ok(()) => self.cases += 1,
                 Err(Stall::NeedsText) if self.cut.len == 0 => return None,
@@ -130,6 +136,18 @@ impl<'g> Skimmer<'g> {
 
     pub fn restart(&mut self) {
         (self.cursor, self.walk, self.cases, self.cut) = Default::default();
+    }
+
+    /// Returns whether there were any.
+    fn skim_tidy_cases(&mut self, text: &[u8], block_len: usize) -> bool {
+        let (Some(tidy), false) = (&mut self.tidy, self.walk.has_begun) else { return false };
+        let start = self.cursor.offset;
+        let (len, cases) = tidy.skim(&text[start..], block_len.saturating_sub(start));
+        if cases > 0 {
+            (self.cursor.offset, self.cases) = (start + len, self.cases + cases);
+            self.cut = Cut { len: start + len, cases: self.cases };
+        }
+        cases > 0
     }
 
     #[inline]

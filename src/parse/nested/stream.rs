@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::plan::CasePlan;
 use crate::arch::index::{Indexer, scrutiny};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::parse::convert::Converter;
@@ -100,16 +101,43 @@ impl<'g> NumberStream<'g> {
             .zip(expected)
             .take_while(|&(end, numbers)| usize::from(end.numbers) == numbers)
             .count();
-        let Some(last) = line_ends[..rows].last() else { return 0 };
-        let numbers = &self.numbers.lanes::<i64>()[first..first + rows * width];
-        for (field, values) in values.iter_mut().enumerate() {
-            values.items.extend(numbers.chunks_exact(width).map(|row| row[field]));
+        if rows > 0 {
+            let numbers = &self.numbers.lanes::<i64>()[first..first + rows * width];
+            for (field, values) in values.iter_mut().enumerate() {
+                values.items.extend(numbers.chunks_exact(width).map(|row| row[field]));
+            }
+            self.pass_lines(cursor, rows);
         }
-        (self.next_number, self.next_line) = (first + rows * width, self.next_line + rows);
-        cursor.offset = self.stretch.start + usize::from(last.after);
-        cursor.line_ends += rows as u64;
-        self.offset = Some(cursor.offset);
         rows
+    }
+
+    /// Reads up to `most` whole cases, as far as they are converted already, and returns how many.
+    pub fn read_cases(
+        &mut self,
+        cursor: &mut Cursor,
+        most: usize,
+        plan: &mut CasePlan,
+        values: &mut [FieldValues],
+    ) -> usize {
+        self.seek(cursor);
+        let line_ends = &self.lines.line_ends()[self.next_line..];
+        if line_ends.is_empty() || self.lines.numbers == 0 {
+            return 0;
+        }
+        let (cases, lines) =
+            plan.read(self.numbers.lanes(), self.next_number, line_ends, most, values);
+        self.pass_lines(cursor, lines);
+        cases
+    }
+
+    #[inline(always)]
+    fn pass_lines(&mut self, cursor: &mut Cursor, lines: usize) {
+        if let Some(last) = self.lines.line_ends()[self.next_line..][..lines].last() {
+            (self.next_number, self.next_line) = (last.numbers.into(), self.next_line + lines);
+            cursor.offset = self.stretch.start + usize::from(last.after);
+            cursor.line_ends += lines as u64;
+            self.offset = Some(cursor.offset);
+        }
     }
 
     #[inline(always)]

@@ -1,10 +1,9 @@
 //! The compiled plans against a walk of the syntax tree, and both against Python.
 
 mod programs;
+#[path = "../../../../tests/inputs/python.rs"]
+mod python;
 mod walker;
-
-use std::io::Write;
-use std::process::Command;
 
 use super::*;
 use super::{Contents, Lowering};
@@ -101,15 +100,10 @@ fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
     (program, outcomes)
 }
 
-/// How many programs to try; `CASEMILL_PROGRAMS` asks for more.
-fn programs() -> u64 {
-    std::env::var("CASEMILL_PROGRAMS").map_or(600, |count| count.parse().unwrap())
-}
-
 #[test]
 fn every_plan_agrees_with_a_walk_of_the_tree() {
     let (mut answered, mut wide, mut rejected) = (0, 0, 0);
-    for (case, outcome) in (0..programs()).flat_map(|seed| trial(seed).1) {
+    for (case, outcome) in (0..python::programs(600)).flat_map(|seed| trial(seed).1) {
         *if outcome.is_ok() { &mut answered } else { &mut rejected } += 1;
         wide += usize::from(outcome.is_ok() && case.iter().any(|&value| bits_of(value) > 63));
     }
@@ -132,46 +126,22 @@ for line in open(sys.argv[1]):
 
 #[test]
 fn both_agree_with_python() {
-    // `int.bit_count` came with 3.10.
-    if !Command::new("python3")
-        .args(["-c", "int.bit_count"])
-        .output()
-        .is_ok_and(|ran| ran.status.success())
-    {
-        assert!(
-            std::env::var_os("CASEMILL_REQUIRE_PYTHON").is_none(),
-            "python3 (3.10 or later) is required"
-        );
-        // Unlike `eprintln!`, this is not captured.
-        return writeln!(
-            std::io::stderr(),
-            "skipped the comparison with Python: there is no python3"
-        )
-        .unwrap();
-    }
-    let (mut script, mut expected) = (tempfile::NamedTempFile::new().unwrap(), Vec::new());
-    for seed in (0..programs() / 2).map(|seed| !seed) {
+    let (mut script, mut expected) = (String::new(), Vec::new());
+    for seed in (0..python::programs(600) / 2).map(|seed| !seed) {
         let (program, mut outcomes) = trial(seed);
         outcomes.retain(|(_, outcome)| *outcome != Err(Failure::Inexact));
-        writeln!(
-            script,
-            "{:?}",
+        script += &format!(
+            "{:?}\n",
             (program, outcomes.iter().map(|(case, _)| case).collect::<Vec<_>>())
-        )
-        .unwrap();
+        );
         expected.extend(
             outcomes
                 .into_iter()
                 .map(|(case, outcome)| (seed, case, outcome.unwrap_or("raises".into()))),
         );
     }
-    let ran = Command::new("python3")
-        .args(["-W", "ignore", "-c", PYTHON_DRIVER])
-        .arg(script.path())
-        .output()
-        .unwrap();
-    let printed = String::from_utf8(ran.stdout).unwrap();
-    assert_eq!(printed.lines().count(), expected.len(), "{}", String::from_utf8_lossy(&ran.stderr));
+    let Some(printed) = python::run(PYTHON_DRIVER, &script) else { return };
+    assert_eq!(printed.lines().count(), expected.len());
     for (python, (seed, case, ours)) in printed.lines().zip(expected) {
         assert_eq!(
             ours,

@@ -32,8 +32,8 @@ pub(super) fn compile(
     globals: &[i128],
     word_len: usize,
 ) -> Result<Executable, String> {
-    let mut module = JITModule::new(JITBuilder::with_isa(host()?, default_libcall_names()));
     let word = if word_len == size_of::<i64>() { types::I64 } else { types::I128 };
+    let mut module = JITModule::new(JITBuilder::with_isa(host(word)?, default_libcall_names()));
     let (mut unit, mut order) =
         (Unit { code, globals, word, functions: HashMap::default() }, Vec::new());
     let mut pending = vec![entry];
@@ -71,10 +71,11 @@ pub(super) fn compile(
     Ok(Executable::new(module, unit.functions[&entry], word_len))
 }
 
-fn host() -> Result<OwnedTargetIsa, String> {
+fn host(word: Type) -> Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     for (name, value) in [
-        ("opt_level", "speed"),
+        // The optimiser makes operations on 128 bits, such as `smax`, that it cannot then compile.
+        ("opt_level", if word == types::I64 { "speed" } else { "none" }),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("enable_multi_ret_implicit_sret", "true"),
         ("enable_llvm_abi_extensions", "true"),

@@ -149,9 +149,15 @@ def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
     return base**exp if mod is None else rt.power_modulo(base, exp, mod)
 
 
-def print_(*values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
-    rt.print_all(values, " " if sep is None else sep)
-    rt.end_print("\n" if end is None else end)
+def print_(*values: Any, sep: Any = " ", end: Any = None, flush: Any = False) -> None:
+    only = values[0] if end is None and rt.is_fixed(values) and len(values) == 1 else None
+    if rt.is_a(only, "int"):
+        rt.print_integer_line(only)
+    elif rt.is_a(only, "str"):
+        rt.print_text_line(only)
+    else:
+        rt.print_all(values, " " if sep is None else sep)
+        rt.end_print("\n" if end is None else end)
 
 
 def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
@@ -159,6 +165,11 @@ def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
         return rt.make_range(0, start, 1)
     assert step, "the step of `range` is zero"
     return rt.make_range(start, stop, step)
+
+
+def repr_(obj: Any) -> Any:
+    rt.refuse_set(obj)
+    return rt.to_repr(obj)
 
 
 def reversed_(sequence: Any) -> Any:

@@ -5,6 +5,14 @@ from typing import Any
 from . import rt
 
 
+def reduce(function: Any, iterable: Any, initial: Any = rt.MISSING) -> Any:
+    result = initial
+    for item in iterable:
+        result = item if result is rt.MISSING else function(result, item)
+    assert result is not rt.MISSING, "an empty sequence cannot be reduced"
+    return result
+
+
 def cache(function: Any) -> Any:
     rt.refuse("`cache` is supported only as a decorator\nwrite `@cache` above a `def`")
 
@@ -17,10 +25,12 @@ def _is_int(value: Any) -> bool:
     return rt.is_a(value, "int")
 
 
-def _call_cached(shared: Any, maxsize: Any, function: Any, arguments: Any) -> Any:
+def _call_cached(shared: Any, maxsize: Any, function: Any, arguments: Any, spelling: Any) -> Any:
     memo = rt.thread_cache(shared)
     # Python keeps a lone integer apart from an equal bool or float.
     key = (arguments[0], _is_int(arguments[0])) if len(arguments) == 1 else arguments
+    if spelling is not None:
+        key = (*arguments, spelling, len(arguments) == 1 and _is_int(arguments[0]))
     rt.refuse_key(key)
     position = rt.find(memo, key)
     if position < 0:

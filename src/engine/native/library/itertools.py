@@ -6,12 +6,14 @@ from . import rt
 
 
 def _after(initial: Any, iterable: Any) -> Any:
-    return iterable if initial is None else [initial, *iterable]
+    for part in range(2):
+        for item in iterable if part else (initial,):
+            yield item
 
 
 def accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
     total: Any = rt.MISSING
-    for item in _after(initial, iterable):
+    for item in iterable if initial is None else _after(initial, iterable):
         if total is rt.MISSING:
             total = item
         else:

@@ -160,14 +160,26 @@ impl<'a> Lowerer<'a> {
         }
         let cache = carried
             .split_off(carried.len() - if closure.kind == ClosureKind::Cached { 2 } else { 0 });
+        let (positional, keywords) =
+            (arguments.positional.len(), arguments.keywords.iter().map(|&(name, _)| name));
+        let spelling = (!cache.is_empty())
+            .then(|| format!("{positional} {}", keywords.collect::<Vec<_>>().join(" ")));
+        let is_plain = arguments.keywords.is_empty()
+            && (arguments.rest.is_some() || positional == closure.frame.function.parameters.len());
         let values = self.bind_arguments(closure, &carried, arguments)?;
         let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
-        if cache.is_empty() {
-            return self.invoke(plain, values);
-        }
+        let Some(spelling) = spelling else { return self.invoke(plain, values) };
+        // Python keeps calls apart that spell the same arguments differently.
+        let spelling = if is_plain { self.integer(-1) } else { self.literal_number(&spelling) };
+        let is_one_of_several = !carried.is_empty() || !is_plain;
+        let spelling = if is_one_of_several { spelling } else { Value::NONE };
         let (function, values) =
             (self.compose(&carried, |parts| Type::Function(plain, parts))?, self.tuple(&values)?);
-        self.call_library("functools", "_call_cached", [cache, vec![function, values]].concat())
+        self.call_library(
+            "functools",
+            "_call_cached",
+            [cache, vec![function, values, spelling]].concat(),
+        )
     }
 
     /// A value for each parameter. A user's function carries its `defaults`.

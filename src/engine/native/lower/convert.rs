@@ -29,15 +29,25 @@ impl<'a> Lowerer<'a> {
         Value::of(Type::Float, self.builder().immediate(Immediate::Float(value.to_bits())))
     }
 
-    pub(super) fn text(&mut self, text: &str) -> Value {
-        let id = self.memory.literal_ids.get(text).copied().unwrap_or_else(|| {
+    fn literal_id(&mut self, text: &str) -> u32 {
+        self.memory.literal_ids.get(text).copied().unwrap_or_else(|| {
             self.memory.literals.push(text.into());
             *self
                 .memory
                 .literal_ids
                 .entry(text.into())
                 .or_insert(self.memory.literals.len() as u32 - 1)
-        });
+        })
+    }
+
+    /// A number that no other text has.
+    pub(super) fn literal_number(&mut self, text: &str) -> Value {
+        let id = self.literal_id(text);
+        self.integer(id)
+    }
+
+    pub(super) fn text(&mut self, text: &str) -> Value {
+        let id = self.literal_id(text);
         let len = if text.is_ascii() { text.len() as i64 } else { !(text.len() as i64) };
         Value {
             ty: Type::Str,

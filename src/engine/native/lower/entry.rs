@@ -6,7 +6,7 @@ use super::flow::Binding;
 use super::function::{Closure, ClosureKind};
 use super::names::{Frame, Home, MODULE};
 use super::{Flow, Key, Lowerer, Place, Value};
-use crate::engine::native::ir::{EntryPoint, Immediate, Terminator};
+use crate::engine::native::ir::{EntryPoint, Immediate, PassedField, Terminator};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
 use crate::lang::ast::{Function, Statement};
@@ -66,15 +66,19 @@ impl<'a> Lowerer<'a> {
             routine.remove_dead_code()
         };
         let is_used = |field: &Value| field.words.iter().any(|word| is_needed[word.0 as usize]);
-        let fields = fields.iter().map(|field| {
-            is_used(field).then(|| (self.shape_index(&field.ty), field.words.clone()))
-        });
-        let (shapes, words): (Vec<_>, Vec<_>) = fields.map(Option::unzip).unzip();
-        routine.parameters = words.into_iter().flatten().flatten().collect();
+        let mut passed = Vec::new();
+        for (field, value) in fields.iter().enumerate().filter(|(_, value)| is_used(value)) {
+            passed.push(PassedField {
+                field,
+                shape: self.shape_index(&value.ty),
+                offset: routine.parameters.len(),
+            });
+            routine.parameters.extend(&value.words);
+        }
         self.product.code.routines.push(routine);
         let entry = EntryPoint {
             routine: self.product.code.routines.len() - 1,
-            fields: shapes,
+            fields: passed,
             result: self.shape_index(&ty),
         };
         let Type::Function(id, _) = ty else { return (entry, None) };

@@ -5,6 +5,7 @@ use super::{Flow, Lowerer, Value};
 use crate::engine::native::shape::Container;
 use crate::engine::native::template::{Selector, TemplatePart, parse_braces, parse_percent};
 use crate::engine::native::types::Type;
+use crate::lang::CompileError;
 use crate::lang::ast::{Conversion, Fragment};
 use crate::padding::FormatSpec;
 
@@ -77,7 +78,8 @@ impl<'a> Lowerer<'a> {
                     .hint("write an f-string"),
             ),
             None => self.refuse(
-                self.error("the format must be a constant string").hint("write an f-string"),
+                CompileError::wrong_type(self.at.span, "the format must be a constant string")
+                    .hint("write an f-string"),
             ),
         }
     }

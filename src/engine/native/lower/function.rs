@@ -55,6 +55,8 @@ pub(super) struct Control<'a> {
     /// The types of the arguments, through which a closure could get out.
     arguments: Vec<Type>,
     has_closures: bool,
+    /// The frames of the generators that it has opened. They end when it does.
+    generators: Vec<FrameId>,
 }
 
 /// What a `yield` does.
@@ -205,8 +207,7 @@ impl<'a> Lowerer<'a> {
         let (frame, outer_place) = (self.closure(id).frame, self.at);
         let own = self.enter_frame(FIRST_CLOSURE + id.0 as usize, frame);
         let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        let control =
-            Control { exit, loops: Vec::new(), consumer, arguments: types, has_closures: false };
+        let control = Control { exit, consumer, arguments: types, ..Control::default() };
         let outer_control = std::mem::replace(&mut self.control, control);
         self.forget(own);
         for (parameter, argument) in frame.function.parameters.iter().zip(&arguments) {
@@ -216,12 +217,19 @@ impl<'a> Lowerer<'a> {
             self.leave(Value::NONE);
         }
         self.at = outer_place;
-        std::mem::replace(&mut self.control, outer_control).consumer
+        let Control { consumer, generators, .. } =
+            std::mem::replace(&mut self.control, outer_control);
+        if frame.function.scope.yields {
+            self.control.generators.extend(generators.into_iter().chain([own]));
+        }
+        consumer
     }
 
     /// Returns from the current function.
     pub(super) fn leave(&mut self, value: Value) -> Halt {
-        self.forget(self.at.frame);
+        for frame in self.control.generators.clone().into_iter().chain([self.at.frame]) {
+            self.forget(frame);
+        }
         if self.control.has_closures {
             let outside = self.body.environment.values().map(|binding| &binding.ty);
             let types: Vec<_> =

@@ -184,6 +184,20 @@ impl<'a> Lowerer<'a> {
                     .and_then(|at| self.load_hash(table, at))?;
                 Value::of(Type::Bool, self.builder().is_not_negative(hash))
             }
+            ("find", [table, key]) if key.ty == Type::Int && self.has_integer_keys(table) => {
+                self.native("find_integer", arguments)?
+            }
+            ("put", [table, pair, overwrites])
+                if pair.words.len() <= 2 && self.has_integer_keys(table) =>
+            {
+                let pair = self.item_for(table, pair)?;
+                let [key, value] = [pair.words.first(), pair.words.last()]
+                    .map(|word| word.map(|&word| Value::of(Type::Int, word)));
+                self.native(
+                    "put_integer",
+                    &[table.clone(), key.ok_or(Halt)?, value.ok_or(Halt)?, overwrites.clone()],
+                )?
+            }
             ("set_factory", [table, factory]) => {
                 self.set_factory(table, factory).map(|()| Value::NONE)?
             }
@@ -202,6 +216,11 @@ impl<'a> Lowerer<'a> {
             }
             _ => return self.native(name, arguments),
         })
+    }
+
+    fn has_integer_keys(&self, table: &Value) -> bool {
+        let Type::Container(container, class) = table.ty else { return false };
+        !container.is_array() && matches!(self.types.item(class).parts(), [Type::Int, _])
     }
 
     fn container_named(&self, name: &Value) -> Flow<Container> {

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use crate::engine::native::runtime::{Exception, Outcome};
 
 const FIRST_CHUNK_LEN: usize = 64 << 10;
-const CHUNK_ALIGN: usize = 16;
+const CHUNK_ALIGN: usize = 64;
 
 struct Chunk {
     start: NonNull<u8>,
@@ -80,13 +80,13 @@ impl Heap {
         self.used.set(0);
     }
 
-    /// The address of `len` bytes that are not initialised. `align` is at most 16.
+    /// The address of `len` bytes that are not initialised. `align` is at most 64.
     #[inline]
     pub(super) fn allocate(&self, len: usize, align: usize) -> Outcome<usize> {
         if len > self.allowance() {
             return Err(Exception::Memory);
         }
-        let mut start = self.next.get().next_multiple_of(align);
+        let mut start = (self.next.get() + align - 1) & !(align - 1);
         if len >= self.end.get().saturating_sub(start) {
             start = self.add_chunk(len)?;
         }
@@ -126,6 +126,7 @@ impl Heap {
         Ok(start)
     }
 
+    #[inline(always)]
     pub(super) fn place<T>(&self, value: T) -> Outcome<&T> {
         const { assert!(align_of::<T>() <= CHUNK_ALIGN && !std::mem::needs_drop::<T>()) };
         let address = std::ptr::with_exposed_provenance_mut::<T>(

@@ -66,8 +66,9 @@ pub(in crate::engine::native) fn field_offset(field: HeaderField) -> i32 {
 }
 
 impl<'a> ArrayHeader<'a> {
+    #[inline(always)]
     fn empty(heap: &Heap, item: &'a Shape) -> Self {
-        let [len, capacity, front] = [0; 3].map(Cell::new);
+        let (len, capacity, front) = Default::default();
         let data = Cell::new(align_of::<i128>());
         Self { data, len, capacity, front, is_frozen: Cell::new(heap.is_frozen.into()), item }
     }
@@ -85,7 +86,17 @@ pub(in crate::engine::native) struct Array<'a, W> {
 impl<'a, W: Word> Array<'a, W> {
     #[inline]
     pub fn new(heap: &'a Heap, item: &'a Shape) -> Outcome<Self> {
-        Ok(Self::of(heap.place(ArrayHeader::empty(heap, item))?, 0))
+        // Most lists of lists hold short ones, which then share their header's cache line.
+        Self::with_capacity(heap, item, usize::from(item.words == 1) * 2)
+    }
+
+    #[inline(always)]
+    pub fn with_capacity(heap: &'a Heap, item: &'a Shape, capacity: usize) -> Outcome<Self> {
+        let len = capacity.checked_mul(item.words * size_of::<W>()).ok_or(Exception::Memory)?;
+        let header = heap.place(ArrayHeader::empty(heap, item))?;
+        header.data.set(heap.allocate(len, align_of::<W>())?);
+        header.capacity.set(capacity);
+        Ok(Self::of(header, 0))
     }
 
     #[inline]

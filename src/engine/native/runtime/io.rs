@@ -9,10 +9,19 @@ use crate::wording::{excerpt, quote};
 
 impl Runtime<'_> {
     /// The output counts as memory.
-    #[inline]
+    #[inline(always)]
     fn print(&mut self, bytes: &[u8]) -> Outcome<()> {
         self.output.push(bytes);
-        self.afford(self.output.as_bytes().len() - self.output_start)
+        self.afford(self.output.len() - self.output_start)
+    }
+
+    #[inline(always)]
+    fn end_print(&mut self, end: &[u8]) -> Outcome<()> {
+        if self.heap.is_frozen {
+            raise("only a case can `print`, not the top level")
+        } else {
+            self.print(end)
+        }
     }
 
     #[inline]
@@ -30,6 +39,19 @@ pub(super) fn print_integer(runtime: &mut Runtime, value: i128, separator: Str) 
     runtime.separate(separator)?;
     runtime.output.push_integer(value);
     Ok(())
+}
+
+/// The commonest answers, each in one call.
+#[inline]
+pub(super) fn print_integer_line(runtime: &mut Runtime, value: i128) -> Outcome<()> {
+    runtime.output.push_integer(value);
+    runtime.end_print(b"\n")
+}
+
+#[inline]
+pub(super) fn print_text_line(runtime: &mut Runtime, text: Str) -> Outcome<()> {
+    runtime.output.push(&text);
+    runtime.end_print(b"\n")
 }
 
 pub(super) fn print_value<W: Word>(
@@ -55,20 +77,23 @@ pub(super) fn print_items<W: Word>(
 ) -> Outcome<()> {
     runtime.spend(8 * items.len())?;
     match items.item_shape().kind {
-        ShapeKind::Int => items
-            .words()
-            .iter()
-            .try_for_each(|word| print_integer(runtime, word.get().wide(), separator)),
+        // With a separator this short, no list is much longer in print.
+        ShapeKind::Int if separator.len() == 1 => {
+            for word in items.words() {
+                if std::mem::replace(&mut runtime.needs_separator, true) {
+                    runtime.output.push(&[separator[0]]);
+                }
+                runtime.output.push_integer(word.get().wide());
+            }
+            Ok(())
+        }
         _ => items.items().try_for_each(|item| print_value(runtime, item, separator)),
     }
 }
 
 pub(super) fn end_print(runtime: &mut Runtime, end: Str) -> Outcome<()> {
-    if runtime.heap.is_frozen {
-        return raise("only a case can `print`, not the top level");
-    }
     runtime.needs_separator = false;
-    runtime.print(&end)
+    runtime.end_print(&end)
 }
 
 pub(super) fn next_token<'a>(runtime: &mut Runtime<'a>, is_taken: i128) -> Outcome<Str<'a>> {

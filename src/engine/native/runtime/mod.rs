@@ -3,6 +3,7 @@
 mod array;
 mod compare;
 mod format;
+mod hash;
 mod io;
 mod math;
 mod natives;

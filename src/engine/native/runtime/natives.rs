@@ -28,6 +28,8 @@ static NATIVES: &[Native] = natives! {
     table::new_table(Shape) -> Table;
     table::find(Table, View) -> Int;
     table::put(Table, View, Int) -> Size;
+    table::find_integer(Table, Int) -> Int;
+    table::put_integer(Table, Int, Int, Int) -> Size;
     table::remove_entry(Table, Int) -> None;
     table::clear_table(Table) -> None;
     table::first_entry(Table) -> Size;
@@ -87,6 +89,8 @@ static NATIVES: &[Native] = natives! {
     math::float_function(Str, Float, Float) -> Float;
 
     io::print_integer(Int, Str) -> None;
+    io::print_integer_line(Int) -> None;
+    io::print_text_line(Str) -> None;
     io::print_value(View, Str) -> None;
     io::print_items(Array, Str) -> None;
     io::end_print(Str) -> None;

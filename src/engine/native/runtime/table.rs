@@ -1,61 +1,20 @@
 //! Dicts and sets: entries in the order of insertion, and an index over them with linear probing.
-//!
-//! Equal values hash alike whatever their shapes, so a key needs no conversion to be looked up.
 
 use std::cell::Cell;
-use std::hash::BuildHasher;
 
 use super::array::{encode, expect_shape};
 use super::compare::equal;
-use super::repr::{items_of, shown, type_name};
-use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, raise, size};
+use super::hash::{hash, hash_integer, hash_text, home};
+use super::repr::shown;
+use super::{Exception, MAX_DEPTH, Outcome, Runtime, raise, size};
 use crate::engine::native::raw::{Heap, Object, Str, Table, View, Word};
-use crate::engine::native::shape::{Container, Shape, ShapeKind};
+use crate::engine::native::shape::{Shape, ShapeKind};
 
 /// In place of the hash, which is never negative, of an entry that was removed.
 const REMOVED: i128 = -1;
 const MIN_SLOTS: usize = 16;
-const SEED: u64 = 0x243f_6a88_85a3_08d3;
-
-#[inline]
-fn mix(state: u64, word: u64) -> u64 {
-    let (low, high) = (state ^ word).carrying_mul(0x9e37_79b9_7f4a_7c15, 0);
-    low ^ high
-}
-
-#[inline]
-fn mix_integer(state: u64, value: i128) -> u64 {
-    let beyond_64_bits = (value.wrapping_add(1 << 63) >> 64) as u64;
-    mix(state, value as u64 ^ beyond_64_bits.wrapping_mul(SEED))
-}
-
-fn mix_value<W: Word>(state: u64, key: Object<W>, depth: usize) -> Outcome<u64> {
-    Ok(match (key, items_of(key)) {
-        (Object::Bool(truth), _) => mix_integer(state, truth.into()),
-        (Object::Int(value), _) => mix_integer(state, value),
-        (Object::Float(value), _) if value.is_nan() => return raise(NAN),
-        (Object::Float(value), _) if value.fract() == 0.0 => mix_integer(state, value as i128),
-        (Object::Float(value), _) => mix(state, value.to_bits()),
-        (Object::Str(text), _) => {
-            mix(state, foldhash::fast::FixedState::default().hash_one(&*text))
-        }
-        (Object::None, _) => mix(state, SEED),
-        (_, Some((Container::Tuple, _, mut items))) if depth < MAX_DEPTH => {
-            items.try_fold(state, |state, item| mix_value(state, item.object(), depth + 1))?
-        }
-        _ => return raise(format!("a {} cannot be a key or an item of a set", type_name(key))),
-    })
-}
-
-#[inline]
-fn hash<W: Word>(key: View<W>) -> Outcome<usize> {
-    let mixed = match key.shape().is_plain {
-        true => key.words().iter().fold(SEED, |state, word| mix_integer(state, word.get().wide())),
-        false => mix_value(SEED, key.object(), 0)?,
-    };
-    Ok((mixed >> 1) as usize)
-}
-
+/// A smaller index grows fourfold. A larger one would then miss the cache too often.
+const CACHED_SLOTS: usize = 1 << 18;
 #[inline]
 pub(super) fn key_of<W: Word>(pair: View<W>) -> View<W> {
     pair.parts().next().unwrap_or(pair)
@@ -85,7 +44,7 @@ fn probe<W: Word>(
 ) -> Outcome<Result<usize, usize>> {
     let (index, words, stride) =
         (table.header.index.get(), table.entries().words(), table.entries().stride);
-    let mut slot = hash & index.len().wrapping_sub(1);
+    let mut slot = home(hash, index.len());
     while let Some(position) =
         index.get(slot).and_then(|taken| (taken.get() as usize).checked_sub(1))
     {
@@ -125,10 +84,16 @@ fn search_by_value<W: Word>(
     key: View<W>,
     hash: usize,
 ) -> Outcome<Result<usize, usize>> {
-    probe(table, hash, |position, _| equal(key_of(table.entries().item(position)), key, 0))
+    probe(table, hash, |position, _| {
+        let stored = key_of(table.entries().item(position));
+        match (stored.object(), key.object()) {
+            (Object::Str(stored), Object::Str(key)) => Ok(*stored == *key),
+            _ => equal(stored, key, 0),
+        }
+    })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn position_of<W: Word>(table: Table<W>, key: View<W>) -> Outcome<Option<usize>> {
     Ok(search(table, key, hash(key)?)?.ok())
 }
@@ -141,13 +106,13 @@ fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
     if slots > u32::MAX as usize {
         return Err(Exception::Memory);
     } else if slots > header.index.get().len() {
-        header.index.set(heap.zeros(2 * slots)?);
+        header.index.set(heap.zeros(if slots < CACHED_SLOTS { 2 * slots } else { slots })?);
     } else {
         header.index.get().iter().for_each(|slot| slot.set(0));
     }
     let (index, mut kept) = (header.index.get(), 0);
     for position in (0..entries.len()).filter(|&position| hash_at(table, position) != REMOVED) {
-        let mut slot = hash_at(table, position) as usize & (index.len() - 1);
+        let mut slot = home(hash_at(table, position) as usize, index.len());
         while index[slot].get() != 0 {
             slot = (slot + 1) & (index.len() - 1);
         }
@@ -191,10 +156,12 @@ pub(super) fn new_table<'a, W: Word>(
     Table::new(runtime.heap, pair)
 }
 
+#[inline(always)]
 pub(super) fn find<W: Word>(_: &mut Runtime, table: Table<W>, key: View<W>) -> Outcome<i128> {
     Ok(position_of(table, key)?.map_or(-1, |position| position as i128))
 }
 
+#[inline(always)]
 pub(super) fn put<'a, W: Word>(
     runtime: &mut Runtime<'a>,
     table: Table<'a, W>,
@@ -216,11 +183,48 @@ pub(super) fn put<'a, W: Word>(
     }
 }
 
+/// As [`search`], where the table's keys are integers too.
+#[inline(always)]
+fn search_integer<W: Word>(table: Table<W>, key: W) -> Outcome<(usize, Result<usize, usize>)> {
+    let hash = hash_integer(key.wide());
+    Ok((hash, probe(table, hash, |_, pair| Ok(pair[0].get() == key))?))
+}
+
+#[inline(always)]
+pub(super) fn find_integer<W: Word>(_: &mut Runtime, table: Table<W>, key: i128) -> Outcome<i128> {
+    Ok(search_integer(table, W::wrap(key))?.1.map_or(-1, |position| position as i128))
+}
+
+/// `value` is the word of a value that has at most one.
+#[inline(always)]
+pub(super) fn put_integer<'a, W: Word>(
+    runtime: &mut Runtime<'a>,
+    table: Table<'a, W>,
+    key: i128,
+    value: i128,
+    overwrites: i128,
+) -> Outcome<usize> {
+    let (entries, [key, value]) =
+        (table.entries().to_change(runtime.heap)?, [W::wrap(key), W::wrap(value)]);
+    match search_integer(table, key)? {
+        (_, Ok(position)) => {
+            if let (true, [_, old]) = (overwrites != 0, entries.item(position).words()) {
+                old.set(value);
+            }
+            Ok(position)
+        }
+        (hash, Err(slot)) => {
+            insert(runtime.heap, table, hash, slot, |word| if word == 0 { key } else { value })
+        }
+    }
+}
+
 /// Takes an entry out of the index, and moves up those that had to probe past it.
 fn free_slot<W: Word>(table: Table<W>, position: usize) {
     let index = table.header.index.get();
-    let (mask, home) = (index.len() - 1, |position| hash_at(table, position) as usize);
-    let mut gap = home(position) & mask;
+    let (mask, home) =
+        (index.len() - 1, |position| home(hash_at(table, position) as usize, index.len()));
+    let mut gap = home(position);
     while index[gap].get() as usize != position + 1 {
         gap = (gap + 1) & mask;
     }
@@ -277,9 +281,8 @@ pub(super) fn add_characters<'a, W: Word>(
     let ShapeKind::Tuple(halves) = &table.entries().item_shape().kind else { return Ok(()) };
     runtime.spend(text.len())?;
     let add = |range| {
-        let character = Object::Str(text.part(range));
-        let (hash, words) =
-            ((mix_value::<W>(SEED, character, 0)? >> 1) as usize, encode(character, &halves[0])?);
+        let character = text.part(range);
+        let (hash, words) = (hash_text(&character), encode(Object::Str(character), &halves[0])?);
         let slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
         insert(runtime.heap, table, hash, slot, |word| words.get(word).copied().unwrap_or_default())
     };

@@ -1,0 +1,32 @@
+//! CPython, the twin of both engines. The unit tests use this file too.
+
+use std::io::Write;
+use std::process::Command;
+
+/// What `driver` prints, given the path of a file that holds `script`. Without Python 3.10 or
+/// later, it says so and returns `None`.
+pub fn run(driver: &str, script: &str) -> Option<String> {
+    let probe = Command::new("python3").args(["-c", "int.bit_count"]).output();
+    if !probe.is_ok_and(|ran| ran.status.success()) {
+        let is_required = std::env::var_os("CASEMILL_REQUIRE_PYTHON").is_some();
+        assert!(!is_required, "python3 (3.10 or later) is required");
+        // Unlike `eprintln!`, this is not captured.
+        writeln!(std::io::stderr(), "skipped a comparison with Python: there is no python3")
+            .unwrap();
+        return None;
+    }
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(script.as_bytes()).unwrap();
+    let ran = Command::new("python3")
+        .args(["-W", "ignore", "-c", driver])
+        .arg(file.path())
+        .output()
+        .unwrap();
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    Some(String::from_utf8(ran.stdout).unwrap())
+}
+
+/// How many random programs to try; `CASEMILL_PROGRAMS` asks for another number.
+pub fn programs(usual: u64) -> u64 {
+    std::env::var("CASEMILL_PROGRAMS").map_or(usual, |count| count.parse().unwrap())
+}

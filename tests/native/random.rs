@@ -1,0 +1,99 @@
+//! Seeded random programs over the whole language, against CPython.
+
+use casemill::{Input, Problem, Solver, internals};
+
+use crate::programs::{Case, program};
+use crate::python;
+use crate::rng::Random;
+
+const CASES: usize = 6;
+/// Where CPython has an answer, only these may stop a case.
+const EXCUSES: [&str; 4] = ["128 bits", "ASCII", "`nan`", "not real"];
+
+fn trial(seed: u64) -> (String, Vec<Case>) {
+    let mut random = Random::new(seed);
+    let choose = &mut |bound| random.below(bound);
+    (program(choose), (0..CASES).map(|_| Case::new(choose)).collect())
+}
+
+fn solve(problem: &Problem, cases: &[&Case]) -> Result<String, String> {
+    let text: String = cases.iter().map(|case| case.text()).collect();
+    let (input, mut output) = (format!("{}\n{text}", cases.len()), Vec::new());
+    match Solver::new(problem).threads(1).solve(Input::slice(input.as_bytes()), &mut output) {
+        Ok(_) => Ok(String::from_utf8(output).unwrap()),
+        Err(error) if output.is_empty() => Err(error.to_string()),
+        Err(error) => Ok(format!("{} and then {error}", String::from_utf8_lossy(&output))),
+    }
+}
+
+fn from_hex(digits: &str) -> String {
+    let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
+    String::from_utf8((0..digits.len()).step_by(2).map(byte).collect()).unwrap()
+}
+
+/// Returns how many cases both answered.
+fn compare(program: &str, cases: &[Case], outcomes: &[&str]) -> Result<usize, String> {
+    let problem = match internals::load_with_budget("random.py", program, 1_000_000, 64 << 20) {
+        Err(_) if outcomes.iter().all(|&outcome| outcome == "?" || outcome == "!") => return Ok(0),
+        Err(error) if error.to_string().contains(EXCUSES[0]) => return Ok(0),
+        loaded => loaded.map_err(|error| format!("refused: {error}"))?,
+    };
+    let (mut answered, mut all) = (Vec::new(), String::new());
+    for (case, &outcome) in cases.iter().zip(outcomes) {
+        match (solve(&problem, &[case]), outcome) {
+            (Err(error), _) if error.contains("please report") => {
+                return Err(format!("{case:?}: {error}"));
+            }
+            (Err(_), "!") => {}
+            (Err(error), _) if EXCUSES.iter().any(|excuse| error.contains(excuse)) => {}
+            (ours, "!" | "?") => {
+                return Err(format!("{case:?}: Python fails, but we give {ours:?}"));
+            }
+            (Ok(ours), python) if ours == from_hex(python) => {
+                answered.push(case);
+                all += &ours;
+            }
+            (ours, python) => {
+                return Err(format!(
+                    "{case:?}:\n  ours   {ours:?}\n  Python Ok({:?})",
+                    from_hex(python)
+                ));
+            }
+        }
+    }
+    match solve(&problem, &answered) {
+        together if together == Ok(all) => Ok(answered.len()),
+        together => Err(format!("together, the cases give {together:?}")),
+    }
+}
+
+#[test]
+fn random_programs_agree_with_python() {
+    let first = std::env::var("CASEMILL_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let seeds = first..first + python::programs(250);
+    let trials: Vec<_> = seeds.clone().map(trial).collect();
+    let line = |(program, cases): &(String, Vec<Case>)| {
+        format!(
+            "{:?}\n",
+            (program, cases.iter().map(|Case(n, m, a, s)| (n, m, a, s)).collect::<Vec<_>>())
+        )
+    };
+    let script: String = trials.iter().map(line).collect();
+    let Some(printed) = python::run(include_str!("driver.py"), &script) else { return };
+    let outcomes: Vec<_> = printed.lines().collect();
+    assert_eq!(outcomes.len(), CASES * trials.len());
+
+    let (mut answered, mut failures) = (0, Vec::new());
+    for ((seed, (program, cases)), outcomes) in seeds.zip(&trials).zip(outcomes.chunks(CASES)) {
+        match compare(program, cases, outcomes) {
+            Ok(cases) => answered += cases,
+            Err(why) => failures.push(format!("seed {seed}: {why}\n{program}")),
+        }
+    }
+    assert!(failures.is_empty(), "{} programs differ:\n{}", failures.len(), failures.join("\n"));
+    assert!(
+        2 * answered > outcomes.len(),
+        "only {answered} of {} cases were answered",
+        outcomes.len()
+    );
+}
