@@ -23,3 +23,8 @@ pub fn with_plain_parser(mut solver: Solver<'_>) -> Solver<'_> {
 pub fn load_with_budget(name: &str, source: &str, steps: u64, memory: usize) -> Result<Problem> {
     Problem::load(Source::new(name, source)?, Budget { steps, memory, ..Budget::default() })
 }
+
+/// Refuses any input that is not in canonical form.
+pub fn with_strict_syntax(solver: Solver<'_>) -> Solver<'_> {
+    solver.strict(None)
+}

@@ -63,7 +63,6 @@ impl<'p> Solver<'p> {
     }
 
     /// Refuses any input that is not in canonical form, and any case that `limits` rejects.
-    #[cfg(feature = "cli")]
     pub(crate) fn strict(self, limits: Option<&'p dyn Program>) -> Self {
         Self { style: Style::Strict, limits, ..self }
     }

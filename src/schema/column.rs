@@ -154,7 +154,7 @@ impl Column {
     }
 
     #[inline(always)]
-    pub fn resize(&mut self, width: Width, rows: usize) {
+    pub(super) fn resize(&mut self, width: Width, rows: usize) {
         if self.width != width {
             self.assign(&self.clone(), width, rows);
         }

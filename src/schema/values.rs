@@ -72,11 +72,9 @@ impl FieldValues {
         if field.depth() == 0 { self.integers.push(value) } else { self.items.push(value as i64) }
     }
 
-    /// Returns the copy, which unlike a mapped file cannot change once it is checked.
-    pub fn push_text(&mut self, text: &[u8]) -> &[u8] {
+    pub fn push_text(&mut self, text: &[u8]) {
         self.text.extend_from_slice(text);
         self.items.push(self.text.len() as i64);
-        &self.text[self.text.len() - text.len()..]
     }
 
     /// How many integers there are, for [`truncate`](Self::truncate).

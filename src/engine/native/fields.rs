@@ -1,7 +1,7 @@
 //! Hands a case's fields to generated code.
 //!
-//! Lists and text are copied into the heap. The program may change them, and a rerun must see them
-//! as they were.
+//! A list of numbers that the program only reads stays where it is. Anything else is copied into the
+//! heap, since a rerun must see it as it was.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ pub(super) fn pass_fields<W: Word>(
     row: usize,
 ) -> Outcome<()> {
     let exchange = runtime.context.exchange::<W>();
-    for &PassedField { field: index, shape, offset } in arguments {
+    for &PassedField { field: index, shape, offset, may_change } in arguments {
         let (field, shape) = (&fields[index], &runtime.code.shapes[shape as usize]);
         let Some(values) = cases.fields.get(index) else {
             exchange[offset].set(W::checked(cases.columns[index].get(row))?);
@@ -31,8 +31,15 @@ pub(super) fn pass_fields<W: Word>(
             ShapeKind::Container(_, item) => {
                 let (range, item) =
                     (values.of_case(field, row), &runtime.code.shapes[item as usize]);
-                exchange[offset]
-                    .set(list::<W>(runtime, field, values, range, field.depth(), item)?.word());
+                let is_lent = !may_change
+                    && size_of::<W>() == size_of::<i64>()
+                    && matches!(item.kind, ShapeKind::Int | ShapeKind::Float);
+                exchange[offset].set(match is_lent {
+                    true => W::wrap(
+                        Array::lent(runtime.heap, item, &values.items[range])?.word().into(),
+                    ),
+                    false => list::<W>(runtime, field, values, range, field.depth(), item)?.word(),
+                });
             }
             _ => {
                 let words: [W; 3] = encode(item(runtime.heap, field, values, row)?, shape)?;

@@ -192,6 +192,8 @@ pub(super) struct PassedField {
     pub shape: u32,
     /// Of its first word in the exchange area.
     pub offset: usize,
+    /// Whether it is a list that the entry point may change or keep.
+    pub may_change: bool,
 }
 
 /// A whole problem file, lowered.

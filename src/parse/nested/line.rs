@@ -151,11 +151,8 @@ impl<'g> ValueReader<'g> {
                 values.items.push(value.to_bits() as i64);
             }
             FieldKind::Word | FieldKind::Line => {
-                check_text(
-                    token.start,
-                    values.push_text(&block[token]),
-                    field.kind == FieldKind::Line,
-                )?;
+                check_text(token.start, &block[token.clone()], field.kind == FieldKind::Line)?;
+                values.push_text(&block[token]);
             }
         }
         Ok(())

@@ -16,8 +16,9 @@ use super::error::ParseError;
 use super::grammar::{Grammar, MAX_NESTED_LEN};
 use super::sentinel::{self, is_sentinel};
 use super::strict::{check_gaps, check_line_end, check_strict_spacing};
-use super::token::Tokens;
+use super::token::{Tokens, printable_len};
 use crate::arch::Cpu;
+use crate::lines::line_end_len;
 use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
 use crate::wording::counted;
 use line::{Blank, Defect, Reading, Sought, Tally, ValueReader, evaluate};
@@ -258,11 +259,45 @@ impl<'g> NestedParser<'g> {
             return Ok(());
         }
         match style {
+            _ if self.read_lone_word(block, cursor, fields.clone(), values) => Ok(()),
             Style::FreeForm => self.read_tokens(block, cursor, fields, values),
             Style::Lenient | Style::Strict => {
                 self.read_plain_line(block, cursor, fields, blank, values)
             }
         }
+    }
+
+    /// Takes a line that is one word of ASCII in one pass, or declines.
+    #[inline]
+    fn read_lone_word(
+        &self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        fields: Range<usize>,
+        values: &mut [FieldValues],
+    ) -> bool {
+        let field = &self.reader.grammar.schema.fields[fields.start];
+        if self.stream.is_none()
+            || fields.len() > 1
+            || !field.is_text()
+            || field.is_list_on_its_line()
+            || cursor.terminators.any()
+        {
+            return false;
+        }
+        let rest = &block[cursor.offset..];
+        let (word, after) = rest.split_at(printable_len(rest));
+        let line_end = line_end_len(after);
+        if word.is_empty()
+            || line_end == 0
+            || (self.reader.grammar.style == Style::Strict && after[0] != b'\n')
+        {
+            return false;
+        }
+        values[fields.start].push_text(word);
+        (cursor.offset, cursor.line_ends) =
+            (cursor.offset + word.len() + line_end, cursor.line_ends + 1);
+        true
     }
 
     fn read_plain_line(

@@ -23,6 +23,8 @@ pub(super) struct NumberStream<'g> {
     /// Where the stretch lies in the block.
     stretch: Range<usize>,
     lines: LineIndex,
+    /// As they were converted, and with 64 bits.
+    converted: Box<Column>,
     numbers: Box<Column>,
     /// In free form, where each of them ends.
     number_ends: [u16; ROWS],
@@ -46,6 +48,7 @@ impl<'g> NumberStream<'g> {
             converter: Converter::new(1),
             stretch: 0..0,
             lines: LineIndex::new(),
+            converted: Box::new(Column::new()),
             numbers: Box::new(Column::new()),
             number_ends: [0; ROWS],
             next_number: 0,
@@ -308,17 +311,20 @@ impl<'g> NumberStream<'g> {
         let len = (stretch.rows == count).then(|| lines_len.max(stretch.end(count - 1, 0) + 1))?;
         let bits = match self.lines.has_minus {
             true => {
-                self.converter.convert::<true>(isa, &stretch, 0, false, count, &mut self.numbers)
+                self.converter.convert::<true>(isa, &stretch, 0, false, count, &mut self.converted)
             }
             false => {
-                self.converter.convert::<false>(isa, &stretch, 0, false, count, &mut self.numbers)
+                self.converter.convert::<false>(isa, &stretch, 0, false, count, &mut self.converted)
             }
         };
         if bits.is_none() || start + len > block.len() {
             self.declined_until = start + len;
             return None;
         }
-        self.numbers.resize(Width::W64, count);
+        match self.converted.width() {
+            Width::W64 => std::mem::swap(&mut self.numbers, &mut self.converted),
+            _ => self.numbers.assign(&self.converted, Width::W64, count),
+        }
         if self.grammar.style == Style::FreeForm {
             (0..count).for_each(|number| self.number_ends[number] = stretch.end(number, 0) as u16);
         }

@@ -54,6 +54,8 @@ class _Deque(MutableSequence):
 class _DefaultDict(Dict):
     def __getitem__(self: Any, key: Any) -> Any:
         rt.refuse_key(key)
+        if rt.factory(self) is int:
+            return self.setdefault(key, 0)
         position = rt.find(self, key)
         if position < 0:
             position = rt.put(self, rt.item_for(self, (key, rt.factory(self)())), True)

@@ -223,6 +223,7 @@ impl<'a> Lowerer<'a> {
         let holds = self.split_both(a, b, &mut |this, a, b| match a.ty {
             _ if !a.ty.is_same_variant(&b.ty) => Ok(this.boolean(false)),
             Type::None | Type::Marker(_) => Ok(this.boolean(true)),
+            Type::Function(..) if this.library_name(a).is_some() => Ok(this.boolean(true)),
             Type::Bool
             | Type::Container(
                 Container::List

@@ -117,6 +117,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn require_unfrozen(&mut self, container: &Value) -> Flow<()> {
         let class = self.class_of(container)?;
+        self.product.changed.insert(class);
         if !self.is_in_case() || !self.types.is_shared(class) {
             return Ok(());
         }

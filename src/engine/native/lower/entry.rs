@@ -72,6 +72,7 @@ impl<'a> Lowerer<'a> {
                 field,
                 shape: self.shape_index(&value.ty),
                 offset: routine.parameters.len(),
+                may_change: self.may_change(&value.ty),
             });
             routine.parameters.extend(&value.words);
         }
@@ -84,6 +85,16 @@ impl<'a> Lowerer<'a> {
         let Type::Function(id, _) = ty else { return (entry, None) };
         let Frame { function, outer, .. } = self.closure(id).frame;
         (entry, (outer == Some(MODULE)).then_some(function))
+    }
+
+    fn may_change(&self, ty: &Type) -> bool {
+        let &Type::Container(_, class) = ty else { return false };
+        self.types.is_shared(class)
+            || self
+                .product
+                .changed
+                .iter()
+                .any(|&changed| self.types.leader(changed) == self.types.leader(class))
     }
 
     fn top_level(&mut self) -> Flow<()> {

@@ -311,6 +311,16 @@ impl<'a> Lowerer<'a> {
             return self
                 .refuse(self.error(format!("the runtime lacks `{name}` for these arguments")));
         };
+        // A function that changes a list takes it first.
+        if function.parameters.first() == Some(&Parameter::Array) {
+            for ty in arguments[0].ty.variants() {
+                self.product.changed.extend(if let &Type::Container(_, class) = ty {
+                    Some(class)
+                } else {
+                    None
+                });
+            }
+        }
         let mut words = Vec::new();
         for (&parameter, argument) in function.parameters.iter().zip(arguments) {
             words.extend(self.native_argument(parameter, argument)?);

@@ -132,6 +132,8 @@ struct Product<'a> {
     /// The routine of each instance that has been lowered, or is being.
     routines: HashMap<usize, usize>,
     active_instances: Vec<usize>,
+    /// The containers that some code may write to.
+    changed: HashSet<Class>,
     size: usize,
     depth: usize,
 }

@@ -6,6 +6,7 @@
 //! - A case's objects lie in its thread's [`Heap`], which frees nothing while a case runs.
 //! - The top level's objects, literals and shapes live as long as the program and never change. Code
 //!   that may write to a list or a table first checks that it is not frozen.
+//! - A field is lent only if no code writes to its type of list, and nothing keeps it after its case.
 //!
 //! The runtime sees objects as slices of cells, so no alias can be a problem. It moves words only
 //! between places of the same shape.

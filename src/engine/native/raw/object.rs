@@ -265,6 +265,20 @@ impl<'a, W: Word> Array<'a, W> {
     }
 }
 
+impl<'a> Array<'a, i64> {
+    /// A frozen list of `numbers`, which are integers or floats as `item` says.
+    #[inline(always)]
+    pub fn lent(heap: &'a Heap, item: &'a Shape, numbers: &'a [i64]) -> Outcome<Self> {
+        assert!(matches!(item.kind, ShapeKind::Int | ShapeKind::Float) && !heap.is_frozen);
+        let header = heap.place(ArrayHeader::empty(heap, item))?;
+        header.data.set(numbers.as_ptr().expose_provenance());
+        header.len.set(numbers.len());
+        header.capacity.set(numbers.len());
+        header.is_frozen.set(1);
+        Ok(Self::of(header, 0))
+    }
+}
+
 /// A dict or a set. Its entries are in the order of insertion, each a hash, a key and a value.
 #[derive(Clone, Copy)]
 pub(in crate::engine::native) struct Table<'a, W> {

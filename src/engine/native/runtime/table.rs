@@ -136,7 +136,7 @@ fn insert<'a, W: Word>(
     mut slot: usize,
     pair: impl Fn(usize) -> W,
 ) -> Outcome<usize> {
-    let (header, entries) = (table.header, table.entries());
+    let (header, entries) = (table.header, table.entries().to_change(heap)?);
     if 2 * entries.len() >= header.index.get().len() {
         rebuild(heap, table)?;
         slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
@@ -168,13 +168,14 @@ pub(super) fn put<'a, W: Word>(
     pair: View<W>,
     overwrites: i128,
 ) -> Outcome<usize> {
-    let (entries, key) = (table.entries().to_change(runtime.heap)?, key_of(pair));
+    let (entries, key) = (table.entries(), key_of(pair));
     expect_shape(pair.shape(), entries.item_shape())?;
     let hash = hash(key)?;
     match search(table, key, hash)? {
         Ok(position) if overwrites != 0 => {
             // The old key stays, be it `1` and the new one `True`.
-            let words = entries.item(position).words().iter().zip(pair.words());
+            let words =
+                entries.to_change(runtime.heap)?.item(position).words().iter().zip(pair.words());
             words.skip(key.words().len()).for_each(|(old, new)| old.set(new.get()));
             Ok(position)
         }
@@ -204,12 +205,11 @@ pub(super) fn put_integer<'a, W: Word>(
     value: i128,
     overwrites: i128,
 ) -> Outcome<usize> {
-    let (entries, [key, value]) =
-        (table.entries().to_change(runtime.heap)?, [W::wrap(key), W::wrap(value)]);
+    let (entries, [key, value]) = (table.entries(), [W::wrap(key), W::wrap(value)]);
     match search_integer(table, key)? {
         (_, Ok(position)) => {
             if let (true, [_, old]) = (overwrites != 0, entries.item(position).words()) {
-                old.set(value);
+                entries.to_change(runtime.heap).map(|_| old.set(value))?;
             }
             Ok(position)
         }
