@@ -86,4 +86,20 @@ fn ten_times_the_cases_take_no_more_allocations() {
             );
         }
     }
+    #[cfg(feature = "native")]
+    native_cases_take_none_either();
+}
+
+/// Buffers may still grow a few times, to the largest block.
+#[cfg(feature = "native")]
+fn native_cases_take_none_either() {
+    let source = "LAYOUT = 'n s:str\\na[n]'\n\
+                  def solve(n, s, a):\n    return sorted({x: s for x in a}.items()), f'{n / 3:.2f}'\n";
+    let problem = Problem::from_source("lists.py", source).unwrap();
+    let few = "3 word\n30 -10 20\n1 x\n5\n0 none\n\n".repeat(20_000);
+    let solver = Solver::new(&problem).framing(Framing::Eof);
+    // The first run compiles.
+    let [_, few, many] =
+        [1, 1, 10].map(|times| allocations(&solver, 1, few.repeat(times).as_bytes()));
+    assert!(few.iter().zip(many).all(|(&few, many)| many <= few + 10), "{few:?} grew to {many:?}");
 }

@@ -75,35 +75,39 @@ pub(super) fn format_64(values: &[i64], suffix: u32, cells: &mut [u32], lengths:
 /// The room that [`write_number`] needs.
 pub(super) const MAX_NUMBER_LEN: usize = 32;
 
+/// The eight ASCII digits of a number below 10^8, the first in the lowest byte.
+#[inline(always)]
+fn eight_digits(value: u64) -> u64 {
+    let fours = (value / 10_000) | ((value % 10_000) << 32);
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+    let pairs = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    tens | (pairs - tens * 10) << 8 | 0x3030_3030_3030_3030
+}
+
 /// Writes one number at the start of `room`, and returns its length.
 #[inline(always)]
 pub(super) fn write_number(value: i64, room: &mut [u8; MAX_NUMBER_LEN]) -> usize {
     const LIMB: u64 = 100_000_000;
-    let eight_digits = |limb: u64| {
-        let (high, low) = (limb as u32 / 10_000, limb as u32 % 10_000);
-        u64::from(u32::from_le(four_digits(high))) | u64::from(u32::from_le(four_digits(low))) << 32
-    };
+    const POWERS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, LIMB];
     room[0] = b'-';
-    let (magnitude, mut len) = (value.unsigned_abs(), usize::from(value < 0));
-    // The lengths do not wait for the digits, so that the next number need not either.
-    if magnitude < 10_000 {
-        let digits = (magnitude as u32 | 1).ilog10() + 1;
-        let shown = u32::from_le(four_digits(magnitude as u32)) >> (32 - 8 * digits);
-        room[len..][..4].copy_from_slice(&shown.to_le_bytes());
-        return len + digits as usize;
-    }
-    let mut write = |limb: u64, is_leading: bool| {
-        let digits = if is_leading { significant_digits(limb as u32) } else { 8 };
-        room[len..][..8].copy_from_slice(&(eight_digits(limb) >> (64 - 8 * digits)).to_le_bytes());
-        len += digits as usize;
+    let (magnitude, sign) = (value.unsigned_abs(), usize::from(value < 0));
+    let (leading, limbs) = match magnitude {
+        ..LIMB => (magnitude, 0),
+        _ if magnitude < LIMB * LIMB => (magnitude / LIMB, 1),
+        _ => (magnitude / (LIMB * LIMB), 2),
     };
-    let (top, middle, low) = (magnitude / (LIMB * LIMB), magnitude / LIMB % LIMB, magnitude % LIMB);
-    if magnitude >= LIMB {
-        if top > 0 {
-            write(top, true);
-        }
-        write(middle, top == 0);
+    // The length does not wait for the digits, so that the next number need not either.
+    let fewest = (((leading | 1).ilog2() + 1) * 1233) as usize >> 12;
+    let digits = fewest + usize::from(leading | 1 >= POWERS[fewest]);
+    let (first, len) = (eight_digits(leading) >> (64 - 8 * digits), sign + digits + 8 * limbs);
+    room[sign..][..8].copy_from_slice(&first.to_le_bytes());
+    if limbs > 1 {
+        room[len - 16..len - 8]
+            .copy_from_slice(&eight_digits(magnitude / LIMB % LIMB).to_le_bytes());
     }
-    write(low, magnitude < LIMB);
+    if limbs > 0 {
+        room[len - 8..len].copy_from_slice(&eight_digits(magnitude % LIMB).to_le_bytes());
+    }
     len
 }

@@ -93,3 +93,16 @@ fn parts_are_stitched_in_order_whatever_their_length() {
         );
     }
 }
+
+#[test]
+fn a_single_number_is_written_as_the_standard_library_would() {
+    let mut random = crate::random::Random::new(0);
+    let powers = (0..19).flat_map(|exponent| [-1, 0, 1].map(|step| 10i128.pow(exponent) + step));
+    let any = (0..100_000).map(|round| random.bits() as i128 >> (round % 128));
+    for value in powers.chain(any).chain(0..20_000).chain([i64::MAX.into(), 1 << 63]) {
+        let mut text = Text::default();
+        text.push_integer(value);
+        text.push_integer(!value + 1);
+        assert_eq!(text.as_bytes(), format!("{value}{}", -value).as_bytes());
+    }
+}

@@ -1,9 +1,10 @@
 //! The native engine, through the library.
 #![cfg(feature = "native")]
 
+mod failures;
 mod programs;
 #[path = "../inputs/python.rs"]
 mod python;
-mod random;
 #[path = "../inputs/random.rs"]
-mod rng;
+mod random;
+mod twin;

@@ -4,7 +4,7 @@
 #[path = "../../harness/mod.rs"]
 mod harness;
 
-use casemill::{ErrorKind, Framing, Input, Problem, Solver};
+use casemill::{ErrorKind, Framing, Input, Solver, internals};
 use harness::{Outcome, backends};
 
 /// The fields of a case take these in turn. The rows need different lanes.
@@ -17,7 +17,12 @@ const VALUES: [&[i128]; 5] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let problem = match Problem::from_source("fuzz.py", &String::from_utf8_lossy(data)) {
+    let problem = match internals::load_with_budget(
+        "fuzz.py",
+        &String::from_utf8_lossy(data),
+        100_000,
+        4 << 20,
+    ) {
         Ok(problem) => problem,
         Err(error) => {
             assert_eq!(error.kind(), ErrorKind::Usage, "{error}");

@@ -30,7 +30,7 @@ def _call_cached(shared: Any, maxsize: Any, function: Any, arguments: Any, spell
     # Python keeps a lone integer apart from an equal bool or float.
     key = (arguments[0], _is_int(arguments[0])) if len(arguments) == 1 else arguments
     if spelling is not None:
-        key = (*arguments, spelling, len(arguments) == 1 and _is_int(arguments[0]))
+        key = (*arguments, spelling, spelling < 0 and _is_int(arguments[0]))
     rt.refuse_key(key)
     position = rt.find(memo, key)
     if position < 0:

@@ -169,8 +169,11 @@ impl<'a> Lowerer<'a> {
         let values = self.bind_arguments(closure, &carried, arguments)?;
         let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
         let Some(spelling) = spelling else { return self.invoke(plain, values) };
-        // Python keeps calls apart that spell the same arguments differently.
-        let spelling = if is_plain { self.integer(-1) } else { self.literal_number(&spelling) };
+        // Python keeps calls apart that spell the same arguments differently. A lone one is -1.
+        let spelling = match &*spelling {
+            "1 " => self.integer(-1),
+            other => self.literal_number(other),
+        };
         let is_one_of_several = !carried.is_empty() || !is_plain;
         let spelling = if is_one_of_several { spelling } else { Value::NONE };
         let (function, values) =

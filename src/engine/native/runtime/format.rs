@@ -1,8 +1,10 @@
 //! Python's format specifications, applied.
 
-use super::repr::{float_repr, place_point, split_exponent, to_str, type_name};
+use std::io::Write;
+
+use super::repr::{to_str, type_name};
 use super::text::finish_text;
-use super::{Outcome, Runtime, raise};
+use super::{Outcome, Runtime, Scratch, float, raise};
 use crate::engine::native::raw::{Object, Str, View, Word};
 use crate::padding::{Align, FormatSpec};
 
@@ -16,16 +18,17 @@ pub(super) fn format_value<'a, W: Word>(
     if text.is_empty() {
         return to_str(runtime, value);
     }
-    let object = value.object();
+    let (object, unpadded) = (value.object(), &mut runtime.scratch.unpadded);
     let spec = FormatSpec::parse(&text).filter(|spec| spec.precision <= Some(MAX_PRECISION));
-    let formatted = spec.and_then(|spec| match object {
-        Object::Str(text) => format_text(text.as_str(), spec),
-        Object::Bool(truth) => format_integer(truth.into(), spec),
-        Object::Int(value) => format_integer(value, spec),
-        Object::Float(value) => format_float(value, spec),
+    unpadded.clear();
+    let prefix_len = spec.and_then(|spec| match object {
+        Object::Str(text) => write_text(unpadded, text.as_str(), spec),
+        Object::Bool(truth) => write_integer(unpadded, truth.into(), spec),
+        Object::Int(value) => write_integer(unpadded, value, spec),
+        Object::Float(value) => write_float(unpadded, value, spec),
         _ => None,
     });
-    let Some((spec, (prefix, body))) = spec.zip(formatted) else {
+    let Some((spec, prefix_len)) = spec.zip(prefix_len) else {
         return raise(format!(
             "the format `{}` is not supported for {}",
             text.as_str(),
@@ -33,115 +36,103 @@ pub(super) fn format_value<'a, W: Word>(
         ));
     };
     runtime.afford(spec.width)?;
-    let (mut padding, out) =
-        (spec.padding(!matches!(object, Object::Str(_))), &mut runtime.scratch.text);
-    out.clear();
+    let Scratch { text: padded, unpadded, .. } = &mut *runtime.scratch;
+    let mut padding = spec.padding(!matches!(object, Object::Str(_)));
+    let (prefix, body) =
+        unpadded.split_at(if padding.align == Align::AfterSign { prefix_len } else { 0 });
     if padding.align == Align::AfterSign {
-        out.extend_from_slice(prefix.as_bytes());
-        (padding.width, padding.align) = (padding.width.saturating_sub(prefix.len()), Align::Right);
-        padding.apply(&body, |piece| out.extend_from_slice(piece));
-    } else {
-        padding.apply(&(prefix + &body), |piece| out.extend_from_slice(piece));
+        (padding.width, padding.align) = (padding.width.saturating_sub(prefix_len), Align::Right);
     }
+    padded.clear();
+    padded.extend_from_slice(prefix);
+    padding
+        .apply(str::from_utf8(body).unwrap_or_default(), |piece| padded.extend_from_slice(piece));
     finish_text(runtime)
 }
 
-/// A sign and a base's prefix, and what follows them.
-type Formatted = Option<(String, String)>;
+/// The length of the sign and the base's prefix, unless the format does not suit the value.
+type Written = Option<usize>;
 
-fn format_text(text: &str, spec: FormatSpec) -> Formatted {
+fn write_text(out: &mut Vec<u8>, text: &str, spec: FormatSpec) -> Written {
     let FormatSpec {
         sign: None, is_alternate: false, grouping: None, kind: None | Some(b's'), ..
     } = spec
     else {
         return None;
     };
-    let kept = text.chars().take(spec.precision.unwrap_or(usize::MAX));
-    (spec.align != Some(Align::AfterSign)).then(|| (String::new(), kept.collect()))
+    let end = spec
+        .precision
+        .and_then(|most| text.char_indices().nth(most))
+        .map_or(text.len(), |(end, _)| end);
+    out.extend_from_slice(&text.as_bytes()[..end]);
+    (spec.align != Some(Align::AfterSign)).then_some(0)
 }
 
-fn sign(is_negative: bool, spec: FormatSpec) -> String {
-    match spec.sign {
-        _ if is_negative => "-",
-        Some(b'+') => "+",
-        Some(b' ') => " ",
-        _ => "",
-    }
-    .into()
+fn write_sign(out: &mut Vec<u8>, is_negative: bool, spec: FormatSpec) {
+    out.extend(if is_negative { Some(b'-') } else { spec.sign.filter(|&sign| sign != b'-') });
 }
 
-/// Puts the separator between groups of `size` of the digits that `text` starts with.
-fn grouped(text: String, digits: usize, size: usize, spec: FormatSpec) -> Option<String> {
-    let Some(separator) = spec.grouping else { return Some(text) };
+/// Puts the separator between groups of `size` of the `digits`, and returns where they start.
+fn group(
+    out: &mut Vec<u8>,
+    digits: std::ops::Range<usize>,
+    size: usize,
+    spec: FormatSpec,
+) -> Written {
+    let Some(separator) = spec.grouping else { return Some(digits.start) };
+    (digits.start + 1..=digits.end)
+        .rev()
+        .step_by(size)
+        .skip(1)
+        .for_each(|gap| out.insert(gap, separator));
     // Python would group the zeros of the padding too.
     let padding = spec.padding(true);
-    if (padding.fill, padding.align) == (b'0', Align::AfterSign) {
-        return None;
-    }
-    let mut grouped = String::new();
-    for (index, character) in text.char_indices() {
-        if index > 0 && index < digits && (digits - index).is_multiple_of(size) {
-            grouped.push(separator.into());
-        }
-        grouped.push(character);
-    }
-    Some(grouped)
+    ((padding.fill, padding.align) != (b'0', Align::AfterSign)).then_some(digits.start)
 }
 
-fn format_integer(value: i128, spec: FormatSpec) -> Formatted {
-    let magnitude = value.unsigned_abs();
-    let (base, digits) = match spec.kind {
+fn write_integer(out: &mut Vec<u8>, value: i128, spec: FormatSpec) -> Written {
+    let (magnitude, base) = (value.unsigned_abs(), spec.kind.filter(|&kind| kind != b'd'));
+    match base {
         Some(b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'%') => {
-            return format_float(value as f64, spec);
+            return write_float(out, value as f64, spec);
         }
-        _ if spec.precision.is_some() => return None,
-        None | Some(b'd') => ("", magnitude.to_string()),
-        _ if spec.grouping == Some(b',') => return None,
-        Some(b'b') => ("0b", format!("{magnitude:b}")),
-        Some(b'o') => ("0o", format!("{magnitude:o}")),
-        Some(b'x') => ("0x", format!("{magnitude:x}")),
-        Some(b'X') => ("0X", format!("{magnitude:X}")),
+        _ if spec.precision.is_some() || (base.is_some() && spec.grouping == Some(b',')) => {
+            return None;
+        }
+        _ => write_sign(out, value < 0, spec),
+    }
+    out.extend(base.filter(|_| spec.is_alternate).into_iter().flat_map(|letter| [b'0', letter]));
+    let start = out.len();
+    _ = match base {
+        None => out.write_all(itoa::Buffer::new().format(magnitude).as_bytes()),
+        Some(b'b') => write!(out, "{magnitude:b}"),
+        Some(b'o') => write!(out, "{magnitude:o}"),
+        Some(b'x') => write!(out, "{magnitude:x}"),
+        Some(b'X') => write!(out, "{magnitude:X}"),
         _ => return None,
     };
-    let (len, group) = (digits.len(), if base.is_empty() { 3 } else { 4 });
-    Some((
-        sign(value < 0, spec) + if spec.is_alternate { base } else { "" },
-        grouped(digits, len, group, spec)?,
-    ))
+    group(out, start..out.len(), if base.is_none() { 3 } else { 4 }, spec)
 }
 
-fn format_float(value: f64, spec: FormatSpec) -> Formatted {
+fn write_float(out: &mut Vec<u8>, value: f64, spec: FormatSpec) -> Written {
     let (kind, precision) =
         (spec.kind.map(|kind| kind.to_ascii_lowercase()), spec.precision.unwrap_or(6));
     let magnitude = value.abs() * if kind == Some(b'%') { 100.0 } else { 1.0 };
-    let mut text = match kind {
+    write_sign(out, value.is_sign_negative() && !value.is_nan(), spec);
+    let start = out.len();
+    match kind {
         Some(b'b' | b'c' | b'd' | b'o' | b's' | b'x') => return None,
         _ if spec.is_alternate => return None,
-        _ if !magnitude.is_finite() => float_repr(magnitude),
-        Some(b'f' | b'%') => format!("{magnitude:.precision$}"),
-        Some(b'e') => {
-            let (digits, exponent) = split_exponent(&format!("{magnitude:.precision$e}"));
-            place_point(&digits, exponent, true)
-        }
-        None if spec.precision.is_none() => float_repr(magnitude),
-        _ => general(magnitude, precision.max(1), kind.is_none()),
-    };
-    if spec.kind.is_some_and(|kind| kind.is_ascii_uppercase()) {
-        text.make_ascii_uppercase();
+        _ if !magnitude.is_finite() => float::write_repr(out, magnitude),
+        Some(b'f' | b'%') => float::write_fixed(out, magnitude, precision),
+        Some(b'e') => float::write_scientific(out, magnitude, precision),
+        None if spec.precision.is_none() => float::write_repr(out, magnitude),
+        _ => float::write_general(out, magnitude, precision.max(1), kind.is_none()),
     }
-    text.extend((kind == Some(b'%')).then_some('%'));
-    let whole_digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    Some((
-        sign(value.is_sign_negative() && !value.is_nan(), spec),
-        grouped(text, whole_digits, 3, spec)?,
-    ))
-}
-
-/// The `g` format. Without a letter, a whole number keeps a `.0`, which takes a digit's place.
-fn general(magnitude: f64, significant: usize, keeps_point: bool) -> String {
-    let (digits, exponent) = split_exponent(&format!("{magnitude:.*e}", significant - 1));
-    let digits = &digits[..digits.trim_end_matches('0').len().max(1)];
-    let is_scientific = !(-4..significant as i32 - i32::from(keeps_point)).contains(&exponent);
-    let text = place_point(digits, exponent, is_scientific);
-    if keeps_point && !text.contains(['.', 'e']) { text + ".0" } else { text }
+    if spec.kind.is_some_and(|kind| kind.is_ascii_uppercase()) {
+        out.make_ascii_uppercase();
+    }
+    out.extend((kind == Some(b'%')).then_some(b'%'));
+    let whole_digits = out[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    group(out, start..start + whole_digits, 3, spec)
 }

@@ -133,7 +133,7 @@ pub(super) fn to_int(_: &mut Runtime, value: f64, method: Str) -> Outcome<i128> 
     };
     match whole.abs() {
         _ if !whole.is_finite() => {
-            raise(format!("{} is no integer", super::repr::float_repr(whole)))
+            raise(format!("{} is no integer", whole.to_string().to_lowercase()))
         }
         small if small < i64::MAX as f64 => Ok((whole as i64).into()),
         large if large < i128::MAX as f64 => Ok(whole as i128),
@@ -141,10 +141,13 @@ pub(super) fn to_int(_: &mut Runtime, value: f64, method: Str) -> Outcome<i128> 
     }
 }
 
-pub(super) fn round_float(_: &mut Runtime, value: f64, decimals: i128) -> Outcome<f64> {
+pub(super) fn round_float(runtime: &mut Runtime, value: f64, decimals: i128) -> Outcome<f64> {
     match usize::try_from(decimals) {
         Ok(decimals @ ..400) if value.is_finite() => {
-            Ok(format!("{value:.decimals$}").parse().unwrap_or(value))
+            let digits = &mut runtime.scratch.unpadded;
+            digits.clear();
+            super::float::write_fixed(digits, value.abs(), decimals);
+            Ok(super::float::read(digits, 0).map_or(value, |rounded: f64| rounded.copysign(value)))
         }
         _ if decimals < 0 => {
             raise("rounding a float to a negative number of digits is not supported")

@@ -2,6 +2,7 @@
 
 mod array;
 mod compare;
+mod float;
 mod format;
 mod hash;
 mod io;
@@ -47,7 +48,7 @@ impl Exception {
     pub const NOT_ASCII: Self = Self::Raised(Cow::Borrowed(NOT_ASCII));
 }
 
-pub(super) const FROZEN: &str = "a case may not change what the top level or a cache has made, since cases run in parallel; copy it first";
+pub(super) const FROZEN: &str = "cases run in parallel, so they must copy what the top level or a cache has made, and may not change it";
 pub(super) const NOT_ASCII: &str = "this operation is supported only for ASCII text";
 pub(super) const NAN: &str =
     "a `nan` is not supported in a collection that is compared, sorted or hashed";
@@ -61,6 +62,8 @@ fn raise<T>(message: impl Into<Cow<'static, str>>) -> Outcome<T> {
 pub(super) struct Scratch {
     /// The string that is being put together.
     text: Vec<u8>,
+    /// A formatted value, before it gets its width.
+    unpadded: Vec<u8>,
     sorter: sort::Sorter,
     /// The addresses of each cache of the top level, and of this thread's own in its place.
     pub caches: Vec<[usize; 2]>,

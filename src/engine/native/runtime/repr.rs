@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::table::{key_of, live_pairs, value_of};
-use super::{Exception, MAX_DEPTH, Outcome, Runtime, raise};
+use super::{Exception, MAX_DEPTH, Outcome, Runtime, float, raise};
 use crate::engine::native::raw::{Object, Str, View, Word};
 use crate::engine::native::shape::Container;
 use crate::lang::Constant;
@@ -38,43 +38,6 @@ pub(in crate::engine::native) fn items_of<W: Word>(
     Some((kind, len, tuple.into_iter().flatten().chain(array.into_iter().flatten())))
 }
 
-/// The shortest digits that read back as `value`, and the power of ten of the first.
-pub(super) fn shortest_digits(value: f64) -> (String, i32) {
-    let shortest = format!("{value:e}");
-    // Of two that are as near, Python takes the even one, as formatting to a precision does.
-    let decimals = shortest.find('e').unwrap_or(0).saturating_sub(2);
-    let nearest =
-        Some(format!("{value:.decimals$e}")).filter(|nearest| nearest.parse() == Ok(value));
-    split_exponent(&nearest.unwrap_or(shortest))
-}
-
-pub(super) fn split_exponent(scientific: &str) -> (String, i32) {
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
-    (mantissa.replace('.', ""), exponent.parse().unwrap_or(0))
-}
-
-/// Writes digits whose first has that power of ten, with a point where they need one.
-pub(super) fn place_point(digits: &str, exponent: i32, is_scientific: bool) -> String {
-    let with_point = |(whole, fraction): (&str, &str)| {
-        if fraction.is_empty() { whole.into() } else { format!("{whole}.{fraction}") }
-    };
-    match usize::try_from(exponent + 1) {
-        _ if is_scientific => format!("{}e{exponent:+03}", with_point(digits.split_at(1))),
-        Ok(whole @ 1..) => with_point(format!("{digits:0<whole$}").split_at(whole)),
-        _ => format!("0.{}{digits}", "0".repeat((-exponent - 1) as usize)),
-    }
-}
-
-pub(super) fn float_repr(value: f64) -> String {
-    let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { "" };
-    if !value.is_finite() {
-        return format!("{sign}{}", if value.is_nan() { "nan" } else { "inf" });
-    }
-    let (digits, exponent) = shortest_digits(value.abs());
-    let text = place_point(&digits, exponent, !(-4..16).contains(&exponent));
-    format!("{sign}{text}{}", if text.contains(['.', 'e']) { "" } else { ".0" })
-}
-
 /// Appends values to a text, which may not grow beyond `max_len`.
 pub(super) struct Writer<'a> {
     pub text: &'a mut Vec<u8>,
@@ -106,7 +69,10 @@ impl Writer<'_> {
             (Object::None, _) => self.put(b"None"),
             (Object::Bool(truth), _) => self.put(if truth { b"True" } else { b"False" }),
             (Object::Int(value), _) => self.put(itoa::Buffer::new().format(value).as_bytes()),
-            (Object::Float(value), _) => self.put(float_repr(value).as_bytes()),
+            (Object::Float(value), _) => {
+                float::write_repr(self.text, value);
+                self.put(b"")
+            }
             (Object::Str(text), _) => self.quoted(text),
             (Object::Range([start, stop, 1]), _) => {
                 self.put(format!("range({start}, {stop})").as_bytes())

@@ -1,10 +1,10 @@
-//! Seeded random programs over the whole language, against CPython.
+//! Seeded random programs over the whole language, and some awkward ones, against CPython.
 
 use casemill::{Input, Problem, Solver, internals};
 
 use crate::programs::{Case, program};
 use crate::python;
-use crate::rng::Random;
+use crate::random::Random;
 
 const CASES: usize = 6;
 /// Where CPython has an answer, only these may stop a case.
@@ -67,11 +67,8 @@ fn compare(program: &str, cases: &[Case], outcomes: &[&str]) -> Result<usize, St
     }
 }
 
-#[test]
-fn random_programs_agree_with_python() {
-    let first = std::env::var("CASEMILL_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let seeds = first..first + python::programs(250);
-    let trials: Vec<_> = seeds.clone().map(trial).collect();
+/// Returns how many cases were answered, unless there is no Python.
+fn compare_all(trials: &[(String, Vec<Case>)], first_seed: u64) -> Option<usize> {
     let line = |(program, cases): &(String, Vec<Case>)| {
         format!(
             "{:?}\n",
@@ -79,21 +76,41 @@ fn random_programs_agree_with_python() {
         )
     };
     let script: String = trials.iter().map(line).collect();
-    let Some(printed) = python::run(include_str!("driver.py"), &script) else { return };
+    let printed = python::run(include_str!("driver.py"), &script)?;
     let outcomes: Vec<_> = printed.lines().collect();
     assert_eq!(outcomes.len(), CASES * trials.len());
 
     let (mut answered, mut failures) = (0, Vec::new());
-    for ((seed, (program, cases)), outcomes) in seeds.zip(&trials).zip(outcomes.chunks(CASES)) {
+    for ((seed, (program, cases)), outcomes) in
+        (first_seed..).zip(trials).zip(outcomes.chunks(CASES))
+    {
         match compare(program, cases, outcomes) {
             Ok(cases) => answered += cases,
             Err(why) => failures.push(format!("seed {seed}: {why}\n{program}")),
         }
     }
     assert!(failures.is_empty(), "{} programs differ:\n{}", failures.len(), failures.join("\n"));
-    assert!(
-        2 * answered > outcomes.len(),
-        "only {answered} of {} cases were answered",
-        outcomes.len()
-    );
+    Some(answered)
+}
+
+#[test]
+fn random_programs_agree_with_python() {
+    let first = std::env::var("CASEMILL_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let trials: Vec<_> = (first..first + python::programs(250)).map(trial).collect();
+    if let Some(answered) = compare_all(&trials, first) {
+        assert!(2 * answered > CASES * trials.len(), "only {answered} cases were answered");
+    }
+}
+
+#[test]
+fn awkward_programs_agree_with_python() {
+    let cases = || {
+        let long = vec![5, 2, 7, 2, 4, 1, 6];
+        let cases = [(0, 0, vec![], ""), (3, 2, long, "ab ac b"), (-4, 9, vec![1], "zz")];
+        cases.iter().chain(&cases).map(|(n, m, a, s)| Case(*n, *m, a.clone(), s)).collect()
+    };
+    let programs = include_str!("tricky.txt").split("\n\n");
+    let trials: Vec<_> =
+        programs.map(|text| (format!("LAYOUT = 'n m\\na[]\\ns:line'\n{text}"), cases())).collect();
+    assert!(compare_all(&trials, 0).is_none_or(|answered| answered == CASES * trials.len()));
 }

@@ -1,0 +1,195 @@
+//! `validate` and `check` obey the settings of format 2.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{Folder, pipe};
+
+fn example(name: &str) -> Folder {
+    let path = format!("{}/data/problems/{name}.py", env!("CARGO_MANIFEST_DIR"));
+    Folder::with(&[("p.py", &std::fs::read_to_string(path).unwrap())])
+}
+
+#[test]
+fn validate_applies_counts_totals_and_groups() {
+    let folder = example("climb");
+    let case = |n: usize| format!("{n}\n{}\n", vec!["7"; n].join(" "));
+    let too_much = format!("2\n{}{}", case(200_000), case(1));
+    for (flags, input, code, phrase) in [
+        ("", "0\n".to_owned(), 1, "the count is 0, but MIN_CASES is 1"),
+        ("--any-count", "0\n".to_owned(), 0, ""),
+        ("", format!("1\n{}", case(200_000)), 0, ""),
+        (
+            "",
+            too_much.clone(),
+            1,
+            "`n` adds up to 200001 over the cases, but MAX_TOTAL allows 200000",
+        ),
+        ("--any-count", too_much, 0, ""),
+        (
+            "--group small",
+            format!("2\n{}{}", case(100), case(101)),
+            1,
+            "4:1: this case is not in the group `small`",
+        ),
+        ("--group large --protocol kattis", format!("1\n{}", case(101)), 42, ""),
+        ("--group tiny", format!("1\n{}", case(1)), 2, "GROUPS has `small`, `large`"),
+    ] {
+        pipe(&mut folder.casemill(&format!("validate p.py {flags}")), input).fails(code, &[phrase]);
+    }
+    pipe(&mut folder.casemill("validate krug --group any"), "1\n5 1 2 3 4\n").success();
+}
+
+#[test]
+fn validate_names_the_item_that_breaks_a_condition() {
+    for (condition, expected) in [
+        (
+            "assert all(x > 0 for x in a)",
+            "3:5: `assert all(x > 0 for x in a)` (p.py:3) fails for a[2] = 0",
+        ),
+        ("assert all(a[i] != 4 for i in range(n))", "a[3] = 4"),
+        ("for x in a: assert x < n", "a[0] = 5"),
+        ("assert min(a) >= 1", "a[2] = 0"),
+        ("assert len(set(a)) == n", "a[0] = 5, a[1] = 5"),
+        ("assert a == sorted(a)", "a[1] = 5, a[2] = 0"),
+        ("assert sum(a) < 9", "sum(a) = 14"),
+    ] {
+        let source = format!("LAYOUT = 'n\\na[n]'\ndef limits(n, a):\n    {condition}\n");
+        let folder = Folder::with(&[("p.py", &source)]);
+        pipe(&mut folder.casemill("validate p.py"), "1\n4\n5 5 0 4\n").fails(1, &[expected]);
+    }
+}
+
+#[test]
+fn validate_runs_no_more_of_a_native_solve_than_its_opening() {
+    let source = "def solve(n):\n    assert n > 0\n    while n: pass\n    return n\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    pipe(&mut folder.casemill("validate p.py"), "1\n1\n").success();
+    pipe(&mut folder.casemill("validate p.py"), "1\n0\n").fails(1, &["`assert n > 0`"]);
+    pipe(&mut folder.casemill("solve p.py --max-steps 1e3"), "1\n1\n")
+        .fails(1, &["more than 1000 steps"]);
+}
+
+#[test]
+fn letter_case_and_tolerance_come_from_the_file_or_from_kattis() {
+    let folder = example("mirror");
+    folder.write("in", "2\naab\nab\n");
+    pipe(&mut folder.casemill("check p.py in -"), "Yes no").success();
+    pipe(&mut folder.casemill("check p.py in -"), "Yes yes")
+        .fails(1, &["case 2 (input line 3: `ab`)"]);
+
+    let folder = example("route");
+    folder.write("in", "1\n2\n0 0\n600 800\n");
+    folder.write("ans", "1000.0009\n");
+    for (arguments, output, code) in [
+        ("in -", "1e3", 0),
+        ("in -", "1000.0009", 0),
+        ("in -", "1000.002", 1),
+        ("in -", "nan", 1),
+        ("in - ans", "1000.0018", 0),
+        ("in - ans", "999.9995", 1),
+        ("--protocol kattis in ans .", "1000.001", 42),
+        ("--protocol kattis in ans . float_absolute_tolerance 2", "1002", 42),
+        ("--protocol kattis in ans . float_relative_tolerance 1e-4", "1002", 43),
+        ("--protocol kattis in ans . float_tolerance 0.01 space_change_sensitive", "1002\n", 42),
+        ("--protocol kattis in ans . float_tolerance", "1000", 2),
+    ] {
+        pipe(&mut folder.casemill(&format!("check p.py {arguments}")), output).fails(code, &[]);
+    }
+}
+
+#[test]
+fn a_files_own_check_decides_under_every_protocol() {
+    let folder = example("two_gifts");
+    folder.write("in", "2\n4 10\n3 4 6 7\n2 2\n1 1\n");
+    folder.write("ans", "2 3\n2 1\n");
+    for (output, is_right, phrase) in [
+        ("4 1 1 2", true, "2 cases"),
+        ("1 4\n1 1\n", false, "case 2 (input line 4: `2 2 1 1`): `assert first != second`"),
+        ("1 2\n1 2\n", false, "== budget"),
+        ("1 x\n", false, "found `x`, expected an integer"),
+        ("1 4\n1", false, "ends early"),
+        ("1 4\n1 2 3", false, "an extra `3`"),
+        ("1 99999999999999999999999\n1 2", false, "second = 99999999999999999999999"),
+    ] {
+        folder.write("out", output);
+        let code = i32::from(!is_right);
+        folder.run("check p.py in out").fails(code, &[phrase]);
+        folder.run("check p.py --protocol testlib in out ans").fails(code, &[phrase]);
+        pipe(&mut folder.casemill("check p.py --protocol kattis in ans ."), output)
+            .fails(42 + code, &[]);
+        let score = folder.run("check p.py --protocol cms in ans out").success();
+        assert_eq!(score, if is_right { "1.0\n" } else { "0.0\n" });
+    }
+    folder.write("ans", "1 2\n1 2\n");
+    folder.run("check p.py in out ans").fails(2, &["the judge's answer file ans"]);
+}
+
+#[test]
+fn what_check_returns_must_agree_after_the_prefix() {
+    let source = "PREFIX = 'Case {case}: '\nTOLERANCE = 0.1\n\
+                  def solve(n): return n, 0\n\
+                  def check(n, out): return out.float() + out.int(), 'ok'\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n5\n")]);
+    for (output, code, phrase) in [
+        ("Case 1: 2.1 3", 0, "ok"),
+        ("Case 1: 4 3", 1, "`check` gives 7.0, expected 5.0 at [0]"),
+        ("Case 2: 5 0", 1, "expected `1:`, received `2:`"),
+    ] {
+        pipe(&mut folder.casemill("check p.py in -"), output).fails(code, &[phrase]);
+    }
+}
+
+#[test]
+fn without_solve_the_answer_file_decides() {
+    let source = "LAYOUT = 'n\\na[n]'\ndef limits(n, a): pass\n";
+    let folder =
+        Folder::with(&[("p.py", source), ("in", "2\n1\n5\n2\n6 7\n"), ("ans", "5\n6 7\n")]);
+    pipe(&mut folder.casemill("check p.py in - ans"), "5 6\n7").success();
+    let shown = ["case 2 (input line 4: `2 6 7`)", "expected `6 7`, received `6 8`"];
+    pipe(&mut folder.casemill("check p.py in - ans"), "5\n6 8\n").fails(1, &shown);
+    pipe(&mut folder.casemill("check p.py in - ans"), "5 6 7 8").fails(1, &["an extra `8`"]);
+    pipe(&mut folder.casemill("check p.py in -"), "5").fails(2, &["no `solve`"]);
+    folder.run("solve p.py in").fails(2, &["no `solve`", "--reference"]);
+}
+
+#[test]
+fn long_and_unfinished_answers_are_compared_by_token() {
+    let source = "def solve(n):\n    print('x' * n, end=' ' if n % 2 else '')\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "3\n2\n999999\n4\n")]);
+    let long = "x".repeat(1_000_001);
+    pipe(&mut folder.casemill("check p.py in -"), format!("{long}\nxxxx")).success();
+    pipe(&mut folder.casemill("check p.py in -"), format!("{long}y xxxx")).fails(1, &["xxy`"]);
+    pipe(&mut folder.casemill("check p.py in -"), format!("{long} xxx")).fails(1, &["`xxx`"]);
+}
+
+#[test]
+fn a_name_of_the_wrong_shape_gets_a_warning_but_not_before_a_judge() {
+    let source = "TOLERANCE = 'high'\nLAYOUT = 's'\ndef solve(s: str): return s\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n5\n"), ("out", "5\n")]);
+    folder.run("solve p.py in").fails(0, &["`TOLERANCE` is not a setting", "write `s:str`"]);
+    assert_eq!(folder.run("check p.py --protocol testlib in out out").stderr, "ok 1 case\n");
+}
+
+#[test]
+fn stats_name_the_engine_and_what_kept_solve_out_of_lanes() {
+    let folder = Folder::with(&[("p.py", "def solve(n):\n    return n / 2\n"), ("in", "1\n5\n")]);
+    folder.run("solve p.py in --stats").fails(0, &["engine native, not lanes: ", "(p.py:2)"]);
+    folder.write(
+        "p.py",
+        "MAX_TOTAL = {'n': 9}\nTOLERANCE = 1e-6\ndef solve(n):\n    return n // 2\n",
+    );
+    folder.run("solve p.py in --stats").fails(0, &["engine lanes"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_ends_a_case_that_would_never_end() {
+    let folder = Folder::with(&[
+        ("p.py", "def solve(n):\n    while n: pass\n    return n\n"),
+        ("in", "1\n1\n"),
+    ]);
+    let mut child = common::start(&mut folder.casemill("solve p.py in --max-steps 1e19"));
+    drop(child.stdout.take());
+    common::ended(child).success();
+}
