@@ -27,9 +27,9 @@ fn casemill(arguments: &[&str], stdout: fn() -> Stdio) -> Vec<u8> {
     ran.stdout
 }
 
-/// Includes making the plans and checking the samples.
+/// Includes making the plans or the machine code, and checking the samples.
 fn compile(criterion: &mut Criterion) {
-    for name in Problem::BUILTINS {
+    for name in Problem::BUILTINS.iter().chain(&["climb", "diameter", "mirror", "two_gifts"]) {
         let source = source_of(name);
         criterion.bench_function(&format!("compile/{name}"), |bencher| {
             bencher.iter(|| Problem::from_source(name, &source).unwrap());

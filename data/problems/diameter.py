@@ -25,7 +25,9 @@ def solve(n, u, v):
     def farthest(start):
         queue = [(start, 0, 0)]
         for vertex, parent, distance in queue:
-            queue += [(other, vertex, distance + 1) for other in neighbours[vertex] if other != parent]
+            queue += [
+                (other, vertex, distance + 1) for other in neighbours[vertex] if other != parent
+            ]
         return queue[-1]
 
     end, _, _ = farthest(1)

@@ -5,7 +5,7 @@ from typing import Any
 
 def is_simple(n: Any, u: Any, v: Any, first: Any = 1) -> Any:
     edges = []
-    for a, b in zip(u, v):  # noqa: B905
+    for a, b in zip(u, v):
         if not first <= min(a, b) < max(a, b) < first + n:
             return False
         edges.append((min(a, b), max(a, b)))
@@ -27,7 +27,7 @@ def is_connected(n: Any, u: Any, v: Any, first: Any = 1) -> Any:
         return False
     # A root holds its tree's size, negated.
     leader, parts = [-1] * n, n
-    for a, b in zip(u, v):  # noqa: B905
+    for a, b in zip(u, v):
         if not (first <= a < first + n and first <= b < first + n):
             return False
         this, that = _root(leader, a - first), _root(leader, b - first)

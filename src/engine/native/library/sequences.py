@@ -170,7 +170,9 @@ class List(MutableSequence):
 
     def __add__(self: Any, other: Any) -> Any:
         if not rt.is_a(other, "list"):
-            rt.refuse("`+` cannot take list and {}\nput `list(...)` around it, or `append` it", other)
+            rt.refuse(
+                "`+` cannot take list and {}\nput `list(...)` around it, or `append` it", other
+            )
         return [*self, *other]
 
     def __mul__(self: Any, times: Any) -> Any:
