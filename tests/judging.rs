@@ -30,7 +30,7 @@ fn validate_applies_counts_totals_and_groups() {
             "--group small",
             format!("2\n{}{}", case(100), case(101)),
             1,
-            "4:1: this case is not in the group `small`",
+            "4:1: this case is not in the group `small`: `n <= 100` fails for n = 101",
         ),
         ("--group large --protocol kattis", format!("1\n{}", case(101)), 42, ""),
         ("--group tiny", format!("1\n{}", case(1)), 2, "GROUPS has `small`, `large`"),
@@ -57,6 +57,21 @@ fn validate_names_the_item_that_breaks_a_condition() {
         let source = format!("LAYOUT = 'n\\na[n]'\ndef limits(n, a):\n    {condition}\n");
         let folder = Folder::with(&[("p.py", &source)]);
         pipe(&mut folder.casemill("validate p.py"), "1\n4\n5 5 0 4\n").fails(1, &[expected]);
+    }
+}
+
+#[test]
+fn validate_names_the_edge_that_a_tree_cannot_have() {
+    let folder = example("diameter");
+    for (edges, expected) in [
+        (
+            "1 2\n2 3\n3 1\n",
+            "5:1: `assert is_tree(n, u, v)` (p.py:16) fails for u[2] = 3 and its other end 1, which close a cycle",
+        ),
+        ("1 2\n2 1\n3 4\n", "repeat an edge"),
+        ("1 2\n2 5\n3 4\n", "not both vertices"),
+    ] {
+        pipe(&mut folder.casemill("validate p.py"), format!("1\n4\n{edges}")).fails(1, &[expected]);
     }
 }
 

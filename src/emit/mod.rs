@@ -6,6 +6,8 @@
 mod cells;
 mod digits;
 mod phrases;
+#[cfg(feature = "native")]
+mod print;
 mod stitch;
 mod template;
 #[cfg(test)]

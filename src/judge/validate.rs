@@ -39,8 +39,12 @@ impl<'p> Validator<'p> {
         Some(Box::new(NativeConditions {
             executables: &natives.executables,
             in_lanes,
-            asserts: &natives.asserts,
-            group: self.group.map(|index| &natives.groups[index]),
+            asserts: natives
+                .asserts
+                .iter()
+                .copied()
+                .chain(self.group.map(|index| natives.groups[index].0))
+                .collect(),
             totals,
             sums: Default::default(),
         }))
@@ -61,7 +65,7 @@ impl<'p> Validator<'p> {
 /// testlib's callers pass an empty name for a test that is in no group.
 pub(super) fn find_group(file: &ProblemFile, name: &str) -> Result<Option<usize>> {
     let names: Vec<_> =
-        file.natives.iter().flat_map(|natives| &natives.groups).map(|(.., name)| &**name).collect();
+        file.natives.iter().flat_map(|natives| &natives.groups).map(|(_, name)| &**name).collect();
     match names.iter().position(|&known| known == name) {
         None if !names.is_empty() && !name.is_empty() => Err(Error::usage(format!(
             "there is no group `{name}`; GROUPS has `{}`",

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::ast::{Function, Module, Name, Parameter, ParameterKind, Statement};
+use super::ast::{Expression, Function, Module, Name, Parameter, ParameterKind, Statement};
 use super::{CompileError, CompileResult, Constant, Globals, Span, parse_expression};
 
 /// Each name with the shape that makes it a setting.
@@ -27,7 +27,7 @@ pub(crate) struct Tolerance {
 /// An expression of the fields that a setting holds as a string.
 pub(crate) struct CaseExpression {
     pub text: String,
-    /// It returns the expression. Its spans are within `text`.
+    /// It returns an amount, and asserts a condition. Its spans are within `text`.
     pub function: Function,
     /// The setting's.
     pub span: Span,
@@ -83,7 +83,8 @@ impl<'a> JudgingSettings<'a> {
         fields: &[&str],
         module: &Module,
     ) -> CompileResult<bool> {
-        let expression = |text: &str| case_expression(name, text, span, fields);
+        let expression =
+            |text: &str, statement| case_expression(name, text, span, fields, statement);
         match (name, value) {
             ("MIN_CASES", &Constant::Integer(least @ 0..)) => {
                 self.min_cases = least.try_into().unwrap_or(u64::MAX)
@@ -100,7 +101,10 @@ impl<'a> JudgingSettings<'a> {
                 });
                 let Some(totals) = totals.collect::<Option<Vec<_>>>() else { return Ok(false) };
                 for (text, most) in totals {
-                    self.totals.push((expression(text)?, most));
+                    self.totals.push((
+                        expression(text, |amount| Statement::Return(amount.span, Some(amount)))?,
+                        most,
+                    ));
                 }
             }
             ("GROUPS", Constant::Dict(entries)) => {
@@ -110,7 +114,10 @@ impl<'a> JudgingSettings<'a> {
                 });
                 let Some(groups) = groups.collect::<Option<Vec<_>>>() else { return Ok(false) };
                 for (group, text) in groups {
-                    self.groups.push((group.clone(), expression(text)?));
+                    self.groups.push((
+                        group.clone(),
+                        expression(text, |test| Statement::Assert { test, message: None })?,
+                    ));
                 }
             }
             ("check", Constant::Function(check)) if is_checker(check, fields.len(), module) => {
@@ -175,6 +182,7 @@ fn case_expression(
     text: &str,
     span: Span,
     fields: &[&str],
+    statement: fn(Expression) -> Statement,
 ) -> CompileResult<CaseExpression> {
     let value = parse_expression(text, 0..text.len()).map_err(|error| {
         CompileError::new(
@@ -189,7 +197,6 @@ fn case_expression(
         default: None,
     };
     let parameters = fields.iter().map(parameter).collect();
-    let function =
-        super::syntax::function_of(parameters, vec![Statement::Return(value.span, Some(value))]);
+    let function = super::syntax::function_of(parameters, vec![statement(value)]);
     Ok(CaseExpression { text: text.trim().into(), function, span })
 }

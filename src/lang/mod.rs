@@ -2,18 +2,22 @@
 
 mod constant;
 mod error;
+#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod judging;
 mod layout;
 pub(crate) mod limits;
 mod literal;
 mod quantity;
+#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod settings;
 mod source;
 mod syntax;
 
 pub(crate) use constant::{Constant, Globals};
 pub(crate) use error::{CompileError, CompileResult, Span};
-pub(crate) use judging::{CaseExpression, JudgingSettings, Tolerance};
+#[cfg(feature = "native")]
+pub(crate) use judging::CaseExpression;
+pub(crate) use judging::{JudgingSettings, Tolerance};
 pub(crate) use literal::Huge;
 pub(crate) use settings::{Sample, Settings};
 pub(crate) use source::Source;

@@ -78,7 +78,7 @@ impl<'p> Checker<'p> {
             let read = self.taken.ends.len();
             match read.checked_sub(1) {
                 Some(last) => format!(
-                    "{}, after {} ending in {}",
+                    "{} (after reading {}, the last {})",
                     rejection.message,
                     counted(read, "token"),
                     quote(self.taken.get(last))

@@ -5,6 +5,7 @@ mod checker;
 mod file;
 #[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
 mod natives;
+#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod rules;
 mod samples;
 

@@ -18,8 +18,8 @@ pub(crate) struct Natives {
     pub check: Option<EntryId>,
     /// Each with its text, and the most that it may add up to.
     pub totals: Vec<(EntryId, String, i128)>,
-    /// Each with its text and its name.
-    pub groups: Vec<(EntryId, String, String)>,
+    /// Each with its name.
+    pub groups: Vec<(EntryId, String)>,
 }
 
 impl Natives {
@@ -79,7 +79,7 @@ impl Natives {
         let groups = judging
             .groups
             .iter()
-            .map(|(name, test)| (add(Request::Condition(test)), test.text.clone(), name.clone()))
+            .map(|(name, test)| (add(Request::Group(name, test)), name.clone()))
             .collect();
         if requests.is_empty() && top_level_obstacle.is_none() {
             return Ok(None);

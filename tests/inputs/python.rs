@@ -11,8 +11,7 @@ pub fn run(driver: &str, script: &str) -> Option<String> {
         let is_required = std::env::var_os("CASEMILL_REQUIRE_PYTHON").is_some();
         assert!(!is_required, "python3 (3.10 or later) is required");
         // Unlike `eprintln!`, this is not captured.
-        writeln!(std::io::stderr(), "skipped a comparison with Python: there is no python3")
-            .unwrap();
+        _ = writeln!(std::io::stderr(), "skipped a comparison with Python: there is no python3");
         return None;
     }
     let mut file = tempfile::NamedTempFile::new().unwrap();

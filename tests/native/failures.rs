@@ -99,3 +99,24 @@ fn a_few_cases_get_every_thread_and_long_answers_keep_their_order() {
         assert!(output == expected.as_bytes());
     }
 }
+
+#[test]
+fn a_shared_cache_cannot_print() {
+    let top_level = "from functools import cache\n@cache\ndef f(k): print(k)";
+    let problem = load(top_level, "f(n)").unwrap();
+    let outcome = Solver::new(&problem).solve(Input::slice(b"1\n0\n"), io::sink());
+    assert!(outcome.unwrap_err().to_string().contains("cannot `print`"));
+}
+
+/// Stacks of some GiB then lie between the pieces of their code.
+#[test]
+fn many_recursive_functions_reach_each_other() {
+    let function = |k| format!("def f{k}(n): return f{k}(n - 1) + f{}(0) if n else {k}\n", k - 1);
+    let source = format!(
+        "def f0(n): return 0\n{}def solve(n): return f40(n)\n",
+        (1..=40).map(function).collect::<String>()
+    );
+    let (problem, mut output) = (Problem::from_source("p.py", &source).unwrap(), Vec::new());
+    Solver::new(&problem).threads(3).solve(Input::slice(b"2\n1\n2\n"), &mut output).unwrap();
+    assert_eq!(output, b"79\n118\n");
+}

@@ -13,9 +13,7 @@ pub(crate) struct NativeConditions<'a> {
     pub executables: &'a Executables,
     /// What lanes test. It comes first.
     pub in_lanes: Option<Box<dyn Program + 'a>>,
-    pub asserts: &'a [EntryId],
-    /// A condition with its text and its name.
-    pub group: Option<&'a (EntryId, String, String)>,
+    pub asserts: Vec<EntryId>,
     /// Amounts with their texts, and the most that each may add up to.
     pub totals: &'a [(EntryId, String, i128)],
     /// What they add up to so far.
@@ -34,26 +32,9 @@ impl NativeConditions<'_> {
         let good = |outcome: &Result<(), Rejection>| {
             0..outcome.as_ref().map_or_else(|bad| bad.row, |()| cases.rows())
         };
-        for &entry in self.asserts {
+        for &entry in &self.asserts {
             outcome =
                 machine.evaluate_each(entry, cases, good(&outcome), &mut (), drop).and(outcome);
-        }
-        if let Some((entry, text, name)) = self.group {
-            let (mut members, mut is_broken) = (0, false);
-            let count = |holds| {
-                is_broken |= matches!(holds, Constant::Bool(false));
-                members += usize::from(!is_broken);
-            };
-            outcome =
-                machine.evaluate_each(*entry, cases, good(&outcome), &mut (), count).and(outcome);
-            if is_broken {
-                let about = self.executables.describe_case(cases, members);
-                outcome = Err(Rejection::new(
-                    members,
-                    0,
-                    format!("this case is not in the group `{name}`: `{text}` fails{about}"),
-                ));
-            }
         }
         for (sum, &(entry, ..)) in sums.iter_mut().zip(self.totals) {
             let add = |amount| {

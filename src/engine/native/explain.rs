@@ -26,6 +26,8 @@ pub(super) struct Witnesses {
     pub shapes: Vec<u32>,
     pub probes: Vec<Probe>,
     pub message: Option<usize>,
+    /// What to call it, if it is no `assert` of the file.
+    pub citation: Option<String>,
 }
 
 /// Something to say about a variable.
@@ -52,6 +54,12 @@ pub(super) enum Query {
     Disorder,
     /// The first item that is not among those of another witness.
     Stranger(usize),
+    /// The first edge that a simple graph or a tree cannot have. The witnesses are the number of
+    /// vertices and the edges' other ends.
+    BadEdge {
+        witnesses: [usize; 2],
+        is_tree: bool,
+    },
 }
 
 /// One thing that was found, about the field or variable `name` and perhaps its `item`.
@@ -164,6 +172,17 @@ impl Query {
                     (format!("{}, {}", about(earlier), about(later)), later)
                 })
             }
+            Self::BadEdge { witnesses: [vertices, others], is_tree } => {
+                let (Object::Int(vertices), others) =
+                    (values[vertices].object(), members(values[others])?)
+                else {
+                    return whole();
+                };
+                let edge = bad_edge(vertices, &items, &others, is_tree);
+                edge.map(|(at, why)| {
+                    (format!("{} and its other end {}, {why}", about(at), others[at]), at)
+                })
+            }
             Self::Stranger(allowed) => {
                 let allowed: foldhash::HashSet<_> =
                     members(values[allowed])?.iter().map(|item| format!("{item:?}")).collect();
@@ -175,4 +194,36 @@ impl Query {
         };
         found.map(|(text, at)| (text, Some(at))).or_else(whole)
     }
+}
+
+fn bad_edge(
+    vertices: i128,
+    ends: &[Constant],
+    others: &[Constant],
+    is_tree: bool,
+) -> Option<(usize, &'static str)> {
+    let (mut seen, mut leaders) = (foldhash::HashSet::default(), foldhash::HashMap::default());
+    for (at, edge) in ends.iter().zip(others).enumerate() {
+        let (&Constant::Integer(a), &Constant::Integer(b)) = edge else { return None };
+        let [this, that] = [a, b].map(|mut vertex| {
+            while let Some(&parent) = leaders.get(&vertex) {
+                let grandparent = *leaders.get(&parent).unwrap_or(&parent);
+                leaders.insert(vertex, grandparent);
+                vertex = grandparent;
+            }
+            vertex
+        });
+        let why = match () {
+            () if a.min(b) < 1 || a.max(b) > vertices => "which are not both vertices",
+            () if a == b => "which make a loop",
+            () if !seen.insert((a.min(b), a.max(b))) => "which repeat an edge",
+            () if this == that && is_tree => "which close a cycle",
+            () => {
+                leaders.extend((this != that).then_some((this, that)));
+                continue;
+            }
+        };
+        return Some((at, why));
+    }
+    None
 }

@@ -61,8 +61,8 @@ pub(super) fn interruption<W: Word>(
             beyond(format!("{} MiB of memory", memory >> 20), "--max-memory")
         }
         (Stop::Depth, ..) => beyond(format!("{depth} nested calls"), "--max-depth"),
-        (_, Some(Exception::Raised(message)), _) => (message.into(), String::new()),
-        (_, None, Cause::Exception(message)) => (message.to_string(), String::new()),
+        (_, Some(Exception::Raised(message)), _) => split_off_remedy(&message),
+        (_, None, Cause::Exception(message)) => split_off_remedy(message),
         (_, None, Cause::Assert(_)) => Default::default(),
     };
     let (place, mut rejection) =
@@ -92,10 +92,17 @@ pub(super) fn interruption<W: Word>(
             }
             let message =
                 witnesses.message(&values).map_or(String::new(), |message| format!(": {message}"));
-            format!("`assert {place} fails{about}{message}")
+            let citation = witnesses.citation.clone().unwrap_or_else(|| format!("`assert {place}"));
+            format!("{citation} fails{about}{message}")
         }
         _ if site == 0 => format!("{complaint}{about}{remedy}"),
         _ => format!("{complaint} in `{place}{about}{remedy}"),
     };
     Interruption::Failed(Box::new(Failure { span, rejection }))
+}
+
+/// The place goes between the two.
+fn split_off_remedy(message: &str) -> (String, String) {
+    let (complaint, remedy) = message.split_at(message.find("; ").unwrap_or(message.len()));
+    (complaint.into(), remedy.into())
 }

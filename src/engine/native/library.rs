@@ -209,7 +209,6 @@ pub(super) fn undefined<'n>(
         }
         "isinstance" | "type" => "types are known beforehand; for `None`, write `is None`".into(),
         "iter" => format!("loop over it, or index it; {USE_A_REFERENCE}"),
-        "format" | "oct" => "use an f-string".into(),
         "frozenset" => "use `tuple(sorted(...))`".into(),
         "bytes" | "bytearray" => "use a list of integers".into(),
         "complex" | "eval" | "exec" | "getattr" | "hash" | "id" | "object" | "slice" => {

@@ -30,7 +30,13 @@ pub(crate) fn check<'a>(
     rules: Rules,
     warn: &mut dyn FnMut(String),
 ) -> Result<Verdict> {
-    let mut pass = if answer.is_some() { solver.reading_pass()? } else { solver.pass()? };
+    if answer.is_none() && solver.problem.solution.is_none() {
+        let name = solver.problem.name();
+        return Err(Error::usage(format!(
+            "{name} has no `solve`; give an ANSWER file, or a program with --reference"
+        )));
+    }
+    let mut pass = solver.reading_pass()?;
     pass.stages.answer_ends = true;
     let mut parties =
         [answer, output].map(|text| text.map(|text| Party { text, verdict: Verdict::default() }));

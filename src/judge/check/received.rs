@@ -160,7 +160,7 @@ impl<'a> Received<'a> {
                 false => self.len_of_match(piece)?,
             };
             let Some(len) = len else { break };
-            self.take_match(len, piece, spelling.as_deref_mut());
+            self.take_match(len, spelling.as_deref_mut());
             rest = &rest[piece.len()..];
         }
         for _ in rest.split_inclusive(|&byte| byte == b'\n') {
@@ -179,7 +179,7 @@ impl<'a> Received<'a> {
             self.skip_space()?;
             has_own_line &= index > 0 || self.at_line_start;
             if let Some(len) = self.len_of_match(token)? {
-                self.take_match(len, token, spelling.as_deref_mut());
+                self.take_match(len, spelling.as_deref_mut());
                 spelling.iter_mut().for_each(|spelling| spelling.push(b' '));
                 continue;
             }
@@ -221,14 +221,12 @@ impl<'a> Received<'a> {
         .then_some(len))
     }
 
-    /// A message shows `expected` in its place, so that the first difference is one that counts.
-    fn take_match(&mut self, len: usize, expected: &[u8], spelling: Option<&mut Vec<u8>>) {
+    fn take_match(&mut self, len: usize, spelling: Option<&mut Vec<u8>>) {
         spelling
             .into_iter()
             .for_each(|spelling| spelling.extend_from_slice(&self.buffer[self.start..][..len]));
-        self.start_piece(len);
-        self.taken.extend_from_slice(expected);
-        (self.start, self.at_line_start) = (self.start + len, false);
+        self.room += len;
+        self.take(len);
     }
 
     /// The length of the rest of this line, if it has at most `most` tokens and is not the last.
@@ -251,7 +249,7 @@ impl<'a> Received<'a> {
         Ok(())
     }
 
-    fn start_piece(&mut self, len: usize) {
+    fn take(&mut self, len: usize) {
         if !self.taken.is_empty()
             && len > 0
             && !self.rules.exact_spacing
@@ -259,10 +257,6 @@ impl<'a> Received<'a> {
         {
             self.taken.push(b' ');
         }
-    }
-
-    fn take(&mut self, len: usize) {
-        self.start_piece(len);
         let room = self.room.saturating_sub(self.taken.len());
         self.taken.extend_from_slice(&self.buffer[self.start..][..len.min(room)]);
         (self.start, self.at_line_start) = (self.start + len, false);
@@ -298,8 +292,24 @@ impl<'a> Received<'a> {
             false => self.rules.tokens(text).collect::<Vec<_>>().join(&b' '),
         };
         let texts = [expected, &self.taken].map(significant);
-        let [expected, received] = contrast([&texts[0], &texts[1]], self.rules.ignore_case);
+        let [expected, received] =
+            contrast(self.without_tolerated([&texts[0], &texts[1]]), self.rules.ignore_case);
         format!("expected {expected}, received {received}")
+    }
+
+    /// Both from the token after the last that differs within the tolerance and before any mistake.
+    fn without_tolerated<'t>(&self, texts: [&'t [u8]; 2]) -> [&'t [u8]; 2] {
+        let [expected, received] = texts.map(|text| text.split(|byte| self.rules.is_space(byte)));
+        let (mut ends, mut starts) = ([0; 2], [0; 2]);
+        for (expected, received) in
+            expected.zip(received).take_while(|(a, b)| self.rules.same_token(a, b))
+        {
+            ends = [ends[0] + expected.len() + 1, ends[1] + received.len() + 1];
+            if !self.rules.same_text(expected, received) {
+                starts = ends;
+            }
+        }
+        [0, 1].map(|side| texts[side].get(starts[side]..).unwrap_or_default())
     }
 
     /// Describes whatever follows the last answer.

@@ -41,6 +41,10 @@ impl SyntaxParser<'_> {
         if self.eat("}") {
             return Ok(Form::Dict(Vec::new()));
         }
+        if self.at("**") {
+            return Err(CompileError::new(self.span(), "`**` in a dict is not supported")
+                .hint("write `a | b`"));
+        }
         let first = self.item()?;
         if self.at("for") {
             return self.comprehension_until("}", "set", first);

@@ -1,5 +1,6 @@
 //! The subset of Python that problem files are written in.
 
+#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 pub(crate) mod ast;
 mod brackets;
 mod coding;

@@ -57,6 +57,13 @@ impl SyntaxParser<'_> {
         };
         let end = expression_end(text).filter(|_| text.starts_with('{')).ok_or_else(unmatched)?;
 
+        if text[..end].trim_end().ends_with('=') {
+            return Err(CompileError::new(
+                (start..start + end).into(),
+                "`=` in an f-string is not supported",
+            )
+            .hint("write the name out, as in `n={n}`"));
+        }
         let mut inner =
             SyntaxParser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
         inner.depth = self.depth;

@@ -398,6 +398,9 @@ impl Translator<'_> {
 
         let callee =
             self.module.declare_func_in_func(self.unit.functions[&index], self.builder.func);
+        // Another routine may be mapped further away than a relative call reaches.
+        self.builder.func.dfg.ext_funcs[callee].colocated =
+            std::ptr::eq(&self.unit.code.routines[index], self.routine);
         let [zero, one] = [0, 1].map(|value| self.builder.ins().iconst(I64, value));
         let leading = [
             self.context,

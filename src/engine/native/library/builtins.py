@@ -65,6 +65,10 @@ def float_(x: Any = 0.0) -> Any:
     return rt.parse_float(x) if rt.is_a(x, "str") else rt.as_float(x)
 
 
+def format_(value: Any, spec: Any = "") -> Any:
+    return f"{value:{spec}}"
+
+
 def hex_(number: Any) -> Any:
     return f"{number >> 0:#x}"
 
@@ -139,6 +143,10 @@ def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
         return item
     assert default is not rt.MISSING, "the generator has no item"
     return default
+
+
+def oct_(number: Any) -> Any:
+    return f"{number >> 0:#o}"
 
 
 def ord_(character: Any) -> Any:

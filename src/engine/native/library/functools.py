@@ -9,8 +9,9 @@ def reduce(function: Any, iterable: Any, initial: Any = rt.MISSING) -> Any:
     result = initial
     for item in iterable:
         result = item if result is rt.MISSING else function(result, item)
+    if result is not rt.MISSING:
+        return result
     assert result is not rt.MISSING, "an empty sequence cannot be reduced"
-    return result
 
 
 def cache(function: Any) -> Any:
@@ -34,7 +35,10 @@ def _call_cached(shared: Any, maxsize: Any, function: Any, arguments: Any, spell
     rt.refuse_key(key)
     position = rt.find(memo, key)
     if position < 0:
+        printed = rt.printed() if memo is not shared else 0
         result = function(*arguments)
+        is_quiet = memo is shared or rt.printed() == printed
+        assert is_quiet, "a cached function of the top level cannot `print`; define it in `solve`"
         if memo is not shared and not rt.is_a(result, "int", "bool", "float", "str"):
             rt.share(result)
     else:

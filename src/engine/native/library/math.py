@@ -106,8 +106,8 @@ def radians(x: Any) -> Any:
 
 
 def dist(p: Any, q: Any) -> Any:
-    (px, py), (qx, qy) = p, q
-    return hypot(rt.as_float(px) - qx, rt.as_float(py) - qy)
+    assert len(p) == len(q) == 2, "`dist` takes points of two coordinates; write the `sqrt` out"
+    return hypot(rt.as_float(p[0]) - q[0], rt.as_float(p[1]) - q[1])
 
 
 def log(x: Any, base: Any = rt.MISSING) -> Any:

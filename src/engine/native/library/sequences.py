@@ -198,10 +198,14 @@ class List(MutableSequence):
         if key is None:
             rt.sort(self, reverse, False)
             return
-        ranked = [(key(item), item) for item in self]
+        # As in CPython, `key` finds the list empty.
+        items = self.copy()
+        self.clear()
+        ranked = [(key(item), item) for item in items]
+        assert not self, "the list changed while it was being sorted"
         rt.sort(ranked, reverse, True)
-        for position, (_, item) in enumerate(ranked):
-            self[position] = item
+        for _, item in ranked:
+            self.append(item)
 
 
 class Range(Sequence):

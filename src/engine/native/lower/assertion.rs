@@ -104,12 +104,17 @@ impl<'a> Lowerer<'a> {
         let mut evidence = Evidence::default();
         self.gather(test, &mut evidence)?;
         self.at.frame = assertion.frame;
+        let citation = self.body.citation.clone().filter(|_| !self.frame().has_own_spans());
         let message = assertion.message.map(|message| self.expression(message)).transpose()?;
         let message = message.map(|message| evidence.add(message));
         let shapes = evidence.values.iter().map(|value| self.shape_index(&value.ty)).collect();
         self.point_to(assertion.span);
-        let site =
-            self.site_for(Cause::Assert(Witnesses { shapes, probes: evidence.probes, message }));
+        let site = self.site_for(Cause::Assert(Witnesses {
+            shapes,
+            probes: evidence.probes,
+            message,
+            citation,
+        }));
         self.builder().end(Terminator::Fail(
             site,
             evidence.values.into_iter().flat_map(|value| value.words).collect(),
@@ -151,6 +156,14 @@ impl<'a> Lowerer<'a> {
                 || allowed.as_name().is_some_and(|name| self.bound_type(name).is_some()))
         {
             return Ok((items, Query::Stranger(evidence.add(self.expression(allowed)?))));
+        }
+        if let Some((name @ ("is_tree" | "is_simple"), [vertices, ends, others])) = test.as_call()
+            && self.is_simple_index(vertices)
+            && others.as_name().is_some_and(|name| self.bound_type(name).is_some())
+        {
+            let witnesses =
+                [evidence.add(self.expression(vertices)?), evidence.add(self.expression(others)?)];
+            return Ok((ends, Query::BadEdge { witnesses, is_tree: name == "is_tree" }));
         }
         Ok(match test.as_call() {
             Some(("len", [items])) => argument_of("set", items)
@@ -221,7 +234,7 @@ impl<'a> Lowerer<'a> {
         iterable: &'a Expression,
         position: Register,
     ) {
-        if !self.frame().has_own_spans() {
+        if self.frame().is_library() {
             return;
         }
         let iterable = self
@@ -250,7 +263,7 @@ impl<'a> Lowerer<'a> {
                 item.positions.push(position);
                 self.body.loop_items.push(item);
             }
-            (Target::Name(name), Form::Index(..), _) => {
+            (Target::Name(name), Form::Index(..), _) if self.frame().has_own_spans() => {
                 self.body.loop_items.push(LoopItem {
                     variable: &name.text,
                     list: self.source.code(iterable.span),

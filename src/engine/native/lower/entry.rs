@@ -25,8 +25,8 @@ pub(crate) enum Request<'a> {
     Limits(&'a Function),
     Check(&'a Function),
     Generate(&'a Function),
-    /// A condition, as a `bool`.
-    Condition(&'a CaseExpression),
+    /// It asserts the condition of the group of that name.
+    Group(&'a str, &'a CaseExpression),
     /// An integer.
     Amount(&'a CaseExpression),
     /// The value of a name of the top level.
@@ -155,9 +155,10 @@ impl<'a> Lowerer<'a> {
                 )?;
                 self.call_library("answers", "plain_data", vec![result])
             }
-            Request::Condition(expression) => {
-                let value = self.evaluate_setting(expression)?;
-                self.truth(&value).map(|truth| Value::of(Type::Bool, truth))
+            Request::Group(name, condition) => {
+                self.body.citation =
+                    Some(format!("this case is not in the group `{name}`: `{}`", condition.text));
+                self.evaluate_setting(condition)
             }
             Request::Amount(expression) => {
                 let value = self.evaluate_setting(expression)?;

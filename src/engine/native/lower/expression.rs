@@ -4,7 +4,9 @@ use super::function::ClosureKind;
 use super::{Flow, Lowerer, Value};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Slot, Type};
-use crate::lang::ast::{Brackets, Comprehension, Connective, Expression, Form, Relation, Sign};
+use crate::lang::ast::{
+    Brackets, Comprehension, Connective, Expression, Form, Operator, Relation, Sign,
+};
 
 /// A longer tuple does not have its length in its type.
 pub(super) const MAX_FIXED_LEN: usize = 16;
@@ -63,6 +65,11 @@ impl<'a> Lowerer<'a> {
                 rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
                     let value = self.expression(right)?;
                     self.point_to(first.span.to(right.span));
+                    // Any other power of integers is taken to be one, which keeps types simple.
+                    let is_negated = matches!(right.form, Form::Unary(Sign::Minus, _));
+                    if *operator == Operator::Power && is_negated && value.ty.is_integer() {
+                        return self.call_library("numbers", "signed_power", vec![left, value]);
+                    }
                     self.operate(*operator, &left, &value, false)
                 })
             }

@@ -149,12 +149,22 @@ struct Body<'a> {
     loop_items: Vec<assertion::LoopItem<'a>>,
     /// Of an entry point: the fields that it takes.
     fields: Vec<Value>,
+    /// Of the entry point of a group: what a failure calls its condition.
+    citation: Option<String>,
 }
 
 impl Default for Body<'_> {
     fn default() -> Self {
         let (environment, banks, inlined, loop_items, fields) = Default::default();
-        Self { builder: Builder::new(), environment, banks, inlined, loop_items, fields }
+        Self {
+            builder: Builder::new(),
+            environment,
+            banks,
+            inlined,
+            loop_items,
+            fields,
+            citation: None,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Exception, Outcome, Runtime, raise};
 use crate::engine::native::raw::{Array, Object, Str, View, Word};
 use crate::engine::native::shape::ShapeKind;
 use crate::parse::decimal_number;
-use crate::wording::{excerpt, quote};
+use crate::wording::quote;
 
 impl Runtime<'_> {
     /// The output counts as memory.
@@ -96,6 +96,10 @@ pub(super) fn end_print(runtime: &mut Runtime, end: Str) -> Outcome<()> {
     runtime.end_print(&end)
 }
 
+pub(super) fn printed(runtime: &mut Runtime) -> Outcome<usize> {
+    Ok(runtime.output.len())
+}
+
 pub(super) fn next_token<'a>(runtime: &mut Runtime<'a>, is_taken: i128) -> Outcome<Str<'a>> {
     let token = runtime.host.token(is_taken != 0);
     match str::from_utf8(token) {
@@ -133,8 +137,4 @@ pub(super) fn random_below(runtime: &mut Runtime, count: i128) -> Outcome<i128> 
 pub(super) fn keep_global<W: Word>(runtime: &mut Runtime, value: View<W>) -> Outcome<()> {
     runtime.scratch.globals.extend(value.words().iter().map(|word| word.get().wide()));
     Ok(())
-}
-
-pub(super) fn fail(_: &mut Runtime, message: Str) -> Outcome<()> {
-    raise(excerpt(&message, 200))
 }

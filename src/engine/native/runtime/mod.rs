@@ -48,7 +48,8 @@ impl Exception {
     pub const NOT_ASCII: Self = Self::Raised(Cow::Borrowed(NOT_ASCII));
 }
 
-pub(super) const FROZEN: &str = "cases run in parallel, so they must copy what the top level or a cache has made, and may not change it";
+pub(super) const FROZEN: &str = "a case may not change what the top level or a cache has made; \
+    cases run in parallel, so copy it, make it in `solve`, or use `functools.cache` for a memo";
 pub(super) const NOT_ASCII: &str = "this operation is supported only for ASCII text";
 pub(super) const NAN: &str =
     "a `nan` is not supported in a collection that is compared, sorted or hashed";

@@ -93,11 +93,11 @@ static NATIVES: &[Native] = natives! {
     io::print_text_line(Str) -> None;
     io::print_value(View, Str) -> None;
     io::print_items(Array, Str) -> None;
+    io::printed() -> Size;
     io::end_print(Str) -> None;
     io::next_token(Int) -> Str;
     io::token_to_int(Str) -> Int;
     io::token_to_float(Str) -> Float;
     io::random_below(Int) -> Int;
     io::keep_global(View) -> None;
-    io::fail(Str) -> None;
 };

@@ -99,6 +99,10 @@ pub(super) fn slice_text<'a>(
     if step == 1 || count <= 1 {
         return Ok(text.part(start..start + count));
     }
+    if step == -1 {
+        runtime.scratch.text.extend(bytes[start + 1 - count..=start].iter().rev());
+        return finish_text(runtime);
+    }
     let picked =
         (0..count as isize).map(|index| bytes[start.wrapping_add_signed(index * step as isize)]);
     runtime.scratch.text.extend(picked);
@@ -106,7 +110,10 @@ pub(super) fn slice_text<'a>(
 }
 
 pub(super) fn count_characters(runtime: &mut Runtime, text: Str) -> Outcome<usize> {
-    runtime.spend(text.len()).map(|()| text.as_str().chars().count())
+    // Sums of bytes become vector instructions.
+    let starts =
+        |run: &[u8]| run.iter().fold(0u8, |sum, &byte| sum + u8::from(byte & 0xc0 != 0x80));
+    runtime.spend(text.len()).map(|()| text.chunks(192).map(|run| usize::from(starts(run))).sum())
 }
 
 fn first_match(text: &[u8], part: &[u8]) -> Option<usize> {
