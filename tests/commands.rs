@@ -44,8 +44,9 @@ fn bench_reports_each_stage_of_any_problem() {
     let folder = tempfile::tempdir().unwrap();
     let unbounded = folder.path().join("sum.py");
     std::fs::write(&unbounded, "FRAMING = 'single'\ndef solve(a):\n    return a, -a\n").unwrap();
-    let examples = std::fs::read_dir("data/problems").unwrap().map(|entry| entry.unwrap().path());
-    for problem in examples.filter(|path| path.is_file()).chain([unbounded]) {
+    let examples = ["krug", "knight", "bishop", "big_mod", "queen", "spread", "wide_sum"];
+    let examples = examples.map(|name| format!("data/problems/{name}.py").into());
+    for problem in examples.into_iter().chain([unbounded]) {
         let arguments = [
             "bench",
             problem.to_str().unwrap(),
