@@ -48,6 +48,20 @@ impl Rng {
         low.wrapping_add_unsigned(offset)
     }
 
+    /// One of `0..count`, or 0 if there is none.
+    #[inline(always)]
+    pub fn index(&mut self, count: usize) -> usize {
+        self.below(count.max(1) as u64) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.index(options.len())]
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).rev().for_each(|last| items.swap(last, self.index(last + 1)));
+    }
+
     /// Lemire's method, which seldom needs to divide.
     #[inline(always)]
     fn below(&mut self, count: u64) -> u64 {

@@ -19,6 +19,7 @@ pub struct Solver<'p> {
     framing: Option<Framing>,
     style: Style,
     limits: Option<&'p dyn Program>,
+    uses_solution: bool,
 }
 
 impl<'p> Solver<'p> {
@@ -30,6 +31,7 @@ impl<'p> Solver<'p> {
             framing: None,
             style: Style::Lenient,
             limits: None,
+            uses_solution: true,
         }
     }
 
@@ -67,6 +69,12 @@ impl<'p> Solver<'p> {
         Self { style: Style::Strict, limits, ..self }
     }
 
+    /// For when the answers come from elsewhere.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_solution(self) -> Self {
+        Self { uses_solution: false, ..self }
+    }
+
     /// Writes the answer to every case of `input`, in blocks that need no further buffering.
     ///
     /// # Errors
@@ -88,6 +96,7 @@ impl<'p> Solver<'p> {
     pub(crate) fn reading_pass(&self) -> Result<Pass<'p>> {
         let mut pass = self.problem.pass(self.style, self.framing, self.tuning)?;
         pass.stages.limits = self.limits;
+        pass.stages.solution.take_if(|_| !self.uses_solution);
         Ok(pass)
     }
 }

@@ -13,8 +13,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::generate::{Generator, Order};
-use crate::judge::runner::{Ending, Runner, local_program_hint, scratch_file};
+use crate::judge::runner::{Ending, RunLimits, Runner, local_program_hint, scratch_file};
 use crate::problem::Rules;
+use crate::problem::draw::Selection;
 use crate::solver::Solver;
 
 pub(crate) const RUNS: usize = 5;
@@ -121,15 +122,16 @@ impl<'a> Benchmark<'a> {
         open: &'a dyn Fn(File) -> io::Result<Input<'static>>,
     ) -> Result<Self> {
         let (problem, tuning) = (solver.problem, solver.tuning);
-        let generator = Generator::new(problem, None, tuning)
-            .or_else(|_| Generator::new(problem, Some(FALLBACK_MAX), tuning))?;
-        let order = Order { profile: Profile::Uniform, seed: 1, cases };
+        let generator = Generator::new(problem, Selection::default(), tuning).or_else(|_| {
+            Generator::new(problem, Selection { group: None, max: Some(FALLBACK_MAX) }, tuning)
+        })?;
+        let order = Order::new(Profile::Uniform, 1, Some(cases));
         let mut file = scratch_file()?;
-        generator.write_input(order, &mut file)?;
+        generator.write_input(order, &mut file, &0.into())?;
         let bytes = file.stream_position().map_err(unread)?;
 
         let staged_cases = cases.min(MAX_STAGED_VALUES / problem.fields().len() as u64);
-        let staged = generator.lines(Order { cases: staged_cases, ..order })?;
+        let staged = generator.lines(Order { cases: Some(staged_cases), ..order })?;
         let mut staged_answers = Vec::new();
         stages::time(Stage::PlainParse, problem, Backend::Portable, &staged, &mut staged_answers)?;
         let solver = solver.clone().framing(problem.schema.envelope.framing_for(cases));
@@ -246,11 +248,12 @@ impl<'a> Benchmark<'a> {
         let command = SHELL.iter().map(Into::into).chain([line.into()]).collect();
         let longest_answer = self.solver.problem.solution()?.longest_answer().unwrap_or(0) as u64;
         let max_output = self.cases.saturating_mul(2 * longest_answer).saturating_add(RIVAL_SLACK);
-        let run = Runner { command, timeout: RIVAL_TIMEOUT }.run(&self.file, max_output)?;
+        let run = Runner::new(command)?
+            .run(&self.file, RunLimits { timeout: RIVAL_TIMEOUT, max_output, cancelled: None })?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);
         let (kind, complaint) = match run.ending {
             Ending::Exited(status) if status.success() => {
-                match check_command(&self.solver, self.input()?, &run.stdout, rules)? {
+                match check_command(&self.solver, self.input()?, None, &run.stdout, rules)? {
                     verdict if verdict.is_right() => return Ok(run.time),
                     verdict => (ErrorKind::Data, format!("gives a wrong answer: {verdict}")),
                 }

@@ -7,12 +7,13 @@ use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::files::InputPath;
-use super::options::{ProblemArgument, Speed};
+use super::options::{ProblemArgument, ReferenceOption, Speed};
 use super::progress::{Extent, Progress};
 use super::protocol::{Protocol, TestlibOptions, testlib_fail};
 use super::report::{Exit, failure, print, say};
 use crate::error::{Error, ErrorKind, Result};
-use crate::judge::check::{Received, Verdict, check};
+use crate::judge::check::{Received, Verdict};
+use crate::judge::oracle::Oracle;
 use crate::lang::Tolerance;
 use crate::os::Blocking;
 use crate::output::{Destination, Protected};
@@ -44,6 +45,8 @@ pub(super) struct CheckCommand {
     /// How INPUT says where its cases end [default: the problem's]
     #[arg(long, value_enum, value_name = "F")]
     framing: Option<Framing>,
+    #[command(flatten)]
+    reference: ReferenceOption,
     /// Use that judge's arguments, files, messages and exit codes
     #[arg(long, value_enum)]
     protocol: Option<Protocol>,
@@ -159,6 +162,8 @@ impl CheckCommand {
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
         }
+        let reference = self.reference.prepare()?;
+        let oracle = Oracle::new(solver, reference.as_ref());
         let answer =
             call.answer.as_ref().map(|answer| self.open(answer, rules, true)).transpose()?;
         let (output, unopened) = match self.open(&call.output, rules, false) {
@@ -173,7 +178,7 @@ impl CheckCommand {
                         progress.say(warning)
                     }
                 };
-                check(&solver, input.metered(&progress.meter), [answer, output], rules, warn)
+                oracle.check(input.metered(&progress.meter), [answer, output], rules, warn)
             })?;
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),

@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::options::{ProblemArgument, Speed, whole_number};
+use super::options::{ProblemArgument, ReferenceOption, SelectionOptions, Speed, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::judge::generate::{Generator, Order};
-use crate::judge::suite::Suite;
-use crate::output::Destination;
+use crate::judge::oracle::Oracle;
+use crate::judge::suite::{Report, Suite};
+use crate::output::{Destination, Staging};
 use crate::solver::Solver;
 use crate::wording::counted;
 
 /// Write cases that satisfy every `assert`
 #[derive(Args)]
+#[command(mut_arg("reference", |reference| reference.requires("suite")))]
 #[command(after_help = "\
 Examples:
   casemill gen krug -n 1000000 --seed 7 -o big.in
@@ -26,7 +28,7 @@ Examples:
 pub(super) struct GenerateCommand {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// How many cases [default: MAX_CASES; 1 for a `single` problem; else 1000]
+    /// How many cases [default: as many as a test holds, or else 1000]
     #[arg(short = 'n', long, value_name = "CASES", value_parser = whole_number::<u64>)]
     cases: Option<u64>,
     /// The same seed gives the same bytes
@@ -35,15 +37,19 @@ pub(super) struct GenerateCommand {
     /// Which values to favour [default: mixed]
     #[arg(long, value_enum, value_name = "P")]
     profile: Option<Profile>,
-    /// Keep every absolute value at or below V
-    #[arg(long, value_name = "V", value_parser = whole_number::<i128>)]
-    max: Option<i128>,
+    #[command(flatten)]
+    selection: SelectionOptions,
     /// Replace FILE with the cases, once all of them are there
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Write a contest's tests and answers into DIR/sample and DIR/secret
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     suite: Option<PathBuf>,
+    /// Renew the tests that casemill wrote in DIR, and keep all others
+    #[arg(long, requires = "suite")]
+    replace: bool,
+    #[command(flatten)]
+    reference: ReferenceOption,
     #[command(flatten)]
     speed: Speed,
 }
@@ -59,8 +65,9 @@ impl ValueEnum for Profile {
             Self::Uniform => "Each value evenly within its bounds; a seed's bytes never change",
             Self::Small => "The values nearest to zero",
             Self::Edges => {
-                "Bounds, powers of two and ten, equal and neighbouring fields, equal differences"
+                "Bounds, borders, powers of two and ten; sorted, equal and periodic lists; paths and stars"
             }
+            Self::Max => "Everything as large as allowed",
             Self::Exhaustive => "Every valid case up to --max, in order; its bytes never change",
         }))
     }
@@ -70,14 +77,14 @@ impl GenerateCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         let solver = self.speed.solver(&problem)?;
-        let generator = Generator::new(&problem, self.max, solver.tuning)?;
         warn_of_unstated_framing(&problem);
-        if let Some(example) = generator.unanswerable_case() {
-            say(format_args!("warning: cases without an answer are left out: {example}"));
-        }
         match &self.suite {
-            Some(folder) => self.write_suite(folder, &solver, &generator)?,
-            None => self.write_input(generator)?,
+            Some(folder) => self.write_suite(folder, solver)?,
+            None => self.write_input(Generator::new(
+                &problem,
+                self.selection.of(&problem)?,
+                solver.tuning,
+            )?)?,
         }
         Ok(Exit::DONE)
     }
@@ -91,46 +98,70 @@ impl GenerateCommand {
                         "too many cases for -n: there are {all}; lower --max or leave -n out"
                     )));
                 }
-                all => all,
+                all => Some(all),
             },
-            (_, cases) => cases.unwrap_or(generator.schema.envelope.cases_per_test()),
+            (_, cases) => cases,
         };
+        let envelope = &generator.schema.envelope;
+        let capacity =
+            generator.capacity().filter(|&most| Some(most) != envelope.max_cases_per_test());
+        if let Some(most) = capacity.filter(|&most| self.cases > Some(most)) {
+            say(format_args!(
+                "warning: MAX_TOTAL has room for only {}, so this is no valid test",
+                counted(most, "case")
+            ));
+        }
         let mut output = Destination::open(self.output.as_deref(), &self.problem.protected())?;
-        Progress::during(
-            Extent::steps(cases).unless_results_on_screen(self.output.is_none()),
-            |progress| {
-                let mut generator: Generator = generator;
-                generator.meter = Some(&progress.meter);
-                generator.write_input(Order { profile, seed: self.seed, cases }, &mut output)
-            },
-        )?;
+        let extent = cases.map_or(Extent::unmeasured(), Extent::steps);
+        Progress::during(extent.unless_results_on_screen(self.output.is_none()), |progress| {
+            generator.write_input(
+                Order::new(profile, self.seed, cases),
+                &mut output,
+                &progress.meter,
+            )
+        })?;
+        generator.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
         output.finish()
     }
 
-    fn write_suite(&self, folder: &Path, solver: &Solver, generator: &Generator) -> Result<()> {
-        let envelope = &generator.schema.envelope;
-        let cases_per_test = self.cases.unwrap_or(envelope.cases_per_test());
-        let most = envelope.max_cases_per_test().unwrap_or(u64::MAX);
-        if !(1..=most).contains(&cases_per_test) {
-            return Err(Error::usage(format!(
-                "a test of this problem cannot hold {}",
-                counted(cases_per_test, "case")
-            )));
+    fn write_suite(&self, folder: &Path, solver: Solver) -> Result<()> {
+        match std::fs::read_dir(folder).map(|mut entries| entries.next()) {
+            Ok(Some(_)) if !self.replace => {
+                let folder = folder.display();
+                return Err(Error::usage(format!(
+                    "{folder} is not empty; name a new folder, or add --replace"
+                )));
+            }
+            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+                return Err(Error::unopened(folder.display(), cause));
+            }
+            _ => {}
         }
-        let suite =
-            Suite { solver, generator, profile: self.profile, seed: self.seed, cases_per_test };
-        let report = Progress::during(Extent::unmeasured(), |_| suite.write(folder))?;
-        report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
-        say(format_args!(
-            "wrote {} with {} to {}",
-            counted(report.tests, "test"),
-            counted(report.cases, "case"),
-            folder.display()
-        ));
-        report.missed.iter().for_each(|goal| say(format_args!("warning: no test reached {goal}")));
-        if report.missed.is_empty() {
-            say("the tests reach every bound and branch");
-        }
+        let (selection, reference) =
+            (self.selection.of(solver.problem)?, self.reference.prepare()?);
+        let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
+        let suite = Suite {
+            oracle,
+            selection,
+            profile: self.profile,
+            seed: self.seed,
+            cases_per_test: self.cases,
+        };
+        let mut staging = Staging::begin(folder)?;
+        let report =
+            Progress::during(Extent::unmeasured(), |_| suite.stage(&mut staging, "".as_ref()))?;
+        staging.commit()?;
+        report_suite(&report, folder);
         Ok(())
+    }
+}
+
+pub(super) fn report_suite(report: &Report, place: &Path) {
+    report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    let (tests, cases) = (counted(report.tests, "test"), counted(report.cases, "case"));
+    say(format_args!("wrote {tests} with {cases} to {}", place.display()));
+    report.missed.iter().for_each(|goal| say(format_args!("warning: no test reached {goal}")));
+    if let Some(goals) = report.goals.filter(|_| report.missed.is_empty()) {
+        say(format_args!("the tests reach every {goals}"));
     }
 }

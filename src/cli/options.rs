@@ -2,17 +2,21 @@
 
 use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
+use std::time::Duration;
 
 use clap::Args;
 
 use super::report::warn_of_file;
 use crate::arch::{Backend, Cpu};
 use crate::engine::Budget;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::judge::reference::Reference;
+use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
 use crate::pipeline::Tuning;
 use crate::problem::Problem;
+use crate::problem::draw::Selection;
 use crate::solver::Solver;
 
 #[derive(Args)]
@@ -33,9 +37,63 @@ impl ProblemArgument {
         self.budget.load(&self.problem)
     }
 
+    /// Unless the user says otherwise, a case may take so many `steps`.
+    pub fn load_hasty(&self, steps: u64) -> Result<Problem> {
+        let budget =
+            BudgetOptions { max_steps: self.budget.max_steps.or(Some(steps)), ..self.budget };
+        budget.load(&self.problem).inspect(warn_of_file)
+    }
+
     pub fn protected(&self) -> Protected {
         protected_problem(&self.problem)
     }
+}
+
+#[derive(Args)]
+pub(super) struct ReferenceOption {
+    /// Take the answers from this command, or from one .cpp, .c, .rs or .py file
+    #[arg(long, value_name = "COMMAND")]
+    reference: Option<OsString>,
+}
+
+impl ReferenceOption {
+    /// Builds it, if it is a source file.
+    pub fn prepare(&self) -> Result<Option<Reference>> {
+        self.reference.as_deref().map(Reference::new).transpose()
+    }
+}
+
+/// The files that `reference` names, which no output may replace either.
+pub(super) fn with_reference(protected: Protected, reference: Option<&Reference>) -> Protected {
+    protected
+        .and(reference.iter().flat_map(|reference| &reference.words).filter(|word| *word != "-"))
+}
+
+#[derive(Args)]
+pub(super) struct SelectionOptions {
+    /// Keep every absolute value and every length at or below V
+    #[arg(long, value_name = "V", value_parser = whole_number::<i128>)]
+    max: Option<i128>,
+    /// Keep every case in this group of GROUPS
+    #[arg(long, value_name = "G")]
+    pub group: Option<String>,
+}
+
+impl SelectionOptions {
+    pub fn of(&self, problem: &Problem) -> Result<Selection> {
+        let (file, mut group) = (problem.file()?, None);
+        if let Some(name) = &self.group {
+            let no_groups =
+                || Error::usage(format!("there is no group `{name}`; the problem has no GROUPS"));
+            group = Some(find_group(file, name)?.ok_or_else(no_groups)?);
+        }
+        Ok(Selection { group, max: self.max })
+    }
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
 /// The problem's file, which no output may replace.
@@ -48,7 +106,7 @@ fn is_path(problem: &OsStr) -> bool {
     name.ends_with(".py") || name.contains(std::path::is_separator)
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub(super) struct BudgetOptions {
     /// Stop a case after so many turns of loops [default: 1e10]
     #[arg(long, value_name = "N", value_parser = whole_number::<u64>, help_heading = BUDGET)]

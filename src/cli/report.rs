@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::{Destination, Protected, write_block};
-use crate::problem::{Problem, ProblemFile};
+use crate::problem::Problem;
 
 /// The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,7 @@ pub(super) fn failure(error: &Error) -> Exit {
 
 /// Warns of a problem whose samples look unlike the inputs that are about to be generated.
 pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
-    let suggested = problem.file().ok().and_then(ProblemFile::framing_of_samples);
+    let suggested = problem.file().ok().and_then(|file| file.framing_of_samples());
     suggested
         .inspect(|framing| {
             say(format_args!(
@@ -70,4 +70,12 @@ pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
 
 pub(super) fn warn_of_file(problem: &Problem) {
     problem.file().iter().flat_map(|file| &file.warnings).for_each(say);
+}
+
+/// Shows the end of what a command wrote to stderr.
+pub(super) fn say_stderr_tail(lines: &[String]) {
+    const SHOWN: usize = 5;
+    for line in &lines[lines.len().saturating_sub(SHOWN)..] {
+        say(format_args!("  stderr: {line}"));
+    }
 }

@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::files::InputPath;
-use super::options::{ProblemArgument, Speed};
+use super::options::{ProblemArgument, ReferenceOption, Speed, with_reference};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
 use crate::error::{Error, Result};
+use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
-use crate::output::{Destination, Gathered};
+use crate::output::{Destination, Gathered, Protected};
 use crate::pipeline::Totals;
 use crate::schema::Framing;
-use crate::solver::Solver;
 use crate::wording::{counted, significant};
 
 /// Answer every case of each input
@@ -46,6 +46,8 @@ pub(super) struct SolveCommand {
     /// Also make the checks of `validate --any-count`
     #[arg(long, conflicts_with = "free_form")]
     strict: bool,
+    #[command(flatten)]
+    reference: ReferenceOption,
     /// Print cases, bytes, time, throughput, backend, threads and engine to stderr
     #[arg(long)]
     stats: bool,
@@ -66,31 +68,32 @@ impl SolveCommand {
         if let Some(conditions) = &conditions {
             solver = solver.strict(conditions.as_deref());
         }
-        solver.pass()?;
+        let reference = self.reference.prepare()?;
+        let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
+        let protected = with_reference(self.problem.protected(), reference.as_ref());
 
         let (started, mut total) = (Instant::now(), Totals::default());
         let exit = if self.write_ans {
-            write_answer_files(
-                &solver,
-                &self.inputs,
-                self.problem.protected(),
-                self.speed,
-                &mut total,
-            )?
+            write_answer_files(&oracle, &self.inputs, protected, self.speed, &mut total)?
         } else {
-            self.answer_in_order(&solver, &mut total).map(|()| Exit::DONE)?
+            self.answer_in_order(&oracle, protected, &mut total).map(|()| Exit::DONE)?
         };
         if self.stats {
             say(format_args!(
                 "{}\nengine {}",
                 statistics(total, started.elapsed()),
-                problem.engine()
+                if reference.is_some() { "the reference".into() } else { problem.engine() }
             ));
         }
         Ok(exit)
     }
 
-    fn answer_in_order(&self, solver: &Solver, total: &mut Totals) -> Result<()> {
+    fn answer_in_order(
+        &self,
+        oracle: &Oracle,
+        protected: Protected,
+        total: &mut Totals,
+    ) -> Result<()> {
         let inputs = InputPath::all(&self.inputs);
         if let Some(folder) = self.inputs.iter().find(|path| path.is_dir()) {
             let folder = folder.display();
@@ -98,9 +101,9 @@ impl SolveCommand {
                 "{folder} is a folder; --write-ans answers the .in files in it"
             )));
         }
-        let mut output =
-            Destination::open(self.output.as_deref(), &self.problem.protected().and(&inputs))?;
-        if self.output.is_none() && solver.problem.solution()?.longest_answer().is_none() {
+        let mut output = Destination::open(self.output.as_deref(), &protected.and(&inputs))?;
+        let solution = oracle.solver.reading_pass()?.stages.solution;
+        if self.output.is_none() && solution.and_then(|it| it.longest_answer()).is_none() {
             crate::os::end_when_stdout_is_closed();
         }
         let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
@@ -109,7 +112,7 @@ impl SolveCommand {
                 for path in &inputs {
                     let input = path.open(self.speed)?.metered(&progress.meter);
                     let warn = &mut |warning| progress.say(warning);
-                    *total += solver.pass()?.write(input, &mut *output, warn)?;
+                    *total += oracle.write_answers(input, &mut *output, warn)?;
                 }
                 Ok(())
             })

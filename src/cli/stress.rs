@@ -7,21 +7,30 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::options::{ProblemArgument, Speed};
+use super::options::{
+    ProblemArgument, ReferenceOption, SelectionOptions, Speed, seconds, with_reference,
+};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
+use super::report::{Exit, is_closed_pipe, say, say_stderr_tail, warn_of_unstated_framing};
+use crate::emit::Text;
 use crate::error::Result;
 use crate::judge::generate::Generator;
+use crate::judge::oracle::Oracle;
 use crate::judge::runner::Runner;
-use crate::judge::stress::Stress;
+use crate::judge::stress::{Findings, Shrunk, Stress, Trials};
+use crate::judge::validate::Validator;
 use crate::output::{Destination, write_block};
 use crate::wording::counted;
 
-const SHOWN_STDERR_LINES: usize = 5;
+/// A `solve` that takes more for one case is a brute force at the end of its strength.
+const MAX_STEPS: u64 = 500_000_000;
 
 /// Run a command on generated inputs until it fails, and print the least input that it fails on
 #[derive(Args)]
-#[command(after_help = "Example:\n  casemill stress krug --save failing.in -- python3 solution.py")]
+#[command(after_help = "\
+Examples:
+  casemill stress krug --save failing.in -- python3 solution.py
+  casemill stress limits.py --reference brute.py -- solution.cpp")]
 pub(super) struct StressCommand {
     #[command(flatten)]
     problem: ProblemArgument,
@@ -37,69 +46,79 @@ pub(super) struct StressCommand {
     /// Write the failing input to FILE too
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    reference: ReferenceOption,
+    #[command(flatten)]
+    selection: SelectionOptions,
     /// Take `yes` for `YES`
     #[arg(long)]
     ignore_case: bool,
-    /// The solution, which reads stdin and writes stdout
+    /// The solution, which reads stdin and writes stdout: a command, or one source file
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
     #[command(flatten)]
     speed: Speed,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
-}
-
 impl StressCommand {
     pub fn run(self) -> Result<Exit> {
-        let problem = self.problem.load()?;
-        let solver = self.speed.solver(&problem)?;
-        let generator = Generator::new(&problem, None, solver.tuning)?;
+        let (problem, reference) = (self.problem.load_hasty(MAX_STEPS)?, self.reference.prepare()?);
+        let oracle =
+            Oracle::new(self.speed.solver(&problem)?, reference.as_ref()).require_answers()?;
+        let (threads, oracle) = (oracle.solver.tuning.threads(), oracle.on_one_thread());
+        let generator =
+            Generator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
-        let protected =
-            self.problem.protected().and(self.command.iter().filter(|word| *word != "-"));
+        let protected = with_reference(self.problem.protected(), reference.as_ref())
+            .and(self.command.iter().filter(|word| *word != "-"));
         let mut outputs = vec![Destination::open(None, &protected)?];
         if let Some(path) = &self.save {
             outputs.push(Destination::open(Some(path), &protected)?);
         }
-        let runner = Runner { command: self.command, timeout: self.timeout };
-        let rules = problem.rules(self.ignore_case);
-        let mut stress = Stress::new(&solver, &generator, runner, rules);
+        let trials = Trials {
+            oracle,
+            validator: Validator::new(&problem, self.selection.group.as_deref())?,
+            runner: Runner::new(self.command)?,
+            rules: problem.rules(self.ignore_case),
+        };
+        let stress = Stress { trials, generator: &generator, timeout: self.timeout, threads };
 
-        let failure = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
-            stress.search(self.seed, self.time, |gone| {
-                progress.meter.store(gone.as_millis() as u64, Relaxed)
-            })
+        let findings = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
+            let tick = |gone: Duration| progress.meter.store(gone.as_millis() as u64, Relaxed);
+            stress.search(self.seed, self.time, tick)
         })?;
+        let Findings { failure, runs, cases, quickest, too_slow } = findings;
         let Some(failure) = failure else {
+            generator.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
             say(format_args!(
                 "no failure in {} with {}",
-                counted(stress.runs, "run"),
-                counted(stress.cases, "case")
+                counted(runs, "run"),
+                counted(cases, "case")
             ));
+            too_slow.into_iter().for_each(|bytes| say_too_slow(bytes, reference.is_some()));
             return Ok(Exit::DONE);
         };
         say(format_args!(
-            "run {} failed on {}; shrinking it",
-            stress.runs,
+            "run {runs} failed on {}; shrinking it",
             counted(failure.cases.len(), "case")
         ));
-        let fails_at_once = stress.runs == 1;
-        let failure = Progress::during(Extent::unmeasured(), |_| stress.shrink(failure))?;
+        too_slow.into_iter().for_each(|bytes| say_too_slow(bytes, reference.is_some()));
+        let Shrunk { least, is_unfinished } =
+            Progress::during(Extent::unmeasured(), |_| stress.shrink(failure, quickest))?;
 
-        say(&failure.symptom);
-        let lines = &failure.stderr_tail;
-        for line in &lines[lines.len().saturating_sub(SHOWN_STDERR_LINES)..] {
-            say(format_args!("  stderr: {line}"));
+        say(&least.symptom);
+        say_stderr_tail(&least.stderr_tail);
+        if is_unfinished {
+            say(
+                "note: shrinking gave up early, as its time ran out, so a smaller input may fail too",
+            );
         }
-        if fails_at_once && !is_warned && problem.schema.envelope.framing.is_none() {
+        if runs == 1 && !is_warned && problem.schema.envelope.framing.is_none() {
             say(
                 r#"note: if the solution expects no count line, add `FRAMING = "single"` to the problem"#,
             );
         }
-        let input = generator.schema.input_of(&failure.cases);
+        let input = Text::of_input(&problem.schema, &least.cases);
         // The saved copy comes first, since stdout may be closed or full.
         for mut output in outputs.into_iter().rev() {
             match write_block(&mut output, input.as_bytes()).and_then(|()| output.finish()) {
@@ -109,4 +128,13 @@ impl StressCommand {
         }
         Ok(Exit::BAD_DATA)
     }
+}
+
+fn say_too_slow(bytes: usize, has_reference: bool) {
+    let (oracle, bytes) =
+        (if has_reference { "the reference" } else { "`solve`" }, counted(bytes, "byte"));
+    say(format_args!(
+        "note: {oracle} was too slow for an input of {bytes}, so inputs stayed below that size of \
+         lists and values"
+    ));
 }

@@ -10,11 +10,11 @@ use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
+use crate::judge::oracle::Oracle;
 use crate::os::{self, FileId};
 use crate::output::{Destination, FileChange, FolderEntry, Protected};
 use crate::pipeline::Totals;
-use crate::pipeline::threads::{self, Job, Supply};
-use crate::solver::Solver;
+use crate::pipeline::threads::{self, Job, Pace, Supply};
 use crate::wording::counted;
 
 /// Files up to this size get a thread each; larger ones get all threads in turn.
@@ -25,7 +25,7 @@ const BYTES_PER_FILE: usize = 128 << 10;
 const OPEN_FILES_PER_THREAD: usize = 4;
 
 pub(super) fn write_answer_files(
-    solver: &Solver,
+    oracle: &Oracle,
     paths: &[PathBuf],
     protected: Protected,
     speed: Speed,
@@ -39,8 +39,8 @@ pub(super) fn write_answer_files(
     let (small, large): (Vec<_>, _) =
         inputs.iter().partition(|input| input.len() <= Some(SMALL_FILE));
     Progress::during(Extent::of(&inputs), |progress| {
-        let one_thread = solver.clone().threads(1);
-        for (inputs, each, at_once) in [(small, &one_thread, solver), (large, solver, &one_thread)]
+        let one_thread = oracle.on_one_thread();
+        for (inputs, each, at_once) in [(small, &one_thread, oracle), (large, oracle, &one_thread)]
         {
             let mut inputs = inputs.into_iter();
             let source = |task: &mut Task| {
@@ -65,9 +65,9 @@ pub(super) fn write_answer_files(
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            let job = AnswerFiles { solver: each, protected, speed, progress };
+            let job = AnswerFiles { oracle: each, protected, speed, progress };
             let threads =
-                || os::threads_with_files(at_once.tuning.threads(), OPEN_FILES_PER_THREAD);
+                || os::threads_with_files(at_once.solver.tuning.threads(), OPEN_FILES_PER_THREAD);
             let threads = threads::run(&job, threads, source, commit)?;
             total.threads = total.threads.max(threads);
         }
@@ -147,7 +147,7 @@ fn refuse_special_file(path: &Path) -> Result<()> {
 }
 
 struct AnswerFiles<'a> {
-    solver: &'a Solver<'a>,
+    oracle: &'a Oracle<'a>,
     protected: &'a Protected,
     speed: Speed,
     progress: &'a Progress,
@@ -167,7 +167,7 @@ impl AnswerFiles<'_> {
         let input = path.open(self.speed)?.metered(&self.progress.meter);
         let mut output = Destination::open(Some(&answers), self.protected)?;
         let totals =
-            self.solver.pass()?.write(input, &mut output, &mut |warning| warnings.push(warning))?;
+            self.oracle.write_answers(input, &mut output, &mut |warning| warnings.push(warning))?;
         Ok((totals, output.finish_if_changed()?))
     }
 }
@@ -181,6 +181,10 @@ impl Job for AnswerFiles<'_> {
     }
 
     fn scratch(&self) {}
+
+    fn pace(&self) -> Pace {
+        if self.oracle.reference.is_some() { Pace::Uneven } else { Pace::Even }
+    }
 
     fn work(&self, task: &mut Task, (): &mut ()) {
         task.result = task.input.as_ref().map(|path| self.answer(path, &mut task.warnings));

@@ -3,6 +3,8 @@
 //! Each part of a [`Template`] is first rendered for a whole chunk, as a range of an arena for
 //! every row. The rows are then stitched together with stores of one fixed size.
 
+#[cfg(feature = "cli")]
+mod case;
 mod cells;
 mod digits;
 mod phrases;

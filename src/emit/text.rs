@@ -32,7 +32,7 @@ impl Text {
 
     #[cold]
     fn grow(&mut self, least: usize) {
-        self.bytes.resize(self.len + least.max(64 << 10), 0);
+        self.bytes.resize(self.len + least.max(self.len.clamp(1 << 10, 64 << 10)), 0);
     }
 
     pub(super) fn advance(&mut self, written: usize) {

@@ -163,7 +163,7 @@ fn power(base: i128, exponent: i128) -> Option<i128> {
 }
 
 /// The result of an operation that can overflow, unless it does.
-pub(super) fn checked(operation: Binary, a: i128, b: i128) -> Option<i128> {
+pub(crate) fn checked(operation: Binary, a: i128, b: i128) -> Option<i128> {
     match operation {
         Binary::Add => a.checked_add(b),
         Binary::Subtract => a.checked_sub(b),

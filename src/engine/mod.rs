@@ -1,6 +1,6 @@
 //! What turns cases into answers.
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod budget;
 pub(crate) mod lanes;
 #[cfg(feature = "native")]
@@ -8,7 +8,7 @@ pub(crate) mod native;
 #[cfg(feature = "cli")]
 mod profile;
 #[cfg(feature = "native")]
-mod regex;
+pub(crate) mod regex;
 mod solution;
 
 use crate::arch::Cpu;
@@ -26,13 +26,15 @@ pub struct Rejection {
     /// Of a list.
     pub(crate) item: Option<usize>,
     pub(crate) message: String,
+    /// Where in the problem file the case got to.
+    pub(crate) code_offset: usize,
 }
 
 impl Rejection {
     /// The error will give `message` with the line and column of `field` in the chunk's `row`.
     #[cold]
     pub fn new(row: usize, field: usize, message: impl Into<String>) -> Self {
-        Self { row, field, item: None, message: message.into() }
+        Self { row, field, item: None, message: message.into(), code_offset: 0 }
     }
 }
 

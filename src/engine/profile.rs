@@ -7,12 +7,13 @@ pub(crate) enum Profile {
     Uniform,
     Small,
     Edges,
+    Max,
     Exhaustive,
 }
 
 impl Profile {
-    pub const ALL: [Self; 5] =
-        [Self::Mixed, Self::Uniform, Self::Small, Self::Edges, Self::Exhaustive];
+    pub const ALL: [Self; 6] =
+        [Self::Mixed, Self::Uniform, Self::Small, Self::Edges, Self::Max, Self::Exhaustive];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -20,7 +21,13 @@ impl Profile {
             Self::Uniform => "uniform",
             Self::Small => "small",
             Self::Edges => "edges",
+            Self::Max => "max",
             Self::Exhaustive => "exhaustive",
         }
+    }
+
+    /// Whether a seed's bytes never change, for a file of format 1.
+    pub fn is_frozen(self) -> bool {
+        matches!(self, Self::Uniform | Self::Exhaustive)
     }
 }

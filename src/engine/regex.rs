@@ -10,7 +10,7 @@ use regex_syntax::hir::Hir;
 
 type Translated<T> = Result<T, String>;
 
-pub(super) fn parse_pattern(python: &str) -> Translated<Hir> {
+pub(crate) fn parse_pattern(python: &str) -> Translated<Hir> {
     if !python.is_ascii() {
         return Err("it is not ASCII".into());
     }

@@ -1,7 +1,10 @@
 //! The tools that a problem setter needs, all from one problem description.
 
+mod build;
 pub(crate) mod check;
 pub(crate) mod generate;
+pub(crate) mod oracle;
+pub(crate) mod reference;
 pub(crate) mod runner;
 pub(crate) mod stress;
 pub(crate) mod suite;

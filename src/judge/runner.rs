@@ -5,10 +5,13 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use super::build;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::ProcessGroup;
+use crate::output::{ScratchFolder, write_block};
 use crate::wording::excerpt;
 
 const MAX_STDERR: u64 = 64 << 20;
@@ -21,8 +24,18 @@ const MAX_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Runner {
     /// A program and its arguments.
-    pub command: Vec<OsString>,
+    command: Vec<OsString>,
+    /// Holds the program, if it was built here.
+    _build: Option<ScratchFolder>,
+}
+
+/// When a run is cut short.
+#[derive(Clone, Copy)]
+pub(crate) struct RunLimits<'a> {
     pub timeout: Duration,
+    pub max_output: u64,
+    /// Once it is set, the run ends as if its time were up.
+    pub cancelled: Option<&'a AtomicBool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +57,25 @@ pub(crate) fn scratch_file() -> Result<File> {
     tempfile::tempfile().map_err(|cause| Error::io("create a temporary file", cause))
 }
 
+/// One that holds `text`.
+pub(crate) fn scratch_copy(text: &[u8]) -> Result<File> {
+    let mut file = scratch_file()?;
+    write_block(&mut file, text).map(|()| file)
+}
+
 impl Runner {
+    /// A `command` that is one source file is built first.
+    pub fn new(command: Vec<OsString>) -> Result<Self> {
+        let (command, build) = match &command[..] {
+            [source] => build::command_for(source.as_ref())?.unwrap_or((command, None)),
+            _ => (command, None),
+        };
+        Ok(Self { command, _build: build })
+    }
+
     /// Runs the command on all of `input`. Nothing that it started is left running.
-    pub(crate) fn run(&self, input: &File, max_output: u64) -> Result<Run> {
+    pub fn run(&self, input: &File, limits: RunLimits) -> Result<Run> {
+        let RunLimits { timeout, max_output, cancelled } = limits;
         let failed = |cause| Error::io("run the command", cause);
         let mut command = self.prepare(input).map_err(failed)?;
         let started = Instant::now();
@@ -63,7 +92,11 @@ impl Runner {
                     break Ending::Flooded;
                 }
                 Some(status) => break Ending::Exited(status),
-                None if started.elapsed() > self.timeout => break Ending::TimedOut,
+                None if started.elapsed() > timeout
+                    || cancelled.is_some_and(|it| it.load(Relaxed)) =>
+                {
+                    break Ending::TimedOut;
+                }
                 None => {}
             }
         };

@@ -1,7 +1,6 @@
 //! Holds an input to the letter of the format and to the contest's limits.
 
 use crate::engine::Program;
-use crate::engine::native::NativeConditions;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::pipeline::{Pass, Stages, Totals, Tuning};
@@ -28,44 +27,34 @@ impl<'p> Validator<'p> {
         })
     }
 
-    /// For one input: rejects a case that has no answer in lanes or is beyond the limits.
-    pub fn conditions(&self) -> Option<Box<dyn Program + 'p>> {
-        let in_lanes = self.file.formula.as_ref().map(|formula| Box::new(formula.validator()) as _);
-        let Some(natives) = &self.file.natives else { return in_lanes };
-        let totals = if self.any_count { &[][..] } else { &natives.totals };
-        if natives.asserts.is_empty() && self.group.is_none() && totals.is_empty() {
-            return in_lanes;
-        }
-        Some(Box::new(NativeConditions {
-            executables: &natives.executables,
-            in_lanes,
-            asserts: natives
-                .asserts
-                .iter()
-                .copied()
-                .chain(self.group.map(|index| natives.groups[index].0))
-                .collect(),
-            totals,
-            sums: Default::default(),
-        }))
+    pub fn conditions(&self) -> Option<Box<dyn Program>> {
+        self.file.conditions(self.group, !self.any_count)
     }
 
-    pub fn validate(&self, input: Input, tuning: Tuning) -> Result<Totals> {
-        let (schema, style, conditions) = (&self.file.schema, Style::Strict, self.conditions());
+    /// One that answers nothing, and tests the `conditions`.
+    pub fn pass<'a>(
+        &'a self,
+        conditions: Option<&'a dyn Program>,
+        tuning: Tuning,
+    ) -> Result<Pass<'a>> {
+        let (schema, style) = (&self.file.schema, Style::Strict);
         let rule = if self.any_count {
             schema.framing_rule(style, None)?
         } else {
             schema.envelope.contest_rule()?
         };
-        let stages = Stages { limits: conditions.as_deref(), ..Stages::default() };
-        Pass { schema, style, rule, stages, tuning }.run(input, &mut drop, |_| Ok(()))
+        let stages = Stages { limits: conditions, ..Stages::default() };
+        Ok(Pass { schema, style, rule, stages, tuning })
+    }
+
+    pub fn validate(&self, input: Input, tuning: Tuning) -> Result<Totals> {
+        self.pass(self.conditions().as_deref(), tuning)?.run(input, &mut drop, |_| Ok(()))
     }
 }
 
 /// testlib's callers pass an empty name for a test that is in no group.
-pub(super) fn find_group(file: &ProblemFile, name: &str) -> Result<Option<usize>> {
-    let names: Vec<_> =
-        file.natives.iter().flat_map(|natives| &natives.groups).map(|(_, name)| &**name).collect();
+pub(crate) fn find_group(file: &ProblemFile, name: &str) -> Result<Option<usize>> {
+    let names = file.groups();
     match names.iter().position(|&known| known == name) {
         None if !names.is_empty() && !name.is_empty() => Err(Error::usage(format!(
             "there is no group `{name}`; GROUPS has `{}`",

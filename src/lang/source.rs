@@ -56,6 +56,12 @@ impl Source {
         crate::wording::excerpt(words.join(" ").as_bytes(), 100)
     }
 
+    /// Names one outcome of the test at `span`.
+    #[cfg(feature = "cli")]
+    pub fn branch(&self, span: Span, outcome: bool) -> String {
+        format!("the branch where `{}` is {outcome} ({})", self.code(span), self.place(span))
+    }
+
     pub fn warning(&self, warning: &CompileError) -> String {
         let Position { line, column } = self.position(warning.span);
         format!("{}:{line}:{column}: warning: {}", self.name, warning.message)

@@ -117,3 +117,7 @@ impl Drop for ProcessGroup {
 pub(crate) fn handle_signals() {}
 
 pub(crate) fn end_when_stdout_is_closed() {}
+
+pub(crate) fn is_executable(_script: &std::path::Path) -> bool {
+    false
+}

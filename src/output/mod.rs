@@ -5,6 +5,8 @@ mod destination;
 #[cfg(feature = "cli")]
 mod gathered;
 #[cfg(feature = "cli")]
+mod manifest;
+#[cfg(feature = "cli")]
 mod protected;
 #[cfg(feature = "cli")]
 mod resolve;
@@ -21,9 +23,11 @@ use crate::os;
 pub(crate) use {
     destination::{Destination, FileChange},
     gathered::Gathered,
+    manifest::Fingerprint,
     protected::Protected,
     resolve::FolderEntry,
     staging::Staging,
+    temporary::ScratchFolder,
 };
 
 /// Writes and flushes all of `bytes`, through any short, interrupted or postponed writes.

@@ -1,48 +1,107 @@
-//! Many files that appear in a folder together, or not at all.
+//! Many files that appear in a folder together, or not at all, in place of those that casemill wrote
+//! there before.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::manifest::{self, Fingerprint};
 use super::temporary::{Temporaries, unused_name};
+use super::write_block;
 use crate::error::{Error, Result};
 use crate::os;
 
-/// Dropping it leaves the folder as it was, or absent.
+/// Dropping it leaves the folder as it was, or absent. Names are within the folder.
 pub(crate) struct Staging {
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// A hidden folder inside that one, since a rename cannot cross file systems.
     stage: PathBuf,
     temporaries: Temporaries,
-    /// Each staged file, and where it belongs.
-    moves: Vec<[PathBuf; 2]>,
+    paths_made: usize,
+    /// Where each new file waits.
+    staged: BTreeMap<PathBuf, PathBuf>,
+    /// The files that casemill wrote and nobody has changed, which will go.
+    pub outgoing: BTreeSet<PathBuf>,
 }
 
 impl Staging {
     pub fn begin(folder: &Path) -> Result<Self> {
+        let outgoing = match manifest::unchanged_files(folder) {
+            Some(files) => files.into_iter().chain([manifest::NAME.into()]).collect(),
+            None => BTreeSet::new(),
+        };
         let (stage, mut temporaries) = (unused_name(folder), Temporaries::default());
         temporaries
             .create_folders(&stage)
             .map_err(|cause| Error::unopened(folder.display(), cause))?;
-        Ok(Self { folder: folder.into(), stage, temporaries, moves: Vec::new() })
+        let (folder, staged) = (folder.into(), BTreeMap::new());
+        Ok(Self { folder, stage, temporaries, paths_made: 0, staged, outgoing })
     }
 
-    /// A file to write and read back, which will be called `name` within the folder.
+    /// Whether a file of that `name` would take the place of none that stays.
+    pub fn is_free(&self, name: &Path) -> bool {
+        self.outgoing.contains(name) || self.folder.join(name).symlink_metadata().is_err()
+    }
+
+    fn next_path(&mut self) -> PathBuf {
+        self.paths_made += 1;
+        self.stage.join(self.paths_made.to_string())
+    }
+
+    /// A file to write and read back.
     pub fn create(&mut self, name: &Path) -> Result<File> {
-        let (staged, target) =
-            (self.stage.join(self.moves.len().to_string()), self.folder.join(name));
-        let file = self.temporaries.create_file(&staged, false);
+        let (path, target) = (self.next_path(), self.folder.join(name));
+        if !self.is_free(name) {
+            return Err(Error::usage(format!("{} is in the way; move it", target.display())));
+        }
+        let file = self.temporaries.create_file(&path, false);
         let file = file.map_err(|cause| Error::unopened(target.display(), cause))?;
-        self.moves.push([staged, target]);
+        self.staged.insert(name.into(), path);
         Ok(file)
     }
 
+    pub fn write(&mut self, name: &Path, content: &[u8]) -> Result<()> {
+        let mut file = self.create(name)?;
+        write_block(&mut file, content)?;
+        os::close(file).map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))
+    }
+
+    /// Takes back a file that was created.
+    pub fn discard(&mut self, name: &Path) {
+        self.staged.remove(name).inspect(|path| _ = fs::remove_file(path));
+    }
+
     pub fn commit(mut self) -> Result<()> {
-        let failed = |cause| Error::io(format_args!("write {}", self.folder.display()), cause);
-        for parent in self.moves.iter().filter_map(|[_, target]| target.parent()) {
-            self.temporaries.create_folders(parent).map_err(failed)?;
+        let folder = self.folder.clone();
+        let failed = |cause| Error::io(format_args!("write {}", folder.display()), cause);
+        let fingerprint =
+            |(name, path): (&PathBuf, _)| Ok((name.clone(), Fingerprint::of(File::open(path)?)?));
+        let written =
+            self.staged.iter().map(fingerprint).collect::<io::Result<_>>().map_err(failed)?;
+        self.write(manifest::NAME.as_ref(), manifest::spell(&written).as_bytes())?;
+
+        let (outgoing, mut moves) = (std::mem::take(&mut self.outgoing), Vec::new());
+        for name in &outgoing {
+            let grave = self.next_path();
+            self.temporaries.expect(&grave);
+            moves.push([folder.join(name), grave]);
         }
-        os::with_leftovers(|_| rename_all(&self.moves)).map_err(failed)
+        for (name, path) in &self.staged {
+            let target = folder.join(name);
+            target
+                .parent()
+                .map_or(Ok(()), |parent| self.temporaries.create_folders(parent))
+                .map_err(failed)?;
+            moves.push([path.clone(), target]);
+        }
+        os::with_leftovers(|_| rename_all(&moves)).map_err(failed)?;
+        // Only the folders that are empty now can be removed.
+        let above = outgoing.iter().flat_map(|name| name.ancestors().skip(1));
+        above
+            .filter(|above| *above != Path::new(""))
+            .for_each(|above| _ = fs::remove_dir(folder.join(above)));
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::error::{Error, Result};
 use crate::os::{self, Leftover};
 
 /// Paths stay as they were given: a sandbox may forbid searching the folders above them.
@@ -34,6 +35,11 @@ impl Temporaries {
         if path.is_dir() { Ok(()) } else { self.create(path, |path| fs::create_dir(path)) }
     }
 
+    /// Takes on a path that something else will make.
+    pub fn expect(&mut self, path: &Path) {
+        _ = self.create(path, |_| Ok(()));
+    }
+
     fn create<T>(
         &mut self,
         path: &Path,
@@ -56,5 +62,27 @@ impl Drop for Temporaries {
         }
         let gone: Vec<_> = self.paths.iter().map(|path| Leftover::path(path)).collect();
         os::with_leftovers(|leftovers| leftovers.retain(|leftover| !gone.contains(leftover)));
+    }
+}
+
+/// A folder among the system's temporary files.
+pub(crate) struct ScratchFolder {
+    path: PathBuf,
+    temporaries: Temporaries,
+}
+
+impl ScratchFolder {
+    pub fn new() -> Result<Self> {
+        let (path, mut temporaries) = (unused_name(&std::env::temp_dir()), Temporaries::default());
+        let made = temporaries.create_folders(&path);
+        made.map_err(|cause| Error::io("create a temporary folder", cause))?;
+        Ok(Self { path, temporaries })
+    }
+
+    /// The path for a file in it, which goes when it does.
+    pub fn reserve(&mut self, name: &str) -> PathBuf {
+        let path = self.path.join(name);
+        self.temporaries.expect(&path);
+        path
     }
 }

@@ -56,6 +56,15 @@ impl<'p> AnsweredBlock<'p, '_> {
         (self.position.after(&self.block[..case.start]), &self.block[case])
     }
 
+    /// The text of all its cases.
+    #[cfg(feature = "cli")]
+    pub fn input(&mut self) -> &'p [u8] {
+        let Some(last) = (self.cases as usize).checked_sub(1) else { return &[] };
+        let mut locate =
+            |index| self.worker.parser.locate(self.block, self.start, index, 0, None).case;
+        &self.block[locate(0).start..locate(last).end]
+    }
+
     /// Parses the cases again, and shows `visit` each with its row in a chunk and its index.
     pub fn for_each_case<E>(
         &mut self,

@@ -139,7 +139,7 @@ impl Worker<'_> {
                     return;
                 }
                 Ok(_) => rows,
-                Err(Rejection { row, field, item, message }) => {
+                Err(Rejection { row, field, item, message, .. }) => {
                     let offset = self.parser.locate(block, chunk_start, row, field, item).value;
                     parcel.error = Some(ParseError::new(offset, message));
                     row

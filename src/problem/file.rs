@@ -6,6 +6,8 @@ use super::Rules;
 use super::natives::Natives;
 use crate::engine::lanes::{Contents, Formula, LaneSolution, Lowering};
 use crate::engine::{Budget, Solution};
+#[cfg(feature = "cli")]
+use crate::engine::{Program, native::NativeConditions};
 use crate::error::Result;
 use crate::lang::ast::Module;
 use crate::lang::{
@@ -23,6 +25,7 @@ pub(crate) struct ProblemFile {
     pub prefix: Vec<String>,
     pub rules: Rules,
     pub warnings: Vec<String>,
+    pub budget: Budget,
     /// What runs in lanes, and what does not.
     pub formula: Option<Arc<Formula>>,
     pub natives: Option<Natives>,
@@ -65,6 +68,54 @@ impl ProblemFile {
             })),
             None => self.natives.as_ref()?.solution(&self.prefix),
         }
+    }
+
+    /// For one input: rejects a case that has no answer in lanes, is beyond the limits, or is not
+    /// in the group at that index.
+    #[cfg(feature = "cli")]
+    pub fn conditions(&self, group: Option<usize>, with_totals: bool) -> Option<Box<dyn Program>> {
+        let in_lanes = self.formula.clone().map(|formula| Box::new(formula.validator()) as _);
+        let Some(natives) = &self.natives else { return in_lanes };
+        let totals = if with_totals { natives.totals.clone() } else { Vec::new() };
+        if natives.asserts.is_empty() && group.is_none() && totals.is_empty() {
+            return in_lanes;
+        }
+        Some(Box::new(NativeConditions {
+            executables: natives.executables.clone(),
+            in_lanes,
+            asserts: natives
+                .asserts
+                .iter()
+                .copied()
+                .chain(group.map(|index| natives.groups[index].0))
+                .collect(),
+            totals,
+            sums: Default::default(),
+        }))
+    }
+
+    /// Parses the file again, for a tool that needs more of it than answering does.
+    #[cfg(feature = "cli")]
+    pub fn with_syntax<T>(
+        &self,
+        read: impl for<'a> FnOnce(
+            &'a Module,
+            &'a crate::lang::Globals<'a>,
+            &'a Settings<'a>,
+        ) -> Result<T>,
+    ) -> Result<T> {
+        let (source, report) =
+            (&self.source, |error: Box<CompileError>| self.source.report(&error));
+        let module = parse_module(&source.text).map_err(report)?;
+        let mut globals = Lowering::new(&module).map_err(report)?.globals();
+        Natives::complete(&mut globals, source, &module, self.budget).map_err(report)?;
+        read(&module, &globals, &Settings::read(&source.text, &module, &globals).map_err(report)?)
+    }
+
+    /// The names of its groups.
+    #[cfg(feature = "cli")]
+    pub fn groups(&self) -> Vec<&str> {
+        self.natives.iter().flat_map(|natives| &natives.groups).map(|(_, name)| &**name).collect()
     }
 
     /// The name of the framing that the samples have, if none is stated and they lack a count.
@@ -121,6 +172,7 @@ impl ProblemFile {
                 ..Rules::default()
             },
             warnings: warnings.iter().map(|warning| source.warning(warning)).collect(),
+            budget,
             formula: formula.map(Arc::new),
             natives,
             obstacle,

@@ -2,6 +2,10 @@
 
 #[cfg(feature = "native")]
 mod checker;
+#[cfg(feature = "cli")]
+mod coverage;
+#[cfg(feature = "cli")]
+pub(crate) mod draw;
 mod file;
 #[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
 mod natives;
@@ -23,6 +27,8 @@ use crate::schema::{Framing, MAX_FIELDS, Schema, Style};
 use crate::wording::near_miss;
 #[cfg(feature = "native")]
 pub(crate) use checker::{Checker, TokenSource};
+#[cfg(feature = "cli")]
+pub(crate) use coverage::NativeCoverage;
 pub(crate) use file::ProblemFile;
 pub(crate) use rules::Rules;
 
@@ -33,7 +39,7 @@ pub struct Problem {
     /// `None` for a file without a `solve`.
     pub(crate) solution: Option<Arc<dyn Solution>>,
     /// `None` for a user's kernel.
-    file: Option<ProblemFile>,
+    file: Option<Arc<ProblemFile>>,
 }
 
 impl Problem {
@@ -73,7 +79,12 @@ impl Problem {
         let file =
             ProblemFile::compile_builtin(Source::new(&format!("{name}.py"), builtin.source)?)?;
         let solution = file.formula.clone().map(|formula| Arc::new((builtin.kernel)(formula)) as _);
-        Ok(Self { name: name.into(), schema: file.schema.clone(), solution, file: Some(file) })
+        Ok(Self {
+            name: name.into(),
+            schema: file.schema.clone(),
+            solution,
+            file: Some(file.into()),
+        })
     }
 
     /// Compiles the text of a problem file, which messages call `name`, and checks its samples.
@@ -118,7 +129,7 @@ impl Problem {
         let file = ProblemFile::compile(source, budget)?;
         let (name, schema, solution) =
             (file.source.name.clone(), file.schema.clone(), file.solution());
-        let problem = Self { name, schema, solution, file: Some(file) };
+        let problem = Self { name, schema, solution, file: Some(file.into()) };
         samples::check_samples(&problem)?;
         Ok(problem)
     }
@@ -138,7 +149,7 @@ impl Problem {
         self.schema.fields.iter().map(|field| &*field.name)
     }
 
-    pub(crate) fn file(&self) -> Result<&ProblemFile> {
+    pub(crate) fn file(&self) -> Result<&Arc<ProblemFile>> {
         self.file
             .as_ref()
             .ok_or_else(|| Error::usage("this needs a problem that has a problem file"))

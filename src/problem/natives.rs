@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::lanes::Contents;
 use crate::engine::native::{EntryId, Executables, NativeSolution, Request};
 use crate::engine::{Budget, Solution};
-use crate::lang::ast::Module;
+use crate::lang::ast::{Module, Statement};
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source};
 use crate::schema::Schema;
 
@@ -16,6 +16,9 @@ pub(crate) struct Natives {
     /// Those that open `solve` and `limits`, as far as lanes lack them.
     pub asserts: Vec<EntryId>,
     pub check: Option<EntryId>,
+    pub generate: Option<EntryId>,
+    /// A file of format 1 cannot.
+    pub imports_random: bool,
     /// Each with its text, and the most that it may add up to.
     pub totals: Vec<(EntryId, String, i128)>,
     /// Each with its name.
@@ -32,9 +35,9 @@ impl Natives {
     ) -> CompileResult<()> {
         let names = Settings::unknown_names(globals);
         if !names.is_empty() {
-            for (name, value) in
-                names.iter().zip(Executables::evaluate_globals(source, module, &names, budget)?)
-            {
+            let requests: Vec<_> = names.iter().map(|name| Request::Global(name)).collect();
+            let values = Executables::evaluate_constants(source, module, &requests, budget)?;
+            for (name, value) in names.iter().zip(values) {
                 globals.entry(name).and_modify(|(unknown, _)| *unknown = value);
             }
         }
@@ -69,8 +72,10 @@ impl Natives {
             .map(&mut add)
             .collect();
         let check = judging.check.map(Request::Check).map(&mut add);
-        // Only for its errors: the generator compiles its own.
-        judging.generate.map(Request::Generate).map(&mut add);
+        let generate = judging.generate.map(Request::Generate).map(&mut add);
+        let is_random = |each: &Statement| matches!(each, Statement::Import { module, .. } if module.text == "random");
+        let bodies = [&module.code].into_iter().chain(judging.generate).map(|code| &code.body);
+        let imports_random = bodies.flatten().any(is_random);
         let totals = judging
             .totals
             .iter()
@@ -86,7 +91,16 @@ impl Natives {
         }
         let executables = Arc::new(Executables::new(source, module, schema, &requests, budget)?);
         top_level_obstacle.map_or(Ok(()), |_| executables.run_top_level())?;
-        Ok(Some(Self { executables, solve, asserts, check, totals, groups }))
+        Ok(Some(Self {
+            executables,
+            solve,
+            asserts,
+            check,
+            generate,
+            imports_random,
+            totals,
+            groups,
+        }))
     }
 
     pub(super) fn solution(&self, prefix: &[String]) -> Option<Arc<dyn Solution>> {

@@ -43,6 +43,17 @@ impl Sentinel {
         Self { numbers: words.iter().map(|word| word.parse().ok()).collect(), words }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn is_spelt_by(&self, text: &[u8]) -> bool {
+        let words = str::from_utf8(text).unwrap_or_default().split_ascii_whitespace();
+        match &self.numbers {
+            Some(numbers) => {
+                words.map(|word| word.parse().ok()).eq(numbers.iter().map(|&each| Some(each)))
+            }
+            None => words.eq(&self.words),
+        }
+    }
+
     pub fn line(&self) -> String {
         self.words.join(" ")
     }
@@ -132,7 +143,7 @@ impl Envelope {
 
     /// That limit, or else a usual number.
     pub fn cases_per_test(&self) -> u64 {
-        self.max_cases_per_test().unwrap_or(1000)
+        self.max_cases_per_test().unwrap_or(self.min_cases.max(1000))
     }
 
     /// The framing of a generated input: several cases of a `single` problem get a count.

@@ -1,5 +1,7 @@
 //! What an input looks like: its fields, their lines, what frames its cases, and chunks of them.
 
+#[cfg(feature = "cli")]
+mod case;
 mod cases;
 mod column;
 mod field;
@@ -10,6 +12,8 @@ mod values;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
+#[cfg(feature = "cli")]
+pub(crate) use case::{Case, Datum};
 pub(crate) use cases::Magnitude;
 pub use cases::{Answers, Cases};
 pub(crate) use column::{Column, ROWS, Storage, bits_of, with_lane};
@@ -109,16 +113,6 @@ impl Schema {
     #[cfg(feature = "cli")]
     pub fn separator_after(&self, field: usize) -> &'static str {
         if self.lines.iter().any(|line| line.end == field + 1) { "\n" } else { " " }
-    }
-
-    /// A canonical input that holds `cases`.
-    #[cfg(feature = "cli")]
-    pub fn input_of(&self, cases: &[Vec<i128>]) -> String {
-        let [mut text, closing] = self.envelope.around(cases.len() as u64);
-        for (field, &value) in cases.iter().flat_map(|case| case.iter().enumerate()) {
-            text.extend([itoa::Buffer::new().format(value), self.separator_after(field)]);
-        }
-        text + &closing
     }
 }
 

@@ -153,7 +153,7 @@ impl Term {
 }
 
 impl Aggregate {
-    fn of(self, items: &[i64]) -> Option<i128> {
+    pub fn of(self, items: &[i64]) -> Option<i128> {
         let mut wide = items.iter().map(|&item| i128::from(item));
         match self {
             Self::Len => Some(items.len() as i128),

@@ -17,12 +17,13 @@ pub(super) enum Cause {
     Exception(String),
 }
 
-/// A test of an `if`, and whether a case gets to it and finds it true or false.
+/// A test of an `if`, an operand of `and` or `or`, or a link of a chained comparison.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
 pub(crate) struct Branch {
     pub span: Span,
-    pub held: Node,
-    pub failed: Node,
+    /// Whether a case gets to it.
+    pub reach: Node,
+    pub condition: Node,
 }
 
 impl Check {

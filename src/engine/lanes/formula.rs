@@ -40,6 +40,9 @@ pub(crate) struct Formula {
     /// Those of `solve`.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
     pub(super) branches: Vec<Branch>,
+    /// The nodes after so many are those of `limits`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
+    pub(super) solve_nodes: usize,
     /// What the template reads.
     columns: Vec<Node>,
     solve_span: Span,
@@ -63,7 +66,7 @@ impl Formula {
             None => {}
         }
         let checks = std::mem::take(&mut lowering.checks);
-        let branches = std::mem::take(&mut lowering.branches);
+        let (branches, solve_nodes) = (lowering.take_branches(), lowering.graph.len());
         settings
             .limits
             .filter(|_| contents.has_limits)
@@ -87,6 +90,7 @@ impl Formula {
             limits,
             words,
             branches,
+            solve_nodes,
             columns,
             solve_span,
             answering,
@@ -118,6 +122,12 @@ impl Formula {
         self.all_checks().map(|check| check.passes).collect()
     }
 
+    /// A copy of the graph, and each of those conditions with its place.
+    #[cfg(feature = "cli")]
+    pub fn placed_conditions(&self) -> (Graph, Vec<(Node, Span)>) {
+        (self.graph.clone(), self.all_checks().map(|check| (check.passes, check.span)).collect())
+    }
+
     /// Those of `solve`, then those of `limits`.
     #[cfg(feature = "cli")]
     pub(super) fn all_checks(&self) -> impl Iterator<Item = &Check> {
@@ -133,9 +143,8 @@ impl Formula {
 
     /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
     #[cfg(feature = "cli")]
-    pub fn validator(&self) -> impl Program {
-        let plan = || Plans::new(&self.graph, &self.field_ranges(), &[], &self.conditions());
-        LimitsPlan { formula: self, plans: self.validating.get_or_init(plan) }
+    pub fn validator(self: Arc<Self>) -> impl Program {
+        LimitsPlan(self)
     }
 
     /// The check that gets the blame for the case that gave the nodes these `values`.
@@ -157,11 +166,12 @@ impl Formula {
             let case = cases.case(row);
             self.graph.evaluate(&case, &mut values);
             if let Some(check) = self.failed_check(&values, with_limits) {
-                return Rejection::new(
-                    row,
-                    self.blamed_field(check, &values),
-                    self.describe(check, &case, &values),
-                );
+                let (field, message) =
+                    (self.blamed_field(check, &values), self.describe(check, &case, &values));
+                return Rejection {
+                    code_offset: check.span.start,
+                    ..Rejection::new(row, field, message)
+                };
             }
         }
         Rejection::new(
@@ -219,18 +229,18 @@ impl Program for Formula {
 }
 
 #[cfg(feature = "cli")]
-struct LimitsPlan<'f> {
-    formula: &'f Formula,
-    plans: &'f Plans,
-}
+struct LimitsPlan(Arc<Formula>);
 
 #[cfg(feature = "cli")]
-impl Program for LimitsPlan<'_> {
+impl Program for LimitsPlan {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
-        let mut machine = Machine::new(self.plans, cpu);
+        let Self(formula) = self;
+        let plan =
+            || Plans::new(&formula.graph, &formula.field_ranges(), &[], &formula.conditions());
+        let mut machine = Machine::new(formula.validating.get_or_init(plan), cpu);
         Box::new(move |cases, _| match machine.run(cases, &mut []) {
             true => Ok(()),
-            false => Err(self.formula.first_rejection(cases, true)),
+            false => Err(formula.first_rejection(cases, true)),
         })
     }
 }

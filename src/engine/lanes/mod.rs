@@ -21,6 +21,8 @@ mod widen;
 
 pub(crate) use builtin::BUILTINS;
 pub(crate) use formula::{Contents, Formula};
+#[cfg(feature = "cli")]
+pub(crate) use graph::{End, Graph, Node, Operation, Range};
 pub use kernel::Kernel;
 pub(crate) use lower::Lowering;
 pub(crate) use solution::LaneSolution;

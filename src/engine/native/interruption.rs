@@ -44,7 +44,7 @@ pub(super) fn interruption<W: Word>(
     let (span, cause, Budget { steps, memory, depth }) =
         (code.sites[site as usize].span, &code.sites[site as usize].cause, budget);
     let beyond =
-        |what: String, flag| (format!("more than {what}"), format!("; {flag} raises the limit"));
+        |what: String, flag| (format!("more than {what}"), format!("; {flag} {}", Budget::REMEDY));
     let (complaint, remedy) = match (stop, runtime.exception.take(), cause) {
         (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _)
             if size_of::<W>() < size_of::<i128>() =>
@@ -67,6 +67,7 @@ pub(super) fn interruption<W: Word>(
     };
     let (place, mut rejection) =
         (format!("{}` ({})", source.code(span), source.place(span)), Rejection::new(row, 0, ""));
+    rejection.code_offset = span.start;
     let mut about = program.describe_case(cases, row);
     rejection.message = match cause {
         Cause::Assert(witnesses) if complaint.is_empty() => {

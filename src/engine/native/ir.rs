@@ -6,6 +6,7 @@
 use super::explain::Site;
 use super::runtime::{Native, Pattern};
 use super::shape::Shape;
+use crate::lang::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Register(pub u32);
@@ -208,6 +209,8 @@ pub(super) struct Code {
     pub tables: Vec<Vec<i128>>,
     pub patterns: Vec<Pattern>,
     pub is_recursive: bool,
+    /// The places of the tests that are traced.
+    pub branches: Vec<Span>,
 }
 
 impl Op {

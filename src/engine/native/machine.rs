@@ -26,7 +26,7 @@ const MAX_RESULT_LEN: usize = 1 << 30;
 /// After reruns, at most so many cases start with 128 bits.
 const MAX_WIDE_STREAK: usize = 1024;
 
-/// What `check` and `generate` take from their caller.
+/// What `check`, `generate` and a traced `solve` have of their caller.
 pub(crate) trait Host {
     /// The next token of the output, or nothing at its end.
     fn token(&mut self, _is_taken: bool) -> &[u8] {
@@ -36,6 +36,9 @@ pub(crate) trait Host {
     fn random_below(&mut self, _count: i128) -> Option<i128> {
         None
     }
+
+    /// Says how the test at this index of [`Executables::branches`] came out.
+    fn note_branch(&mut self, _index: usize, _outcome: bool) {}
 
     /// Takes back all that the current call was given, since that starts again.
     fn rewind(&mut self) {}

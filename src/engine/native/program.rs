@@ -88,17 +88,16 @@ impl Executables {
         }
     }
 
-    /// The values that the top level gives `names`.
-    pub fn evaluate_globals<'a>(
+    /// The values of `requests` that take no case.
+    pub fn evaluate_constants<'a>(
         source: &'a Arc<Source>,
         module: &'a Module,
-        names: &[&'a str],
+        requests: &[Request<'a>],
         budget: Budget,
     ) -> CompileResult<Vec<Constant<'a>>> {
         static NO_FIELDS: std::sync::LazyLock<Schema> =
             std::sync::LazyLock::new(|| Schema::one_line(&[]));
-        let requests: Vec<_> = names.iter().map(|name| Request::Global(name)).collect();
-        let mut lowered = lower_on_large_stack(source, module, &NO_FIELDS, &requests)?;
+        let mut lowered = lower_on_large_stack(source, module, &NO_FIELDS, requests)?;
         let functions = std::mem::take(&mut lowered.functions);
         let executables = Self::of(source, &NO_FIELDS, lowered, budget);
         executables.run_top_level()?;
@@ -113,6 +112,12 @@ impl Executables {
             function.map_or_else(evaluated, Constant::Function)
         };
         Ok(functions.into_iter().enumerate().map(value).collect())
+    }
+
+    /// The places of the tests that a traced `solve` tells of.
+    #[cfg(feature = "cli")]
+    pub fn branches(&self) -> &[Span] {
+        &self.code.branches
     }
 
     /// Runs the top level, unless that has been done, and says if it fails.

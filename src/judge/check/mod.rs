@@ -30,17 +30,17 @@ pub(crate) fn check<'a>(
     rules: Rules,
     warn: &mut dyn FnMut(String),
 ) -> Result<Verdict> {
-    if answer.is_none() && solver.problem.solution.is_none() {
+    let mut pass = solver.reading_pass()?;
+    let has_solve = pass.stages.solution.is_some();
+    if answer.is_none() && !has_solve {
         let name = solver.problem.name();
         return Err(Error::usage(format!(
             "{name} has no `solve`; give an ANSWER file, or a program with --reference"
         )));
     }
-    let mut pass = solver.reading_pass()?;
     pass.stages.answer_ends = true;
     let mut parties =
         [answer, output].map(|text| text.map(|text| Party { text, verdict: Verdict::default() }));
-    let has_solve = pass.stages.solution.is_some();
     let cases = match Checker::new(solver.problem.file()?, rules) {
         Some(mut checker) => {
             parties.iter_mut().flatten().for_each(|party| party.text.ignore_spacing());
@@ -69,13 +69,15 @@ pub(crate) fn check<'a>(
     }
 }
 
-/// The verdict on what a command wrote to `stdout`.
+/// The verdict on what a command wrote to `stdout`. Without a `solve`, it takes the `answers`.
 pub(crate) fn check_command(
     solver: &Solver,
     input: Input,
+    answers: Option<&[u8]>,
     stdout: &[u8],
     rules: Rules,
 ) -> Result<Verdict> {
+    let answers = answers.map(|answers| Received::new("of the reference", answers, rules));
     let output = Received::new("the command's output", stdout, rules);
-    check(solver, input, [None, Some(output)], rules, &mut drop)
+    check(solver, input, [answers, Some(output)], rules, &mut drop)
 }

@@ -1,19 +1,21 @@
 //! Which inputs to try, and in what order.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use super::Case;
+use super::assortment::Assortment;
 use crate::engine::Profile;
-use crate::engine::lanes::domain::Signature;
 use crate::error::Result;
-use crate::judge::generate::{Generator, Order};
+use crate::judge::generate::{Generator, Order, Spread};
+use crate::problem::draw::Reach;
 use crate::rng::Rng;
+use crate::schema::Case;
 
 /// More would test the command's speed and little else.
 const MAX_CASES_PER_RUN: u64 = 100_000;
 /// The sizes of the first tests, whose values are small too.
 const OPENING: [u64; 8] = [1, 1, 2, 3, 5, 10, 30, 100];
-/// Then the profiles take turns; `None` is a turn for the assorted cases.
+
+/// For a formula, the profiles then take turns; `None` is a turn for the assorted cases.
 const TURNS: [Option<Profile>; 8] = [
     None,
     Some(Profile::Mixed),
@@ -26,101 +28,137 @@ const TURNS: [Option<Profile>; 8] = [
 ];
 /// Where tests are small, the assorted cases have every turn until so many have been tried.
 const FIRST_ASSORTED: u64 = 100;
-/// So many cases are sorted into kinds at a time, and so many of each kind are kept.
-const POOL: u64 = 20_000;
-const MAX_PER_SIGNATURE: usize = 4;
-const LIKENESSES: usize = 2;
+/// The turn of the test in which everything is as large as allowed.
+const TURN_OF_MAX: usize = 17;
+
+const ANY: i128 = i128::MAX;
+/// For any other problem, the reaches of lengths and of values climb by these steps, slowly enough
+/// to learn where a brute force gives out. After that they are picked among these at random.
+const LADDER: [(i128, i128); 24] = [
+    (1, 1),
+    (1, 3),
+    (2, 1),
+    (2, 3),
+    (3, 2),
+    (3, 9),
+    (5, 3),
+    (5, 9),
+    (8, 4),
+    (8, 30),
+    (3, 100),
+    (3, 10_000),
+    (12, 9),
+    (3, 1_000_000),
+    (3, ANY),
+    (8, ANY),
+    (20, 9),
+    (20, ANY),
+    (60, 30),
+    (300, ANY),
+    (3000, 100),
+    (3000, ANY),
+    (ANY, 100),
+    (ANY, ANY),
+];
+/// Where a test holds one case, each step is taken so often.
+const STEP_REPEATS: usize = 3;
+/// A run has about so many items in all, unless one case has more.
+const ITEMS_PER_RUN: i128 = 2000;
+
+pub(super) enum Round {
+    Listed(Vec<Case>),
+    Drawn(Order),
+}
+
+impl Round {
+    pub fn reach(&self) -> Reach {
+        if let Self::Drawn(order) = self { order.reach } else { Reach::ANY }
+    }
+}
 
 pub(super) struct Schedule<'a> {
     generator: &'a Generator<'a>,
     seeds: Rng,
     round: usize,
-    /// The next is last.
-    assorted: Vec<Case>,
+    /// If a formula gives the answers, with its tests that are still to come.
+    assortment: Option<Assortment<'a>>,
+    assorted: VecDeque<Case>,
+    /// The fewest and the most cases in a run.
+    counts: [u64; 2],
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(generator: &'a Generator, seed: u64) -> Self {
-        Self { generator, seeds: Rng::new(seed, 0), round: 0, assorted: Vec::new() }
+    pub fn new(generator: &'a Generator, seed: u64, uses_solve: bool) -> Result<Self> {
+        let envelope = &generator.schema.envelope;
+        let most = generator.capacity().unwrap_or(envelope.cases_per_test()).min(MAX_CASES_PER_RUN);
+        let fewest = envelope.min_cases.max(1);
+        Ok(Self {
+            generator,
+            seeds: Rng::new(seed, 0),
+            round: 0,
+            assortment: if uses_solve { Assortment::new(generator)? } else { None },
+            assorted: VecDeque::new(),
+            counts: [fewest, most.max(fewest)],
+        })
     }
 
-    pub fn next_test(&mut self) -> Result<Vec<Case>> {
-        let (round, most) =
-            (self.round, self.generator.schema.envelope.cases_per_test().min(MAX_CASES_PER_RUN));
+    pub fn next_round(&mut self) -> Result<Round> {
+        let (round, opening) =
+            (self.round, OPENING.partition_point(|&cases| cases <= self.counts[1]));
         self.round += 1;
-        let opening = OPENING.partition_point(|&cases| cases <= most);
-        let Some(later) = round.checked_sub(opening) else {
-            return self.draw(Profile::Small, OPENING[round]);
-        };
-        let cases = most.min(100 << later.min(16));
-        if let Some(profile) = TURNS[later % TURNS.len()]
-            && later as u64 * most >= FIRST_ASSORTED
-        {
-            return self.draw(profile, cases);
-        }
-        if self.assorted.is_empty() {
-            self.assorted = self.assort()?;
-        }
-        Ok(self.assorted.split_off(self.assorted.len().saturating_sub(cases as usize)))
-    }
-
-    /// A few cases, the least first, that are less than `case` and go its way through the formula.
-    pub fn small_likenesses(&mut self, case: &[i128]) -> Result<Vec<Case>> {
-        let size = |case: &[i128]| {
-            case.iter().map(|value| value.unsigned_abs()).fold(0, u128::saturating_add)
-        };
-        let (mut pool, mut values) = (self.draw(Profile::Small, self.pool() / 10 + 1)?, Vec::new());
-        let kind = Signature::of(&self.generator.domain, case, &mut values);
-        pool.retain(|other| {
-            let Signature { path, directions, .. } =
-                Signature::of(&self.generator.domain, other, &mut values);
-            size(other) < size(case) && path == kind.path && directions == kind.directions
-        });
-        pool.sort_by_cached_key(|case| (size(case), case.clone()));
-        pool.dedup();
-        pool.truncate(LIKENESSES);
-        Ok(pool)
-    }
-
-    fn pool(&self) -> u64 {
-        POOL.min(20_000_000 / self.generator.domain.cost() as u64)
-    }
-
-    fn draw(&mut self, profile: Profile, cases: u64) -> Result<Vec<Case>> {
-        self.generator.cases(Order { profile, seed: self.seeds.next_u64(), cases })
-    }
-
-    /// Cases of every kind in turn, so that a rare kind comes as soon as a common one. That matters
-    /// where a test holds one case, and there is time for only some hundreds.
-    fn assort(&mut self) -> Result<Vec<Case>> {
-        let (mut kinds, mut values) = (BTreeMap::<_, Vec<Case>>::new(), Vec::new());
-        for case in self.draw(Profile::Mixed, self.pool())? {
-            let alike =
-                kinds.entry(Signature::of(&self.generator.domain, &case, &mut values)).or_default();
-            if alike.len() < MAX_PER_SIGNATURE && !alike.contains(&case) {
-                alike.push(case);
+        match (round.checked_sub(opening), &self.assortment) {
+            (None, Some(_)) => Ok(Round::Drawn(self.order(Profile::Small, OPENING[round]))),
+            (None, None) => {
+                let reach = round.min(2) as i128;
+                let order = self.order(Profile::Mixed, OPENING[round]);
+                Ok(Round::Drawn(Order { reach: Reach { len: reach, value: reach }, ..order }))
             }
+            (Some(later), Some(_)) => self.turn_of_formula(later),
+            (Some(later), None) => Ok(Round::Drawn(self.step_of_ladder(later))),
         }
-        let mut ranked: Vec<_> = kinds
-            .iter()
-            .flat_map(|(kind, alike)| (0..).zip(alike).map(move |(rank, case)| (kind, rank, case)))
-            .collect();
-        ranked.sort_by_cached_key(|&(_, rank, _)| (rank, self.seeds.next_u64()));
-        // The last of these has the most say.
-        take_turns(&mut ranked, |&(kind, ..)| (&kind.path, kind.size));
-        take_turns(&mut ranked, |&(kind, ..)| (&kind.path, &kind.directions));
-        take_turns(&mut ranked, |&(kind, ..)| &kind.path);
-        Ok(ranked.into_iter().rev().map(|(.., case)| case.clone()).collect())
     }
-}
 
-/// Puts the first item of every group before the second of any, and so on.
-fn take_turns<T, G: Ord>(items: &mut Vec<T>, group_of: impl Fn(&T) -> G) {
-    let (mut seen, mut turns) = (BTreeMap::new(), Vec::<Vec<T>>::new());
-    for item in items.drain(..) {
-        let turn = *seen.entry(group_of(&item)).and_modify(|turn| *turn += 1).or_insert(0);
-        turns.resize_with(turns.len().max(turn + 1), Vec::new);
-        turns[turn].push(item);
+    fn order(&mut self, profile: Profile, cases: u64) -> Order {
+        Order::new(
+            profile,
+            self.seeds.next_u64(),
+            Some(cases.clamp(self.counts[0], self.counts[1])),
+        )
     }
-    items.extend(turns.into_iter().flatten());
+
+    fn turn_of_formula(&mut self, turn: usize) -> Result<Round> {
+        let cases = self.counts[1].min(100 << turn.min(16));
+        let profile =
+            TURNS[turn % TURNS.len()].filter(|_| turn as u64 * self.counts[1] >= FIRST_ASSORTED);
+        if let Some(profile) = (turn == TURN_OF_MAX).then_some(Profile::Max).or(profile) {
+            return Ok(Round::Drawn(self.order(profile, cases)));
+        }
+        if let Some(assortment) = self.assortment.as_ref().filter(|_| self.assorted.is_empty()) {
+            self.assorted = assortment.draw(&mut self.seeds)?.into();
+        }
+        let next = self.assorted.drain(..self.assorted.len().min(cases as usize)).collect();
+        let test = self.generator.pack(next, self.counts[1])?.into_iter().next();
+        Ok(test.map_or_else(|| Round::Drawn(self.order(Profile::Mixed, cases)), Round::Listed))
+    }
+
+    fn step_of_ladder(&mut self, turn: usize) -> Order {
+        let repeats = if self.counts[1] < 10 { STEP_REPEATS } else { 1 };
+        // Most faults show in small cases, and those are the quickest.
+        let step = [self.seeds.index(LADDER.len()), self.seeds.index(LADDER.len() * 3 / 2)]
+            .into_iter()
+            .min();
+        let (len, value) = *LADDER.get(turn / repeats).unwrap_or(&LADDER[step.unwrap_or(0)]);
+        let (len, is_long) =
+            if self.generator.schema.is_flat() { (1, false) } else { (len, len > 100) };
+        let profile = match self.seeds.index(8) {
+            _ if turn / repeats == LADDER.len() - 1 && turn.is_multiple_of(repeats) => Profile::Max,
+            0 if is_long || value == ANY => Profile::Max,
+            0..=2 if !is_long => Profile::Uniform,
+            3..=4 => Profile::Mixed,
+            _ => Profile::Edges,
+        };
+        let cases = if is_long { 1 } else { (ITEMS_PER_RUN / (len + 4)) as u64 };
+        let spread = if is_long { Spread::Large } else { Spread::Even };
+        Order { reach: Reach { len, value }, spread: Some(spread), ..self.order(profile, cases) }
+    }
 }

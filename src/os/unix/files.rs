@@ -89,3 +89,13 @@ pub(crate) fn end_when_stdout_is_closed() {
         }
     });
 }
+
+/// Whether the system would run it: it may be executed, and names its interpreter.
+pub(crate) fn is_executable(script: &std::path::Path) -> bool {
+    let mut start = [0; 2];
+    rustix::fs::access(script, rustix::fs::Access::EXEC_OK).is_ok()
+        && File::open(script)
+            .and_then(|mut file| io::Read::read_exact(&mut file, &mut start))
+            .is_ok()
+        && start == *b"#!"
+}

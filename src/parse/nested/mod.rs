@@ -358,16 +358,18 @@ impl<'g> NestedParser<'g> {
         fields: Range<usize>,
     ) -> Reading<()> {
         let (style, mut after) = (self.reader.grammar.style, *cursor);
-        if style != Style::FreeForm && cursor.offset < block.len() {
-            let (line, tokens) = self.take_line(block, &mut after)?;
-            if tokens.is_empty() {
-                (*cursor, self.just_missed) = (after, None);
-                if style == Style::Strict {
-                    check_gaps(block, line.clone(), line.clone())?;
-                    check_line_end(block, line.end)?;
-                }
-                return Ok(());
+        // A bad line here belongs to whatever comes next, which may be in another block.
+        if style != Style::FreeForm
+            && cursor.offset < block.len()
+            && let Ok((line, tokens)) = self.take_line(block, &mut after)
+            && tokens.is_empty()
+        {
+            (*cursor, self.just_missed) = (after, None);
+            if style == Style::Strict {
+                check_gaps(block, line.clone(), line.clone())?;
+                check_line_end(block, line.end)?;
             }
+            return Ok(());
         }
         (self.missing_lines, self.just_missed) = (self.missing_lines + 1, Some(cursor.offset));
         let complaint = match style {

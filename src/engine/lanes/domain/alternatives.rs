@@ -102,7 +102,7 @@ impl Splitter<'_> {
 }
 
 /// Simpler conditions of which any one makes `condition`.
-fn alternatives_of(graph: &mut Graph, condition: Node) -> Vec<Node> {
+pub(super) fn alternatives_of(graph: &mut Graph, condition: Node) -> Vec<Node> {
     use Binary::*;
     let guarded = |graph: &mut Graph, guard, [if_so, if_not]: [Node; 2]| {
         let otherwise = graph.not(guard);

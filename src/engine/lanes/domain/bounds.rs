@@ -9,7 +9,7 @@ use crate::engine::lanes::graph::{End, Graph, Node, Operation, Range};
 
 /// How far to look into expressions and into alternatives.
 const MAX_DEPTH: usize = 32;
-const MAX_ALTERNATIONS: usize = 2;
+pub(super) const MAX_ALTERNATIONS: usize = 2;
 /// Of the bounds from one comparison.
 const MAX_BOUNDS: usize = 256;
 
@@ -189,7 +189,7 @@ fn isolate(
 }
 
 /// A limit that says nothing.
-fn free(graph: &mut Graph, end: End) -> Node {
+pub(super) fn free(graph: &mut Graph, end: End) -> Node {
     graph.constant(end.of(Range::of_bits(126)))
 }
 

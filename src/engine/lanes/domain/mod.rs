@@ -4,8 +4,12 @@
 //! That depends on this module, and on how the graph is simplified.
 
 mod alternatives;
+mod borders;
 mod bounds;
+mod cascade;
+mod consequences;
 mod coverage;
+mod lattice;
 mod pattern;
 mod recipe;
 mod sampler;
@@ -22,27 +26,40 @@ use crate::engine::arithmetic::Binary;
 use crate::error::{Error, Result};
 use crate::schema::{Field, Magnitude};
 use alternatives::recipes;
-pub(crate) use coverage::Coverage;
+pub(crate) use cascade::{Assignment, Cascade, Slot, System};
+pub(crate) use coverage::FormulaCoverage;
+pub(crate) use lattice::Lattice;
 use recipe::{RecipeError, Step};
 pub(crate) use sampler::Sampler;
 pub(crate) use signature::Signature;
+pub(crate) use strategy::{Strategy, Theme, themes};
 
 /// The most combinations that `exhaustive` goes through.
 const MAX_COMBINATIONS: u64 = 1_000_000_000;
+
+/// A formula, and ranges that every valid case lies within.
+pub(crate) struct FormulaSurvey<'p> {
+    pub formula: &'p Formula,
+    pub ranges: Vec<Range>,
+}
+
+impl FormulaSurvey<'_> {
+    /// The operations that it takes to answer and test a case.
+    pub fn cost(&self) -> usize {
+        self.formula.graph.len()
+    }
+}
 
 pub(crate) struct Domain<'p> {
     formula: &'p Formula,
     /// The formula's, with more nodes.
     graph: Graph,
     /// Every valid case lies within them.
-    ranges: Vec<Range>,
-    /// Whether a case passes every check and is not the sentinel.
-    valid: Node,
+    pub ranges: Vec<Range>,
     /// The steps of each recipe, with what computes any limits of theirs.
     recipes: Vec<Vec<(Step, Option<Plans>)>>,
-    /// Computes `valid`.
+    /// Computes whether a case passes every check and is not the sentinel.
     filter: Plans,
-    /// Those that the formula compares with, and 0.
     constants: Vec<i128>,
     max: Option<i128>,
 }
@@ -88,7 +105,6 @@ impl<'p> Domain<'p> {
             formula,
             graph,
             ranges,
-            valid,
             recipes,
             filter,
             constants: compared_constants(&formula.graph),
@@ -99,13 +115,6 @@ impl<'p> Domain<'p> {
     fn magnitude(&self) -> Magnitude {
         let bits = self.ranges.iter().map(|range| range.bits()).max().unwrap_or(0);
         Magnitude { bits, signed: self.ranges.iter().any(|range| range.low < 0) }
-    }
-
-    pub fn holds(&self, case: &[i128]) -> bool {
-        let mut values = Vec::new();
-        self.graph.evaluate(case, &mut values);
-        values[self.valid.index()] != 0
-            && case.iter().zip(&self.ranges).all(|(&value, range)| range.contains(value))
     }
 
     /// How many cases `exhaustive` goes through, valid or not.
@@ -121,16 +130,6 @@ impl<'p> Domain<'p> {
                 MAX_COMBINATIONS.ilog10(),
             ))),
         }
-    }
-
-    /// The value nearest to zero that a field can have.
-    pub fn simplest(&self, field: usize) -> i128 {
-        0.clamp(self.ranges[field].low, self.ranges[field].high)
-    }
-
-    /// The operations that it takes to test a case.
-    pub fn cost(&self) -> usize {
-        self.graph.len()
     }
 
     /// Blames the last check that any of the `rejected` cases got as far as.
@@ -166,7 +165,7 @@ fn unmet(
     formula.source.error(check.span, &message, hint)
 }
 
-fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
+pub(crate) fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
     let missing = match (has_low, has_high) {
         (true, _) => "upper bound",
         (_, true) => "lower bound",
@@ -204,7 +203,8 @@ fn unlike_sentinel(formula: &Formula, graph: &mut Graph) -> Node {
     })
 }
 
-fn compared_constants(graph: &Graph) -> Vec<i128> {
+/// Those that `graph` compares with or divides by, and 0.
+pub(crate) fn compared_constants(graph: &Graph) -> Vec<i128> {
     use Binary::*;
     let compared = graph.nodes().filter_map(|node| match *graph.operation(node) {
         Operation::Binary(

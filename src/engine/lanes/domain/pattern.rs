@@ -51,6 +51,36 @@ pub(super) fn patterns(graph: &mut Graph, conjuncts: &[Node], fields: usize) -> 
     patterns
 }
 
+/// The stride of the values that are in both, by the Chinese remainder theorem if both moduli are
+/// constants, and else the longer.
+pub(super) fn common_stride(graph: &mut Graph, this: [Node; 2], that: [Node; 2]) -> [Node; 2] {
+    use Binary::*;
+    let ([modulus, remainder], [other_modulus, other_remainder]) = (this, that);
+    let moduli = [modulus, other_modulus].map(|node| graph.value(node).filter(|&value| value > 0));
+    if let [Some(a @ ..=0xffff_ffff_ffff_ffff), Some(b @ ..0x4000_0000_0000_0000)] = moduli {
+        let (divisor, factor) = bezout(a, b);
+        let [divisor, factor, rest, multiple] =
+            [divisor, factor, b / divisor, a / divisor * b].map(|value| graph.constant(value));
+        let gap = graph.binary(Subtract, other_remainder, remainder);
+        let steps = [(Divide, divisor), (Modulo, rest), (Multiply, factor), (Modulo, rest)];
+        let steps = steps.into_iter().fold(gap, |value, (then, by)| graph.binary(then, value, by));
+        let shift = graph.binary(Multiply, steps, modulus);
+        return [multiple, graph.binary(Add, remainder, shift)];
+    }
+    if graph.range(modulus).high >= graph.range(other_modulus).high { this } else { that }
+}
+
+/// The greatest common divisor, and what `a` is multiplied by to leave that modulo `b`.
+fn bezout(a: i128, b: i128) -> (i128, i128) {
+    let ([mut this, mut next], [mut factor, mut next_factor]) = ([a, b], [1, 0]);
+    while next != 0 {
+        let quotient = this / next;
+        (this, next) = (next, this - quotient * next);
+        (factor, next_factor) = (next_factor, factor - quotient * next_factor);
+    }
+    (this, factor)
+}
+
 /// The field and the numbers of a condition like `a in (1, 5)`.
 fn listed_values(graph: &Graph, condition: Node) -> Option<(usize, Vec<i128>)> {
     let listed = graph.disjuncts(condition).into_iter().map(|each| match *graph.operation(each) {

@@ -11,7 +11,7 @@ use crate::rng::{Choices, Rng};
 /// Bounds that chase each other, as in `a < b < a`, are left to the checks after this many rounds.
 const MAX_ROUNDS: usize = 70;
 /// The graph stops growing by bounds here.
-const MAX_NODES: usize = 100_000;
+pub(super) const MAX_NODES: usize = 100_000;
 
 pub(super) struct Recipe {
     /// Every case that meets the conditions lies within them.
@@ -92,7 +92,7 @@ fn missing_bound(graph: &Graph, bounds: &[Bound], is_bounded: &[[bool; 2]]) -> O
 
 /// Narrows each field by the ranges of its bounds until nothing changes, or returns the index of a
 /// bound that leaves no value.
-fn settle(
+pub(super) fn settle(
     graph: &Graph,
     bounds: &[Bound],
     mut ranges: Vec<Range>,
@@ -118,13 +118,17 @@ fn settle(
     Ok(ranges)
 }
 
+/// Of every node, given those of the fields.
+pub(super) fn node_ranges(graph: &Graph, ranges: &[Range]) -> HashMap<Node, Range> {
+    let nodes: Vec<_> = graph.nodes().collect();
+    let (narrowed, copies) = graph.specialise(ranges.to_vec(), &nodes);
+    nodes.into_iter().zip(copies).map(|(node, copy)| (node, narrowed.range(copy))).collect()
+}
+
 /// Fields are drawn in order, but each after those that it is worked out from.
 fn steps(graph: &mut Graph, conjuncts: &[Node], bounds: &[Bound], ranges: &[Range]) -> Vec<Step> {
     let patterns = patterns(graph, conjuncts, ranges.len());
-    let nodes: Vec<_> = graph.nodes().collect();
-    let (narrowed, copies) = graph.specialise(ranges.to_vec(), &nodes);
-    let node_ranges =
-        &nodes.into_iter().zip(copies).map(|(node, copy)| (node, narrowed.range(copy))).collect();
+    let node_ranges = &node_ranges(graph, ranges);
 
     let mut steps = Vec::new();
     let mut drawn = 0;

@@ -17,8 +17,10 @@ use crate::schema::{Cases, Column, Lane, MAX_FIELDS, ROWS, Storage, with_lane};
 /// Drawing gives up once this many candidates in a row, or operations on them, were in vain.
 const MAX_CONSECUTIVE_REJECTIONS: usize = 1 << 22;
 const MAX_WASTED_OPERATIONS: usize = 1 << 29;
-/// A narrow profile gives strategy to `mixed` this many times sooner.
+/// A narrow profile gives way to `mixed` this many times sooner.
 const NARROW_PROFILE_DIVISOR: usize = 16;
+/// One valid candidate in so many is too few.
+const STARVED_RATIO: usize = 64;
 /// So many chunks are searched for a case without an answer.
 const SURVEYED_CHUNKS: u64 = 4;
 /// A step has a least and a greatest value, a modulus and a remainder.
@@ -64,21 +66,21 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Appends `wanted` random cases to `text`.
+    /// Appends `wanted` random cases to `text`, and counts that down.
     pub fn draw(
         &mut self,
         mut profile: Profile,
         rng: &Rng,
-        mut wanted: usize,
+        wanted: &mut usize,
         text: &mut Text,
     ) -> Result<()> {
         let patience =
             MAX_CONSECUTIVE_REJECTIONS.min(MAX_WASTED_OPERATIONS / self.domain.graph.len());
         let (mut first, mut rejections) = (0, 0);
-        while wanted > 0 {
+        while *wanted > 0 {
             self.draw_candidates(profile, rng, first);
-            let kept = self.keep(ROWS, wanted, Some(text));
-            wanted -= kept;
+            let kept = self.keep(ROWS, *wanted, Some(text));
+            *wanted -= kept;
             first += ROWS as u64;
             rejections = if kept > 0 { 0 } else { rejections + ROWS };
             let is_narrow = matches!(profile, Profile::Small | Profile::Edges);
@@ -86,12 +88,17 @@ impl<'a> Sampler<'a> {
                 (profile, rejections) = (Profile::Mixed, 0);
             } else if rejections >= patience {
                 let search = format!("none of {rejections} random cases");
-                let hint = "if valid cases are rare, --profile mixed may find them";
-                let hint = (profile == Profile::Uniform).then_some(hint);
-                return Err(self.domain.unmet(self.last_candidates(), &search, hint));
+                let hint = "if such cases exist, write a function `generate` that returns them";
+                return Err(self.domain.unmet(self.last_candidates(), &search, Some(hint)));
             }
         }
         Ok(())
+    }
+
+    /// Whether so few candidates are valid that those would be much alike.
+    pub fn is_starved(&mut self) -> bool {
+        self.draw_candidates(Profile::Uniform, &Rng::new(0, 0), 0);
+        self.keep(ROWS, ROWS, None) < ROWS / STARVED_RATIO
     }
 
     /// Counts the valid cases at `places` of the box of all ranges, and appends them to any `text`.

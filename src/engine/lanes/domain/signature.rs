@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::Domain;
+use super::FormulaSurvey;
 use crate::engine::arithmetic::{Binary, Unary};
+use crate::engine::lanes::check::Branch;
 use crate::engine::lanes::graph::{Node, Operation};
 
 /// A signature holds so many of the formula's decisions of each sort.
@@ -23,12 +24,12 @@ pub(crate) struct Signature {
 
 impl Signature {
     /// `values` is scratch.
-    pub fn of(domain: &Domain, case: &[i128], values: &mut Vec<i128>) -> Self {
-        let (graph, ranges) = (&domain.formula.graph, &domain.ranges);
+    pub fn of(survey: &FormulaSurvey, case: &[i128], values: &mut Vec<i128>) -> Self {
+        let (graph, ranges) = (&survey.formula.graph, &survey.ranges);
         graph.evaluate(case, values);
         let (value, mut signature) = (|node: Node| values[node.index()], Signature::default());
-        let branches = &domain.formula.branches;
-        signature.path.extend(branches.iter().map(|branch| value(branch.held) != 0));
+        let holds = |branch: &Branch| value(branch.reach) != 0 && value(branch.condition) != 0;
+        signature.path.extend(survey.formula.branches.iter().map(holds));
         for node in graph.nodes() {
             match *graph.operation(node) {
                 Operation::Binary(Binary::Min | Binary::Max, [a, b]) => {

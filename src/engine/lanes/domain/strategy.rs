@@ -6,7 +6,7 @@ use crate::schema::{ROWS, bits_of};
 
 /// A way to draw one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Strategy {
+pub(crate) enum Strategy {
     Uniform,
     /// Each length in bits is as likely.
     Length,
@@ -36,7 +36,7 @@ impl Strategy {
 }
 
 /// The strategies that the fields of one case choose from.
-pub(super) type Theme = &'static [Strategy];
+pub(crate) type Theme = &'static [Strategy];
 
 const EDGE_THEMES: [Theme; 6] = [
     &[Bottom, Top],
@@ -73,26 +73,27 @@ const POWERS_OF_TEN: [i128; 39] = {
     powers
 };
 
-pub(super) fn themes(profile: Profile) -> &'static [Theme] {
+pub(crate) fn themes(profile: Profile) -> &'static [Theme] {
     match profile {
         Profile::Mixed => &MIXED_THEMES,
         Profile::Uniform | Profile::Exhaustive => &[&[Uniform]],
         Profile::Small => &[&[Small]],
         Profile::Edges => &EDGE_THEMES,
+        Profile::Max => &[&[Top]],
     }
 }
 
 /// What a value may be drawn from.
-pub(super) struct DrawContext<'a> {
+pub(super) struct DrawContext<'a, const N: usize = ROWS> {
     pub low: i128,
     pub high: i128,
     /// The fields drawn before it, of which this case has `row`.
-    pub earlier: &'a [[i128; ROWS]],
+    pub earlier: &'a [[i128; N]],
     pub row: usize,
     pub constants: &'a [i128],
 }
 
-impl DrawContext<'_> {
+impl<const N: usize> DrawContext<'_, N> {
     #[inline(always)]
     pub fn draw(&self, strategy: Strategy, rng: &mut Rng) -> i128 {
         let &Self { low, high, earlier, row, constants } = self;

@@ -279,6 +279,15 @@ impl Graph {
         (graph, roots.iter().map(|root| copies[root.index()]).collect())
     }
 
+    /// Brings the `values` of some `nodes` up to date with a changed case.
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub fn update(&self, nodes: &[Node], case: &[i128], values: &mut [i128]) {
+        for &node in nodes {
+            values[node.index()] = self.operation(node).evaluate(case, |node| values[node.index()]);
+        }
+    }
+
     /// Fills `values` with every node's value for one case.
     pub fn evaluate(&self, case: &[i128], values: &mut Vec<i128>) {
         values.clear();

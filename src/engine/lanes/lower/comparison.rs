@@ -56,6 +56,9 @@ impl<'a> Lowering<'a> {
             };
             let is_negated = matches!(relation, Relation::Unequal | Relation::NotIn);
             let holds = if is_negated { self.graph.not(holds) } else { holds };
+            if rest.len() > 1 {
+                self.note_branch(holds, span);
+            }
             all = self.graph.and(all, holds);
             self.reach = self.graph.and(self.reach, holds);
             if self.reach == Node::FALSE {

@@ -161,6 +161,10 @@ impl<'a> Lowering<'a> {
         for operand in operands {
             let value = self.expression(operand)?;
             let truth = self.truth(&value, operand.span)?;
+            // The last operand of `x or default` is a value, and no test.
+            if arms.len() + 1 < operands.len() || operand.is_comparison() {
+                self.note_branch(truth, operand.span);
+            }
             let goes_on = if connective == Connective::And { truth } else { self.graph.not(truth) };
             arms.push((truth, value));
             self.reach = self.graph.and(self.reach, goes_on);

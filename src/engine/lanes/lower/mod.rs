@@ -39,12 +39,14 @@ pub(crate) struct Lowering<'a> {
     /// Floats and dicts, which settings may hold and formulas cannot use.
     inert: BTreeMap<&'a str, Constant<'a>>,
     in_opening_assert: bool,
+    is_asserting: bool,
     /// The module's, then one for each call under way.
     frames: Vec<Frame<'a>>,
     /// Whether a case gets to the code being run.
     reach: Node,
     depth: usize,
     steps: usize,
+    tests: usize,
 }
 
 impl<'a> Lowering<'a> {
@@ -59,10 +61,12 @@ impl<'a> Lowering<'a> {
             obstacle: None,
             inert: BTreeMap::new(),
             in_opening_assert: false,
+            is_asserting: false,
             frames: vec![Frame::default()],
             reach: Node::TRUE,
             depth: 0,
             steps: 0,
+            tests: 0,
         };
         lowering.top_level(module).map(|()| lowering)
     }
@@ -73,6 +77,11 @@ impl<'a> Lowering<'a> {
         let answer = self.run(solve, &solve.body, 0, fields, span, true)?;
         let answer = self.returned(solve, answer)?;
         self.answer_text(&answer, span)
+    }
+
+    pub(super) fn take_branches(&mut self) -> Vec<Branch> {
+        self.tests = 0;
+        std::mem::take(&mut self.branches)
     }
 
     /// Runs only the `assert`s that open `solve`.
@@ -168,12 +177,20 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    /// Notes both outcomes of a test, and narrows the reach to the cases for which it is false.
+    /// A test that fails an `assert` is no branch, since no valid case takes it.
+    fn note_branch(&mut self, condition: Node, span: Span) {
+        if !self.is_asserting {
+            self.branches.push(Branch { span, reach: self.reach, condition });
+        }
+    }
+
+    /// Notes a test, and narrows the reach to the cases for which it is false.
     fn pass_over(&mut self, condition: Node, span: Span) {
+        self.tests += 1;
+        self.note_branch(condition, span);
         let opposite = self.graph.not(condition);
-        let [held, failed] = [condition, opposite].map(|side| self.graph.and(self.reach, side));
-        self.branches.push(Branch { span, held, failed });
-        self.reach = failed;
+        // Frozen seeds depend on the order of nodes, so the first is made though nothing reads it.
+        [_, self.reach] = [condition, opposite].map(|side| self.graph.and(self.reach, side));
     }
 
     fn nested<T>(
@@ -202,7 +219,7 @@ impl<'a> Lowering<'a> {
     /// Counts work, so that no file can keep the compiler busy.
     fn spend(&mut self, steps: usize, span: Span) -> CompileResult<()> {
         self.steps += steps;
-        let size = self.graph.len().max(self.checks.len()).max(self.branches.len());
+        let size = self.graph.len().max(self.checks.len()).max(self.tests);
         let limit = match () {
             () if size > MAX_OPERATIONS => format!("{MAX_OPERATIONS} operations"),
             () if self.steps > MAX_STEPS => format!("{MAX_STEPS} steps"),

@@ -89,7 +89,12 @@ impl<'a> Lowering<'a> {
                     value.as_ref().map_or(Ok(Value::Nothing), |value| self.expression(value))?;
                 return Ok(Completion { ended: Node::TRUE, value: Some(value) });
             }
-            Statement::Assert { test, message } => return self.assert(test, message.as_ref()),
+            Statement::Assert { test, message } => {
+                let was_asserting = std::mem::replace(&mut self.is_asserting, true);
+                let completion = self.assert(test, message.as_ref());
+                self.is_asserting = was_asserting;
+                return completion;
+            }
             Statement::Define(function) if is_plain(function) => {
                 self.assign(&function.name, Value::Function(function, self.innermost()))
             }

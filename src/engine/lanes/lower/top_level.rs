@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
                 return Err(CompileError::new(check.span, "this `assert` fails"));
             }
         }
-        self.branches.clear();
+        self.take_branches();
         Ok(())
     }
 

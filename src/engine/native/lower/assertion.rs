@@ -56,10 +56,13 @@ impl<'a> Lowerer<'a> {
                 message.and_then(Expression::as_literal).unwrap_or_default().to_owned(),
             );
         }
-        let frame = self.at.frame;
-        test.conjuncts().iter().try_for_each(|part| {
+        let (frame, was_asserting) =
+            (self.at.frame, std::mem::replace(&mut self.body.is_asserting, true));
+        let passed = test.conjuncts().iter().try_for_each(|part| {
             self.assert_part(part, Assertion { span: part.span, message, frame })
-        })
+        });
+        self.body.is_asserting = was_asserting;
+        passed
     }
 
     /// `all(...)` asserts each item where it is made, so that a failure can name it.

@@ -4,6 +4,7 @@ use super::flow::Label;
 use super::{Flow, Lowerer, Value};
 use crate::engine::native::ir::{Condition, Register};
 use crate::engine::native::types::Type;
+use crate::lang::Span;
 use crate::lang::ast::{Connective, Expression, Form, Relation};
 
 impl<'a> Lowerer<'a> {
@@ -50,29 +51,43 @@ impl<'a> Lowerer<'a> {
                     if is_lone_value(other) =>
                 {
                     let lone = this.expression(other)?.ty;
-                    this.branch_on_variant(
-                        name,
-                        &lone,
-                        (*relation == Relation::Is) == wanted,
-                        otherwise,
-                    )
+                    this.branch_on_variant(name, &lone, *relation, wanted, otherwise)
                 }
                 _ => this.branch_on_all(wanted, otherwise, |this, leave| {
-                    let mut left = this.compared(first, None)?;
+                    let (mut left, mut start) = (this.compared(first, None)?, first.span);
                     for (relation, operand) in rest {
                         let right = this.compared(operand, Some(*relation))?;
                         let holds = this.relation(*relation, &left, &right)?;
+                        this.trace(holds, start.to(operand.span))?;
                         this.leave_unless(holds, true, leave)?;
-                        left = right;
+                        (left, start) = (right, operand.span);
                     }
                     Ok(())
                 }),
             },
             _ => {
                 let truth = this.expression(test).and_then(|value| this.truth(&value))?;
+                if !matches!(test.form, Form::Bool(_) | Form::Integer(_)) {
+                    this.trace(truth, test.span)?;
+                }
                 this.leave_unless(truth, wanted, otherwise)
             }
         })
+    }
+
+    /// Tells the host how a test of the user's came out, if that was requested. A test that fails an
+    /// `assert` is no branch, since no valid case takes it.
+    pub(super) fn trace(&mut self, truth: Register, span: Span) -> Flow<()> {
+        if !self.product.is_tracing || self.body.is_asserting || !self.frame().has_own_spans() {
+            return Ok(());
+        }
+        let branches = &mut self.product.code.branches;
+        let index = branches.iter().position(|&known| known == span).unwrap_or_else(|| {
+            branches.push(span);
+            branches.len() - 1
+        });
+        let arguments = [self.integer(index as i128), Value::of(Type::Bool, truth)];
+        self.native("note_branch", &arguments).map(drop)
     }
 
     /// Goes on if getting through all of `tests` is as `wanted`. They jump to their label if not.
@@ -96,11 +111,15 @@ impl<'a> Lowerer<'a> {
         &mut self,
         name: &'a str,
         lone: &Type,
-        wants_it: bool,
+        relation: Relation,
+        wanted: bool,
         otherwise: Label,
     ) -> Flow<()> {
+        let wants_it = (relation == Relation::Is) == wanted;
         let (value, leaving) = (self.read(name)?, self.label());
         let is_it = self.is_variant(&value, |variant| variant == lone);
+        let holds = if relation == Relation::Is { is_it } else { self.builder().not(is_it) };
+        self.trace(holds, self.at.span)?;
         let variable = self
             .resolve(name)
             .filter(|&variable| matches!(value.ty, Type::Union(_)) && !self.is_global(variable));

@@ -9,12 +9,13 @@ use super::{Flow, Key, Lowerer, Place, Value};
 use crate::engine::native::ir::{EntryPoint, Immediate, PassedField, Terminator};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
-use crate::lang::ast::{Function, Statement};
+use crate::lang::ast::{Expression, Function, Statement};
 use crate::lang::{CaseExpression, CompileError};
 use crate::schema::{Field, FieldKind};
 
 /// Something to compile an entry point for.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the last are for the judge's tools"))]
 pub(crate) enum Request<'a> {
     /// It prints the answer. With `prints`, a case may have none.
     Solve {
@@ -31,6 +32,10 @@ pub(crate) enum Request<'a> {
     Amount(&'a CaseExpression),
     /// The value of a name of the top level.
     Global(&'a str),
+    /// The value of an expression of such names.
+    Expression(&'a Expression),
+    /// It runs `solve` only to tell its host of each branch that it takes.
+    Traced(&'a Function),
 }
 
 impl<'a> Lowerer<'a> {
@@ -165,6 +170,11 @@ impl<'a> Lowerer<'a> {
                 self.index_word(&value).map(|amount| Value::of(Type::Int, amount))
             }
             Request::Global(name) => self.content((MODULE, name)),
+            Request::Expression(expression) => self.expression(expression),
+            Request::Traced(solve) => {
+                self.product.is_tracing = true;
+                self.call_with_fields(solve, &solve.body, all, None).map(|_| Value::NONE)
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::function::ClosureKind;
 use super::{Flow, Lowerer, Value};
+use crate::engine::native::ir::Register;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Slot, Type};
 use crate::lang::ast::{
@@ -161,8 +162,8 @@ impl<'a> Lowerer<'a> {
 
     fn logic(&mut self, connective: Connective, operands: &'a [Expression]) -> Flow<Value> {
         let (end, mut outcome) = (self.label(), self.expression(&operands[0]));
-        for operand in &operands[1..] {
-            let Ok((truth, value)) = outcome.and_then(|value| Ok((self.truth(&value)?, value)))
+        for (tested, operand) in operands.iter().zip(&operands[1..]) {
+            let Ok((truth, value)) = outcome.and_then(|value| self.traced_truth(value, tested))
             else {
                 return self.land(end);
             };
@@ -182,8 +183,18 @@ impl<'a> Lowerer<'a> {
                 self.expression(operand)
             });
         }
+        // The last operand of `x or default` is a value, and no test.
+        if let Some(last) = operands.last().filter(|last| last.is_comparison()) {
+            outcome =
+                outcome.and_then(|value| self.traced_truth(value, last)).map(|(_, value)| value);
+        }
         self.finish_at(end, outcome);
         self.land(end)
+    }
+
+    fn traced_truth(&mut self, value: Value, operand: &Expression) -> Flow<(Register, Value)> {
+        let truth = self.truth(&value)?;
+        self.trace(truth, operand.span).map(|()| (truth, value))
     }
 
     fn conditional(

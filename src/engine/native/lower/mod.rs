@@ -134,6 +134,7 @@ struct Product<'a> {
     active_instances: Vec<usize>,
     /// The containers that some code may write to.
     changed: HashSet<Class>,
+    is_tracing: bool,
     size: usize,
     depth: usize,
 }
@@ -151,6 +152,7 @@ struct Body<'a> {
     fields: Vec<Value>,
     /// Of the entry point of a group: what a failure calls its condition.
     citation: Option<String>,
+    is_asserting: bool,
 }
 
 impl Default for Body<'_> {
@@ -164,6 +166,7 @@ impl Default for Body<'_> {
             loop_items,
             fields,
             citation: None,
+            is_asserting: false,
         }
     }
 }

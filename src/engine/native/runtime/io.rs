@@ -1,4 +1,4 @@
-//! What a program says and is told: `print`, a checker's tokens, and random numbers.
+//! What a program says and is told: `print`, a checker's tokens, random numbers, branches.
 
 use super::repr::Writer;
 use super::{Exception, Outcome, Runtime, raise};
@@ -132,6 +132,11 @@ pub(super) fn random_below(runtime: &mut Runtime, count: i128) -> Outcome<i128> 
             .random_below(count)
             .map_or_else(|| raise("only `generate` can use `random`"), Ok),
     }
+}
+
+pub(super) fn note_branch(runtime: &mut Runtime, index: i128, truth: i128) -> Outcome<()> {
+    runtime.host.note_branch(index as usize, truth != 0);
+    Ok(())
 }
 
 pub(super) fn keep_global<W: Word>(runtime: &mut Runtime, value: View<W>) -> Outcome<()> {

@@ -1,0 +1,71 @@
+//! Makes a command of a lone source file, with the usual tool.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+use crate::os;
+use crate::output::ScratchFolder;
+
+const SHOWN_LINES: usize = 40;
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// How to build the files of one extension.
+struct Compiler {
+    extension: &'static str,
+    /// The environment variable that names another program.
+    variable: &'static str,
+    program: &'static str,
+    /// They follow the source.
+    options: &'static [&'static str],
+}
+
+const COMPILERS: [Compiler; 3] = [
+    Compiler {
+        extension: "cpp",
+        variable: "CXX",
+        program: "c++",
+        options: &["-O2", "-std=gnu++20"],
+    },
+    Compiler { extension: "c", variable: "CC", program: "cc", options: &["-O2", "-lm"] },
+    Compiler {
+        extension: "rs",
+        variable: "RUSTC",
+        program: "rustc",
+        options: &["-O", "--edition=2021", "--crate-name=main"],
+    },
+];
+
+/// The command, and the folder that it needs. `None` if `source` is no source file, or runs itself.
+pub(super) fn command_for(source: &Path) -> Result<Option<(Vec<OsString>, Option<ScratchFolder>)>> {
+    let extension = source.extension().unwrap_or_default();
+    let compiler = COMPILERS.iter().find(|compiler| extension == compiler.extension);
+    if !source.is_file() || (compiler.is_none() && extension != "py") || os::is_executable(source) {
+        return Ok(None);
+    }
+    // A name that starts with a dash must not be taken for an option.
+    let path = Path::new(".").join(source);
+    let Some(compiler) = compiler else {
+        return Ok(Some((vec![PYTHON.into(), path.into()], None)));
+    };
+
+    let mut folder = ScratchFolder::new()?;
+    let built = folder.reserve(&format!("program{}", std::env::consts::EXE_SUFFIX));
+    let program = std::env::var_os(compiler.variable).unwrap_or_else(|| compiler.program.into());
+    let mut command = Command::new(&program);
+    command.arg(path).args(compiler.options).arg("-o").arg(&built).stdin(Stdio::null());
+    let (source, program) = (source.display(), program.display());
+    let output = command.output().map_err(|cause| {
+        Error::usage(format!("cannot start `{program}` to build {source}: {cause}"))
+    })?;
+    if !output.status.success() {
+        let complaints = String::from_utf8_lossy(&output.stderr);
+        let complaints: Vec<_> = complaints.lines().take(SHOWN_LINES).collect();
+        return Err(Error::usage(format!(
+            "`{program}` cannot build {source}:\n{}",
+            complaints.join("\n")
+        )));
+    }
+    Ok(Some((vec![built.into()], Some(folder))))
+}

@@ -1,0 +1,252 @@
+//! Writes valid cases. A formula's come from its sampler, a chunk at a time, and all others from a
+//! drawer, one by one.
+
+mod batches;
+mod sharing;
+
+use std::io::Write;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use crate::arch::Cpu;
+use crate::emit::{Part, Template};
+use crate::engine::Profile;
+use crate::engine::lanes::domain::{Domain, FormulaSurvey, Sampler};
+use crate::error::{Error, Result};
+use crate::output::write_block;
+use crate::pipeline::Tuning;
+use crate::problem::draw::{Reach, Selection, Space};
+use crate::problem::{Problem, ProblemFile};
+use crate::rng::Rng;
+use crate::schema::{Case, Datum, Schema};
+use batches::{Batches, Yield};
+pub(crate) use sharing::Spread;
+
+/// A test that is not told how many cases to hold takes no more once it has this many bytes.
+const USUAL_BYTES: usize = 16 << 20;
+/// In `edges` and `mixed`, one in so many of the first cases lies next to a border.
+const BORDER_RATIO: u64 = 4;
+const MAX_BORDER_CASES: u64 = 1000;
+
+/// Which cases to write.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Order {
+    pub profile: Profile,
+    pub seed: u64,
+    /// `None` for as many as a test holds. For `exhaustive`, what [`Generator::count_all`] returned.
+    pub cases: Option<u64>,
+    /// With no number of cases, it stops at about so many bytes.
+    pub bytes: usize,
+    pub reach: Reach,
+    /// `None` for one that suits the profile.
+    pub spread: Option<Spread>,
+}
+
+impl Order {
+    pub fn new(profile: Profile, seed: u64, cases: Option<u64>) -> Self {
+        Self { profile, seed, cases, bytes: USUAL_BYTES, reach: Reach::ANY, spread: None }
+    }
+}
+
+pub(crate) struct Generator<'p> {
+    pub file: &'p Arc<ProblemFile>,
+    pub schema: &'p Schema,
+    selection: Selection,
+    /// If a formula says all that makes a case valid.
+    domain: Option<Domain<'p>>,
+    is_starved: OnceLock<bool>,
+    /// With a domain, it is made on first need, and its error is only a message.
+    space: OnceLock<Result<Space, String>>,
+    template: Template,
+    tuning: Tuning,
+    pub cpu: Cpu,
+}
+
+impl<'p> Generator<'p> {
+    pub fn new(problem: &'p Problem, selection: Selection, tuning: Tuning) -> Result<Self> {
+        let (file, cpu) = (problem.file()?, Cpu::select(tuning.backend)?);
+        let needs_more = file.natives.as_ref().is_some_and(|natives| {
+            selection.group.is_some()
+                || !natives.totals.is_empty()
+                || natives.imports_random && natives.generate.is_some()
+        });
+        let formula = file.formula.as_deref().filter(|it| it.contents.has_limits && !needs_more);
+        let (domain, space) = match formula.map(|formula| Domain::new(formula, selection.max)) {
+            Some(Ok(domain)) => (Some(domain), OnceLock::new()),
+            Some(Err(refusal)) => {
+                (None, Ok(Space::new(file, selection, cpu).map_err(|_| refusal)?).into())
+            }
+            None => (None, Ok(Space::new(file, selection, cpu)?).into()),
+        };
+        let schema = &problem.schema;
+        let parts = (0..schema.fields.len()).flat_map(|field| {
+            [Part::number(field), Part::Literal(schema.separator_after(field).into())]
+        });
+        let (template, is_starved) = (parts.collect(), OnceLock::new());
+        Ok(Self { file, schema, selection, domain, is_starved, space, template, tuning, cpu })
+    }
+
+    pub fn space(&self) -> Result<&Space> {
+        let space =
+            || Space::new(self.file, self.selection, self.cpu).map_err(|error| error.to_string());
+        self.space.get_or_init(space).as_ref().map_err(Error::usage)
+    }
+
+    /// The formula, if `solve` or the limits are in lanes.
+    pub fn survey(&self) -> Result<Option<FormulaSurvey<'p>>> {
+        let Some(formula) = self.file.formula.as_deref() else { return Ok(None) };
+        let ranges = match &self.domain {
+            Some(domain) => domain.ranges.clone(),
+            None => self.space()?.ranges(),
+        };
+        Ok(Some(FormulaSurvey { formula, ranges }))
+    }
+
+    /// What the user should know of the cases so far.
+    pub fn warnings(&self) -> Vec<String> {
+        let unanswerable = self.sampler().and_then(|mut sampler| sampler.unanswerable_case());
+        let unanswerable =
+            unanswerable.map(|example| format!("cases without an answer are left out: {example}"));
+        let trouble =
+            self.space.get().and_then(|space| space.as_ref().ok()?.trouble.get().cloned());
+        unanswerable.into_iter().chain(trouble).collect()
+    }
+
+    fn sampler(&self) -> Option<Sampler<'_>> {
+        self.domain.as_ref().map(|domain| Sampler::new(domain, &self.template, self.cpu))
+    }
+
+    /// Whether the sampler is the one to fill `order`.
+    fn samples(&self, order: &Order) -> bool {
+        let has_generate = self.file.natives.as_ref().is_some_and(|it| it.generate.is_some());
+        let is_starved =
+            || self.sampler().is_some_and(|mut it| it.is_starved()) && self.space().is_ok();
+        match order.profile {
+            _ if self.domain.is_none() || order.reach != Reach::ANY => false,
+            profile if profile.is_frozen() => true,
+            Profile::Max => false,
+            _ => !has_generate && !*self.is_starved.get_or_init(is_starved),
+        }
+    }
+
+    /// The most cases that a test can hold, if there is a limit.
+    pub fn capacity(&self) -> Option<u64> {
+        let by_totals = self.space.get().and_then(|space| sharing::capacity(space.as_ref().ok()?));
+        by_totals.into_iter().chain(self.schema.envelope.max_cases_per_test()).min()
+    }
+
+    /// Writes a whole input, and counts its cases on the `meter`. Nothing is written if the first
+    /// cases cannot be found.
+    pub fn write_input(
+        &self,
+        order: Order,
+        mut output: impl Write + Send,
+        meter: &AtomicU64,
+    ) -> Result<()> {
+        let (mut cases, mut is_open) = (order.cases, false);
+        let batches = Batches::new(self, order, self.borders_for(&order)?, Yield::Text)?;
+        cases = cases.or(batches.count());
+        batches.run(|batch| {
+            // An input that is as long as will fit comes in one batch.
+            let [opening, _] = self.schema.envelope.around(*cases.get_or_insert(batch.count));
+            if !std::mem::replace(&mut is_open, true) {
+                write_block(&mut output, opening.as_bytes())?;
+            }
+            meter.fetch_add(batch.count, Relaxed);
+            write_block(&mut output, batch.text.as_bytes())
+        })?;
+        let [opening, closing] = self.schema.envelope.around(cases.unwrap_or(0));
+        write_block(&mut output, if is_open { closing } else { opening + &closing }.as_bytes())
+    }
+
+    /// The cases' lines alone, without a count or a sentinel.
+    pub fn lines(&self, order: Order) -> Result<Vec<u8>> {
+        let (mut lines, borders) = (Vec::new(), self.borders_for(&order)?);
+        let batches = Batches::new(self, order, borders, Yield::Text)?;
+        batches.run(|batch| write_block(&mut lines, batch.text.as_bytes())).map(|()| lines)
+    }
+
+    pub fn cases(&self, order: Order) -> Result<Vec<Case>> {
+        self.cases_with(order, self.borders_for(&order)?)
+    }
+
+    fn cases_with(&self, order: Order, borders: Vec<Case>) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        Batches::new(self, order, borders, Yield::Cases)?.run(|batch| {
+            cases.append(&mut batch.cases);
+            Ok(())
+        })?;
+        Ok(cases)
+    }
+
+    /// The number of valid cases.
+    pub fn count_all(&self) -> Result<u64> {
+        let (order, mut count) = (Order::new(Profile::Exhaustive, 0, None), 0);
+        Batches::new(self, order, Vec::new(), Yield::Count)?.run(|batch| {
+            count += batch.count;
+            Ok(())
+        })?;
+        match self.sampler().filter(|_| count == 0) {
+            Some(mut sampler) => Err(sampler.blame_emptiness()?),
+            None => Ok(count),
+        }
+    }
+
+    /// Every valid case, if the fields have at most about `most` combinations.
+    pub fn all_if_few(&self, most: u64) -> Result<Option<Vec<Case>>> {
+        let combinations = match &self.domain {
+            Some(domain) => domain.combinations().map_or(f64::MAX, |count| count as f64),
+            None => self.space()?.drawer().estimate_combinations(),
+        };
+        let order = Order::new(Profile::Exhaustive, 0, None);
+        Ok((combinations <= most as f64).then(|| self.cases(order).ok()).flatten())
+    }
+
+    fn borders_for(&self, order: &Order) -> Result<Vec<Case>> {
+        let is_free =
+            order.reach == Reach::ANY && self.file.natives.iter().all(|it| it.totals.is_empty());
+        let cases = order.cases.unwrap_or(self.schema.envelope.cases_per_test());
+        let wanted = (cases / BORDER_RATIO).min(MAX_BORDER_CASES) as usize;
+        if wanted == 0 || !is_free || !matches!(order.profile, Profile::Edges | Profile::Mixed) {
+            return Ok(Vec::new());
+        }
+        let mut borders = self.borders(order.seed, wanted as u64)?.concat();
+        borders.truncate(wanted);
+        Ok(borders)
+    }
+
+    /// For each of at most so many `searches`, the valid cases next to a border of the formula.
+    pub fn borders(&self, seed: u64, searches: u64) -> Result<Vec<Vec<Case>>> {
+        let survey = self.survey()?.filter(|survey| survey.formula.contents.has_solve);
+        let (Some(survey), Ok(space)) = (survey, self.space()) else { return Ok(Vec::new()) };
+        let starts =
+            self.cases_with(Order::new(Profile::Mixed, !seed, Some(searches)), Vec::new())?;
+        let starts: Vec<_> = starts.iter().map(|case| integers(case)).collect();
+        let (mut drawer, found) =
+            (space.drawer(), survey.border_cases(&starts, &mut Rng::new(seed, u64::MAX)));
+        let valid = |cases: Vec<Vec<i128>>| {
+            let cases =
+                cases.iter().map(|case| flat_case(case)).filter(|case| drawer.is_valid(case));
+            Some(cases.collect::<Vec<_>>()).filter(|cases| !cases.is_empty())
+        };
+        Ok(found.into_iter().filter_map(valid).collect())
+    }
+
+    /// Deals `cases` out to tests of at most `most`, which keep the problem's limits on a test.
+    pub fn pack(&self, cases: Vec<Case>, most: u64) -> Result<Vec<Vec<Case>>> {
+        let is_free = self.domain.is_some() && self.schema.envelope.min_cases <= 1;
+        if is_free {
+            return Ok(cases.chunks(most as usize).map(<[_]>::to_vec).collect());
+        }
+        Ok(sharing::pack(self.space()?, cases, [self.schema.envelope.min_cases, most]))
+    }
+}
+
+/// The fields of a case that has nothing but numbers.
+pub(crate) fn integers(case: &[Datum]) -> Vec<i128> {
+    case.iter().filter_map(Datum::number).collect()
+}
+
+pub(crate) fn flat_case(integers: &[i128]) -> Case {
+    integers.iter().copied().map(Datum::Number).collect()
+}

@@ -1,0 +1,87 @@
+//! Where the right answers come from: `solve`, or a reference program in its place.
+
+use std::io::{Seek, Write};
+
+use super::check::{Received, Verdict, check};
+use super::reference::{Reference, plain_copy};
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::pipeline::Totals;
+use crate::problem::Rules;
+use crate::solver::Solver;
+
+#[derive(Clone)]
+pub(crate) struct Oracle<'a> {
+    pub solver: Solver<'a>,
+    pub reference: Option<&'a Reference>,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(solver: Solver<'a>, reference: Option<&'a Reference>) -> Self {
+        Self {
+            solver: if reference.is_some() { solver.without_solution() } else { solver },
+            reference,
+        }
+    }
+
+    /// Fails if there is neither, or if no input could be read.
+    pub fn require_answers(self) -> Result<Self> {
+        self.reference.map_or_else(|| self.solver.pass(), |_| self.solver.reading_pass())?;
+        Ok(self)
+    }
+
+    pub fn on_one_thread(&self) -> Self {
+        Self { solver: self.solver.clone().threads(1), ..*self }
+    }
+
+    pub fn write_answers(
+        &self,
+        input: Input,
+        output: impl Write + Send,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Totals> {
+        match self.reference {
+            Some(reference) => reference.write_answers(&self.solver, input, output, warn),
+            None => self.solver.pass()?.write(input, output, warn),
+        }
+    }
+
+    /// As [`check`]. A reference's answers stand in for a missing `answer`, and else vouch for it.
+    pub fn check(
+        &self,
+        input: Input,
+        [answer, output]: [Option<Received>; 2],
+        rules: Rules,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Verdict> {
+        let Some(reference) = self.reference else {
+            return check(&self.solver, input, [answer, output], rules, warn);
+        };
+        let (mut copy, totals) = plain_copy(&self.solver, input, warn)?;
+        let (answers, framing) = (
+            reference.answer(&copy)?,
+            self.solver.problem.schema.envelope.framing_for(totals.cases),
+        );
+        let mut against_reference = |received: Option<Received>| {
+            copy.rewind().map_err(|cause| Error::io("read a temporary file", cause))?;
+            let parties = [Some(Received::new("of the reference", &answers[..], rules)), received];
+            check(
+                &self.solver.clone().framing(framing),
+                Input::reader(&copy),
+                parties,
+                rules,
+                &mut drop,
+            )
+        };
+        if let Some(answer) = answer {
+            let (name, verdict) = (answer.name.clone(), against_reference(Some(answer))?);
+            if !verdict.is_right() {
+                let message = format!(
+                    "the judge's answer file {name} disagrees with the reference: {verdict}"
+                );
+                return Err(Error::usage(message));
+            }
+        }
+        against_reference(output)
+    }
+}

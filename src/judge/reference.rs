@@ -1,0 +1,127 @@
+//! A program that gives the judge's answers.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::runner::{Ending, RunLimits, Runner, scratch_file};
+use crate::error::{Error, ErrorKind, Result};
+use crate::input::Input;
+use crate::output::write_block;
+use crate::pipeline::Totals;
+use crate::solver::Solver;
+
+/// More than this is endless.
+const MAX_OUTPUT: u64 = 4 << 30;
+const SHOWN_STDERR_LINES: usize = 5;
+
+pub(crate) struct Reference {
+    runner: Runner,
+    /// The words of its command.
+    pub words: Vec<String>,
+}
+
+impl Reference {
+    /// Splits `command` into words as a shell would, unless all of it names a file.
+    pub fn new(command: &OsStr) -> Result<Self> {
+        let words = match command.to_str() {
+            Some(path) if std::path::Path::new(path).is_file() => Some(vec![path.into()]),
+            text => text.and_then(shlex::split).filter(|words| !words.is_empty()),
+        };
+        let words = words.ok_or_else(|| {
+            Error::usage("--reference needs a command, with every quote closed and in UTF-8")
+        })?;
+        Ok(Self { runner: Runner::new(words.iter().map(Into::into).collect())?, words })
+    }
+
+    /// What it prints for `input`; `None` if that takes too long. Any other failure is the judge's.
+    pub fn answer_within(
+        &self,
+        input: &File,
+        timeout: Duration,
+        cancelled: Option<&AtomicBool>,
+    ) -> Result<Option<Vec<u8>>> {
+        let run = self.runner.run(input, RunLimits { timeout, max_output: MAX_OUTPUT, cancelled });
+        let run = run.map_err(|error| match error.kind() {
+            ErrorKind::Usage => judges_fault(&format!("the reference fails: {error}"), input),
+            _ => error,
+        })?;
+        let complaint = match run.ending {
+            Ending::Exited(status) if status.success() => return Ok(Some(run.stdout)),
+            Ending::TimedOut => return Ok(None),
+            Ending::Exited(status) => format!("the reference ended with {status}"),
+            Ending::Flooded => "the reference writes without end".into(),
+        };
+        let shown = &run.stderr_tail[run.stderr_tail.len().saturating_sub(SHOWN_STDERR_LINES)..];
+        let stderr: String = shown.iter().map(|line| format!("\n  stderr: {line}")).collect();
+        Err(judges_fault(&(complaint + &stderr), input))
+    }
+
+    pub fn answer(&self, input: &File) -> Result<Vec<u8>> {
+        self.answer_within(input, Duration::MAX, None).map(Option::unwrap_or_default)
+    }
+
+    /// Checks `input` as `solver` would, and has the program answer a plain copy of it.
+    pub fn write_answers(
+        &self,
+        solver: &Solver,
+        input: Input,
+        mut output: impl Write,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Totals> {
+        let (copy, totals) = plain_copy(solver, input, warn)?;
+        write_block(&mut output, &self.answer(&copy)?).map(|()| totals)
+    }
+}
+
+/// An error that says where `input` has been saved.
+pub(crate) fn judges_fault(complaint: &str, mut input: &File) -> Error {
+    let mut save = || {
+        let mut copy = tempfile::Builder::new().prefix("casemill-").suffix(".in").tempfile()?;
+        input.rewind().and_then(|()| io::copy(&mut input, &mut copy))?;
+        copy.keep().map(|(_, path)| path).map_err(|failure| failure.error)
+    };
+    Error::usage(match save() {
+        Ok(path) => format!("{complaint}\nthe input is saved as {}", path.display()),
+        Err(cause) => format!("{complaint}\nthe input could not be saved: {cause}"),
+    })
+}
+
+/// The cases of `input` with the problem's own framing, and without what only casemill reads past:
+/// titles, encodings, commas and quotes. A program would misread those in silence.
+pub(crate) fn plain_copy(
+    solver: &Solver,
+    input: Input,
+    warn: &mut dyn FnMut(String),
+) -> Result<(File, Totals)> {
+    let (schema, mut cases, mut plain) = (&solver.problem.schema, scratch_file()?, Vec::new());
+    let totals =
+        solver.clone().without_solution().reading_pass()?.run(input, warn, |mut block| {
+            plain.clear();
+            for line in block.input().split_inclusive(|&byte| byte == b'\n') {
+                push_plain_line(line, schema.has_only_integers(), !schema.is_flat(), &mut plain);
+            }
+            write_block(&mut cases, &plain)
+        })?;
+    let ([opening, closing], mut copy) = (schema.envelope.around(totals.cases), scratch_file()?);
+    write_block(&mut copy, opening.as_bytes())?;
+    let copied = cases.rewind().and_then(|()| io::copy(&mut cases, &mut copy));
+    copied.map_err(|cause| Error::io("write a temporary file", cause))?;
+    write_block(&mut copy, closing.as_bytes()).map(|()| (copy, totals))
+}
+
+fn push_plain_line(line: &[u8], is_of_integers: bool, keeps_blank: bool, plain: &mut Vec<u8>) {
+    let start = plain.len();
+    if is_of_integers {
+        let tokens = line.split(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'+'));
+        for token in tokens.filter(|token| !token.is_empty()) {
+            plain.extend((plain.len() > start).then_some(b' '));
+            plain.extend_from_slice(token);
+        }
+    } else {
+        plain.extend_from_slice(line.trim_ascii());
+    }
+    plain.extend((plain.len() > start || keeps_blank).then_some(b'\n'));
+}

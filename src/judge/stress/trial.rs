@@ -1,0 +1,169 @@
+//! One run of the command on some cases, and its verdict.
+
+use std::fmt;
+use std::fs::File;
+use std::process::ExitStatus;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use crate::arch::Cpu;
+use crate::emit::Text;
+use crate::engine::{AnswerSheet, Budget, Solution};
+use crate::error::Result;
+use crate::input::Input;
+use crate::judge::check::{Verdict, check_command};
+use crate::judge::oracle::Oracle;
+use crate::judge::reference::judges_fault;
+use crate::judge::runner::{Ending, RunLimits, Runner, scratch_copy};
+use crate::judge::validate::Validator;
+use crate::problem::Rules;
+use crate::schema::{Case, Cases};
+
+/// Output beyond twice the right one and this much more is endless.
+const OUTPUT_SLACK: u64 = 16 << 20;
+
+pub(crate) enum Symptom {
+    WrongAnswer(Verdict),
+    Crash(ExitStatus),
+    TimeOut(Duration),
+    EndlessOutput,
+}
+
+impl Symptom {
+    /// Of a run that is no candidate for a verdict.
+    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
+        match ending {
+            Ending::TimedOut => Some(Self::TimeOut(timeout)),
+            Ending::Flooded => Some(Self::EndlessOutput),
+            Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
+        }
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WrongAnswer(verdict) => write!(f, "wrong answer: {verdict}"),
+            Self::Crash(status) => write!(f, "crash: the command ended with {status}"),
+            Self::TimeOut(limit) => {
+                write!(f, "time-out: the command was still running after {limit:?}")
+            }
+            Self::EndlessOutput => {
+                write!(f, "endless output: the command wrote far more than the answers take")
+            }
+        }
+    }
+}
+
+pub(crate) struct Counterexample {
+    pub cases: Vec<Case>,
+    pub symptom: Symptom,
+    /// The last lines of the command's stderr.
+    pub stderr_tail: Vec<String>,
+}
+
+pub(super) enum TrialOutcome {
+    /// With the command's time.
+    Passed(Duration),
+    Failed(Counterexample),
+    /// The right answers took too long for these cases.
+    Unanswered(Vec<Case>),
+}
+
+/// How long each side may take.
+#[derive(Clone, Copy)]
+pub(super) struct Patience<'a> {
+    pub command: Duration,
+    pub oracle: Duration,
+    pub cancelled: &'a AtomicBool,
+}
+
+pub(crate) struct Trials<'a> {
+    /// On one thread, since the runs share the cores.
+    pub oracle: Oracle<'a>,
+    pub validator: Validator<'a>,
+    pub runner: Runner,
+    pub rules: Rules,
+}
+
+impl Trials<'_> {
+    pub(super) fn input_of(&self, cases: &[Case]) -> Text {
+        Text::of_input(&self.oracle.solver.problem.schema, cases)
+    }
+
+    pub(super) fn is_valid(&self, cases: &[Case]) -> bool {
+        let text = self.input_of(cases);
+        self.validator.validate(Input::slice(text.as_bytes()), self.oracle.solver.tuning).is_ok()
+    }
+
+    pub(super) fn run(&self, cases: Vec<Case>, patience: Patience) -> Result<TrialOutcome> {
+        let (Oracle { solver, reference }, text) = (&self.oracle, self.input_of(&cases));
+        let file = scratch_copy(text.as_bytes())?;
+        let answers = match (reference, solver.problem.solution.as_deref()) {
+            (Some(reference), _) => {
+                reference.answer_within(&file, patience.oracle, Some(patience.cancelled))?
+            }
+            (None, Some(solution)) if solution.as_lanes().is_none() => {
+                self.solve_within(solution, &cases, &file, patience)?
+            }
+            (None, _) => {
+                let mut answers = Vec::new();
+                solver.solve(Input::slice(text.as_bytes()), &mut answers)?;
+                Some(answers)
+            }
+        };
+        let Some(answers) = answers else { return Ok(TrialOutcome::Unanswered(cases)) };
+
+        let (timeout, cancelled) = (patience.command, Some(patience.cancelled));
+        let max_output = 2 * answers.len() as u64 + OUTPUT_SLACK;
+        let run = self.runner.run(&file, RunLimits { timeout, max_output, cancelled })?;
+        let symptom = match Symptom::of(run.ending, timeout) {
+            Some(symptom) => symptom,
+            None if reference.is_none() && run.stdout == answers => {
+                return Ok(TrialOutcome::Passed(run.time));
+            }
+            None => {
+                let (input, answers) =
+                    (Input::slice(text.as_bytes()), reference.map(|_| &answers[..]));
+                let verdict = check_command(solver, input, answers, &run.stdout, self.rules)
+                    .map_err(|error| judges_fault(&error.to_string(), &file))?;
+                if verdict.is_right() {
+                    return Ok(TrialOutcome::Passed(run.time));
+                }
+                Symptom::WrongAnswer(verdict)
+            }
+        };
+        Ok(TrialOutcome::Failed(Counterexample { cases, symptom, stderr_tail: run.stderr_tail }))
+    }
+
+    /// A `solve` with loops may be a brute force, so the clock is read after each case.
+    fn solve_within(
+        &self,
+        solution: &dyn Solution,
+        cases: &[Case],
+        file: &File,
+        patience: Patience,
+    ) -> Result<Option<Vec<u8>>> {
+        let (schema, cpu) =
+            (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
+        let (mut answerer, started) =
+            (solution.answerer(cpu, patience.cancelled, false), Instant::now());
+        let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
+        for (before, case) in (0..).zip(cases) {
+            let answered = schema.load(case, &mut chunk).and_then(|()| {
+                answerer.answer(&chunk, before, &mut sheet).map_err(|rejection| rejection.message)
+            });
+            match answered {
+                Ok(_) if started.elapsed() <= patience.oracle => {}
+                Err(why) if !why.ends_with(Budget::REMEDY) => {
+                    return Err(judges_fault(
+                        &format!("`solve` fails on case {}: {why}", before + 1),
+                        file,
+                    ));
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(sheet.text.as_bytes().into()))
+    }
+}

@@ -1,0 +1,155 @@
+//! The lists and texts that break solutions.
+
+use super::choice::Aim;
+use super::{Builder, Mode};
+use crate::engine::Profile;
+use crate::engine::lanes::domain::{Lattice, Strategy};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    Random,
+    /// Each item by a strategy of its own.
+    Assorted,
+    Equal,
+    /// All equal but one.
+    OneApart,
+    TwoValues,
+    FewValues,
+    Negative,
+    Lowest,
+    Highest,
+    /// Each item at one of the bounds.
+    Extremes,
+    Sorted,
+    Reversed,
+    NearlySorted,
+    Periodic,
+    Palindrome,
+}
+
+use Shape::*;
+
+const SHAPES: [Shape; 15] = [
+    Random,
+    Assorted,
+    Equal,
+    OneApart,
+    TwoValues,
+    FewValues,
+    Negative,
+    Lowest,
+    Highest,
+    Extremes,
+    Sorted,
+    Reversed,
+    NearlySorted,
+    Periodic,
+    Palindrome,
+];
+
+impl Builder<'_> {
+    /// Whether the next list, text or graph is to have no special shape.
+    pub(super) fn wants_plain(&mut self) -> bool {
+        match self.mode {
+            Mode::Random(manner) if manner.profile == Profile::Edges => false,
+            Mode::Random(manner) if matches!(manner.profile, Profile::Small | Profile::Mixed) => {
+                self.rng.index(2) == 0
+            }
+            _ => true,
+        }
+    }
+
+    pub(super) fn shape(&mut self, variable: usize) -> Shape {
+        let is_text = self.schema.fields.get(variable).is_some_and(|field| field.is_text());
+        if !is_text
+            && matches!(self.mode, Mode::Random(manner) if manner.largest >> variable & 1 != 0)
+        {
+            return Highest;
+        }
+        if self.wants_plain() { Random } else { self.rng.pick(&SHAPES) }
+    }
+
+    /// A strategy for a whole list. Those that aim at a point would only make its items equal.
+    pub(super) fn spreading_strategy(&mut self) -> Strategy {
+        match self.strategy() {
+            strategy @ (Strategy::Uniform | Strategy::Length | Strategy::Small) => strategy,
+            _ if matches!(self.mode, Mode::Random(manner) if manner.profile == Profile::Max) => {
+                Strategy::Uniform
+            }
+            other => self.rng.pick(&[other, Strategy::Uniform, Strategy::Uniform]),
+        }
+    }
+
+    fn random_items(&mut self, lattice: &Lattice, len: usize) -> Vec<i64> {
+        match self.spreading_strategy() {
+            Strategy::Uniform => lattice.uniform_items(len, &mut self.rng),
+            strategy => (0..len).map(|_| self.hit(lattice, Aim::By(strategy)) as i64).collect(),
+        }
+    }
+
+    fn assorted_items(&mut self, lattice: &Lattice, len: usize) -> Vec<i64> {
+        let item = |_| {
+            let strategy = self.strategy();
+            self.hit(lattice, Aim::By(strategy)) as i64
+        };
+        (0..len).map(item).collect()
+    }
+
+    fn items_among(&mut self, values: &[i64], len: usize) -> Vec<i64> {
+        (0..len).map(|_| self.rng.pick(values)).collect()
+    }
+
+    /// `len` is not 0.
+    pub(super) fn shaped_items(&mut self, shape: Shape, lattice: &Lattice, len: usize) -> Vec<i64> {
+        let [low, high] = [lattice.low, lattice.high].map(|end| end as i64);
+        let mut items = match shape {
+            Assorted => self.assorted_items(lattice, len),
+            Equal | OneApart => self.assorted_items(lattice, 1).repeat(len),
+            TwoValues | FewValues => {
+                let count = if shape == TwoValues { 2 } else { 3 + self.rng.index(len.isqrt()) };
+                let mut values = self.assorted_items(lattice, count);
+                if values[0] == values[1] {
+                    values[1] = lattice
+                        .beside(values[0].into(), if values[0] == high { -1 } else { 1 })
+                        as i64;
+                }
+                self.items_among(&values, len)
+            }
+            Negative if low < 0 => self.random_items(&lattice.within(lattice.low, -1), len),
+            Lowest => vec![low; len],
+            Highest => vec![high; len],
+            Extremes => self.items_among(&[low, high], len),
+            Periodic => {
+                let longest = self.rng.pick(&[2, 4, len.isqrt()]);
+                let period = 2 + self.rng.index(longest);
+                self.random_items(lattice, period).into_iter().cycle().take(len).collect()
+            }
+            _ => self.random_items(lattice, len),
+        };
+        match shape {
+            OneApart => {
+                let anywhere = self.rng.index(len);
+                items[self.rng.pick(&[0, len - 1, anywhere])] = self.random_items(lattice, 1)[0];
+            }
+            Sorted | NearlySorted => items.sort_unstable(),
+            Reversed => items.sort_unstable_by(|a, b| b.cmp(a)),
+            Palindrome => (0..len / 2).for_each(|index| items[len - 1 - index] = items[index]),
+            _ => {}
+        }
+        items
+    }
+
+    /// What has to wait until the items are distinct, since that would undo it.
+    pub(super) fn finish_shape(&mut self, shape: Shape, was_separated: bool, items: &mut [i64]) {
+        match shape {
+            NearlySorted => {
+                for _ in 0..=self.rng.index(3) {
+                    items.swap(self.rng.index(items.len()), self.rng.index(items.len()));
+                }
+            }
+            Reversed if was_separated => items.sort_unstable_by(|a, b| b.cmp(a)),
+            Random | Highest if was_separated => self.rng.shuffle(items),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! One case by itself, as a generator builds it and a shrinker changes it.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::ops::Range;
+
+use super::{Cases, Field, FieldKind, FieldValues, Length, Quantity, Schema, Section};
+use crate::wording::{counted, quote};
+
+/// A float has so many decimals where its layout does not say.
+const USUAL_DECIMALS: u32 = 6;
+
+/// A field or a part of one. A float is a whole number of its [last decimal](Field::decimals).
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Datum {
+    Number(i128),
+    Text(String),
+    Numbers(Vec<i64>),
+    /// Of text, or of lists.
+    List(Vec<Self>),
+}
+
+/// A datum for each field.
+pub(crate) type Case = Vec<Datum>;
+
+impl Datum {
+    /// Of a list or a text.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Number(_) => 0,
+            Self::Text(text) => text.chars().count(),
+            Self::Numbers(numbers) => numbers.len(),
+            Self::List(items) => items.len(),
+        }
+    }
+
+    /// How many numbers or characters there are in it.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            Self::List(items) => items.iter().map(Self::count).sum(),
+            other => other.len(),
+        }
+    }
+
+    /// Whether no length in it is over `max`, and no absolute value over so many `unit`s.
+    pub fn is_within(&self, max: i128, unit: i128) -> bool {
+        match self {
+            Self::Number(number) => number.saturating_abs() <= max.saturating_mul(unit),
+            Self::Text(_) => self.len() as i128 <= max,
+            list => (0..list.len()).all(|index| list.at(Some(index)).is_within(max, unit)),
+        }
+    }
+
+    pub fn number(&self) -> Option<i128> {
+        if let Self::Number(number) = *self { Some(number) } else { None }
+    }
+
+    /// The item of a list at `index`, or without one the whole.
+    #[inline]
+    pub fn at(&self, index: Option<usize>) -> Cow<'_, Self> {
+        match (self, index) {
+            (Self::Numbers(numbers), Some(index)) => {
+                Cow::Owned(Self::Number(numbers[index].into()))
+            }
+            (Self::List(items), Some(index)) => Cow::Borrowed(&items[index]),
+            _ => Cow::Borrowed(self),
+        }
+    }
+}
+
+impl Field {
+    /// How many decimals a generator writes.
+    pub fn decimals(&self) -> u32 {
+        match self.kind {
+            FieldKind::Float(decimals) => decimals.map_or(USUAL_DECIMALS, u32::from),
+            _ => 0,
+        }
+    }
+
+    /// Appends a float that is `units` of its last decimal.
+    pub fn spell_float(&self, units: i128, text: &mut Vec<u8>) {
+        let (decimals, sign) = (self.decimals(), if units < 0 { "-" } else { "" });
+        let (units, one) = (units.unsigned_abs(), 10u128.pow(decimals));
+        _ = match decimals as usize {
+            0 => write!(text, "{sign}{units}"),
+            width => write!(text, "{sign}{}.{:0width$}", units / one, units % one),
+        };
+    }
+
+    /// Adds `datum` to `values` as the parser would, unless it could not have read it.
+    fn load(&self, datum: &Datum, values: &mut FieldValues) -> Result<(), String> {
+        let Self { name, kind, wide, .. } = self;
+        match (datum, kind) {
+            (&Datum::Number(units), FieldKind::Float(_)) => {
+                let mut text = Vec::new();
+                self.spell_float(units, &mut text);
+                let value = String::from_utf8_lossy(&text).parse().unwrap_or(0f64);
+                values.items.push(value.to_bits().cast_signed());
+            }
+            (&Datum::Number(value), _) if *wide || i64::try_from(value).is_ok() => {
+                values.push_integer(self, value);
+            }
+            (Datum::Number(value), _) => return Err(format!("{name} = {value} is beyond 64 bits")),
+            (Datum::Numbers(numbers), FieldKind::Integer) => values.items.extend(numbers),
+            (Datum::Text(text), _) if self.can_hold(text) => values.push_text(text.as_bytes()),
+            (Datum::Text(text), _) => {
+                let what = if *kind == FieldKind::Word { "word" } else { "trimmed line" };
+                return Err(format!("{} in `{name}` is not one {what}", quote(text.as_bytes())));
+            }
+            (list, _) => {
+                (0..list.len()).try_for_each(|index| self.load(&list.at(Some(index)), values))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn can_hold(&self, text: &str) -> bool {
+        let least = text.bytes().min().unwrap_or(b' ');
+        match self.kind {
+            FieldKind::Word => least > b' ',
+            _ => least >= b' ' && text.trim_ascii().len() == text.len(),
+        }
+    }
+}
+
+impl Schema {
+    /// Calls `visit` with the fields of each line of `section` in turn, and with its repeat.
+    #[inline]
+    pub fn for_each_line<E>(
+        &self,
+        section: &Section,
+        case: &[Datum],
+        mut visit: impl FnMut(Range<usize>, Option<usize>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let lines = &self.lines[section.lines.clone()];
+        let repeats =
+            section.repeats.as_ref().map(|_| case.get(lines[0].start).map_or(0, Datum::len));
+        for repeat in 0..repeats.unwrap_or(1) {
+            lines.iter().try_for_each(|line| visit(line.clone(), repeats.map(|_| repeat)))?;
+        }
+        Ok(())
+    }
+
+    /// Makes `case`, which may lack its last fields, the only one of `cases`. The error says where
+    /// it does not fit the layout.
+    pub fn load(&self, case: &[Datum], cases: &mut Cases) -> Result<(), String> {
+        let mut values = std::mem::take(&mut cases.fields);
+        values.resize_with(self.fields.len(), FieldValues::default);
+        for (values, field) in values.iter_mut().zip(&self.fields) {
+            values.clear();
+            values.start_case(field);
+        }
+        let loaded =
+            self.sections.iter().try_for_each(|each| self.load_section(each, case, &mut values));
+        if self.is_flat() {
+            for (column, values) in cases.columns.iter_mut().zip(&values) {
+                column.lanes_mut::<i128>()[0] = values.integers.first().copied().unwrap_or(0);
+            }
+            cases.measure_and_seal(1);
+        } else {
+            cases.fields = values;
+            cases.set_rows(1);
+        }
+        loaded
+    }
+
+    fn load_section(
+        &self,
+        section: &Section,
+        case: &[Datum],
+        values: &mut [FieldValues],
+    ) -> Result<(), String> {
+        let check_len =
+            |field: usize, len: usize, wanted: &Quantity, values: &[FieldValues]| match wanted
+                .term
+                .evaluate(&self.fields, values)
+            {
+                Some(expected) if expected == len as i128 => Ok(()),
+                expected => Err(format!(
+                    "`{}` has {}, but `{}` is {}",
+                    self.fields[field].name,
+                    counted(len, "item"),
+                    wanted.text,
+                    expected.map_or("undefined".into(), |expected| expected.to_string()),
+                )),
+            };
+        let known = |fields: Range<usize>| fields.start..fields.end.min(case.len());
+        if let Some(repeats) = &section.repeats {
+            let lines = &self.lines[section.lines.clone()];
+            for field in lines.iter().cloned().flat_map(known) {
+                check_len(field, case[field].len(), repeats, values)?;
+            }
+        }
+        self.for_each_line(section, case, |line, repeat| {
+            for index in known(line) {
+                let (field, datum) = (&self.fields[index], case[index].at(repeat));
+                if let Length::List(len) = &field.length {
+                    check_len(index, datum.len(), len, values)?;
+                }
+                values[index].start_line(field);
+                field.load(&datum, &mut values[index])?;
+            }
+            Ok(())
+        })
+    }
+}
