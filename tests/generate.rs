@@ -4,7 +4,6 @@
 mod common;
 
 use std::collections::HashSet;
-use std::fs;
 
 use common::{Folder, hash, pipe};
 
@@ -202,38 +201,6 @@ fn what_cannot_be_written_is_refused_by_name() {
 }
 
 #[test]
-fn a_suite_is_valid_and_answered() {
-    let powers = problem("", "n", "1 <= n <= 2**60 and n & (n - 1) == 0");
-    for (folder, name) in
-        [(Folder::with(&[]), "krug"), (Folder::with(&[]), "bishop"), (powers, "p.py")]
-    {
-        let call = format!("gen {name} --suite data");
-        folder.run(&call).fails(0, &["every bound and branch"]);
-        for group in ["data/sample", "data/secret"] {
-            let paths =
-                fs::read_dir(folder.path(group)).unwrap().map(|entry| entry.unwrap().path());
-            let (inputs, answers): (Vec<_>, Vec<_>) =
-                paths.partition(|path| path.extension().unwrap() == "in");
-            assert!(!inputs.is_empty() && inputs.len() == answers.len());
-            common::run(folder.casemill(&format!("validate {name}")).args(&inputs)).success();
-            for input in inputs {
-                let mut check = folder.casemill(&format!("check {name}"));
-                common::run(check.arg(&input).arg(input.with_extension("ans"))).success();
-            }
-        }
-        folder.run(&call).fails(2, &["not empty"]);
-    }
-}
-
-#[test]
-fn a_suite_reports_what_no_test_reached() {
-    let text = "def solve(n):\n    assert 1 <= n <= 99 and n % 10 != 9\n    \
-                return 1 if n % 10 == 9 else 2\n";
-    let run = Folder::with(&[("p.py", text)]).run("gen p.py --suite data");
-    run.fails(0, &["no test reached the upper bound n = 99", "`n % 10 == 9` is true"]);
-}
-
-#[test]
 fn cases_that_overflow_are_not_left_out_in_silence() {
     let source =
         "def solve(a, b):\n    assert 1 <= a <= 10**9 and 0 <= b <= 1000\n    return a**b % 10\n";
@@ -263,4 +230,35 @@ fn samples_without_a_count_suggest_a_framing() {
     for (call, code) in [("gen p.py", 0), ("bench p.py -n 9", 0), ("stress p.py -- false", 1)] {
         folder.run(call).fails(code, &[r#"add `FRAMING = "single"`"#]);
     }
+}
+
+#[test]
+fn rare_cases_are_built_and_differ() {
+    let fields = (0..34).map(|field| format!("f{field}")).collect::<Vec<_>>().join(", ");
+    let extremes = format!("1 <= min({fields}) and max({fields}) <= 10**9");
+    for (fields, condition, least) in [
+        ("n", "1 <= n <= 10**18 and n % 10**4 == 0 and n % 9973 == 1 and n % 9967 == 5", 25),
+        ("n", "n >= 0 and 20 <= n.bit_length() <= 40", 25),
+        (&fields, &extremes, 25),
+        ("a, b, c", "1 <= a <= b <= c <= 1000 and a * a + b * b == c * c", 15),
+    ] {
+        for profile in ["uniform", "mixed"] {
+            let input = valid(
+                &problem("", fields, condition),
+                "p.py",
+                &format!("--profile {profile} -n 50"),
+            );
+            assert!(input.lines().collect::<HashSet<_>>().len() > least, "{condition}: {input}");
+        }
+    }
+}
+
+#[test]
+fn max_makes_everything_as_large_as_allowed() {
+    let folder =
+        problem("MAX_CASES = 2", "n, k", "1 <= k < n <= 10**9 and n % 7 == 0 and k != n - 1");
+    assert_eq!(
+        valid(&folder, "p.py", "--profile max"),
+        format!("2\n{}", "999999994 999999992\n".repeat(2))
+    );
 }

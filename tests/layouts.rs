@@ -317,3 +317,9 @@ fn a_line_may_be_longer_than_any_block() {
         assert_eq!(Outcome::of(&Solver::new(&problem), input).output, "24000000 5000000\n1 1\n");
     }
 }
+
+#[test]
+fn a_bad_line_after_a_missing_empty_one_spares_the_case_before_it() {
+    let Outcome { output, result } = outcome("n|a[n]", EOF, false, "0\u{1a}#");
+    assert_eq!((&*output, result.is_err()), ("0 []\n", true));
+}

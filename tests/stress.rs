@@ -4,26 +4,20 @@
 mod common;
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
 use std::sync::LazyLock;
 
-use common::{Folder, Run, casemill, pipe, run, start, wait_until};
+use common::{Folder, Run, build_solutions, casemill, pipe, run, start, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 
 /// The defaults would do, but on a busy machine they could end a run or the search early.
 const PATIENT: &str = "--time 60 --timeout 60";
 
-static SOLUTIONS: LazyLock<&str> = LazyLock::new(|| {
-    let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/solutions");
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/solutions/main.rs");
-    run(Command::new("rustc").args(["--edition", "2024", source, "-o", program])).success();
-    program
-});
+static SOLUTIONS: LazyLock<String> = LazyLock::new(|| build_solutions("formulas"));
 
 fn stress(problem: &str, mistake: &str, options: &str) -> Run {
     let mut command = casemill(&["stress", problem]);
     command.env("RUST_BACKTRACE", "0");
-    run(command.args(options.split_whitespace()).args(["--", *SOLUTIONS, problem, mistake]))
+    run(command.args(options.split_whitespace()).args(["--", &SOLUTIONS, problem, mistake]))
 }
 
 /// The valid input that a solution was caught on, within so few runs that a slow one would be too.
@@ -143,4 +137,44 @@ fn letter_case_can_be_ignored() {
     run(folder.casemill("bench p.py -n 1 --ignore-case").args(["--against", "sh yes.sh"]))
         .success();
     folder.run("stress p.py -- yes.sh").fails(2, &["write `./yes.sh`"]);
+}
+
+/// The least input on which `wrong`, as the body of another `solve`, differs.
+fn border_found(settings: &str, fields: &str, limits: &str, right: &str, wrong: &str) -> Vec<i64> {
+    let text = |answer| {
+        format!(
+            "from math import isqrt\n{settings}\ndef solve({fields}):\n    assert {limits}\n    return {answer}\n"
+        )
+    };
+    let folder = Folder::with(&[("right.py", &text(right)), ("wrong.py", &text(wrong))]);
+    let mut stress = folder.casemill(&format!("stress right.py {PATIENT} --"));
+    let caught =
+        run(stress.args([env!("CARGO_BIN_EXE_casemill"), "solve", "wrong.py"])).fails(1, &[]);
+    assert!(
+        caught.stderr.split(' ').nth(1).unwrap().parse::<u32>().unwrap() <= 60,
+        "{}",
+        caught.stderr
+    );
+    values(&caught.stdout)
+}
+
+#[test]
+fn faults_that_show_only_at_a_border_are_caught() {
+    let (single, limits) = ("FRAMING = 'single'", "1 <= min(a, b) and max(a, b) <= 10**9");
+    let found = border_found(
+        single,
+        "a, b",
+        limits,
+        "int(5 * a + 3 * b >= 777777777)",
+        "int(5 * a + 3 * b > 777777777)",
+    );
+    assert_eq!(5 * found[0] + 3 * found[1], 777_777_777);
+    let limits = "1 <= n <= 10**18";
+    let found =
+        border_found("", "n", limits, "isqrt(12 * n + 5)", "isqrt(12 * n + 5 + 12 * (n >> 58))");
+    assert!(found[1] >= 1 << 58);
+    let found = border_found(single, "n", limits, "n.bit_length()", "(n + (n >> 52)).bit_length()");
+    assert!(found[0] >= (1 << 53) - 1);
+    let found = border_found("", "n", limits, "n // 1000003", "(n + (n >> 59)) // 1000003");
+    assert_eq!(found[1] % 1_000_003, 1_000_002);
 }

@@ -161,3 +161,20 @@ impl Folder {
         shell
     }
 }
+
+/// Builds the program of that `name` in `tests/solutions`, and returns its path.
+pub fn build_solutions(name: &str) -> String {
+    let program =
+        format!("{}/solutions-{name}-{}", env!("CARGO_TARGET_TMPDIR"), env!("CARGO_CRATE_NAME"));
+    let source = format!("{}/tests/solutions/{name}.rs", env!("CARGO_MANIFEST_DIR"));
+    run(Command::new("rustc").args([
+        "--edition",
+        "2024",
+        "-Copt-level=1",
+        &source,
+        "-o",
+        &program,
+    ]))
+    .success();
+    program
+}

@@ -57,7 +57,10 @@ impl<'b> Builder<'b> {
                 lattice.draw(strategy, &self.earlier, &self.blueprint.constants, &mut self.rng)
             }
             Aim::Near(value) => lattice.snap(value),
-            Aim::Largest(steps) => lattice.beside(lattice.high, -steps),
+            Aim::Largest(0) => lattice.high,
+            Aim::Largest(steps) => {
+                lattice.beside(lattice.high, -(steps % lattice.last_rank().saturating_add(1)))
+            }
         }
     }
 

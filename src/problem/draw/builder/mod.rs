@@ -217,7 +217,9 @@ impl<'b> Builder<'b> {
         let mut items: Vec<Datum> = Vec::with_capacity(len);
         for position in 0..len {
             self.enter(level, position, plan.row_inputs);
-            leader.zip(leads.get(position)).inspect(|&(leader, &lead)| self.values.set(leader, lead.into()));
+            leader
+                .zip(leads.get(position))
+                .inspect(|&(leader, &lead)| self.values.set(leader, lead.into()));
             let model = models.as_ref().and_then(|models| models.get(position).copied());
             items.push(self.part(field, level + 1, model)?);
         }

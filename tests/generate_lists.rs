@@ -1,0 +1,340 @@
+//! `gen` meets conditions on lists, text and graphs by construction, at any size.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::collections::HashSet;
+
+use common::{Folder, hash, pipe};
+
+const PROFILES: [&str; 5] = ["uniform", "small", "edges", "mixed", "max"];
+const IMPORTS: &str =
+    "import re, random, string\nfrom casemill import is_tree, is_simple, is_connected\n";
+
+/// A layout with `|` between its lines, statements of `limits`, and the fewest tokens in `max`.
+/// Chance would meet none of these at that size.
+const CONDITIONS: &[(&str, &str, usize)] = &[
+    ("n|a[n]", "assert 1 <= n <= 900 and all(1 <= x <= n for x in a)", 900),
+    ("n|a[n]", "assert 1 <= n <= 900 and -5 <= min(a) and max(a) <= 5", 900),
+    (
+        "n|a[n]",
+        "assert 0 <= n <= 900\nfor i in range(n):\n    assert abs(a[i]) <= 9 and a[i] != 0",
+        900,
+    ),
+    ("n|a[n]", "assert 1 <= n <= 900 and all(x in (1, 5, 70) for x in a)", 900),
+    ("n|a[n]", "assert 1 <= n <= 900 and all(x == -1 or 1 <= x <= n for x in a)", 900),
+    ("n|a[n]", "assert 1 <= n <= 900 and all(0 <= x <= 10**6 and x % 7 == 3 for x in a)", 900),
+    (
+        "n|a[n]",
+        "assert 1 <= n <= 900 and max(map(abs, a)) <= 2\nassert all(a[i] != a[i + 1] for i in range(n - 1))",
+        900,
+    ),
+    ("n|p[n - 1]", "assert 1 <= n <= 900 and all(1 <= p[i] <= i + 1 for i in range(n - 1))", 900),
+    ("n|p[n - 1]", "assert 1 <= n <= 900 and all(1 <= x < i for i, x in enumerate(p, 2))", 900),
+    ("n|p[n - 1]", "assert 1 <= n <= 900 and is_tree(n, range(2, n + 1), p)", 900),
+    (
+        "n q|(l r) * q",
+        "assert 1 <= n <= 99 and 0 <= q <= 900\nassert all(1 <= a < b <= n for a, b in zip(l, r))",
+        1800,
+    ),
+    ("n|(p[2]) * n", "assert 1 <= n <= 900\nfor a, b in p:\n    assert 1 <= a <= b <= 50", 1800),
+    (
+        "n q|(t x y) * q",
+        "assert 1 <= n <= 99 and 1 <= q <= 900\nfor k, a, b in zip(t, x, y):\n    assert k in (1, 2)\n    \
+         if k == 1:\n        assert 1 <= a <= b <= n\n    else:\n        assert 1 <= a <= n and abs(b) <= 10**9",
+        2700,
+    ),
+    (
+        "q|(op:str x) * q",
+        "assert 1 <= q <= 900\nfor o, a in zip(op, x):\n    assert o in ('add', 'pop')\n    \
+         assert 1 <= a <= 99 if o == 'add' else a == 0",
+        1800,
+    ),
+    (
+        "n k|a[n]",
+        "assert 1 <= n <= 900 and 1 <= k <= 700\nassert len(set(a)) == n and all(1 <= x <= k for x in a)",
+        700,
+    ),
+    ("n|a[n]", "assert 1 <= n <= 900 and a == sorted(a) and all(0 <= x <= 99 for x in a)", 900),
+    (
+        "n|a[n]",
+        "assert 1 <= n <= 900 and a == sorted(a, reverse=True) and set(a) <= set(range(9))",
+        900,
+    ),
+    (
+        "n|a[n]",
+        "assert 1 <= n <= 900 and all(x < y for x, y in zip(a, a[1:]))\nassert 1 <= min(a) and max(a) <= 1000",
+        900,
+    ),
+    (
+        "n|a[n]",
+        "assert 1 <= n <= 900 and all(1 <= x <= 999 for x in a)\nfor i in range(1, n):\n    assert a[i - 1] > a[i]",
+        900,
+    ),
+    ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(1, n + 1))", 900),
+    ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(n))", 900),
+    (
+        "n|(x y) * n",
+        "assert 1 <= n <= 900 and len(set(zip(x, y))) == n\nassert all(1 <= c <= 30 for c in x + y)",
+        1800,
+    ),
+    ("n|a[n]", "assert 1 <= n <= 900 and min(a) >= 1 and sum(a) <= 1000", 900),
+    (
+        "n m|a[n]",
+        "assert 1 <= n <= 900 and 1 <= m <= 10**6\nassert all(0 <= x <= 1000 for x in a) and sum(a) == m",
+        900,
+    ),
+    ("n|a[n]", "assert 1 <= n <= 900 and all(abs(x) <= 10**9 for x in a) and sum(a) == 0", 900),
+    (
+        "n m|a[n]",
+        "assert 1 <= n <= 900 and 1 <= m <= 10**5 and min(a) >= 1\nassert len(set(a)) == n and a == sorted(a) and sum(a) == m",
+        440,
+    ),
+    ("n k|a[n]", "assert 1 <= n <= 900 and all(0 <= x <= 3 for x in a) and 1 <= k <= sum(a)", 900),
+    (
+        "n|(k b[k]) * n",
+        "assert 1 <= n <= 99 and min(k) >= 0 and sum(k) <= 900\nassert all(len(set(r)) == len(r) and all(1 <= x <= n for x in r) for r in b)",
+        990,
+    ),
+    (
+        "n m|(a[m]) * n",
+        "assert 1 <= n and 1 <= m and n * m <= 900\nassert all(0 <= a[i][j] <= 9 for i in range(n) for j in range(m))",
+        900,
+    ),
+    ("a[]", "assert 1 <= len(a) <= 900 and all(0 <= x <= 9 for x in a)", 900),
+    ("n|a[n]|b[sum(a)]", "assert 1 <= n <= 30 and all(1 <= x <= 30 for x in a + b)", 900),
+    ("n|x[n]:float2", "assert 1 <= n <= 900 and all(0 < v <= 0.5 for v in x)", 900),
+    (
+        "n|(x:float y:float) * n",
+        "assert 1 <= n <= 900\nassert all(a * a + b**2 <= 1e4 for a, b in zip(x, y))",
+        1800,
+    ),
+    ("n|s:str", "assert 1 <= n <= 900 and len(s) == n and set(s) <= set('01') and s[0] != '0'", 2),
+    (
+        "n k|s:str",
+        "assert 1 <= k <= 26 and 1 <= n == len(s) <= 900\nassert set(s) <= set(string.ascii_uppercase[:k])",
+        3,
+    ),
+    (
+        "s:str|t:str",
+        "assert 1 <= len(t) <= len(s) <= 900 and s.islower()\nassert all(c.isdigit() or c == 'é' for c in t)",
+        2,
+    ),
+    (
+        "n m|(g:str) * n",
+        "assert 1 <= n <= 900 and 1 <= m <= 9\nfor row in g:\n    assert len(row) == m and all(c in '.#' for c in row)",
+        900,
+    ),
+    (
+        "n|(s:str) * n",
+        "assert 1 <= n <= 900 and all(re.fullmatch('[a-h][1-8]', x) for x in s)",
+        900,
+    ),
+    (
+        "n|(s:str) * n",
+        "assert 1 <= n <= 900\nassert all(len(x) <= 20 and re.fullmatch(r'(\\d+[-+])*[1-9]\\d*|nil', x) for x in s)",
+        900,
+    ),
+    (
+        "n|w[n]:str",
+        "assert 1 <= n <= 900 and len(set(w)) == n and w == sorted(w)\nassert all(len(x) <= 12 and set(x) <= {'a', 'b'} for x in w)",
+        900,
+    ),
+    ("n|(w:str) * n", "assert 1 <= n <= 900 and sum(len(x) for x in w) <= 1000", 900),
+    (
+        "n|(s:line) * n",
+        "assert 1 <= n <= 900 and all(re.fullmatch('[a ]{1,9}', x) for x in s)",
+        900,
+    ),
+    ("n|(u v) * (n - 1)", "assert 1 <= n <= 900 and is_tree(n, u, v)", 1799),
+    (
+        "n|u[n - 1]|v[n - 1]",
+        "assert 1 <= n <= 900 and is_tree(n, u, v, first=0)\nassert all(a < b for a, b in zip(u, v))",
+        1799,
+    ),
+    ("n m|(u v) * m", "assert 1 <= n <= 40 and 0 <= m <= 900 and is_simple(n, u, v)", 1560),
+    (
+        "n m|(u v w) * m",
+        "assert 1 <= n <= 900 and 0 <= m <= 900 and all(1 <= x <= 9 for x in w)\nassert is_simple(n, u, v) and is_connected(n, u, v)",
+        2700,
+    ),
+    ("n m|(u v) * m", "assert 1 <= n <= 900 and 0 <= m <= 900 and is_connected(n, u, v)", 1800),
+    (
+        "n|a[n]",
+        "def within(x, low, high):\n    assert low <= x <= high\nmost = 30**2\nwithin(n, 1, most)\nfor x in a:\n    within(x, 0, n)",
+        900,
+    ),
+];
+
+fn problem(settings: &str, layout: &str, limits: &str) -> Folder {
+    let mut fields = Vec::new();
+    for line in layout.split('|') {
+        let items = line.split(") * ").next().unwrap().trim_start_matches('(').replace(" - ", "-");
+        fields
+            .extend(items.split(' ').map(|item| item.split(['[', ':']).next().unwrap().to_owned()));
+    }
+    let (layout, fields, limits) =
+        (layout.replace('|', "\\n"), fields.join(", "), limits.replace('\n', "\n    "));
+    let text =
+        format!("{IMPORTS}LAYOUT = '{layout}'\ndef limits({fields}):\n    {limits}\n{settings}\n");
+    Folder::with(&[("p.py", &text)])
+}
+
+/// It comes without a warning, too.
+#[track_caller]
+fn valid(folder: &Folder, options: &str) -> String {
+    let ran = folder.run(&format!("gen p.py {options}"));
+    assert_eq!(ran.stderr, "", "{options}: {}", folder.read("p.py"));
+    let group = options.find("--group").map_or("", |start| &options[start..]);
+    pipe(&mut folder.casemill(&format!("validate p.py {group}")), &ran.stdout).success();
+    ran.stdout
+}
+
+fn numbers(line: &str) -> Vec<i64> {
+    line.split_whitespace().map(|word| word.parse().unwrap()).collect()
+}
+
+#[test]
+fn every_kind_of_condition_is_met_by_every_profile() {
+    for (layout, limits, tokens) in CONDITIONS {
+        let folder = problem("", layout, limits);
+        for profile in PROFILES {
+            let input = valid(
+                &folder,
+                &format!("--profile {profile} -n {}", if profile == "max" { 1 } else { 40 }),
+            );
+            let is_strong = match profile {
+                "max" => input.split_whitespace().count() > *tokens && input.len() > 900,
+                _ => input.lines().collect::<HashSet<_>>().len() > 4,
+            };
+            assert!(is_strong, "{profile}: {limits}\n{:.300}", input);
+        }
+    }
+}
+
+#[test]
+fn bytes_depend_on_the_seed_alone() {
+    let folder = problem("", "n|(u v) * (n - 1)", "assert 1 <= n <= 20000 and is_tree(n, u, v)");
+    for profile in PROFILES {
+        let run = |more| hash(&valid(&folder, &format!("--profile {profile} -n 30 {more}")));
+        assert_eq!(run("--threads 1"), run("--threads 3"), "{profile}");
+        assert_ne!(run("--seed 1"), run("--seed 2"), "{profile}");
+    }
+}
+
+#[test]
+fn edges_have_the_shapes_that_break_solutions() {
+    let folder = problem("", "n|a[n]", "assert 1 <= n <= 40 and all(abs(x) <= 10**9 for x in a)");
+    let input = valid(&folder, "--profile edges");
+    let lists: Vec<_> = input.lines().skip(2).step_by(2).map(numbers).collect();
+    assert!(lists.iter().any(|list| list.len() == 1));
+    let values = |list: &[i64]| list.iter().collect::<HashSet<_>>().len();
+    let descents = |list: &[i64]| list.windows(2).filter(|two| two[0] > two[1]).count();
+    let shapes: [&dyn Fn(&[i64]) -> bool; 8] = [
+        &|list| values(list) == 1 && list[0].abs() < 1_000_000_000,
+        &|list| values(list) == 2,
+        &|list| values(list) > 20 && list.iter().all(|&item| item < 0),
+        &|list| values(list) > 20 && descents(list) == 0,
+        &|list| values(list) > 20 && descents(list) == values(list) - 1,
+        &|list| values(list) > 20 && (1..5).contains(&descents(list)),
+        &|list| list.iter().all(|&item| item == 1_000_000_000),
+        &|list| list.iter().all(|&item| item == -1_000_000_000),
+    ];
+    for (number, is_of_shape) in shapes.iter().enumerate() {
+        assert!(lists.iter().any(|list| list.len() > 30 && is_of_shape(list)), "shape {number}");
+    }
+
+    let input = valid(&problem("", "s:str", "assert len(s) == 40"), "--profile edges");
+    let words: Vec<_> = input.lines().skip(1).map(str::as_bytes).collect();
+    let has_period = |word: &[u8], period: usize| word[period..] == word[..40 - period];
+    assert!(words.iter().any(|word| has_period(word, 1)));
+    assert!(words.iter().any(|word| has_period(word, 3) && !has_period(word, 1)));
+    assert!(words.iter().any(|word| word.iter().eq(word.iter().rev()) && !has_period(word, 2)));
+
+    let folder = problem("", "n|u[n - 1] v[n - 1]", "assert n == 31 and is_tree(n, u, v)");
+    let degrees = |line| {
+        let mut degrees = [0; 32];
+        numbers(line).into_iter().for_each(|vertex| degrees[vertex as usize] += 1);
+        (*degrees.iter().max().unwrap(), degrees.iter().filter(|&&degree| degree == 1).count())
+    };
+    let trees: HashSet<_> =
+        valid(&folder, "--profile edges").lines().skip(2).step_by(2).map(degrees).collect();
+    // The greatest degree and the leaves of a path, a star, a broom and a binary tree.
+    assert!(
+        [(2, 2), (30, 30), (16, 16), (3, 16)].iter().all(|tree| trees.contains(tree)),
+        "{trees:?}"
+    );
+}
+
+#[test]
+fn a_test_keeps_its_totals_its_least_count_and_its_group() {
+    let settings = "MIN_CASES, MAX_CASES = 3, 500\nMAX_TOTAL = {'n': 2000, 'n > 100': 2}\n\
+                    GROUPS = {'easy': 'n <= 7 and len(set(a)) == n'}";
+    let folder =
+        problem(settings, "n|a[n]", "assert 1 <= n <= 2000 and all(0 <= x <= 9 for x in a)");
+    let lens = |options: &str| -> Vec<i64> {
+        valid(&folder, options).lines().skip(1).step_by(2).flat_map(numbers).collect()
+    };
+    assert_eq!(lens("--profile max"), [1998, 1, 1]);
+    assert_eq!(lens("--profile max --group easy")[..2], [7, 7]);
+    assert_eq!(lens("--profile uniform").iter().sum::<i64>(), 2000);
+    assert_eq!(lens("-n 400").len(), 400);
+    let tests: Vec<_> =
+        (1..=12).map(|seed| lens(&format!("--profile edges --seed {seed}"))).collect();
+    assert!(tests.iter().any(|test| test[0] > 1900) && tests.iter().any(|test| test.len() > 300));
+    folder.run("gen p.py --group hard").fails(2, &["GROUPS has `easy`"]);
+}
+
+#[test]
+fn exhaustive_lists_small_lists_and_words() {
+    let folder = problem(
+        "",
+        "n|a[n]",
+        "assert 1 <= n <= 99 and min(a) >= 1 and max(a) <= 99 and a == sorted(a)",
+    );
+    assert_eq!(
+        valid(&folder, "--profile exhaustive --max 2"),
+        "5\n1\n1\n1\n2\n2\n1 1\n2\n1 2\n2\n2 2\n"
+    );
+    folder.run("gen p.py --profile exhaustive").fails(2, &["lower --max"]);
+    let folder = problem("", "s:str", "assert len(s) <= 99 and set(s) <= set('ab')");
+    assert_eq!(valid(&folder, "--profile exhaustive --max 2"), "6\na\nb\naa\nab\nba\nbb\n");
+    // Cayley's 16 trees, each in 3! orders and 2^3 orientations.
+    let folder = problem("", "n|(u v) * (n - 1)", "assert n == 4 and is_tree(n, u, v)");
+    assert!(valid(&folder, "--profile exhaustive").starts_with("768\n"));
+}
+
+#[test]
+fn generate_builds_what_casemill_cannot() {
+    let limits = "assert 30 <= n <= 99 and all(1 <= x <= 10**9 for x in a)\nassert a[3] * a[9] == a[20] + 10**17 + 12345";
+    let folder = problem("", "n|a[n]", limits);
+    folder
+        .run("gen p.py")
+        .fails(2, &["`assert a[3] * a[9] ==", "p.py:6", "def generate(n):", "return a"]);
+
+    let limits = "assert 1 <= n <= 99 and all(1 <= x <= 9 for x in a) and a == a[::-1]";
+    let generate = |body| problem(&format!("def generate(n):\n    {body}"), "n|a[n]", limits);
+    let input = valid(&generate("return [random.randint(1, 9)] * n"), "--profile max");
+    assert_eq!(input.lines().collect::<HashSet<_>>().len(), 11);
+    generate("return [0] * n")
+        .run("gen p.py")
+        .fails(2, &["fails for a[0] = 0", "`generate` has to"]);
+    generate("return [1] * (n + 1)").run("gen p.py").fails(2, &["`a` has 2 items, but `n` is 1"]);
+    generate("return 'a'").run("gen p.py").fails(2, &["does not fit LAYOUT"]);
+}
+
+#[test]
+fn what_is_only_filtered_or_unbounded_is_said() {
+    let limits = "assert 1 <= n <= 9000 and all(1 <= x <= 10**9 for x in a)\nassert all(a[i] < a[i + 2] < a[i + 1] for i in range(0, n - 2, 3))";
+    problem("", "n|a[n]", limits)
+        .run("gen p.py --profile max -n 3")
+        .fails(0, &["tests are weak", "def generate(n):"]);
+    problem("", "n|a[n]", "assert 1 <= n <= 9 and min(a) >= 0")
+        .run("gen p.py")
+        .fails(2, &["`a` has no upper bound"]);
+    problem("", "s:str", "assert s.islower()")
+        .run("gen p.py")
+        .fails(2, &["`len(s)` has no upper bound"]);
+    let limits = "assert 20 <= n <= 99 and len(set(a)) == n and all(0 <= x <= 9 for x in a)";
+    problem("", "n|a[n]", limits).run("gen p.py").fails(2, &["no case gets past", "p.py:5"]);
+}

@@ -1,0 +1,109 @@
+//! `stress` catches wrong solutions to problems with lists, text and trees, and shrinks their inputs.
+#![cfg(all(unix, feature = "cli"))]
+
+mod common;
+
+use std::sync::LazyLock;
+
+use common::{Folder, Run, build_solutions, pipe, run};
+
+static SOLUTIONS: LazyLock<String> = LazyLock::new(|| build_solutions("lists"));
+
+/// Those without a `solve` get their answers from the solution that makes no mistake.
+const PROBLEMS: [(&str, &str); 3] = [
+    (
+        "stretch",
+        r#"
+LAYOUT = "n\na[n]"
+MIN_CASES, MAX_CASES = 1, 10**4
+MAX_TOTAL = {"n": 2 * 10**5}
+def limits(n, a):
+    assert 1 <= n <= 2 * 10**5 and all(abs(x) <= 10**9 for x in a)
+"#,
+    ),
+    (
+        "coins",
+        r#"
+LAYOUT = "n price\ncoins[n]"
+MIN_CASES, MAX_CASES = 1, 100
+def limits(n, price, coins):
+    assert 1 <= n <= 100 and 1 <= price <= 1000
+    assert coins[0] == 1 and all(1 <= coin <= 1000 for coin in coins)
+    assert all(a < b for a, b in zip(coins, coins[1:]))
+"#,
+    ),
+    (
+        "swaps",
+        r#"
+LAYOUT = "n\np[n]"
+MIN_CASES, MAX_CASES = 1, 1000
+MAX_TOTAL = {"n": 10**5}
+def limits(n, p):
+    assert 1 <= n <= 10**5 and sorted(p) == list(range(1, n + 1))
+"#,
+    ),
+];
+
+fn stress(problem: &str, mistake: &str, options: &str) -> Run {
+    let own = PROBLEMS.iter().find(|(name, _)| *name == problem).map(|(_, text)| text.to_string());
+    let example = || std::fs::read_to_string(format!("data/problems/{problem}.py")).unwrap();
+    let folder = Folder::with(&[("p.py", &own.clone().unwrap_or_else(example))]);
+    let mut command = folder.casemill(&format!("stress p.py --timeout 60 {options}"));
+    if own.is_some() {
+        command.args(["--reference", &format!("'{}' {problem} none", *SOLUTIONS)]);
+    }
+    let ran = run(command.env("RUST_BACKTRACE", "0").args(["--", &SOLUTIONS, problem, mistake]));
+    if ran.code == Some(1) {
+        pipe(&mut folder.casemill("validate p.py"), &ran.stdout).success();
+    }
+    ran
+}
+
+#[test]
+fn wrong_solutions_are_caught_early_and_shrunk_to_what_a_person_would_write() {
+    // The most tokens, and the most bytes.
+    for (problem, mistake, tokens, bytes) in [
+        ("stretch", "all-negative", 3, 7),
+        ("stretch", "one-item", 3, 6),
+        ("stretch", "32-bits", 6, 50),
+        ("stretch", "leftover", 5, 10),
+        ("climb", "ties", 4, 8),
+        ("coins", "greedy", 6, 14),
+        ("swaps", "one-swap", 6, 12),
+        ("diameter", "from-the-root", 6, 12),
+        ("diameter", "deep-tree", 500, 2000),
+        ("mirror", "no-z", 2, 5),
+        ("mirror", "needs-a-middle", 2, 5),
+        ("lakes", "diagonal", 4, 10),
+        ("two_gifts", "same-gift", 6, 14),
+        ("route", "few-digits", 6, 26),
+    ] {
+        let caught = stress(problem, mistake, "--time 60").fails(1, &["shrinking"]);
+        let runs: u32 = caught.stderr.split(' ').nth(1).unwrap().parse().unwrap();
+        let is_small =
+            caught.stdout.split_whitespace().count() <= tokens && caught.stdout.len() <= bytes;
+        assert!(runs <= 80 && is_small, "{mistake}: {}{}", caught.stderr, caught.stdout);
+    }
+}
+
+#[test]
+fn right_solutions_pass_under_each_way_of_judging() {
+    for problem in ["stretch", "diameter", "mirror", "two_gifts", "route"] {
+        stress(problem, "none", "--time 1").fails(0, &["no failure in"]);
+    }
+}
+
+#[test]
+fn inputs_keep_to_a_group_and_to_max() {
+    stress("diameter", "deep-tree", "--time 1 --max 200").fails(0, &["no failure in"]);
+    stress("stretch", "32-bits", "--time 1 --max 1000").fails(0, &["no failure in"]);
+    stress("climb", "ties", "--time 60 --group small").fails(1, &["wrong answer"]);
+    stress("climb", "ties", "--group tiny").fails(2, &["there is no group `tiny`"]);
+}
+
+#[test]
+fn a_seed_finds_the_same_failure_on_any_number_of_threads() {
+    let [one, three] = [1, 3]
+        .map(|threads| stress("stretch", "32-bits", &format!("--time 60 --threads {threads}")));
+    assert_eq!(one, three);
+}
