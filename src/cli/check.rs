@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::files::InputPath;
 use super::options::{ProblemArgument, ReferenceOption, Speed};
@@ -190,9 +189,7 @@ impl CheckCommand {
     fn open(&self, path: &InputPath, rules: Rules, is_judges: bool) -> Result<Received<'static>> {
         let file = Blocking(path.open_file()?);
         let mut received = if self.protocol.is_none() || is_judges {
-            let decoded =
-                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-            Received::new(path.name(), decoded, rules)
+            Received::decoded(path.name(), file, rules)
         } else {
             Received::new(path.name(), file, rules)
         };

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod completions;
+mod export;
 mod files;
 mod generate;
 mod list;
@@ -13,6 +14,7 @@ mod report;
 mod show;
 mod solve;
 mod stress;
+mod test;
 mod validate;
 mod write_ans;
 
@@ -45,6 +47,8 @@ enum Command {
     Validate(validate::ValidateCommand),
     Check(check::CheckCommand),
     Stress(stress::StressCommand),
+    Test(test::TestCommand),
+    Export(export::ExportCommand),
     Bench(bench::BenchCommand),
     List(list::ListCommand),
     Show(show::ShowCommand),
@@ -59,6 +63,8 @@ impl Command {
             Self::Validate(validate) => Ok(validate.run()),
             Self::Check(check) => Ok(check.run()),
             Self::Stress(stress) => stress.run(),
+            Self::Test(test) => test.run(),
+            Self::Export(export) => export.run(),
             Self::Bench(bench) => bench.run(),
             Self::List(list) => list.run(),
             Self::Show(show) => show.run(),

@@ -71,11 +71,3 @@ pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
 pub(super) fn warn_of_file(problem: &Problem) {
     problem.file().iter().flat_map(|file| &file.warnings).for_each(say);
 }
-
-/// Shows the end of what a command wrote to stderr.
-pub(super) fn say_stderr_tail(lines: &[String]) {
-    const SHOWN: usize = 5;
-    for line in &lines[lines.len().saturating_sub(SHOWN)..] {
-        say(format_args!("  stderr: {line}"));
-    }
-}

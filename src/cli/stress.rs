@@ -11,12 +11,12 @@ use super::options::{
     ProblemArgument, ReferenceOption, SelectionOptions, Speed, seconds, with_reference,
 };
 use super::progress::{Extent, Progress};
-use super::report::{Exit, is_closed_pipe, say, say_stderr_tail, warn_of_unstated_framing};
+use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::judge::generate::Generator;
 use crate::judge::oracle::Oracle;
-use crate::judge::runner::Runner;
+use crate::judge::runner::{Runner, shown_stderr};
 use crate::judge::stress::{Findings, Shrunk, Stress, Trials};
 use crate::judge::validate::Validator;
 use crate::output::{Destination, write_block};
@@ -106,8 +106,7 @@ impl StressCommand {
         let Shrunk { least, is_unfinished } =
             Progress::during(Extent::unmeasured(), |_| stress.shrink(failure, quickest))?;
 
-        say(&least.symptom);
-        say_stderr_tail(&least.stderr_tail);
+        say(format_args!("{}{}", least.symptom, shown_stderr(&least.stderr_tail)));
         if is_unfinished {
             say(
                 "note: shrinking gave up early, as its time ran out, so a smaller input may fail too",

@@ -37,19 +37,26 @@ const COMPILERS: [Compiler; 3] = [
     },
 ];
 
-/// The command, and the folder that it needs. `None` if `source` is no source file, or runs itself.
-pub(super) fn command_for(source: &Path) -> Result<Option<(Vec<OsString>, Option<ScratchFolder>)>> {
-    let extension = source.extension().unwrap_or_default();
-    let compiler = COMPILERS.iter().find(|compiler| extension == compiler.extension);
-    if !source.is_file() || (compiler.is_none() && extension != "py") || os::is_executable(source) {
-        return Ok(None);
-    }
+fn compiler_for(source: &Path) -> Option<&'static Compiler> {
+    COMPILERS
+        .iter()
+        .find(|compiler| source.extension().is_some_and(|own| own == compiler.extension))
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
+    path.is_file()
+        && (compiler_for(path).is_some() || path.extension().is_some_and(|own| own == "py"))
+}
+
+/// The command that runs `source`, and the folder that it needs.
+pub(super) fn command_for(source: &Path) -> Result<(Vec<OsString>, Option<ScratchFolder>)> {
     // A name that starts with a dash must not be taken for an option.
     let path = Path::new(".").join(source);
-    let Some(compiler) = compiler else {
-        return Ok(Some((vec![PYTHON.into(), path.into()], None)));
+    let compiler = match compiler_for(source) {
+        _ if os::is_executable(source) => return Ok((vec![path.into()], None)),
+        None => return Ok((vec![PYTHON.into(), path.into()], None)),
+        Some(compiler) => compiler,
     };
-
     let mut folder = ScratchFolder::new()?;
     let built = folder.reserve(&format!("program{}", std::env::consts::EXE_SUFFIX));
     let program = std::env::var_os(compiler.variable).unwrap_or_else(|| compiler.program.into());
@@ -67,5 +74,5 @@ pub(super) fn command_for(source: &Path) -> Result<Option<(Vec<OsString>, Option
             complaints.join("\n")
         )));
     }
-    Ok(Some((vec![built.into()], Some(folder))))
+    Ok((vec![built.into()], Some(folder)))
 }

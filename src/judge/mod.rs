@@ -2,10 +2,12 @@
 
 mod build;
 pub(crate) mod check;
+pub(crate) mod export;
 pub(crate) mod generate;
 pub(crate) mod oracle;
 pub(crate) mod reference;
 pub(crate) mod runner;
 pub(crate) mod stress;
 pub(crate) mod suite;
+pub(crate) mod tester;
 pub(crate) mod validate;

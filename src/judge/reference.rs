@@ -3,10 +3,12 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::runner::{Ending, RunLimits, Runner, scratch_file};
+use super::build;
+use super::runner::{Ending, RunLimits, Runner, scratch_file, shown_stderr};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::output::write_block;
@@ -15,10 +17,9 @@ use crate::solver::Solver;
 
 /// More than this is endless.
 const MAX_OUTPUT: u64 = 4 << 30;
-const SHOWN_STDERR_LINES: usize = 5;
 
 pub(crate) struct Reference {
-    runner: Runner,
+    pub runner: Runner,
     /// The words of its command.
     pub words: Vec<String>,
 }
@@ -27,13 +28,25 @@ impl Reference {
     /// Splits `command` into words as a shell would, unless all of it names a file.
     pub fn new(command: &OsStr) -> Result<Self> {
         let words = match command.to_str() {
-            Some(path) if std::path::Path::new(path).is_file() => Some(vec![path.into()]),
+            Some(path) if Path::new(path).is_file() => Some(vec![path.into()]),
             text => text.and_then(shlex::split).filter(|words| !words.is_empty()),
         };
         let words = words.ok_or_else(|| {
             Error::usage("--reference needs a command, with every quote closed and in UTF-8")
         })?;
         Ok(Self { runner: Runner::new(words.iter().map(Into::into).collect())?, words })
+    }
+
+    /// One that a judge can build too.
+    pub fn of_source(source: &Path) -> Result<Self> {
+        source.metadata().map_err(|cause| Error::unopened(source.display(), cause))?;
+        if !build::is_source(source) {
+            return Err(Error::usage(format!(
+                "{} is no .cpp, .c, .rs or .py file",
+                source.display()
+            )));
+        }
+        Self::new(source.as_os_str())
     }
 
     /// What it prints for `input`; `None` if that takes too long. Any other failure is the judge's.
@@ -54,9 +67,7 @@ impl Reference {
             Ending::Exited(status) => format!("the reference ended with {status}"),
             Ending::Flooded => "the reference writes without end".into(),
         };
-        let shown = &run.stderr_tail[run.stderr_tail.len().saturating_sub(SHOWN_STDERR_LINES)..];
-        let stderr: String = shown.iter().map(|line| format!("\n  stderr: {line}")).collect();
-        Err(judges_fault(&(complaint + &stderr), input))
+        Err(judges_fault(&(complaint + &shown_stderr(&run.stderr_tail)), input))
     }
 
     pub fn answer(&self, input: &File) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! Runs someone's command on a file, within limits of time and output.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
@@ -9,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::build;
+use super::check::Verdict;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::ProcessGroup;
 use crate::output::{ScratchFolder, write_block};
@@ -17,6 +19,7 @@ use crate::wording::excerpt;
 const MAX_STDERR: u64 = 64 << 20;
 /// Of stderr, this much of the end is kept.
 const KEPT_STDERR: usize = 1024;
+const SHOWN_LINES: usize = 5;
 const SHOWN_CHARS: usize = 200;
 /// Between looks at the command lies a hundredth of its time so far, within these limits.
 const MIN_POLL_INTERVAL: Duration = Duration::from_micros(100);
@@ -38,6 +41,13 @@ pub(crate) struct RunLimits<'a> {
     pub cancelled: Option<&'a AtomicBool>,
 }
 
+impl RunLimits<'_> {
+    /// The output beyond which it is endless, where the right one has `len` bytes.
+    pub fn output_for(len: u64) -> u64 {
+        len.saturating_mul(2).saturating_add(16 << 20)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     Exited(ExitStatus),
@@ -45,9 +55,55 @@ pub(crate) enum Ending {
     Flooded,
 }
 
+/// How a solution fails.
+pub(crate) enum Symptom {
+    WrongAnswer(Verdict),
+    Crash(ExitStatus),
+    TimeOut(Duration),
+    EndlessOutput,
+}
+
+impl Symptom {
+    /// Of a run that is no candidate for a verdict.
+    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
+        match ending {
+            Ending::TimedOut => Some(Self::TimeOut(timeout)),
+            Ending::Flooded => Some(Self::EndlessOutput),
+            Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::WrongAnswer(_) => "wrong answer",
+            Self::Crash(_) => "crash",
+            Self::TimeOut(_) => "time-out",
+            Self::EndlessOutput => "endless output",
+        }
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.name())?;
+        match self {
+            Self::WrongAnswer(verdict) => write!(f, "{verdict}"),
+            Self::Crash(status) => write!(f, "the command ended with {status}"),
+            Self::TimeOut(limit) => {
+                write!(f, "the command was still running after {limit:?}")
+            }
+            Self::EndlessOutput => {
+                write!(f, "the command wrote far more than the answers take")
+            }
+        }
+    }
+}
+
 pub(crate) struct Run {
     pub ending: Ending,
     pub time: Duration,
+    /// In bytes, if the system tells.
+    pub peak_memory: Option<u64>,
     pub stdout: Vec<u8>,
     /// The last lines of stderr that are not blank, fit to be shown.
     pub stderr_tail: Vec<String>,
@@ -67,7 +123,7 @@ impl Runner {
     /// A `command` that is one source file is built first.
     pub fn new(command: Vec<OsString>) -> Result<Self> {
         let (command, build) = match &command[..] {
-            [source] => build::command_for(source.as_ref())?.unwrap_or((command, None)),
+            [source] if build::is_source(source.as_ref()) => build::command_for(source.as_ref())?,
             _ => (command, None),
         };
         Ok(Self { command, _build: build })
@@ -101,7 +157,8 @@ impl Runner {
             }
         };
         let [stdout, stderr] = streams;
-        Ok(Run { ending, time: started.elapsed(), stdout, stderr_tail: shown_lines(&stderr) })
+        let (time, stderr_tail) = (started.elapsed(), shown_lines(&stderr));
+        Ok(Run { ending, time, peak_memory: group.end(), stdout, stderr_tail })
     }
 
     fn prepare(&self, mut stdin: &File) -> io::Result<Command> {
@@ -135,6 +192,12 @@ pub(crate) fn local_program_hint(program: &OsStr) -> String {
         true => format!("; for the file in this folder, write `./{}`", program.display()),
         false => String::new(),
     }
+}
+
+/// The last few of `lines`, each after a line break.
+pub(crate) fn shown_stderr(lines: &[String]) -> String {
+    let last = &lines[lines.len().saturating_sub(SHOWN_LINES)..];
+    last.iter().map(|line| format!("\n  stderr: {line}")).collect()
 }
 
 fn shown_lines(text: &[u8]) -> Vec<String> {

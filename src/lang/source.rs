@@ -41,7 +41,7 @@ impl Source {
         Self::new(&name, text)
     }
 
-    fn position(&self, span: Span) -> Position {
+    pub fn position(&self, span: Span) -> Position {
         Position::START.after(&self.text.as_bytes()[..span.start])
     }
 

@@ -106,6 +106,11 @@ impl ProcessGroup {
         }
         Ok(status)
     }
+
+    /// The standard library does not tell of a child's peak memory.
+    pub fn end(self) -> Option<u64> {
+        None
+    }
 }
 
 impl Drop for ProcessGroup {
@@ -120,4 +125,8 @@ pub(crate) fn end_when_stdout_is_closed() {}
 
 pub(crate) fn is_executable(_script: &std::path::Path) -> bool {
     false
+}
+
+pub(crate) fn mode_of(_about: &Metadata) -> u32 {
+    0o644
 }

@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-pub(super) const NAME: &str = ".casemill";
+/// Judges refuse hidden files.
+pub(super) const NAME: &str = "casemill.manifest";
 const HEADING: &str =
     "# casemill wrote these files, and may replace those that have not changed.\n";
 

@@ -67,6 +67,15 @@ impl Staging {
         os::close(file).map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
+        self.staged.keys()
+    }
+
+    /// Where the file that will have that `name` is now.
+    pub fn path_of(&self, name: &Path) -> PathBuf {
+        self.staged.get(name).cloned().unwrap_or_else(|| self.folder.join(name))
+    }
+
     /// Takes back a file that was created.
     pub fn discard(&mut self, name: &Path) {
         self.staged.remove(name).inspect(|path| _ = fs::remove_file(path));

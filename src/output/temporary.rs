@@ -79,6 +79,16 @@ impl ScratchFolder {
         Ok(Self { path, temporaries })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Has all that is in it now go when it does.
+    pub fn adopt_contents(&mut self) {
+        let entries = walkdir::WalkDir::new(&self.path).min_depth(1).into_iter().flatten();
+        entries.for_each(|entry| self.temporaries.expect(entry.path()));
+    }
+
     /// The path for a file in it, which goes when it does.
     pub fn reserve(&mut self, name: &str) -> PathBuf {
         let path = self.path.join(name);

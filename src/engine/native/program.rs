@@ -114,6 +114,11 @@ impl Executables {
         Ok(functions.into_iter().enumerate().map(value).collect())
     }
 
+    #[cfg(feature = "cli")]
+    pub fn is_recursive(&self) -> bool {
+        self.code.is_recursive
+    }
+
     /// The places of the tests that a traced `solve` tells of.
     #[cfg(feature = "cli")]
     pub fn branches(&self) -> &[Span] {

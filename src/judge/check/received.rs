@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use crate::error::{Error, Result};
 use crate::problem::{Rules, TokenSource};
 use crate::wording::{contrast, quote};
@@ -57,6 +59,13 @@ impl<'a> Received<'a> {
             at_line_start: true,
             taken: Vec::new(),
         }
+    }
+
+    /// For a file that may start with a byte-order mark, and may then be UTF-16.
+    pub fn decoded(name: impl Into<String>, reader: impl Read + Send + 'a, rules: Rules) -> Self {
+        let decoder =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        Self::new(name, decoder, rules)
     }
 
     /// A problem's own `check` reads tokens, and nothing else.

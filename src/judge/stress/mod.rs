@@ -10,11 +10,12 @@ use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use super::generate::Generator;
+use super::runner::Symptom;
 use crate::error::Result;
 use crate::schema::Case;
 pub(crate) use search::Findings;
 use shrink::{Depth, shrink};
-pub(crate) use trial::{Counterexample, Symptom, Trials};
+pub(crate) use trial::{Counterexample, Trials};
 use trial::{Patience, TrialOutcome};
 
 const SHRINKING_TIME: Duration = Duration::from_secs(15);

@@ -1,8 +1,6 @@
 //! One run of the command on some cases, and its verdict.
 
-use std::fmt;
 use std::fs::File;
-use std::process::ExitStatus;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -11,49 +9,13 @@ use crate::emit::Text;
 use crate::engine::{AnswerSheet, Budget, Solution};
 use crate::error::Result;
 use crate::input::Input;
-use crate::judge::check::{Verdict, check_command};
+use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
-use crate::judge::runner::{Ending, RunLimits, Runner, scratch_copy};
+use crate::judge::runner::{RunLimits, Runner, Symptom, scratch_copy};
 use crate::judge::validate::Validator;
 use crate::problem::Rules;
 use crate::schema::{Case, Cases};
-
-/// Output beyond twice the right one and this much more is endless.
-const OUTPUT_SLACK: u64 = 16 << 20;
-
-pub(crate) enum Symptom {
-    WrongAnswer(Verdict),
-    Crash(ExitStatus),
-    TimeOut(Duration),
-    EndlessOutput,
-}
-
-impl Symptom {
-    /// Of a run that is no candidate for a verdict.
-    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
-        match ending {
-            Ending::TimedOut => Some(Self::TimeOut(timeout)),
-            Ending::Flooded => Some(Self::EndlessOutput),
-            Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
-        }
-    }
-}
-
-impl fmt::Display for Symptom {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::WrongAnswer(verdict) => write!(f, "wrong answer: {verdict}"),
-            Self::Crash(status) => write!(f, "crash: the command ended with {status}"),
-            Self::TimeOut(limit) => {
-                write!(f, "time-out: the command was still running after {limit:?}")
-            }
-            Self::EndlessOutput => {
-                write!(f, "endless output: the command wrote far more than the answers take")
-            }
-        }
-    }
-}
 
 pub(crate) struct Counterexample {
     pub cases: Vec<Case>,
@@ -115,7 +77,7 @@ impl Trials<'_> {
         let Some(answers) = answers else { return Ok(TrialOutcome::Unanswered(cases)) };
 
         let (timeout, cancelled) = (patience.command, Some(patience.cancelled));
-        let max_output = 2 * answers.len() as u64 + OUTPUT_SLACK;
+        let max_output = RunLimits::output_for(answers.len() as u64);
         let run = self.runner.run(&file, RunLimits { timeout, max_output, cancelled })?;
         let symptom = match Symptom::of(run.ending, timeout) {
             Some(symptom) => symptom,

@@ -1,15 +1,15 @@
 //! Which tests a suite has.
 
+use std::collections::HashSet;
+
 use super::Suite;
 use crate::emit::Text;
 use crate::engine::Profile;
 use crate::error::{Error, Result};
-use crate::input::Input;
 use crate::judge::generate::{Generator, Order, Spread};
-use crate::judge::validate::Validator;
 use crate::problem::draw::Reach;
 use crate::rng::Rng;
-use crate::schema::{Case, FieldKind};
+use crate::schema::Case;
 
 /// Each profile with its number of tests, if tests hold many cases.
 const PLAN: [(Profile, u64); 4] =
@@ -31,14 +31,14 @@ const MAX_TESTS: u64 = 999;
 const MAX_LISTED: u64 = 1_000_000;
 const SAMPLE_CASES: u64 = 3;
 
-pub(super) struct Test {
+pub(super) struct Test<'a> {
     pub label: &'static str,
-    pub content: Content,
+    pub content: Content<'a>,
 }
 
-pub(super) enum Content {
+pub(super) enum Content<'a> {
     Text(Text),
-    Drawn(Order),
+    Drawn(&'a Generator<'a>, Order),
 }
 
 pub(super) struct Planner<'a> {
@@ -46,14 +46,14 @@ pub(super) struct Planner<'a> {
     pub generator: &'a Generator<'a>,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
     /// The most cases that a test will hold.
     fn most(&self) -> u64 {
         let usual = self.generator.schema.envelope.cases_per_test();
         self.suite.cases_per_test.or(self.generator.capacity()).unwrap_or(usual)
     }
 
-    pub fn listed(&self, label: &'static str, cases: Vec<Case>) -> Result<Vec<Test>> {
+    pub fn listed(&self, label: &'static str, cases: Vec<Case>) -> Result<Vec<Test<'a>>> {
         let tests = self.generator.pack(cases, self.most().min(MAX_LISTED))?;
         let test = |cases: Vec<Case>| Test {
             label,
@@ -62,49 +62,14 @@ impl Planner<'_> {
         Ok(tests.into_iter().map(test).collect())
     }
 
-    /// The problem's own, respaced as a validator wants them, or else a few small cases.
-    pub fn samples(&self, warnings: &mut Vec<String>) -> Result<Vec<Test>> {
-        let (solver, mut samples) = (&self.suite.oracle.solver, Vec::new());
-        let validator = Validator::new(solver.problem, None)?;
-        for (number, sample) in (1..).zip(&self.generator.file.samples) {
-            let spellings =
-                [false, true].map(|keeps_blank| self.respaced(&sample.input, keeps_blank));
-            let [first, second] = spellings.map(|text| {
-                validator.validate(Input::slice(text.as_bytes()), solver.tuning).map(|_| text)
-            });
-            match first.or_else(|error| second.map_err(|_| error)) {
-                Ok(text) => samples.push(Test { label: "sample", content: Content::Text(text) }),
-                Err(error) => warnings
-                    .push(format!("left out sample {number}, which is not a valid test: {error}")),
-            }
-        }
-        if samples.is_empty() {
-            let order =
-                Order::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
-            samples = self.listed("sample", self.generator.cases(order)?)?;
-            samples.truncate(1);
-        }
-        Ok(samples)
+    /// A few small cases.
+    pub fn sample(&self) -> Result<Option<Test<'a>>> {
+        let order =
+            Order::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
+        Ok(self.listed("sample", self.generator.cases(order)?)?.into_iter().next())
     }
 
-    fn respaced(&self, input: &str, keeps_blank_lines: bool) -> Text {
-        let has_lines =
-            self.generator.schema.fields.iter().any(|field| field.kind == FieldKind::Line);
-        let mut text = Text::default();
-        for line in input
-            .trim_start()
-            .lines()
-            .map(str::trim)
-            .filter(|line| keeps_blank_lines || !line.is_empty())
-        {
-            let words: Vec<_> =
-                if has_lines { vec![line] } else { line.split_whitespace().collect() };
-            text.push((words.join(" ") + "\n").as_bytes());
-        }
-        text
-    }
-
-    pub fn secrets(&self) -> Result<Vec<Test>> {
+    pub fn secrets(&self) -> Result<Vec<Test<'a>>> {
         let mut seeds = Rng::new(self.suite.seed, 0);
         let all_tests = PLAN.iter().map(|(_, tests)| tests).sum();
         match self.suite.profile {
@@ -118,7 +83,7 @@ impl Planner<'_> {
                 let beside = if self.most() < MIN_CASES_PER_PROFILE { 2 } else { usize::MAX };
                 let mut borders: Vec<_> =
                     borders.into_iter().flat_map(|cases| cases.into_iter().take(beside)).collect();
-                let mut seen = std::collections::HashSet::new();
+                let mut seen = HashSet::new();
                 borders.retain(|case| seen.insert(case.clone()));
                 tests.extend(self.listed("borders", borders)?.into_iter().take(MAX_BORDER_TESTS));
                 tests.extend(self.worst_cases(&mut seeds));
@@ -127,7 +92,7 @@ impl Planner<'_> {
         }
     }
 
-    fn exhaustive(&self) -> Result<Vec<Test>> {
+    fn exhaustive(&self) -> Result<Vec<Test<'a>>> {
         let all = self.generator.count_all()?;
         if all > MAX_LISTED.min(self.most().saturating_mul(MAX_TESTS)) {
             return Err(Error::usage(format!(
@@ -140,7 +105,7 @@ impl Planner<'_> {
         )
     }
 
-    fn all_in_one(&self) -> Result<Vec<Test>> {
+    fn all_in_one(&self) -> Result<Vec<Test<'a>>> {
         let most = self.most().min(MAX_LISTED);
         let all = self
             .generator
@@ -150,7 +115,7 @@ impl Planner<'_> {
         Ok(if tests.len() == 1 { tests } else { Vec::new() })
     }
 
-    fn worst_cases(&self, seeds: &mut Rng) -> Vec<Test> {
+    fn worst_cases(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
         let mut tests = Vec::new();
         let mut order = |profile| Order::new(profile, seeds.next_u64(), self.suite.cases_per_test);
         let (max, tiny) = (order(Profile::Max), order(Profile::Edges));
@@ -158,15 +123,20 @@ impl Planner<'_> {
             if self.most() > 1 {
                 let reach = Reach { len: 3, ..Reach::ANY };
                 let order = Order { spread: Some(Spread::Even), reach, ..tiny };
-                tests.push(Test { label: "many", content: Content::Drawn(order) });
+                tests.push(Test { label: "many", content: Content::Drawn(self.generator, order) });
             }
             tests.extend(self.drawn(&LARGE_PLAN, Some(Spread::Large), seeds));
         }
-        tests.push(Test { label: "max", content: Content::Drawn(max) });
+        tests.push(Test { label: "max", content: Content::Drawn(self.generator, max) });
         tests
     }
 
-    fn drawn(&self, plan: &[(Profile, u64)], spread: Option<Spread>, seeds: &mut Rng) -> Vec<Test> {
+    fn drawn(
+        &self,
+        plan: &[(Profile, u64)],
+        spread: Option<Spread>,
+        seeds: &mut Rng,
+    ) -> Vec<Test<'a>> {
         let is_flat = self.generator.schema.is_flat();
         let most_repeats = if is_flat { MAX_REPEATS } else { MAX_REPEATS / 2 };
         // Totals may leave room for only one large case.
@@ -187,7 +157,7 @@ impl Planner<'_> {
                 };
                 tests.push(Test {
                     label,
-                    content: Content::Drawn(Order { spread, bytes, ..order }),
+                    content: Content::Drawn(self.generator, Order { spread, bytes, ..order }),
                 });
             }
         }

@@ -99,3 +99,7 @@ pub(crate) fn is_executable(script: &std::path::Path) -> bool {
             .is_ok()
         && start == *b"#!"
 }
+
+pub(crate) fn mode_of(about: &Metadata) -> u32 {
+    about.mode()
+}

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -22,6 +22,8 @@ pub(crate) struct ProcessGroup {
     child: Child,
     /// Stdout and stderr, while they are open. Files would be emptied by `> /dev/stdout`.
     pipes: [Option<File>; 2],
+    /// The child's status and its peak memory in bytes, once it has been reaped.
+    ending: Option<(ExitStatus, u64)>,
 }
 
 impl ProcessGroup {
@@ -45,7 +47,7 @@ impl ProcessGroup {
         })?;
         let pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
-        let group = Self { child, pipes: pipes.map(|pipe| pipe.map(File::from)) };
+        let group = Self { child, pipes: pipes.map(|pipe| pipe.map(File::from)), ending: None };
         for pipe in group.pipes.iter().flatten() {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
@@ -63,7 +65,7 @@ impl ProcessGroup {
         let open = self.pipes.iter().flatten();
         let mut waiting: Vec<_> = open.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
         _ = poll(&mut waiting, Timespec::try_from(timeout).ok().as_ref());
-        let status = self.child.try_wait()?;
+        self.reap(libc::WNOHANG)?;
         for (slot, stream) in self.pipes.iter_mut().zip(streams) {
             let Some(pipe) = slot else { continue };
             match pipe.take(MAX_READ_LEN).read_to_end(stream) {
@@ -73,7 +75,46 @@ impl ProcessGroup {
                 Err(cause) => return Err(cause),
             }
         }
-        Ok(status)
+        Ok(self.ending.map(|(status, _)| status))
+    }
+
+    /// Unlike `Child::wait`, this learns what the child and those that it waited for have used.
+    fn reap(&mut self, options: libc::c_int) -> io::Result<()> {
+        let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+        while self.ending.is_none() {
+            // SAFETY: all zeros are a valid `rusage`, and both pointers outlive the call.
+            let (reaped, status, usage) = unsafe {
+                let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+                (
+                    libc::wait4(self.child.id().cast_signed(), &mut status, options, &mut usage),
+                    status,
+                    usage,
+                )
+            };
+            match (reaped, io::Error::last_os_error()) {
+                (0, _) => break,
+                (1.., _) => {
+                    self.ending =
+                        Some((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * unit))
+                }
+                (_, cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                (_, cause) => return Err(cause),
+            }
+        }
+        Ok(())
+    }
+
+    /// Kills them all, and returns the child's peak memory in bytes.
+    pub fn end(mut self) -> Option<u64> {
+        self.kill_child();
+        self.ending.map(|(_, peak_memory)| peak_memory)
+    }
+
+    fn kill_child(&mut self) {
+        if self.ending.is_none() {
+            kill_group(self.child.id().cast_signed());
+            _ = self.child.kill().and_then(|()| self.reap(0));
+        }
     }
 }
 
@@ -82,7 +123,7 @@ impl Drop for ProcessGroup {
         let group = self.child.id().cast_signed();
         with_leftovers(|leftovers| {
             kill_group(group);
-            _ = self.child.kill().and_then(|()| self.child.wait());
+            self.kill_child();
             leftovers.retain(|leftover| *leftover != Leftover::Group(group));
             kill_orphans(|group| leftovers.contains(&Leftover::Group(group)));
         });

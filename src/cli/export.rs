@@ -1,0 +1,89 @@
+//! `casemill export`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+
+use super::generate::report_suite;
+use super::options::{ProblemArgument, Speed, seconds};
+use super::progress::{Extent, Progress};
+use super::report::{Exit, say, warn_of_unstated_framing};
+use crate::error::Result;
+use crate::judge::export::{Export, PackageFormat, TimeLimit};
+use crate::judge::oracle::Oracle;
+use crate::judge::reference::Reference;
+
+/// Write a Kattis/ICPC problem package, which needs no casemill
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  casemill export climb.py climb
+  casemill export climb.py climb.zip --reference model.cpp --time-limit 2")]
+pub(super) struct ExportCommand {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// A folder, or a .zip file for DOMjudge; only what casemill wrote there is replaced
+    #[arg(value_name = "DEST")]
+    destination: PathBuf,
+    /// The version of the package format
+    #[arg(long, value_enum, default_value = "2025-09")]
+    format: PackageFormat,
+    /// Take the tests from DIR [default: a fresh suite]
+    #[arg(long, value_name = "DIR")]
+    tests: Option<PathBuf>,
+    /// The same seed gives the same suite
+    #[arg(long, value_name = "S", default_value_t = 1, conflicts_with = "tests")]
+    seed: u64,
+    /// A .cpp, .c, .rs or .py file that gives the answers, and is the accepted submission
+    #[arg(long, value_name = "SOURCE")]
+    reference: Option<PathBuf>,
+    /// A .tex, .md or .pdf file [default: a draft]
+    #[arg(long, value_name = "FILE")]
+    statement: Option<PathBuf>,
+    /// [default: from the time that the accepted submission takes]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+impl ValueEnum for PackageFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Current, Self::Legacy]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Current => PossibleValue::new("2025-09").help("What BAPCtools reads"),
+            Self::Legacy => PossibleValue::new("legacy").help("What problemtools reads"),
+        })
+    }
+}
+
+impl ExportCommand {
+    pub fn run(self) -> Result<Exit> {
+        let problem = self.problem.load()?;
+        warn_of_unstated_framing(&problem);
+        let reference = self.reference.as_deref().map(Reference::of_source).transpose()?;
+        let export = Export {
+            oracle: Oracle::new(self.speed.solver(&problem)?, reference.as_ref())
+                .require_answers()?,
+            format: self.format,
+            seed: self.seed,
+            tests: self.tests.as_deref(),
+            statement: self.statement.as_deref(),
+            reference: self.reference.as_deref(),
+            time_limit: self.time_limit,
+        };
+        let protected = self.problem.protected().and(&self.reference).and(&self.statement);
+        let (report, TimeLimit { seconds, origin, .. }) =
+            Progress::during(Extent::unmeasured(), |_| {
+                export.write(&self.destination, &protected)
+            })?;
+        report_suite(&report, &self.destination);
+        say(format_args!("the time limit is {seconds} s ({origin})"));
+        Ok(Exit::DONE)
+    }
+}

@@ -1,0 +1,143 @@
+//! `casemill test`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::{ProblemArgument, Speed, seconds};
+use super::progress::{Extent, Progress};
+use super::report::{Exit, is_closed_pipe, print};
+use crate::error::{Error, Result};
+use crate::input::walk::find_test_inputs;
+use crate::judge::runner::{Runner, shown_stderr};
+use crate::judge::tester::{TestFiles, TestResult, Tester};
+use crate::wording::counted;
+
+/// Run a solution on every NAME.in below a folder, and show its verdicts, times and memory
+#[derive(Args)]
+#[command(after_help = "Example:\n  casemill test krug data/ -- solution.cpp")]
+pub(super) struct TestCommand {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// The tests; a NAME.ans beside one is its answer
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Count a run that takes longer as a failure
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
+    timeout: Duration,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// The solution, which reads stdin and writes stdout: a command, or one source file
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    speed: Speed,
+}
+
+/// A test's name and result.
+type Row = (String, TestResult);
+
+impl TestCommand {
+    pub fn run(self) -> Result<Exit> {
+        let (problem, tests) = (self.problem.load()?, self.find_tests()?);
+        if let Some(test) =
+            tests.iter().find(|test| test.answer.is_none() && problem.solution.is_none())
+        {
+            let (name, input) = (problem.name(), test.input.display());
+            return Err(Error::usage(format!(
+                "{name} has no `solve`, and {input} no .ans; `solve --write-ans --reference` writes those"
+            )));
+        }
+        let files = tests.iter().flat_map(|test| [&test.input].into_iter().chain(&test.answer));
+        let protected = self
+            .problem
+            .protected()
+            .and(files)
+            .and(self.command.iter().filter(|word| *word != "-"));
+        let runner = &Runner::new(self.command.clone())?;
+        let tester = Tester { solver: self.speed.solver(&problem)?, runner, timeout: self.timeout };
+
+        let rows = Progress::during(Extent::steps(tests.len() as u64), |progress| {
+            let row = |test: &TestFiles| {
+                let name = test
+                    .input
+                    .strip_prefix(&self.folder)
+                    .ok()
+                    .filter(|name| name.file_name().is_some());
+                let result =
+                    tester.run(test).inspect(|_| _ = progress.meter.fetch_add(1, Relaxed))?;
+                Ok((name.unwrap_or(&test.input).display().to_string(), result))
+            };
+            tests.iter().map(row).collect::<Result<Vec<Row>>>()
+        })?;
+        match print(&if self.json { as_json(&rows) } else { table(&rows) }, &protected) {
+            Err(error) if !is_closed_pipe(&error) => Err(error),
+            _ => Ok(if passed(&rows) == rows.len() { Exit::DONE } else { Exit::BAD_DATA }),
+        }
+    }
+
+    fn find_tests(&self) -> Result<Vec<TestFiles>> {
+        self.folder.metadata().map_err(|cause| Error::unopened(self.folder.display(), cause))?;
+        let (inputs, errors) = find_test_inputs(std::slice::from_ref(&self.folder));
+        let none = || Error::usage(format!("found no NAME.in file in {}", self.folder.display()));
+        match errors.into_iter().next().or_else(|| inputs.is_empty().then(none)) {
+            Some(error) => Err(error),
+            None => Ok(inputs.iter().map(|input| TestFiles::beside(input)).collect()),
+        }
+    }
+}
+
+fn passed(rows: &[Row]) -> usize {
+    rows.iter().filter(|(_, result)| result.symptom.is_none()).count()
+}
+
+fn verdict(result: &TestResult) -> &'static str {
+    result.symptom.as_ref().map_or("ok", |symptom| symptom.name())
+}
+
+fn table(rows: &[Row]) -> String {
+    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
+    let mut table =
+        format!("{:width$}  {:14}  {:>8}  {:>10}\n", "test", "verdict", "time", "memory");
+    for (name, result) in rows {
+        let memory = result
+            .peak_memory
+            .map_or("-".into(), |bytes| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)));
+        table += &format!(
+            "{name:width$}  {:14}  {:>6.3} s  {memory:>10}\n",
+            verdict(result),
+            result.time.as_secs_f64()
+        );
+    }
+    table += &format!("\npassed {} of {}\n", passed(rows), counted(rows.len(), "test"));
+    let failure = rows
+        .iter()
+        .find_map(|(name, result)| Some((name, result.symptom.as_ref()?, &result.stderr_tail)));
+    table.extend(
+        failure
+            .map(|(name, symptom, stderr)| format!("{name}: {symptom}{}\n", shown_stderr(stderr))),
+    );
+    table
+}
+
+fn as_json(rows: &[Row]) -> String {
+    let test = |(name, result): &Row| {
+        json!({
+            "name": name,
+            "verdict": verdict(result),
+            "seconds": result.time.as_secs_f64(),
+            "peak_memory_bytes": result.peak_memory,
+            "message": result.symptom.as_ref().map(ToString::to_string),
+        })
+    };
+    let tests: Vec<_> = rows.iter().map(test).collect();
+    format!(
+        "{:#}\n",
+        json!({ "passed": passed(rows), "failed": rows.len() - passed(rows), "tests": tests })
+    )
+}

@@ -1,0 +1,1 @@
+"""What runs a problem file on a judge. A program is `problem.py` and one or two others."""

@@ -1,0 +1,92 @@
+//! Runs a solution on a test that is in files, and judges it.
+
+use std::fs::File;
+use std::io::Seek;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::check::{Received, check};
+use super::runner::{RunLimits, Runner, Symptom};
+use crate::error::{Error, ErrorKind, Result};
+use crate::input::Input;
+use crate::solver::Solver;
+
+/// Where there is no answer file to go by, more output than this is endless.
+const MAX_OUTPUT: u64 = 1 << 30;
+
+pub(crate) struct TestFiles {
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+}
+
+impl TestFiles {
+    /// With the `.ans` or `.out` file beside `input`, if there is one.
+    pub fn beside(input: &Path) -> Self {
+        let mut answers = ["ans", "out"].into_iter().map(|kind| input.with_extension(kind));
+        Self { input: input.into(), answer: answers.find(|answer| answer.exists()) }
+    }
+}
+
+pub(crate) struct TestResult {
+    /// `None` if the test is passed.
+    pub symptom: Option<Symptom>,
+    pub time: Duration,
+    /// In bytes, if the system tells.
+    pub peak_memory: Option<u64>,
+    pub stderr_tail: Vec<String>,
+}
+
+pub(crate) struct Tester<'a> {
+    pub solver: Solver<'a>,
+    pub runner: &'a Runner,
+    pub timeout: Duration,
+}
+
+/// Opening a FIFO would wait for its other end.
+fn open(path: &Path) -> Result<(File, u64)> {
+    let about = path.metadata().map_err(|cause| Error::unopened(path.display(), cause))?;
+    if !about.is_file() {
+        return Err(Error::usage(format!("{} is not a regular file", path.display())));
+    }
+    Ok((File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?, about.len()))
+}
+
+impl Tester<'_> {
+    /// A bad input or answer file is the judge's fault, whatever the solution does.
+    pub fn run(&self, TestFiles { input: path, answer }: &TestFiles) -> Result<TestResult> {
+        let (rules, (mut input, _)) = (self.solver.problem.rules(false), open(path)?);
+        let answer =
+            answer.as_deref().map(|path| open(path).map(|file| (path, file))).transpose()?;
+        let max_output =
+            answer.as_ref().map_or(MAX_OUTPUT, |&(_, (_, len))| RunLimits::output_for(len));
+        let run = self
+            .runner
+            .run(&input, RunLimits { timeout: self.timeout, max_output, cancelled: None })?;
+        let symptom = Symptom::of(run.ending, self.timeout);
+
+        input
+            .rewind()
+            .map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?;
+        let answer = answer
+            .map(|(path, (file, _))| Received::decoded(path.display().to_string(), file, rules));
+        let output = symptom
+            .is_none()
+            .then(|| Received::new("the command's output", &run.stdout[..], rules));
+        let input = Input::reader(input).named(path.display().to_string());
+        let verdict =
+            check(&self.solver, input, [answer, output], rules, &mut drop).map_err(|error| {
+                if error.kind() == ErrorKind::Data {
+                    error.with_kind(ErrorKind::Usage)
+                } else {
+                    error
+                }
+            })?;
+        let symptom = symptom.or((!verdict.is_right()).then_some(Symptom::WrongAnswer(verdict)));
+        Ok(TestResult {
+            symptom,
+            time: run.time,
+            peak_memory: run.peak_memory,
+            stderr_tail: run.stderr_tail,
+        })
+    }
+}
