@@ -101,6 +101,29 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
         "assert 1 <= n and 1 <= m and n * m <= 900\nassert all(0 <= a[i][j] <= 9 for i in range(n) for j in range(m))",
         900,
     ),
+    ("n k|a[n]", "assert 1 <= n <= 900 and 1 <= min(a) and max(a) <= k <= sum(a) <= 10**6", 900),
+    ("n|a[n]", "assert 1 <= n <= 900 and 1 <= a[0] and a[-1] <= 10**9 and a == sorted(a)", 900),
+    (
+        "n|p[n]|q[n]",
+        "assert 1 <= n <= 900 and sorted(q) == sorted(p) == [i + 1 for i in range(n)]",
+        1800,
+    ),
+    ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == [*range(1, n + 1)]", 900),
+    (
+        "q|(t r[]) * q",
+        "assert 1 <= q <= 900\nfor k, row in zip(t, r):\n    assert 1 <= k <= 2 and all(0 <= x <= 9 for x in row)\n    if k == 1:\n        assert len(row) == 1\n    else:\n        assert len(row) == 2",
+        2700,
+    ),
+    (
+        "n|(u v) * (n - 1)",
+        "assert 1 <= n <= 900 and is_tree(n, u, v) and all(x == 1 for x in u)",
+        1799,
+    ),
+    (
+        "n|(u v) * (n - 1)",
+        "assert 1 <= n <= 900 and is_tree(n, u, v)\nassert all(u[i] == i + 1 and v[i] == i + 2 for i in range(n - 1))",
+        1799,
+    ),
     ("a[]", "assert 1 <= len(a) <= 900 and all(0 <= x <= 9 for x in a)", 900),
     ("n|a[n]|b[sum(a)]", "assert 1 <= n <= 30 and all(1 <= x <= 30 for x in a + b)", 900),
     ("n|x[n]:float2", "assert 1 <= n <= 900 and all(0 < v <= 0.5 for v in x)", 900),
@@ -230,7 +253,8 @@ fn edges_have_the_shapes_that_break_solutions() {
     assert!(lists.iter().any(|list| list.len() == 1));
     let values = |list: &[i64]| list.iter().collect::<HashSet<_>>().len();
     let descents = |list: &[i64]| list.windows(2).filter(|two| two[0] > two[1]).count();
-    let shapes: [&dyn Fn(&[i64]) -> bool; 8] = [
+    type Shape<'a> = &'a dyn Fn(&[i64]) -> bool;
+    let shapes: [Shape; 8] = [
         &|list| values(list) == 1 && list[0].abs() < 1_000_000_000,
         &|list| values(list) == 2,
         &|list| values(list) > 20 && list.iter().all(|&item| item < 0),
@@ -264,6 +288,14 @@ fn edges_have_the_shapes_that_break_solutions() {
         [(2, 2), (30, 30), (16, 16), (3, 16)].iter().all(|tree| trees.contains(tree)),
         "{trees:?}"
     );
+}
+
+#[test]
+fn the_largest_grids_are_tall_wide_and_square() {
+    let limits = "assert min(n, m) >= 1 and n * m <= 400 and all(len(row) == m for row in g)";
+    let input = valid(&problem("", "n m|(g:str) * n", limits), "--profile max -n 30");
+    let sizes: HashSet<_> = input.lines().filter(|line| line.contains(' ')).collect();
+    assert_eq!(sizes, HashSet::from(["400 1", "1 400", "20 20"]));
 }
 
 #[test]

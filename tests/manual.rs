@@ -6,6 +6,9 @@
 #![cfg(all(unix, feature = "cli"))]
 
 mod common;
+#[path = "inputs/python.rs"]
+#[allow(dead_code, reason = "the rest is for random programs")]
+mod python;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -103,6 +106,7 @@ fn failures(name: &str, page: &str) -> Vec<String> {
 fn every_example_prints_what_its_page_shows() {
     let mut pages = entries(&Path::new(ROOT).join("docs"));
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.retain(|path| !path.ends_with("stress.md") || python::run("", "").is_some());
     pages.push(Path::new(ROOT).join("README.md"));
     let failures: Vec<_> = pages
         .iter()

@@ -97,7 +97,7 @@ fn a_suite_is_whole_or_absent() {
         assert_eq!(fs::read_dir(folder.path("empty")).unwrap().count(), 0);
     }
     folder.run("gen p.py --suite empty").success();
-    assert_eq!(fs::read_dir(folder.path("empty")).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(folder.path("empty")).unwrap().count(), 3);
 }
 
 #[test]

@@ -26,6 +26,11 @@ impl Profile {
         }
     }
 
+    /// Whether its lists, texts and graphs are ever anything but random or at their largest.
+    pub fn has_shapes(self) -> bool {
+        matches!(self, Self::Mixed | Self::Small | Self::Edges)
+    }
+
     /// Whether a seed's bytes never change, for a file of format 1.
     pub fn is_frozen(self) -> bool {
         matches!(self, Self::Uniform | Self::Exhaustive)

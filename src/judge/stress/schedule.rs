@@ -34,31 +34,11 @@ const TURN_OF_MAX: usize = 17;
 const ANY: i128 = i128::MAX;
 /// For any other problem, the reaches of lengths and of values climb by these steps, slowly enough
 /// to learn where a brute force gives out. After that they are picked among these at random.
-const LADDER: [(i128, i128); 24] = [
-    (1, 1),
-    (1, 3),
-    (2, 1),
-    (2, 3),
-    (3, 2),
-    (3, 9),
-    (5, 3),
-    (5, 9),
-    (8, 4),
-    (8, 30),
-    (3, 100),
-    (3, 10_000),
-    (12, 9),
-    (3, 1_000_000),
-    (3, ANY),
-    (8, ANY),
-    (20, 9),
-    (20, ANY),
-    (60, 30),
-    (300, ANY),
-    (3000, 100),
-    (3000, ANY),
-    (ANY, 100),
-    (ANY, ANY),
+#[rustfmt::skip]
+const LADDER: [(i128, i128); 28] = [
+    (1, 1), (1, 3), (2, 1), (2, 3), (3, 2), (3, 9), (5, 1), (5, 3), (5, 9), (8, 1), (8, 4), (8, 30),
+    (3, 100), (3, 10_000), (12, 1), (12, 9), (3, 1_000_000), (3, ANY), (8, ANY), (20, 2), (20, ANY),
+    (60, 30), (60, ANY), (300, ANY), (3000, 100), (3000, ANY), (ANY, 100), (ANY, ANY),
 ];
 /// Where a test holds one case, each step is taken so often.
 const STEP_REPEATS: usize = 3;
@@ -158,7 +138,9 @@ impl<'a> Schedule<'a> {
             _ => Profile::Edges,
         };
         let cases = if is_long { 1 } else { (ITEMS_PER_RUN / (len + 4)) as u64 };
-        let spread = if is_long { Spread::Large } else { Spread::Even };
+        // A lone case says most if its lists are as long as the step allows.
+        let is_full = is_long || (self.counts[1] == 1 && self.seeds.index(3) == 0);
+        let spread = if is_full { Spread::Large } else { Spread::Even };
         Order { reach: Reach { len, value }, spread: Some(spread), ..self.order(profile, cases) }
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::kill::{kill_group, kill_orphans};
+use super::kill::{kill_group, kill_orphans, reap};
 
 /// A handler waits this often, a millisecond each time, for a thread that is changing the list.
 const HANDLER_ATTEMPTS: usize = 5000;
@@ -82,7 +82,11 @@ pub(super) fn remove_all() {
                 _ = rustix::fs::unlink(path.as_c_str())
                     .or_else(|_| rustix::fs::rmdir(path.as_c_str()));
             }
-            &Leftover::Group(group) => kill_group(group),
+            &Leftover::Group(group) => {
+                kill_group(group);
+                // Only once it is gone are its orphans listed among our children.
+                reap(group);
+            }
         }
     }
     kill_orphans(|_| false);

@@ -30,14 +30,19 @@ pub(super) fn kill_group(group: pid_t) {
 /// Kills and reaps every child but those in a process group that `is_spared`.
 pub(super) fn kill_orphans(is_spared: impl Fn(pid_t) -> bool) {
     let Some(Some(children)) = CHILDREN.get() else { return };
+    // SAFETY: the call takes no pointers.
+    let group_of = |child| unsafe { libc::getpgid(child) };
+    while find_child(children, |child| !is_spared(group_of(child))).is_some_and(reap) {}
+}
+
+/// Kills a child and waits for its end, and says whether that worked.
+pub(super) fn reap(child: pid_t) -> bool {
     // SAFETY: these calls take no pointers but a null one, which `waitpid` allows.
     unsafe {
-        while let Some(child) = find_child(children, |child| !is_spared(libc::getpgid(child))) {
-            if libc::kill(child, libc::SIGKILL) != 0
-                || libc::waitpid(child, std::ptr::null_mut(), 0) < 0
-            {
-                break;
-            }
+        let wait = |options| libc::waitpid(child, std::ptr::null_mut(), options);
+        match wait(libc::WNOHANG) {
+            0 => libc::kill(child, libc::SIGKILL) == 0 && wait(0) > 0,
+            reaped => reaped > 0,
         }
     }
 }

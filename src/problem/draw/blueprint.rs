@@ -30,6 +30,8 @@ pub(super) struct Blueprint {
     pub scalars: Vec<usize>,
     /// The set of those that a length depends on.
     pub sizes: u64,
+    /// The set of the variables that the limits of items depend on.
+    pub item_bounds: u64,
     /// The set of those in outermost lists whose values are needed again.
     pub row_inputs: u64,
     /// The given variables: the position at each level, each allowance, and the size.
@@ -48,6 +50,7 @@ pub(super) struct FieldBlueprint {
     pub lens: Vec<(Node, Option<usize>)>,
     pub direction: Option<Direction>,
     pub pattern: Option<Hir>,
+    pub original: Option<usize>,
     /// The variable that stands for one of its texts, and all those texts if they are listed.
     pub word: Option<usize>,
     pub words: Vec<String>,
@@ -102,6 +105,7 @@ fn promises_of<'a, 'p>(
         conditions: conditions.into_iter().map(|(node, span)| (node, Some(span))).collect(),
         fields: vec![FieldPromises::default(); fields],
         edge_lists: Vec::new(),
+        of_ends: Vec::new(),
     };
     promises.imply_layout().ok_or_else(too_many_fields)?;
 
@@ -148,6 +152,7 @@ impl Planner<'_> {
 
     fn plan(mut self) -> Result<Blueprint> {
         if !self.file.schema.is_flat() {
+            self.promises.imply_sorted_bounds();
             let stated = self.settle()?;
             self.promises.settle_words(&stated);
             self.promises.settle_alphabets(&stated);
@@ -165,7 +170,7 @@ impl Planner<'_> {
             system = self.settle()?;
         }
         let blueprint = self.assemble(&system, &widths)?;
-        self.refuse_unbounded(&blueprint, &system, &is_bounded).map(|()| blueprint)
+        self.refuse_unbounded(&blueprint, &is_bounded).map(|()| blueprint)
     }
 
     fn widths(&self, system: &System) -> Vec<usize> {
@@ -176,26 +181,21 @@ impl Planner<'_> {
     }
 
     /// `is_bounded` is as it was before the size was limited.
-    fn refuse_unbounded(
-        &self,
-        blueprint: &Blueprint,
-        system: &System,
-        is_bounded: &[[bool; 2]],
-    ) -> Result<()> {
+    fn refuse_unbounded(&self, blueprint: &Blueprint, is_bounded: &[[bool; 2]]) -> Result<()> {
         let variables = &self.promises.variables;
         for (index, &stated) in is_bounded.iter().enumerate().rev().filter(|_| self.max.is_none()) {
             let is_drawn = match variables.all[index] {
                 Variable::Item(field) => {
-                    field < variables.generated && !variables.schema.fields[field].is_text()
+                    let is_copy = blueprint.fields[field].original.is_some();
+                    field < variables.generated
+                        && !variables.schema.fields[field].is_text()
+                        && !is_copy
                 }
                 Variable::Len { field, .. } => field < variables.generated,
                 _ => false,
             };
-            // A bound within alternatives is found only for the rung.
-            let rung = &blueprint.cascade.rungs[index];
-            let has = |end: usize| {
-                stated[end] || (rung.is_bounded[end] && !system.is_bounded[index][end])
-            };
+            let has =
+                |end: usize| stated[end] || blueprint.cascade.rungs[index].has_guarded_limit[end];
             if is_drawn && !(has(0) && has(1)) {
                 return Err(unbounded(&blueprint.variables[index].name, has(0), has(1)));
             }
@@ -226,6 +226,7 @@ impl Planner<'_> {
                 own.fold(of_lens, |set, own| set | cascade.rungs[own].inputs) & outermost;
             sizes |= of_lens;
         }
+        sizes |= edge_lists.iter().fold(0, |set, list| set | cascade.inputs_of(list.vertices));
         // The `n` of `len(s) == n` is a size too.
         let is_tied = |&size: &usize| matches!(variables.all[size], Variable::Len { .. });
         sizes |= members(sizes)
@@ -240,8 +241,11 @@ impl Planner<'_> {
         };
         let of_tuples = variables.all.iter().map(|variable| match *variable {
             Variable::Summary(Summary::Distinct(others @ 1..), last) => others | 1 << last,
+            Variable::Item(field) => fields[field].original.map_or(0, |original| 1 << original),
             _ => 0,
         });
+        let of_lists = members(variables.set_where(|index| variables.level(index) > 0));
+        let item_bounds = of_lists.fold(0, |set, index| set | cascade.rungs[index].limit_inputs);
         let row_inputs = fields.iter().map(|field| field.row_inputs).chain(of_tuples);
         Ok(Blueprint {
             largest_case: fields.iter().map(largest).fold(0, usize::saturating_add),
@@ -256,6 +260,7 @@ impl Planner<'_> {
                 .filter(|&index| variables.is_scalar(index))
                 .collect(),
             sizes,
+            item_bounds,
             indices: [0, 1, 2].map(|level| variables.find(Variable::Index(level))),
             allowances: (0..self.totals.len())
                 .map(|total| variables.find(Variable::Allowance(total)))
@@ -271,7 +276,7 @@ impl Planner<'_> {
 
     fn field(&mut self, field: usize, width: usize) -> Option<FieldBlueprint> {
         let Promises { variables, fields, .. } = &mut self.promises;
-        let (FieldPromises { direction, pattern, words }, mut lens) =
+        let (FieldPromises { direction, pattern, words, original }, mut lens) =
             (fields[field].clone(), Vec::new());
         for level in 0..nesting(&variables.schema.fields[field]) {
             lens.push((
@@ -280,7 +285,16 @@ impl Planner<'_> {
             ));
         }
         let word = variables.find(Variable::Word(field));
-        Some(FieldBlueprint { lens, direction, pattern, word, words, row_inputs: 0, width })
+        Some(FieldBlueprint {
+            lens,
+            direction,
+            pattern,
+            original,
+            word,
+            words,
+            row_inputs: 0,
+            width,
+        })
     }
 
     fn variable(&self, index: usize, cascade: &Cascade) -> VariableBlueprint {

@@ -146,7 +146,7 @@ impl<'s> Drawer<'s> {
     }
 
     /// After some `failures`, other shapes and values are tried than were wished for.
-    fn manner(&self, wish: &Wish, failures: usize) -> Manner {
+    fn manner(&mut self, wish: &Wish, failures: usize) -> Manner {
         let blueprint = &self.space.blueprint;
         let scalars = blueprint.scalars.iter().fold(0, |set, scalar| set | 1 << scalar);
         let (profile, largest) = match wish.profile {
@@ -164,10 +164,13 @@ impl<'s> Drawer<'s> {
         } else {
             wish.reach
         };
+        // Items that count up to `n` make a large case only with a large `n`.
+        let item_bounds =
+            if self.builder.rng.index(4) == 0 { 0 } else { blueprint.item_bounds & scalars };
         Manner {
             profile,
             reach: Reach { len: wider(reach.len), value: wider(reach.value) },
-            largest: largest | if wish.is_large { blueprint.sizes } else { 0 },
+            largest: largest | if wish.is_large { blueprint.sizes | item_bounds } else { 0 },
             slack: (1 << (failures / 3).min(126)) - 1,
             tries: (4_000_000 / wish.number.saturating_add(1000)).clamp(8, self.patience as u64)
                 as usize,

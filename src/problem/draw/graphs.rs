@@ -6,6 +6,16 @@ use crate::rng::Rng;
 
 pub(super) type Edge = [usize; 2];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Look {
+    /// Random in shape and in labels.
+    Plain,
+    /// Of any shape, with its labels and edges shuffled.
+    Scrambled,
+    /// Of any shape, with each parent before its children.
+    Orderly,
+}
+
 #[derive(Clone, Copy)]
 enum Tree {
     Random,
@@ -60,7 +70,8 @@ fn key([a, b]: Edge) -> Edge {
 }
 
 impl GraphBuilder<'_> {
-    pub fn draw(&mut self, is_plain: bool) -> Option<Vec<Edge>> {
+    pub fn draw(&mut self, look: Look) -> Option<Vec<Edge>> {
+        let is_plain = look == Look::Plain;
         let tree = if is_plain { Tree::Random } else { self.rng.pick(&TREES) };
         let spanned = match self.is_connected {
             true => self.vertices,
@@ -73,7 +84,7 @@ impl GraphBuilder<'_> {
         // Edges that stay within two parts leave a graph disconnected however dense it is.
         let border = if spanned == 0 && !is_plain { self.rng.index(self.vertices) } else { 0 };
         self.fill(&mut edges, border)?;
-        if is_plain || self.rng.index(8) != 0 {
+        if look != Look::Orderly {
             self.scramble(&mut edges, !is_plain);
         }
         Some(edges)

@@ -1,10 +1,10 @@
 //! Conditions that nobody writes down: those of the layout, and what lists ask of earlier fields.
 
-use super::promises::Promises;
+use super::promises::{Direction, Promises};
 use super::variables::{Summary, Variable, members, nesting};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::domain::System;
-use crate::engine::lanes::{Node, Range};
+use crate::engine::lanes::{Node, Operation, Range};
 use crate::schema::FieldKind;
 
 impl Promises<'_> {
@@ -21,6 +21,35 @@ impl Promises<'_> {
             }
         }
         Some(())
+    }
+
+    /// In a sorted list, a bound on the item at one end holds for all.
+    pub fn imply_sorted_bounds(&mut self) {
+        use Binary::{AtMost, Equal, Less};
+        for (comparison, is_of_last, span) in std::mem::take(&mut self.of_ends) {
+            let graph = &self.variables.graph;
+            let Operation::Binary(relation @ (Less | AtMost | Equal), [a, b]) =
+                *graph.operation(comparison)
+            else {
+                continue;
+            };
+            let readings = if relation == Equal {
+                vec![(AtMost, [a, b]), (AtMost, [b, a])]
+            } else {
+                vec![(relation, [a, b])]
+            };
+            for (relation, [low, high]) in readings {
+                let direction_of =
+                    |side| self.fields.get(self.variables.index_in(side)?)?.direction;
+                let is_greatest = |direction| is_of_last == (direction == Direction::Ascending);
+                if direction_of(low).is_some_and(is_greatest)
+                    || direction_of(high).is_some_and(|it| !is_greatest(it))
+                {
+                    let holds = self.binary(relation, low, high);
+                    self.add(holds, Some(span));
+                }
+            }
+        }
     }
 
     /// Drops the conditions on which word a field is, unless they list all that it can be.

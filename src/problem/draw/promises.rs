@@ -13,6 +13,8 @@ pub(super) struct Promises<'p> {
     pub conditions: Vec<(Node, Option<Span>)>,
     pub fields: Vec<FieldPromises>,
     pub edge_lists: Vec<EdgeList>,
+    /// Comparisons of a list's first item, or with `true` of its last, each with its place.
+    pub of_ends: Vec<(Node, bool, Span)>,
 }
 
 #[derive(Clone, Default)]
@@ -20,6 +22,8 @@ pub(super) struct FieldPromises {
     /// Of each of its innermost lists; a text counts as a list only if the field is one text.
     pub direction: Option<Direction>,
     pub pattern: Option<Hir>,
+    /// An earlier field whose items it has, in any order.
+    pub original: Option<usize>,
     /// The texts that it is compared with, which [`Variable::Word`] numbers.
     pub words: Vec<String>,
 }
@@ -68,6 +72,8 @@ impl Promises<'_> {
         let is_at_hand = |index: usize| match variables.all[index] {
             Variable::Previous(field) => last == Some(field),
             Variable::Index(_) => true,
+            // A sum is not known while its items are drawn.
+            Variable::Summary(_, of) if last == Some(of) => false,
             // Only the values of outermost lists are kept while later fields are drawn.
             variable => {
                 let kept_levels = usize::from(!matches!(variable, Variable::Summary(..)));

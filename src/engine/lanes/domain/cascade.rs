@@ -125,7 +125,7 @@ impl System {
             choices: Vec::new(),
             test: Node::TRUE,
             range: self.ranges[variable],
-            is_bounded: self.is_bounded[variable],
+            has_guarded_limit: [false; 2],
             limit_inputs: 0,
             inputs: 0,
         };
@@ -145,7 +145,7 @@ impl System {
                 let (limit, side) = (search.limit(conjunct, 0), end as usize);
                 if search.has_found && !is_listed {
                     rung.limits[side] = graph.binary(end.tighter(), rung.limits[side], limit);
-                    rung.is_bounded[side] = true;
+                    rung.has_guarded_limit[side] = true;
                 }
             }
             if variables & !drawn != 1 << variable {
@@ -244,7 +244,8 @@ pub(crate) struct Rung {
     /// What else it has to meet.
     test: Node,
     pub range: Range,
-    pub is_bounded: [bool; 2],
+    /// Whether some alternative gives it a lower limit, and an upper one.
+    pub has_guarded_limit: [bool; 2],
     /// The other variables that its limits read, and those with its test's.
     pub limit_inputs: u64,
     pub inputs: u64,

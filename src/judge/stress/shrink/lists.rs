@@ -46,13 +46,22 @@ impl Shrinker<'_, '_> {
     pub(super) fn shorten_lists(&mut self) -> Result<()> {
         let sizes: Vec<_> =
             (0..self.ranges.len()).filter(|&field| self.space.is_size(field)).collect();
-        for &field in &sizes {
-            let size = |this: &Self| {
-                this.case()[field].number().map_or(0, |size| size.clamp(0, 1 << 40) as usize)
+        let lone: Vec<_> =
+            sizes.iter().copied().filter(|&field| self.case()[field].number().is_some()).collect();
+        // A graph that loses vertices and not as many edges has to be given new ones.
+        let all = (lone.len() > 1).then_some(&lone[..]);
+        for together in all.into_iter().chain(lone.chunks(1)) {
+            let least = |this: &Self| {
+                let sizes = together.iter().filter_map(|&field| this.case()[field].number());
+                sizes.min().unwrap_or(0).clamp(0, 1 << 40) as usize
             };
-            self.for_stretches(size, |this, gone| {
-                let smaller = Datum::Number((size(this) - gone.len()) as i128);
-                this.try_edit(gone.start, |case| case[field] = smaller)
+            self.for_stretches(least, |this, gone| {
+                this.try_edit(gone.start, |case| {
+                    for &field in together {
+                        case[field] =
+                            Datum::Number(case[field].number().unwrap_or(0) - gone.len() as i128);
+                    }
+                })
             })?;
         }
         for path in paths(self.case(), MAX_LISTS)

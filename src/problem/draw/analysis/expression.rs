@@ -62,6 +62,11 @@ impl<'a> Analyser<'a, '_> {
                 Some(symbol) => symbol.clone(),
                 None => self.constant(self.top_level.get(name)?)?,
             },
+            Form::Sequence(_, items) | Form::Set(items)
+                if matches!(items[..], [Expression { form: Form::Starred(_), .. }]) =>
+            {
+                self.evaluate(items[0].children()[0])
+            }
             Form::Sequence(_, items) | Form::Set(items) if !items.is_empty() => {
                 Symbol::Several(self.evaluate_all(items))
             }
@@ -237,9 +242,13 @@ impl<'a> Analyser<'a, '_> {
             };
         }
         let mut position = self.number(index).filter(|_| is_innermost && skipped.is_none())?.node;
-        if self.graph().value(position).is_some_and(|position| position < 0) {
-            let len = self.promises.variables.len(field, level)?;
-            position = self.promises.binary(Binary::Add, len, position);
+        let len = self.promises.variables.len(field, level)?;
+        if let Some(behind) = self.graph().value(position).filter(|&position| position < 0) {
+            let behind = self.graph().constant(behind.checked_neg()?);
+            position = self.promises.binary(Binary::Subtract, len, behind);
+        }
+        if position == self.promises.binary(Binary::Subtract, len, Node::ONE) {
+            self.last_positions.insert(position);
         }
         let (variables, pin) = (&mut self.promises.variables, Some((level, position)));
         let of_lists = variables.set_where(|variable| variables.level(variable) > level);

@@ -12,6 +12,8 @@ mod requirement;
 mod structure;
 mod symbol;
 
+use std::collections::BTreeSet;
+
 use super::promises::Promises;
 use super::variables::{Variable, nesting};
 use crate::engine::arithmetic::Binary;
@@ -39,6 +41,8 @@ pub(super) struct Analyser<'a, 'p> {
     level: usize,
     /// For each level, the furthest from the current position that an item has been read.
     furthest_reads: [Option<i128>; 3],
+    /// The positions that have been found to be those of last items.
+    last_positions: BTreeSet<Node>,
     /// The numbers that a `min`, a `max` or a `sum` has been given so far, with their guards.
     gathered: Vec<(Node, Number)>,
     /// Of the current `assert`, or of the setting that is being read in its place.
@@ -60,6 +64,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
             is_visited: Node::TRUE,
             level: 0,
             furthest_reads: [None; 3],
+            last_positions: BTreeSet::new(),
             gathered: Vec::new(),
             span: Span::default(),
             is_in_setting: false,
@@ -171,8 +176,10 @@ impl<'a, 'p> Analyser<'a, 'p> {
                 self.forget_changes(statement);
             }
             Statement::Evaluate(call) => {
+                let sorted = self.sorted_in_place(call);
                 self.run_helper(call, &mut |_, _| {});
                 self.forget_changes(statement);
+                self.names.extend(sorted);
             }
             Statement::Define(function) => {
                 self.names.insert(&function.name.text, Symbol::Function(function));
@@ -225,6 +232,14 @@ impl<'a, 'p> Analyser<'a, 'p> {
             }
             _ => self.forget_target(target),
         }
+    }
+
+    /// The name in `a.sort()`, and what it is after that.
+    fn sorted_in_place(&self, call: &'a Expression) -> Option<(&'a str, Symbol<'a>)> {
+        let Form::Call(call) = &call.form else { return None };
+        let Form::Attribute(list, method) = &call.callee.form else { return None };
+        let name = list.as_name().filter(|_| method.text == "sort" && call.keywords.is_empty())?;
+        Some((name, Symbol::Sorted(self.names.get(name)?.clone().into(), false)))
     }
 
     /// Forgets each name that `statement` may assign, or whose list it may change.

@@ -147,6 +147,11 @@ impl<'a> Analyser<'a, '_> {
         let mut applies = self.graph().and(guard, is_visited);
         if let Some((level, position)) = holds.pin {
             let Some(index) = self.variable(Variable::Index(level)) else { return };
+            if applies == Node::TRUE
+                && (position == Node::ZERO || self.last_positions.contains(&position))
+            {
+                self.promises.of_ends.push((holds.node, position != Node::ZERO, self.span));
+            }
             let is_there = self.promises.binary(Binary::Equal, index, position);
             applies = self.graph().and(applies, is_there);
         }

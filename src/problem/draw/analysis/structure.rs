@@ -5,7 +5,7 @@ use super::symbol::{Number, Part, Symbol};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::Node;
 use crate::engine::regex::parse_pattern;
-use crate::lang::ast::{Call, Expression, Relation};
+use crate::lang::ast::{Call, Expression, FIRST_ITERABLE, Relation};
 use crate::problem::draw::patterns::{alphabet_of, is_one_class};
 use crate::problem::draw::promises::{Direction, EdgeList};
 use crate::problem::draw::variables::{Summary, Variable};
@@ -52,13 +52,50 @@ impl<'a> Analyser<'a, '_> {
                 Some(())
             };
         }
-        let members = other.members();
+        if let (Symbol::Sorted(..), Symbol::Sorted(..), Some(original)) =
+            (arranged, other, self.column(other.members()))
+        {
+            return self.require_rearranged([column, original]);
+        }
+        let range = self.as_range(other.members());
+        let members = range.as_ref().unwrap_or(other.members());
         (matches!(members, Symbol::Range(_)) || Self::listed(members).is_some()).then_some(())?;
         self.require_among(list, members);
         let (own, wanted) = (self.len(arranged)?, self.len(members)?);
         self.require_equal(own, wanted);
         let is_permutation = matches!((arranged, members), (Symbol::Sorted(items, _), Symbol::Range(_)) if items.whole().is_some());
         if is_permutation { self.require_distinct(column) } else { Some(()) }
+    }
+
+    fn require_rearranged(&mut self, mut columns: [usize; 2]) -> Option<()> {
+        columns.sort_unstable();
+        let ([original, copy], variables) = (columns, &mut self.promises.variables);
+        let is_of_numbers = |&column: &usize| {
+            variables
+                .schema
+                .fields
+                .get(column)
+                .is_some_and(|field| !field.is_text() && field.depth() == 1)
+        };
+        (columns.iter().all(is_of_numbers) && original < copy && self.guard == Node::TRUE)
+            .then_some(())?;
+        let [own, other] = [variables.count(copy)?, variables.count(original)?];
+        self.promises.fields[copy].original = Some(original);
+        self.require_equal(own, other);
+        Some(())
+    }
+
+    /// The range that something like `[i + 1 for i in range(n)]` is.
+    fn as_range(&mut self, items: &Symbol<'a>) -> Option<Symbol<'a>> {
+        let Symbol::Generated(_, names) = items else { return None };
+        let (len, mut first) = (self.len(names.get(FIRST_ITERABLE)?)?, None);
+        let guard = self.guard;
+        self.for_each(items, &mut |this, item| {
+            first = if let Symbol::Position { offset, .. } = item { Some(offset) } else { None }
+                .filter(|_| this.guard == guard);
+        });
+        let first = self.graph().constant(first?);
+        Some(Symbol::Range([first.into(), self.promises.binary(Binary::Add, first, len).into()]))
     }
 
     pub(super) fn require_match(

@@ -2,6 +2,7 @@
 
 use super::{Builder, Mode};
 use crate::engine::lanes::domain::{Lattice, Strategy};
+use crate::schema::Field;
 
 /// After a value has failed, so many more are drawn as it was, and then so many in any way.
 const LIKE_TRIES: usize = 6;
@@ -25,6 +26,13 @@ impl<'b> Builder<'b> {
         };
         let reach = match self.mode {
             Mode::Random(manner) if self.blueprint.sizes >> variable & 1 != 0 => manner.reach.len,
+            Mode::Random(manner)
+                if self.schema.fields.get(variable).is_some_and(Field::is_text) =>
+            {
+                self.motif
+                    .letters
+                    .map_or(manner.reach.value, |letters| letters.min(manner.reach.value))
+            }
             Mode::Random(manner) => manner.reach.value,
             _ => i128::MAX,
         };

@@ -73,7 +73,7 @@ impl<'b> Builder<'b> {
                 (Shape::Equal | Shape::OneApart, Some(previous)) => Aim::Near(previous),
                 (Shape::Lowest, _) => Aim::Near(i128::MIN),
                 (Shape::Highest, _) => Aim::Largest(0),
-                (Shape::Extremes | Shape::TwoValues, _) => {
+                (Shape::Extremes | Shape::Lopsided, _) => {
                     Aim::By(self.rng.pick(&[Strategy::Bottom, Strategy::Top]))
                 }
                 (Shape::Assorted, _) => Aim::By(self.strategy()),
@@ -179,6 +179,9 @@ impl<'b> Builder<'b> {
             };
             self.values.set(own, value);
         }
+        if variable == plan.field {
+            self.remember(&items);
+        }
         if plan.level == 1 && self.blueprint.row_inputs >> variable & 1 != 0 {
             self.rows[variable].clone_from(&items);
         }
@@ -215,7 +218,9 @@ impl<'b> Builder<'b> {
 
     /// Stays near the old values at first, and goes further with each `attempt`.
     fn redraw_row(&mut self, columns: u64, position: usize, attempt: usize) -> Option<()> {
-        for column in members(columns) {
+        for column in
+            members(columns).filter(|&column| self.blueprint.fields[column].direction.is_none())
+        {
             self.enter(0, position, self.blueprint.cascade.rungs[column].inputs);
             let ([all, _], old) = (self.lattices(column)?, self.rows[column][position].into());
             let distance = 1 << attempt.min(100);

@@ -5,6 +5,7 @@ mod column;
 mod edges;
 mod odometer;
 mod repair;
+mod scalars;
 mod shapes;
 mod text;
 
@@ -14,8 +15,8 @@ use crate::engine::Profile;
 use crate::engine::lanes::domain::{Assignment, Strategy, Theme, themes};
 use crate::rng::Rng;
 use crate::schema::{Case, Datum, Schema};
-use choice::Aim;
 pub(super) use odometer::Odometer;
+use shapes::Motif;
 
 /// How far from the simplest that it may have a length, and any other value, is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,7 @@ pub(super) struct Builder<'b> {
     pub odometer: Odometer,
     mode: Mode,
     theme: Theme,
+    motif: Motif,
     /// The values so far that a strategy may stay close to.
     earlier: Vec<[i128; 1]>,
     /// By variable, the values that it took in an outermost list.
@@ -83,6 +85,7 @@ impl<'b> Builder<'b> {
             odometer: Odometer::default(),
             mode: Mode::Listing,
             theme: &[],
+            motif: Motif::default(),
             earlier: Vec::new(),
             rows: vec![Vec::new(); blueprint.variables.len()],
             edge_ends: vec![None; schema.fields.len()],
@@ -100,6 +103,7 @@ impl<'b> Builder<'b> {
             _ => (Profile::Small, 1),
         };
         (self.mode, self.theme, self.bytes) = (mode, self.rng.pick(themes(profile)), 0);
+        self.pick_motif();
         (0..tries).find(|&attempt| self.scalars(attempt, model, fields).is_some())?;
         let mut case = Vec::with_capacity(self.schema.fields.len());
         for field in 0..fields {
@@ -109,42 +113,6 @@ impl<'b> Builder<'b> {
             self.separate_tuples(field, &mut case)?;
         }
         Some(case)
-    }
-
-    fn scalars(&mut self, attempt: usize, model: Option<&[Datum]>, fields: usize) -> Option<()> {
-        self.earlier.clear();
-        for &variable in &self.blueprint.scalars {
-            let field = self.blueprint.variables[variable].field;
-            let plan = &self.blueprint.fields[field];
-            // A text that is not listed is made of characters, and one that is has no other length.
-            let is_idle =
-                variable != field && (plan.word == Some(variable)) == plan.words.is_empty();
-            let aim = match model.map(|model| &model[field]) {
-                Some(&Datum::Number(number)) => Aim::Near(number),
-                Some(text) if plan.word == Some(variable) => {
-                    Aim::Near(self.word_number(field, text).into())
-                }
-                Some(list) => Aim::Near(list.len() as i128),
-                None => self.aim(variable, attempt),
-            };
-            match if is_idle { None } else { self.choose(variable, aim) } {
-                Some(value) => self.earlier.push([value]),
-                None if is_idle || field >= fields => {}
-                None => return None,
-            }
-        }
-        Some(())
-    }
-
-    /// After a failed `attempt`, the largest values may be what leaves later ones no room.
-    fn aim(&mut self, variable: usize, attempt: usize) -> Aim {
-        match self.mode {
-            Mode::Random(Manner { largest, slack, .. }) if largest >> variable & 1 != 0 => {
-                let slack = slack.max((1 << attempt.div_ceil(2).min(126)) - 1);
-                Aim::Largest(if self.rng.index(2) == 0 { 0 } else { self.rng.between(0, slack) })
-            }
-            _ => Aim::By(self.strategy()),
-        }
     }
 
     fn strategy(&mut self) -> Strategy {
@@ -184,8 +152,21 @@ impl<'b> Builder<'b> {
             if let Some(Datum::Numbers(numbers)) = model { Some(&numbers[..]) } else { None };
         match self.edge_ends[field].take().filter(|ends| ends.len() == len) {
             Some(ends) => self.conclude(field, ends),
-            None => self.column(field, len, model.map(|model| self.fitted(model, len))),
+            None => {
+                let model =
+                    model.map(|model| self.fitted(model, len)).or_else(|| self.rearranged(field));
+                self.column(field, len, model)
+            }
         }
+    }
+
+    /// The items of the earlier field that `field` has to have in any order, if there is one.
+    fn rearranged(&mut self, field: usize) -> Option<Vec<i64>> {
+        let mut items = self.rows[self.blueprint.fields[field].original?].clone();
+        if self.wants_plain() || self.rng.index(4) != 0 {
+            self.rng.shuffle(&mut items);
+        }
+        Some(items)
     }
 
     /// A list of lists or of texts.

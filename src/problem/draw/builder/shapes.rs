@@ -25,11 +25,17 @@ pub(super) enum Shape {
     NearlySorted,
     Periodic,
     Palindrome,
+    /// At the bounds, and mostly at one of them, as the walls of a maze are.
+    Lopsided,
+    /// The simplest values, each as often as the others, but perhaps for one.
+    Complete,
+    /// A stretch of the list before it.
+    Excerpt,
 }
 
 use Shape::*;
 
-const SHAPES: [Shape; 15] = [
+const SHAPES: [Shape; 19] = [
     Random,
     Assorted,
     Equal,
@@ -45,17 +51,56 @@ const SHAPES: [Shape; 15] = [
     NearlySorted,
     Periodic,
     Palindrome,
+    Lopsided,
+    Complete,
+    Excerpt,
+    Excerpt,
 ];
+
+/// What the lists and texts of one case have in common.
+#[derive(Default)]
+pub(super) struct Motif {
+    /// The texts share so many letters after the first, which makes them match and repeat.
+    pub letters: Option<i128>,
+    /// That of every row of a grid.
+    row_shape: Option<Shape>,
+    /// Whether a lopsided list is mostly high, and one in how many items is not.
+    tilt: (bool, usize),
+    /// The last list, as far as an excerpt of it is kept.
+    last_items: Vec<i64>,
+}
+
+const MAX_EXCERPT: usize = 1 << 16;
 
 impl Builder<'_> {
     /// Whether the next list, text or graph is to have no special shape.
     pub(super) fn wants_plain(&mut self) -> bool {
         match self.mode {
             Mode::Random(manner) if manner.profile == Profile::Edges => false,
-            Mode::Random(manner) if matches!(manner.profile, Profile::Small | Profile::Mixed) => {
-                self.rng.index(2) == 0
-            }
+            Mode::Random(manner) if manner.profile.has_shapes() => self.rng.index(2) == 0,
             _ => true,
+        }
+    }
+
+    pub(super) fn pick_motif(&mut self) {
+        self.motif = Motif::default();
+        if !self.schema.is_flat()
+            && matches!(self.mode, Mode::Random(manner) if manner.profile.has_shapes())
+        {
+            self.motif.letters =
+                self.rng.pick(&[None, None, None, None, Some(1), Some(1), Some(2)]);
+            let any = self.rng.pick(&SHAPES);
+            self.motif.row_shape =
+                self.rng.pick(&[None, Some(any), Some(Lopsided), Some(Lopsided)]);
+            self.motif.tilt = (self.rng.index(2) == 0, self.rng.pick(&[3, 3, 4, 10]));
+        }
+    }
+
+    /// Notes a finished list of a field's items.
+    pub(super) fn remember(&mut self, items: &[i64]) {
+        if self.motif.tilt.1 > 0 {
+            self.motif.last_items.clear();
+            self.motif.last_items.extend(items.iter().take(MAX_EXCERPT));
         }
     }
 
@@ -66,7 +111,10 @@ impl Builder<'_> {
         {
             return Highest;
         }
-        if self.wants_plain() { Random } else { self.rng.pick(&SHAPES) }
+        let row_shape =
+            self.motif.row_shape.filter(|_| self.blueprint.variables[variable].level > 1);
+        row_shape
+            .unwrap_or_else(|| if self.wants_plain() { Random } else { self.rng.pick(&SHAPES) })
     }
 
     /// A strategy for a whole list. Those that aim at a point would only make its items equal.
@@ -119,6 +167,35 @@ impl Builder<'_> {
             Lowest => vec![low; len],
             Highest => vec![high; len],
             Extremes => self.items_among(&[low, high], len),
+            Lopsided => {
+                let (is_high, rarity) = self.motif.tilt;
+                (0..len)
+                    .map(|_| if (self.rng.index(rarity) != 0) == is_high { high } else { low })
+                    .collect()
+            }
+            Complete => {
+                let near = lattice.near_simplest(len as i128);
+                let mut values: Vec<_> = (0..=near.last_rank().min(len as i128))
+                    .map(|rank| near.at(rank) as i64)
+                    .collect();
+                let (last, any) = (values.len() - 1, self.rng.index(values.len()));
+                let absent =
+                    self.rng.pick(&[None, Some(0), Some(last), Some(any)]).filter(|_| last > 0);
+                absent.inspect(|&absent| _ = values.remove(absent));
+                let mut items: Vec<_> = values.into_iter().cycle().take(len).collect();
+                self.rng.shuffle(&mut items);
+                items
+            }
+            Excerpt if !self.motif.last_items.is_empty() => {
+                let earlier = &self.motif.last_items;
+                let start = self.rng.index(earlier.len().saturating_sub(len) + 1);
+                earlier[start..]
+                    .iter()
+                    .cycle()
+                    .take(len)
+                    .map(|&item| lattice.snap(item.into()) as i64)
+                    .collect()
+            }
             Periodic => {
                 let longest = self.rng.pick(&[2, 4, len.isqrt()]);
                 let period = 2 + self.rng.index(longest);

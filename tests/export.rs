@@ -1,0 +1,353 @@
+//! `export` writes a whole package, whose programs agree with casemill.
+#![cfg(all(unix, feature = "cli"))]
+
+mod common;
+#[path = "inputs/python.rs"]
+#[allow(dead_code, reason = "the rest is for random programs")]
+mod python;
+#[path = "inputs/random.rs"]
+mod random;
+
+use std::fs;
+
+use common::{Folder, Run, run};
+use random::Random;
+
+const SUM: &str = "\"\"\"Sum\"\"\"\nLAYOUT = 'n\\na[n]'\nMIN_CASES, MAX_CASES = 1, 5\n\
+    GROUPS = {'one item': 'n == 1'}\nSAMPLES = [('1\\n2\\n3 4', '7')]\n\
+    def limits(n, a):\n    assert 1 <= n <= 9 and all(0 <= x <= 9 for x in a)\n\
+    def solve(n, a):\n    return sum(a)\n";
+
+/// With one test of its own, which is quicker than a suite.
+fn folder_with(problem: &str) -> Folder {
+    Folder::with(&[("p.py", problem), ("tests/a.in", "1\n1\n5\n")])
+}
+
+fn export(folder: &Folder, options: &str) -> Run {
+    folder.run(&format!("export p.py {options} --time-limit 60"))
+}
+
+fn files(folder: &Folder, name: &str) -> Vec<String> {
+    let listing =
+        run(&mut folder.shell(&format!("cd {name} && find . -type f | cut -c3- | LC_ALL=C sort")));
+    listing.success().lines().map(Into::into).collect()
+}
+
+#[test]
+fn each_format_has_its_files() {
+    let folder = folder_with(SUM);
+    folder.write("tests/one item/b c.in", "1\n1\n6\n");
+    export(&folder, "new --tests tests").fails(0, &["wrote 3 tests", "60 s (as given)"]);
+    assert_eq!(
+        files(&folder, "new").join(" "),
+        "answer_validators/validate.py casemill.manifest data/sample/01-sample.ans \
+         data/sample/01-sample.in data/sample/test_group.yaml data/secret/a.ans data/secret/a.in \
+         data/secret/one_item/b_c.ans data/secret/one_item/b_c.in \
+         data/secret/one_item/test_group.yaml data/secret/test_group.yaml \
+         input_validators/validate.py problem.yaml statement/problem.en.tex \
+         submissions/accepted/solve.py"
+    );
+    assert!(folder.read("new/problem.yaml").ends_with("limits:\n  time_limit: 60\n"));
+    assert!(
+        folder
+            .read("new/data/secret/one_item/test_group.yaml")
+            .contains(r#"["--group", "one_item"]"#)
+    );
+
+    folder.write("p.py", format!("{SUM}TOLERANCE = {{'absolute': 1e-3}}\n"));
+    export(&folder, "Old --tests tests --format legacy").fails(0, &["only a-z and 0-9"]);
+    assert!(
+        folder.read("Old/problem.yaml").ends_with("case_sensitive float_absolute_tolerance 1e-3\n")
+    );
+    assert_eq!(folder.read("Old/domjudge-problem.ini"), "timelimit = 60\n");
+    assert!(
+        folder.read("Old/problem_statement/problem.en.tex").starts_with("\\problemname{Sum}\n")
+    );
+}
+
+#[test]
+fn a_failed_export_leaves_nothing() {
+    let folder = folder_with(SUM);
+    folder.write("tests/one item/b.in", "1\n2\n6 7\n");
+    for destination in ["sum", "sum.zip"] {
+        export(&folder, &format!("{destination} --tests tests"))
+            .fails(1, &["b.in:2:", "not in the group"]);
+    }
+    folder.write("tests/one item/b.in", "1\n1\n6\n");
+    folder.write("tests/a.ans", "4\n");
+    export(&folder, "sum --tests tests").fails(2, &["a.ans disagrees"]);
+    export(&folder, "sum --reference tests/a.in").fails(2, &["is no .cpp"]);
+    export(&folder, "sum --statement p.py").fails(2, &["ends in .tex or"]);
+    assert_eq!(folder.names(), ["p.py", "tests"]);
+}
+
+#[test]
+fn another_export_keeps_what_is_the_setters() {
+    let folder = folder_with(SUM);
+    export(&folder, "sum --tests tests").success();
+    let uuid =
+        |yaml: String| yaml.lines().find(|line| line.starts_with("uuid")).unwrap().to_owned();
+    let first = uuid(folder.read("sum/problem.yaml"));
+    let own = [
+        ("statement/problem.en.tex", "\\problemname{Sum} Mine."),
+        ("submissions/wrong_answer/zero.py", "print(0)"),
+        ("data/secret/mine.in", "1\n1\n77\n"),
+        ("data/secret/mine.ans", "77\n"),
+    ];
+    own.iter().for_each(|(name, text)| folder.write(&format!("sum/{name}"), text));
+    fs::rename(folder.path("tests/a.in"), folder.path("tests/b.in")).unwrap();
+    folder.write("p.py", SUM.replace("sum(a)", "sum(a[::-1])"));
+
+    export(&folder, "sum --tests tests")
+        .fails(0, &["your test is not valid: sum/data/secret/mine.in"]);
+    assert!(own.iter().all(|(name, text)| folder.read(&format!("sum/{name}")) == *text));
+    assert_eq!(uuid(folder.read("sum/problem.yaml")), first);
+    assert!(folder.read("sum/submissions/accepted/solve.py").contains("[::-1]"));
+    assert!(
+        folder.path("sum/data/secret/b.in").exists()
+            && !folder.path("sum/data/secret/a.in").exists()
+    );
+    export(&folder, "sum --format legacy").fails(2, &["for the other --format"]);
+
+    folder.write("sum/problem.yaml", folder.read("sum/problem.yaml") + "license: cc0\n");
+    export(&folder, "sum --tests tests").fails(0, &["kept your problem.yaml"]);
+}
+
+#[test]
+fn an_archive_is_renewed_like_a_folder() {
+    let folder = folder_with(SUM);
+    let yaml = || {
+        run(folder
+            .casemill("export p.py sum.zip --tests tests --time-limit 60")
+            .env("TMPDIR", folder.path("")))
+        .success();
+        let mut archive =
+            zip::ZipArchive::new(fs::File::open(folder.path("sum.zip")).unwrap()).unwrap();
+        assert!(archive.by_name("data/secret/a.ans").is_ok());
+        std::io::read_to_string(archive.by_name("problem.yaml").unwrap()).unwrap()
+    };
+    assert_eq!(yaml(), yaml());
+    assert_eq!(folder.names(), ["p.py", "sum.zip", "tests"]);
+    folder.write("sum.zip", "something else");
+    export(&folder, "sum.zip --tests tests").fails(2, &["cannot renew sum.zip"]);
+    assert_eq!(folder.read("sum.zip"), "something else");
+}
+
+#[test]
+fn a_reference_is_the_accepted_submission_and_is_timed() {
+    let folder = folder_with(&SUM.replace("MIN_CASES, MAX_CASES = 1, 5", ""));
+    folder
+        .write("my model.rs", "fn main() { for _ in 0..2_500_000 { print!(\"{}\", \"5\\n\"); } }");
+    let mut command = folder.casemill("export p.py sum --tests tests --reference");
+    run(command.arg("my model.rs"))
+        .fails(0, &["(measured: ", "output limit is 10 MiB", "add `MIN_CASES = 1`"]);
+    assert_eq!(files(&folder, "sum/submissions"), ["accepted/my_model.rs"]);
+}
+
+#[test]
+fn text_stays_text() {
+    let title = r#"r"""50% of #1: {a_b} & "$x^2" \input{y} '''é''' -- ~""""#;
+    let folder = folder_with(&SUM.replace(r#""""Sum""""#, title));
+    export(&folder, "sum --tests tests").success();
+    assert!(
+        folder
+            .read("sum/problem.yaml")
+            .contains(r#"name: "50% of #1: {a_b} & \"$x^2\" \\input{y} '''é''' -- ~""#)
+    );
+    assert_eq!(
+        folder.read("sum/statement/problem.en.tex").lines().next().unwrap(),
+        concat!(
+            r"\problemname{50\% of \#1: \{a\_b\} \& \textquotedbl{}\$x\textasciicircum{}2\textquotedbl{} ",
+            r"\textbackslash{}input\{y\} '{}'{}'é'{}'{}' -{}- \textasciitilde{}}"
+        )
+    );
+}
+
+/// Between them, every kind of field, framing and rule.
+const PROBLEMS: [&str; 6] = [
+    r#"
+from casemill import is_tree
+LAYOUT = "n\n(u v) * (n - 1)\nk a[k]"
+MIN_CASES, MAX_CASES = 2, 4
+MAX_TOTAL = {"n + k": 24}
+PREFIX = "Case #{case}: "
+def limits(n, u, v, k, a):
+    a.sort()
+    assert is_tree(n, u, v) and all(abs(x) <= 10**18 for x in a)
+def solve(n, u, v, k, a):
+    assert 1 <= n <= 6 and 0 <= k <= 3
+    return [n.bit_count(), *a]
+def check(n, u, v, k, a, out):
+    count = out.int()
+    assert sorted(out.ints(k)) == sorted(a)
+    return count
+"#,
+    r#"
+FRAMING, SENTINEL = "sentinel", "0 0"
+def solve(a, b):
+    assert abs(a) <= 10**30 and 0 <= b <= 9
+    return a // (b - 3), f"{'ab':05}"
+"#,
+    r#"
+FRAMING, LAYOUT = "eof", "a[]\nw:str s:line"
+IGNORE_CASE = True
+def limits(a, w, s):
+    assert len(a) <= 3 and all(0 <= x <= 99 for x in a) and len(w) <= 4 and len(s) <= 9
+def solve(a, w, s):
+    return "Yes" if a else "No", w
+def check(a, w, s, out):
+    return [out.word(), out.word() == w]
+"#,
+    r#"
+FRAMING, LAYOUT = "single", "n x:float\n(k\ny[k]:float2) * n"
+TOLERANCE = 1e-3
+def limits(n, x, k, y):
+    assert 0 <= n <= 3 and abs(x) <= 1e9 and all(0 <= c <= 2 for c in k)
+    assert all(abs(v) <= 50 for row in y for v in row)
+def solve(n, x, k, y):
+    return x / 3, n
+def check(n, x, k, y, out):
+    return out.float(), (out.word() if out.peek() else "")
+"#,
+    r#"
+LAYOUT = "s:line"
+MAX_CASES = 3
+def limits(s):
+    assert len(s) <= 5 and set(s) <= set("a0 \t")
+def solve(s):
+    return len(s)
+"#,
+    r#"
+FRAMING, SENTINEL, LAYOUT = "sentinel", "THE END", "w[2]:str\nn[len(w)]"
+def limits(w, n):
+    assert all(len(word) <= 3 for word in w) and all(abs(x) < 2**63 - 1 for x in n)
+def solve(w, n):
+    return max(n)
+"#,
+];
+
+const DAMAGE: [&[u8]; 30] = [
+    b" ",
+    b"  ",
+    b"\n",
+    b"\n\n",
+    b"\r",
+    b"\t",
+    b"\x0b",
+    b"\0",
+    b"\x1a",
+    b"\x1c",
+    b"\xff",
+    b"0",
+    b"1",
+    b"-",
+    b"+",
+    b".",
+    b"e",
+    b"e1",
+    b"_",
+    b",",
+    b"A",
+    b"nan",
+    b"0 0\n",
+    b"THE END\n",
+    b"9223372036854775808",
+    "\u{feff}".as_bytes(),
+    "\u{a0}".as_bytes(),
+    "\u{2212}".as_bytes(),
+    "\u{663}".as_bytes(),
+    "\u{2028}".as_bytes(),
+];
+
+fn damaged(text: &str, random: &mut Random) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for _ in 0..random.below(3) {
+        let start = random.below(bytes.len() + 1);
+        let end = bytes.len().min(start + [0, 0, 1, 1, 2, 99][random.below(6)]);
+        let replacement = match random.below(5) {
+            0 => Vec::new(),
+            1 => bytes[start..end].repeat(2),
+            2 => bytes[start..end].to_ascii_uppercase(),
+            _ => DAMAGE[random.below(DAMAGE.len())].to_vec(),
+        };
+        bytes.splice(start..end, replacement);
+    }
+    bytes
+}
+
+/// Runs each line's program on its stdin with its arguments, in one process, and prints its code.
+const DRIVER: &str = r#"
+import io, runpy, sys
+for line in open(sys.argv[1]).read().splitlines():
+    stdin, *sys.argv = line.split("\t")
+    sys.stdin, sys.stderr = open(stdin), io.StringIO()
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as end:
+        print(end.code)
+    finally:
+        sys.stderr = sys.__stderr__
+"#;
+
+#[test]
+fn the_exported_validators_agree_with_validate_and_check_on_damaged_files() {
+    for (seed, problem) in (0..).zip(PROBLEMS) {
+        let (folder, mut random) = (Folder::with(&[("p.py", problem)]), Random::new(seed));
+        let generate = |seed| {
+            folder.run(&format!(
+                "gen p.py --seed {seed} -n {}",
+                if problem.contains("single") { 1 } else { 3 }
+            ))
+        };
+        for seed in 0..5 {
+            folder.write(&format!("tests/{seed}.in"), generate(seed).success());
+        }
+        export(&folder, "p --tests tests").success();
+        let (path, mut calls) = (|name: &str| folder.path(name).display().to_string(), Vec::new());
+        for trial in 0..100 {
+            let [input, answer] =
+                ["in", "ans"].map(|kind| format!("p/data/secret/{}.{kind}", trial % 5));
+            let [bad_input, output] = [("in", &input), ("out", &answer)].map(|(kind, original)| {
+                folder.write(
+                    &format!("{trial}.{kind}"),
+                    damaged(&folder.read(original), &mut random),
+                );
+                format!("{trial}.{kind}")
+            });
+            let ours = folder.run(&format!("validate p.py {bad_input}"));
+            calls.push((vec![bad_input, "p/input_validators/validate.py".into()], ours));
+            if problem.contains("def check") {
+                let flags = if problem.contains("IGNORE_CASE") { "" } else { "case_sensitive" };
+                let mut check = folder
+                    .casemill(&format!("check p.py --protocol kattis {input} {answer} . {flags}"));
+                let ours = run(check.stdin(fs::File::open(folder.path(&output)).unwrap()));
+                calls.push((
+                    vec![output, "p/output_validator/check.py".into(), input, answer, ".".into()],
+                    ours,
+                ));
+            }
+        }
+        let line = |names: &[String]| {
+            names.iter().map(|name| path(name)).collect::<Vec<_>>().join("\t") + "\n"
+        };
+        let Some(codes) =
+            python::run(DRIVER, &String::from_iter(calls.iter().map(|(names, _)| line(names))))
+        else {
+            return;
+        };
+        assert_eq!(codes.lines().count(), calls.len());
+        for ((names, ours), code) in calls.iter().zip(codes.lines()) {
+            let expected = if matches!(ours.code, Some(0 | 42)) { "42" } else { "43" };
+            let text = fs::read(folder.path(&names[0])).unwrap();
+            assert_eq!(
+                code,
+                expected,
+                "{problem}{}: {}\n{}",
+                names[1],
+                text.escape_ascii(),
+                ours.stderr
+            );
+        }
+        assert!(["42", "43"].iter().all(|code| codes.matches(code).count() > calls.len() / 5));
+    }
+}
