@@ -51,7 +51,7 @@ impl Order {
 pub(crate) struct Generator<'p> {
     pub file: &'p Arc<ProblemFile>,
     pub schema: &'p Schema,
-    selection: Selection,
+    pub selection: Selection,
     /// If a formula says all that makes a case valid.
     domain: Option<Domain<'p>>,
     is_starved: OnceLock<bool>,

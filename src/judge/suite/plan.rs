@@ -70,7 +70,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn secrets(&self) -> Result<Vec<Test<'a>>> {
-        let mut seeds = Rng::new(self.suite.seed, 0);
+        // A group that allows every case would otherwise get the same tests as no group.
+        let stream = self.generator.selection.group.map_or(0, |group| group as u64 + 1);
+        let mut seeds = Rng::new(self.suite.seed, stream);
         let all_tests = PLAN.iter().map(|(_, tests)| tests).sum();
         match self.suite.profile {
             Some(Profile::Exhaustive) => self.exhaustive(),

@@ -123,10 +123,23 @@ impl<'a> Lattice<'a> {
         let Ok(count @ ..=0xf_ffff) = usize::try_from(self.last_rank() + 1) else {
             return (0..len).map(|_| self.at(rng.between(0, self.last_rank())) as i64).collect();
         };
-        let (mut items, per_roll) = (vec![0; len], (64 - SPARE_BITS) / (count.ilog2() + 1));
-        for chunk in items.chunks_mut(per_roll as usize) {
-            let mut choices = Choices(rng.next_u64());
-            chunk.fill_with(|| self.at(choices.below(count) as i128) as i64);
+        let (mut items, bits) = (vec![0; len], count.ilog2());
+        if count.is_power_of_two() && bits > 0 {
+            for chunk in items.chunks_mut((64 / bits) as usize) {
+                let mut roll = rng.next_u64();
+                for item in chunk {
+                    (*item, roll) = (roll as i64 & (count as i64 - 1), roll >> bits);
+                }
+            }
+        } else {
+            for chunk in items.chunks_mut(((64 - SPARE_BITS) / (bits + 1)) as usize) {
+                let mut choices = Choices(rng.next_u64());
+                chunk.fill_with(|| choices.below(count) as i64);
+            }
+        }
+        match (self.listed, self.step) {
+            ([], 1) => items.iter_mut().for_each(|item| *item += self.low as i64),
+            _ => items.iter_mut().for_each(|item| *item = self.at((*item).into()) as i64),
         }
         items
     }
