@@ -5,8 +5,19 @@ mod common;
 use common::{casemill, run};
 use serde_json::Value;
 
-const COMMANDS: [&str; 9] =
-    ["solve", "gen", "validate", "check", "stress", "bench", "list", "show", "completions"];
+const COMMANDS: [&str; 11] = [
+    "solve",
+    "gen",
+    "validate",
+    "check",
+    "stress",
+    "test",
+    "export",
+    "bench",
+    "list",
+    "show",
+    "completions",
+];
 
 fn stdout_of(arguments: &[&str]) -> String {
     run(&mut casemill(arguments)).success()
@@ -73,6 +84,37 @@ fn bench_reports_each_stage_of_any_problem() {
                 row["cases_per_second"].as_f64().unwrap() * row["median_seconds"].as_f64().unwrap();
             assert_eq!(cases.round(), 3000.0);
         }
+    }
+}
+
+#[test]
+fn bench_takes_lists_and_a_file_of_ones_own() {
+    let report = |arguments: &[&str]| -> Value {
+        let arguments = [&["bench", "--json", "--threads", "1"], arguments].concat();
+        serde_json::from_str(&stdout_of(&arguments)).unwrap()
+    };
+    for name in ["climb", "diameter", "route"] {
+        let report = report(&[&format!("data/problems/{name}.py"), "-n", "20"]);
+        assert_eq!(report["cases"], 20, "{name}");
+        assert!(report["results"].as_array().unwrap().iter().all(|row| row["stage"] != "emit"));
+    }
+    assert!(report(&["data/problems/climb.py"])["cases"].as_u64().unwrap() >= 1);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cases.in");
+    let input = path.to_str().unwrap();
+    for (problem, text) in [
+        ("knight", "2\n1 1 4 5\n\n1 1 3 3"),
+        ("knight", "2\r\n\"1\",1,4,5\r\n1, 1, 3, 3\r\n"),
+        ("data/problems/climb.py", "2\n3\n1 2 3\n1\n5\n"),
+    ] {
+        std::fs::write(&path, text).unwrap();
+        let report = report(&[problem, "--input", input]);
+        assert_eq!([&report["cases"], &report["bytes"]], [2, text.len()], "{text}");
+    }
+    for (text, code, message) in [("1\n1 1 4 x\n", 1, "cases.in:2:7"), ("0\n", 2, "no cases")] {
+        std::fs::write(&path, text).unwrap();
+        run(&mut casemill(&["bench", "knight", "--input", input])).fails(code, &[message]);
     }
 }
 

@@ -3,3 +3,5 @@
 #[cfg(feature = "cli")]
 pub(crate) mod measure;
 pub(crate) mod stages;
+#[cfg(feature = "cli")]
+pub(crate) mod workload;

@@ -79,11 +79,22 @@ pub fn time(
     text: &[u8],
     output: &mut Vec<u8>,
 ) -> Result<Duration> {
+    time_with_separator(stage, problem, backend, text, None, output)
+}
+
+pub(super) fn time_with_separator(
+    stage: Stage,
+    problem: &Problem,
+    backend: Backend,
+    text: &[u8],
+    separator: Option<u8>,
+    output: &mut Vec<u8>,
+) -> Result<Duration> {
     let (schema, solution, cpu) = (&problem.schema, problem.solution()?, Cpu::select(backend)?);
     let in_lanes = solution.as_lanes();
     // One chunk at a time stays in L1, as it does in the pipeline.
     let is_quick = in_lanes.is_some() && matches!(stage, Stage::Solve | Stage::Emit);
-    let grammar = Grammar::new(schema, Style::Lenient);
+    let grammar = Grammar { separator, ..Grammar::new(schema, Style::Lenient) };
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
     let cancelled = AtomicBool::new(false);
     let mut engine = match in_lanes {

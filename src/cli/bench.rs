@@ -2,16 +2,18 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use clap::Args;
 use serde_json::json;
 
-use super::files::input_from;
+use super::files::{InputPath, input_from};
 use super::options::{BudgetOptions, Speed, protected_problem, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, print, say, warn_of_file, warn_of_unstated_framing};
 use crate::bench::measure::{Benchmark, Measurement, RUNS, Rival, Subject};
+use crate::bench::workload::Workload;
 use crate::error::Result;
 use crate::wording::{counted, significant};
 
@@ -23,15 +25,18 @@ const MAX_TRUSTED_SPREAD: f64 = 0.5;
 #[command(after_help = "\
 Examples:
   casemill bench krug
+  casemill bench climb.py --input big.in
   casemill bench krug -n 1000000 --against ./solution --json")]
 pub(super) struct BenchCommand {
     /// A built-in problem or a problem file
     #[arg(default_value = "krug")]
     problem: OsString,
-    /// How many cases the file holds
-    #[arg(short = 'n', long, value_name = "CASES", default_value = "2000000")]
-    #[arg(value_parser = positive)]
-    cases: NonZero<u64>,
+    /// How many cases to generate [default: 2e6 for a formula, or else enough to time]
+    #[arg(short = 'n', long, value_name = "CASES", value_parser = positive)]
+    cases: Option<NonZero<u64>>,
+    /// Time this file in place of generated cases
+    #[arg(long, value_name = "FILE", conflicts_with = "cases")]
+    input: Option<PathBuf>,
     /// Also race this shell command, which reads stdin and writes stdout
     #[arg(long, value_name = "COMMAND")]
     against: Option<OsString>,
@@ -59,17 +64,22 @@ impl BenchCommand {
         let rules = problem.rules(self.ignore_case);
         let rival = self.against.as_deref().map(|command| Rival { command, rules });
         let open = &|file| input_from(file, self.speed);
-        let (bytes, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
-            let benchmark = Benchmark::new(&solver, self.cases.get(), open)?;
+        let input = self.input.map(InputPath);
+        let (workload, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {
+            let workload = match &input {
+                Some(path) => Workload::given(&solver, path.open_file()?, path.name(), open)?,
+                None => Workload::generated(&solver, self.cases.map(NonZero::get), open)?,
+            };
             let tick = || _ = progress.meter.fetch_add(1, Relaxed);
-            benchmark.measure(rival, tick).map(|all| (benchmark.bytes, all))
+            Benchmark(&workload).measure(rival, tick).map(|all| (workload, all))
         })?;
+        let Workload { cases, bytes, .. } = workload;
         let report = if self.json {
             let results: Vec<_> = measurements.iter().map(as_json).collect();
             let report = json!({
                 "problem": problem.name(),
                 "engine": problem.engine(),
-                "cases": self.cases,
+                "cases": cases,
                 "bytes": bytes,
                 "runs": RUNS,
                 "results": results,
@@ -77,7 +87,7 @@ impl BenchCommand {
             format!("{report:#}\n")
         } else {
             let name = problem.name();
-            let cases = counted(self.cases.get(), "case");
+            let cases = counted(cases, "case");
             let megabytes = significant(bytes as f64 / 1e6);
             format!(
                 "{name}: {cases}, {megabytes} MB; median of {RUNS} runs, in input bytes; \
@@ -86,7 +96,7 @@ impl BenchCommand {
                 table(&measurements)
             )
         };
-        print(&report, &protected_problem(&self.problem))?;
+        print(&report, &protected_problem(&self.problem).and(&input))?;
         let spread = measurements.iter().map(Measurement::spread).fold(0.0, f64::max);
         if spread > MAX_TRUSTED_SPREAD {
             say(format_args!(

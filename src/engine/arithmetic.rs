@@ -198,12 +198,22 @@ pub(super) fn power_modulo(base: i128, exponent: i128, modulus: i128) -> i128 {
         return 0;
     }
     let base = base.rem_euclid(modulus).cast_unsigned();
+    let plus = |a: u128, b: u128| (a + b).min((a + b).wrapping_sub(size));
     let residue = if size <= 1 << 32 {
         by_squaring(1, base as u64, exponent, |a, b| a * b % size as u64).into()
     } else if size <= 1 << 64 {
         by_squaring(1, base, exponent, |a, b| a * b % size)
+    } else if size % 2 == 1 {
+        // The base is taken times 2^128, which each of Montgomery's products divides out again.
+        let newton = |x: u128, _| x.wrapping_mul(2u128.wrapping_sub(x.wrapping_mul(size)));
+        let inverse = (0..6).fold(size, newton);
+        let base = (0..u128::BITS).fold(base, |base, _| plus(base, base));
+        by_squaring(1, base, exponent, |a, b| {
+            let (low, high) = a.carrying_mul(b, 0);
+            let difference = high.wrapping_sub(low.wrapping_mul(inverse).carrying_mul(size, 0).1);
+            difference.min(difference.wrapping_add(size))
+        })
     } else {
-        let plus = |a: u128, b: u128| if a + b >= size { a + b - size } else { a + b };
         by_squaring(1, base, exponent, |a, b| by_squaring(0, a, b, plus))
     };
     if modulus < 0 && residue > 0 { residue as i128 + modulus } else { residue as i128 }

@@ -1,11 +1,8 @@
 //! What an input's first bytes say about it, and the decoders that follow from that.
 
-use std::io::BufReader;
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::feed::Feed;
 use super::gzip::Gunzip;
+use super::utf16::Utf16;
 use crate::error::{Error, Result};
 use crate::lines::Position;
 use crate::schema::Style;
@@ -81,13 +78,9 @@ pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Resu
             Ok(feed)
         }
         (Some(Encoding::Utf16), _) => {
-            let big_endian = feed.available()[0] == 0xfe;
-            let encoding = if big_endian { encoding_rs::UTF_16BE } else { encoding_rs::UTF_16LE };
-            // A broken character becomes U+FFFD, which the parser refuses in its place.
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            decoder.encoding(Some(encoding));
-            // The decoder loses the end of its text if that is read into less than a character.
-            Ok(feed.through(|feed| BufReader::new(decoder.build(feed)), block_len))
+            let is_big_endian = feed.available()[0] == 0xfe;
+            feed.skip(size_of::<u16>());
+            Ok(feed.through(|feed| Utf16::new(feed, is_big_endian), block_len))
         }
     }
 }

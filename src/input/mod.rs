@@ -4,6 +4,7 @@ mod cutter;
 mod encoding;
 mod feed;
 mod gzip;
+mod utf16;
 #[cfg(feature = "cli")]
 pub(crate) mod walk;
 

@@ -48,7 +48,9 @@ impl Converter {
                         < u64::MAX / u64::from(LIMB).pow(2);
                     let bits =
                         if fits { join_64::<3, SIGNED>(limbs, rows, column) } else { u64::BITS };
-                    (bits < u64::BITS).then_some(bits)
+                    let is_exact = bits < u64::BITS
+                        || SIGNED && fits && signs_survived(limbs, &column.lanes()[..rows]);
+                    is_exact.then_some(bits.min(u64::BITS - 1))
                 }
                 MAX_WORDS if limbs.decode::<_, MAX_WORDS, SIGNED>(isa, stretch, field, rows) => {
                     join_128::<SIGNED>(limbs, rows, column)
@@ -76,6 +78,13 @@ impl Converter {
 #[inline(always)]
 fn largest(limbs: &[u32]) -> u32 {
     limbs.iter().fold(0, |largest, &limb| largest.max(limb))
+}
+
+/// Tells `i64::MIN`, whose magnitude takes all 64 bits, from the numbers that overflowed.
+#[inline(always)]
+fn signs_survived(limbs: &Limbs, values: &[i64]) -> bool {
+    let survived = |(&value, &positive): (&i64, &u32)| value == 0 || (value > 0) == (positive != 0);
+    values.iter().zip(&limbs.positive).map(survived).fold(true, |all, each| all & each)
 }
 
 /// Defines a function that joins `WORDS` limbs into lanes whose unsigned type holds them, and

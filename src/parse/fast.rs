@@ -1,21 +1,28 @@
-//! The parser for regular text. It reads a whole chunk or declines, and never diagnoses.
+//! The vector parser for flat cases. It reads whole cases or declines, and never diagnoses.
 //!
-//! Every byte is accounted for by counting. The index counts the bytes that are not digits,
-//! separators or well-placed signs. If each line's last number is followed by the same line end,
-//! and those line ends add up to that count, nothing else can be hiding in the stretch.
+//! Where all lines end alike, every byte is accounted for by counting. The index counts the bytes
+//! that are not digits, separators or well-placed signs. If each line's last number is followed by
+//! the same line end, and those line ends add up to that count, nothing else can be hiding in the
+//! stretch. Ragged text costs one more pass, for a [`LineIndex`].
 
 use super::convert::Converter;
 use super::cursor::Cursor;
 use super::grammar::Grammar;
+use super::line_index::LineIndex;
 use super::margins::Margins;
 use crate::arch::index::{Indexer, STEP, Stretch, scrutiny};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::lines::line_end_len;
 use crate::schema::{Cases, Magnitude, ROWS, Style};
 
+/// After a ragged chunk, so many are taken to be ragged too.
+const RAGGED_CHUNKS: u32 = 64;
+
 pub(super) struct FastParser<'g> {
     cpu: Cpu,
     indexer: Indexer,
+    lines: LineIndex,
+    ragged_chunks_left: u32,
     margins: Margins,
     reader: RowReader<'g>,
 }
@@ -29,6 +36,7 @@ struct RowReader<'g> {
 }
 
 /// The rows at the start of a stretch that are in good order.
+#[derive(Default)]
 struct RowRun {
     count: usize,
     bytes: usize,
@@ -44,7 +52,8 @@ impl<'g> FastParser<'g> {
             signed: false,
             converter: Converter::new(fields),
         };
-        Self { cpu, indexer: Indexer::new(fields, ROWS), margins: Margins::new(), reader }
+        let (indexer, lines) = (Indexer::new(fields, ROWS), LineIndex::new());
+        Self { cpu, indexer, lines, ragged_chunks_left: 0, margins: Margins::new(), reader }
     }
 
     /// Reads between one and `most` cases, or returns false and leaves `cursor` alone.
@@ -57,19 +66,28 @@ impl<'g> FastParser<'g> {
     ) -> bool {
         let rest = &block[cursor.offset..];
         let (padded, len) = self.margins.around(block, cursor.offset);
-        let (indexer, reader) = (&mut self.indexer, &mut self.reader);
-        loop {
-            let rows =
-                on_cpu!(self.cpu, isa => reader.read(isa, indexer, padded, len, most, cases));
-            if let Some(rows) = rows {
-                cursor.offset += rows.bytes;
-                cursor.line_ends += rows.line_ends as u64;
-                return true;
-            }
-            if !reader.guess_again(rest) {
-                return false;
-            }
+        let (indexer, lines, reader) = (&mut self.indexer, &mut self.lines, &mut self.reader);
+        let mut rows = None;
+        let mut is_worth_trying = self.ragged_chunks_left == 0;
+        while is_worth_trying {
+            rows = on_cpu!(self.cpu, isa => reader.read(isa, indexer, padded, len, most, cases));
+            is_worth_trying = rows.is_none() && reader.guess_again(rest);
         }
+        if rows.is_none() && reader.grammar.style != Style::Strict {
+            self.ragged_chunks_left =
+                self.ragged_chunks_left.checked_sub(1).unwrap_or(RAGGED_CHUNKS);
+            rows = on_cpu!(self.cpu, isa => {
+                reader.read_ragged(isa, indexer, lines, padded, most, cases)
+            });
+        }
+        let Some(rows) = rows else {
+            // It may be a line end that only counting takes.
+            self.ragged_chunks_left = 0;
+            return false;
+        };
+        cursor.offset += rows.bytes;
+        cursor.line_ends += rows.line_ends as u64;
+        true
     }
 }
 
@@ -113,23 +131,89 @@ impl RowReader<'_> {
             }
             rows => rows?,
         };
-
-        let mut bits = 0;
-        for (field, column) in cases.columns.iter_mut().enumerate() {
-            let wide = self.grammar.schema.fields[field].wide;
-            bits = bits.max(if stretch.signed {
-                self.converter.convert::<true>(isa, &stretch, field, wide, rows.count, column)?
-            } else {
-                self.converter.convert::<false>(isa, &stretch, field, wide, rows.count, column)?
-            });
-        }
-        cases.seal(rows.count, Magnitude { bits, signed: stretch.signed });
-        if self.has_sentinel(cases) {
-            return None;
-        }
+        self.convert(isa, &stretch, stretch.signed, rows.count, cases)?;
         // Only now: a failure that undid what `guess_again` set would be tried again for ever.
         self.signed = stretch.signed;
         Some(rows)
+    }
+
+    /// Reads the rows before the first odd line, however they are spaced.
+    #[inline(always)]
+    fn read_ragged(
+        &mut self,
+        isa: impl Isa,
+        indexer: &mut Indexer,
+        lines: &mut LineIndex,
+        padded: &[u8],
+        most: usize,
+        cases: &mut Cases,
+    ) -> Option<RowRun> {
+        let fields = self.grammar.schema.fields.len();
+        match self.grammar.separator {
+            Some(_) => lines.index::<true>(isa, &self.grammar, padded, false, most * fields),
+            None => lines.index::<false>(isa, &self.grammar, padded, false, most * fields),
+        }
+        let is_free_form = self.grammar.style == Style::FreeForm;
+        let mut rows = match is_free_form {
+            true => RowRun { count: lines.numbers / fields, ..RowRun::default() },
+            false => self.rows_of_whole_lines(lines),
+        };
+        let stretch = indexer.index::<{ scrutiny::UNSIGNED }>(isa, padded, b' ', rows.count);
+        // Only a mapped file that changes between the two passes can make them disagree.
+        if rows.count == 0 || stretch.rows != rows.count {
+            return None;
+        }
+        if is_free_form {
+            rows.bytes = stretch.end(rows.count - 1, fields - 1) + 1;
+            rows.line_ends =
+                lines.line_ends().partition_point(|end| usize::from(end.after) <= rows.bytes);
+        }
+        self.convert(isa, &stretch, lines.has_minus, rows.count, cases)?;
+        Some(rows)
+    }
+
+    /// Blank lines may stand between cases.
+    #[inline(always)]
+    fn rows_of_whole_lines(&self, lines: &LineIndex) -> RowRun {
+        let layout = &self.grammar.schema.lines[..];
+        let (mut rows, mut line, mut numbers) = (RowRun::default(), 0, 0);
+        for (passed, end) in (1..).zip(lines.line_ends()) {
+            let found = usize::from(end.numbers - std::mem::replace(&mut numbers, end.numbers));
+            if found == layout[line].len() {
+                line += 1;
+            } else if found > 0 || line > 0 {
+                break;
+            }
+            if line == layout.len() {
+                rows = RowRun { count: rows.count + 1, bytes: end.after.into(), line_ends: passed };
+                line = 0;
+            }
+        }
+        rows
+    }
+
+    /// Fails if a number is too large, or a case could be the sentinel.
+    #[inline(always)]
+    fn convert(
+        &mut self,
+        isa: impl Isa,
+        stretch: &Stretch,
+        signed: bool,
+        rows: usize,
+        cases: &mut Cases,
+    ) -> Option<()> {
+        let mut bits = 0;
+        for (field, column) in cases.columns.iter_mut().enumerate() {
+            let wide = self.grammar.schema.fields[field].wide;
+            bits = bits.max(match signed {
+                true => self.converter.convert::<true>(isa, stretch, field, wide, rows, column)?,
+                false => {
+                    self.converter.convert::<false>(isa, stretch, field, wide, rows, column)?
+                }
+            });
+        }
+        cases.seal(rows, Magnitude { bits, signed });
+        (!self.has_sentinel(cases)).then_some(())
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //! Every byte is classified, a bit each. The stretch ends before the first that only the plain
 //! parser can judge.
 
+use super::cell_order::{CellBytes, CellOrder};
 use super::grammar::Grammar;
 use crate::arch::Isa;
 use crate::arch::index::{BACK_MARGIN, FRONT_MARGIN, MAX_STRETCH_LEN, STEP};
@@ -54,8 +55,11 @@ impl LineIndex {
 
     /// Indexes the text between the margins of `padded`, up to the line end after `max_numbers`
     /// numbers. With `after_gap`, a separator comes before it.
+    ///
+    /// With `PADDED_CELLS`, cells may be quoted and spaced. The text must then start a line, and
+    /// only numbers before a line end can be trusted.
     #[inline(always)]
-    pub fn index(
+    pub fn index<const PADDED_CELLS: bool>(
         &mut self,
         isa: impl Isa,
         grammar: &Grammar,
@@ -65,7 +69,9 @@ impl LineIndex {
     ) {
         let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(MAX_STRETCH_LEN);
         let steps = |ahead: usize| padded[FRONT_MARGIN + ahead..][..len].as_chunks::<STEP>().0;
-        let (separator, is_canonical) = (grammar.separator.unwrap_or(b' '), grammar.is_canonical());
+        let separator = grammar.separator.unwrap_or(b' ');
+        let is_canonical = grammar.is_canonical() && !PADDED_CELLS;
+        let mut cell_order = CellOrder::at_line_start();
         let mut before = Marks { gaps: u64::from(after_gap) << 63, ..Marks::default() };
         let (mut lines, mut numbers, mut minus) = (0, 0, 0);
 
@@ -82,6 +88,12 @@ impl LineIndex {
                     now.signs |= isa.matches(step, b'+');
                     odd &= !(isa.matches(step, b'\t') | now.signs);
                 }
+            }
+            if PADDED_CELLS {
+                let (zeros, quotes) = (isa.matches(step, b'0'), isa.matches(step, b'"'));
+                let (signs, separators) = (now.signs, gaps);
+                let bytes = CellBytes { digits, zeros, signs, quotes, separators, line_feeds };
+                odd = odd & !(quotes | isa.matches(step, b' ')) | cell_order.faults(bytes);
             }
             let (after_digit, after_sign) =
                 (after(digits, before.digits), after(now.signs, before.signs));

@@ -4,6 +4,7 @@
 //! regular stretches, and hands anything else back untouched, so the two cannot disagree about an
 //! error. [`nested`] does the same for every other layout.
 
+mod cell_order;
 mod convert;
 mod cursor;
 mod decimal;
@@ -35,24 +36,62 @@ pub(crate) use nested::{Cut, Skimmer};
 use plain::PlainParser;
 pub(crate) use units::{Boundary, count_units};
 
+const MIN_FAST_ROWS: usize = 16;
+
 /// Reads a block of whole cases, a chunk at a time.
-pub(crate) struct Parser<'g>(ByLayout<'g>);
+pub(crate) struct Parser<'g> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `bench` asks"))]
+    pub grammar: Grammar<'g>,
+    by_layout: ByLayout<'g>,
+}
 
 enum ByLayout<'g> {
-    Flat(Box<PlainParser<'g>>, Option<FastParser<'g>>),
+    Flat(Box<FlatParser<'g>>),
     Nested(Box<NestedParser<'g>>),
+}
+
+struct FlatParser<'g> {
+    plain: PlainParser<'g>,
+    fast: Option<FastParser<'g>>,
+    /// How many cases the plain parser gets when the fast one declines: at first only the odd one.
+    plain_share: usize,
+}
+
+impl FlatParser<'_> {
+    fn fill(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        mut most: usize,
+        cases: &mut Cases,
+    ) -> Result<(), ParseError> {
+        if let Some(fast) = self.fast.as_mut().filter(|_| !cursor.terminators.any()) {
+            if fast.fill(block, cursor, most, cases) {
+                // A few good lines among odd ones don't repay the attempts.
+                if cases.rows() >= MIN_FAST_ROWS {
+                    self.plain_share = 1;
+                }
+                return Ok(());
+            }
+            most = most.min(self.plain_share);
+            self.plain_share = ROWS.min(4 * self.plain_share);
+        }
+        self.plain.fill(block, cursor, most, cases)
+    }
 }
 
 impl<'g> Parser<'g> {
     /// Without a `cpu`, the plain parser reads everything.
     pub fn new(grammar: Grammar<'g>, cpu: Option<Cpu>) -> Self {
-        Self(match grammar.schema.is_flat() {
-            true => ByLayout::Flat(
-                Box::new(PlainParser::new(grammar)),
-                cpu.map(|cpu| FastParser::new(grammar, cpu)),
-            ),
+        let by_layout = match grammar.schema.is_flat() {
+            true => ByLayout::Flat(Box::new(FlatParser {
+                plain: PlainParser::new(grammar),
+                fast: cpu.map(|cpu| FastParser::new(grammar, cpu)),
+                plain_share: 1,
+            })),
             false => ByLayout::Nested(Box::new(NestedParser::new(grammar, cpu))),
-        })
+        };
+        Self { grammar, by_layout }
     }
 
     /// Replaces `cases` with up to `most` cases from `cursor` on. After an error, `cases` holds
@@ -64,17 +103,8 @@ impl<'g> Parser<'g> {
         most: usize,
         cases: &mut Cases,
     ) -> Result<(), ParseError> {
-        match &mut self.0 {
-            ByLayout::Flat(plain, fast) => {
-                let most = most.min(ROWS);
-                if let Some(fast) = fast
-                    && !cursor.terminators.any()
-                    && fast.fill(block, cursor, most, cases)
-                {
-                    return Ok(());
-                }
-                plain.fill(block, cursor, most, cases)
-            }
+        match &mut self.by_layout {
+            ByLayout::Flat(flat) => flat.fill(block, cursor, most.min(ROWS), cases),
             ByLayout::Nested(nested) => nested.fill(block, cursor, most, cases),
         }
     }
@@ -88,8 +118,8 @@ impl<'g> Parser<'g> {
         field: usize,
         item: Option<usize>,
     ) -> Location {
-        match &mut self.0 {
-            ByLayout::Flat(plain, _) => plain.locate(block, cursor, skip, field),
+        match &mut self.by_layout {
+            ByLayout::Flat(flat) => flat.plain.locate(block, cursor, skip, field),
             ByLayout::Nested(nested) => {
                 nested.locate(block, cursor, skip, field, item.unwrap_or(0) as u128)
             }

@@ -105,6 +105,82 @@ fn regular_text_never_needs_the_plain_parser() {
     }
 }
 
+/// Each line is spaced in its own way.
+fn written_raggedly(random: &mut Random, grammar: Grammar, cases: &[Vec<i128>]) -> Vec<u8> {
+    let (mut text, in_cells) = (String::new(), grammar.separator.is_some());
+    let blank = |random: &mut Random| random.pick(&["", "", "", " ", "\t", "   "]);
+    for case in cases {
+        for line in &grammar.schema.lines {
+            for (index, &value) in case[line.clone()].iter().enumerate() {
+                let gap = if in_cells { "," } else { random.pick(&[" ", "\t"]) };
+                let quote = if in_cells && random.one_in(3) { "\"" } else { "" };
+                let plus = if value >= 0 && random.one_in(5) { "+" } else { "" };
+                let (gap, before, after) = (&gap[..index.min(1)], blank(random), blank(random));
+                text += &format!("{gap}{before}{quote}{plus}{value}{quote}{after}");
+            }
+            text += if in_cells { random.pick(&["", "", ",", ", ,"]) } else { "" };
+            text += random.pick(&["\n", "\r\n"]);
+        }
+        text += random.pick(&["", "", "\n", " \r\n", if in_cells { ",,\n" } else { "\n\n" }]);
+    }
+    text.into_bytes()
+}
+
+fn ragged_grammar<'s>(random: &mut Random, schema: &'s Schema) -> Grammar<'s> {
+    let (style, separator) = random.pick(&[
+        (Style::Lenient, None),
+        (Style::Lenient, Some(b',')),
+        (Style::FreeForm, None),
+    ]);
+    Grammar { separator, ..Grammar::new(schema, style) }
+}
+
+#[test]
+fn ragged_text_never_needs_the_plain_parser() {
+    for seed in 0..100 {
+        let random = &mut Random::new(seed);
+        let schema = schema(random.pick(&LAYOUTS), false);
+        let grammar = ragged_grammar(random, &schema);
+        let mut cases = random_cases(random, &schema, 600, 63, true);
+        cases[300][0] = i64::MIN.into();
+        let text = written_raggedly(random, grammar, &cases);
+        for cpu in Cpu::available() {
+            let (mut parser, mut cursor) = (FastParser::new(grammar, cpu), Cursor::default());
+            let (mut chunk, mut found) = (Cases::new(schema.fields.len()), Vec::new());
+            while parser.fill(&text, &mut cursor, ROWS, &mut chunk) {
+                found.extend(values(&chunk));
+            }
+            assert!(found == cases, "seed {seed} on {cpu:?}: {} cases", found.len());
+        }
+    }
+}
+
+#[test]
+fn both_parsers_agree_on_damaged_ragged_text() {
+    let intruders = ["", "", "-", "+", "0", "7", " ", "\n", "\r", "\t", ",", "\"", "\"\"", ";"];
+    let (mut accepted, mut refused) = (0, 0);
+    for seed in 0..20_000 {
+        let random = &mut Random::new(seed);
+        let schema = schema(random.pick(&LAYOUTS[..6]), false);
+        let grammar = ragged_grammar(random, &schema);
+        let (count, bits) = (1 + random.below(40), random.pick(&[2, 8, 63]));
+        let cases = random_cases(random, &schema, count, bits, true);
+        let mut text = written_raggedly(random, grammar, &cases);
+        let at = random.below(text.len());
+        for _ in 0..=random.below(3) {
+            let at = text.len().min(at + random.below(4));
+            text.splice(at..text.len().min(at + random.below(2)), random.pick(&intruders).bytes());
+        }
+        let expected = parsed(grammar, None, &text, ROWS);
+        *if expected.1.is_ok() { &mut accepted } else { &mut refused } += 1;
+        for cpu in Cpu::available() {
+            let found = parsed(grammar, Some(cpu), &text, random.pick(&[3, ROWS]));
+            assert_eq!(found, expected, "seed {seed} on {cpu:?}");
+        }
+    }
+    assert!(accepted > 3000 && refused > 3000, "{accepted} accepted, {refused} refused");
+}
+
 #[test]
 fn both_parsers_find_the_same_cases_and_the_same_fault() {
     let intruders =
@@ -168,6 +244,7 @@ fn the_limits_of_a_field_are_exact() {
             assert_eq!(read(format!("1\n{most}\n-{most}\n")), Ok(vec![1, most, -most]));
             assert_eq!(read(format!("1\n{least}\n")), Ok(vec![1, least]));
             assert_eq!(read(format!("1\n{}\n", least.unsigned_abs())), Err(2));
+            assert_eq!(read(format!("-1\n{}\n", least.unsigned_abs())), Err(3));
             assert_eq!(read(format!("1\n-{}\n", least.unsigned_abs() + 1)), Err(2));
             assert_eq!(read(format!("1\n{most}0\n")), Err(2));
         }

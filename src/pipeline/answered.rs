@@ -65,6 +65,12 @@ impl<'p> AnsweredBlock<'p, '_> {
         &self.block[locate(0).start..locate(last).end]
     }
 
+    /// The comma or semicolon between its cells, if it has any.
+    #[cfg(feature = "cli")]
+    pub fn separator(&self) -> Option<u8> {
+        self.worker.parser.grammar.separator
+    }
+
     /// Parses the cases again, and shows `visit` each with its row in a chunk and its index.
     pub fn for_each_case<E>(
         &mut self,

@@ -40,7 +40,58 @@ impl Rules {
             || (self.page_breaks_are_space && matches!(byte, 0x0b | 0x0c))
     }
 
+    /// The length of the start of `text` that is `expected` but for its spacing, if that is free.
+    /// White space has to follow in `text` wherever it follows a token in `expected`.
+    #[cfg(feature = "cli")]
+    pub fn len_of_respaced(&self, expected: &[u8], text: &[u8]) -> Option<usize> {
+        if self.exact_spacing {
+            return None;
+        }
+        let skip_space = |mut at: usize| {
+            while text.get(at).is_some_and(|byte| self.is_space(byte)) {
+                at += 1;
+            }
+            at
+        };
+        let start = skip_space(0);
+        let (mut at, mut is_in_token) = (start, false);
+        for byte in expected {
+            if !self.is_space(byte) {
+                text.get(at).filter(|&found| found == byte)?;
+                (at, is_in_token) = (at + 1, true);
+            } else if std::mem::take(&mut is_in_token) {
+                at = Some(skip_space(at)).filter(|&next| next > at)?;
+            }
+        }
+        (at > start).then_some(at)
+    }
+
     pub fn tokens(self, text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
         text.split(move |byte| self.is_space(byte)).filter(|token| !token.is_empty())
+    }
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn respaced_text_has_the_same_tokens() {
+        let (random, rules, mut matches) = (&mut Random::new(0), Rules::default(), 0);
+        for _ in 0..50_000 {
+            let [expected, text] = [b"1\n", b"" as &[u8]].map(|end| {
+                let start = (0..random.below(7)).map(|_| random.pick(b"112 \r\n"));
+                [&start.collect::<Vec<_>>(), end].concat()
+            });
+            let is_same = |&len: &usize| {
+                text[..len].last().is_some_and(|byte| rules.is_space(byte))
+                    && rules.tokens(&text[..len]).eq(rules.tokens(&expected))
+            };
+            let found = rules.len_of_respaced(&expected, &text);
+            assert_eq!(found, (0..=text.len()).rfind(is_same), "{expected:?} {text:?}");
+            matches += usize::from(found.is_some());
+        }
+        assert!(matches > 500, "{matches}");
     }
 }

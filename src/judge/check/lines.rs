@@ -52,7 +52,7 @@ fn compare_lines(
     for number in 1u64.. {
         let line @ [.., last] = answer.take_whole_line()? else { break };
         if let Some(output) = output.as_mut().filter(|_| wrong.is_none())
-            && !(*last == b'\n' && output.take_exactly(line)?)
+            && !(*last == b'\n' && output.take_run(line)?)
         {
             if output.take_answer(line, None)? {
                 output.take_line_end()?;

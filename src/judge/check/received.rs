@@ -129,13 +129,19 @@ impl<'a> Received<'a> {
         Ok(&self.buffer[line])
     }
 
-    /// Takes `expected`, which ends with white space, if it comes next byte for byte.
-    pub(super) fn take_exactly(&mut self, expected: &[u8]) -> Result<bool> {
-        let is_next = self.view_of(expected.len())?.starts_with(expected);
-        if is_next {
+    /// Takes `expected`, which ends with white space, if its tokens come next, spelt the same.
+    pub(super) fn take_run(&mut self, expected: &[u8]) -> Result<bool> {
+        let rules = self.rules;
+        if self.view_of(expected.len())?.starts_with(expected) {
             (self.start, self.at_line_start) = (self.start + expected.len(), true);
+            return Ok(true);
         }
-        Ok(is_next)
+        let view = self.view_of(2 * expected.len())?;
+        let Some(len) = rules.len_of_respaced(expected, view) else { return Ok(false) };
+        let mut last_gap = view[..len].iter().rev().take_while(|byte| rules.is_space(byte));
+        self.at_line_start = last_gap.any(|&byte| byte == b'\n');
+        self.start += len;
+        Ok(true)
     }
 
     /// Reads one answer, and returns whether it is the `expected` one. If so, `spelling` gets

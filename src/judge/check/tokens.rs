@@ -29,9 +29,9 @@ impl TokenComparison {
             let [mut judge, mut contestant] = parties.each_mut().map(Option::as_mut);
             if self.unfinished.is_empty() && run.last().is_none_or(|byte| self.rules.is_space(byte))
             {
-                judge = unless_exact(judge, run)?;
+                judge = unless_next(judge, run)?;
                 if judge.is_none() || self.rules.tolerance.is_none() {
-                    contestant = unless_exact(contestant, run)?;
+                    contestant = unless_next(contestant, run)?;
                 }
             }
             let unsettled = if judge.is_some() || contestant.is_some() { ends.len() } else { 0 };
@@ -92,12 +92,12 @@ impl TokenComparison {
 }
 
 /// Returns `party` unless `run` was next in it.
-fn unless_exact<'p, 'a>(
+fn unless_next<'p, 'a>(
     party: Option<&'p mut Party<'a>>,
     run: &[u8],
 ) -> Result<Option<&'p mut Party<'a>>> {
     let Some(party) = party else { return Ok(None) };
-    Ok((!party.text.take_exactly(run)?).then_some(party))
+    Ok((!party.text.take_run(run)?).then_some(party))
 }
 
 impl Party<'_> {

@@ -159,13 +159,6 @@ impl<'p> Generator<'p> {
         write_block(&mut output, if is_open { closing } else { opening + &closing }.as_bytes())
     }
 
-    /// The cases' lines alone, without a count or a sentinel.
-    pub fn lines(&self, order: Order) -> Result<Vec<u8>> {
-        let (mut lines, borders) = (Vec::new(), self.borders_for(&order)?);
-        let batches = Batches::new(self, order, borders, Yield::Text)?;
-        batches.run(|batch| write_block(&mut lines, batch.text.as_bytes())).map(|()| lines)
-    }
-
     pub fn cases(&self, order: Order) -> Result<Vec<Case>> {
         self.cases_with(order, self.borders_for(&order)?)
     }

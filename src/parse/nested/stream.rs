@@ -294,7 +294,7 @@ impl<'g> NumberStream<'g> {
     fn convert(&mut self, isa: impl Isa, block: &[u8], start: usize) -> Option<usize> {
         let separator = self.grammar.separator.unwrap_or(b' ');
         let (padded, _) = self.margins.around(block, start);
-        self.lines.index(
+        self.lines.index::<false>(
             isa,
             &self.grammar,
             padded,

@@ -41,6 +41,10 @@ impl Graph {
             (Equal, Some(0)) => return self.negated_comparison(a),
             (Power, Some(2)) => self.binary(Multiply, a, a),
             (Power, _) if left.only() == Some(2) => self.binary(ShiftLeft, Node::ONE, b),
+            (Power, _) if left.only() == Some(-1) && self.is_specialised() => {
+                let parity = self.binary(And, b, Node::ONE);
+                self.select(parity, a, Node::ONE)
+            }
             (Divide, _) => {
                 let bits = self.constant(power_of_two?.ilog2().into());
                 self.binary(ShiftRight, a, bits)

@@ -1,12 +1,10 @@
 //! Runs a plan: one dispatch for each instruction, then a plain loop that the compiler vectorises.
 
+use super::lockstep::{self, GROUP};
 use super::{Action, Instruction, Operand, Plans};
 use crate::arch::{Cpu, on_cpu};
-use crate::engine::arithmetic::{Binary, Integer, Unary, checked, power_modulo};
+use crate::engine::arithmetic::{Binary, Integer, Unary, checked};
 use crate::schema::{Cases, Column, Width, with_lane};
-
-/// Loops run over a multiple of this many rows, so that they need no scalar tail.
-const STRIDE: usize = 32;
 
 /// One thread's registers.
 pub(crate) struct Machine<'p> {
@@ -88,15 +86,24 @@ fn execute<'a, T: Integer>(
     rows: usize,
     result: &mut Column,
 ) -> bool {
-    // What the extra rows hold does not matter, since every operation is total.
-    let padded = if T::WIDTH == Width::W128 { rows } else { rows.next_multiple_of(STRIDE) };
+    // Whole groups need no scalar tail. The extra rows may hold anything: every operation is total.
+    let padded = if T::WIDTH == Width::W128 { rows } else { rows.next_multiple_of(GROUP) };
     let operand = |index| &column(index).lanes::<T>()[..padded];
     let out = &mut result.lanes_mut::<T>()[..padded];
+    if let Some(truth) = instruction.guard {
+        let conditions = operand(instruction.operands.len() - 1)[..rows].iter();
+        if !conditions.fold(false, |any, &value| any | ((value != T::default()) == truth)) {
+            return true;
+        }
+    }
     match instruction.action {
         Action::Fill(value) => out.fill(T::wrap(value)),
         Action::Convert => result.assign(column(0), T::WIDTH, padded),
         Action::Unary(operation) => for_known!(operation, Unary [Abs BitLength BitCount Isqrt],
             KNOWN => map(out, [operand(0)], #[inline(always)] |[a]| a.unary(KNOWN))),
+        Action::Binary(Binary::Gcd) if T::WIDTH == Width::W32 => {
+            lockstep::gcd(out, [operand(0), operand(1)]);
+        }
         Action::Binary(operation) => for_known!(operation, Binary [
             Add Subtract Multiply Divide Modulo Power ShiftLeft ShiftRight And Or Xor Min Max
             Gcd Less AtMost Equal Unequal
@@ -115,9 +122,9 @@ fn execute<'a, T: Integer>(
         Action::Select => map(out, [operand(0), operand(1), operand(2)], |[condition, a, b]| {
             std::hint::select_unpredictable(condition != T::default(), a, b)
         }),
-        Action::PowerModulo => map(out, [operand(0), operand(1), operand(2)], |[a, b, modulus]| {
-            T::wrap(power_modulo(a.wide(), b.wide(), modulus.wide()))
-        }),
+        Action::PowerModulo => {
+            lockstep::powers_modulo(&mut out[..rows], [operand(0), operand(1), operand(2)]);
+        }
         Action::LookUp(ref table) => map(out, [operand(0)], |[index]| {
             T::wrap(table[(index.wide() as usize).min(table.len() - 1)])
         }),

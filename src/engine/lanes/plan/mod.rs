@@ -1,5 +1,7 @@
 //! A graph as instructions on columns, each in the narrowest lanes that are provably exact.
 
+mod demand;
+mod lockstep;
 mod machine;
 mod schedule;
 
@@ -42,6 +44,8 @@ struct Instruction {
     action: Action,
     width: Width,
     operands: Vec<Operand>,
+    /// If set, the last operand is a condition, and a chunk where it never has this truth is skipped.
+    guard: Option<bool>,
     register: usize,
 }
 

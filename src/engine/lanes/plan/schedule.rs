@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::demand::{Demand, demands};
 use super::{Action, Instruction, Operand, Plan};
-use crate::engine::arithmetic::{Binary, Reciprocal};
+use crate::engine::arithmetic::{Binary, Reciprocal, Unary, checked};
 use crate::engine::lanes::graph::{Graph, Node, Operation};
 use crate::schema::{Width, with_lane};
 
@@ -28,7 +29,7 @@ pub(super) fn schedule(
     comparisons.sort_by_key(|&(_, [a, b])| a.max(b));
     comparisons.dedup();
     let compared = comparisons.iter().flat_map(|(_, operands)| operands);
-    let needed = graph.needed_by(&compared.chain(outputs).copied().collect::<Vec<_>>());
+    let demands = demands(&graph, compared.chain(outputs).copied());
 
     let mut scheduler = Scheduler {
         graph: &graph,
@@ -38,8 +39,8 @@ pub(super) fn schedule(
     };
     let mut comparisons = comparisons.into_iter().peekable();
     for node in graph.nodes() {
-        if needed[node.index()] {
-            scheduler.compute(node, field_width);
+        if demands[node.index()] != Demand::Never {
+            scheduler.compute(node, demands[node.index()], field_width);
         }
         while let Some((relation, operands)) = comparisons.next_if(|&(_, [a, b])| a.max(b) == node)
         {
@@ -64,7 +65,7 @@ struct Scheduler<'g> {
 }
 
 impl Scheduler<'_> {
-    fn compute(&mut self, node: Node, field_width: Width) {
+    fn compute(&mut self, node: Node, demand: Demand, field_width: Width) {
         use Binary::*;
         let operation = self.graph.operation(node);
         let mut operands = operation.operands();
@@ -97,7 +98,16 @@ impl Scheduler<'_> {
                     _ => Action::Binary(operation),
                 }
             }
-            Operation::Binary(operation @ (Multiply | Power | Gcd), _) => Action::Binary(operation),
+            Operation::Binary(Power, [base, _]) => match self.graph.value(base) {
+                Some(base @ (..=-2 | 2..)) => {
+                    operands = &operands[1..];
+                    Action::LookUp(
+                        (0..).map_while(|exponent| checked(Power, base, exponent)).collect(),
+                    )
+                }
+                _ => Action::Binary(Power),
+            },
+            Operation::Binary(operation @ (Multiply | Gcd), _) => Action::Binary(operation),
             Operation::Binary(operation, _) => {
                 width = self.width_for(&exact, operands);
                 Action::Binary(operation)
@@ -107,7 +117,14 @@ impl Scheduler<'_> {
             Operation::PowerModulo(_) => Action::PowerModulo,
             Operation::LookUp(ref table, _) => Action::LookUp(table.clone()),
         };
-        let result = self.push(action, width, operands);
+        let result = match demand {
+            Demand::Where(condition, truth) if condition < node && is_costly(&action) => {
+                let result = self.push(action, width, &[operands, &[condition]].concat());
+                self.instructions.last_mut().into_iter().for_each(|last| last.guard = Some(truth));
+                result
+            }
+            _ => self.push(action, width, operands),
+        };
         self.made.insert(node, (result, width));
     }
 
@@ -129,7 +146,7 @@ impl Scheduler<'_> {
 
     fn append(&mut self, action: Action, width: Width, operands: Vec<Operand>) -> Operand {
         let register = self.instructions.len();
-        self.instructions.push(Instruction { action, width, operands, register });
+        self.instructions.push(Instruction { action, width, operands, guard: None, register });
         Operand::Register(register)
     }
 
@@ -149,6 +166,18 @@ impl Scheduler<'_> {
             }
         }
     }
+}
+
+/// Whether it takes much longer than a look at its condition.
+fn is_costly(action: &Action) -> bool {
+    use Binary::{Divide, Gcd, Modulo, Power};
+    matches!(
+        action,
+        Action::Binary(Divide | Modulo | Power | Gcd)
+            | Action::Unary(Unary::Isqrt)
+            | Action::Fits(_)
+            | Action::PowerModulo
+    )
 }
 
 /// Lets instructions share a register once its last reader is done, so that few stay in L1.

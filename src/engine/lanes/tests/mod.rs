@@ -110,6 +110,33 @@ fn every_plan_agrees_with_a_walk_of_the_tree() {
     assert!(answered > 20_000 && wide > 200 && rejected > 10_000, "{answered}, {wide}, {rejected}");
 }
 
+#[test]
+fn a_costly_operation_is_skipped_only_where_no_row_needs_it() {
+    let answers = [
+        "pow(x, y, z) if x == y else x",
+        "x if x != y else gcd(x + 12, z) // z",
+        "(isqrt(z) if z > 20 else z ** 3 % y) if x == y else 3 ** (y & 7) * (-1) ** x",
+        "(x if x == y else gcd(y, z)) + (gcd(y, z) if x == y else 0)",
+    ];
+    for answer in answers {
+        let program =
+            format!("from math import gcd, isqrt\ndef solve(x, y, z):\n    return {answer}\n");
+        let module = parse_module(&program).unwrap();
+        let formula = formula_of(&program, &module).unwrap();
+        for (rare_row, usually_equal) in (0..=40).flat_map(|row| [(row, false), (row, true)]) {
+            let case = |row: i128| {
+                [row + 1, row + 2 - i128::from((row == rare_row) != usually_equal), row + 3]
+            };
+            let batch: Vec<_> = (0..40).map(case).collect();
+            let walked: Vec<_> =
+                batch.iter().map(|case| Some(walker::answer(&module, case).unwrap())).collect();
+            for cpu in Cpu::available() {
+                assert_eq!(compiled_answers(&formula, cpu, &batch), walked, "{answer}, {rare_row}");
+            }
+        }
+    }
+}
+
 const PYTHON_DRIVER: &str = "
 import ast, sys
 for line in open(sys.argv[1]):

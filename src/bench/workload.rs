@@ -1,0 +1,122 @@
+//! The file that a benchmark works on.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::time::{Duration, Instant};
+
+use crate::engine::Profile;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::judge::generate::{Generator, Order};
+use crate::judge::runner::scratch_file;
+use crate::problem::draw::Selection;
+use crate::solver::Solver;
+
+/// How many cases a formula gets, and any other problem at most.
+const USUAL_CASES: u64 = 2_000_000;
+/// Cases of unknown cost are doubled until answering them takes this long.
+const LONG_ENOUGH: Duration = Duration::from_millis(50);
+/// Single stages work in memory, on about this much at most.
+const MAX_STAGED_BYTES: usize = 48 << 20;
+/// For a problem whose fields lack bounds.
+const FALLBACK_MAX: i128 = 1_000_000_000;
+
+pub(crate) type Opener<'a> = &'a (dyn Fn(File) -> io::Result<Input<'static>> + 'a);
+
+pub(crate) struct Workload<'a> {
+    pub(super) solver: Solver<'a>,
+    open: Opener<'a>,
+    pub(super) file: File,
+    pub cases: u64,
+    /// Of its text, after any decoding.
+    pub bytes: u64,
+    pub(super) answer_bytes: u64,
+    pub(super) staged: Excerpt,
+}
+
+/// The first cases, without a title, a count or a sentinel.
+#[derive(Default)]
+pub(super) struct Excerpt {
+    pub text: Vec<u8>,
+    pub separator: Option<u8>,
+    pub cases: u64,
+    pub answers: Vec<u8>,
+}
+
+impl<'a> Workload<'a> {
+    /// Of `uniform` cases.
+    pub fn generated(solver: &Solver<'a>, cases: Option<u64>, open: Opener<'a>) -> Result<Self> {
+        let (problem, tuning) = (solver.problem, solver.tuning);
+        let is_formula = problem.solution()?.as_lanes().is_some();
+        let generator = Generator::new(problem, Selection::default(), tuning).or_else(|_| {
+            Generator::new(problem, Selection { group: None, max: Some(FALLBACK_MAX) }, tuning)
+        })?;
+        let most = generator.capacity().unwrap_or(USUAL_CASES).min(USUAL_CASES);
+        let asked = cases.or(is_formula.then_some(USUAL_CASES));
+        let mut cases = asked.unwrap_or(1);
+        loop {
+            let (mut file, order) = (scratch_file()?, Order::new(Profile::Uniform, 1, Some(cases)));
+            generator.write_input(order, &mut file, &0.into())?;
+            let solver = solver.clone().framing(problem.schema.envelope.framing_for(cases));
+            let workload = Self::unread(solver, file, open);
+            if asked.is_some() || cases >= most || workload.time(&workload.solver)? >= LONG_ENOUGH {
+                return workload.read(None);
+            }
+            cases = most.min(2 * cases);
+        }
+    }
+
+    pub fn given(
+        solver: &Solver<'a>,
+        mut file: File,
+        name: String,
+        open: Opener<'a>,
+    ) -> Result<Self> {
+        // A pipe can be read only once.
+        if !file.metadata().is_ok_and(|about| about.is_file()) {
+            let mut copy = scratch_file()?;
+            io::copy(&mut file, &mut copy).map_err(unreadable)?;
+            file = copy;
+        }
+        match Self::unread(solver.clone(), file, open).read(Some(&name))? {
+            Self { cases: 0, .. } => Err(Error::usage(format!("{name} has no cases to time"))),
+            workload => Ok(workload),
+        }
+    }
+
+    fn unread(solver: Solver<'a>, file: File, open: Opener<'a>) -> Self {
+        Self { solver, open, file, cases: 0, bytes: 0, answer_bytes: 0, staged: Excerpt::default() }
+    }
+
+    /// Counts the cases, and keeps the first.
+    fn read(mut self, name: Option<&str>) -> Result<Self> {
+        let input = self.input()?;
+        let input = if let Some(name) = name { input.named(name) } else { input };
+        let (staged, answer_bytes) = (&mut self.staged, &mut self.answer_bytes);
+        let totals = self.solver.pass()?.run(input, &mut drop, |mut block| {
+            *answer_bytes += block.text.len() as u64;
+            if staged.text.len().max(staged.answers.len()) < MAX_STAGED_BYTES {
+                staged.text.extend_from_slice(block.input());
+                staged.answers.extend_from_slice(block.text);
+                (staged.cases, staged.separator) = (staged.cases + block.cases, block.separator());
+            }
+            Ok(())
+        })?;
+        Ok(Self { cases: totals.cases, bytes: totals.bytes, ..self })
+    }
+
+    pub(super) fn input(&self) -> Result<Input<'static>> {
+        let copy = (&self.file).rewind().and_then(|()| self.file.try_clone());
+        copy.and_then(self.open).map_err(unreadable)
+    }
+
+    /// How long `solver` takes to answer it all.
+    pub(super) fn time(&self, solver: &Solver) -> Result<Duration> {
+        let started = Instant::now();
+        solver.solve(self.input()?, io::sink()).map(|_| started.elapsed())
+    }
+}
+
+fn unreadable(cause: io::Error) -> Error {
+    Error::io("read the benchmark's file", cause)
+}

@@ -1,0 +1,81 @@
+//! Whether lines of cells are in good order, with their padding and quotation marks.
+//!
+//! Each rule asks what comes next after skipping a run of bytes. Adding a bit to the start of a
+//! run carries it to the run's end, so one addition answers that for a whole step.
+
+/// The classes of a step's bytes, a bit each. Whatever is in none is white space.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CellBytes {
+    pub digits: u64,
+    pub zeros: u64,
+    pub signs: u64,
+    pub quotes: u64,
+    pub separators: u64,
+    pub line_feeds: u64,
+}
+
+/// What the steps so far pass on to the next.
+#[derive(Default)]
+pub(super) struct CellOrder {
+    digits: Shift,
+    leading_zeros: Shift,
+    opening_quotes: Shift,
+    cell_ends: Shift,
+    to_cell_end: Skip,
+    to_content: Skip,
+    over_empty_cells: Skip,
+    over_quoted: Skip,
+}
+
+impl CellOrder {
+    pub fn at_line_start() -> Self {
+        Self { cell_ends: Shift { carry: 1 }, ..Self::default() }
+    }
+
+    /// Marks a byte of each line that is out of order, its line feed at the latest.
+    #[inline(always)]
+    pub fn faults(&mut self, bytes: CellBytes) -> u64 {
+        let CellBytes { digits, zeros, signs, quotes, separators, line_feeds } = bytes;
+        let (numbers, cell_ends) = (digits | signs, separators | line_feeds);
+        let padding = !(numbers | cell_ends);
+        let after_digit = self.digits.next(digits);
+
+        let leading_zero = self.leading_zeros.next(zeros & !after_digit) & digits;
+        let second_number = self.to_cell_end.past(after_digit & !digits, padding) & numbers;
+        let contents = self.to_content.past(self.cell_ends.next(cell_ends), padding);
+        let after_empty_cell =
+            self.over_empty_cells.past(contents & separators, padding | separators) & numbers;
+        let quoted = self.opening_quotes.next(quotes & !after_digit);
+        let stray_quote =
+            quoted & !numbers | self.over_quoted.past(quoted, numbers) ^ quotes & after_digit;
+        leading_zero | second_number | after_empty_cell | stray_quote
+    }
+}
+
+#[derive(Default)]
+struct Shift {
+    carry: u64,
+}
+
+impl Shift {
+    /// The byte after each of `marks`.
+    #[inline(always)]
+    fn next(&mut self, marks: u64) -> u64 {
+        marks << 1 | std::mem::replace(&mut self.carry, marks >> 63)
+    }
+}
+
+#[derive(Default)]
+struct Skip {
+    carry: bool,
+}
+
+impl Skip {
+    /// For each of `starts`, the first byte from there on that is not among `skipped`.
+    #[inline(always)]
+    fn past(&mut self, starts: u64, skipped: u64) -> u64 {
+        let sum;
+        (sum, self.carry) = skipped.carrying_add(starts & skipped, self.carry);
+        (sum | starts) & !skipped
+    }
+}
