@@ -70,7 +70,7 @@ struct Invocation {
     protected: Protected,
 }
 
-enum Finding {
+enum Ruling {
     Judged(Verdict),
     NoOutput(Error),
 }
@@ -143,7 +143,7 @@ impl CheckCommand {
         })
     }
 
-    fn judge(&self, call: &Invocation) -> Result<Finding> {
+    fn judge(&self, call: &Invocation) -> Result<Ruling> {
         let problem = if self.protocol.is_some() {
             self.problem.load_quietly()?
         } else {
@@ -181,8 +181,8 @@ impl CheckCommand {
             })?;
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),
-            Some(error) => Ok(Finding::NoOutput(error)),
-            None => Ok(Finding::Judged(verdict)),
+            Some(error) => Ok(Ruling::NoOutput(error)),
+            None => Ok(Ruling::Judged(verdict)),
         }
     }
 
@@ -236,25 +236,25 @@ fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
     Ok(rules)
 }
 
-fn announce_plainly(outcome: Finding) -> Result<Exit> {
+fn announce_plainly(outcome: Ruling) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Finding::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
-        Finding::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
-        Finding::NoOutput(error) => return Err(error),
+        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
+        Ruling::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
+        Ruling::NoOutput(error) => return Err(error),
     };
     say(format_args!("{word}: {verdict}"));
     Ok(exit)
 }
 
-fn announce_as_testlib(outcome: Result<Finding>, call: &Invocation, as_xml: bool) -> Result<Exit> {
+fn announce_as_testlib(outcome: Result<Ruling>, call: &Invocation, as_xml: bool) -> Result<Exit> {
     let (word, tag, exit, message) = match outcome {
-        Ok(Finding::Judged(verdict)) if verdict.is_right() => {
+        Ok(Ruling::Judged(verdict)) if verdict.is_right() => {
             ("ok", "accepted", Exit::DONE, verdict.to_string())
         }
-        Ok(Finding::Judged(verdict)) => {
+        Ok(Ruling::Judged(verdict)) => {
             ("wrong answer", "wrong-answer", Exit::TESTLIB_WRONG_ANSWER, verdict.to_string())
         }
-        Ok(Finding::NoOutput(error)) => (
+        Ok(Ruling::NoOutput(error)) => (
             "wrong output format",
             "presentation-error",
             Exit::TESTLIB_WRONG_FORMAT,
@@ -283,11 +283,11 @@ fn escape_for_xml(character: char) -> String {
     }
 }
 
-fn announce_as_kattis(outcome: Finding, call: &Invocation) -> Result<Exit> {
+fn announce_as_kattis(outcome: Ruling, call: &Invocation) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Finding::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
-        Finding::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
-        Finding::NoOutput(error) => return Err(error),
+        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
+        Ruling::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
+        Ruling::NoOutput(error) => return Err(error),
     };
     call.report.iter().try_for_each(|path| {
         Destination::overwrite(path, &call.protected, &format!("{word}: {verdict}\n"))
@@ -295,8 +295,8 @@ fn announce_as_kattis(outcome: Finding, call: &Invocation) -> Result<Exit> {
     Ok(exit)
 }
 
-fn announce_as_cms(outcome: Finding, call: &Invocation) -> Result<Exit> {
-    let is_right = matches!(outcome, Finding::Judged(verdict) if verdict.is_right());
+fn announce_as_cms(outcome: Ruling, call: &Invocation) -> Result<Exit> {
+    let is_right = matches!(outcome, Ruling::Judged(verdict) if verdict.is_right());
     print(if is_right { "1.0\n" } else { "0.0\n" }, &call.protected)?;
     say(if is_right { "translate:success" } else { "translate:wrong" });
     Ok(Exit::DONE)

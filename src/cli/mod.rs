@@ -28,7 +28,7 @@ use report::Exit;
 /// Answers huge files of programming-contest test cases about as fast as memory delivers them
 #[derive(Parser)]
 #[command(name = "casemill", version, after_help = AFTER_HELP)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Command,
 }
@@ -68,7 +68,7 @@ impl Command {
             Self::Bench(bench) => bench.run(),
             Self::List(list) => list.run(),
             Self::Show(show) => show.run(),
-            Self::Completions(completions) => completions.run(Arguments::command()),
+            Self::Completions(completions) => completions.run(CommandLine::command()),
         }
     }
 }
@@ -76,7 +76,7 @@ impl Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let words = protocol::respell(std::env::args_os().collect());
-    let arguments = match Arguments::try_parse_from(&words) {
+    let arguments = match CommandLine::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && protocol::asks_for_testlib(&words) => {
             return protocol::testlib_fail(error.to_string().trim_end()).into();

@@ -40,7 +40,7 @@ pub(super) struct TestCommand {
 }
 
 /// A test's name and result.
-type Row = (String, TestResult);
+type NamedResult = (String, TestResult);
 
 impl TestCommand {
     pub fn run(self) -> Result<Exit> {
@@ -73,7 +73,7 @@ impl TestCommand {
                     tester.run(test).inspect(|_| _ = progress.meter.fetch_add(1, Relaxed))?;
                 Ok((name.unwrap_or(&test.input).display().to_string(), result))
             };
-            tests.iter().map(row).collect::<Result<Vec<Row>>>()
+            tests.iter().map(row).collect::<Result<Vec<NamedResult>>>()
         })?;
         match print(&if self.json { as_json(&rows) } else { table(&rows) }, &protected) {
             Err(error) if !is_closed_pipe(&error) => Err(error),
@@ -92,7 +92,7 @@ impl TestCommand {
     }
 }
 
-fn passed(rows: &[Row]) -> usize {
+fn passed(rows: &[NamedResult]) -> usize {
     rows.iter().filter(|(_, result)| result.symptom.is_none()).count()
 }
 
@@ -100,7 +100,7 @@ fn verdict(result: &TestResult) -> &'static str {
     result.symptom.as_ref().map_or("ok", |symptom| symptom.name())
 }
 
-fn table(rows: &[Row]) -> String {
+fn table(rows: &[NamedResult]) -> String {
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
     let mut table =
         format!("{:width$}  {:14}  {:>8}  {:>10}\n", "test", "verdict", "time", "memory");
@@ -125,8 +125,8 @@ fn table(rows: &[Row]) -> String {
     table
 }
 
-fn as_json(rows: &[Row]) -> String {
-    let test = |(name, result): &Row| {
+fn as_json(rows: &[NamedResult]) -> String {
+    let test = |(name, result): &NamedResult| {
         json!({
             "name": name,
             "verdict": verdict(result),

@@ -43,12 +43,12 @@ pub(super) fn write_answer_files(
         for (inputs, each, at_once) in [(small, &one_thread, oracle), (large, oracle, &one_thread)]
         {
             let mut inputs = inputs.into_iter();
-            let source = |task: &mut Task| {
+            let source = |task: &mut AnswerTask| {
                 task.input = inputs.next().cloned();
                 let len = task.input.as_ref().map(|input| input.len().unwrap_or(0).min(SMALL_FILE));
                 Ok(len.map_or(Supply::End, |len| Supply::Filled(BYTES_PER_FILE + len as usize)))
             };
-            let commit = |task: &mut Task, _: &mut ()| {
+            let commit = |task: &mut AnswerTask, _: &mut ()| {
                 task.warnings.drain(..).for_each(|warning| progress.say(warning));
                 match task.result.take().transpose() {
                     Ok(done) => done.into_iter().for_each(|(totals, outcome)| {
@@ -154,7 +154,7 @@ struct AnswerFiles<'a> {
 }
 
 #[derive(Default)]
-struct Task {
+struct AnswerTask {
     input: Option<InputPath>,
     warnings: Vec<String>,
     result: Option<Result<(Totals, FileChange)>>,
@@ -173,11 +173,11 @@ impl AnswerFiles<'_> {
 }
 
 impl Job for AnswerFiles<'_> {
-    type Parcel = Task;
+    type Parcel = AnswerTask;
     type Scratch = ();
 
-    fn parcel(&self) -> Task {
-        Task::default()
+    fn parcel(&self) -> AnswerTask {
+        AnswerTask::default()
     }
 
     fn scratch(&self) {}
@@ -186,7 +186,7 @@ impl Job for AnswerFiles<'_> {
         if self.oracle.reference.is_some() { Pace::Uneven } else { Pace::Even }
     }
 
-    fn work(&self, task: &mut Task, (): &mut ()) {
+    fn work(&self, task: &mut AnswerTask, (): &mut ()) {
         task.result = task.input.as_ref().map(|path| self.answer(path, &mut task.warnings));
     }
 }

@@ -14,7 +14,8 @@ pub(crate) fn parse_pattern(python: &str) -> Translated<Hir> {
     if !python.is_ascii() {
         return Err("it is not ASCII".into());
     }
-    let mut translator = Translator { rest: python.chars().peekable(), translated: String::new() };
+    let mut translator =
+        RegexTranslator { rest: python.chars().peekable(), translated: String::new() };
     translator.pattern()?;
     let parsed =
         ParserBuilder::new().unicode(false).utf8(false).build().parse(&translator.translated);
@@ -23,12 +24,12 @@ pub(crate) fn parse_pattern(python: &str) -> Translated<Hir> {
     })
 }
 
-struct Translator<'a> {
+struct RegexTranslator<'a> {
     rest: Peekable<Chars<'a>>,
     translated: String,
 }
 
-impl Translator<'_> {
+impl RegexTranslator<'_> {
     fn pattern(&mut self) -> Translated<()> {
         while let Some(character) = self.rest.next() {
             match character {

@@ -9,10 +9,10 @@ pub(crate) struct Check {
     /// True also for the cases that do not get there.
     pub passes: Node,
     pub span: Span,
-    pub(super) cause: Cause,
+    pub(super) cause: CheckKind,
 }
 
-pub(super) enum Cause {
+pub(super) enum CheckKind {
     Assert { shown: Vec<(String, Node)>, message: Vec<TextPart> },
     Exception(String),
 }
@@ -28,6 +28,6 @@ pub(crate) struct Branch {
 
 impl Check {
     pub fn is_assert(&self) -> bool {
-        matches!(self.cause, Cause::Assert { .. })
+        matches!(self.cause, CheckKind::Assert { .. })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::check::{Branch, Cause, Check};
+use super::check::{Branch, Check, CheckKind};
 use super::graph::{Graph, Node, Range};
 use super::limits::MAX_REGISTERS;
 use super::lower::Lowering;
-use super::plan::{Machine, Plans};
+use super::plan::{PlanRunner, Plans};
 use super::text::{Words, template};
 use super::widen::{field_ranges, widen_fields};
 use crate::arch::Cpu;
@@ -202,8 +202,8 @@ impl Formula {
         let fields = self.schema.fields.iter().map(|field| &field.name).zip(case.iter().copied());
         let fields = fields.map(equation).collect::<Vec<_>>().join(", ");
         match &check.cause {
-            Cause::Exception(complaint) => format!("{complaint} in {cited} for {fields}"),
-            Cause::Assert { shown, message } => {
+            CheckKind::Exception(complaint) => format!("{complaint} in {cited} for {fields}"),
+            CheckKind::Assert { shown, message } => {
                 let shown = shown.iter().map(|(name, node)| equation((name, values[node.index()])));
                 let shown = shown.reduce(|all, next| all + ", " + &next).unwrap_or(fields);
                 let message: String =
@@ -220,7 +220,7 @@ impl Formula {
 
 impl Program for Formula {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
-        let mut machine = Machine::new(self.answering(), cpu);
+        let mut machine = PlanRunner::new(self.answering(), cpu);
         Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
             true => Ok(()),
             false => Err(self.first_rejection(cases, false)),
@@ -237,7 +237,7 @@ impl Program for LimitsPlan {
         let Self(formula) = self;
         let plan =
             || Plans::new(&formula.graph, &formula.field_ranges(), &[], &formula.conditions());
-        let mut machine = Machine::new(formula.validating.get_or_init(plan), cpu);
+        let mut machine = PlanRunner::new(formula.validating.get_or_init(plan), cpu);
         Box::new(move |cases, _| match machine.run(cases, &mut []) {
             true => Ok(()),
             false => Err(formula.first_rejection(cases, true)),

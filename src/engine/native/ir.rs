@@ -4,7 +4,7 @@
 //! that overflow those, of 128, so sizes and offsets are counted in words.
 
 use super::explain::Site;
-use super::runtime::{Native, Pattern};
+use super::runtime::{CompiledRegex, Native};
 use super::shape::Shape;
 use crate::lang::Span;
 
@@ -207,7 +207,7 @@ pub(super) struct Code {
     pub literals: Vec<Box<[u8]>>,
     /// Long lists of constant integers.
     pub tables: Vec<Vec<i128>>,
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<CompiledRegex>,
     pub is_recursive: bool,
     /// The places of the tests that are traced.
     pub branches: Vec<Span>,

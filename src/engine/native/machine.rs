@@ -85,7 +85,7 @@ pub(crate) struct Machine<'p> {
 }
 
 /// The runs of an entry point on some cases.
-struct Batch<'a, L> {
+struct Invocations<'a, L> {
     cases: &'a Cases,
     /// Those that are still to do.
     rows: Range<usize>,
@@ -105,7 +105,7 @@ pub(super) fn run_top_level<W: Word>(
     machine.run::<W, _>(
         entry,
         executable,
-        &mut Batch {
+        &mut Invocations {
             cases,
             rows: 0..1,
             output,
@@ -157,7 +157,8 @@ impl<'p> Machine<'p> {
         output: &mut Text,
         listener: &mut impl Listener,
     ) -> Result<usize, Rejection> {
-        let mut batch = Batch { cases, rows: 0..cases.rows(), output, host: &mut (), listener };
+        let mut batch =
+            Invocations { cases, rows: 0..cases.rows(), output, host: &mut (), listener };
         self.call(entry, &mut batch).map(|()| batch.rows.start)
     }
 
@@ -173,7 +174,7 @@ impl<'p> Machine<'p> {
         let mut output = std::mem::take(&mut self.discarded);
         let outcome = self.call(
             entry,
-            &mut Batch {
+            &mut Invocations {
                 cases,
                 rows,
                 output: &mut output,
@@ -198,7 +199,11 @@ impl<'p> Machine<'p> {
             .map(|()| result)
     }
 
-    fn call<L: Listener>(&mut self, entry: EntryId, batch: &mut Batch<L>) -> Result<(), Rejection> {
+    fn call<L: Listener>(
+        &mut self,
+        entry: EntryId,
+        batch: &mut Invocations<L>,
+    ) -> Result<(), Rejection> {
         while !batch.rows.is_empty() {
             let (first, is_wide) = (batch.rows.start, self.wide_cases > 0);
             let end =
@@ -234,7 +239,7 @@ impl<'p> Machine<'p> {
     fn call_with<W: Word, L: Listener>(
         &mut self,
         entry: EntryId,
-        batch: &mut Batch<L>,
+        batch: &mut Invocations<L>,
         end: usize,
     ) -> Result<(), Interruption> {
         let (entry, executable) = self.program.executable::<W>(entry).map_err(Clone::clone)?;
@@ -246,12 +251,12 @@ impl<'p> Machine<'p> {
         &mut self,
         entry: &EntryPoint,
         executable: &Executable,
-        batch: &mut Batch<L>,
+        batch: &mut Invocations<L>,
         end: usize,
     ) -> Result<(), Interruption> {
         let Self { program, cancelled, context, stack, heap, scratch, .. } = self;
         let (&Executables { ref code, ref schema, budget, .. }, context) = (*program, &**context);
-        let Batch { cases, rows, output, host, listener } = batch;
+        let Invocations { cases, rows, output, host, listener } = batch;
         let stack = stack
             .as_mut()
             .ok_or_else(|| Interruption::unplaced("there is no memory for a stack".into()))?;

@@ -17,9 +17,9 @@ use crate::output::{Fingerprint, Staging};
 use crate::problem::draw::Selection;
 use crate::wording::counted;
 use coverage::Coverage;
-use plan::Planner;
+use plan::SuitePlanner;
 use samples::own_samples;
-use writer::Writer;
+use writer::SuiteWriter;
 
 /// The folder of the tests that are in no group, where others are.
 const UNGROUPED: &str = "full";
@@ -76,7 +76,7 @@ impl Suite<'_> {
         }
         let coverage = Coverage::new(&whole, self.oracle.reference.is_none())?;
         let mut writer = self.writer(staging, root, Some(&coverage));
-        let planner = Planner { suite: self, generator: &whole };
+        let planner = SuitePlanner { suite: self, generator: &whole };
         let mut samples = own_samples(&self.oracle.solver, &mut writer.report.warnings)?;
         if samples.is_empty() {
             samples.extend(planner.sample()?);
@@ -87,7 +87,7 @@ impl Suite<'_> {
         for group in (0..groups.len()).filter(|_| self.selection.group.is_none()) {
             let selection = Selection { group: Some(group), ..self.selection };
             let generator = Generator::new(problem, selection, tuning)?;
-            let tests = Planner { suite: self, generator: &generator }.secrets()?;
+            let tests = SuitePlanner { suite: self, generator: &generator }.secrets()?;
             writer.write_folder(&secret.join(&folders[group]), Some(groups[group]), tests)?;
             writer.report.warnings.extend(generator.warnings());
         }
@@ -126,9 +126,9 @@ impl Suite<'_> {
         staging: &'w mut Staging,
         root: &Path,
         coverage: Option<&'w Coverage>,
-    ) -> Writer<'w> {
+    ) -> SuiteWriter<'w> {
         let seen = keep_foreign_tests(staging, root);
-        Writer { oracle: &self.oracle, staging, coverage, seen, report: Report::default() }
+        SuiteWriter { oracle: &self.oracle, staging, coverage, seen, report: Report::default() }
     }
 }
 

@@ -41,12 +41,12 @@ pub(super) enum Content<'a> {
     Drawn(&'a Generator<'a>, Order),
 }
 
-pub(super) struct Planner<'a> {
+pub(super) struct SuitePlanner<'a> {
     pub suite: &'a Suite<'a>,
     pub generator: &'a Generator<'a>,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> SuitePlanner<'a> {
     /// The most cases that a test will hold.
     fn most(&self) -> u64 {
         let usual = self.generator.schema.envelope.cases_per_test();

@@ -18,7 +18,7 @@ use crate::judge::validate::Validator;
 use crate::os;
 use crate::output::{Fingerprint, Staging, write_block};
 
-pub(super) struct Writer<'w> {
+pub(super) struct SuiteWriter<'w> {
     pub oracle: &'w Oracle<'w>,
     pub staging: &'w mut Staging,
     pub coverage: Option<&'w Coverage<'w>>,
@@ -33,7 +33,7 @@ pub(super) struct Numbering {
     digits: usize,
 }
 
-impl Writer<'_> {
+impl SuiteWriter<'_> {
     pub fn write_folder(
         &mut self,
         folder: &Path,

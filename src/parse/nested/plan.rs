@@ -11,7 +11,7 @@ use crate::schema::{FieldValues, Length, Linear, MAX_FIELDS, ROWS, Section, Styl
 
 /// The items of one field in one case, among the numbers of a stretch.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct ItemRange {
     first: u16,
     len: u16,
 }
@@ -28,7 +28,7 @@ pub(super) struct CasePlan {
     fields: Vec<(Option<Linear>, usize)>,
     is_lone: Vec<bool>,
     /// For each case, one for each field.
-    extents: Vec<Extent>,
+    extents: Vec<ItemRange>,
 }
 
 impl CasePlan {
@@ -58,7 +58,7 @@ impl CasePlan {
             schema.has_only_integers() && style != Style::FreeForm && sentinel.is_none();
         is_allowed.then(|| Self {
             parts,
-            extents: vec![Extent::default(); (ROWS + 1) * fields.len()],
+            extents: vec![ItemRange::default(); (ROWS + 1) * fields.len()],
             fields,
             is_lone,
         })
@@ -114,7 +114,7 @@ impl CasePlan {
             if let Some(rows) = rows {
                 let rows = usize::try_from(rows.at(latest)?).ok()?;
                 for (index, extent) in extents[fields.clone()].iter_mut().enumerate() {
-                    *extent = Extent { first: (number + index) as u16, len: rows as u16 };
+                    *extent = ItemRange { first: (number + index) as u16, len: rows as u16 };
                 }
                 for end in line_ends[line..].get(..rows)? {
                     number = Some(number + fields.len())
@@ -130,7 +130,7 @@ impl CasePlan {
                 let len =
                     usize::try_from(len).ok().filter(|&len| (1..=end - number).contains(&len))?;
                 (latest[field % MAX_FIELDS], extents[field]) =
-                    (numbers[number], Extent { first: number as u16, len: len as u16 });
+                    (numbers[number], ItemRange { first: number as u16, len: len as u16 });
                 number += len;
             }
             line = (number == end).then_some(line + 1)?;

@@ -9,7 +9,7 @@ use crate::rng::Rng;
 const MAX_WORK: usize = 30_000_000;
 
 /// Each border is a node that is constant on either side of it.
-struct Search<'a> {
+struct BorderSearch<'a> {
     graph: Graph,
     ranges: &'a [Range],
     values: Vec<i128>,
@@ -31,7 +31,7 @@ impl FormulaSurvey<'_> {
         let borders: Vec<_> =
             borders.into_iter().filter(|&border| narrowed.value(border).is_none()).collect();
         let mut search =
-            Search { graph: narrowed, ranges: &self.ranges, values: Vec::new(), work: 0 };
+            BorderSearch { graph: narrowed, ranges: &self.ranges, values: Vec::new(), work: 0 };
 
         let mut found = Vec::new();
         for (index, (start, &border)) in starts.iter().zip(borders.iter().cycle()).enumerate() {
@@ -64,7 +64,7 @@ fn border_of(graph: &mut Graph, node: Node) -> Option<Node> {
     })
 }
 
-impl Search<'_> {
+impl BorderSearch<'_> {
     fn side(&mut self, case: &[i128], border: Node) -> i128 {
         self.work += self.graph.len();
         self.graph.evaluate(case, &mut self.values);

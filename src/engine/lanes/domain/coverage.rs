@@ -8,7 +8,7 @@ use crate::arch::Cpu;
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::check::Branch;
 use crate::engine::lanes::graph::{Node, Operation};
-use crate::engine::lanes::plan::{Machine, Plans};
+use crate::engine::lanes::plan::{PlanRunner, Plans};
 use crate::engine::{Observer, Watcher};
 use crate::schema::Column;
 
@@ -70,7 +70,7 @@ impl FormulaCoverage {
 impl Observer for FormulaCoverage {
     fn for_thread(&self, cpu: Cpu) -> Watcher<'_> {
         let (mut machine, mut reached) =
-            (Machine::new(&self.plans, cpu), vec![Column::new(); self.goals.len()]);
+            (PlanRunner::new(&self.plans, cpu), vec![Column::new(); self.goals.len()]);
         Box::new(move |cases| {
             machine.run(cases, &mut reached);
             for ((_, is_reached), reached) in self.goals.iter().zip(&reached) {

@@ -9,7 +9,7 @@ use super::strategy::{DrawContext, Strategy, Theme, themes};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::emit::{Emitter, Template, Text};
 use crate::engine::Profile;
-use crate::engine::lanes::plan::Machine;
+use crate::engine::lanes::plan::PlanRunner;
 use crate::error::{Error, Result};
 use crate::rng::{Choices, Rng};
 use crate::schema::{Cases, Column, Lane, MAX_FIELDS, ROWS, Storage, with_lane};
@@ -32,8 +32,8 @@ pub(crate) struct Sampler<'a> {
     domain: &'a Domain<'a>,
     cpu: Cpu,
     /// For each step of each recipe, if it has limits to compute.
-    machines: Vec<Vec<Option<Machine<'a>>>>,
-    filter: Machine<'a>,
+    machines: Vec<Vec<Option<PlanRunner<'a>>>>,
+    filter: PlanRunner<'a>,
     emitter: Emitter,
     /// The candidates, by step and by field.
     drawn: Vec<[i128; ROWS]>,
@@ -47,8 +47,9 @@ impl<'a> Sampler<'a> {
         let (fields, magnitude) = (domain.ranges.len(), domain.magnitude());
         let mut candidates = Cases::new(fields);
         candidates.seal(ROWS, magnitude);
-        let machine =
-            |(_, plans): &'a (_, Option<_>)| plans.as_ref().map(|plans| Machine::new(plans, cpu));
+        let machine = |(_, plans): &'a (_, Option<_>)| {
+            plans.as_ref().map(|plans| PlanRunner::new(plans, cpu))
+        };
         Self {
             domain,
             cpu,
@@ -57,7 +58,7 @@ impl<'a> Sampler<'a> {
                 .iter()
                 .map(|steps| steps.iter().map(machine).collect())
                 .collect(),
-            filter: Machine::new(&domain.filter, cpu),
+            filter: PlanRunner::new(&domain.filter, cpu),
             emitter: Emitter::new(template, cpu),
             drawn: vec![[0; ROWS]; fields],
             candidates,

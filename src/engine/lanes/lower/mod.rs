@@ -15,7 +15,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
-use super::check::{Branch, Cause, Check};
+use super::check::{Branch, Check, CheckKind};
 use super::graph::{Graph, Node, Operation};
 use super::limits::{MAX_INLINED_NESTING, MAX_OPERATIONS, MAX_STEPS};
 use super::text::{TextPart, Words};
@@ -23,7 +23,7 @@ use super::widen::widen_fields;
 use crate::lang::ast::{Function, Module, Statement, always_returns};
 use crate::lang::{CompileError, CompileResult, Constant, Span};
 use crate::schema::Schema;
-use scope::Frame;
+use scope::InlinedCall;
 use value::Value;
 
 pub(crate) struct Lowering<'a> {
@@ -41,7 +41,7 @@ pub(crate) struct Lowering<'a> {
     in_opening_assert: bool,
     is_asserting: bool,
     /// The module's, then one for each call under way.
-    frames: Vec<Frame<'a>>,
+    frames: Vec<InlinedCall<'a>>,
     /// Whether a case gets to the code being run.
     reach: Node,
     depth: usize,
@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
             inert: BTreeMap::new(),
             in_opening_assert: false,
             is_asserting: false,
-            frames: vec![Frame::default()],
+            frames: vec![InlinedCall::default()],
             reach: Node::TRUE,
             depth: 0,
             steps: 0,
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Rejects the cases that get here unless `holds`.
-    fn check(&mut self, holds: Node, span: Span, cause: Cause) {
+    fn check(&mut self, holds: Node, span: Span, cause: CheckKind) {
         let fails = self.graph.not(holds);
         let fails_here = self.graph.and(self.reach, fails);
         let passes = self.graph.not(fails_here);
@@ -160,7 +160,7 @@ impl<'a> Lowering<'a> {
                 [numbers::OVERFLOW, numbers::NEGATIVE_EXPONENT].contains(&complaint);
             return Err(if may_work_natively { error } else { error.for_every_engine() });
         }
-        self.check(holds, span, Cause::Exception(complaint.into()));
+        self.check(holds, span, CheckKind::Exception(complaint.into()));
         Ok(())
     }
 

@@ -9,15 +9,15 @@ use crate::lang::ast::{Function, Name, Parameter, ParameterKind, Statement};
 use crate::lang::{CompileError, CompileResult, Span};
 
 /// Each with the place of an assignment to it. Sorted, so that a file always gives one graph.
-pub(super) type Variables<'a> = BTreeMap<&'a str, (Value<'a>, Span)>;
+pub(super) type Bindings<'a> = BTreeMap<&'a str, (Value<'a>, Span)>;
 
 #[derive(Default)]
-pub(super) struct Frame<'a> {
+pub(super) struct InlinedCall<'a> {
     /// `None` for the module.
     function: Option<&'a Function>,
     /// The frame that the function was defined in. Functions are not values, so none outlives it.
     outer: usize,
-    pub variables: Variables<'a>,
+    pub variables: Bindings<'a>,
 }
 
 impl<'a> Lowering<'a> {
@@ -25,7 +25,7 @@ impl<'a> Lowering<'a> {
         self.frames.len() - 1
     }
 
-    pub(super) fn variables(&mut self) -> &mut Variables<'a> {
+    pub(super) fn variables(&mut self) -> &mut Bindings<'a> {
         let innermost = self.innermost();
         &mut self.frames[innermost].variables
     }
@@ -34,7 +34,7 @@ impl<'a> Lowering<'a> {
         self.variables().insert(&name.text, (value, name.span));
     }
 
-    fn visible_frames(&self) -> impl Iterator<Item = &Frame<'a>> {
+    fn visible_frames(&self) -> impl Iterator<Item = &InlinedCall<'a>> {
         std::iter::successors(self.frames.last(), |frame| {
             frame.function.map(|_| &self.frames[frame.outer])
         })
@@ -105,7 +105,11 @@ impl<'a> Lowering<'a> {
         outer: usize,
         arguments: Vec<Value<'a>>,
     ) {
-        self.frames.push(Frame { function: Some(function), outer, variables: Variables::new() });
+        self.frames.push(InlinedCall {
+            function: Some(function),
+            outer,
+            variables: Bindings::new(),
+        });
         for (parameter, value) in function.parameters.iter().zip(arguments) {
             self.assign(&parameter.name, value);
         }

@@ -1,9 +1,9 @@
 //! Statements.
 
 use super::builtins::Builtin;
-use super::scope::{Variables, is_plain};
+use super::scope::{Bindings, is_plain};
 use super::{Lowering, Value};
-use crate::engine::lanes::check::Cause;
+use crate::engine::lanes::check::CheckKind;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Brackets, Expression, Form, Statement, Target};
 use crate::lang::{CompileError, CompileResult, Span};
@@ -204,8 +204,8 @@ impl<'a> Lowering<'a> {
     fn merge_variables(
         &mut self,
         condition: Node,
-        mut these: Variables<'a>,
-        others: &mut Variables<'a>,
+        mut these: Bindings<'a>,
+        others: &mut Bindings<'a>,
         span: Span,
     ) -> CompileResult<()> {
         for (&name, &(_, assigned)) in &these {
@@ -231,7 +231,7 @@ impl<'a> Lowering<'a> {
                 let message = message.map(|message| this.expression(message)).transpose()?;
                 message.map_or(Ok(Vec::new()), |message| this.answer_text(&message, span))
             })?;
-            let cause = Cause::Assert {
+            let cause = CheckKind::Assert {
                 shown: self.numbers_named_in(part),
                 message: message.unwrap_or_default(),
             };

@@ -7,7 +7,7 @@ use crate::engine::arithmetic::{Binary, Integer, Unary, checked};
 use crate::schema::{Cases, Column, Width, with_lane};
 
 /// One thread's registers.
-pub(crate) struct Machine<'p> {
+pub(crate) struct PlanRunner<'p> {
     plans: &'p Plans,
     cpu: Cpu,
     /// Boxed, so that a result takes its register's place without being copied.
@@ -16,7 +16,7 @@ pub(crate) struct Machine<'p> {
     result: Box<Column>,
 }
 
-impl<'p> Machine<'p> {
+impl<'p> PlanRunner<'p> {
     pub fn new(plans: &'p Plans, cpu: Cpu) -> Self {
         let result = Box::new(Column::new());
         Self { plans, cpu, registers: vec![result.clone(); plans.registers()], result }

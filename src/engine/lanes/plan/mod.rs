@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::graph::{Graph, Node, Range};
 use crate::engine::arithmetic::{Binary, Reciprocal, Unary};
 use crate::schema::{Magnitude, Width};
-pub(crate) use machine::Machine;
+pub(crate) use machine::PlanRunner;
 
 /// A chunk runs the first plan whose fields have enough bits. The steps suit the usual limits
 /// (10^4, 10^7, 10^9, 10^18), and leave room for a few additions before the next width.

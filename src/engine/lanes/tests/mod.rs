@@ -14,12 +14,12 @@ use crate::lang::ast::Module;
 use crate::lang::{CompileResult, Settings, Source, parse_module};
 use crate::random::Random;
 use crate::schema::{Answers, Cases, Schema, bits_of};
-use walker::{Failure, Outcome};
+use walker::{NoAnswer, Walked};
 
-type Case = [i128; 3];
+type Triple = [i128; 3];
 
 /// Batches of cases, one for every plan.
-fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Case>> {
+fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Triple>> {
     let mut batch = |bits: u32, signed| {
         let bits = [0, 1, 2].map(|field| {
             if schema.is_some_and(|schema| schema.fields[field].wide) { bits } else { bits.min(63) }
@@ -33,7 +33,7 @@ fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Case>> {
 }
 
 /// Each case's answer, or `None` where it is rejected.
-fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Case]) -> Vec<Option<String>> {
+fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Triple]) -> Vec<Option<String>> {
     let mut evaluate = formula.evaluator(cpu);
     let mut emitter = Emitter::new(&formula.template, cpu);
     let (mut cases, mut columns) = (Cases::new(3), Answers::new(formula.template.columns()));
@@ -74,7 +74,7 @@ fn formula_of(program: &str, module: &Module) -> CompileResult<Formula> {
 }
 
 /// A seed's program, and its cases with the outcome that both evaluators agree on.
-fn trial(seed: u64) -> (String, Vec<(Case, Outcome<String>)>) {
+fn trial(seed: u64) -> (String, Vec<(Triple, Walked<String>)>) {
     let random = &mut Random::new(seed);
     let program = programs::program(random);
     let module = parse_module(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
@@ -156,7 +156,7 @@ fn both_agree_with_python() {
     let (mut script, mut expected) = (String::new(), Vec::new());
     for seed in (0..python::programs(600) / 2).map(|seed| !seed) {
         let (program, mut outcomes) = trial(seed);
-        outcomes.retain(|(_, outcome)| *outcome != Err(Failure::Inexact));
+        outcomes.retain(|(_, outcome)| *outcome != Err(NoAnswer::Inexact));
         script += &format!(
             "{:?}\n",
             (program, outcomes.iter().map(|(case, _)| case).collect::<Vec<_>>())

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use crate::lang::ast::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum NoAnswer {
     /// Python would go on, with more than 128 bits or with a float.
     Inexact,
     Exception,
 }
 
-pub type Outcome<T> = Result<T, Failure>;
+pub type Walked<T> = Result<T, NoAnswer>;
 
 #[derive(Clone, Debug)]
 enum Value {
@@ -23,16 +23,16 @@ enum Value {
 }
 
 impl Value {
-    fn integer(&self) -> Outcome<i128> {
+    fn integer(&self) -> Walked<i128> {
         match *self {
             Self::Integer(value) => Ok(value),
             Self::Bool(truth) => Ok(truth.into()),
-            _ => Err(Failure::Exception),
+            _ => Err(NoAnswer::Exception),
         }
     }
 
-    fn items(&self) -> Outcome<&[Self]> {
-        if let Self::Sequence(_, items) = self { Ok(items) } else { Err(Failure::Exception) }
+    fn items(&self) -> Walked<&[Self]> {
+        if let Self::Sequence(_, items) = self { Ok(items) } else { Err(NoAnswer::Exception) }
     }
 
     fn truth(&self) -> bool {
@@ -43,7 +43,7 @@ impl Value {
         }
     }
 
-    fn order(&self, other: &Self) -> Outcome<Ordering> {
+    fn order(&self, other: &Self) -> Walked<Ordering> {
         match (self, other) {
             (Self::Text(a), Self::Text(b)) => Ok(a.cmp(b)),
             (Self::Sequence(these, a), Self::Sequence(those, b)) if these == those => {
@@ -70,8 +70,8 @@ impl Value {
     }
 }
 
-fn exact(value: Option<i128>) -> Outcome<i128> {
-    value.ok_or(Failure::Inexact)
+fn exact(value: Option<i128>) -> Walked<i128> {
+    value.ok_or(NoAnswer::Inexact)
 }
 
 fn modulo(a: i128, b: i128) -> i128 {
@@ -79,15 +79,15 @@ fn modulo(a: i128, b: i128) -> i128 {
     if remainder != 0 && (remainder < 0) != (b < 0) { remainder + b } else { remainder }
 }
 
-fn operate(operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
+fn operate(operator: Operator, left: &Value, right: &Value) -> Walked<Value> {
     use Operator::*;
     if let (Add, Value::Text(a), Value::Text(b)) = (operator, left, right) {
         return Ok(Value::Text(a.clone() + b));
     }
     let (a, b) = (left.integer()?, right.integer()?);
     let result = match operator {
-        Divide | Modulo if b == 0 => return Err(Failure::Exception),
-        ShiftLeft | ShiftRight if b < 0 => return Err(Failure::Exception),
+        Divide | Modulo if b == 0 => return Err(NoAnswer::Exception),
+        ShiftLeft | ShiftRight if b < 0 => return Err(NoAnswer::Exception),
         TrueDivide => None,
         Add => a.checked_add(b),
         Subtract => a.checked_sub(b),
@@ -108,7 +108,7 @@ fn operate(operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
     }
 }
 
-fn gcd(a: i128, b: i128) -> Outcome<i128> {
+fn gcd(a: i128, b: i128) -> Walked<i128> {
     if b == 0 { exact(a.checked_abs()) } else { gcd(b, a.wrapping_rem(b)) }
 }
 
@@ -123,10 +123,10 @@ fn power_modulo(base: i128, exponent: i128, modulus: i128) -> i128 {
     modulo(power as i128, modulus)
 }
 
-fn builtin(name: &str, arguments: &[Value]) -> Outcome<Value> {
+fn builtin(name: &str, arguments: &[Value]) -> Walked<Value> {
     let items = || if let [sequence] = arguments { sequence.items() } else { Ok(arguments) };
     let best = |wins| {
-        let (first, rest) = items()?.split_first().ok_or(Failure::Exception)?;
+        let (first, rest) = items()?.split_first().ok_or(NoAnswer::Exception)?;
         rest.iter()
             .try_fold(first, |best, next| Ok(if next.order(best)? == wins { next } else { best }))
             .cloned()
@@ -146,17 +146,17 @@ fn builtin(name: &str, arguments: &[Value]) -> Outcome<Value> {
         "divmod" => {
             let both = [Operator::Divide, Operator::Modulo]
                 .map(|each| operate(each, &arguments[0], &arguments[1]));
-            return Ok(Value::Sequence(Brackets::Tuple, both.into_iter().collect::<Outcome<_>>()?));
+            return Ok(Value::Sequence(Brackets::Tuple, both.into_iter().collect::<Walked<_>>()?));
         }
-        "pow" if integer(2)? == 0 => return Err(Failure::Exception),
-        "pow" if integer(1)? < 0 => return Err(Failure::Inexact),
+        "pow" if integer(2)? == 0 => return Err(NoAnswer::Exception),
+        "pow" if integer(1)? < 0 => return Err(NoAnswer::Inexact),
         "pow" => power_modulo(integer(0)?, integer(1)?, integer(2)?),
         "sum" => items()?
             .iter()
             .try_fold(0, |sum: i128, item| exact(sum.checked_add(item.integer()?)))?,
         "int" => integer(0)?,
         "abs" => exact(integer(0)?.checked_abs())?,
-        "isqrt" => integer(0)?.checked_isqrt().ok_or(Failure::Exception)?,
+        "isqrt" => integer(0)?.checked_isqrt().ok_or(NoAnswer::Exception)?,
         "gcd" => gcd(integer(0)?, integer(1)?)?,
         "lcm" => {
             let part = integer(0)? / gcd(integer(0)?, integer(1)?)?.max(1);
@@ -174,12 +174,12 @@ struct Walker<'a> {
 }
 
 /// What `solve` prints for `case`. The module may define only functions.
-pub fn answer(module: &Module, case: &[i128]) -> Outcome<String> {
+pub fn answer(module: &Module, case: &[i128]) -> Walked<String> {
     call(module, "solve", case.iter().copied().map(Value::Integer).collect())
         .map(|answer| answer.printed())
 }
 
-fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Outcome<Value> {
+fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Walked<Value> {
     let function = module.code.body.iter().find_map(|statement| match statement {
         Statement::Define(function) if function.name.text == name => Some(function),
         _ => None,
@@ -191,7 +191,7 @@ fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Outcome<Value> {
 }
 
 impl<'a> Walker<'a> {
-    fn block(&mut self, block: &'a [Statement]) -> Outcome<Option<Value>> {
+    fn block(&mut self, block: &'a [Statement]) -> Walked<Option<Value>> {
         for statement in block {
             match statement {
                 Statement::Assign(targets, value) => self.bind(&targets[0], self.value(value)?)?,
@@ -207,14 +207,14 @@ impl<'a> Walker<'a> {
                 }
                 Statement::Return(_, Some(value)) => return self.value(value).map(Some),
                 Statement::Assert { test, .. } if self.value(test)?.truth() => {}
-                Statement::Assert { .. } => return Err(Failure::Exception),
+                Statement::Assert { .. } => return Err(NoAnswer::Exception),
                 other => panic!("the walker lacks {other:?}"),
             }
         }
         Ok(None)
     }
 
-    fn choose<'t, T>(&self, arms: &'t [(Expression, T)]) -> Outcome<Option<&'t T>> {
+    fn choose<'t, T>(&self, arms: &'t [(Expression, T)]) -> Walked<Option<&'t T>> {
         for (test, arm) in arms {
             if self.value(test)?.truth() {
                 return Ok(Some(arm));
@@ -223,7 +223,7 @@ impl<'a> Walker<'a> {
         Ok(None)
     }
 
-    fn bind(&mut self, target: &'a Target, value: Value) -> Outcome<()> {
+    fn bind(&mut self, target: &'a Target, value: Value) -> Walked<()> {
         match target {
             Target::Name(name) => drop(self.variables.insert(&name.text, value)),
             Target::Unpack(targets, _) => {
@@ -236,20 +236,20 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn variable(&self, name: &str) -> Outcome<Value> {
-        self.variables.get(name).cloned().ok_or(Failure::Exception)
+    fn variable(&self, name: &str) -> Walked<Value> {
+        self.variables.get(name).cloned().ok_or(NoAnswer::Exception)
     }
 
-    fn values(&self, expressions: &[Expression]) -> Outcome<Vec<Value>> {
+    fn values(&self, expressions: &[Expression]) -> Walked<Vec<Value>> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
-    fn value(&self, expression: &Expression) -> Outcome<Value> {
+    fn value(&self, expression: &Expression) -> Walked<Value> {
         Ok(match &expression.form {
             Form::Integer(value) => Value::Integer(*value as i128),
             Form::Bool(truth) => Value::Bool(*truth),
             Form::Text(fragments) => {
-                Value::Text(fragments.iter().map(|each| self.text(each)).collect::<Outcome<_>>()?)
+                Value::Text(fragments.iter().map(|each| self.text(each)).collect::<Walked<_>>()?)
             }
             Form::Name(name) => self.variable(name)?,
             Form::Sequence(brackets, items) => Value::Sequence(*brackets, self.values(items)?),
@@ -290,13 +290,13 @@ impl<'a> Walker<'a> {
                 let index = if index < 0 { index + sequence.items()?.len() as i128 } else { index };
                 let item =
                     usize::try_from(index).ok().and_then(|index| sequence.items().ok()?.get(index));
-                item.ok_or(Failure::Exception)?.clone()
+                item.ok_or(NoAnswer::Exception)?.clone()
             }
             other => panic!("the walker lacks {other:?}"),
         })
     }
 
-    fn text(&self, fragment: &Fragment) -> Outcome<String> {
+    fn text(&self, fragment: &Fragment) -> Walked<String> {
         Ok(match fragment {
             Fragment::Literal(text) => text.clone(),
             Fragment::Value { value, format, .. } => {
@@ -313,7 +313,7 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn compare(&self, first: &Expression, rest: &[(Relation, Expression)]) -> Outcome<bool> {
+    fn compare(&self, first: &Expression, rest: &[(Relation, Expression)]) -> Walked<bool> {
         let mut left = self.value(first)?;
         for (relation, right) in rest {
             if let (Relation::In, Form::Call(range)) = (relation, &right.form)

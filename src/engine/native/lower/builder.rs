@@ -5,12 +5,12 @@ use crate::engine::native::ir::*;
 /// Where control never gets.
 pub(super) const UNREACHABLE: SiteId = 0;
 
-pub(super) struct Builder {
+pub(super) struct IrBuilder {
     pub routine: Routine,
     pub current: BlockId,
 }
 
-impl Builder {
+impl IrBuilder {
     pub fn new() -> Self {
         let mut builder = Self { routine: Routine::default(), current: BlockId(0) };
         builder.block();

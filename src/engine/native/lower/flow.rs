@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::names::{FrameId, Variable};
+use super::names::{FrameId, ScopedName};
 use super::{Flow, Halt, Key, Lowerer, Value};
 use crate::engine::native::ir::{BlockId, Immediate, Register, Terminator};
 use crate::engine::native::types::Type;
@@ -32,14 +32,14 @@ impl Binding {
 
 /// A variable that paths disagree about is left out, unless it is among `Memory::joined`. Reading
 /// it puts it there, so a variable that is dead never forces two types together.
-pub(super) type Environment<'a> = Rc<BTreeMap<Variable<'a>, Binding>>;
+pub(super) type Environment<'a> = Rc<BTreeMap<ScopedName<'a>, Binding>>;
 
 /// A point further on, which takes a value.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Label(usize);
 
 /// A jump to a label. Its block gets its end once all such jumps are known.
-pub(super) struct Edge<'a> {
+pub(super) struct PendingJump<'a> {
     block: BlockId,
     environment: Environment<'a>,
     value: Value,
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
         Binding::with(value.ty.clone(), constants.collect())
     }
 
-    fn bank(&mut self, variable: Variable<'a>, word: usize, ty: &Type) -> Register {
+    fn bank(&mut self, variable: ScopedName<'a>, word: usize, ty: &Type) -> Register {
         let (is_float, body) = (*ty == Type::Float, &mut self.body);
         *body
             .banks
@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
             .or_insert_with(|| body.builder.register(is_float))
     }
 
-    pub(super) fn write(&mut self, variable: Variable<'a>, value: &Value) {
+    pub(super) fn write(&mut self, variable: ScopedName<'a>, value: &Value) {
         for (index, &word) in value.words.iter().enumerate() {
             let bank = self.bank(variable, index, &value.ty);
             self.builder().assign(bank, word);
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A copy of what `variable` holds, which may be the mark of an unbound one.
-    pub(super) fn peek(&mut self, variable: Variable<'a>) -> Value {
+    pub(super) fn peek(&mut self, variable: ScopedName<'a>) -> Value {
         let Binding { ty, constants } =
             self.body.environment.get(&variable).cloned().unwrap_or(Binding::of(Type::UNBOUND));
         let word = |index| match constants.get(index).copied().flatten() {
@@ -93,7 +93,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Has `variable` kept wherever paths meet, and returns whether it already was.
-    pub(super) fn keep_joined(&mut self, variable: Variable<'a>) -> bool {
+    pub(super) fn keep_joined(&mut self, variable: ScopedName<'a>) -> bool {
         let is_new = self.memory.joined.insert(variable);
         self.types.has_changed |= is_new;
         !is_new
@@ -124,7 +124,7 @@ impl<'a> Lowerer<'a> {
 
     fn merge(
         &mut self,
-        variable: Variable<'a>,
+        variable: ScopedName<'a>,
         a: Option<&Binding>,
         b: Option<&Binding>,
     ) -> Option<Binding> {
@@ -194,7 +194,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn jump(&mut self, label: Label, value: Value) -> Halt {
         let Bookmark(block, environment) = self.bookmark();
-        self.product.labels[label.0].push(Edge { block, environment, value });
+        self.product.labels[label.0].push(PendingJump { block, environment, value });
         Halt
     }
 
@@ -220,7 +220,7 @@ impl<'a> Lowerer<'a> {
                 if !wanted {
                     leaving = std::mem::replace(&mut self.builder().current, leaving);
                 }
-                let edge = Edge {
+                let edge = PendingJump {
                     block: leaving,
                     environment: self.body.environment.clone(),
                     value: Value::NONE,

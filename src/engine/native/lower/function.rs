@@ -2,7 +2,7 @@
 
 use super::assertion::Assertion;
 use super::flow::{Label, LoopHead};
-use super::names::{Frame, FrameId, Home, Variable};
+use super::names::{Frame, FrameId, Home, ScopedName};
 use super::{Flow, Halt, Lowerer, Value};
 use crate::engine::native::library::LibraryModule;
 use crate::engine::native::shape::Container;
@@ -270,7 +270,7 @@ impl<'a> Lowerer<'a> {
         closures
     }
 
-    pub(super) fn free_variables(&self, id: ClosureId) -> impl Iterator<Item = Variable<'a>> {
+    pub(super) fn free_variables(&self, id: ClosureId) -> impl Iterator<Item = ScopedName<'a>> {
         let Frame { function, outer, .. } = self.closure(id).frame;
         let resolve =
             move |name: &'a String| outer.and_then(|outer: FrameId| self.resolve_in(outer, name));

@@ -5,7 +5,7 @@
 
 use super::flow::Binding;
 use super::function::Consumer;
-use super::names::Variable;
+use super::names::ScopedName;
 use super::{Body, Flow, Halt, Key, Lowerer, Place, Value};
 use crate::engine::native::ir::{Callee, Instruction, Register, Terminator};
 use crate::engine::native::types::{ClosureId, Type};
@@ -27,8 +27,8 @@ pub(super) struct Instance<'a> {
 
 #[derive(Clone, Default, PartialEq)]
 struct Captured<'a> {
-    read: Vec<Variable<'a>>,
-    assigned: Vec<Variable<'a>>,
+    read: Vec<ScopedName<'a>>,
+    assigned: Vec<ScopedName<'a>>,
 }
 
 impl<'a> Lowerer<'a> {

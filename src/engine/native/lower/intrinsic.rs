@@ -6,7 +6,7 @@ use crate::engine::native::ir::{
     Callee, Condition, HeaderField, Instruction, Op, Register, UnaryOp,
 };
 use crate::engine::native::raw::{Parameter, Returned};
-use crate::engine::native::runtime::{Pattern, native};
+use crate::engine::native::runtime::{CompiledRegex, native};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
 use crate::lang::CompileError;
@@ -290,7 +290,7 @@ impl<'a> Lowerer<'a> {
             return self.refuse(self.error("the pattern must be a constant string"));
         };
         if !self.memory.patterns.iter().any(|(known, _)| *known == text) {
-            match Pattern::new(&text) {
+            match CompiledRegex::new(&text) {
                 Ok(compiled) => self.memory.patterns.push((text.clone(), compiled)),
                 Err(why) => {
                     return self

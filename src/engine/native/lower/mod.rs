@@ -35,18 +35,18 @@ use foldhash::{HashMap, HashSet};
 
 use super::explain::{Cause, Site};
 use super::ir::{Code, EntryPoint, Immediate, Instruction, Register, SiteId, Terminator};
-use super::runtime::Pattern;
+use super::runtime::CompiledRegex;
 use super::shape::Container;
 use super::types::{Class, ClosureId, Type, Types};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Source, Span};
 use crate::schema::Schema;
-use builder::Builder;
+use builder::IrBuilder;
 pub(crate) use entry::Request;
-use flow::{Binding, Edge, Environment};
+use flow::{Binding, Environment, PendingJump};
 use function::{Closure, Control};
 use instance::Instance;
-use names::{Frame, FrameId, Variable};
+use names::{Frame, FrameId, ScopedName};
 
 /// Real files settle in about five.
 const MAX_PASSES: usize = 200;
@@ -109,12 +109,12 @@ struct Memory<'a> {
     closures: Vec<Closure<'a>>,
     instances: Vec<Instance<'a>>,
     /// What comes back to the head of each loop.
-    back_edges: HashMap<Key, BTreeMap<Variable<'a>, Option<Binding>>>,
+    back_edges: HashMap<Key, BTreeMap<ScopedName<'a>, Option<Binding>>>,
     /// The variables that are read after paths meet which disagree about them.
-    joined: HashSet<Variable<'a>>,
+    joined: HashSet<ScopedName<'a>>,
     literals: Vec<String>,
     literal_ids: HashMap<String, u32>,
-    patterns: Vec<(String, Pattern)>,
+    patterns: Vec<(String, CompiledRegex)>,
     work: usize,
 }
 
@@ -126,7 +126,7 @@ struct Product<'a> {
     shapes: Vec<Type>,
     error: Option<Box<CompileError>>,
     occurrences: HashMap<(Key, usize, usize), u32>,
-    labels: Vec<Vec<Edge<'a>>>,
+    labels: Vec<Vec<PendingJump<'a>>>,
     /// The top level's variables once it has run, after which the cases are lowered.
     globals: Option<BTreeMap<&'a str, Binding>>,
     /// The routine of each instance that has been lowered, or is being.
@@ -141,10 +141,10 @@ struct Product<'a> {
 
 /// The state of the routine that is being built.
 struct Body<'a> {
-    builder: Builder,
+    builder: IrBuilder,
     environment: Environment<'a>,
     /// The register of each word of each variable, for integers and for floats.
-    banks: HashMap<(Variable<'a>, usize, bool), Register>,
+    banks: HashMap<(ScopedName<'a>, usize, bool), Register>,
     /// The user's functions that are being written out.
     inlined: Vec<ClosureId>,
     loop_items: Vec<assertion::LoopItem<'a>>,
@@ -159,7 +159,7 @@ impl Default for Body<'_> {
     fn default() -> Self {
         let (environment, banks, inlined, loop_items, fields) = Default::default();
         Self {
-            builder: Builder::new(),
+            builder: IrBuilder::new(),
             environment,
             banks,
             inlined,
@@ -246,7 +246,7 @@ impl<'a> Lowerer<'a> {
         code
     }
 
-    fn builder(&mut self) -> &mut Builder {
+    fn builder(&mut self) -> &mut IrBuilder {
         &mut self.body.builder
     }
 

@@ -13,7 +13,7 @@ pub(super) struct FrameId(pub u32);
 
 pub(super) const MODULE: FrameId = FrameId(0);
 
-pub(super) type Variable<'a> = (FrameId, &'a str);
+pub(super) type ScopedName<'a> = (FrameId, &'a str);
 
 /// Where some code is written.
 #[derive(Clone, Copy)]
@@ -62,23 +62,23 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The variable that `name` means in `frame`.
-    pub(super) fn resolve_in(&self, frame: FrameId, name: &'a str) -> Option<Variable<'a>> {
+    pub(super) fn resolve_in(&self, frame: FrameId, name: &'a str) -> Option<ScopedName<'a>> {
         let mut frames = self.frames_from(frame);
         frames
             .find(|(_, frame)| frame.function.scope.locals.contains_key(name))
             .map(|(id, _)| (id, name))
     }
 
-    pub(super) fn resolve(&self, name: &'a str) -> Option<Variable<'a>> {
+    pub(super) fn resolve(&self, name: &'a str) -> Option<ScopedName<'a>> {
         self.resolve_in(self.at.frame, name)
     }
 
-    pub(super) fn is_assigned_once(&self, (frame, name): Variable) -> bool {
+    pub(super) fn is_assigned_once(&self, (frame, name): ScopedName) -> bool {
         self.memory.frames[frame.0 as usize].function.scope.locals.get(name) == Some(&1)
     }
 
     /// Whether `variable` is the top level's, and that has finished.
-    pub(super) fn is_global(&self, (frame, _): Variable) -> bool {
+    pub(super) fn is_global(&self, (frame, _): ScopedName) -> bool {
         frame == MODULE && self.is_in_case()
     }
 
@@ -94,7 +94,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// What `variable` holds, be that the mark of an unbound one.
-    pub(super) fn content(&mut self, variable: Variable<'a>) -> Flow<Value> {
+    pub(super) fn content(&mut self, variable: ScopedName<'a>) -> Flow<Value> {
         let value = match self.product.globals.as_ref().filter(|_| variable.0 == MODULE) {
             Some(globals) => match globals.get(variable.1).cloned() {
                 Some(binding) => {
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A generator is written out where it is used, so a variable can give it up only once.
-    fn take_once(&mut self, variable: Variable<'a>, value: &Value) -> Flow<()> {
+    fn take_once(&mut self, variable: ScopedName<'a>, value: &Value) -> Flow<()> {
         let name = variable.1;
         if value.ty.variants().contains(&Type::Marker(Marker::TypeHint)) {
             return self.refuse(

@@ -1,6 +1,6 @@
 //! What a program says and is told: `print`, a checker's tokens, random numbers, branches.
 
-use super::repr::Writer;
+use super::repr::ReprWriter;
 use super::{Exception, Outcome, Runtime, raise};
 use crate::engine::native::raw::{Array, Object, Str, View, Word};
 use crate::engine::native::shape::ShapeKind;
@@ -64,7 +64,7 @@ pub(super) fn print_value<W: Word>(
         return runtime.print(&text);
     }
     let text = &mut runtime.scratch.text;
-    Writer { text, max_len: runtime.heap.allowance(), is_lenient: false }.str(value)?;
+    ReprWriter { text, max_len: runtime.heap.allowance(), is_lenient: false }.str(value)?;
     runtime.output.push(text);
     text.clear();
     runtime.print(b"")

@@ -25,7 +25,7 @@ use crate::emit::Text;
 pub(super) use array::{encode, push};
 pub(super) use compare::Relation;
 pub(super) use natives::native;
-pub(super) use pattern::Pattern;
+pub(super) use pattern::CompiledRegex;
 pub(super) use repr::{constant_of, items_of, shown};
 
 /// Values are compared, hashed and printed to this depth. A list can hold itself.

@@ -7,9 +7,9 @@ use super::{Outcome, Runtime, size};
 use crate::engine::native::raw::Str;
 use crate::engine::regex::parse_pattern;
 
-pub(in crate::engine::native) struct Pattern(Regex);
+pub(in crate::engine::native) struct CompiledRegex(Regex);
 
-impl Pattern {
+impl CompiledRegex {
     pub fn new(python: &str) -> Result<Self, String> {
         let whole =
             Hir::concat(vec![Hir::look(Look::Start), parse_pattern(python)?, Hir::look(Look::End)]);

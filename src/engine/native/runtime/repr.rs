@@ -39,14 +39,14 @@ pub(in crate::engine::native) fn items_of<W: Word>(
 }
 
 /// Appends values to a text, which may not grow beyond `max_len`.
-pub(super) struct Writer<'a> {
+pub(super) struct ReprWriter<'a> {
     pub text: &'a mut Vec<u8>,
     pub max_len: usize,
     /// Whether it is for a message, which may show what a program may not print.
     pub is_lenient: bool,
 }
 
-impl Writer<'_> {
+impl ReprWriter<'_> {
     pub fn str<W: Word>(&mut self, value: View<W>) -> Outcome<()> {
         match value.object() {
             Object::Str(text) => self.put(&text),
@@ -134,7 +134,7 @@ impl Writer<'_> {
 /// A value for a message, cut short.
 pub(in crate::engine::native) fn shown<W: Word>(value: View<W>) -> String {
     let mut text = Vec::new();
-    _ = Writer { text: &mut text, max_len: 4 * SHOWN_CHARS, is_lenient: true }.repr(value, 0);
+    _ = ReprWriter { text: &mut text, max_len: 4 * SHOWN_CHARS, is_lenient: true }.repr(value, 0);
     excerpt(&text, SHOWN_CHARS)
 }
 
@@ -174,10 +174,10 @@ impl<'a> Runtime<'a> {
     /// The string that `write` makes.
     pub(super) fn written(
         &mut self,
-        write: impl FnOnce(&mut Writer) -> Outcome<()>,
+        write: impl FnOnce(&mut ReprWriter) -> Outcome<()>,
     ) -> Outcome<Str<'a>> {
         self.scratch.text.clear();
-        write(&mut Writer {
+        write(&mut ReprWriter {
             text: &mut self.scratch.text,
             max_len: self.heap.allowance(),
             is_lenient: false,
