@@ -144,6 +144,23 @@ fn a_reference_is_the_accepted_submission_and_is_timed() {
     assert_eq!(files(&folder, "sum/submissions"), ["accepted/my_model.rs"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_recursive_solution_runs_within_a_judges_limit_on_addresses() {
+    let problem = "def depth(n):\n    return depth(n - 1) + 1 if n else 0\n\
+        def solve(n):\n    return depth(n)\n";
+    let folder = Folder::with(&[("p.py", problem), ("tests/a.in", "1\n30000\n")]);
+    export(&folder, "p --tests tests").success();
+    if python::run("", "").is_none() {
+        return;
+    }
+    for stack in ["4096", "$(ulimit -H -s)"] {
+        let limits = format!("ulimit -S -s {stack}; ulimit -v 400000");
+        let line = format!("{limits}; python3 p/submissions/accepted/solve.py < tests/a.in");
+        assert_eq!(run(&mut folder.shell(&line)).success(), "30000\n");
+    }
+}
+
 #[test]
 fn text_stays_text() {
     let title = r#"r"""50% of #1: {a_b} & "$x^2" \input{y} '''é''' -- ~""""#;

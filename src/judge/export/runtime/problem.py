@@ -221,20 +221,35 @@ class Input:
             yield self.read_case()
 
 
+def stack_and_address_limits() -> tuple[int, int]:
+    """In bytes, up to 4 GiB each. Lifts that of the stack, which PyPy obeys even on a thread."""
+    plenty = 4 << 30
+    try:
+        import resource
+
+        stack, most = resource.getrlimit(resource.RLIMIT_STACK)
+        addresses, _ = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_STACK, (most, most))
+    except (ImportError, OSError, ValueError):
+        return 0, plenty
+    return (stack if 0 <= stack < plenty else plenty), (
+        addresses if 0 <= addresses < plenty else plenty
+    )
+
+
 def run(main: Callable[[], int]) -> None:
     """Exits with what `main` returns, on a stack that is as deep as the problem file needs."""
     if not SETTINGS["is_recursive"]:
         sys.exit(main())
-    try:
-        import resource
-
-        # PyPy goes by this limit even on a thread.
-        _, most = resource.getrlimit(resource.RLIMIT_STACK)
-        resource.setrlimit(resource.RLIMIT_STACK, (most, most))
-    except (ImportError, OSError, ValueError):
-        pass
-    threading.stack_size(1 << 29)
-    sys.setrecursionlimit(500_000 if sys.implementation.name == "pypy" else 2_000_000)
+    stack, addresses = stack_and_address_limits()
+    # A thread brings a stack of its own, which a judge's limit on addresses may leave no room for.
+    needs_thread = stack < addresses // 8
+    # For each thread, PyPy reserves about 1300 bytes of addresses a call.
+    pypy_calls = min(500_000, addresses // (8000 if needs_thread else 4000))
+    sys.setrecursionlimit(pypy_calls if sys.implementation.name == "pypy" else 2_000_000)
+    if not needs_thread:
+        sys.exit(main())
+    threading.stack_size(addresses >> 23 << 20)
     codes = [1]
     thread = threading.Thread(target=lambda: codes.append(main()))
     thread.start()
