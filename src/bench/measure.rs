@@ -82,12 +82,12 @@ impl Measurement {
 }
 
 /// A measurement under way, and what times one run of it.
-struct Row<'a> {
+struct TimedRow<'a> {
     measurement: Measurement,
     timer: Box<dyn Fn() -> Result<Duration> + 'a>,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TimedRow<'a> {
     fn new(measurement: Measurement, timer: impl Fn() -> Result<Duration> + 'a) -> Self {
         Self { measurement, timer: Box::new(timer) }
     }
@@ -105,7 +105,7 @@ impl Benchmark<'_> {
         let mut rows = self.rows(rival);
         for _ in 0..RUNS {
             // The rival is last in the table, but if it is wrong there is no need to wait.
-            for Row { measurement, timer } in rows.iter_mut().rev() {
+            for TimedRow { measurement, timer } in rows.iter_mut().rev() {
                 measurement.seconds.push(timer()?.as_secs_f64());
             }
             tick();
@@ -115,9 +115,9 @@ impl Benchmark<'_> {
         Ok(measurements)
     }
 
-    fn rows<'r>(&'r self, rival: Option<Rival<'r>>) -> Vec<Row<'r>> {
+    fn rows<'r>(&'r self, rival: Option<Rival<'r>>) -> Vec<TimedRow<'r>> {
         let read = self.of_file(Subject::Read, None, Some(1));
-        let mut rows = vec![Row::new(read, || self.time_read())];
+        let mut rows = vec![TimedRow::new(read, || self.time_read())];
         let mut stages = vec![(Subject::Parse, Stage::Parse), (Subject::Solve, Stage::Solve)];
         if self.0.solver.problem.solution().is_ok_and(|solution| solution.as_lanes().is_some()) {
             stages.push((Subject::Emit, Stage::Emit));
@@ -125,21 +125,21 @@ impl Benchmark<'_> {
         for (subject, stage) in stages {
             for backend in self.backends() {
                 let measurement = self.of_staged(subject, Some(backend));
-                rows.push(Row::new(measurement, move || self.time_stage(stage, backend)));
+                rows.push(TimedRow::new(measurement, move || self.time_stage(stage, backend)));
             }
         }
         let write = self.of_staged(Subject::Write, None);
-        rows.push(Row::new(write, || stages::write(&self.0.staged.answers, scratch_file()?)));
+        rows.push(TimedRow::new(write, || stages::write(&self.0.staged.answers, scratch_file()?)));
         for backend in self.backends() {
             for threads in self.thread_counts() {
                 let solver = self.0.solver.clone().backend(backend).threads(threads);
                 let whole = self.of_file(Subject::Whole, Some(backend), Some(threads));
-                rows.push(Row::new(whole, move || self.0.time(&solver)));
+                rows.push(TimedRow::new(whole, move || self.0.time(&solver)));
             }
         }
         if let Some(rival) = rival {
             let measurement = self.of_file(Subject::Rival, None, None);
-            rows.push(Row::new(measurement, move || self.time_rival(rival)));
+            rows.push(TimedRow::new(measurement, move || self.time_rival(rival)));
         }
         rows
     }

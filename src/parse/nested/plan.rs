@@ -17,13 +17,13 @@ struct ItemRange {
 }
 
 /// One line of the layout, or a table: a repeated line without lists.
-struct Part {
+struct PlanPart {
     fields: Range<usize>,
     rows: Option<Linear>,
 }
 
 pub(super) struct CasePlan {
-    parts: Vec<Part>,
+    parts: Vec<PlanPart>,
     /// For each field: its length if it is a list on its line, and how far apart its items stand.
     fields: Vec<(Option<Linear>, usize)>,
     is_lone: Vec<bool>,
@@ -51,7 +51,7 @@ impl CasePlan {
             }
             let rows =
                 repeats.as_ref().map_or(Some(None), |count| linear(&count.term).map(Some))?;
-            parts.push(Part { fields: line.clone(), rows });
+            parts.push(PlanPart { fields: line.clone(), rows });
         }
         let is_lone = schema.fields.iter().map(|field| field.is_lone_integer()).collect();
         let is_allowed =
@@ -110,7 +110,7 @@ impl CasePlan {
         latest: &mut [i64; MAX_FIELDS],
     ) -> Option<(usize, usize)> {
         let extents = &mut self.extents[first_extent..];
-        for Part { fields, rows } in &self.parts {
+        for PlanPart { fields, rows } in &self.parts {
             if let Some(rows) = rows {
                 let rows = usize::try_from(rows.at(latest)?).ok()?;
                 for (index, extent) in extents[fields.clone()].iter_mut().enumerate() {

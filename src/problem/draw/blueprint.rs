@@ -4,7 +4,7 @@ use regex_syntax::hir::Hir;
 
 use super::analysis::{Analyser, TopLevelNames};
 use super::promises::{Direction, EdgeList, FieldPromises, Promises};
-use super::variables::{Summary, Variable, Variables, members, nesting};
+use super::variables::{ListSummary, Variable, Variables, members, nesting};
 use crate::engine::lanes::domain::{Cascade, System, compared_constants, unbounded};
 use crate::engine::lanes::{Graph, Node, Range};
 use crate::error::{Error, Result};
@@ -69,7 +69,7 @@ pub(super) struct VariableBlueprint {
     pub has_moving_limits: bool,
     pub previous: Option<usize>,
     /// Of the values that it takes in one list, each with its variable.
-    pub summaries: Vec<(Summary, usize)>,
+    pub summaries: Vec<(ListSummary, usize)>,
     /// Of the last condition on it.
     pub place: Option<Span>,
 }
@@ -240,7 +240,7 @@ impl Planner<'_> {
             lens.fold(field.width, usize::saturating_mul)
         };
         let of_tuples = variables.all.iter().map(|variable| match *variable {
-            Variable::Summary(Summary::Distinct(others @ 1..), last) => others | 1 << last,
+            Variable::ListSummary(ListSummary::Distinct(others @ 1..), last) => others | 1 << last,
             Variable::Item(field) => fields[field].original.map_or(0, |original| 1 << original),
             _ => 0,
         });
@@ -302,7 +302,7 @@ impl Planner<'_> {
         let field =
             variables.field_of(index).map_or("", |field| &variables.schema.fields[field].name);
         let summary = |(own, variable): (usize, &Variable)| match *variable {
-            Variable::Summary(summary, of) if of == index => Some((summary, own)),
+            Variable::ListSummary(summary, of) if of == index => Some((summary, own)),
             _ => None,
         };
         let as_deep = variables.set_where(|other| variables.level(other) >= level);

@@ -1,7 +1,7 @@
 //! Conditions that nobody writes down: those of the layout, and what lists ask of earlier fields.
 
 use super::promises::{Direction, Promises};
-use super::variables::{Summary, Variable, members, nesting};
+use super::variables::{ListSummary, Variable, members, nesting};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::domain::System;
 use crate::engine::lanes::{Node, Operation, Range};
@@ -112,14 +112,14 @@ impl Promises<'_> {
     /// Ties each sum and each count of different values to the length and the limits of its list.
     pub fn imply_summaries(&mut self, system: &System, from: usize) {
         for index in from..system.ranges.len() {
-            let Variable::Summary(summary, of) = self.variables.all[index] else { continue };
+            let Variable::ListSummary(summary, of) = self.variables.all[index] else { continue };
             let Some(count) = self.variables.count(of) else { continue };
             match summary {
-                Summary::SUM => self.imply_sum(system, [index, of], count),
-                Summary::Distinct(others) => {
+                ListSummary::SUM => self.imply_sum(system, [index, of], count),
+                ListSummary::Distinct(others) => {
                     self.imply_distinct(system, index, others | 1 << of, count)
                 }
-                Summary::Of(_) => {}
+                ListSummary::Of(_) => {}
             }
         }
     }
@@ -138,7 +138,7 @@ impl Promises<'_> {
         let ([low, high], drawn) = (self.outer_limits(system, of), self.drawn_outside(of));
         let [least_sum, most_sum] = system.limits(&mut self.variables.graph, index, drawn);
         // Different items lie ever further from either limit.
-        let distinct = self.variables.find(Variable::Summary(Summary::Distinct(0), of));
+        let distinct = self.variables.find(Variable::ListSummary(ListSummary::Distinct(0), of));
         let spread = distinct.map_or(Node::ZERO, |distinct| {
             let [different, _] = system.limits(&mut self.variables.graph, distinct, drawn);
             let fewer = self.binary(Binary::Subtract, different, Node::ONE);
@@ -227,7 +227,7 @@ impl Promises<'_> {
         let inner = self.variables.len(field, 1)?;
         let mut read = members(self.variables.graph.fields_of(inner));
         match read.find(|&index| self.variables.level(index) == 1) {
-            Some(column) => self.variables.node(Variable::Summary(Summary::SUM, column)),
+            Some(column) => self.variables.node(Variable::ListSummary(ListSummary::SUM, column)),
             None => Some(self.binary(Binary::Multiply, outer, inner)),
         }
     }

@@ -73,10 +73,10 @@ impl Promises<'_> {
             Variable::Previous(field) => last == Some(field),
             Variable::Index(_) => true,
             // A sum is not known while its items are drawn.
-            Variable::Summary(_, of) if last == Some(of) => false,
+            Variable::ListSummary(_, of) if last == Some(of) => false,
             // Only the values of outermost lists are kept while later fields are drawn.
             variable => {
-                let kept_levels = usize::from(!matches!(variable, Variable::Summary(..)));
+                let kept_levels = usize::from(!matches!(variable, Variable::ListSummary(..)));
                 variables.level(index) <= kept_levels
                     || variables.field_of(index) == last.and_then(|last| variables.field_of(last))
             }

@@ -1,7 +1,7 @@
 //! The unknowns of a case. All the items of a list are one variable, which takes them in turn.
 
 use crate::engine::arithmetic::Binary;
-use crate::engine::lanes::domain::Slot;
+use crate::engine::lanes::domain::VariableSlot;
 use crate::engine::lanes::{Graph, Node, Operation, Range};
 use crate::schema::{Aggregate, Arithmetic, Field, Length, MAX_FIELDS, Schema, Term};
 
@@ -21,7 +21,7 @@ pub(super) enum Variable {
     /// The position in the list that is within so many others.
     Index(usize),
     /// Of the values that the variable with this index takes in one list.
-    Summary(Summary, usize),
+    ListSummary(ListSummary, usize),
     /// What a case may add to an amount of `MAX_TOTAL`.
     Allowance(usize),
     /// About how many bytes each of a case's lists may take.
@@ -29,13 +29,13 @@ pub(super) enum Variable {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Summary {
+pub(super) enum ListSummary {
     Of(Aggregate),
     /// How many different values there are, each taken with those of the variables in this set.
     Distinct(u64),
 }
 
-impl Summary {
+impl ListSummary {
     pub const SUM: Self = Self::Of(Aggregate::Sum);
 }
 
@@ -97,7 +97,7 @@ impl<'p> Variables<'p> {
         use Variable::*;
         match self.all[index] {
             Item(field) | Previous(field) | Word(field) | Len { field, .. } => Some(field),
-            Summary(_, of) => self.field_of(of),
+            ListSummary(_, of) => self.field_of(of),
             Index(_) | Allowance(_) | Size => None,
         }
     }
@@ -110,7 +110,7 @@ impl<'p> Variables<'p> {
             Variable::Word(field) => self.schema.fields[field].depth(),
             Variable::Len { level, .. } => level,
             Variable::Index(level) => level + 1,
-            Variable::Summary(_, of) => self.level(of).saturating_sub(1),
+            Variable::ListSummary(_, of) => self.level(of).saturating_sub(1),
             Variable::Allowance(_) | Variable::Size => 0,
         }
     }
@@ -123,7 +123,7 @@ impl<'p> Variables<'p> {
             | Variable::Index(_)
             | Variable::Allowance(_)
             | Variable::Size => 0,
-            Variable::Summary(_, of) => self.turn(of) - 1,
+            Variable::ListSummary(_, of) => self.turn(of) - 1,
             _ if self.level(index) == 0 => 1 + usize::from(field >= self.generated),
             _ => 2 + 8 * field + 2 * self.level(index),
         }
@@ -139,7 +139,7 @@ impl<'p> Variables<'p> {
     }
 
     /// No field's absolute value or length is over `max`, and no amount over its entry in `totals`.
-    pub fn slots(&self, max: Option<i128>, totals: &[i128]) -> Vec<Slot> {
+    pub fn slots(&self, max: Option<i128>, totals: &[i128]) -> Vec<VariableSlot> {
         let cap = |range: Range, unit: i128| match max.map(|max| max.saturating_mul(unit)) {
             Some(max) => range.from(-max).up_to(max),
             None => range,
@@ -157,13 +157,13 @@ impl<'p> Variables<'p> {
             },
             Variable::Word(_) => Range { low: -1, high: MAX_LEN },
             Variable::Len { .. } => cap(Range { low: 0, high: MAX_LEN }, 1),
-            Variable::Index(_) | Variable::Size | Variable::Summary(Summary::Distinct(_), _) => {
-                Range { low: 0, high: MAX_LEN }
-            }
-            Variable::Summary(..) => Range::of_bits(110),
+            Variable::Index(_)
+            | Variable::Size
+            | Variable::ListSummary(ListSummary::Distinct(_), _) => Range { low: 0, high: MAX_LEN },
+            Variable::ListSummary(..) => Range::of_bits(110),
             Variable::Allowance(total) => Range::of_bits(110).up_to(totals[total]),
         };
-        let slot = |(index, &variable)| Slot {
+        let slot = |(index, &variable)| VariableSlot {
             range: range(variable),
             level: self.level(index),
             turn: self.turn(index),
@@ -198,7 +198,7 @@ impl<'p> Variables<'p> {
                 self.len(field, usize::from(is_inner))?
             }
             Term::Aggregate { aggregate, field, .. } => {
-                self.node(Variable::Summary(Summary::Of(aggregate), field))?
+                self.node(Variable::ListSummary(ListSummary::Of(aggregate), field))?
             }
             Term::Arithmetic(operation, ref operands) => {
                 let [a, b] = [self.term(&operands[0])?, self.term(&operands[1])?];

@@ -20,7 +20,7 @@ const MAX_ALTERNATIVES: usize = 16;
 
 /// What is known of a variable before any condition.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot {
+pub(crate) struct VariableSlot {
     pub range: Range,
     /// How many lists it is in. A list may be empty, so a condition on its items bounds nothing
     /// outside it.
@@ -31,7 +31,7 @@ pub(crate) struct Slot {
 
 /// Conditions, with the bounds and ranges that follow from them.
 pub(crate) struct System {
-    slots: Vec<Slot>,
+    slots: Vec<VariableSlot>,
     conjuncts: Vec<Node>,
     bounds: Vec<Bound>,
     pub ranges: Vec<Range>,
@@ -42,7 +42,11 @@ pub(crate) struct System {
 
 impl System {
     /// The error is the index of a condition that contradicts the others.
-    pub fn new(graph: &mut Graph, conditions: &[Node], slots: &[Slot]) -> Result<Self, usize> {
+    pub fn new(
+        graph: &mut Graph,
+        conditions: &[Node],
+        slots: &[VariableSlot],
+    ) -> Result<Self, usize> {
         let mut conjuncts = Vec::new();
         for (origin, &condition) in conditions.iter().enumerate() {
             conjuncts.extend(graph.conjuncts(condition).into_iter().map(|each| (each, origin)));
@@ -58,7 +62,11 @@ impl System {
         Self::of(graph, &conjuncts, slots)
     }
 
-    fn of(graph: &mut Graph, conjuncts: &[(Node, usize)], slots: &[Slot]) -> Result<Self, usize> {
+    fn of(
+        graph: &mut Graph,
+        conjuncts: &[(Node, usize)],
+        slots: &[VariableSlot],
+    ) -> Result<Self, usize> {
         let (mut bounds, mut origins) = (Vec::new(), Vec::new());
         for &(conjunct, origin) in conjuncts {
             if conjunct == Node::FALSE {
@@ -167,7 +175,7 @@ impl System {
     }
 }
 
-fn level_of(slots: &[Slot], variables: u64) -> usize {
+fn level_of(slots: &[VariableSlot], variables: u64) -> usize {
     let present = slots.iter().enumerate().filter(|(index, _)| variables >> index & 1 != 0);
     present.map(|(_, slot)| slot.level).max().unwrap_or(0)
 }

@@ -26,7 +26,7 @@ use crate::engine::arithmetic::Binary;
 use crate::error::{Error, Result};
 use crate::schema::{Field, Magnitude};
 use alternatives::recipes;
-pub(crate) use cascade::{Assignment, Cascade, Slot, System};
+pub(crate) use cascade::{Assignment, Cascade, System, VariableSlot};
 pub(crate) use coverage::FormulaCoverage;
 pub(crate) use lattice::Lattice;
 use recipe::{RecipeError, Step};

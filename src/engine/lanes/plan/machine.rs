@@ -1,7 +1,7 @@
 //! Runs a plan: one dispatch for each instruction, then a plain loop that the compiler vectorises.
 
 use super::lockstep::{self, GROUP};
-use super::{Action, Instruction, Operand, Plans};
+use super::{Action, ColumnInstruction, Operand, Plans};
 use crate::arch::{Cpu, on_cpu};
 use crate::engine::arithmetic::{Binary, Integer, Unary, checked};
 use crate::schema::{Cases, Column, Width, with_lane};
@@ -81,7 +81,7 @@ macro_rules! for_known {
 /// Returns false if a requirement fails.
 #[inline(always)]
 fn execute<'a, T: Integer>(
-    instruction: &Instruction,
+    instruction: &ColumnInstruction,
     column: impl Fn(usize) -> &'a Column,
     rows: usize,
     result: &mut Column,

@@ -40,7 +40,7 @@ enum Action {
 }
 
 #[derive(Clone, Debug)]
-struct Instruction {
+struct ColumnInstruction {
     action: Action,
     width: Width,
     operands: Vec<Operand>,
@@ -52,7 +52,7 @@ struct Instruction {
 /// The instructions for chunks of one magnitude.
 #[derive(Debug)]
 struct Plan {
-    instructions: Vec<Instruction>,
+    instructions: Vec<ColumnInstruction>,
     /// Each with the narrowest width that holds it.
     outputs: Vec<(Operand, Width)>,
     registers: usize,

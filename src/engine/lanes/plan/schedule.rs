@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::demand::{Demand, demands};
-use super::{Action, Instruction, Operand, Plan};
+use super::{Action, ColumnInstruction, Operand, Plan};
 use crate::engine::arithmetic::{Binary, Reciprocal, Unary, checked};
 use crate::engine::lanes::graph::{Graph, Node, Operation};
 use crate::schema::{Width, with_lane};
@@ -59,7 +59,7 @@ pub(super) fn schedule(
 /// Gives each instruction a register of its own, numbered as the instruction is.
 struct Scheduler<'g> {
     graph: &'g Graph,
-    instructions: Vec<Instruction>,
+    instructions: Vec<ColumnInstruction>,
     made: HashMap<Node, (Operand, Width)>,
     copies: HashMap<(Node, Width), Operand>,
 }
@@ -146,7 +146,13 @@ impl Scheduler<'_> {
 
     fn append(&mut self, action: Action, width: Width, operands: Vec<Operand>) -> Operand {
         let register = self.instructions.len();
-        self.instructions.push(Instruction { action, width, operands, guard: None, register });
+        self.instructions.push(ColumnInstruction {
+            action,
+            width,
+            operands,
+            guard: None,
+            register,
+        });
         Operand::Register(register)
     }
 
@@ -181,7 +187,7 @@ fn is_costly(action: &Action) -> bool {
 }
 
 /// Lets instructions share a register once its last reader is done, so that few stay in L1.
-fn allocate(mut instructions: Vec<Instruction>, mut outputs: Vec<(Operand, Width)>) -> Plan {
+fn allocate(mut instructions: Vec<ColumnInstruction>, mut outputs: Vec<(Operand, Width)>) -> Plan {
     let mut last_reader: Vec<_> = (0..instructions.len()).collect();
     let reads = instructions
         .iter()

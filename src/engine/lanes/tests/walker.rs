@@ -15,14 +15,14 @@ pub enum NoAnswer {
 pub type Walked<T> = Result<T, NoAnswer>;
 
 #[derive(Clone, Debug)]
-enum Value {
+enum WalkedValue {
     Integer(i128),
     Bool(bool),
     Text(String),
     Sequence(Brackets, Vec<Self>),
 }
 
-impl Value {
+impl WalkedValue {
     fn integer(&self) -> Walked<i128> {
         match *self {
             Self::Integer(value) => Ok(value),
@@ -79,10 +79,10 @@ fn modulo(a: i128, b: i128) -> i128 {
     if remainder != 0 && (remainder < 0) != (b < 0) { remainder + b } else { remainder }
 }
 
-fn operate(operator: Operator, left: &Value, right: &Value) -> Walked<Value> {
+fn operate(operator: Operator, left: &WalkedValue, right: &WalkedValue) -> Walked<WalkedValue> {
     use Operator::*;
-    if let (Add, Value::Text(a), Value::Text(b)) = (operator, left, right) {
-        return Ok(Value::Text(a.clone() + b));
+    if let (Add, WalkedValue::Text(a), WalkedValue::Text(b)) = (operator, left, right) {
+        return Ok(WalkedValue::Text(a.clone() + b));
     }
     let (a, b) = (left.integer()?, right.integer()?);
     let result = match operator {
@@ -103,8 +103,10 @@ fn operate(operator: Operator, left: &Value, right: &Value) -> Walked<Value> {
         Xor => Some(a ^ b),
     };
     match (operator, left, right) {
-        (And | Or | Xor, Value::Bool(_), Value::Bool(_)) => Ok(Value::Bool(result == Some(1))),
-        _ => exact(result).map(Value::Integer),
+        (And | Or | Xor, WalkedValue::Bool(_), WalkedValue::Bool(_)) => {
+            Ok(WalkedValue::Bool(result == Some(1)))
+        }
+        _ => exact(result).map(WalkedValue::Integer),
     }
 }
 
@@ -123,7 +125,7 @@ fn power_modulo(base: i128, exponent: i128, modulus: i128) -> i128 {
     modulo(power as i128, modulus)
 }
 
-fn builtin(name: &str, arguments: &[Value]) -> Walked<Value> {
+fn builtin(name: &str, arguments: &[WalkedValue]) -> Walked<WalkedValue> {
     let items = || if let [sequence] = arguments { sequence.items() } else { Ok(arguments) };
     let best = |wins| {
         let (first, rest) = items()?.split_first().ok_or(NoAnswer::Exception)?;
@@ -132,21 +134,24 @@ fn builtin(name: &str, arguments: &[Value]) -> Walked<Value> {
             .cloned()
     };
     let integer = |index: usize| arguments[index].integer();
-    Ok(Value::Integer(match name {
+    Ok(WalkedValue::Integer(match name {
         "min" => return best(Ordering::Less),
         "max" => return best(Ordering::Greater),
-        "bool" => return Ok(Value::Bool(arguments[0].truth())),
-        "str" => return Ok(Value::Text(arguments[0].printed())),
-        "tuple" => return Ok(Value::Sequence(Brackets::Tuple, items()?.to_vec())),
+        "bool" => return Ok(WalkedValue::Bool(arguments[0].truth())),
+        "str" => return Ok(WalkedValue::Text(arguments[0].printed())),
+        "tuple" => return Ok(WalkedValue::Sequence(Brackets::Tuple, items()?.to_vec())),
         "sorted" => {
             let mut items = items()?.to_vec();
             items.sort_by(|a, b| a.order(b).unwrap());
-            return Ok(Value::Sequence(Brackets::List, items));
+            return Ok(WalkedValue::Sequence(Brackets::List, items));
         }
         "divmod" => {
             let both = [Operator::Divide, Operator::Modulo]
                 .map(|each| operate(each, &arguments[0], &arguments[1]));
-            return Ok(Value::Sequence(Brackets::Tuple, both.into_iter().collect::<Walked<_>>()?));
+            return Ok(WalkedValue::Sequence(
+                Brackets::Tuple,
+                both.into_iter().collect::<Walked<_>>()?,
+            ));
         }
         "pow" if integer(2)? == 0 => return Err(NoAnswer::Exception),
         "pow" if integer(1)? < 0 => return Err(NoAnswer::Inexact),
@@ -170,16 +175,16 @@ fn builtin(name: &str, arguments: &[Value]) -> Walked<Value> {
 
 struct Walker<'a> {
     module: &'a Module,
-    variables: HashMap<&'a str, Value>,
+    variables: HashMap<&'a str, WalkedValue>,
 }
 
 /// What `solve` prints for `case`. The module may define only functions.
 pub fn answer(module: &Module, case: &[i128]) -> Walked<String> {
-    call(module, "solve", case.iter().copied().map(Value::Integer).collect())
+    call(module, "solve", case.iter().copied().map(WalkedValue::Integer).collect())
         .map(|answer| answer.printed())
 }
 
-fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Walked<Value> {
+fn call(module: &Module, name: &str, arguments: Vec<WalkedValue>) -> Walked<WalkedValue> {
     let function = module.code.body.iter().find_map(|statement| match statement {
         Statement::Define(function) if function.name.text == name => Some(function),
         _ => None,
@@ -191,7 +196,7 @@ fn call(module: &Module, name: &str, arguments: Vec<Value>) -> Walked<Value> {
 }
 
 impl<'a> Walker<'a> {
-    fn block(&mut self, block: &'a [Statement]) -> Walked<Option<Value>> {
+    fn block(&mut self, block: &'a [Statement]) -> Walked<Option<WalkedValue>> {
         for statement in block {
             match statement {
                 Statement::Assign(targets, value) => self.bind(&targets[0], self.value(value)?)?,
@@ -223,7 +228,7 @@ impl<'a> Walker<'a> {
         Ok(None)
     }
 
-    fn bind(&mut self, target: &'a Target, value: Value) -> Walked<()> {
+    fn bind(&mut self, target: &'a Target, value: WalkedValue) -> Walked<()> {
         match target {
             Target::Name(name) => drop(self.variables.insert(&name.text, value)),
             Target::Unpack(targets, _) => {
@@ -236,38 +241,40 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn variable(&self, name: &str) -> Walked<Value> {
+    fn variable(&self, name: &str) -> Walked<WalkedValue> {
         self.variables.get(name).cloned().ok_or(NoAnswer::Exception)
     }
 
-    fn values(&self, expressions: &[Expression]) -> Walked<Vec<Value>> {
+    fn values(&self, expressions: &[Expression]) -> Walked<Vec<WalkedValue>> {
         expressions.iter().map(|expression| self.value(expression)).collect()
     }
 
-    fn value(&self, expression: &Expression) -> Walked<Value> {
+    fn value(&self, expression: &Expression) -> Walked<WalkedValue> {
         Ok(match &expression.form {
-            Form::Integer(value) => Value::Integer(*value as i128),
-            Form::Bool(truth) => Value::Bool(*truth),
-            Form::Text(fragments) => {
-                Value::Text(fragments.iter().map(|each| self.text(each)).collect::<Walked<_>>()?)
-            }
+            Form::Integer(value) => WalkedValue::Integer(*value as i128),
+            Form::Bool(truth) => WalkedValue::Bool(*truth),
+            Form::Text(fragments) => WalkedValue::Text(
+                fragments.iter().map(|each| self.text(each)).collect::<Walked<_>>()?,
+            ),
             Form::Name(name) => self.variable(name)?,
-            Form::Sequence(brackets, items) => Value::Sequence(*brackets, self.values(items)?),
+            Form::Sequence(brackets, items) => {
+                WalkedValue::Sequence(*brackets, self.values(items)?)
+            }
             Form::Unary(sign, operand) => {
                 let operand = self.value(operand)?.integer()?;
-                Value::Integer(match sign {
+                WalkedValue::Integer(match sign {
                     Sign::Plus => operand,
                     Sign::Minus => exact(operand.checked_neg())?,
                     Sign::Invert => !operand,
                 })
             }
-            Form::Not(operand) => Value::Bool(!self.value(operand)?.truth()),
+            Form::Not(operand) => WalkedValue::Bool(!self.value(operand)?.truth()),
             Form::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.value(first)?, |left, (operator, right)| {
                     operate(*operator, &left, &self.value(right)?)
                 })?
             }
-            Form::Comparison(first, rest) => Value::Bool(self.compare(first, rest)?),
+            Form::Comparison(first, rest) => WalkedValue::Bool(self.compare(first, rest)?),
             Form::Logic(connective, operands) => {
                 operands[1..].iter().try_fold(self.value(&operands[0])?, |value, next| {
                     if value.truth() == (*connective == Connective::And) {
@@ -303,7 +310,7 @@ impl<'a> Walker<'a> {
                 let format = Fragment::literal(format).unwrap();
                 match (self.value(value)?, format.parse::<usize>()) {
                     (value, Err(_)) => value.printed(),
-                    (Value::Text(text), Ok(width)) => format!("{text:<width$}"),
+                    (WalkedValue::Text(text), Ok(width)) => format!("{text:<width$}"),
                     (number, Ok(width)) if format.starts_with('0') => {
                         format!("{:0width$}", number.integer()?)
                     }

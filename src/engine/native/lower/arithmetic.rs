@@ -1,6 +1,6 @@
 //! Operators. Those of numbers are lowered here, and the others are methods of the library.
 
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::arithmetic::{Binary, checked};
 use crate::engine::native::ir::{
     BinaryOp, CheckedOp, Condition, Immediate, Instruction, Op, Register, UnaryOp,
@@ -27,25 +27,25 @@ fn method_name(operator: Operator) -> &'static str {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn signed(&mut self, sign: Sign, operand: &Value) -> Flow<Value> {
+    pub(super) fn signed(&mut self, sign: Sign, operand: &TypedValue) -> Flow<TypedValue> {
         self.split(operand, &mut |this, operand| match (sign, &operand.ty) {
             (Sign::Plus, Type::Float) => Ok(operand.clone()),
             (Sign::Minus, Type::Float) => Ok(match this.builder().constant_in(operand.words[0]) {
                 Some(Immediate::Float(bits)) => this.float(-f64::from_bits(bits)),
-                _ => Value::of(
+                _ => TypedValue::of(
                     Type::Float,
                     this.builder().compute(Op::Unary(UnaryOp::FloatNegate, operand.words[0])),
                 ),
             }),
-            (Sign::Plus, Type::Int | Type::Bool) => Ok(Value::of(Type::Int, operand.words[0])),
-            (Sign::Invert, Type::Int | Type::Bool) => Ok(Value::of(
+            (Sign::Plus, Type::Int | Type::Bool) => Ok(TypedValue::of(Type::Int, operand.words[0])),
+            (Sign::Invert, Type::Int | Type::Bool) => Ok(TypedValue::of(
                 Type::Int,
                 this.builder().binary_with(BinaryOp::Xor, operand.words[0], -1),
             )),
             (Sign::Minus, Type::Int | Type::Bool) => {
                 let zero = this.builder().integer(0);
                 this.checked(CheckedOp::Subtract, zero, operand.words[0])
-                    .map(|word| Value::of(Type::Int, word))
+                    .map(|word| TypedValue::of(Type::Int, word))
             }
             _ => this.type_error(format!("this sign cannot stand before {}", operand.ty.name())),
         })
@@ -55,10 +55,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn operate(
         &mut self,
         operator: Operator,
-        a: &Value,
-        b: &Value,
+        a: &TypedValue,
+        b: &TypedValue,
         in_place: bool,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         self.split_both(a, b, &mut |this, a, b| match (&a.ty, &b.ty) {
             _ if a.ty.is_integer() && b.ty.is_integer() => this.operate_on_integers(operator, a, b),
             _ if a.ty.is_number() && b.ty.is_number() => this.operate_on_floats(operator, a, b),
@@ -86,10 +86,10 @@ impl<'a> Lowerer<'a> {
     fn operate_by_method(
         &mut self,
         operator: Operator,
-        a: &Value,
-        b: &Value,
+        a: &TypedValue,
+        b: &TypedValue,
         in_place: bool,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let name = method_name(operator);
         let names = [in_place.then(|| format!("__i{name}__")), Some(format!("__{name}__"))];
         match names.iter().flatten().find(|name| library::method(&a.ty, name).is_some()) {
@@ -98,7 +98,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn refuse_operands<T>(&mut self, operator: Operator, a: &Value, b: &Value) -> Flow<T> {
+    fn refuse_operands<T>(
+        &mut self,
+        operator: Operator,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Flow<T> {
         let spelling = Operator::ALL
             .iter()
             .find(|(known, ..)| *known == operator)
@@ -133,9 +138,9 @@ impl<'a> Lowerer<'a> {
     fn operate_on_integers(
         &mut self,
         operator: Operator,
-        left: &Value,
-        right: &Value,
-    ) -> Flow<Value> {
+        left: &TypedValue,
+        right: &TypedValue,
+    ) -> Flow<TypedValue> {
         let (a, b) = (left.words[0], right.words[0]);
         if matches!(operator, Operator::Divide | Operator::Modulo | Operator::TrueDivide) {
             let is_not_zero = self.builder().compare_with(Condition::Unequal, b, 0);
@@ -160,22 +165,22 @@ impl<'a> Lowerer<'a> {
         };
         let keeps_bools = matches!(operator, Operator::And | Operator::Or | Operator::Xor)
             && (&left.ty, &right.ty) == (&Type::Bool, &Type::Bool);
-        Ok(Value::of(if keeps_bools { Type::Bool } else { Type::Int }, word))
+        Ok(TypedValue::of(if keeps_bools { Type::Bool } else { Type::Int }, word))
     }
 
-    fn divide_integers(&mut self, a: &Value, b: &Value) -> Flow<Value> {
+    fn divide_integers(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<TypedValue> {
         let [this, that] = [a, b].map(|operand| self.is_exact_as_float(operand.words[0]));
         let are_exact = self.builder().binary(BinaryOp::And, this, that);
         let as_floats = |this: &mut Self| {
             let (a, b) = (this.float_word(a)?, this.float_word(b)?);
-            Ok(Value::of(Type::Float, this.builder().binary(BinaryOp::FloatDivide, a, b)))
+            Ok(TypedValue::of(Type::Float, this.builder().binary(BinaryOp::FloatDivide, a, b)))
         };
         self.mostly(are_exact, as_floats, |this| {
             this.native("true_divide", &[a.clone(), b.clone()])
         })
     }
 
-    fn power(&mut self, base: &Value, exponent: &Value) -> Flow<Value> {
+    fn power(&mut self, base: &TypedValue, exponent: &TypedValue) -> Flow<TypedValue> {
         let word = base.words[0];
         let result = match (self.known_integer(base), self.known_integer(exponent)) {
             (_, Some(..0)) => return self.operate_on_floats(Operator::Power, base, exponent),
@@ -186,21 +191,21 @@ impl<'a> Lowerer<'a> {
             (_, Some(2)) => self.checked(CheckedOp::Multiply, word, word)?,
             _ => return self.native("power", &[base.clone(), exponent.clone()]),
         };
-        Ok(Value::of(Type::Int, result))
+        Ok(TypedValue::of(Type::Int, result))
     }
 
     fn operate_on_floats(
         &mut self,
         operator: Operator,
-        left: &Value,
-        right: &Value,
-    ) -> Flow<Value> {
+        left: &TypedValue,
+        right: &TypedValue,
+    ) -> Flow<TypedValue> {
         let (a, b) = (self.float_word(left)?, self.float_word(right)?);
         if matches!(operator, Operator::Divide | Operator::Modulo | Operator::TrueDivide) {
             let is_not_zero = self.truth(right)?;
             self.require(is_not_zero, DIVISION_BY_ZERO)?;
         }
-        let operands = [a, b].map(|word| Value::of(Type::Float, word));
+        let operands = [a, b].map(|word| TypedValue::of(Type::Float, word));
         let op = match operator {
             Operator::Add => BinaryOp::FloatAdd,
             Operator::Subtract => BinaryOp::FloatSubtract,
@@ -211,6 +216,6 @@ impl<'a> Lowerer<'a> {
             Operator::Power => return self.native("float_power", &operands),
             _ => return self.refuse_operands(operator, left, right),
         };
-        Ok(Value::of(Type::Float, self.builder().binary(op, a, b)))
+        Ok(TypedValue::of(Type::Float, self.builder().binary(op, a, b)))
     }
 }

@@ -1,7 +1,7 @@
 //! `assert`, and the values that its failure shows.
 
 use super::function::{ClosureKind, Consumer};
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::explain::{Cause, Probe, Query, Witnesses};
 use crate::engine::native::ir::{Register, Terminator};
 use crate::engine::native::shape::Container;
@@ -32,12 +32,12 @@ pub(super) struct LoopItem<'a> {
 /// The values that a failing `assert` hands over, and what to say about them.
 #[derive(Default)]
 struct Evidence {
-    values: Vec<Value>,
+    values: Vec<TypedValue>,
     probes: Vec<Probe>,
 }
 
 impl Evidence {
-    fn add(&mut self, value: Value) -> usize {
+    fn add(&mut self, value: TypedValue) -> usize {
         self.values.push(value);
         self.values.len() - 1
     }
@@ -194,7 +194,7 @@ impl<'a> Lowerer<'a> {
                 let positions = item
                     .positions
                     .into_iter()
-                    .map(|position| evidence.add(Value::of(Type::Int, position)))
+                    .map(|position| evidence.add(TypedValue::of(Type::Int, position)))
                     .collect();
                 Ok(Some(Probe {
                     name: item.list,

@@ -1,13 +1,13 @@
 //! Assigning to targets, updating and deleting them.
 
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::Condition;
 use crate::engine::native::types::{Marker, Type};
 use crate::lang::ast::{Expression, Operator, Target};
 use crate::wording::counted;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn bind(&mut self, target: &'a Target, value: &Value) -> Flow<()> {
+    pub(super) fn bind(&mut self, target: &'a Target, value: &TypedValue) -> Flow<()> {
         self.within(target, target.span(), |this| match target {
             Target::Name(name) => this.assign_name(name, value),
             Target::Starred(inner) => this.bind(inner, value),
@@ -28,10 +28,10 @@ impl<'a> Lowerer<'a> {
     /// The `count` items of `value`. The one at `starred` is a list of all that are left over.
     pub(super) fn unpack(
         &mut self,
-        value: &Value,
+        value: &TypedValue,
         count: usize,
         starred: Option<usize>,
-    ) -> Flow<Vec<Value>> {
+    ) -> Flow<Vec<TypedValue>> {
         let unpacked = self.split(value, &mut |this, value| {
             let items = match &value.ty {
                 Type::Tuple(parts) if starred.is_none() && parts.len() == count => {
@@ -55,10 +55,10 @@ impl<'a> Lowerer<'a> {
 
     fn unpack_sequence(
         &mut self,
-        sequence: &Value,
+        sequence: &TypedValue,
         count: usize,
         starred: Option<usize>,
-    ) -> Flow<Vec<Value>> {
+    ) -> Flow<Vec<TypedValue>> {
         let (len, single) = (self.length(sequence)?, count - usize::from(starred.is_some()));
         let (condition, at_least) = if starred.is_some() {
             (Condition::AtMost, "at least ")

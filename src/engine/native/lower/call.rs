@@ -2,7 +2,7 @@
 
 use super::function::{Closure, ClosureKind};
 use super::names::Home;
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::library;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{ClosureId, Marker, Type};
@@ -12,20 +12,20 @@ use crate::wording::counted;
 
 #[derive(Clone, Default)]
 pub(super) struct Arguments<'a> {
-    pub positional: Vec<Value>,
+    pub positional: Vec<TypedValue>,
     /// A tuple of further ones, whose number is known only at run time.
-    pub rest: Option<Value>,
-    pub keywords: Vec<(&'a str, Value)>,
+    pub rest: Option<TypedValue>,
+    pub keywords: Vec<(&'a str, TypedValue)>,
 }
 
-impl From<Vec<Value>> for Arguments<'_> {
-    fn from(positional: Vec<Value>) -> Self {
+impl From<Vec<TypedValue>> for Arguments<'_> {
+    fn from(positional: Vec<TypedValue>) -> Self {
         Self { positional, ..Self::default() }
     }
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn call(&mut self, call: &'a Call) -> Flow<Value> {
+    pub(super) fn call(&mut self, call: &'a Call) -> Flow<TypedValue> {
         let callee = match &call.callee.form {
             Form::Attribute(owner, name) => {
                 let (owner, whole) = (self.expression(owner)?, self.at.span);
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
         self.call_library("sequences", "extend", vec![rest, items]).map(drop)
     }
 
-    pub(super) fn attribute(&mut self, owner: &Value, name: &Name) -> Flow<Value> {
+    pub(super) fn attribute(&mut self, owner: &TypedValue, name: &Name) -> Flow<TypedValue> {
         self.split(owner, &mut |this, owner| {
             if let Type::Marker(Marker::Module(module)) = owner.ty {
                 return this.module_member(module, name);
@@ -105,11 +105,11 @@ impl<'a> Lowerer<'a> {
     /// Calls a method of the library. If `object` has none, its type's name and `lack` say so.
     pub(super) fn call_method(
         &mut self,
-        object: &Value,
+        object: &TypedValue,
         name: &str,
-        mut arguments: Vec<Value>,
+        mut arguments: Vec<TypedValue>,
         lack: &str,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let Some((module, function)) = library::method(&object.ty, name) else {
             return self.type_error(format!("{} {lack}", object.ty.name()));
         };
@@ -122,8 +122,8 @@ impl<'a> Lowerer<'a> {
         &mut self,
         module: &str,
         name: &str,
-        arguments: Vec<Value>,
-    ) -> Flow<Value> {
+        arguments: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
         match library::module(module)
             .and_then(|module| module.member(name).or_else(|| module.export(name)))
         {
@@ -134,11 +134,19 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn call_builtin(&mut self, name: &str, arguments: Vec<Value>) -> Flow<Value> {
+    pub(super) fn call_builtin(
+        &mut self,
+        name: &str,
+        arguments: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
         self.call_library("builtins", name, arguments)
     }
 
-    pub(super) fn call_value(&mut self, callee: &Value, arguments: Arguments<'a>) -> Flow<Value> {
+    pub(super) fn call_value(
+        &mut self,
+        callee: &TypedValue,
+        arguments: Arguments<'a>,
+    ) -> Flow<TypedValue> {
         self.split(callee, &mut |this, callee| match callee.ty {
             Type::Function(closure, _) => {
                 this.call_closure(closure, callee.parts(), arguments.clone())
@@ -151,9 +159,9 @@ impl<'a> Lowerer<'a> {
     fn call_closure(
         &mut self,
         id: ClosureId,
-        mut carried: Vec<Value>,
+        mut carried: Vec<TypedValue>,
         mut arguments: Arguments<'a>,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let closure = self.closure(id);
         if closure.kind == ClosureKind::Method {
             arguments.positional.splice(..0, carried.drain(..));
@@ -175,7 +183,7 @@ impl<'a> Lowerer<'a> {
             other => self.literal_number(other),
         };
         let is_one_of_several = !carried.is_empty() || !is_plain;
-        let spelling = if is_one_of_several { spelling } else { Value::NONE };
+        let spelling = if is_one_of_several { spelling } else { TypedValue::NONE };
         let (function, values) =
             (self.compose(&carried, |parts| Type::Function(plain, parts))?, self.tuple(&values)?);
         self.call_library(
@@ -189,9 +197,9 @@ impl<'a> Lowerer<'a> {
     fn bind_arguments(
         &mut self,
         closure: Closure<'a>,
-        defaults: &[Value],
+        defaults: &[TypedValue],
         arguments: Arguments<'a>,
-    ) -> Flow<Vec<Value>> {
+    ) -> Flow<Vec<TypedValue>> {
         let (function, Arguments { positional, rest, keywords }) =
             (closure.frame.function, arguments);
         let (name, parameters) = (function.name.text.trim_end_matches('_'), &function.parameters);
@@ -213,7 +221,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         let mut defaults = defaults.iter();
-        let complete = |(value, parameter): (Option<Value>, &'a Parameter)| {
+        let complete = |(value, parameter): (Option<TypedValue>, &'a Parameter)| {
             let carried = parameter.default.as_ref().and_then(|_| defaults.next());
             match (value.or(carried.cloned()), &parameter.default, closure.frame.home) {
                 (Some(value), ..) => Ok(value),
@@ -232,10 +240,10 @@ impl<'a> Lowerer<'a> {
     fn bind_positional(
         &mut self,
         function: &Function,
-        mut given: Vec<Value>,
-        mut rest: Option<Value>,
-        keywords: &[(&str, Value)],
-    ) -> Flow<Vec<Option<Value>>> {
+        mut given: Vec<TypedValue>,
+        mut rest: Option<TypedValue>,
+        keywords: &[(&str, TypedValue)],
+    ) -> Flow<Vec<Option<TypedValue>>> {
         let plain: Vec<_> = function
             .parameters
             .iter()
@@ -274,7 +282,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A tuple of `first`, and then the items of `rest`.
-    fn pack(&mut self, first: &[Value], rest: Option<Value>) -> Flow<Value> {
+    fn pack(&mut self, first: &[TypedValue], rest: Option<TypedValue>) -> Flow<TypedValue> {
         match rest {
             None => self.tuple(first),
             Some(rest) if first.is_empty() && rest.ty.container() == Some(Container::Tuple) => {

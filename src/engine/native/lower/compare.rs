@@ -1,8 +1,8 @@
 //! Equality, order, identity and membership.
 
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, Op, Register};
-use crate::engine::native::runtime::{NAN, Relation as Order};
+use crate::engine::native::runtime::{NAN, RuntimeRelation as Order};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::Type;
 use crate::lang::ast::Relation;
@@ -32,7 +32,12 @@ fn are_simple(a: &Type, b: &Type) -> bool {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn relation(&mut self, relation: Relation, a: &Value, b: &Value) -> Flow<Register> {
+    pub(super) fn relation(
+        &mut self,
+        relation: Relation,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Flow<Register> {
         let holds = match relation {
             Relation::Less => self.relate(Order::Less, a, b),
             Relation::AtMost => self.relate(Order::AtMost, a, b),
@@ -48,15 +53,15 @@ impl<'a> Lowerer<'a> {
         Ok(if is_negated { self.builder().not(holds) } else { holds })
     }
 
-    fn relate(&mut self, order: Order, a: &Value, b: &Value) -> Flow<Register> {
+    fn relate(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         let holds = self.split_both(a, b, &mut |this, a, b| {
-            this.relate_variants(order, a, b).map(|holds| Value::of(Type::Bool, holds))
+            this.relate_variants(order, a, b).map(|holds| TypedValue::of(Type::Bool, holds))
         });
         holds.map(|holds| holds.words[0])
     }
 
     /// Equality as a collection tests it. Python would first ask whether both are one object.
-    pub(super) fn are_same_item(&mut self, a: &Value, b: &Value) -> Flow<Register> {
+    pub(super) fn are_same_item(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         let holds = self.split_both(a, b, &mut |this, a, b| {
             if (&a.ty, &b.ty) == (&Type::Float, &Type::Float) {
                 let [a, b] = [a, b].map(|each| {
@@ -65,12 +70,12 @@ impl<'a> Lowerer<'a> {
                 let has_number = this.builder().binary(BinaryOp::Or, a, b);
                 this.require(has_number, NAN)?;
             }
-            this.relate_variants(Order::Equal, a, b).map(|holds| Value::of(Type::Bool, holds))
+            this.relate_variants(Order::Equal, a, b).map(|holds| TypedValue::of(Type::Bool, holds))
         });
         holds.map(|holds| holds.words[0])
     }
 
-    fn relate_variants(&mut self, order: Order, a: &Value, b: &Value) -> Flow<Register> {
+    fn relate_variants(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         let is_set = |ty: &Type| matches!(ty.container(), Some(Container::Set | Container::Keys));
         let is_table = |ty: &Type| ty.container().is_some_and(|container| !container.is_array());
         let is_alike = a.ty.is_same_variant(&b.ty);
@@ -133,9 +138,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn mostly(
         &mut self,
         is_usual: Register,
-        usual: impl FnOnce(&mut Self) -> Flow<Value>,
-        rare: impl FnOnce(&mut Self) -> Flow<Value>,
-    ) -> Flow<Value> {
+        usual: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+        rare: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
         let (elsewhere, end) = (self.label(), self.label());
         let outcome = self.leave_unless(is_usual, true, elsewhere).and_then(|()| usual(self));
         self.finish_at(end, outcome);
@@ -155,11 +160,19 @@ impl<'a> Lowerer<'a> {
         self.builder().compare_with(Condition::Below, raised, 2 * MAX_EXACT_FLOAT)
     }
 
-    fn relate_mixed(&mut self, order: Order, integer: &Value, float: &Value) -> Flow<Register> {
+    fn relate_mixed(
+        &mut self,
+        order: Order,
+        integer: &TypedValue,
+        float: &TypedValue,
+    ) -> Flow<Register> {
         let is_exact = self.is_exact_as_float(integer.words[0]);
         let as_floats = |this: &mut Self| {
             let converted = this.float_word(integer)?;
-            Ok(Value::of(Type::Bool, this.relate_words(order, converted, float.words[0], true)))
+            Ok(TypedValue::of(
+                Type::Bool,
+                this.relate_words(order, converted, float.words[0], true),
+            ))
         };
         let exactly = |this: &mut Self| {
             let order = this.integer(order as i64);
@@ -169,14 +182,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Every string has a byte at its address, even an empty one.
-    pub(super) fn first_byte(&mut self, text: &Value) -> Register {
+    pub(super) fn first_byte(&mut self, text: &TypedValue) -> Register {
         match self.known_text(text) {
             Some(known) => self.builder().integer(known.bytes().next().unwrap_or(0)),
             None => self.builder().compute(Op::LoadByte(text.words[0])),
         }
     }
 
-    fn relate_texts(&mut self, order: Order, a: &Value, b: &Value) -> Flow<Register> {
+    fn relate_texts(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         if let (Some(a), Some(b)) = (self.known_text(a), self.known_text(b)) {
             return Ok(self.builder().integer(order.holds(a.cmp(&b))));
         }
@@ -196,12 +209,12 @@ impl<'a> Lowerer<'a> {
             let order = this.integer(order as i64);
             this.native("relate_texts", &[a.clone(), b.clone(), order])
         };
-        self.mostly(are_characters, |_| Ok(Value::of(Type::Bool, by_bytes)), in_full)
+        self.mostly(are_characters, |_| Ok(TypedValue::of(Type::Bool, by_bytes)), in_full)
             .map(|holds| holds.words[0])
     }
 
     /// The first items that differ decide.
-    fn relate_tuples(&mut self, order: Order, a: &Value, b: &Value) -> Flow<Register> {
+    fn relate_tuples(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         let mut holds = self.builder().integer(order.holds(std::cmp::Ordering::Equal));
         for (a, b) in a.parts().iter().zip(&b.parts()).rev() {
             let are_same = self.are_same_item(a, b)?;
@@ -216,7 +229,7 @@ impl<'a> Lowerer<'a> {
         Ok(holds)
     }
 
-    fn is_identical(&mut self, a: &Value, b: &Value) -> Flow<Register> {
+    fn is_identical(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
         if matches!(b.ty, Type::None | Type::Marker(_)) {
             return Ok(self.is_variant(a, |variant| *variant == b.ty));
         }
@@ -233,7 +246,7 @@ impl<'a> Lowerer<'a> {
                 | Container::Counter
                 | Container::DefaultDict,
                 _,
-            ) => Ok(Value::of(
+            ) => Ok(TypedValue::of(
                 Type::Bool,
                 this.builder().compare(Condition::Equal, a.words[0], b.words[0]),
             )),
@@ -245,7 +258,7 @@ impl<'a> Lowerer<'a> {
         holds.map(|holds| holds.words[0])
     }
 
-    fn contains(&mut self, container: &Value, item: &Value) -> Flow<Value> {
+    fn contains(&mut self, container: &TypedValue, item: &TypedValue) -> Flow<TypedValue> {
         match (&container.ty, self.known_text(container)) {
             (Type::Tuple(_), _) => {
                 let mut found = self.builder().integer(0);
@@ -253,7 +266,7 @@ impl<'a> Lowerer<'a> {
                     let is_it = self.are_same_item(item, &candidate)?;
                     found = self.builder().binary(BinaryOp::Or, found, is_it);
                 }
-                Ok(Value::of(Type::Bool, found))
+                Ok(TypedValue::of(Type::Bool, found))
             }
             (_, Some(alphabet)) if item.ty == Type::Str => {
                 let is_character = self.builder().compare_with(Condition::Equal, item.words[1], 1);
@@ -275,12 +288,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Whether `character`, a string of one byte, is in `alphabet`.
-    fn look_up(&mut self, alphabet: &str, character: &Value) -> Value {
+    fn look_up(&mut self, alphabet: &str, character: &TypedValue) -> TypedValue {
         let table: String = (0..=u8::MAX)
             .map(|byte| char::from(u8::from(alphabet.as_bytes().contains(&byte))))
             .collect();
         let (table, byte) = (self.text(&table), self.first_byte(character));
         let address = self.builder().binary(BinaryOp::Add, table.words[0], byte);
-        Value::of(Type::Bool, self.builder().compute(Op::LoadByte(address)))
+        TypedValue::of(Type::Bool, self.builder().compute(Op::LoadByte(address)))
     }
 }

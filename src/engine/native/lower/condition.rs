@@ -1,7 +1,7 @@
 //! Truth, and conditions as jumps.
 
 use super::flow::Label;
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, Register};
 use crate::engine::native::types::Type;
 use crate::lang::Span;
@@ -9,7 +9,7 @@ use crate::lang::ast::{Connective, Expression, Form, Relation};
 
 impl<'a> Lowerer<'a> {
     /// 0 or 1.
-    pub(super) fn truth(&mut self, value: &Value) -> Flow<Register> {
+    pub(super) fn truth(&mut self, value: &TypedValue) -> Flow<Register> {
         let truth = self.split(value, &mut |this, value| {
             let nonzero = match &value.ty {
                 Type::Bool => return Ok(value.clone()),
@@ -24,7 +24,10 @@ impl<'a> Lowerer<'a> {
                 Type::Tuple(_) | Type::Container(..) | Type::Range => this.length(value)?,
                 other => return Ok(this.boolean(*other != Type::None)),
             };
-            Ok(Value::of(Type::Bool, this.builder().compare_with(Condition::Unequal, nonzero, 0)))
+            Ok(TypedValue::of(
+                Type::Bool,
+                this.builder().compare_with(Condition::Unequal, nonzero, 0),
+            ))
         });
         truth.map(|truth| truth.words[0])
     }
@@ -86,7 +89,7 @@ impl<'a> Lowerer<'a> {
             branches.push(span);
             branches.len() - 1
         });
-        let arguments = [self.integer(index as i128), Value::of(Type::Bool, truth)];
+        let arguments = [self.integer(index as i128), TypedValue::of(Type::Bool, truth)];
         self.native("note_branch", &arguments).map(drop)
     }
 
@@ -102,7 +105,7 @@ impl<'a> Lowerer<'a> {
         }
         let left_early = self.label();
         let passed = tests(self, left_early);
-        self.finish_at(otherwise, passed.map(|()| Value::NONE));
+        self.finish_at(otherwise, passed.map(|()| TypedValue::NONE));
         self.land(left_early).map(drop)
     }
 
@@ -132,7 +135,7 @@ impl<'a> Lowerer<'a> {
         let staying = self.leave_unless(is_it, wants_it, leaving).map(|()| self.bookmark());
         if self.land(leaving).is_ok() {
             narrow(self, !wants_it);
-            self.jump(otherwise, Value::NONE);
+            self.jump(otherwise, TypedValue::NONE);
         }
         self.resume(staying?);
         narrow(self, wants_it);
@@ -140,7 +143,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An operand of a comparison, after `relation` unless it is the first.
-    fn compared(&mut self, operand: &'a Expression, relation: Option<Relation>) -> Flow<Value> {
+    fn compared(
+        &mut self,
+        operand: &'a Expression,
+        relation: Option<Relation>,
+    ) -> Flow<TypedValue> {
         match (relation, &operand.form, operand.oversized_literal()) {
             // No integer reaches it, so its last digits do not matter.
             (.., Some(bound)) => Ok(self.float(bound)),
@@ -161,13 +168,13 @@ impl<'a> Lowerer<'a> {
         whole: &'a Expression,
         first: &'a Expression,
         rest: &'a [(Relation, Expression)],
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         if let [(relation, second)] = rest {
             let (left, right) =
                 (self.compared(first, None)?, self.compared(second, Some(*relation))?);
             return self
                 .relation(*relation, &left, &right)
-                .map(|holds| Value::of(Type::Bool, holds));
+                .map(|holds| TypedValue::of(Type::Bool, holds));
         }
         let (failed, end) = (self.label(), self.label());
         let held = self.branch(whole, true, failed).map(|()| self.boolean(true));

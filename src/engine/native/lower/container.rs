@@ -1,6 +1,6 @@
 //! Making containers, and the operations on their items that are worth no call.
 
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, HeaderField, Instruction, Op, Register};
 use crate::engine::native::runtime::{FROZEN, NOT_ASCII};
 use crate::engine::native::shape::Container;
@@ -11,26 +11,26 @@ const OUT_OF_RANGE: &str = "the index is out of range";
 
 /// What stands between square brackets.
 pub(super) enum Subscript {
-    Index(Value),
+    Index(TypedValue),
     /// A start, a stop and a step.
-    Slice(Vec<Value>),
+    Slice(Vec<TypedValue>),
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn class_of(&mut self, container: &Value) -> Flow<Class> {
+    pub(super) fn class_of(&mut self, container: &TypedValue) -> Flow<Class> {
         match container.ty {
             Type::Container(_, class) => Ok(class),
             _ => self.type_error(format!("found {}, expected a container", container.ty.name())),
         }
     }
 
-    pub(super) fn new_container(&mut self, container: Container) -> Flow<Value> {
+    pub(super) fn new_container(&mut self, container: Container) -> Flow<TypedValue> {
         let (ty, _) = self.container_type(container);
         self.empty(ty)
     }
 
     /// A new container of a given type.
-    pub(super) fn empty(&mut self, ty: Type) -> Flow<Value> {
+    pub(super) fn empty(&mut self, ty: Type) -> Flow<TypedValue> {
         let Type::Container(container, class) = ty else { return Err(Halt) };
         if !self.is_in_case() {
             self.types.share(class);
@@ -41,10 +41,10 @@ impl<'a> Lowerer<'a> {
             vec![shape],
             1,
         )?;
-        Ok(Value { ty, words: header })
+        Ok(TypedValue { ty, words: header })
     }
 
-    pub(super) fn array_of(&mut self, ty: Type, items: &[Value]) -> Flow<Value> {
+    pub(super) fn array_of(&mut self, ty: Type, items: &[TypedValue]) -> Flow<TypedValue> {
         let Type::Container(_, class) = ty else { return Err(Halt) };
         for item in items {
             self.admit(class, &item.ty)?;
@@ -73,7 +73,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `value` as an item of `container`.
-    pub(super) fn item_for(&mut self, container: &Value, value: &Value) -> Flow<Value> {
+    pub(super) fn item_for(
+        &mut self,
+        container: &TypedValue,
+        value: &TypedValue,
+    ) -> Flow<TypedValue> {
         let class = self.class_of(container)?;
         let item = self.admit(class, &value.ty)?;
         self.coerce(value, &item)
@@ -84,7 +88,7 @@ impl<'a> Lowerer<'a> {
         self.builder().compute(Op::ItemAddress([data, index], stride as u32))
     }
 
-    fn store(&mut self, header: Register, index: Register, item: &Value) {
+    fn store(&mut self, header: Register, index: Register, item: &TypedValue) {
         let address = self.address_of(header, index, item.words.len());
         for (offset, &value) in (0..).zip(&item.words) {
             self.builder().emit(Instruction::Store { address, offset, value });
@@ -94,10 +98,10 @@ impl<'a> Lowerer<'a> {
     /// The item or the entry at `index`, which is known to be below the length, after `skipped` words.
     pub(super) fn load(
         &mut self,
-        container: &Value,
+        container: &TypedValue,
         index: Register,
         skipped: usize,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let class = self.class_of(container)?;
         let item = self.fresh(self.types.item(class));
         let address = self.address_of(container.words[0], index, skipped + item.words.len());
@@ -109,13 +113,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The hash of the entry at `position`, which is known to be below the length.
-    pub(super) fn load_hash(&mut self, table: &Value, position: Register) -> Flow<Register> {
+    pub(super) fn load_hash(&mut self, table: &TypedValue, position: Register) -> Flow<Register> {
         let class = self.class_of(table)?;
         let address = self.address_of(table.words[0], position, 1 + self.types.item(class).words());
         Ok(self.builder().compute(Op::Load(address, 0)))
     }
 
-    pub(super) fn require_unfrozen(&mut self, container: &Value) -> Flow<()> {
+    pub(super) fn require_unfrozen(&mut self, container: &TypedValue) -> Flow<()> {
         let class = self.class_of(container)?;
         self.product.changed.insert(class);
         if !self.is_in_case() || !self.types.is_shared(class) {
@@ -126,7 +130,7 @@ impl<'a> Lowerer<'a> {
         self.require(is_own, FROZEN)
     }
 
-    pub(super) fn append(&mut self, array: &Value, value: &Value) -> Flow<()> {
+    pub(super) fn append(&mut self, array: &TypedValue, value: &TypedValue) -> Flow<()> {
         let (item, header) = (self.item_for(array, value)?, array.words[0]);
         self.require_unfrozen(array)?;
         let [len, capacity] = [HeaderField::Len, HeaderField::Capacity]
@@ -144,13 +148,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// As [`append`](Self::append), in less code.
-    pub(super) fn append_rarely(&mut self, array: &Value, value: &Value) -> Flow<()> {
+    pub(super) fn append_rarely(&mut self, array: &TypedValue, value: &TypedValue) -> Flow<()> {
         let item = self.item_for(array, value)?;
         self.native("append_item", &[array.clone(), item]).map(drop)
     }
 
     /// Takes out the first or the last item.
-    pub(super) fn take_end(&mut self, array: &Value, is_first: bool) -> Flow<Value> {
+    pub(super) fn take_end(&mut self, array: &TypedValue, is_first: bool) -> Flow<TypedValue> {
         let (header, len) = (array.words[0], self.length(array)?);
         self.require(len, format!("the {} is empty", array.ty.name()))?;
         self.require_unfrozen(array)?;
@@ -169,7 +173,7 @@ impl<'a> Lowerer<'a> {
         Ok(item)
     }
 
-    pub(super) fn length(&mut self, value: &Value) -> Flow<Register> {
+    pub(super) fn length(&mut self, value: &TypedValue) -> Flow<Register> {
         Ok(match &value.ty {
             Type::Tuple(parts) => self.builder().integer(parts.len() as i64),
             Type::Container(container, _) if container.is_array() => {
@@ -181,20 +185,21 @@ impl<'a> Lowerer<'a> {
                 let is_ascii = self.builder().is_not_negative(value.words[1]);
                 let count =
                     |this: &mut Self| this.native("count_characters", std::slice::from_ref(value));
-                self.mostly(is_ascii, |_| Ok(Value::of(Type::Int, value.words[1])), count)?.words[0]
+                self.mostly(is_ascii, |_| Ok(TypedValue::of(Type::Int, value.words[1])), count)?
+                    .words[0]
             }
             other => return self.type_error(format!("{} has no `len`", other.name())),
         })
     }
 
     /// The length of a string whose bytes are its characters.
-    pub(super) fn ascii_length(&mut self, text: &Value) -> Flow<Register> {
+    pub(super) fn ascii_length(&mut self, text: &TypedValue) -> Flow<Register> {
         let is_ascii = self.builder().is_not_negative(text.words[1]);
         self.require(is_ascii, NOT_ASCII).map(|()| text.words[1])
     }
 
-    pub(super) fn character_at(&mut self, text: &Value, index: Register) -> Value {
-        Value {
+    pub(super) fn character_at(&mut self, text: &TypedValue, index: Register) -> TypedValue {
+        TypedValue {
             ty: Type::Str,
             words: vec![
                 self.builder().compute(Op::Binary(BinaryOp::Add, [text.words[0], index])),
@@ -228,7 +233,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Of a tuple, an array or a string.
-    pub(super) fn item_at(&mut self, sequence: &Value, index: Register) -> Flow<Value> {
+    pub(super) fn item_at(&mut self, sequence: &TypedValue, index: Register) -> Flow<TypedValue> {
         let len = if sequence.ty == Type::Str {
             self.ascii_length(sequence)?
         } else {
@@ -243,7 +248,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The one of `items` at `position`, which is known to be among them.
-    pub(super) fn pick(&mut self, items: &[Value], position: Register) -> Flow<Value> {
+    pub(super) fn pick(&mut self, items: &[TypedValue], position: Register) -> Flow<TypedValue> {
         if let Some(known) = self.builder().known(position) {
             return items.get(known as usize).cloned().ok_or(Halt);
         }
@@ -259,12 +264,16 @@ impl<'a> Lowerer<'a> {
             return self.expression(index).map(Subscript::Index);
         };
         let part = |part: &'a Option<Expression>| {
-            part.as_ref().map_or(Ok(Value::NONE), |part| self.expression(part))
+            part.as_ref().map_or(Ok(TypedValue::NONE), |part| self.expression(part))
         };
         parts.iter().map(part).collect::<Flow<_>>().map(Subscript::Slice)
     }
 
-    pub(super) fn get_item(&mut self, container: &Value, subscript: &Subscript) -> Flow<Value> {
+    pub(super) fn get_item(
+        &mut self,
+        container: &TypedValue,
+        subscript: &Subscript,
+    ) -> Flow<TypedValue> {
         self.split(container, &mut |this, container| match subscript {
             Subscript::Index(index)
                 if container.ty.is_array()
@@ -286,13 +295,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A slice of a fixed tuple keeps the type of each item, if its bounds are constants.
-    fn constant_slice(&self, tuple: &Value, bounds: &[Value]) -> Option<Vec<Value>> {
-        let (Type::Tuple(_), [start, stop, Value { ty: Type::None, .. }]) = (&tuple.ty, bounds)
+    fn constant_slice(&self, tuple: &TypedValue, bounds: &[TypedValue]) -> Option<Vec<TypedValue>> {
+        let (Type::Tuple(_), [start, stop, TypedValue { ty: Type::None, .. }]) =
+            (&tuple.ty, bounds)
         else {
             return None;
         };
         let items = tuple.parts();
-        let position = |bound: &Value, default| match (&bound.ty, self.known_integer(bound)) {
+        let position = |bound: &TypedValue, default| match (&bound.ty, self.known_integer(bound)) {
             (Type::None, _) => Some(default),
             (_, index) => index.map(|index| {
                 (if index < 0 { index + items.len() as i128 } else { index })
@@ -306,11 +316,11 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn set_item(
         &mut self,
-        container: &Value,
+        container: &TypedValue,
         subscript: &Subscript,
-        value: &Value,
+        value: &TypedValue,
     ) -> Flow<()> {
-        let set = &mut |this: &mut Self, container: &Value| match (subscript, &container.ty) {
+        let set = &mut |this: &mut Self, container: &TypedValue| match (subscript, &container.ty) {
             (Subscript::Index(index), Type::Container(Container::List | Container::Deque, _)) => {
                 let (item, index, len) = (
                     this.item_for(container, value)?,
@@ -320,7 +330,7 @@ impl<'a> Lowerer<'a> {
                 let position = this.position(index, len)?;
                 this.require_unfrozen(container)?;
                 this.store(container.words[0], position, &item);
-                Ok(Value::NONE)
+                Ok(TypedValue::NONE)
             }
             (Subscript::Index(key), _) => this.call_method(
                 container,
@@ -338,7 +348,11 @@ impl<'a> Lowerer<'a> {
         self.split(container, set).map(drop)
     }
 
-    pub(super) fn delete_item(&mut self, container: &Value, subscript: &Subscript) -> Flow<()> {
+    pub(super) fn delete_item(
+        &mut self,
+        container: &TypedValue,
+        subscript: &Subscript,
+    ) -> Flow<()> {
         let (method, arguments) = match subscript {
             Subscript::Index(index) => ("__delitem__", vec![index.clone()]),
             Subscript::Slice(bounds) => ("_delete_slice", bounds.clone()),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, Immediate, Op, Register, UnaryOp};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Type};
@@ -17,16 +17,16 @@ fn nesting(ty: &Type) -> usize {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn integer(&mut self, value: impl Into<i128>) -> Value {
-        Value::of(Type::Int, self.builder().integer(value))
+    pub(super) fn integer(&mut self, value: impl Into<i128>) -> TypedValue {
+        TypedValue::of(Type::Int, self.builder().integer(value))
     }
 
-    pub(super) fn boolean(&mut self, truth: bool) -> Value {
-        Value::of(Type::Bool, self.builder().integer(truth))
+    pub(super) fn boolean(&mut self, truth: bool) -> TypedValue {
+        TypedValue::of(Type::Bool, self.builder().integer(truth))
     }
 
-    pub(super) fn float(&mut self, value: f64) -> Value {
-        Value::of(Type::Float, self.builder().immediate(Immediate::Float(value.to_bits())))
+    pub(super) fn float(&mut self, value: f64) -> TypedValue {
+        TypedValue::of(Type::Float, self.builder().immediate(Immediate::Float(value.to_bits())))
     }
 
     fn literal_id(&mut self, text: &str) -> u32 {
@@ -41,15 +41,15 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A number that no other text has.
-    pub(super) fn literal_number(&mut self, text: &str) -> Value {
+    pub(super) fn literal_number(&mut self, text: &str) -> TypedValue {
         let id = self.literal_id(text);
         self.integer(id)
     }
 
-    pub(super) fn text(&mut self, text: &str) -> Value {
+    pub(super) fn text(&mut self, text: &str) -> TypedValue {
         let id = self.literal_id(text);
         let len = if text.is_ascii() { text.len() as i64 } else { !(text.len() as i64) };
-        Value {
+        TypedValue {
             ty: Type::Str,
             words: vec![
                 self.builder().immediate(Immediate::Literal(id)),
@@ -59,7 +59,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The text of a constant string.
-    pub(super) fn known_text(&self, value: &Value) -> Option<String> {
+    pub(super) fn known_text(&self, value: &TypedValue) -> Option<String> {
         let [address, len] = value.words[..] else { return None };
         match (&value.ty, self.body.builder.constant_in(address), self.body.builder.known(len)) {
             (Type::Str, Some(Immediate::Literal(id)), Some(_)) => {
@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn known_integer(&self, value: &Value) -> Option<i128> {
+    pub(super) fn known_integer(&self, value: &TypedValue) -> Option<i128> {
         value
             .words
             .first()
@@ -77,19 +77,19 @@ impl<'a> Lowerer<'a> {
             .and_then(|&word| self.body.builder.known(word))
     }
 
-    pub(super) fn marker(marker: Marker) -> Value {
-        Value { ty: Type::Marker(marker), words: Vec::new() }
+    pub(super) fn marker(marker: Marker) -> TypedValue {
+        TypedValue { ty: Type::Marker(marker), words: Vec::new() }
     }
 
     /// New registers for a value of `ty`.
-    pub(super) fn fresh(&mut self, ty: Type) -> Value {
-        Value {
+    pub(super) fn fresh(&mut self, ty: Type) -> TypedValue {
+        TypedValue {
             words: (0..ty.words()).map(|_| self.builder().register(ty == Type::Float)).collect(),
             ty,
         }
     }
 
-    pub(super) fn assign_words(&mut self, target: &Value, source: &Value) {
+    pub(super) fn assign_words(&mut self, target: &TypedValue, source: &TypedValue) {
         for (&target, &source) in target.words.iter().zip(&source.words) {
             self.builder().assign(target, source);
         }
@@ -98,9 +98,9 @@ impl<'a> Lowerer<'a> {
     /// `parts` side by side, as the type that `make` gives for theirs.
     pub(super) fn compose(
         &mut self,
-        parts: &[Value],
+        parts: &[TypedValue],
         make: impl FnOnce(Rc<[Type]>) -> Type,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let ty = make(parts.iter().map(|part| part.ty.clone()).collect());
         let mut size = 0;
         let is_too_large = ty.any(&mut |_| {
@@ -111,15 +111,15 @@ impl<'a> Lowerer<'a> {
             let error = self.error("this has no static type: it is too large, or holds its own earlier value and so nests without end");
             return self.refuse(error.hint("use a list in place of the tuple or the generator"));
         }
-        Ok(Value { ty, words: parts.iter().flat_map(|part| &part.words).copied().collect() })
+        Ok(TypedValue { ty, words: parts.iter().flat_map(|part| &part.words).copied().collect() })
     }
 
-    pub(super) fn tuple(&mut self, items: &[Value]) -> Flow<Value> {
+    pub(super) fn tuple(&mut self, items: &[TypedValue]) -> Flow<TypedValue> {
         self.compose(items, Type::Tuple)
     }
 
     /// `value` as `ty`, which is a join of its own type and others.
-    pub(super) fn coerce(&mut self, value: &Value, ty: &Type) -> Flow<Value> {
+    pub(super) fn coerce(&mut self, value: &TypedValue, ty: &Type) -> Flow<TypedValue> {
         let words = match (&value.ty, ty) {
             _ if self.types.are_same(&value.ty, ty) => value.words.clone(),
             (Type::Union(_), _) => self.coerce_union(value, ty)?,
@@ -150,7 +150,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => return self.try_again(),
         };
-        Ok(Value { ty: ty.clone(), words })
+        Ok(TypedValue { ty: ty.clone(), words })
     }
 
     /// For a type that has gone out of date within this pass.
@@ -164,7 +164,7 @@ impl<'a> Lowerer<'a> {
         words
     }
 
-    fn coerce_union(&mut self, value: &Value, ty: &Type) -> Flow<Vec<Register>> {
+    fn coerce_union(&mut self, value: &TypedValue, ty: &Type) -> Flow<Vec<Register>> {
         let is_kept =
             |variant| ty.variants().iter().any(|wanted| self.types.are_same(variant, wanted));
         if value.ty.variants().iter().all(is_kept) {
@@ -175,14 +175,18 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `value` as the narrower `ty`, given that its tag is one of that type's.
-    pub(super) fn narrowed(value: &Value, ty: Type) -> Value {
+    pub(super) fn narrowed(value: &TypedValue, ty: Type) -> TypedValue {
         let skipped =
             usize::from(matches!(value.ty, Type::Union(_)) && !matches!(ty, Type::Union(_)));
-        Value { words: value.words[skipped..][..ty.words()].into(), ty }
+        TypedValue { words: value.words[skipped..][..ty.words()].into(), ty }
     }
 
     /// Whether `value` is of a variant that passes `test`.
-    pub(super) fn is_variant(&mut self, value: &Value, test: impl Fn(&Type) -> bool) -> Register {
+    pub(super) fn is_variant(
+        &mut self,
+        value: &TypedValue,
+        test: impl Fn(&Type) -> bool,
+    ) -> Register {
         let passing: Vec<_> = value.ty.variants().iter().filter(|variant| test(variant)).collect();
         let mut any = self.builder().integer(passing.len() == value.ty.variants().len());
         if passing.len() < value.ty.variants().len() {
@@ -196,7 +200,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `value` without the variants that fail `test`, given that it is none of those.
-    pub(super) fn restricted(&mut self, value: &Value, test: impl Fn(&Type) -> bool) -> Value {
+    pub(super) fn restricted(
+        &mut self,
+        value: &TypedValue,
+        test: impl Fn(&Type) -> bool,
+    ) -> TypedValue {
         let ty = self
             .types
             .union(value.ty.variants().iter().filter(|variant| test(variant)).cloned().collect());
@@ -207,9 +215,9 @@ impl<'a> Lowerer<'a> {
     /// cases that have such a value, as it would in Python.
     pub(super) fn split(
         &mut self,
-        value: &Value,
-        apply: &mut dyn FnMut(&mut Self, &Value) -> Flow<Value>,
-    ) -> Flow<Value> {
+        value: &TypedValue,
+        apply: &mut dyn FnMut(&mut Self, &TypedValue) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
         let Type::Union(variants) = &value.ty else { return apply(self, value) };
         self.spend(variants.len())?;
         let (joined, outer, earlier_error) = (self.label(), self.at, self.product.error.take());
@@ -236,21 +244,26 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn split_both(
         &mut self,
-        a: &Value,
-        b: &Value,
-        apply: &mut dyn FnMut(&mut Self, &Value, &Value) -> Flow<Value>,
-    ) -> Flow<Value> {
+        a: &TypedValue,
+        b: &TypedValue,
+        apply: &mut dyn FnMut(&mut Self, &TypedValue, &TypedValue) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
         self.split(a, &mut |this, a| this.split(b, &mut |this, b| apply(this, a, b)))
     }
 
     /// `a if condition else b`, without a branch.
-    pub(super) fn select(&mut self, condition: Register, a: &Value, b: &Value) -> Flow<Value> {
+    pub(super) fn select(
+        &mut self,
+        condition: Register,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Flow<TypedValue> {
         if let Some(truth) = self.builder().known(condition) {
             return Ok(if truth != 0 { a } else { b }.clone());
         }
         let ty = self.types.join(&a.ty, &b.ty);
         let (a, b) = (self.coerce(a, &ty)?, self.coerce(b, &ty)?);
-        Ok(Value {
+        Ok(TypedValue {
             ty,
             words: a
                 .words
@@ -262,23 +275,23 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The word of an `int` or a `bool`.
-    pub(super) fn index_word(&mut self, value: &Value) -> Flow<Register> {
+    pub(super) fn index_word(&mut self, value: &TypedValue) -> Flow<Register> {
         let integer = self.split(value, &mut |this, value| match value.ty.is_integer() {
-            true => Ok(Value::of(Type::Int, value.words[0])),
+            true => Ok(TypedValue::of(Type::Int, value.words[0])),
             false => this.type_error(format!("found {}, expected an int", value.ty.name())),
         });
         integer.map(|integer| integer.words[0])
     }
 
     /// The word of any number as a `float`.
-    pub(super) fn float_word(&mut self, value: &Value) -> Flow<Register> {
+    pub(super) fn float_word(&mut self, value: &TypedValue) -> Flow<Register> {
         let float =
             self.split(value, &mut |this, value| match (&value.ty, this.known_integer(value)) {
                 (Type::Float, _) => Ok(value.clone()),
                 (_, Some(integer)) => Ok(this.float(integer as f64)),
                 (Type::Int | Type::Bool, _) => {
                     let op = Op::Unary(UnaryOp::ToFloat, value.words[0]);
-                    Ok(Value::of(Type::Float, this.builder().compute(op)))
+                    Ok(TypedValue::of(Type::Float, this.builder().compute(op)))
                 }
                 _ => this.type_error(format!("found {}, expected a number", value.ty.name())),
             });

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::flow::Binding;
 use super::function::{Closure, ClosureKind};
 use super::names::{Frame, Home, MODULE};
-use super::{Flow, Key, Lowerer, Place, Value};
+use super::{Flow, Key, Lowerer, Place, TypedValue};
 use crate::engine::native::ir::{EntryPoint, Immediate, PassedField, Terminator};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
@@ -43,7 +43,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         requests: &[Request<'a>],
     ) -> Vec<(EntryPoint, Option<&'a Function>)> {
-        let top_level = self.entry_point(0, |this| this.top_level().map(|()| Value::NONE));
+        let top_level = self.entry_point(0, |this| this.top_level().map(|()| TypedValue::NONE));
         // If the top level always fails, that is all there is to say.
         let requests = if self.is_in_case() { requests } else { &[] };
         let others = (1..)
@@ -55,7 +55,7 @@ impl<'a> Lowerer<'a> {
     fn entry_point(
         &mut self,
         number: usize,
-        lower: impl FnOnce(&mut Self) -> Flow<Value>,
+        lower: impl FnOnce(&mut Self) -> Flow<TypedValue>,
     ) -> (EntryPoint, Option<&'a Function>) {
         self.at = Place { context: Key::default(), node: number, ..Place::default() };
         self.at.context = self.key(0);
@@ -70,7 +70,8 @@ impl<'a> Lowerer<'a> {
         } else {
             routine.remove_dead_code()
         };
-        let is_used = |field: &Value| field.words.iter().any(|word| is_needed[word.0 as usize]);
+        let is_used =
+            |field: &TypedValue| field.words.iter().any(|word| is_needed[word.0 as usize]);
         let mut passed = Vec::new();
         for (field, value) in fields.iter().enumerate().filter(|(_, value)| is_used(value)) {
             passed.push(PassedField {
@@ -121,7 +122,7 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn request(&mut self, request: Request<'a>) -> Flow<Value> {
+    fn request(&mut self, request: Request<'a>) -> Flow<TypedValue> {
         let all = self.schema.fields.len();
         match request {
             Request::Solve { solve, prints } => {
@@ -136,7 +137,7 @@ impl<'a> Lowerer<'a> {
                 .call_with_fields(limits, &limits.body, all, None)?
                 .ty
             {
-                Type::None => Ok(Value::NONE),
+                Type::None => Ok(TypedValue::NONE),
                 _ => self.refuse(
                     CompileError::new(limits.name.span, "what `limits` returns would be ignored")
                         .hint("state each limit with `assert`"),
@@ -167,18 +168,18 @@ impl<'a> Lowerer<'a> {
             }
             Request::Amount(expression) => {
                 let value = self.evaluate_setting(expression)?;
-                self.index_word(&value).map(|amount| Value::of(Type::Int, amount))
+                self.index_word(&value).map(|amount| TypedValue::of(Type::Int, amount))
             }
             Request::Global(name) => self.content((MODULE, name)),
             Request::Expression(expression) => self.expression(expression),
             Request::Traced(solve) => {
                 self.product.is_tracing = true;
-                self.call_with_fields(solve, &solve.body, all, None).map(|_| Value::NONE)
+                self.call_with_fields(solve, &solve.body, all, None).map(|_| TypedValue::NONE)
             }
         }
     }
 
-    fn evaluate_setting(&mut self, expression: &'a CaseExpression) -> Flow<Value> {
+    fn evaluate_setting(&mut self, expression: &'a CaseExpression) -> Flow<TypedValue> {
         self.at.span = expression.span;
         let arguments = self.fields(self.schema.fields.len());
         self.call_in_module(
@@ -194,8 +195,8 @@ impl<'a> Lowerer<'a> {
         function: &'a Function,
         body: &'a [Statement],
         fields: usize,
-        last: Option<Value>,
-    ) -> Flow<Value> {
+        last: Option<TypedValue>,
+    ) -> Flow<TypedValue> {
         self.at.span = function.name.span;
         let arguments = self.fields(fields).into_iter().chain(last).collect();
         self.call_in_module(function, body, Home::File, arguments)
@@ -206,14 +207,14 @@ impl<'a> Lowerer<'a> {
         function: &'a Function,
         body: &'a [Statement],
         home: Home,
-        arguments: Vec<Value>,
-    ) -> Flow<Value> {
+        arguments: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
         let frame = Frame { function, outer: Some(MODULE), home, iterable: None };
         let closure = self.intern(Closure { frame, kind: ClosureKind::Plain });
         self.inline(closure, body, arguments)
     }
 
-    fn fields(&mut self, count: usize) -> Vec<Value> {
+    fn fields(&mut self, count: usize) -> Vec<TypedValue> {
         for field in &self.schema.fields[..count] {
             let ty = self.field_type(field);
             let value = self.parameter(&Binding::of(ty));

@@ -1,7 +1,7 @@
 //! Expressions, in the order that Python evaluates their parts.
 
 use super::function::ClosureKind;
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::Register;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Slot, Type};
@@ -15,16 +15,16 @@ pub(super) const MAX_FIXED_LEN: usize = 16;
 const MIN_TABLE_LEN: usize = 17;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn expression(&mut self, expression: &'a Expression) -> Flow<Value> {
+    pub(super) fn expression(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
         self.within(expression, expression.span, |this| this.form(expression))
     }
 
-    pub(super) fn expressions(&mut self, expressions: &'a [Expression]) -> Flow<Vec<Value>> {
+    pub(super) fn expressions(&mut self, expressions: &'a [Expression]) -> Flow<Vec<TypedValue>> {
         expressions.iter().map(|expression| self.expression(expression)).collect()
     }
 
     /// For an expression whose items alone matter. A short list or set then takes no memory.
-    pub(super) fn iterable(&mut self, expression: &'a Expression) -> Flow<Value> {
+    pub(super) fn iterable(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
         match &expression.form {
             Form::Sequence(_, items) => self
                 .within(expression, expression.span, |this| this.sequence(Container::Tuple, items)),
@@ -32,7 +32,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn form(&mut self, expression: &'a Expression) -> Flow<Value> {
+    fn form(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
         if let Some(literal) = expression.integer_literal() {
             return literal
                 .to_i128()
@@ -43,7 +43,7 @@ impl<'a> Lowerer<'a> {
             Form::Integer(_) => self.refuse_overflow(),
             &Form::Float(value) => Ok(self.float(value)),
             &Form::Bool(truth) => Ok(self.boolean(truth)),
-            Form::None => Ok(Value::NONE),
+            Form::None => Ok(TypedValue::NONE),
             Form::Text(fragments) => self.string(fragments),
             Form::Name(name) => self.read(name),
             Form::Sequence(Brackets::Tuple, items) => self.sequence(Container::Tuple, items),
@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
             }
             Form::Not(operand) => {
                 let truth = self.expression(operand).and_then(|operand| self.truth(&operand))?;
-                Ok(Value::of(Type::Bool, self.builder().not(truth)))
+                Ok(TypedValue::of(Type::Bool, self.builder().not(truth)))
             }
             Form::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
@@ -104,7 +104,7 @@ impl<'a> Lowerer<'a> {
         )
     }
 
-    fn sequence(&mut self, container: Container, items: &'a [Expression]) -> Flow<Value> {
+    fn sequence(&mut self, container: Container, items: &'a [Expression]) -> Flow<TypedValue> {
         let has_star = items.iter().any(|item| matches!(item.form, Form::Starred(_)));
         if items.len() <= MAX_FIXED_LEN && !has_star {
             let items = self.expressions(items)?;
@@ -129,7 +129,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Appends the value of `item`, or all its items if it has a `*`.
-    pub(super) fn append_item(&mut self, array: &Value, item: &'a Expression) -> Flow<()> {
+    pub(super) fn append_item(&mut self, array: &TypedValue, item: &'a Expression) -> Flow<()> {
         if let Form::Starred(items) = &item.form {
             let items = self.expression(items)?;
             return self.call_library("sequences", "extend", vec![array.clone(), items]).map(drop);
@@ -138,7 +138,7 @@ impl<'a> Lowerer<'a> {
         self.append_rarely(array, &value)
     }
 
-    fn dict(&mut self, entries: &'a [[Expression; 2]]) -> Flow<Value> {
+    fn dict(&mut self, entries: &'a [[Expression; 2]]) -> Flow<TypedValue> {
         let dict = self.new_container(Container::Dict)?;
         for entry in entries {
             let pair = self.expressions(entry).and_then(|pair| self.tuple(&pair))?;
@@ -148,7 +148,7 @@ impl<'a> Lowerer<'a> {
         Ok(dict)
     }
 
-    fn comprehension(&mut self, comprehension: &'a Comprehension) -> Flow<Value> {
+    fn comprehension(&mut self, comprehension: &'a Comprehension) -> Flow<TypedValue> {
         let Comprehension { collector, generator, iterable } = comprehension;
         let (first, closure) = (
             self.iterable(iterable)?,
@@ -160,7 +160,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn logic(&mut self, connective: Connective, operands: &'a [Expression]) -> Flow<Value> {
+    fn logic(&mut self, connective: Connective, operands: &'a [Expression]) -> Flow<TypedValue> {
         let (end, mut outcome) = (self.label(), self.expression(&operands[0]));
         for (tested, operand) in operands.iter().zip(&operands[1..]) {
             let Ok((truth, value)) = outcome.and_then(|value| self.traced_truth(value, tested))
@@ -192,7 +192,11 @@ impl<'a> Lowerer<'a> {
         self.land(end)
     }
 
-    fn traced_truth(&mut self, value: Value, operand: &Expression) -> Flow<(Register, Value)> {
+    fn traced_truth(
+        &mut self,
+        value: TypedValue,
+        operand: &Expression,
+    ) -> Flow<(Register, TypedValue)> {
         let truth = self.truth(&value)?;
         self.trace(truth, operand.span).map(|()| (truth, value))
     }
@@ -201,7 +205,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         arms: &'a [(Expression, Expression)],
         otherwise: &'a Expression,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         if let [(test, value)] = arms
             && self.is_trivial(value)
             && self.is_trivial(otherwise)

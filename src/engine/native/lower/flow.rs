@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::names::{FrameId, ScopedName};
-use super::{Flow, Halt, Key, Lowerer, Value};
+use super::{Flow, Halt, Key, Lowerer, TypedValue};
 use crate::engine::native::ir::{BlockId, Immediate, Register, Terminator};
 use crate::engine::native::types::Type;
 
@@ -42,7 +42,7 @@ pub(super) struct Label(usize);
 pub(super) struct PendingJump<'a> {
     block: BlockId,
     environment: Environment<'a>,
-    value: Value,
+    value: TypedValue,
 }
 
 /// A point that later code jumps back to.
@@ -56,7 +56,7 @@ pub(super) struct LoopHead<'a> {
 pub(super) struct Bookmark<'a>(BlockId, Environment<'a>);
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn binding_of(&self, value: &Value) -> Binding {
+    pub(super) fn binding_of(&self, value: &TypedValue) -> Binding {
         let constants = value.words.iter().map(|&word| self.body.builder.constant_in(word));
         Binding::with(value.ty.clone(), constants.collect())
     }
@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
             .or_insert_with(|| body.builder.register(is_float))
     }
 
-    pub(super) fn write(&mut self, variable: ScopedName<'a>, value: &Value) {
+    pub(super) fn write(&mut self, variable: ScopedName<'a>, value: &TypedValue) {
         for (index, &word) in value.words.iter().enumerate() {
             let bank = self.bank(variable, index, &value.ty);
             self.builder().assign(bank, word);
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A copy of what `variable` holds, which may be the mark of an unbound one.
-    pub(super) fn peek(&mut self, variable: ScopedName<'a>) -> Value {
+    pub(super) fn peek(&mut self, variable: ScopedName<'a>) -> TypedValue {
         let Binding { ty, constants } =
             self.body.environment.get(&variable).cloned().unwrap_or(Binding::of(Type::UNBOUND));
         let word = |index| match constants.get(index).copied().flatten() {
@@ -89,7 +89,7 @@ impl<'a> Lowerer<'a> {
                 self.builder().variable(bank)
             }
         };
-        Value { words: (0..ty.words()).map(word).collect(), ty }
+        TypedValue { words: (0..ty.words()).map(word).collect(), ty }
     }
 
     /// Has `variable` kept wherever paths meet, and returns whether it already was.
@@ -192,14 +192,14 @@ impl<'a> Lowerer<'a> {
         Label(self.product.labels.len() - 1)
     }
 
-    pub(super) fn jump(&mut self, label: Label, value: Value) -> Halt {
+    pub(super) fn jump(&mut self, label: Label, value: TypedValue) -> Halt {
         let Bookmark(block, environment) = self.bookmark();
         self.product.labels[label.0].push(PendingJump { block, environment, value });
         Halt
     }
 
     /// Jumps to `label` with the value of some code, if control gets through that code.
-    pub(super) fn finish_at(&mut self, label: Label, outcome: Flow<Value>) {
+    pub(super) fn finish_at(&mut self, label: Label, outcome: Flow<TypedValue>) {
         if let Ok(value) = outcome {
             self.jump(label, value);
         }
@@ -214,7 +214,7 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<()> {
         match self.builder().known(condition) {
             Some(truth) if (truth != 0) == wanted => Ok(()),
-            Some(_) => Err(self.jump(label, Value::NONE)),
+            Some(_) => Err(self.jump(label, TypedValue::NONE)),
             None => {
                 let mut leaving = self.builder().fork(condition);
                 if !wanted {
@@ -223,7 +223,7 @@ impl<'a> Lowerer<'a> {
                 let edge = PendingJump {
                     block: leaving,
                     environment: self.body.environment.clone(),
-                    value: Value::NONE,
+                    value: TypedValue::NONE,
                 };
                 self.product.labels[label.0].push(edge);
                 Ok(())
@@ -232,7 +232,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Goes on at `label`, with the value that the jumps to it bring.
-    pub(super) fn land(&mut self, label: Label) -> Flow<Value> {
+    pub(super) fn land(&mut self, label: Label) -> Flow<TypedValue> {
         let mut edges = std::mem::take(&mut self.product.labels[label.0]);
         let last = edges.pop().ok_or(Halt)?;
         if edges.is_empty() {

@@ -1,7 +1,7 @@
 //! Text made of values: f-strings, `%`, `.format` and `print`.
 
 use super::call::Arguments;
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::shape::Container;
 use crate::engine::native::template::{Selector, TemplatePart, parse_braces, parse_percent};
 use crate::engine::native::types::Type;
@@ -10,7 +10,7 @@ use crate::lang::ast::{Conversion, Fragment};
 use crate::padding::FormatSpec;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn string(&mut self, fragments: &'a [Fragment]) -> Flow<Value> {
+    pub(super) fn string(&mut self, fragments: &'a [Fragment]) -> Flow<TypedValue> {
         let piece = |fragment: &'a Fragment| match fragment {
             Fragment::Literal(text) => Ok(self.text(text)),
             Fragment::Value { value, conversion, format } => {
@@ -22,7 +22,7 @@ impl<'a> Lowerer<'a> {
         self.concatenate(pieces)
     }
 
-    fn concatenate(&mut self, mut pieces: Vec<Value>) -> Flow<Value> {
+    fn concatenate(&mut self, mut pieces: Vec<TypedValue>) -> Flow<TypedValue> {
         pieces.retain(|piece| self.known_text(piece).is_none_or(|text| !text.is_empty()));
         if let Some(known) = pieces
             .iter()
@@ -43,10 +43,10 @@ impl<'a> Lowerer<'a> {
 
     fn formatted(
         &mut self,
-        value: &Value,
+        value: &TypedValue,
         conversion: Option<Conversion>,
-        format: &Value,
-    ) -> Flow<Value> {
+        format: &TypedValue,
+    ) -> Flow<TypedValue> {
         self.refuse_printed_set(value)?;
         let value = match conversion {
             Some(Conversion::Repr) => self.native("to_repr", std::slice::from_ref(value))?,
@@ -68,7 +68,7 @@ impl<'a> Lowerer<'a> {
 
     fn template(
         &mut self,
-        format: &Value,
+        format: &TypedValue,
         parse: fn(&str) -> Result<Vec<TemplatePart>, String>,
     ) -> Flow<Vec<TemplatePart>> {
         match self.known_text(format).map(|text| parse(&text)) {
@@ -84,7 +84,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn percent_format(&mut self, format: &Value, operand: &Value) -> Flow<Value> {
+    pub(super) fn percent_format(
+        &mut self,
+        format: &TypedValue,
+        operand: &TypedValue,
+    ) -> Flow<TypedValue> {
         let parts = self.template(format, parse_percent)?;
         let count = parts.iter().filter(|part| matches!(part, TemplatePart::Field { .. })).count();
         let values = match operand.ty.container() {
@@ -97,9 +101,9 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn brace_format(
         &mut self,
-        format: &Value,
+        format: &TypedValue,
         arguments: &Arguments<'a>,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let (parts, mut arguments) = (self.template(format, parse_braces)?, arguments.clone());
         if let Some(rest) = arguments.rest.take() {
             let used = parts.iter().filter_map(|part| match part {
@@ -114,7 +118,7 @@ impl<'a> Lowerer<'a> {
         self.fill(parts, &arguments)
     }
 
-    fn fill(&mut self, parts: Vec<TemplatePart>, arguments: &Arguments<'a>) -> Flow<Value> {
+    fn fill(&mut self, parts: Vec<TemplatePart>, arguments: &Arguments<'a>) -> Flow<TypedValue> {
         let piece = |part| match part {
             TemplatePart::Literal(text) => Ok(self.text(&text)),
             TemplatePart::Field { selector, conversion, through, spec } => {
@@ -141,7 +145,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Prints each item of the tuple or list `values`.
-    pub(super) fn print_all(&mut self, values: &Value, separator: &Value) -> Flow<()> {
+    pub(super) fn print_all(&mut self, values: &TypedValue, separator: &TypedValue) -> Flow<()> {
         self.refuse_printed_set(values)?;
         if values.ty.is_array() {
             return self.native("print_items", &[values.clone(), separator.clone()]).map(drop);
@@ -152,7 +156,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn refuse_printed_set(&mut self, value: &Value) -> Flow<()> {
+    pub(super) fn refuse_printed_set(&mut self, value: &TypedValue) -> Flow<()> {
         let (mut has_set, mut opaque) = (false, None);
         self.types.for_each_reachable(&value.ty, &mut |ty| {
             has_set |= ty.container() == Some(Container::Set)
@@ -175,7 +179,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Refuses to print or join the items of `iterable`, if they come in the order of a set.
-    pub(super) fn refuse_set_order(&mut self, iterable: &Value) -> Flow<()> {
+    pub(super) fn refuse_set_order(&mut self, iterable: &TypedValue) -> Flow<()> {
         fn has_order_of_set(ty: &Type) -> bool {
             match ty {
                 Type::Generator(_, parts) => parts

@@ -3,7 +3,7 @@
 use super::assertion::Assertion;
 use super::flow::{Label, LoopHead};
 use super::names::{Frame, FrameId, Home, ScopedName};
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::library::LibraryModule;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{ClosureId, Type};
@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
         self.intern(Closure { frame, kind })
     }
 
-    pub(super) fn define(&mut self, function: &'a Function) -> Flow<Value> {
+    pub(super) fn define(&mut self, function: &'a Function) -> Flow<TypedValue> {
         let cache_size =
             function.decorator.as_ref().map(|decorator| self.cache_size(decorator)).transpose()?;
         let defaults =
@@ -119,14 +119,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The `maxsize` of a decorator, which must be one of the two caches.
-    fn cache_size(&mut self, decorator: &'a Expression) -> Flow<Value> {
+    fn cache_size(&mut self, decorator: &'a Expression) -> Flow<TypedValue> {
         let (callee, call) = match &decorator.form {
             Form::Call(call) => (&call.callee, Some(call)),
             _ => (decorator, None),
         };
         let found = self.expression(callee)?;
         match (self.library_name(&found), call) {
-            (Some("cache"), None) => Ok(Value::NONE),
+            (Some("cache"), None) => Ok(TypedValue::NONE),
             (Some("lru_cache"), None) => Ok(self.integer(DEFAULT_CACHE_SIZE)),
             (Some("lru_cache"), Some(call)) => match (&call.arguments[..], &call.keywords[..]) {
                 ([], []) => Ok(self.integer(DEFAULT_CACHE_SIZE)),
@@ -145,7 +145,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The name of `value`, if it is a function of the library.
-    pub(super) fn library_name(&self, value: &Value) -> Option<&'a str> {
+    pub(super) fn library_name(&self, value: &TypedValue) -> Option<&'a str> {
         let Type::Function(id, _) = value.ty else { return None };
         let Closure { frame, kind } = self.closure(id);
         (frame.is_library() && kind == ClosureKind::Plain)
@@ -153,7 +153,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Calls a function with a value for each of its parameters.
-    pub(super) fn invoke(&mut self, id: ClosureId, arguments: Vec<Value>) -> Flow<Value> {
+    pub(super) fn invoke(&mut self, id: ClosureId, arguments: Vec<TypedValue>) -> Flow<TypedValue> {
         let frame = self.closure(id).frame;
         let Function { scope, name, span, body, .. } = frame.function;
         if scope.yields {
@@ -187,8 +187,8 @@ impl<'a> Lowerer<'a> {
         &mut self,
         id: ClosureId,
         body: &'a [Statement],
-        arguments: Vec<Value>,
-    ) -> Flow<Value> {
+        arguments: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
         let exit = self.label();
         self.run(id, body, arguments, exit, Consumer::Nobody);
         self.land(exit)
@@ -199,7 +199,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         id: ClosureId,
         body: &'a [Statement],
-        arguments: Vec<Value>,
+        arguments: Vec<TypedValue>,
         exit: Label,
         consumer: Consumer<'a>,
     ) -> Consumer<'a> {
@@ -214,7 +214,7 @@ impl<'a> Lowerer<'a> {
             self.write((own, &parameter.name.text), argument);
         }
         if self.block(body).is_ok() {
-            self.leave(Value::NONE);
+            self.leave(TypedValue::NONE);
         }
         self.at = outer_place;
         let Control { consumer, generators, .. } =
@@ -226,7 +226,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Returns from the current function.
-    pub(super) fn leave(&mut self, value: Value) -> Halt {
+    pub(super) fn leave(&mut self, value: TypedValue) -> Halt {
         for frame in self.control.generators.clone().into_iter().chain([self.at.frame]) {
             self.forget(frame);
         }

@@ -6,7 +6,7 @@
 use super::flow::Binding;
 use super::function::Consumer;
 use super::names::ScopedName;
-use super::{Body, Flow, Halt, Key, Lowerer, Place, Value};
+use super::{Body, Flow, Halt, Key, Lowerer, Place, TypedValue};
 use crate::engine::native::ir::{Callee, Instruction, Register, Terminator};
 use crate::engine::native::types::{ClosureId, Type};
 
@@ -43,8 +43,8 @@ impl<'a> Lowerer<'a> {
     pub(super) fn call_instance(
         &mut self,
         closure: ClosureId,
-        mut inputs: Vec<Value>,
-    ) -> Flow<Value> {
+        mut inputs: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
         let active = self.active_instance(closure);
         let captured = active.map_or_else(
             || self.captured_by(closure, &inputs),
@@ -96,7 +96,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The outer variables of `closure`, and of every closure that it may call.
-    fn captured_by(&self, closure: ClosureId, arguments: &[Value]) -> Captured<'a> {
+    fn captured_by(&self, closure: ClosureId, arguments: &[TypedValue]) -> Captured<'a> {
         let (mut captured, mut seen) = (Captured::default(), Vec::new());
         let mut pending: Vec<_> = arguments
             .iter()
@@ -134,7 +134,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         closure: ClosureId,
         captured: &Captured<'a>,
-        inputs: &[Value],
+        inputs: &[TypedValue],
     ) -> usize {
         let is_in_case = self.is_in_case();
         let fits = |instance: &Instance<'a>| {
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Widens the instance to take `inputs` too, and returns their words as it takes them.
-    fn pass_inputs(&mut self, index: usize, inputs: &[Value]) -> Flow<Vec<Register>> {
+    fn pass_inputs(&mut self, index: usize, inputs: &[TypedValue]) -> Flow<Vec<Register>> {
         let mut words = Vec::new();
         for (position, input) in inputs.iter().enumerate() {
             let known = self.memory.instances[index].inputs[position].clone();
@@ -237,7 +237,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The next parameters of the routine, with the words that are the same in every call as constants.
-    pub(super) fn parameter(&mut self, binding: &Binding) -> Value {
+    pub(super) fn parameter(&mut self, binding: &Binding) -> TypedValue {
         let mut value = self.fresh(self.types.canonical(&binding.ty));
         self.builder().routine.parameters.extend(&value.words);
         for (word, constant) in value.words.iter_mut().zip(&*binding.constants) {

@@ -1,11 +1,11 @@
 //! What the library reaches as `rt.NAME`: the runtime's functions, and what lowering does itself.
 
 use super::expression::MAX_FIXED_LEN;
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{
     Callee, Condition, HeaderField, Instruction, Op, Register, UnaryOp,
 };
-use crate::engine::native::raw::{Parameter, Returned};
+use crate::engine::native::raw::{ParameterType, Returned};
 use crate::engine::native::runtime::{CompiledRegex, native};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
@@ -52,7 +52,7 @@ const INTRINSICS: &[&str] = &[
 ];
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn runtime_member(&mut self, name: &str) -> Flow<Value> {
+    pub(super) fn runtime_member(&mut self, name: &str) -> Flow<TypedValue> {
         let known = INTRINSICS
             .iter()
             .copied()
@@ -66,8 +66,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn intrinsic(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
-        let int = |word| Value::of(Type::Int, word);
+    pub(super) fn intrinsic(&mut self, name: &str, arguments: &[TypedValue]) -> Flow<TypedValue> {
+        let int = |word| TypedValue::of(Type::Int, word);
         Ok(match (name, arguments) {
             ("is_a" | "may_be", [value, names @ ..]) => {
                 let names: Vec<_> = names.iter().filter_map(|name| self.known_text(name)).collect();
@@ -82,28 +82,30 @@ impl<'a> Lowerer<'a> {
             ("is_array", [value]) => self.boolean(value.ty.is_array()),
             ("is_fixed", [value]) => self.boolean(matches!(value.ty, Type::Tuple(_))),
             ("refuse", [message, subjects @ ..]) => return self.refuse_as_told(message, subjects),
-            ("refuse_key", [key]) => self.refuse_unhashable(key).map(|()| Value::NONE)?,
-            ("refuse_set", [value]) => self.refuse_printed_set(value).map(|()| Value::NONE)?,
-            ("refuse_set_order", [value]) => self.refuse_set_order(value).map(|()| Value::NONE)?,
+            ("refuse_key", [key]) => self.refuse_unhashable(key).map(|()| TypedValue::NONE)?,
+            ("refuse_set", [value]) => self.refuse_printed_set(value).map(|()| TypedValue::NONE)?,
+            ("refuse_set_order", [value]) => {
+                self.refuse_set_order(value).map(|()| TypedValue::NONE)?
+            }
             ("select", [condition, a, b]) => {
                 self.truth(condition).and_then(|truth| self.select(truth, a, b))?
             }
-            ("same", [a, b]) => Value::of(Type::Bool, self.are_same_item(a, b)?),
+            ("same", [a, b]) => TypedValue::of(Type::Bool, self.are_same_item(a, b)?),
             ("carried", [function, index]) => {
                 let parts = function.parts();
                 let from_end = self
                     .known_integer(index)
                     .and_then(|index| parts.iter().nth_back(index as usize));
-                from_end.cloned().unwrap_or(Value::NONE)
+                from_end.cloned().unwrap_or(TypedValue::NONE)
             }
             ("length", [value]) => int(self.length(value)?),
-            ("as_float", [value]) => Value::of(Type::Float, self.float_word(value)?),
+            ("as_float", [value]) => TypedValue::of(Type::Float, self.float_word(value)?),
             ("absolute" | "square_root", [value]) => {
                 let (op, operand) = (
                     if name == "absolute" { UnaryOp::FloatAbs } else { UnaryOp::SquareRoot },
                     self.float_word(value)?,
                 );
-                Value::of(Type::Float, self.builder().compute(Op::Unary(op, operand)))
+                TypedValue::of(Type::Float, self.builder().compute(Op::Unary(op, operand)))
             }
             ("code_of", [text]) if text.ty == Type::Str => {
                 let is_byte = self.builder().compare_with(Condition::Equal, text.words[1], 1);
@@ -113,7 +115,7 @@ impl<'a> Lowerer<'a> {
                     |this| this.native(name, arguments),
                 )?
             }
-            ("make_range", _) => Value {
+            ("make_range", _) => TypedValue {
                 ty: Type::Range,
                 words: arguments.iter().map(|bound| self.index_word(bound)).collect::<Flow<_>>()?,
             },
@@ -125,7 +127,7 @@ impl<'a> Lowerer<'a> {
             }
             ("pattern", [pattern]) => self.pattern(pattern)?,
             ("print_all", [values, separator]) => {
-                self.print_all(values, separator).map(|()| Value::NONE)?
+                self.print_all(values, separator).map(|()| TypedValue::NONE)?
             }
             ("share", [value]) => {
                 self.share_reachable(&value.ty);
@@ -135,8 +137,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn container_intrinsic(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
-        let is_table = |value: &Value| matches!(value.ty, Type::Container(container, _) if !container.is_array());
+    fn container_intrinsic(&mut self, name: &str, arguments: &[TypedValue]) -> Flow<TypedValue> {
+        let is_table = |value: &TypedValue| matches!(value.ty, Type::Container(container, _) if !container.is_array());
         Ok(match (name, arguments) {
             ("new", [kind]) => {
                 self.container_named(kind).and_then(|container| self.new_container(container))?
@@ -144,7 +146,7 @@ impl<'a> Lowerer<'a> {
             ("like", [container]) => self.empty(container.ty.clone())?,
             ("item_for", [container, value]) => self.item_for(container, value)?,
             ("append", [array, value]) if array.ty.is_array() => {
-                self.append(array, value).map(|()| Value::NONE)?
+                self.append(array, value).map(|()| TypedValue::NONE)?
             }
             ("take_first" | "take_last", [array]) if array.ty.is_array() => {
                 self.take_end(array, name == "take_first")?
@@ -167,13 +169,13 @@ impl<'a> Lowerer<'a> {
                 }
                 _ => self.call_library("sequences", "leading", arguments.into())?,
             },
-            ("view", [table, kind]) if is_table(table) => Value {
+            ("view", [table, kind]) if is_table(table) => TypedValue {
                 ty: Type::Container(self.container_named(kind)?, self.class_of(table)?),
                 words: table.words.clone(),
             },
             ("entry_count" | "version", [table]) if is_table(table) => {
                 let field = if name == "version" { HeaderField::Version } else { HeaderField::Len };
-                Value::of(Type::Int, self.builder().field(table.words[0], field))
+                TypedValue::of(Type::Int, self.builder().field(table.words[0], field))
             }
             ("entry", [table, position]) if is_table(table) => {
                 self.entry_position(table, position).and_then(|at| self.load(table, at, 1))?
@@ -182,7 +184,7 @@ impl<'a> Lowerer<'a> {
                 let hash = self
                     .entry_position(table, position)
                     .and_then(|at| self.load_hash(table, at))?;
-                Value::of(Type::Bool, self.builder().is_not_negative(hash))
+                TypedValue::of(Type::Bool, self.builder().is_not_negative(hash))
             }
             ("find", [table, key]) if key.ty == Type::Int && self.has_integer_keys(table) => {
                 self.native("find_integer", arguments)?
@@ -192,18 +194,18 @@ impl<'a> Lowerer<'a> {
             {
                 let pair = self.item_for(table, pair)?;
                 let [key, value] = [pair.words.first(), pair.words.last()]
-                    .map(|word| word.map(|&word| Value::of(Type::Int, word)));
+                    .map(|word| word.map(|&word| TypedValue::of(Type::Int, word)));
                 self.native(
                     "put_integer",
                     &[table.clone(), key.ok_or(Halt)?, value.ok_or(Halt)?, overwrites.clone()],
                 )?
             }
             ("set_factory", [table, factory]) => {
-                self.set_factory(table, factory).map(|()| Value::NONE)?
+                self.set_factory(table, factory).map(|()| TypedValue::NONE)?
             }
             ("factory", [table]) => {
                 match self.class_of(table).map(|class| self.types.held(class, Slot::Factory))? {
-                    ty if ty.words() == 0 => Value { ty, words: Vec::new() },
+                    ty if ty.words() == 0 => TypedValue { ty, words: Vec::new() },
                     _ => {
                         return self.refuse(
                             self.error(
@@ -218,12 +220,12 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn has_integer_keys(&self, table: &Value) -> bool {
+    fn has_integer_keys(&self, table: &TypedValue) -> bool {
         let Type::Container(container, class) = table.ty else { return false };
         !container.is_array() && matches!(self.types.item(class).parts(), [Type::Int, _])
     }
 
-    fn container_named(&self, name: &Value) -> Flow<Container> {
+    fn container_named(&self, name: &TypedValue) -> Flow<Container> {
         let name = self.known_text(name).ok_or(Halt)?;
         Container::ALL
             .into_iter()
@@ -232,14 +234,14 @@ impl<'a> Lowerer<'a> {
             .ok_or(Halt)
     }
 
-    fn entry_position(&mut self, table: &Value, position: &Value) -> Flow<Register> {
+    fn entry_position(&mut self, table: &TypedValue, position: &TypedValue) -> Flow<Register> {
         let (position, len) =
             (self.index_word(position)?, self.builder().field(table.words[0], HeaderField::Len));
         let is_inside = self.builder().compare(Condition::Below, position, len);
         self.require(is_inside, "the collection changed during the loop").map(|()| position)
     }
 
-    fn set_factory(&mut self, table: &Value, factory: &Value) -> Flow<()> {
+    fn set_factory(&mut self, table: &TypedValue, factory: &TypedValue) -> Flow<()> {
         if !factory.words.is_empty() {
             return self.refuse(
                 self.error("this cannot make a `defaultdict`'s values")
@@ -260,7 +262,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Each `{}` of `message` is the type of one of `subjects`, and a line break starts the hint.
-    fn refuse_as_told<T>(&mut self, message: &Value, subjects: &[Value]) -> Flow<T> {
+    fn refuse_as_told<T>(&mut self, message: &TypedValue, subjects: &[TypedValue]) -> Flow<T> {
         let template = self.known_text(message).unwrap_or_default();
         let text = subjects
             .iter()
@@ -271,7 +273,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn refuse_unhashable(&mut self, key: &Value) -> Flow<()> {
+    fn refuse_unhashable(&mut self, key: &TypedValue) -> Flow<()> {
         match &key.ty {
             Type::Tuple(_) => key.parts().iter().try_for_each(|part| self.refuse_unhashable(part)),
             &Type::Container(container, _) if container != Container::Tuple => {
@@ -285,7 +287,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn pattern(&mut self, pattern: &Value) -> Flow<Value> {
+    fn pattern(&mut self, pattern: &TypedValue) -> Flow<TypedValue> {
         let Some(text) = self.known_text(pattern) else {
             return self.refuse(self.error("the pattern must be a constant string"));
         };
@@ -304,7 +306,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Calls a function of the runtime, with each argument converted to what that takes.
-    pub(super) fn native(&mut self, name: &str, arguments: &[Value]) -> Flow<Value> {
+    pub(super) fn native(&mut self, name: &str, arguments: &[TypedValue]) -> Flow<TypedValue> {
         let Some(function) =
             native(name).filter(|function| function.parameters.len() == arguments.len())
         else {
@@ -312,7 +314,7 @@ impl<'a> Lowerer<'a> {
                 .refuse(self.error(format!("the runtime lacks `{name}` for these arguments")));
         };
         // A function that changes a list takes it first.
-        if function.parameters.first() == Some(&Parameter::Array) {
+        if function.parameters.first() == Some(&ParameterType::Array) {
             for ty in arguments[0].ty.variants() {
                 self.product.changed.extend(if let &Type::Container(_, class) = ty {
                     Some(class)
@@ -333,27 +335,31 @@ impl<'a> Lowerer<'a> {
             Returned::Str => Type::Str,
             Returned::Object => arguments[0].ty.clone(),
         };
-        Ok(Value { words: self.call_native(name, words, ty.words())?, ty })
+        Ok(TypedValue { words: self.call_native(name, words, ty.words())?, ty })
     }
 
-    fn native_argument(&mut self, parameter: Parameter, argument: &Value) -> Flow<Vec<Register>> {
+    fn native_argument(
+        &mut self,
+        parameter: ParameterType,
+        argument: &TypedValue,
+    ) -> Flow<Vec<Register>> {
         let (expected, fits): (_, fn(&Type) -> bool) = match parameter {
-            Parameter::Int => return self.index_word(argument).map(|word| vec![word]),
-            Parameter::Float => return self.float_word(argument).map(|word| vec![word]),
-            Parameter::View => {
+            ParameterType::Int => return self.index_word(argument).map(|word| vec![word]),
+            ParameterType::Float => return self.float_word(argument).map(|word| vec![word]),
+            ParameterType::View => {
                 return Ok([vec![self.shape(&argument.ty)], argument.words.clone()].concat());
             }
-            Parameter::Str => ("a str", |ty| *ty == Type::Str),
-            Parameter::Array => ("a list", Type::is_array),
-            Parameter::Table => (
+            ParameterType::Str => ("a str", |ty| *ty == Type::Str),
+            ParameterType::Array => ("a list", Type::is_array),
+            ParameterType::Table => (
                 "a dict or a set",
                 |ty| matches!(ty, Type::Container(container, _) if !container.is_array()),
             ),
-            Parameter::Shape => ("a shape", |_| false),
+            ParameterType::Shape => ("a shape", |_| false),
         };
         let fitting = self.split(argument, &mut |this, argument| match fits(&argument.ty) {
-            true if parameter == Parameter::Str => Ok(argument.clone()),
-            true => Ok(Value::of(Type::Int, argument.words[0])),
+            true if parameter == ParameterType::Str => Ok(argument.clone()),
+            true => Ok(TypedValue::of(Type::Int, argument.words[0])),
             false => this.type_error(format!("found {}, expected {expected}", argument.ty.name())),
         });
         fitting.map(|fitting| fitting.words)

@@ -2,17 +2,17 @@
 
 use super::flow::{Label, LoopHead};
 use super::function::Consumer;
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, HeaderField, Register};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{ClosureId, Type};
 
 /// The first item, and the head to jump back to for each further one.
-type Opened<'a> = (Value, LoopHead<'a>);
+type Opened<'a> = (TypedValue, LoopHead<'a>);
 
 /// The state of a walk that needs no generator.
-struct Cursor {
-    source: Value,
+struct LoopState {
+    source: TypedValue,
     /// An index, or the next value of a range.
     next: Register,
     /// How many are left of a range whose step is not 1 or -1.
@@ -23,7 +23,7 @@ struct Cursor {
 
 impl<'a> Lowerer<'a> {
     /// Goes on with each item of `iterable`, and jumps to `exhausted` after the last.
-    pub(super) fn open(&mut self, iterable: &Value, exhausted: Label) -> Flow<Opened<'a>> {
+    pub(super) fn open(&mut self, iterable: &TypedValue, exhausted: Label) -> Flow<Opened<'a>> {
         match iterable.ty {
             Type::Union(_) => self.open_union(iterable, exhausted),
             Type::Generator(Some(closure), _) => {
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
     fn open_generator(
         &mut self,
         closure: ClosureId,
-        arguments: Vec<Value>,
+        arguments: Vec<TypedValue>,
         exhausted: Label,
     ) -> Flow<Opened<'a>> {
         let (body, yielded) = (&self.closure(closure).frame.function.body, self.label());
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn open_union(&mut self, iterable: &Value, exhausted: Label) -> Flow<Opened<'a>> {
+    fn open_union(&mut self, iterable: &TypedValue, exhausted: Label) -> Flow<Opened<'a>> {
         let mut heads = Vec::new();
         let item = self.split(iterable, &mut |this, variant| {
             let (item, head) = this.open(variant, exhausted)?;
@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The first iterable drives the loop. Each other generator is resumed from within that loop.
-    fn open_zip(&mut self, iterables: &[Value], exhausted: Label) -> Flow<Opened<'a>> {
+    fn open_zip(&mut self, iterables: &[TypedValue], exhausted: Label) -> Flow<Opened<'a>> {
         let start = |iterable| Ok((self.cursor(iterable)?, self.builder().counter(0)));
         let states = iterables.iter().map(start).collect::<Flow<Vec<_>>>()?;
         let (mut items, mut first_head) = (Vec::new(), None);
@@ -102,12 +102,17 @@ impl<'a> Lowerer<'a> {
         }
         match first_head {
             Some(head) => Ok((self.tuple(&items)?, head)),
-            None => Err(self.jump(exhausted, Value::NONE)),
+            None => Err(self.jump(exhausted, TypedValue::NONE)),
         }
     }
 
     /// The next item of `iterable`, which is opened the first time that control gets here.
-    fn pull(&mut self, iterable: &Value, is_started: Register, exhausted: Label) -> Flow<Value> {
+    fn pull(
+        &mut self,
+        iterable: &TypedValue,
+        is_started: Register,
+        exhausted: Label,
+    ) -> Flow<TypedValue> {
         let is_first = self.builder().not(is_started);
         let later = self.fork(is_first);
         self.builder().increment(is_started, 1);
@@ -119,8 +124,8 @@ impl<'a> Lowerer<'a> {
         Ok(item)
     }
 
-    fn cursor(&mut self, source: &Value) -> Flow<Option<Cursor>> {
-        let mut cursor = Cursor {
+    fn cursor(&mut self, source: &TypedValue) -> Flow<Option<LoopState>> {
+        let mut cursor = LoopState {
             source: source.clone(),
             next: self.builder().counter(0),
             left: None,
@@ -142,13 +147,13 @@ impl<'a> Lowerer<'a> {
         Ok(Some(cursor))
     }
 
-    fn extent(&mut self, array: &Value) -> [Register; 2] {
+    fn extent(&mut self, array: &TypedValue) -> [Register; 2] {
         [HeaderField::Data, HeaderField::Len]
             .map(|field| self.builder().field(array.words[0], field))
     }
 
-    fn advance(&mut self, cursor: &Cursor, exhausted: Label) -> Flow<Value> {
-        let &Cursor { ref source, next, left, extent } = cursor;
+    fn advance(&mut self, cursor: &LoopState, exhausted: Label) -> Flow<TypedValue> {
+        let &LoopState { ref source, next, left, extent } = cursor;
         if source.ty == Type::Range {
             return self.advance_range(&source.words, next, left, exhausted);
         }
@@ -177,7 +182,7 @@ impl<'a> Lowerer<'a> {
         next: Register,
         left: Option<Register>,
         exhausted: Label,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let (stop, step) = (range[1], range[2]);
         let has_more = match (left, self.builder().known(step)) {
             (Some(left), _) => left,
@@ -190,6 +195,6 @@ impl<'a> Lowerer<'a> {
         let following = self.builder().binary(BinaryOp::Add, next, step);
         self.builder().assign(next, following);
         left.inspect(|&left| self.builder().increment(left, -1));
-        Ok(Value::of(Type::Int, item))
+        Ok(TypedValue::of(Type::Int, item))
     }
 }

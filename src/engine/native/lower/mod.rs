@@ -62,12 +62,12 @@ struct Halt;
 type Flow<T> = Result<T, Halt>;
 
 #[derive(Clone, Debug)]
-struct Value {
+struct TypedValue {
     ty: Type,
     words: Vec<Register>,
 }
 
-impl Value {
+impl TypedValue {
     const NONE: Self = Self { ty: Type::None, words: Vec::new() };
 
     fn of(ty: Type, word: Register) -> Self {
@@ -149,7 +149,7 @@ struct Body<'a> {
     inlined: Vec<ClosureId>,
     loop_items: Vec<assertion::LoopItem<'a>>,
     /// Of an entry point: the fields that it takes.
-    fields: Vec<Value>,
+    fields: Vec<TypedValue>,
     /// Of the entry point of a group: what a failure calls its condition.
     citation: Option<String>,
     is_asserting: bool,

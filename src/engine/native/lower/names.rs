@@ -1,7 +1,7 @@
 //! What a name stands for: a variable of some frame, a global, or something of the library.
 
 use super::function::{Closure, ClosureKind};
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::library::{self, LibraryModule, Member};
 use crate::engine::native::types::{Marker, Type};
 use crate::lang::USE_A_REFERENCE;
@@ -94,7 +94,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// What `variable` holds, be that the mark of an unbound one.
-    pub(super) fn content(&mut self, variable: ScopedName<'a>) -> Flow<Value> {
+    pub(super) fn content(&mut self, variable: ScopedName<'a>) -> Flow<TypedValue> {
         let value = match self.product.globals.as_ref().filter(|_| variable.0 == MODULE) {
             Some(globals) => match globals.get(variable.1).cloned() {
                 Some(binding) => {
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a> {
                         .iter()
                         .flatten()
                         .map(|&word| self.builder().immediate(word));
-                    Value { words: words.collect(), ty: binding.ty }
+                    TypedValue { words: words.collect(), ty: binding.ty }
                 }
                 None => Self::marker(Marker::Unbound),
             },
@@ -112,7 +112,7 @@ impl<'a> Lowerer<'a> {
         if value.ty == Type::UNBOUND && !self.keep_joined(variable) { Err(Halt) } else { Ok(value) }
     }
 
-    pub(super) fn read(&mut self, name: &'a str) -> Flow<Value> {
+    pub(super) fn read(&mut self, name: &'a str) -> Flow<TypedValue> {
         let Some(variable) = self.resolve(name) else { return self.read_library(name) };
         let mut value = self.content(variable)?;
         let complaint = || format!("`{name}` is used before it is assigned");
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A generator is written out where it is used, so a variable can give it up only once.
-    fn take_once(&mut self, variable: ScopedName<'a>, value: &Value) -> Flow<()> {
+    fn take_once(&mut self, variable: ScopedName<'a>, value: &TypedValue) -> Flow<()> {
         let name = variable.1;
         if value.ty.variants().contains(&Type::Marker(Marker::TypeHint)) {
             return self.refuse(
@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
         self.refuse(error.hint(format!("put `list(...)` around it; {USE_A_REFERENCE}")))
     }
 
-    pub(super) fn assign_name(&mut self, name: &'a Name, value: &Value) -> Flow<()> {
+    pub(super) fn assign_name(&mut self, name: &'a Name, value: &TypedValue) -> Flow<()> {
         match self.resolve(&name.text) {
             Some(variable)
                 if variable.0 != MODULE
@@ -177,7 +177,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn read_library(&mut self, name: &'a str) -> Flow<Value> {
+    fn read_library(&mut self, name: &'a str) -> Flow<TypedValue> {
         let own =
             if let Home::Library(module) = self.frame().home { module.member(name) } else { None };
         if let Some(member) = own.or_else(|| library::builtin(name)) {
@@ -189,11 +189,14 @@ impl<'a> Lowerer<'a> {
         self.refuse(library::undefined(name, self.at.span, defined))
     }
 
-    pub(super) fn member_value(&mut self, member: Member) -> Flow<Value> {
+    pub(super) fn member_value(&mut self, member: Member) -> Flow<TypedValue> {
         match member {
             Member::Function(module, function) => {
                 let closure = Closure::of_library(module, function, ClosureKind::Plain);
-                Ok(Value { ty: Type::Function(self.intern(closure), [].into()), words: Vec::new() })
+                Ok(TypedValue {
+                    ty: Type::Function(self.intern(closure), [].into()),
+                    words: Vec::new(),
+                })
             }
             Member::Constant(module, expression) => self.library_constant(module, expression),
             Member::Module(name) => Ok(Self::marker(Marker::Module(name))),
@@ -205,7 +208,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         module: &'static LibraryModule,
         expression: &'a Expression,
-    ) -> Flow<Value> {
+    ) -> Flow<TypedValue> {
         let outer = self.at;
         self.enter_frame(
             2,
@@ -233,7 +236,7 @@ impl<'a> Lowerer<'a> {
         id
     }
 
-    pub(super) fn import(&mut self, module: &Name, member: Option<&Name>) -> Flow<Value> {
+    pub(super) fn import(&mut self, module: &Name, member: Option<&Name>) -> Flow<TypedValue> {
         let Some(found) = library::module(&module.text) else {
             return self
                 .refuse(self.error(format!("the module `{}` is not supported", module.text)));
@@ -243,7 +246,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn module_member(&mut self, module: &'static str, name: &Name) -> Flow<Value> {
+    pub(super) fn module_member(&mut self, module: &'static str, name: &Name) -> Flow<TypedValue> {
         let Some(module) = library::module(module) else { return self.runtime_member(&name.text) };
         self.point_to(name.span);
         match module.export(&name.text) {

@@ -2,7 +2,7 @@
 
 use super::flow::{Label, LoopHead};
 use super::function::Consumer;
-use super::{Flow, Halt, Lowerer, Value};
+use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::types::Marker;
 use crate::lang::ast::{Expression, ForLoop, Statement};
 
@@ -28,12 +28,12 @@ impl<'a> Lowerer<'a> {
                 let labels = *self.control.loops.last().ok_or(Halt)?;
                 Err(self.jump(
                     labels[usize::from(matches!(statement, Statement::Continue(_)))],
-                    Value::NONE,
+                    TypedValue::NONE,
                 ))
             }
             Statement::Return(_, value) => {
                 let value =
-                    value.as_ref().map_or(Ok(Value::NONE), |value| self.expression(value))?;
+                    value.as_ref().map_or(Ok(TypedValue::NONE), |value| self.expression(value))?;
                 Err(self.leave(value))
             }
             Statement::Yield(value) => self.yield_value(value),
@@ -55,7 +55,7 @@ impl<'a> Lowerer<'a> {
     /// Lowers `block` if control gets here, and then goes to `label`.
     fn block_then(&mut self, reached: Flow<()>, block: &'a [Statement], label: Label) {
         let outcome = reached.and_then(|()| self.block(block));
-        self.finish_at(label, outcome.map(|()| Value::NONE));
+        self.finish_at(label, outcome.map(|()| TypedValue::NONE));
     }
 
     fn if_statement(

@@ -68,7 +68,7 @@ impl Context {
 
 /// What a function of the runtime takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum Parameter {
+pub(in crate::engine::native) enum ParameterType {
     Int,
     Float,
     Str,
@@ -94,7 +94,7 @@ pub(in crate::engine::native) enum Returned {
 /// A function of the runtime.
 pub(in crate::engine::native) struct Native {
     pub name: &'static str,
-    pub parameters: &'static [Parameter],
+    pub parameters: &'static [ParameterType],
     pub result: Returned,
     /// For words of 64 and of 128 bits. Each returns whether it succeeded.
     pub entries: [unsafe extern "C" fn(&Context) -> u8; 2],
@@ -207,7 +207,7 @@ macro_rules! natives {
             }
             Native {
                 name: stringify!($function),
-                parameters: &[$(Parameter::$parameter),*],
+                parameters: &[$(ParameterType::$parameter),*],
                 result: natives!(@returned $result),
                 entries: [entry::<i64>, entry::<i128>],
             }

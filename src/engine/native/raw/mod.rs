@@ -19,7 +19,7 @@ mod object;
 mod text;
 
 pub(super) use bridge::{Argument, call_native};
-pub(super) use bridge::{Context, EXCHANGE_WORDS, Native, Parameter, Returned, Stop, natives};
+pub(super) use bridge::{Context, EXCHANGE_WORDS, Native, ParameterType, Returned, Stop, natives};
 pub(super) use executable::Executable;
 pub(super) use heap::Heap;
 pub(super) use object::{Array, Object, Table, View, Word, field_offset};

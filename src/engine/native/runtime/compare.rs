@@ -10,7 +10,7 @@ use crate::engine::native::shape::Container;
 
 /// Generated code passes these as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum Relation {
+pub(in crate::engine::native) enum RuntimeRelation {
     Equal,
     Less,
     AtMost,
@@ -18,7 +18,7 @@ pub(in crate::engine::native) enum Relation {
     AtLeast,
 }
 
-impl Relation {
+impl RuntimeRelation {
     fn from_word(word: i128) -> Self {
         [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast][word as usize]
     }
@@ -43,8 +43,8 @@ pub(super) fn relate<W: Word>(
     if let Object::Array(_, array) = a.object() {
         runtime.spend(array.words().len())?;
     }
-    match Relation::from_word(relation) {
-        Relation::Equal => equal(a, b, 0),
+    match RuntimeRelation::from_word(relation) {
+        RuntimeRelation::Equal => equal(a, b, 0),
         relation => Ok(relation.holds(order(a, b)?)),
     }
 }
@@ -52,11 +52,11 @@ pub(super) fn relate<W: Word>(
 pub(super) fn relate_texts(runtime: &mut Runtime, a: Str, b: Str, relation: i128) -> Outcome<bool> {
     runtime.spend(a.len().min(b.len()) / 8)?;
     // UTF-8 keeps the order of code points.
-    Ok(Relation::from_word(relation).holds((*a).cmp(&b)))
+    Ok(RuntimeRelation::from_word(relation).holds((*a).cmp(&b)))
 }
 
 pub(super) fn relate_mixed(_: &mut Runtime, a: i128, b: f64, relation: i128) -> Outcome<bool> {
-    Ok(!b.is_nan() && Relation::from_word(relation).holds(order_mixed(a, b)))
+    Ok(!b.is_nan() && RuntimeRelation::from_word(relation).holds(order_mixed(a, b)))
 }
 
 /// Exact, where converting the integer would round it.

@@ -23,7 +23,7 @@ pub(super) use super::raw::Native;
 use super::raw::{Context, Heap};
 use crate::emit::Text;
 pub(super) use array::{encode, push};
-pub(super) use compare::Relation;
+pub(super) use compare::RuntimeRelation;
 pub(super) use natives::native;
 pub(super) use pattern::CompiledRegex;
 pub(super) use repr::{constant_of, items_of, shown};

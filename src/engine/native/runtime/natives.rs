@@ -2,7 +2,7 @@
 
 use super::{array, compare, format, io, math, pattern, repr, sort, table, text};
 use crate::engine::native::raw::{
-    Argument, Array, Context, Native, Parameter, Returned, Str, Table, View, Word, call_native,
+    Argument, Array, Context, Native, ParameterType, Returned, Str, Table, View, Word, call_native,
     natives,
 };
 use crate::engine::native::shape::Shape;

@@ -1,11 +1,11 @@
 //! Calls of builtins and of helpers, for their values.
 
 use super::Analyser;
-use super::symbol::{Number, Part, Symbol};
+use super::symbol::{FieldPart, FixedPoint, Symbol};
 use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::{End, Node, Operation};
 use crate::lang::ast::{Call, Expression, Form, Statement};
-use crate::problem::draw::variables::{Summary, Variable, nesting};
+use crate::problem::draw::variables::{ListSummary, Variable, nesting};
 
 /// The methods that test text, each with the runs of characters that are sure to pass it.
 const CHARACTER_CLASSES: [(&str, &[[u8; 2]]); 7] = [
@@ -113,7 +113,7 @@ impl<'a> Analyser<'a, '_> {
                 Symbol::Zip([Symbol::Range([Node::ZERO.into(); 2]), argument.clone()].into())
             }
             "pairwise" => {
-                let next = Part { skipped: Some(1), ..argument.whole()? };
+                let next = FieldPart { skipped: Some(1), ..argument.whole()? };
                 Symbol::Zip([argument.clone(), Symbol::Part(next)].into())
             }
             "len" => Symbol::Number(self.len(argument)?.into()),
@@ -140,7 +140,7 @@ impl<'a> Analyser<'a, '_> {
         let number =
             self.number(operand).filter(|each| operation == Unary::Abs || each.decimals == 0)?;
         let node = self.graph().add(Operation::Unary(operation, number.node));
-        Some(Symbol::Number(Number { node, ..number }))
+        Some(Symbol::Number(FixedPoint { node, ..number }))
     }
 
     pub(super) fn method(&mut self, owner: &Symbol<'a>, method: &str) -> Option<Symbol<'a>> {
@@ -150,7 +150,7 @@ impl<'a> Analyser<'a, '_> {
             (&Symbol::Character(code), _) => {
                 let (_, runs) = CHARACTER_CLASSES.iter().find(|(name, _)| *name == method)?;
                 let codes = runs.iter().flat_map(|&[first, last]| first..=last).map(i128::from);
-                Some(Symbol::Number(Number {
+                Some(Symbol::Number(FixedPoint {
                     node: self.promises.is_among(code.node, codes),
                     ..code
                 }))
@@ -191,7 +191,7 @@ impl<'a> Analyser<'a, '_> {
             columns.iter().filter(|&&index| index != last).fold(0, |set, index| set | 1 << index);
         let are_outermost = columns.iter().all(|&index| self.promises.variables.level(index) == 1);
         (others == 0 || are_outermost).then_some(())?;
-        self.variable(Variable::Summary(Summary::Distinct(others), last))
+        self.variable(Variable::ListSummary(ListSummary::Distinct(others), last))
     }
 
     /// The variables in the tuples of something like `(x[i], y[i]) for i in range(n)`.
@@ -215,7 +215,7 @@ impl<'a> Analyser<'a, '_> {
 
     /// The variable that takes the items of a list of numbers, of characters or of texts.
     pub(super) fn column(&mut self, list: &Symbol<'a>) -> Option<usize> {
-        let Part { field: index, level, .. } = list.whole()?;
+        let FieldPart { field: index, level, .. } = list.whole()?;
         match &self.promises.variables.schema.fields[index] {
             field if level + 1 == nesting(field) => Some(index),
             field if field.is_text() && level + 1 == field.depth() => {
@@ -225,7 +225,7 @@ impl<'a> Analyser<'a, '_> {
         }
     }
 
-    fn sum(&mut self, items: &Symbol<'a>) -> Option<Number> {
+    fn sum(&mut self, items: &Symbol<'a>) -> Option<FixedPoint> {
         if let Symbol::Several(items) = items {
             return self.fold(Binary::Add, items).and_then(|sum| self.number(&sum));
         }
@@ -237,6 +237,9 @@ impl<'a> Analyser<'a, '_> {
         let level = items.level().unwrap_or(self.level);
         (is_list && item.pin.is_none() && self.promises.variables.level(index) == level + 1)
             .then_some(())?;
-        Some(Number { node: self.variable(Variable::Summary(Summary::SUM, index))?, ..item })
+        Some(FixedPoint {
+            node: self.variable(Variable::ListSummary(ListSummary::SUM, index))?,
+            ..item
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::symbol::Symbol;
-use super::{Analyser, Number};
+use super::{Analyser, FixedPoint};
 use crate::engine::Budget;
 use crate::engine::native::{Executables, Request};
 use crate::lang::ast::{Expression, Function, Module, Statement};
@@ -108,10 +108,10 @@ impl<'a> Analyser<'a, '_> {
     }
 
     /// By its shortest spelling, so that `0.1` is a tenth.
-    fn float(&mut self, value: f64) -> Option<Number> {
+    fn float(&mut self, value: f64) -> Option<FixedPoint> {
         let spelling = value.to_string();
         let (whole, fraction) = spelling.split_once('.').unwrap_or((&spelling, ""));
         let units = [whole, fraction].concat().parse().ok()?;
-        Some(Number { decimals: fraction.len() as u32, ..self.graph().constant(units).into() })
+        Some(FixedPoint { decimals: fraction.len() as u32, ..self.graph().constant(units).into() })
     }
 }

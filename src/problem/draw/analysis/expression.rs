@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::symbol::{Number, Part, Symbol};
+use super::symbol::{FieldPart, FixedPoint, Symbol};
 use super::{Analyser, MAX_EXPRESSIONS};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::Node;
@@ -41,10 +41,10 @@ impl<'a> Analyser<'a, '_> {
     }
 
     /// Whether `test` is true, as 0 or 1.
-    pub(super) fn truth(&mut self, test: &'a Expression) -> Option<Number> {
+    pub(super) fn truth(&mut self, test: &'a Expression) -> Option<FixedPoint> {
         let value = self.evaluate(test);
         let number = self.number(&value)?;
-        Some(Number { node: self.graph().truth(number.node), decimals: 0, pin: number.pin })
+        Some(FixedPoint { node: self.graph().truth(number.node), decimals: 0, pin: number.pin })
     }
 
     /// The same, if that does not depend on an item at a fixed position.
@@ -132,7 +132,7 @@ impl<'a> Analyser<'a, '_> {
         &mut self,
         first: &'a Expression,
         rest: &'a [(Relation, Expression)],
-    ) -> Option<Number> {
+    ) -> Option<FixedPoint> {
         self.links(first, rest).into_iter().try_fold(Node::TRUE.into(), |all, link| {
             match self.relate(&link.sides[0], link.relation, &link.sides[1]) {
                 Some(holds) => self.combine(Binary::And, all, holds),
@@ -198,7 +198,7 @@ impl<'a> Analyser<'a, '_> {
             (Symbol::Part(_), None, None) if start == 0 => Some(whole.clone()),
             (&Symbol::Part(part), _, None) => {
                 let skipped = Some(part.skipped.unwrap_or(0).checked_add(start)?);
-                Some(Symbol::Part(Part { skipped, ..part }))
+                Some(Symbol::Part(FieldPart { skipped, ..part }))
             }
             (Symbol::Sorted(items, is_reversed), None, Some(Some(-1))) if start == 0 => {
                 Some(Symbol::Sorted(items.clone(), !is_reversed))
@@ -222,7 +222,7 @@ impl<'a> Analyser<'a, '_> {
         container: &Symbol<'a>,
         index: &Symbol<'a>,
     ) -> Option<Symbol<'a>> {
-        let Part { field, level, skipped } = match container {
+        let FieldPart { field, level, skipped } = match container {
             &Symbol::Part(part) => part,
             Symbol::Several(items) => {
                 return items.get(usize::try_from(self.integer(index)?).ok()?).cloned();
@@ -254,11 +254,11 @@ impl<'a> Analyser<'a, '_> {
         let of_lists = variables.set_where(|variable| variables.level(variable) > level);
         (variables.graph.fields_of(position) & of_lists == 0).then_some(())?;
         let node = variables.node_of(field);
-        Some(self.item_of(field, Number { pin, ..node.into() }))
+        Some(self.item_of(field, FixedPoint { pin, ..node.into() }))
     }
 
     /// The part that is one of a field's texts.
-    pub(super) fn as_text(&self, symbol: &Symbol<'a>) -> Option<Part> {
+    pub(super) fn as_text(&self, symbol: &Symbol<'a>) -> Option<FieldPart> {
         symbol.whole().filter(|part| {
             let field = &self.promises.variables.schema.fields[part.field];
             field.is_text() && part.level == field.depth()

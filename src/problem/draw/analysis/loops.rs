@@ -1,7 +1,7 @@
 //! Loops, whose body is read once for any item.
 
 use super::Analyser;
-use super::symbol::{Number, Symbol};
+use super::symbol::{FixedPoint, Symbol};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::Node;
 use crate::problem::draw::variables::Variable;
@@ -85,7 +85,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
     }
 
     /// The items of `iterable` that are numbers, each with the condition for its being one.
-    pub(super) fn gather(&mut self, iterable: &Symbol<'a>) -> Vec<(Node, Number)> {
+    pub(super) fn gather(&mut self, iterable: &Symbol<'a>) -> Vec<(Node, FixedPoint)> {
         let (start, guard) = (self.gathered.len(), std::mem::replace(&mut self.guard, Node::TRUE));
         self.for_each(iterable, &mut |this, item| {
             let (guard, is_visited) = (this.guard, this.is_visited);

@@ -21,7 +21,7 @@ use crate::engine::lanes::{Graph, Node};
 use crate::lang::ast::{Expression, Form, Function, Relation, Statement, Target};
 use crate::lang::{CaseExpression, Span};
 pub(super) use constants::TopLevelNames;
-use symbol::{Names, Number, Part, Symbol};
+use symbol::{FieldPart, FixedPoint, Names, Symbol};
 
 /// So many expressions are looked at, and helpers are followed so deep.
 const MAX_EXPRESSIONS: usize = 200_000;
@@ -44,7 +44,7 @@ pub(super) struct Analyser<'a, 'p> {
     /// The positions that have been found to be those of last items.
     last_positions: BTreeSet<Node>,
     /// The numbers that a `min`, a `max` or a `sum` has been given so far, with their guards.
-    gathered: Vec<(Node, Number)>,
+    gathered: Vec<(Node, FixedPoint)>,
     /// Of the current `assert`, or of the setting that is being read in its place.
     span: Span,
     is_in_setting: bool,
@@ -114,16 +114,16 @@ impl<'a, 'p> Analyser<'a, 'p> {
     /// What a field is within the current item of `level` lists.
     fn part_of(&mut self, field: usize, level: usize) -> Symbol<'a> {
         if level < nesting(&self.promises.variables.schema.fields[field]) {
-            return Symbol::Part(Part { field, level, skipped: None });
+            return Symbol::Part(FieldPart { field, level, skipped: None });
         }
         let node = self.promises.variables.node_of(field);
         self.item_of(field, node.into())
     }
 
-    fn item_of(&self, field: usize, number: Number) -> Symbol<'a> {
+    fn item_of(&self, field: usize, number: FixedPoint) -> Symbol<'a> {
         match &self.promises.variables.schema.fields[field] {
             field if field.is_text() => Symbol::Character(number),
-            field => Symbol::Number(Number { decimals: field.decimals(), ..number }),
+            field => Symbol::Number(FixedPoint { decimals: field.decimals(), ..number }),
         }
     }
 

@@ -1,14 +1,14 @@
 //! Arithmetic and comparisons on unknown numbers.
 
 use super::Analyser;
-use super::symbol::{Number, Symbol};
+use super::symbol::{FixedPoint, Symbol};
 use crate::engine::arithmetic::{Binary, checked};
 use crate::engine::lanes::Node;
 use crate::lang::ast::{Operator, Relation};
 use crate::problem::draw::variables::Variable;
 
 impl<'a> Analyser<'a, '_> {
-    pub(super) fn number(&mut self, symbol: &Symbol<'a>) -> Option<Number> {
+    pub(super) fn number(&mut self, symbol: &Symbol<'a>) -> Option<FixedPoint> {
         match *symbol {
             Symbol::Number(number) => Some(number),
             Symbol::Position { level, offset } => {
@@ -22,12 +22,12 @@ impl<'a> Analyser<'a, '_> {
 
     /// The integer that `symbol` always is.
     pub(super) fn integer(&mut self, symbol: &Symbol<'a>) -> Option<i128> {
-        let Symbol::Number(Number { node, decimals: 0, .. }) = *symbol else { return None };
+        let Symbol::Number(FixedPoint { node, decimals: 0, .. }) = *symbol else { return None };
         self.graph().value(node)
     }
 
     /// The code of a character.
-    pub(super) fn code(&mut self, symbol: &Symbol<'a>) -> Option<Number> {
+    pub(super) fn code(&mut self, symbol: &Symbol<'a>) -> Option<FixedPoint> {
         match symbol {
             &Symbol::Character(code) => Some(code),
             Symbol::Text(text) => {
@@ -39,7 +39,12 @@ impl<'a> Analyser<'a, '_> {
     }
 
     /// Applies `operation` to the two, brought to the same decimals unless it multiplies them.
-    pub(super) fn combine(&mut self, operation: Binary, a: Number, b: Number) -> Option<Number> {
+    pub(super) fn combine(
+        &mut self,
+        operation: Binary,
+        a: FixedPoint,
+        b: FixedPoint,
+    ) -> Option<FixedPoint> {
         use Binary::*;
         let [a, b] = self.with_one_pin(a, b)?;
         let common = a.decimals.max(b.decimals);
@@ -61,17 +66,17 @@ impl<'a> Analyser<'a, '_> {
             checked(operation, left, right).filter(|_| operation != Power || right >= 0)?;
         }
         let node = self.promises.binary(operation, left, right);
-        (decimals < 38).then_some(Number { node, decimals, pin: a.pin.or(b.pin) })
+        (decimals < 38).then_some(FixedPoint { node, decimals, pin: a.pin.or(b.pin) })
     }
 
-    fn scaled(&mut self, number: Number, decimals: u32) -> Option<Node> {
+    fn scaled(&mut self, number: FixedPoint, decimals: u32) -> Option<Node> {
         let factor = self.graph().constant(10i128.checked_pow(decimals - number.decimals)?);
         self.combine(Binary::Multiply, number.node.into(), factor.into())
             .map(|product| product.node)
     }
 
     /// Of two neighbours, as in `p[0] < p[1]`, the first is the second's previous item.
-    fn with_one_pin(&mut self, a: Number, b: Number) -> Option<[Number; 2]> {
+    fn with_one_pin(&mut self, a: FixedPoint, b: FixedPoint) -> Option<[FixedPoint; 2]> {
         let (Some((level, this)), Some((other_level, that))) = (a.pin, b.pin) else {
             return Some([a, b]);
         };
@@ -82,8 +87,8 @@ impl<'a> Analyser<'a, '_> {
         let field = self.promises.variables.index_in(a.node).filter(|_| a.node == b.node)?;
         let previous = self.variable(Variable::Previous(field)).filter(|_| level == other_level)?;
         match distance {
-            1 => Some([Number { node: previous, ..b }, b]),
-            -1 => Some([a, Number { node: previous, ..a }]),
+            1 => Some([FixedPoint { node: previous, ..b }, b]),
+            -1 => Some([a, FixedPoint { node: previous, ..a }]),
             _ => None,
         }
     }
@@ -140,7 +145,7 @@ impl<'a> Analyser<'a, '_> {
             (self.number(dividend)?, self.integer(divisor).filter(|&by| by > 0)?);
         let decimals = (0..10).find(|&decimals| 10i128.pow(decimals) % divisor == 0)?;
         let factor = self.graph().constant(10i128.pow(decimals) / divisor);
-        self.combine(Binary::Multiply, dividend, Number { decimals, ..factor.into() })
+        self.combine(Binary::Multiply, dividend, FixedPoint { decimals, ..factor.into() })
             .map(Symbol::Number)
     }
 
@@ -150,7 +155,7 @@ impl<'a> Analyser<'a, '_> {
         a: &Symbol<'a>,
         relation: Relation,
         b: &Symbol<'a>,
-    ) -> Option<Number> {
+    ) -> Option<FixedPoint> {
         let operation = match relation {
             Relation::Less => Binary::Less,
             Relation::AtMost => Binary::AtMost,
@@ -182,12 +187,12 @@ impl<'a> Analyser<'a, '_> {
         self.combine(operation, a, b)
     }
 
-    pub(super) fn not(&mut self, truth: Number) -> Number {
-        Number { node: self.graph().not(truth.node), decimals: 0, pin: truth.pin }
+    pub(super) fn not(&mut self, truth: FixedPoint) -> FixedPoint {
+        FixedPoint { node: self.graph().not(truth.node), decimals: 0, pin: truth.pin }
     }
 
     /// The variable that says which word a field is, and the number that stands for `text`.
-    fn word_and_number(&mut self, word: &Symbol<'a>, text: &str) -> Option<[Number; 2]> {
+    fn word_and_number(&mut self, word: &Symbol<'a>, text: &str) -> Option<[FixedPoint; 2]> {
         let field = self.as_text(word)?.field;
         let words = &mut self.promises.fields[field].words;
         let number = words.iter().position(|word| word == text).unwrap_or_else(|| {
@@ -196,11 +201,11 @@ impl<'a> Analyser<'a, '_> {
         });
         Some(
             [self.variable(Variable::Word(field))?, self.graph().constant(number as i128)]
-                .map(Number::from),
+                .map(FixedPoint::from),
         )
     }
 
-    fn is_in(&mut self, item: &Symbol<'a>, collection: &Symbol<'a>) -> Option<Number> {
+    fn is_in(&mut self, item: &Symbol<'a>, collection: &Symbol<'a>) -> Option<FixedPoint> {
         let (item_number, [start, stop]) = match collection.members() {
             &Symbol::Range(ends) => (self.number(item)?, ends),
             &Symbol::Letters(ends) => (self.code(item)?, ends),

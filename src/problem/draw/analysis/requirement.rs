@@ -1,7 +1,7 @@
 //! What has to hold for an expression to be true, or to be false.
 
 use super::Analyser;
-use super::symbol::{Number, Symbol};
+use super::symbol::{FixedPoint, Symbol};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::{End, Node, Operation};
 use crate::lang::ast::{Call, Connective, Expression, Form, Relation};
@@ -39,7 +39,7 @@ impl<'a> Analyser<'a, '_> {
             _ if self.run_helper(test, &mut |this, result| this.require(result, wanted)) => {}
             _ => {
                 let value = self.evaluate(test);
-                let number = self.number(&value).or_else(|| self.len(&value).map(Number::from));
+                let number = self.number(&value).or_else(|| self.len(&value).map(FixedPoint::from));
                 let Some(fails) = number.map(|number| self.not(number)) else { return };
                 let holds = if wanted { self.not(fails) } else { fails };
                 self.assume(holds);
@@ -139,7 +139,7 @@ impl<'a> Analyser<'a, '_> {
         }
     }
 
-    pub(super) fn assume(&mut self, holds: Number) {
+    pub(super) fn assume(&mut self, holds: FixedPoint) {
         if self.assume_direction(holds).is_some() {
             return;
         }
@@ -165,7 +165,7 @@ impl<'a> Analyser<'a, '_> {
     }
 
     /// Items drawn each above the last would soon reach the top, so they are sorted instead.
-    fn assume_direction(&mut self, holds: Number) -> Option<()> {
+    fn assume_direction(&mut self, holds: FixedPoint) -> Option<()> {
         let Operation::Binary(relation @ (Binary::Less | Binary::AtMost), sides) =
             *self.graph().operation(holds.node)
         else {

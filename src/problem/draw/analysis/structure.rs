@@ -1,14 +1,14 @@
 //! Conditions on a whole list or text: its order, its members, a pattern, a graph.
 
 use super::Analyser;
-use super::symbol::{Number, Part, Symbol};
+use super::symbol::{FieldPart, FixedPoint, Symbol};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::Node;
 use crate::engine::regex::parse_pattern;
 use crate::lang::ast::{Call, Expression, FIRST_ITERABLE, Relation};
 use crate::problem::draw::patterns::{alphabet_of, is_one_class};
 use crate::problem::draw::promises::{Direction, EdgeList};
-use crate::problem::draw::variables::{Summary, Variable};
+use crate::problem::draw::variables::{ListSummary, Variable};
 
 impl<'a> Analyser<'a, '_> {
     fn require_order(&mut self, low: Node, high: Node) {
@@ -23,7 +23,7 @@ impl<'a> Analyser<'a, '_> {
 
     /// The values that the variable at `column` takes in one list all differ.
     pub(super) fn require_distinct(&mut self, column: usize) -> Option<()> {
-        let distinct = self.variable(Variable::Summary(Summary::Distinct(0), column))?;
+        let distinct = self.variable(Variable::ListSummary(ListSummary::Distinct(0), column))?;
         let count = self.promises.variables.count(column)?;
         let is_visited = std::mem::replace(&mut self.is_visited, Node::TRUE);
         self.require_equal(distinct, count);
@@ -112,10 +112,10 @@ impl<'a> Analyser<'a, '_> {
             if let Symbol::Character(code) = character {
                 let node =
                     this.promises.is_among(code.node, alphabet.iter().map(|&byte| byte.into()));
-                this.assume(Number { node, ..code });
+                this.assume(FixedPoint { node, ..code });
             }
         });
-        let Part { field, level, .. } = self.as_text(&text)?;
+        let FieldPart { field, level, .. } = self.as_text(&text)?;
         let (len, properties) = (self.promises.variables.len(field, level)?, pattern.properties());
         let [least, most] = [properties.minimum_len(), properties.maximum_len()]
             .map(|limit| limit.map(|limit| self.graph().constant(limit as i128)));

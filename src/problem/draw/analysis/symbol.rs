@@ -11,24 +11,24 @@ pub(super) type Names<'a> = HashMap<&'a str, Symbol<'a>>;
 #[derive(Clone)]
 pub(super) enum Symbol<'a> {
     Unknown,
-    Number(Number),
+    Number(FixedPoint),
     /// The position in the list at `level`, plus `offset`.
     Position {
         level: usize,
         offset: i128,
     },
     /// One character, by its code.
-    Character(Number),
+    Character(FixedPoint),
     Text(Rc<str>),
-    Part(Part),
+    Part(FieldPart),
     /// The items of a tuple, a list or a set that is written out.
     Several(Rc<[Self]>),
     /// The items of each of these in turn.
     Joined(Rc<[Self]>),
     /// From the first to just before the second.
-    Range([Number; 2]),
+    Range([FixedPoint; 2]),
     /// The same for the codes of characters.
-    Letters([Number; 2]),
+    Letters([FixedPoint; 2]),
     Zip(Rc<[Self]>),
     /// A builtin of one argument, applied to each item.
     Mapped(&'a str, Rc<Self>),
@@ -38,12 +38,12 @@ pub(super) enum Symbol<'a> {
     /// With whether it is reversed.
     Sorted(Rc<Self>, bool),
     /// The least or the greatest of some numbers, each of which counts where its guard holds.
-    Extreme(End, Rc<[(Node, Number)]>),
+    Extreme(End, Rc<[(Node, FixedPoint)]>),
     Function(&'a Function),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Number {
+pub(super) struct FixedPoint {
     /// In units of the last decimal.
     pub node: Node,
     pub decimals: u32,
@@ -51,7 +51,7 @@ pub(super) struct Number {
     pub pin: Option<(usize, Node)>,
 }
 
-impl From<Node> for Number {
+impl From<Node> for FixedPoint {
     fn from(node: Node) -> Self {
         Self { node, decimals: 0, pin: None }
     }
@@ -59,7 +59,7 @@ impl From<Node> for Number {
 
 /// A list or a text of a field, within the current item of `level` lists.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Part {
+pub(super) struct FieldPart {
     pub field: usize,
     pub level: usize,
     /// Of a slice: how many items it leaves out at the start.
@@ -77,8 +77,12 @@ impl<'a> Symbol<'a> {
     }
 
     /// The part that it is, unless it is a slice.
-    pub fn whole(&self) -> Option<Part> {
-        if let &Self::Part(part @ Part { skipped: None, .. }) = self { Some(part) } else { None }
+    pub fn whole(&self) -> Option<FieldPart> {
+        if let &Self::Part(part @ FieldPart { skipped: None, .. }) = self {
+            Some(part)
+        } else {
+            None
+        }
     }
 
     /// What has the same members.

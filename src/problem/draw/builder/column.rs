@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::choice::Aim;
 use super::repair::{bring_sum_down, count_distinct, merge_values, separate};
-use super::shapes::Shape;
+use super::shapes::ListShape;
 use super::{Builder, Mode};
 use crate::engine::lanes::domain::{Lattice, Strategy};
 use crate::problem::draw::promises::Direction;
-use crate::problem::draw::variables::{Summary, members};
+use crate::problem::draw::variables::{ListSummary, members};
 use crate::schema::{Case, Datum};
 
 /// For each row, so many draws may go into making tuples distinct.
@@ -52,7 +52,7 @@ impl<'b> Builder<'b> {
     fn choose_each(
         &mut self,
         variable: usize,
-        shape: Shape,
+        shape: ListShape,
         len: usize,
         items: &mut Vec<i64>,
     ) -> Option<Vec<[i64; 2]>> {
@@ -70,13 +70,13 @@ impl<'b> Builder<'b> {
             neighbour.inspect(|&neighbour| self.earlier[0] = [self.values.get(neighbour)]);
             let aim = match (shape, previous) {
                 _ if position < given => Aim::Near(items[position].into()),
-                (Shape::Equal | Shape::OneApart, Some(previous)) => Aim::Near(previous),
-                (Shape::Lowest, _) => Aim::Near(i128::MIN),
-                (Shape::Highest, _) => Aim::Largest(0),
-                (Shape::Extremes | Shape::Lopsided, _) => {
+                (ListShape::Equal | ListShape::OneApart, Some(previous)) => Aim::Near(previous),
+                (ListShape::Lowest, _) => Aim::Near(i128::MIN),
+                (ListShape::Highest, _) => Aim::Largest(0),
+                (ListShape::Extremes | ListShape::Lopsided, _) => {
                     Aim::By(self.rng.pick(&[Strategy::Bottom, Strategy::Top]))
                 }
-                (Shape::Assorted, _) => Aim::By(self.strategy()),
+                (ListShape::Assorted, _) => Aim::By(self.strategy()),
                 _ => Aim::By(strategy),
             };
             items[position] = self.choose(variable, aim)? as i64;
@@ -95,7 +95,7 @@ impl<'b> Builder<'b> {
     fn mend(
         &mut self,
         variable: usize,
-        shape: Shape,
+        shape: ListShape,
         items: &mut [i64],
         limits: &[[i64; 2]],
     ) -> Option<()> {
@@ -111,13 +111,13 @@ impl<'b> Builder<'b> {
                 Some([low, high]) => Lattice::new(low.into(), high.into(), None, &[])?,
                 None => self.lattices(variable)?[0],
             };
-            if let Some(distinct) = own(Summary::Distinct(0)) {
+            if let Some(distinct) = own(ListSummary::Distinct(0)) {
                 let [allowed, _] = self.lattices(distinct)?;
                 are_separated = allowed.low >= items.len() as i128;
                 merge_values(items, allowed.high as usize);
                 separate(items, allowed.low as usize, &lattice)?;
             }
-            if let Some(sum) = own(Summary::SUM) {
+            if let Some(sum) = own(ListSummary::SUM) {
                 self.mend_sum(sum, items, &lattice, limits, are_separated)?;
             }
         }
@@ -173,9 +173,9 @@ impl<'b> Builder<'b> {
         let plan = &self.blueprint.variables[variable];
         for &(summary, own) in &plan.summaries {
             let value = match summary {
-                Summary::Of(aggregate) => aggregate.of(&items)?,
-                Summary::Distinct(0) => count_distinct(&items) as i128,
-                Summary::Distinct(_) => continue,
+                ListSummary::Of(aggregate) => aggregate.of(&items)?,
+                ListSummary::Distinct(0) => count_distinct(&items) as i128,
+                ListSummary::Distinct(_) => continue,
             };
             self.values.set(own, value);
         }
@@ -191,7 +191,7 @@ impl<'b> Builder<'b> {
     /// Draws again each row that repeats an earlier one, in the tuples that end with `field`.
     pub(super) fn separate_tuples(&mut self, field: usize, case: &mut Case) -> Option<()> {
         for &(summary, distinct) in &self.blueprint.variables[field].summaries {
-            let Summary::Distinct(others @ 1..) = summary else { continue };
+            let ListSummary::Distinct(others @ 1..) = summary else { continue };
             let (columns, len) = (others | 1 << field, case[field].len());
             let are_numbers = members(columns).all(|column| matches!(case.get(column), Some(Datum::Numbers(items)) if items.len() == len));
             if matches!(self.mode, Mode::Listing)

@@ -6,7 +6,7 @@ use crate::engine::Profile;
 use crate::engine::lanes::domain::{Lattice, Strategy};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum ListShape {
     Random,
     /// Each item by a strategy of its own.
     Assorted,
@@ -33,9 +33,9 @@ pub(super) enum Shape {
     Excerpt,
 }
 
-use Shape::*;
+use ListShape::*;
 
-const SHAPES: [Shape; 19] = [
+const SHAPES: [ListShape; 19] = [
     Random,
     Assorted,
     Equal,
@@ -63,7 +63,7 @@ pub(super) struct Motif {
     /// The texts share so many letters after the first, which makes them match and repeat.
     pub letters: Option<i128>,
     /// That of every row of a grid.
-    row_shape: Option<Shape>,
+    row_shape: Option<ListShape>,
     /// Whether a lopsided list is mostly high, and one in how many items is not.
     tilt: (bool, usize),
     /// The last list, as far as an excerpt of it is kept.
@@ -104,7 +104,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn shape(&mut self, variable: usize) -> Shape {
+    pub(super) fn shape(&mut self, variable: usize) -> ListShape {
         let is_text = self.schema.fields.get(variable).is_some_and(|field| field.is_text());
         if !is_text
             && matches!(self.mode, Mode::Random(manner) if manner.largest >> variable & 1 != 0)
@@ -148,7 +148,12 @@ impl Builder<'_> {
     }
 
     /// `len` is not 0.
-    pub(super) fn shaped_items(&mut self, shape: Shape, lattice: &Lattice, len: usize) -> Vec<i64> {
+    pub(super) fn shaped_items(
+        &mut self,
+        shape: ListShape,
+        lattice: &Lattice,
+        len: usize,
+    ) -> Vec<i64> {
         let [low, high] = [lattice.low, lattice.high].map(|end| end as i64);
         let mut items = match shape {
             Assorted => self.assorted_items(lattice, len),
@@ -217,7 +222,12 @@ impl Builder<'_> {
     }
 
     /// What has to wait until the items are distinct, since that would undo it.
-    pub(super) fn finish_shape(&mut self, shape: Shape, was_separated: bool, items: &mut [i64]) {
+    pub(super) fn finish_shape(
+        &mut self,
+        shape: ListShape,
+        was_separated: bool,
+        items: &mut [i64],
+    ) {
         match shape {
             NearlySorted => {
                 for _ in 0..=self.rng.index(3) {

@@ -8,7 +8,7 @@ use super::{Builder, Mode};
 use crate::engine::lanes::domain::Strategy;
 use crate::problem::draw::patterns::Speller;
 use crate::problem::draw::promises::Direction;
-use crate::problem::draw::variables::Summary;
+use crate::problem::draw::variables::ListSummary;
 use crate::schema::Datum;
 
 /// A text that repeats an earlier one is drawn again at most so often.
@@ -72,7 +72,7 @@ impl Builder<'_> {
     ) -> Option<()> {
         let plan = &self.blueprint.fields[field];
         let summaries = plan.word.map_or(&[][..], |word| &self.blueprint.variables[word].summaries);
-        let distinct = summaries.iter().find(|(summary, _)| *summary == Summary::Distinct(0));
+        let distinct = summaries.iter().find(|(summary, _)| *summary == ListSummary::Distinct(0));
         if let Some(&(_, distinct)) = distinct.filter(|_| plan.words.is_empty()) {
             let [allowed, _] = self.lattices(distinct)?;
             merge_values(texts, allowed.high as usize);
