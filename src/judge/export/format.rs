@@ -107,10 +107,10 @@ impl Metadata<'_> {
         files
     }
 
-    /// Those of the stock checker. One of the problem's own knows its tolerance.
+    /// Those of the stock checker. One of the problem's own knows its tolerance, and may mind case.
     fn flags(&self) -> Vec<String> {
-        let mut flags =
-            Vec::from_iter((!self.rules.ignore_case).then(|| "case_sensitive".to_owned()));
+        let minds_case = self.has_checker || !self.rules.ignore_case;
+        let mut flags = Vec::from_iter(minds_case.then(|| "case_sensitive".to_owned()));
         let Tolerance { absolute, relative } =
             self.rules.tolerance.filter(|_| !self.has_checker).unwrap_or_default();
         let tolerances = match absolute == relative {

@@ -241,6 +241,9 @@ def run(main: Callable[[], int]) -> None:
     """Exits with what `main` returns, on a stack that is as deep as the problem file needs."""
     if not SETTINGS["is_recursive"]:
         sys.exit(main())
+    if sys.implementation.name == "pypy":
+        # Unrolling a deep recursion takes its compiler gigabytes.
+        __import__("pypyjit").set_param("max_unroll_recursion=-1")
     stack, addresses = stack_and_address_limits()
     # A thread brings a stack of its own, which a judge's limit on addresses may leave no room for.
     needs_thread = stack < addresses // 8
