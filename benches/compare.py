@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Races casemill against Python, scanf, a tuned C reader and wc -l, and redraws docs/speed.svg.
+"""Races casemill against Python, scanf, a tuned C reader, wc -l, Polars and the csv crate.
 
-Prints the tables of docs/performance.md. Needs cargo, cc, bash and 6 GB under target/compare.
+Prints the tables of docs/performance.md, and redraws docs/speed.svg.
+Needs cargo, cc, bash, pip and 6 GB under target/compare.
 """
 
 import argparse
@@ -145,8 +146,30 @@ def rivals_table(track: Track) -> None:
     Path("docs/speed.svg").write_text(chart.draw(title, track.cases, seconds))
 
 
+def reader_table(track: Track) -> None:
+    python = WORK / "venv/bin/python"
+    shell(f"{quote(sys.executable)} -m venv {WORK}/venv && {python} -m pip install -q 'polars==1.*'")
+    shell("cargo build --release --target-dir target --example sum_columns")
+    summers = {
+        "`Reader::fold`": "target/release/examples/sum_columns casemill",
+        "Polars, with Python's start": f"{python} benches/rivals/sum_polars.py",
+        "The `csv` crate, one thread": "target/release/examples/sum_columns csv",
+    }
+    track.require_same_answers([*summers.values()], "krug", "null")
+    programs = {**summers, "`casemill validate`": f"{CASEMILL} validate krug --any-count"}
+    times = track.race([*programs.values()], "krug")
+    heading("Program", "Time", "Of `Reader`'s")
+    for name, seconds in zip(programs, times, strict=True):
+        row(name, milliseconds(seconds), f"{seconds / times[0]:.1f}")
+
+
 def main() -> None:
-    tables = {"rivals": rivals_table, "solve": solve_table, "judge": judge_table}
+    tables = {
+        "rivals": rivals_table,
+        "solve": solve_table,
+        "judge": judge_table,
+        "reader": reader_table,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, help="print this table alone")
     parser.add_argument("--cases", type=int, default=20_000_000)

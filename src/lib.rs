@@ -15,7 +15,7 @@
 //!
 //! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
 //! thread count and kind of input. For a problem of your own, load a small Python function with
-//! [`Problem::from_source`] or implement [`Kernel`].
+//! [`Problem::from_source`] or implement [`Kernel`]. For the integers alone, use a [`Reader`].
 
 mod arch;
 mod bench;
@@ -41,6 +41,7 @@ mod problem;
 #[cfg(test)]
 #[path = "../tests/inputs/random.rs"]
 mod random;
+mod reader;
 #[cfg(feature = "cli")]
 mod rng;
 mod schema;
@@ -53,5 +54,6 @@ pub use engine::lanes::Kernel;
 pub use error::{Error, ErrorKind};
 pub use input::Input;
 pub use problem::Problem;
+pub use reader::{Reader, Rows};
 pub use schema::{Answers, Cases, Framing, Lane};
 pub use solver::{Solver, Summary};

@@ -62,6 +62,27 @@ impl Rng {
         (1..items.len()).rev().for_each(|last| items.swap(last, self.index(last + 1)));
     }
 
+    /// Makes each of `items` from one of `0..count`, which is below 2^20.
+    #[inline]
+    pub fn fill_below<T>(&mut self, count: usize, items: &mut [T], item_of: impl Fn(usize) -> T) {
+        /// One roll is spent on several items if they leave it at least this many bits.
+        const SPARE_BITS: u32 = 24;
+        let bits = count.ilog2();
+        if count.is_power_of_two() && bits > 0 {
+            for chunk in items.chunks_mut((64 / bits) as usize) {
+                let mut roll = self.next_u64();
+                for item in chunk {
+                    (*item, roll) = (item_of(roll as usize & (count - 1)), roll >> bits);
+                }
+            }
+        } else {
+            for chunk in items.chunks_mut(((64 - SPARE_BITS) / (bits + 1)) as usize) {
+                let mut choices = Choices(self.next_u64());
+                chunk.fill_with(|| item_of(choices.below(count)));
+            }
+        }
+    }
+
     /// Lemire's method, which seldom needs to divide.
     #[inline(always)]
     fn below(&mut self, count: u64) -> u64 {

@@ -10,7 +10,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Seek, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use casemill::{Framing, Input, Problem, Solver};
+use casemill::{Framing, Input, Problem, Reader, Solver};
 use harness::{Trickle, backends};
 use inputs::{Format, Random, Values};
 
@@ -86,8 +86,22 @@ fn ten_times_the_cases_take_no_more_allocations() {
             );
         }
     }
+    a_reader_takes_none_either();
     #[cfg(feature = "native")]
     native_cases_take_none_either();
+}
+
+fn a_reader_takes_none_either() {
+    let reader = Reader::new(2).comment(b'#').threads(1);
+    let [few, many] = [100_000, 1_000_000].map(|times| {
+        let (text, mut shown) = ("12 -3 # x\n".repeat(times), 0);
+        let (input, before) = (|| Input::slice(text.as_bytes()), ALLOCATIONS.load(Relaxed));
+        reader.for_each(input(), |rows| shown += rows.len()).unwrap();
+        let folded = reader.fold(input(), || 0, |sum, rows| sum + rows.len(), |a, b| a + b);
+        assert_eq!([shown, folded.unwrap()], [times; 2]);
+        ALLOCATIONS.load(Relaxed) - before
+    });
+    assert!(many <= few, "{few} grew to {many}");
 }
 
 /// Buffers may still grow a few times, to the largest block.

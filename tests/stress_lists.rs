@@ -87,6 +87,22 @@ fn wrong_solutions_are_caught_early_and_shrunk_to_what_a_person_would_write() {
 }
 
 #[test]
+fn the_borders_of_a_solve_with_loops_are_found() {
+    let problem = "from math import isqrt\nLAYOUT = 'n\\nw[n]'\n\
+                   def limits(n, w):\n    assert 1 <= n <= 100 and all(1 <= x <= 10**18 for x in w)\n\
+                   def solve(n, w):\n    return sum(isqrt(x) for x in w if 7 * x >= 4999995)\n";
+    let folder = Folder::with(&[("p.py", problem)]);
+    let mut command = folder.casemill("stress p.py --time 60 --timeout 60 --");
+    let caught = run(command.args([&SOLUTIONS, "tariff", "at-the-threshold"]));
+    assert_eq!(caught.fails(1, &["wrong answer"]).stdout, "1\n1\n714285\n");
+
+    folder.run("gen p.py --suite tests").success();
+    let mut command = folder.casemill("test p.py tests --timeout 60 --");
+    let table = run(command.args([&SOLUTIONS, "tariff", "float-root"])).fails(1, &[]).stdout;
+    assert!(table.lines().any(|row| row.contains("borders") && row.contains("wrong")), "{table}");
+}
+
+#[test]
 fn right_solutions_pass_under_each_way_of_judging() {
     for problem in ["stretch", "diameter", "mirror", "two_gifts", "route"] {
         stress(problem, "none", "--time 1").fails(0, &["no failure in"]);

@@ -2,8 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::Isa;
-use super::pairs::{COMPRESSIONS, PAIRS};
+use super::pairs::{COMPRESSIONS, COPIES, PAIRS, WEIGHTS};
+use super::{Decoder, Isa};
 
 /// Proof that the CPU has every feature that [`Isa::enter`] enables.
 #[derive(Clone, Copy, Debug)]
@@ -89,10 +89,7 @@ impl Avx2 {
 
 // SAFETY: `detect` is the only way to get one, and each pair of bytes gives at most one place.
 unsafe impl Isa for Avx2 {
-    /// Lanes 0, 1, 4, 5 and lanes 2, 3, 6, 7: packing works within 128-bit halves, and so puts
-    /// them in order.
-    type Words = [__m256i; 2];
-    const LANES: usize = 8;
+    type Decoder = Self;
     /// A place for each pair of bytes, and a bit for each pair that holds an end. Packing leaves
     /// the bits of the second and third sixteen bytes swapped.
     type Ends = ([__m256i; 2], u32);
@@ -111,7 +108,7 @@ unsafe impl Isa for Avx2 {
     #[inline(always)]
     fn prefetch(self, address: *const u8) {
         // SAFETY: a prefetch never faults, whatever the address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 
     #[inline(always)]
@@ -150,6 +147,19 @@ unsafe impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    fn ends_of_bits(self, marks: u64, offset: u16) -> (Self::Ends, usize) {
+        let (copies, weights): ([__m256i; 2], [__m256i; 2]) =
+            (bytemuck::cast(COPIES), bytemuck::cast(WEIGHTS));
+        let marks = avx2!(self, {
+            let bits = _mm256_set1_epi64x(marks as i64);
+            let low = _mm256_and_si256(_mm256_shuffle_epi8(bits, copies[0]), weights[0]);
+            let high = _mm256_and_si256(_mm256_shuffle_epi8(bits, copies[1]), weights[1]);
+            [_mm256_cmpeq_epi8(low, weights[0]), _mm256_cmpeq_epi8(high, weights[1])]
+        });
+        self.ends(&bytemuck::cast(marks), offset)
+    }
+
+    #[inline(always)]
     unsafe fn write_ends(self, (places, held): Self::Ends, mut out: *mut u16, _: usize) {
         let places: [__m128i; 4] = bytemuck::cast(places);
         let [a, c, b, d] = held.to_le_bytes();
@@ -170,6 +180,19 @@ unsafe impl Isa for Avx2 {
             }
         }
     }
+
+    #[inline(always)]
+    fn decoder(self) -> Self {
+        self
+    }
+}
+
+// SAFETY: as for `Isa`, and the loads ask for each lane once.
+unsafe impl Decoder for Avx2 {
+    /// Lanes 0, 1, 4, 5 and lanes 2, 3, 6, 7: packing works within 128-bit halves, and so puts
+    /// them in order.
+    type Words = [__m256i; 2];
+    const LANES: usize = 8;
 
     #[inline(always)]
     unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> Self::Words {

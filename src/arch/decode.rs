@@ -3,8 +3,8 @@
 //! A number is loaded backwards from its end, eight digits to a word, and finds its own start: the
 //! first byte that is no digit. Whatever lies between numbers therefore costs nothing here.
 
-use super::Isa;
 use super::index::{FRONT_MARGIN, Stretch};
+use super::{Decoder, Isa};
 use crate::schema::ROWS;
 
 /// Enough words for the 39 digits of an `i128` and the byte before them.
@@ -26,7 +26,7 @@ impl Limbs {
     }
 
     /// Decodes `field` of the first `rows` rows into `WORDS` limbs, and returns whether every
-    /// number had fewer than `8 * WORDS` digits. The rows must be ASCII.
+    /// number had fewer than `8 * WORDS` digits. An ASCII byte must precede each.
     #[inline(always)]
     pub fn decode<I: Isa, const WORDS: usize, const SIGNED: bool>(
         &mut self,
@@ -37,10 +37,11 @@ impl Limbs {
     ) -> bool {
         const { assert!(WORDS <= MAX_WORDS) };
         assert!(rows <= ROWS);
+        let isa = isa.decoder();
         let mut too_long = isa.splat(0);
-        // SAFETY: `Isa::load` and `load_two` ask only for lanes below `LANES`.
-        let groups = unsafe { stretch.groups(field, rows, I::LANES) };
-        for (group, end) in (0..ROWS / I::LANES).zip(groups) {
+        // SAFETY: `Decoder::load` and `load_two` ask only for lanes below `LANES`.
+        let groups = unsafe { stretch.groups(field, rows, I::Decoder::LANES) };
+        for (group, end) in (0..ROWS / I::Decoder::LANES).zip(groups) {
             let mut words = [isa.splat(0); WORDS];
             for word in (0..WORDS).step_by(2) {
                 let end = |lane| end(lane).wrapping_sub(8 * word);
@@ -54,7 +55,7 @@ impl Limbs {
                 }
             }
 
-            let row = group * I::LANES;
+            let row = group * I::Decoder::LANES;
             let mut unfinished = isa.splat(0xff);
             let mut minus = isa.splat(0);
             for (word, bytes) in words.into_iter().enumerate() {

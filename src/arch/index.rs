@@ -4,14 +4,14 @@
 //! another, each number would wait for the length of the last.
 
 use super::Isa;
+use super::classes::{BitCensus, ByteCensus, Census};
 
 /// Readable bytes that a stretch needs before it, for the longest backward load.
-pub(crate) const FRONT_MARGIN: usize = 48;
+pub(crate) const FRONT_MARGIN: usize = 128;
 /// Readable bytes that a stretch needs after it, for a look at the last line end.
 pub(crate) const BACK_MARGIN: usize = 4;
 /// Text is classified in steps of this many bytes.
 pub(crate) const STEP: usize = 64;
-const HALF: usize = STEP / 2;
 /// Each of a step's bytes has an 8-bit count.
 pub(crate) const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.
@@ -19,16 +19,6 @@ pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
 const GROUP: usize = 8;
 const PREFETCH_DISTANCE: usize = 4096;
-
-/// How closely the text between digits is examined. Each level costs a little more.
-pub(crate) mod scrutiny {
-    /// Digits and separators are ordinary.
-    pub const UNSIGNED: u8 = 0;
-    /// So is a minus sign that starts a number.
-    pub const SIGNED: u8 = 1;
-    /// As `SIGNED`, but a leading zero, `-0` or a separator after no digit is irregular.
-    pub const CANONICAL: u8 = 2;
-}
 
 /// Reusable room for a [`Stretch`].
 pub(crate) struct Indexer {
@@ -50,12 +40,6 @@ pub(crate) struct Stretch<'a> {
     pub rows: usize,
     /// The number of bytes examined. The last row ends before they do.
     pub scanned: usize,
-    /// How many of them are not ordinary: line ends, and anything that should not be there.
-    pub others: usize,
-    /// Whether there is a minus sign. Never at `UNSIGNED`, where it is one of the `others`.
-    pub signed: bool,
-    /// Whether ordinary bytes stand in a forbidden order.
-    pub irregular: bool,
 }
 
 impl Indexer {
@@ -66,35 +50,91 @@ impl Indexer {
     /// Indexes up to `max_rows` rows of the text between the margins of `padded`. The front margin
     /// must end in white space or a separator.
     #[inline(always)]
-    pub fn index<'a, const SCRUTINY: u8>(
+    pub fn index<'a, I: Isa, const SCRUTINY: u8>(
         &'a mut self,
-        isa: impl Isa,
+        isa: I,
         padded: &'a [u8],
         separator: u8,
         max_rows: usize,
+    ) -> (Stretch<'a>, Census) {
+        let (mut bytes, mut bits) = (ByteCensus::new(), BitCensus::default());
+        let stretch = self.collect(
+            isa,
+            padded,
+            max_rows,
+            #[inline(always)]
+            |[two_before, before, step, _], offset| {
+                let ends = match I::COMPARES_TO_BITS {
+                    true => isa.ends_of_bits(bits.take::<SCRUTINY>(isa, step, separator), offset),
+                    false => isa.ends(
+                        &bytes.take::<SCRUTINY>([two_before, before, step], separator),
+                        offset,
+                    ),
+                };
+                (ends, false)
+            },
+        );
+        (stretch, if I::COMPARES_TO_BITS { bits.total() } else { bytes.total() })
+    }
+
+    /// The same, where `mark` is shown each step and the same a byte later. It gives a bit for each
+    /// byte after a number, and says whether to stop after this step.
+    #[inline(always)]
+    pub fn index_marked<'a>(
+        &'a mut self,
+        isa: impl Isa,
+        padded: &'a [u8],
+        max_rows: usize,
+        mut mark: impl FnMut(&[u8; STEP], &[u8; STEP]) -> (u64, bool),
+    ) -> Stretch<'a> {
+        self.collect(
+            isa,
+            padded,
+            max_rows,
+            #[inline(always)]
+            |[_, _, step, ahead], offset| {
+                let (ends, is_last) = mark(step, ahead);
+                (isa.ends_of_bits(ends, offset), is_last)
+            },
+        )
+    }
+
+    /// `find_ends` is shown each step from two bytes earlier to one later, and its offset. It must
+    /// pass on what `isa` makes of that offset.
+    #[inline(always)]
+    fn collect<'a, I: Isa>(
+        &'a mut self,
+        isa: I,
+        padded: &'a [u8],
+        max_rows: usize,
+        mut find_ends: impl FnMut([&[u8; STEP]; 4], u16) -> ((I::Ends, usize), bool),
     ) -> Stretch<'a> {
         let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(MAX_STRETCH_LEN);
-        let steps = |behind: usize| padded[FRONT_MARGIN - behind..][..len].as_chunks::<STEP>().0;
+        let steps = |start: usize| padded[start..][..len].as_chunks::<STEP>().0;
+        let [two_before, before, now, ahead] = [0, 1, 2, 3].map(|at| steps(FRONT_MARGIN - 2 + at));
         let wanted = max_rows * self.fields;
         let ends = &mut self.ends[..wanted + GROUP * self.fields + SPARE_ENDS];
-        let (mut found, mut scanned, mut counts) = (0, 0, ByteCounts::new());
+        let (mut found, mut scanned) = (0, 0);
         // A step's ends are written one step late. Some CPUs hold back every load until the
         // addresses of earlier stores are known, and these addresses depend on the text.
         let first_end = ends.as_mut_ptr();
-        let (mut unwritten, mut out) = (isa.ends(&[0; STEP], 0).0, first_end);
+        let (mut unwritten, mut out) = (isa.ends_of_bits(0, 0).0, first_end);
 
-        for ((step, before), two_before) in steps(0).iter().zip(steps(1)).zip(steps(2)) {
+        for (index, step) in now.iter().enumerate() {
             if found >= wanted {
                 break;
             }
             isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
-            let marks = counts.mark_ends::<SCRUTINY>([two_before, before, step], separator);
-            let (next, count) = isa.ends(&marks, scanned as u16);
+            let text = [&two_before[index], &before[index], step, &ahead[index]];
+            let ((next, count), is_last) = find_ends(text, scanned as u16);
             // SAFETY: `out` is at a `found` that was below `wanted`, or at the start, and
             // `SPARE_ENDS` entries follow `wanted`.
             unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
             (unwritten, out) = (next, first_end.wrapping_add(found));
             (found, scanned) = (found + count, scanned + STEP);
+            if is_last {
+                break;
+            }
         }
         // SAFETY: as above.
         unsafe { isa.write_ends(unwritten, out, self.usual_ends) };
@@ -105,74 +145,7 @@ impl Indexer {
         let ends = &mut ends[..rows.next_multiple_of(GROUP) * self.fields];
         // Offset 0 reads as an empty number.
         ends[rows * self.fields..].fill(0);
-        let ordinary: u16 = counts.ordinary.iter().map(|&count| u16::from(count)).sum();
-        let any = |marks: [u8; HALF]| marks.iter().fold(0, |any, mark| any | mark) != 0;
-        let others = scanned - usize::from(ordinary);
-        let (signed, irregular) = (any(counts.minus), any(counts.irregular));
-        Stretch { padded, ends, fields: self.fields, rows, scanned, others, signed, irregular }
-    }
-}
-
-/// What has been seen at each place of a step.
-struct ByteCounts {
-    ordinary: [u8; STEP],
-    /// Both halves of a step share these, which then stay in registers.
-    minus: [u8; HALF],
-    irregular: [u8; HALF],
-    /// Moves the digits to the top of the signed range, where one comparison finds them.
-    digit_bias: u8,
-}
-
-impl ByteCounts {
-    #[inline(always)]
-    fn new() -> Self {
-        // Given the constant, the compiler makes the comparison unsigned, which AVX2 lacks.
-        let digit_bias = std::hint::black_box(i8::MAX as u8 - b'9');
-        Self { ordinary: [0; STEP], minus: [0; HALF], irregular: [0; HALF], digit_bias }
-    }
-
-    /// Takes in a step, and returns all ones for each byte that follows a number.
-    #[inline(always)]
-    fn mark_ends<const SCRUTINY: u8>(
-        &mut self,
-        text: [&[u8; STEP]; 3],
-        separator: u8,
-    ) -> [u8; STEP] {
-        let mut ends = [0; STEP];
-        self.mark_half::<SCRUTINY>(text, 0, separator, &mut ends);
-        self.mark_half::<SCRUTINY>(text, HALF, separator, &mut ends);
-        ends
-    }
-
-    #[inline(always)]
-    fn mark_half<const SCRUTINY: u8>(
-        &mut self,
-        text: [&[u8; STEP]; 3],
-        start: usize,
-        separator: u8,
-        ends: &mut [u8; STEP],
-    ) {
-        for place in 0..HALF {
-            let at = start + place;
-            let [two_before, before, byte] = [text[0][at], text[1][at], text[2][at]];
-            let mask = |holds: bool| u8::from(holds).wrapping_neg();
-            let digit_mask =
-                |byte: u8| mask(byte.wrapping_add(self.digit_bias) as i8 > i8::MAX - 10);
-            let (digit, after_digit) = (digit_mask(byte), digit_mask(before));
-            let (gap, mut minus) = (mask(byte == separator), 0);
-            if SCRUTINY >= scrutiny::SIGNED {
-                minus = mask(byte == b'-');
-                self.minus[place] |= minus;
-                self.irregular[place] |= minus & after_digit | mask(before == b'-') & !digit;
-            }
-            if SCRUTINY >= scrutiny::CANONICAL {
-                self.irregular[place] |= mask(before == b'-') & mask(byte == b'0')
-                    | !digit_mask(two_before) & mask(before == b'0') & digit
-                    | gap & !after_digit;
-            }
-            self.ordinary[at] = self.ordinary[at].wrapping_sub(digit | gap | minus);
-            ends[at] = after_digit & !digit;
-        }
+        Stretch { padded, ends, fields: self.fields, rows, scanned }
     }
 }
 
@@ -181,6 +154,16 @@ impl Stretch<'_> {
     #[inline(always)]
     pub fn text(&self) -> &[u8] {
         &self.padded[FRONT_MARGIN..]
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn padded(&self) -> &[u8] {
+        self.padded
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn ends(&self) -> &[u16] {
+        self.ends
     }
 
     /// The offset of the byte after a number.
@@ -193,27 +176,34 @@ impl Stretch<'_> {
     #[inline(always)]
     pub fn always_followed_by(&self, field: usize, rows: usize, tail: &[u8]) -> bool {
         let expected = tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        assert!(field < self.fields);
-        let difference = |end: u16| {
+        let differences = self.fold_ends(field, rows, 0, |differences, end| {
             // SAFETY: the back margin keeps four bytes after any end inside `padded`.
-            u32::from_le_bytes(unsafe {
-                self.text().as_ptr().add(end.into()).cast::<[u8; 4]>().read()
-            }) ^ expected
-        };
+            let found = unsafe { self.text().as_ptr().add(end).cast::<[u8; 4]>().read() };
+            differences | u32::from_le_bytes(found) ^ expected
+        });
+        // The bytes after the tail are shifted out.
+        differences << (32 - 8 * tail.len()) == 0
+    }
+
+    /// Folds the ends of `field` in the first `rows` rows.
+    #[inline(always)]
+    pub fn fold_ends<T>(
+        &self,
+        field: usize,
+        rows: usize,
+        mut all: T,
+        add: impl Fn(T, usize) -> T,
+    ) -> T {
+        assert!(field < self.fields);
         let mut groups = self.ends[..rows * self.fields].chunks_exact(GROUP * self.fields);
-        let mut differences = 0;
         for group in &mut groups {
             for row in 0..GROUP {
                 // SAFETY: `row < GROUP` and `field < fields` index the group.
-                differences |=
-                    difference(unsafe { *group.get_unchecked(row * self.fields + field) });
+                all = add(all, unsafe { *group.get_unchecked(row * self.fields + field) }.into());
             }
         }
-        for row in groups.remainder().chunks_exact(self.fields) {
-            differences |= difference(row[field]);
-        }
-        // The bytes after the tail are shifted out.
-        differences << (32 - 8 * tail.len()) == 0
+        let rest = groups.remainder().chunks_exact(self.fields);
+        rest.fold(all, |all, row| add(all, row[field].into()))
     }
 
     /// For each group of `lanes` rows, a function from a lane to the end of its `field`. The

@@ -1,5 +1,7 @@
 //! The operations that a CPU module provides.
 
+use super::index::Stretch;
+
 /// An instruction set.
 ///
 /// # Safety
@@ -7,16 +9,14 @@
 /// Unchecked code relies on each of these:
 ///
 /// - A value exists only if the CPU has the instructions.
-/// - `LANES` divides 8, and the loads ask `end` only for lanes below it.
-/// - `ends` counts at most 32 places, each of them below `offset + 64`. `write_ends` writes exactly
-///   those first, and nothing beyond the room that it asks for.
+/// - `ends` and `ends_of_bits` count at most 32 places, each below `offset + 64`. `write_ends`
+///   writes exactly those first, and nothing beyond the room that it asks for.
 pub(crate) unsafe trait Isa: Copy {
-    /// [`LANES`](Self::LANES) 64-bit words, each eight bytes of text in reverse, so that a number's
-    /// last digit is its word's lowest byte.
-    type Words: Copy;
-    const LANES: usize;
+    type Decoder: Decoder;
     /// Where the numbers in 64 bytes of text end.
     type Ends: Copy;
+    /// Whether comparing bytes gives a bit for each as cheaply as a byte.
+    const COMPARES_TO_BITS: bool = false;
 
     /// Calls `body`, as a function of its own, with this instruction set enabled.
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R;
@@ -34,12 +34,37 @@ pub(crate) unsafe trait Isa: Copy {
     /// that are neighbours may be lost, but numbers cannot end side by side.
     fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize);
 
+    /// The same with a bit for each mark.
+    fn ends_of_bits(self, marks: u64, offset: u16) -> (Self::Ends, usize);
+
     /// Writes `ends` in order, and nonsense after them. Few steps have more than `usual`.
     ///
     /// # Safety
     ///
     /// `out` must have room for [`SPARE_ENDS`](super::index::SPARE_ENDS) entries.
     unsafe fn write_ends(self, ends: Self::Ends, out: *mut u16, usual: usize);
+
+    /// Fills `values` with the first numbers of `stretch`, if there is a quicker way than a
+    /// [`Decoder`]'s and they are short enough for it. Only bytes below `0` may stand between them.
+    #[inline(always)]
+    fn decode_short<const SIGNED: bool>(self, _stretch: &Stretch, _values: &mut [i32]) -> bool {
+        false
+    }
+
+    fn decoder(self) -> Self::Decoder;
+}
+
+/// The instructions that turn digits into numbers.
+///
+/// # Safety
+///
+/// A value exists only if the CPU has the instructions. `LANES` divides 8, and the loads ask `end`
+/// only for lanes below it.
+pub(crate) unsafe trait Decoder: Copy {
+    /// [`LANES`](Self::LANES) 64-bit words, each eight bytes of text in reverse, so that a number's
+    /// last digit is its word's lowest byte.
+    type Words: Copy;
+    const LANES: usize;
 
     /// For each lane, the eight bytes that end at `end(lane)`.
     ///

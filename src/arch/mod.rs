@@ -6,6 +6,9 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+pub(crate) mod classes;
 pub(crate) mod decode;
 pub(crate) mod index;
 mod isa;
@@ -18,6 +21,7 @@ mod portable;
 use std::fmt;
 
 use crate::error::{Error, Result};
+use isa::Decoder;
 pub(crate) use isa::Isa;
 
 /// The instructions that parse, solve and format. The choice changes speed and nothing else.
@@ -34,6 +38,8 @@ pub enum Backend {
     Neon,
     /// A machine word at a time, on any CPU
     Portable,
+    /// 512-bit vectors on x86-64 with VBMI2
+    Avx512,
 }
 
 impl Backend {
@@ -48,6 +54,7 @@ impl fmt::Display for Backend {
         f.pad(match self {
             Self::Auto => "auto",
             Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
             Self::Neon => "neon",
             Self::Portable => "portable",
         })
@@ -57,6 +64,8 @@ impl fmt::Display for Backend {
 /// A backend that this CPU is known to run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cpu {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -68,6 +77,8 @@ impl Cpu {
     /// Every backend that runs here, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
         [
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -89,6 +100,8 @@ impl Cpu {
     pub fn backend(self) -> Backend {
         match self {
             #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => Backend::Avx512,
+            #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => Backend::Avx2,
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon(_) => Backend::Neon,
@@ -104,6 +117,8 @@ impl Cpu {
 macro_rules! on_cpu {
     ($cpu:expr, $isa:pat => $body:expr) => {
         match $cpu {
+            #[cfg(target_arch = "x86_64")]
+            $crate::arch::Cpu::Avx512(isa) => $crate::arch::on_cpu!(@enter isa, $isa => $body),
             #[cfg(target_arch = "x86_64")]
             $crate::arch::Cpu::Avx2(isa) => $crate::arch::on_cpu!(@enter isa, $isa => $body),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]

@@ -4,8 +4,8 @@ use std::arch::aarch64::*;
 
 use bytemuck::must_cast as cast;
 
-use super::Isa;
-use super::pairs::{COMPRESSIONS, PAIRS};
+use super::pairs::{COMPRESSIONS, COPIES, PAIRS, WEIGHTS};
+use super::{Decoder, Isa};
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +58,7 @@ impl Neon {
 
 // SAFETY: `detect` is the only way to get one, and each pair of bytes gives at most one place.
 unsafe impl Isa for Neon {
-    type Words = [uint8x16_t; 2];
-    const LANES: usize = 4;
+    type Decoder = Self;
     /// For each sixteen bytes, a place for each pair, and a bit for each pair that holds an end.
     type Ends = [(uint16x8_t, u8); 4];
 
@@ -103,6 +102,15 @@ unsafe impl Isa for Neon {
     }
 
     #[inline(always)]
+    fn ends_of_bits(self, marks: u64, offset: u16) -> (Self::Ends, usize) {
+        let (copies, weights): ([uint8x16_t; 4], [uint8x16_t; 4]) = (cast(COPIES), cast(WEIGHTS));
+        let marks = [0, 1, 2, 3].map(|part| {
+            neon!(self, vtstq_u8(vqtbl1q_u8(cast([marks; 2]), copies[part]), weights[part]))
+        });
+        self.ends(&cast(marks), offset)
+    }
+
+    #[inline(always)]
     unsafe fn write_ends(self, ends: Self::Ends, mut out: *mut u16, _: usize) {
         for (places, set) in ends {
             // SAFETY: at most 24 entries precede these eight, and `self` vouches for NEON.
@@ -115,6 +123,17 @@ unsafe impl Isa for Neon {
             }
         }
     }
+
+    #[inline(always)]
+    fn decoder(self) -> Self {
+        self
+    }
+}
+
+// SAFETY: as for `Isa`, and the loads ask for each lane once.
+unsafe impl Decoder for Neon {
+    type Words = [uint8x16_t; 2];
+    const LANES: usize = 4;
 
     #[inline(always)]
     unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> Self::Words {

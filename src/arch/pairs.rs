@@ -24,3 +24,9 @@ pub(super) static COMPRESSIONS: [u128; 256] = {
     }
     table
 };
+
+/// A word's bits become bytes with a shuffle that makes eight copies of each of its bytes, and a
+/// test of one bit in each copy.
+pub(super) const COPIES: [[u8; 8]; 8] =
+    [[0; 8], [1; 8], [2; 8], [3; 8], [4; 8], [5; 8], [6; 8], [7; 8]];
+pub(super) const WEIGHTS: [[u8; 8]; 8] = [[1, 2, 4, 8, 16, 32, 64, 128]; 8];

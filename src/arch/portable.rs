@@ -1,6 +1,6 @@
 //! Any CPU, eight bytes to a machine word.
 
-use super::Isa;
+use super::{Decoder, Isa};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
@@ -37,8 +37,7 @@ fn top_bits(word: u64) -> u64 {
 
 // SAFETY: it needs no instructions, and each pair of bytes gives at most one place.
 unsafe impl Isa for Portable {
-    type Words = u64;
-    const LANES: usize = 1;
+    type Decoder = Self;
     /// A bit for each end, and the offset of the first bit.
     type Ends = (u64, u16);
 
@@ -59,9 +58,13 @@ unsafe impl Isa for Portable {
 
     #[inline(always)]
     fn ends(self, marks: &[u8; 64], offset: u16) -> (Self::Ends, usize) {
-        let bits = gather(marks);
+        self.ends_of_bits(gather(marks), offset)
+    }
+
+    #[inline(always)]
+    fn ends_of_bits(self, marks: u64, offset: u16) -> (Self::Ends, usize) {
         // Only a file that changes while it is read can have neighbours.
-        let bits = bits & !(bits << 1);
+        let bits = marks & !(marks << 1);
         ((bits, offset), bits.count_ones() as usize)
     }
 
@@ -79,6 +82,17 @@ unsafe impl Isa for Portable {
             }
         }
     }
+
+    #[inline(always)]
+    fn decoder(self) -> Self {
+        self
+    }
+}
+
+// SAFETY: as for `Isa`, and the loads ask for each lane once.
+unsafe impl Decoder for Portable {
+    type Words = u64;
+    const LANES: usize = 1;
 
     #[inline(always)]
     unsafe fn load(self, end: impl Fn(usize) -> *const u8) -> u64 {

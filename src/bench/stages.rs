@@ -33,7 +33,7 @@ pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Durati
             if let Some(cut) = cutter.cut(feed.available()) {
                 feed.take(cut.len, &mut block);
                 black_box(block.bytes().iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
-                feed.mapping().inspect(|mapping| mapping.release_before(block.bytes()));
+                feed.release_before(block.bytes());
                 bytes += cut.len;
             } else if feed.read_more()? == ReadStatus::End {
                 return Ok(bytes + feed.available().len());

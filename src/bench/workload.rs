@@ -96,7 +96,7 @@ impl<'a> Workload<'a> {
         let totals = self.solver.pass()?.run(input, &mut drop, |mut block| {
             *answer_bytes += block.text.len() as u64;
             if staged.text.len().max(staged.answers.len()) < MAX_STAGED_BYTES {
-                staged.text.extend_from_slice(block.input());
+                staged.text.extend_from_slice(&block.input());
                 staged.answers.extend_from_slice(block.text);
                 (staged.cases, staged.separator) = (staged.cases + block.cases, block.separator());
             }

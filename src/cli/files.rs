@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::options::Speed;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::os::{self, Watched};
+use crate::os;
 
 /// How long a silent stream can keep the command from ending after an error.
 const POLL_TIMEOUT: Duration = Duration::from_millis(100);
@@ -16,8 +16,7 @@ const POLL_TIMEOUT: Duration = Duration::from_millis(100);
 const WORTH_MAPPING: u64 = 1 << 18;
 /// Below this, mapping and reading differ by a few milliseconds at most.
 const WORTH_PROBING: u64 = 64 << 20;
-/// A stream is read by one thread, which keeps this many busy.
-const FED_BY_ONE_READER: usize = 2;
+const SMALL_FILE: u64 = 4 << 20;
 
 /// A path, or `-` for standard input.
 #[derive(Clone, Debug)]
@@ -45,6 +44,11 @@ impl InputPath {
             false => self.0.metadata(),
         };
         about.ok().filter(|about| about.is_file()).map(|about| about.len())
+    }
+
+    /// Whether, among others, it should get one thread and not all.
+    pub fn is_small(&self) -> bool {
+        !self.is_standard_input() && self.len() <= Some(SMALL_FILE)
     }
 
     pub fn is_typed(&self) -> bool {
@@ -79,25 +83,16 @@ pub(super) fn input_from(file: File, speed: Speed) -> io::Result<Input<'static>>
     Ok(if !about.is_file() {
         os::widen_pipe(&file);
         Input::reader(PolledReader(file))
-    } else if !is_worth_mapping(&file, about.len(), speed) {
-        Input::reader(Watched::new(file))
+    } else if speed.no_mmap || about.len() < WORTH_MAPPING {
+        Input::file(file)
     } else {
+        let is_cheaper_read = about.len() >= WORTH_PROBING && !os::maps_cheaply(&file, about.len());
         #[allow(unsafe_code)]
         // SAFETY: nothing can stop another process from changing the file. The command accepts
         // that: no unchecked index depends on reading a byte twice, and SIGBUS is handled.
-        unsafe {
-            Input::map(file)
-        }
+        let input = unsafe { Input::map(file) };
+        input.cheaper_read(is_cheaper_read)
     })
-}
-
-fn is_worth_mapping(file: &File, len: u64, speed: Speed) -> bool {
-    match len {
-        _ if speed.no_mmap => false,
-        ..WORTH_MAPPING => false,
-        WORTH_MAPPING..WORTH_PROBING => true,
-        _ => speed.tuning().threads() > FED_BY_ONE_READER || os::maps_cheaply(file, len),
-    }
 }
 
 /// A stream whose reads give up now and then, so that the pipeline can look whether to go on.

@@ -14,6 +14,7 @@ use super::report::{Exit, failure};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::validate::Validator;
 use crate::output::Destination;
+use crate::pipeline::{Tuning, for_each_in_order};
 
 /// Check that inputs follow the format to the byte and keep the contest's limits
 #[derive(Args)]
@@ -74,7 +75,7 @@ impl ValidateCommand {
     }
 
     /// Goes on past a bad input.
-    fn validate(&self, mut report: impl FnMut(Error)) -> Result<()> {
+    fn validate(&self, mut report: impl FnMut(Error) + Send) -> Result<()> {
         let problem = if self.protocol.is_some() {
             self.problem.load_quietly()?
         } else {
@@ -86,13 +87,18 @@ impl ValidateCommand {
         validator.any_count = self.any_count;
         let inputs = InputPath::all(&self.inputs);
         Progress::during(Extent::of(&inputs), |progress| {
-            for path in &inputs {
-                let input = path.open(self.speed).map(|input| input.metered(&progress.meter));
-                if let Err(error) = input.and_then(|input| validator.validate(input, tuning)) {
-                    progress.aside(|| report(error));
-                }
-            }
-        });
+            inputs.chunk_by(|a, b| a.is_small() && b.is_small()).try_for_each(|paths| {
+                let own = if paths.len() > 1 { Tuning { threads: 1, ..tuning } } else { tuning };
+                let validate = |path: &InputPath| {
+                    validator.validate(path.open(self.speed)?.metered(&progress.meter), own)
+                };
+                let commit = |_: &_, outcome: Result<_>| {
+                    outcome.err().into_iter().for_each(|error| progress.aside(|| report(error)));
+                    Ok(())
+                };
+                for_each_in_order(paths, tuning.threads(), 1, validate, commit).map(drop)
+            })
+        })?;
         // The caller reads these, in which testlib would list bounds, tokens and one case.
         let logs = [&self.overview_log, &self.markup_log, &self.case_log].into_iter().flatten();
         let protected = self.problem.protected().and(&inputs);

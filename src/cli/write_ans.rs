@@ -1,8 +1,8 @@
 //! `casemill solve --write-ans`: an answer file beside every input.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 
 use super::files::InputPath;
 use super::options::Speed;
@@ -11,16 +11,11 @@ use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
 use crate::judge::oracle::Oracle;
-use crate::os::{self, FileId};
+use crate::os::FileId;
 use crate::output::{Destination, FileChange, FolderEntry, Protected};
-use crate::pipeline::Totals;
-use crate::pipeline::threads::{self, Job, Pace, Supply};
+use crate::pipeline::{Totals, for_each_in_order};
 use crate::wording::counted;
 
-/// Files up to this size get a thread each; larger ones get all threads in turn.
-const SMALL_FILE: u64 = 4 << 20;
-/// Opening, creating and renaming cost about as much as solving this many bytes.
-const BYTES_PER_FILE: usize = 128 << 10;
 /// An input, its new answers under two descriptors, and its old ones.
 const OPEN_FILES_PER_THREAD: usize = 4;
 
@@ -36,39 +31,41 @@ pub(super) fn write_answer_files(
     let clashes = remove_clashes(&mut inputs);
     let (mut outcomes, mut failed) = (Vec::new(), clashes.len());
     exit = clashes.iter().map(failure).fold(exit, Exit::max);
-    let (small, large): (Vec<_>, _) =
-        inputs.iter().partition(|input| input.len() <= Some(SMALL_FILE));
+    let (small, large): (Vec<_>, _) = inputs.iter().cloned().partition(InputPath::is_small);
     Progress::during(Extent::of(&inputs), |progress| {
-        let one_thread = oracle.on_one_thread();
-        for (inputs, each, at_once) in [(small, &one_thread, oracle), (large, oracle, &one_thread)]
-        {
-            let mut inputs = inputs.into_iter();
-            let source = |task: &mut AnswerTask| {
-                task.input = inputs.next().cloned();
-                let len = task.input.as_ref().map(|input| input.len().unwrap_or(0).min(SMALL_FILE));
-                Ok(len.map_or(Supply::End, |len| Supply::Filled(BYTES_PER_FILE + len as usize)))
+        let (one_thread, all) = (oracle.on_one_thread(), oracle.solver.tuning.threads());
+        for (inputs, oracle, at_once) in [(small, &one_thread, all), (large, oracle, 1)] {
+            let answer = |path: &InputPath| {
+                let mut warnings = Vec::new();
+                let result = write_answer_file(
+                    oracle,
+                    path,
+                    protected,
+                    speed,
+                    &progress.meter,
+                    &mut warnings,
+                );
+                (result, warnings)
             };
-            let commit = |task: &mut AnswerTask, _: &mut ()| {
-                task.warnings.drain(..).for_each(|warning| progress.say(warning));
-                match task.result.take().transpose() {
-                    Ok(done) => done.into_iter().for_each(|(totals, outcome)| {
+            let commit = |path: &InputPath, (result, warnings): (Result<_>, Vec<String>)| {
+                warnings.into_iter().for_each(|warning| progress.say(warning));
+                match result {
+                    Ok((totals, outcome)) => {
                         *total += totals;
-                        if let (FileChange::Changed, Some(input)) = (outcome, &task.input) {
-                            progress.say(format_args!("changed {}", answer_path(input).display()));
+                        if outcome == FileChange::Changed {
+                            progress.say(format_args!("changed {}", answer_path(path).display()));
                         }
                         outcomes.push(outcome);
-                    }),
+                    }
                     Err(error) => {
                         exit = exit.max(progress.aside(|| failure(&error)));
                         failed += 1;
                     }
                 }
-                Ok(ControlFlow::Continue(()))
+                Ok(())
             };
-            let job = AnswerFiles { oracle: each, protected, speed, progress };
             let threads =
-                || os::threads_with_files(at_once.solver.tuning.threads(), OPEN_FILES_PER_THREAD);
-            let threads = threads::run(&job, threads, source, commit)?;
+                for_each_in_order(&inputs, at_once, OPEN_FILES_PER_THREAD, answer, commit)?;
             total.threads = total.threads.max(threads);
         }
         Ok::<_, Error>(())
@@ -146,47 +143,18 @@ fn refuse_special_file(path: &Path) -> Result<()> {
     }
 }
 
-struct AnswerFiles<'a> {
-    oracle: &'a Oracle<'a>,
-    protected: &'a Protected,
+fn write_answer_file(
+    oracle: &Oracle,
+    path: &InputPath,
+    protected: &Protected,
     speed: Speed,
-    progress: &'a Progress,
-}
-
-#[derive(Default)]
-struct AnswerTask {
-    input: Option<InputPath>,
-    warnings: Vec<String>,
-    result: Option<Result<(Totals, FileChange)>>,
-}
-
-impl AnswerFiles<'_> {
-    fn answer(&self, path: &InputPath, warnings: &mut Vec<String>) -> Result<(Totals, FileChange)> {
-        let answers = answer_path(path);
-        refuse_special_file(&path.0).and_then(|()| refuse_special_file(&answers))?;
-        let input = path.open(self.speed)?.metered(&self.progress.meter);
-        let mut output = Destination::open(Some(&answers), self.protected)?;
-        let totals =
-            self.oracle.write_answers(input, &mut output, &mut |warning| warnings.push(warning))?;
-        Ok((totals, output.finish_if_changed()?))
-    }
-}
-
-impl Job for AnswerFiles<'_> {
-    type Parcel = AnswerTask;
-    type Scratch = ();
-
-    fn parcel(&self) -> AnswerTask {
-        AnswerTask::default()
-    }
-
-    fn scratch(&self) {}
-
-    fn pace(&self) -> Pace {
-        if self.oracle.reference.is_some() { Pace::Uneven } else { Pace::Even }
-    }
-
-    fn work(&self, task: &mut AnswerTask, (): &mut ()) {
-        task.result = task.input.as_ref().map(|path| self.answer(path, &mut task.warnings));
-    }
+    meter: &AtomicU64,
+    warnings: &mut Vec<String>,
+) -> Result<(Totals, FileChange)> {
+    let answers = answer_path(path);
+    refuse_special_file(&path.0).and_then(|()| refuse_special_file(&answers))?;
+    let input = path.open(speed)?.metered(meter);
+    let mut output = Destination::open(Some(&answers), protected)?;
+    let totals = oracle.write_answers(input, &mut output, &mut |warning| warnings.push(warning))?;
+    Ok((totals, output.finish_if_changed()?))
 }

@@ -30,6 +30,26 @@ impl Text {
         }
     }
 
+    /// The same, and a line end.
+    #[inline(always)]
+    pub fn push_integer_line(&mut self, value: i128) {
+        let Ok(value) = i64::try_from(value) else {
+            self.push_wide_integer(value);
+            return self.push(b"\n");
+        };
+        if let Some(room) = self.room(MAX_NUMBER_LEN).first_chunk_mut() {
+            let len = match usize::try_from(value).ok().and_then(|small| SHORT_LINES.get(small)) {
+                Some(&line) => {
+                    room[..4].copy_from_slice(&line.to_le_bytes());
+                    line.ilog2() as usize / 8
+                }
+                None => write_number(value, room),
+            };
+            room[len % MAX_NUMBER_LEN] = b'\n';
+            self.len += len + 1;
+        }
+    }
+
     #[cold]
     fn push_wide_integer(&mut self, value: i128) {
         self.push(itoa::Buffer::new().format(value).as_bytes());
@@ -38,6 +58,19 @@ impl Text {
 
 /// The room that [`write_number`] needs.
 const MAX_NUMBER_LEN: usize = 32;
+
+/// The line of each number below a thousand, the first byte lowest. Most answers are among them.
+static SHORT_LINES: [u32; 1000] = {
+    let (mut lines, mut number) = ([0; _], 0);
+    while number < lines.len() {
+        let (mut line, mut rest) = (b'\n' as u32, number as u32);
+        while rest > 0 || line == b'\n' as u32 {
+            (line, rest) = (line << 8 | (b'0' as u32 + rest % 10), rest / 10);
+        }
+        (lines[number], number) = (line, number + 1);
+    }
+    lines
+};
 
 /// The eight ASCII digits of a number below 10^8, the first in the lowest byte.
 #[inline(always)]

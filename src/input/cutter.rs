@@ -3,6 +3,7 @@
 //! Blocks hold whole cases. Where a flat case is a line, any line end will do. For other flat cases
 //! the cutter counts units, and the rest have to be skimmed.
 
+use super::forecast::Forecast;
 use crate::arch::{Cpu, on_cpu};
 use crate::lines::line_end_len;
 use crate::parse::{
@@ -20,6 +21,7 @@ fn cut_for(text: &[u8], at: usize) -> usize {
 pub(crate) struct Cutter<'g> {
     /// About how long the next block is to be.
     pub block_len: usize,
+    pub forecast: Option<&'g Forecast<'g>>,
     skimmer: Option<Skimmer<'g>>,
     cpu: Cpu,
     boundary: Boundary,
@@ -46,12 +48,24 @@ impl<'g> Cutter<'g> {
         let units = if style == Style::FreeForm { schema.fields.len() } else { schema.lines.len() };
         Self {
             block_len,
+            forecast: None,
             skimmer: (!schema.is_flat()).then(|| Skimmer::new(grammar, cpu)),
             cpu,
             boundary: Boundary::of(style),
             units_per_case: (count_cases || units > 1).then_some(units),
             scanned: Scanned::default(),
         }
+    }
+
+    /// Whether any line feed can end a block, so that there is no need to see the rest.
+    pub fn takes_any_line(&self) -> bool {
+        self.skimmer.is_none() && self.units_per_case.is_none()
+    }
+
+    /// One that would help it with the `whole` input, if it counts.
+    pub fn forecast_for<'a>(&self, whole: &'a [u8], lead: usize) -> Option<Forecast<'a>> {
+        let counts = self.skimmer.is_none() && self.units_per_case.is_some();
+        counts.then(|| Forecast::new(whole, self.boundary, self.cpu, lead))
     }
 
     /// Cuts a block from `text`, or waits to be called again with more of the same text.
@@ -68,11 +82,11 @@ impl<'g> Cutter<'g> {
         Some(cut)
     }
 
-    /// Takes all of the input's last `text`, in which [`cut`](Self::cut) found no end.
-    pub fn cut_rest(&mut self, text: &[u8]) -> Cut {
+    /// Takes `len` bytes without looking, such as the input's last.
+    pub fn cut_unseen(&mut self, len: usize) -> Cut {
         self.scanned = Scanned::default();
         self.skimmer.as_mut().map(Skimmer::restart);
-        Cut { len: text.len(), cases: 0 }
+        Cut { len, cases: 0 }
     }
 
     fn skim(&mut self, text: &[u8]) -> Option<Cut> {
@@ -86,7 +100,9 @@ impl<'g> Cutter<'g> {
         *searched = settled;
         let cut = self.skimmer.as_mut()?.cut(&text[..*counted], self.block_len);
         // The parser will refuse a case that is this long, so there is no need to see its end.
-        cut.or_else(|| (text.len() > MAX_NESTED_LEN + Boundary::REACH).then(|| self.cut_rest(text)))
+        cut.or_else(|| {
+            (text.len() > MAX_NESTED_LEN + Boundary::REACH).then(|| self.cut_unseen(text.len()))
+        })
     }
 
     fn find_cut(&mut self, text: &[u8]) -> Option<Cut> {
@@ -138,7 +154,10 @@ impl<'g> Cutter<'g> {
 
     fn count_units(&self, text: &[u8]) -> usize {
         match self.units_per_case {
-            Some(_) => on_cpu!(self.cpu, isa => count_units(isa, self.boundary, text)),
+            Some(_) => self
+                .forecast
+                .and_then(|forecast| forecast.units_in(text))
+                .unwrap_or_else(|| on_cpu!(self.cpu, isa => count_units(isa, self.boundary, text))),
             None => 0,
         }
     }

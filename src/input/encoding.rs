@@ -49,10 +49,6 @@ fn sniff(feed: &mut Feed) -> Result<Option<Encoding>> {
         .map_err(|error| error.or_at(Position::START))
 }
 
-pub(super) fn needs_decoder(bytes: &[u8]) -> bool {
-    matches!(encoding_of(bytes), Some(Encoding::Gzip | Encoding::Utf16))
-}
-
 /// Turns a feed of a file's bytes into one of UTF-8 text without a byte-order mark.
 pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Result<Feed<'_>> {
     let mut format = sniff(&mut feed)?;

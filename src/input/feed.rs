@@ -1,14 +1,16 @@
 //! A window on the input that moves forward, whether over a slice or a stream.
 
-use std::io::{self, Read};
-use std::ops::Range;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::block::{Block, FilePart};
 use super::gzip::GzipError;
 use crate::error::{Error, ErrorKind, Result};
-use crate::os::{self, Mapping};
+use crate::os::{self, Mapping, Watched};
 
 const MAX_SPARE_BUFFER: usize = 16 << 20;
+/// So much of the end of a block that is left unread is searched for a line feed.
+const PEEK_LEN: usize = 1 << 10;
 
 /// What came of asking for more bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,24 +19,6 @@ pub(crate) enum ReadStatus {
     /// None for now.
     Idle,
     End,
-}
-
-/// Bytes that were taken from a [`Feed`]: lent by its slice, or read into the block's own buffer.
-#[derive(Default)]
-pub(crate) struct Block<'a> {
-    lent: Option<&'a [u8]>,
-    buffer: Vec<u8>,
-    range: Range<usize>,
-}
-
-impl Block<'_> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { buffer: vec![0; capacity], ..Self::default() }
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.lent.unwrap_or(&self.buffer)[self.range.clone()]
-    }
 }
 
 pub(crate) struct Feed<'a> {
@@ -46,6 +30,8 @@ pub(crate) struct Feed<'a> {
     /// Whether the last byte taken was a CR, whose line end may go on with LF or CR LF.
     after_cr: bool,
     mapping: Option<&'a Mapping>,
+    /// What the reader reads, if that is a file.
+    file: Option<&'a Watched>,
     name: &'a str,
     meter: Option<&'a AtomicU64>,
 }
@@ -57,8 +43,17 @@ impl<'a> Feed<'a> {
         name: &'a str,
         meter: Option<&'a AtomicU64>,
     ) -> Self {
-        let window = Block { lent: Some(bytes), buffer: Vec::new(), range: 0..bytes.len() };
-        Self { window, reader: None, block_len: 0, after_cr: false, mapping, name, meter }
+        let window = Block { lent: Some(bytes), range: 0..bytes.len(), ..Block::default() };
+        Self {
+            window,
+            reader: None,
+            block_len: 0,
+            after_cr: false,
+            mapping,
+            file: None,
+            name,
+            meter,
+        }
     }
 
     pub(super) fn stream(
@@ -68,7 +63,16 @@ impl<'a> Feed<'a> {
         block_len: usize,
     ) -> Self {
         let (window, reader) = (Block::with_capacity(block_len), Some(Box::new(reader) as _));
-        Self { window, reader, block_len, after_cr: false, mapping: None, name, meter }
+        Self { window, reader, block_len, after_cr: false, mapping: None, file: None, name, meter }
+    }
+
+    pub(super) fn file(
+        file: &'a Watched,
+        name: &'a str,
+        meter: Option<&'a AtomicU64>,
+        block_len: usize,
+    ) -> Self {
+        Self { file: Some(file), ..Self::stream(file, name, meter, block_len) }
     }
 
     /// A feed of what `decoder` makes of this one.
@@ -83,6 +87,11 @@ impl<'a> Feed<'a> {
 
     pub fn mapping(&self) -> Option<&'a Mapping> {
         self.mapping
+    }
+
+    /// All of the input, if that is in memory.
+    pub fn whole(&self) -> Option<&'a [u8]> {
+        self.window.lent
     }
 
     /// The capacity that a [`Block`] needs for this feed.
@@ -121,9 +130,34 @@ impl<'a> Feed<'a> {
     /// Drops the first `len` available bytes.
     pub fn skip(&mut self, len: usize) {
         self.advance_in_text(len);
+        self.release_before(self.window.bytes());
+    }
+
+    /// Lets the system drop the mapped pages before `unread`.
+    pub fn release_before(&self, unread: &[u8]) {
         if let Some(mapping) = self.mapping {
-            mapping.release_before(self.window.bytes());
+            mapping.pass_to(unread);
+            mapping.release();
         }
+    }
+
+    /// Gives `block` up to `len` bytes of whole lines that are not read yet, so that any thread can
+    /// load them. Returns how many, or `None` if they have to be read here.
+    pub fn take_unread_lines(&mut self, len: usize, block: &mut Block<'a>) -> Option<usize> {
+        let (file, arrived) = (self.file.filter(|_| !self.after_cr)?, self.window.range.len());
+        let before_peek = len.checked_sub(PEEK_LEN).filter(|&before| before >= arrived)?;
+        let offset = file.file().stream_position().ok()?.checked_sub(arrived as u64)?;
+        if offset + len as u64 > file.len() {
+            return None;
+        }
+        let mut peek = [0; PEEK_LEN];
+        file.read_at(&mut peek, offset + before_peek as u64).ok()?;
+        let len = before_peek + memchr::memrchr(b'\n', &peek)? + 1;
+        file.file().seek(SeekFrom::Start(offset + len as u64)).ok()?;
+        self.measure(len - arrived);
+        (self.window.range, block.range) = (0..0, 0..len);
+        block.source = Some(FilePart { file, name: self.name, offset });
+        Some(len)
     }
 
     /// Moves the first `len` available bytes into `block`.
@@ -213,13 +247,24 @@ impl<'a> Feed<'a> {
 }
 
 /// For a decoder to read from.
-impl Read for Feed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+impl BufRead for Feed<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.window.bytes().is_empty() {
             self.read_once()?;
         }
-        let len = self.window.bytes().read(buffer)?;
+        Ok(self.window.bytes())
+    }
+
+    fn consume(&mut self, len: usize) {
         self.advance(len);
+        self.release_before(self.window.bytes());
+    }
+}
+
+impl Read for Feed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.fill_buf()?.read(buffer)?;
+        self.consume(len);
         Ok(len)
     }
 }

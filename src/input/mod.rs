@@ -1,8 +1,10 @@
 //! Maps or streams bytes, decodes them, and cuts them into blocks of whole cases.
 
+mod block;
 mod cutter;
 mod encoding;
 mod feed;
+mod forecast;
 mod gzip;
 mod utf16;
 #[cfg(feature = "cli")]
@@ -16,8 +18,10 @@ use std::sync::atomic::AtomicU64;
 use crate::error::{Error, Result};
 use crate::os::{Mapping, Watched};
 use crate::schema::Style;
+pub(crate) use block::Block;
 pub(crate) use cutter::Cutter;
-pub(crate) use feed::{Block, Feed, ReadStatus};
+pub(crate) use feed::{Feed, ReadStatus};
+pub(crate) use forecast::Forecast;
 
 /// The bytes of a test file, wherever they are.
 ///
@@ -26,17 +30,20 @@ pub struct Input<'a> {
     origin: Origin<'a>,
     name: Option<String>,
     meter: Option<&'a AtomicU64>,
+    /// Whether a copy costs less than a mapping.
+    is_cheaper_read: bool,
 }
 
 enum Origin<'a> {
     Slice(&'a [u8]),
     Mapped(Mapping),
+    File(Watched),
     Stream(Box<dyn Read + 'a>),
 }
 
 impl<'a> Input<'a> {
     fn new(origin: Origin<'a>) -> Self {
-        Self { origin, name: None, meter: None }
+        Self { origin, name: None, meter: None, is_cheaper_read: false }
     }
 
     /// Bytes in memory, which are parsed in place.
@@ -62,13 +69,31 @@ impl<'a> Input<'a> {
     pub unsafe fn map(file: File) -> Self {
         // SAFETY: the caller vouches that the file stays as it is.
         match unsafe { Mapping::new(Watched::new(file)) } {
-            // A decoder copies anyway, and would leave every page resident.
-            Ok(mapping) if encoding::needs_decoder(mapping.bytes()) => {
-                Self::reader(mapping.into_file())
-            }
             Ok(mapping) => Self::new(Origin::Mapped(mapping)),
-            Err(file) => Self::reader(file),
+            Err(file) => Self::new(Origin::File(file)),
         }
+    }
+
+    /// A file from its current offset on, which is read and not mapped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn file(file: File) -> Self {
+        Self::new(Origin::File(Watched::new(file)))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn cheaper_read(self, is_cheaper_read: bool) -> Self {
+        Self { is_cheaper_read, ..self }
+    }
+
+    /// Gives up a costly mapping if `reading_keeps_up`.
+    pub(crate) fn settle(mut self, reading_keeps_up: impl FnOnce() -> bool) -> Self {
+        self.origin = match self.origin {
+            Origin::Mapped(mapping) if self.is_cheaper_read && reading_keeps_up() => {
+                Origin::File(mapping.into_file())
+            }
+            origin => origin,
+        };
+        self
     }
 
     /// Sets the name that messages give the input.
@@ -102,6 +127,7 @@ impl<'a> Input<'a> {
             Origin::Mapped(mapping) => {
                 Feed::slice(mapping.bytes(), Some(mapping), name, self.meter)
             }
+            Origin::File(file) => Feed::file(file, name, self.meter, block_len),
             Origin::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
         };
         let mut result = encoding::decode(feed, style, block_len).and_then(consume);

@@ -1,8 +1,10 @@
 //! UTF-16 as UTF-8. Test files are nearly all ASCII, which only has to be narrowed.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 const BUFFER_LEN: usize = 16 << 10;
+/// So many characters are narrowed at a time.
+const RUN: usize = 512;
 
 /// A broken character becomes U+FFFD, which the parser refuses in its place.
 pub(super) struct Utf16<R> {
@@ -14,7 +16,7 @@ pub(super) struct Utf16<R> {
     text: io::Cursor<Vec<u8>>,
 }
 
-impl<R: Read> Utf16<R> {
+impl<R: BufRead> Utf16<R> {
     /// `source` starts after the byte-order mark.
     pub fn new(source: R, is_big_endian: bool) -> Self {
         let (encoded, text) = (Box::new([0; _]), io::Cursor::default());
@@ -42,6 +44,22 @@ impl<R: Read> Utf16<R> {
     }
 }
 
+/// Copies whole runs of ASCII from the start of `encoded`, and returns how many characters.
+fn narrow(encoded: &[u8], unit: impl Fn([u8; 2]) -> u16, buffer: &mut [u8]) -> usize {
+    let (runs, mut len) = (encoded.as_chunks().0.as_chunks::<RUN>().0, 0);
+    for (pairs, bytes) in runs.iter().zip(buffer.as_chunks_mut::<RUN>().0) {
+        let mut all = 0;
+        for (&pair, byte) in pairs.iter().zip(bytes) {
+            (all, *byte) = (all | unit(pair), unit(pair) as u8);
+        }
+        if all >= 0x80 {
+            break;
+        }
+        len += RUN;
+    }
+    len
+}
+
 /// Appends the whole characters of `encoded` to `text`, and returns how many bytes they took.
 fn decode(encoded: &[u8], unit: impl Fn([u8; 2]) -> u16, text: &mut Vec<u8>) -> usize {
     let pairs = match encoded.as_chunks().0 {
@@ -60,10 +78,17 @@ fn decode(encoded: &[u8], unit: impl Fn([u8; 2]) -> u16, text: &mut Vec<u8>) -> 
     2 * pairs.len()
 }
 
-impl<R: Read> Read for Utf16<R> {
+impl<R: BufRead> Read for Utf16<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let len = self.text.read(buffer)?;
+            let mut len = self.text.read(buffer)?;
+            if len == 0 && self.undecoded == 0 && buffer.len() >= RUN {
+                len = match self.is_big_endian {
+                    true => narrow(self.source.fill_buf()?, u16::from_be_bytes, buffer),
+                    false => narrow(self.source.fill_buf()?, u16::from_le_bytes, buffer),
+                };
+                self.source.consume(2 * len);
+            }
             if len > 0 || buffer.is_empty() || !self.decode_more()? {
                 return Ok(len);
             }

@@ -44,7 +44,7 @@ impl<'p> Validator<'p> {
             schema.envelope.contest_rule()?
         };
         let stages = Stages { limits: conditions, ..Stages::default() };
-        Ok(Pass { schema, style, rule, stages, tuning })
+        Ok(Pass { schema, style, rule, table: None, stages, tuning })
     }
 
     pub fn validate(&self, input: Input, tuning: Tuning) -> Result<Totals> {

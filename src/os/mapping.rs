@@ -13,6 +13,8 @@ const RELEASE_STEP: usize = 8 << 20;
 pub(crate) struct Mapping {
     map: Mmap,
     file: Watched,
+    /// The bytes before these offsets are no longer needed, and no longer resident.
+    passed: AtomicUsize,
     released: AtomicUsize,
 }
 
@@ -32,7 +34,7 @@ impl Mapping {
         }
         // SAFETY: the caller vouches that the file stays as it is.
         match unsafe { MmapOptions::new().offset(offset).len(len).map(file.file()) } {
-            Ok(map) => Ok(Self { map, file, released: AtomicUsize::new(0) }),
+            Ok(map) => Ok(Self { map, file, passed: 0.into(), released: 0.into() }),
             Err(_) => Err(file),
         }
     }
@@ -45,13 +47,18 @@ impl Mapping {
         self.file
     }
 
-    /// Lets the system drop the pages before `unread`, a part of [`bytes`](Self::bytes).
-    pub fn release_before(&self, unread: &[u8]) {
+    /// Notes that all before `unread`, a part of [`bytes`](Self::bytes), is no longer needed.
+    pub fn pass_to(&self, unread: &[u8]) {
         let offset = unread.as_ptr().addr().saturating_sub(self.map.as_ptr().addr());
-        let (start, end) = (self.released.load(Relaxed), offset.min(self.map.len()));
-        if end >= start + RELEASE_STEP {
-            let end = end - end % RELEASE_STEP;
-            self.released.store(end, Relaxed);
+        let end = offset.min(self.map.len());
+        self.passed.store(end - end % RELEASE_STEP, Relaxed);
+    }
+
+    /// Lets the system drop those pages. Any thread may.
+    pub fn release(&self) {
+        let end = self.passed.load(Relaxed);
+        let start = self.released.fetch_max(end, Relaxed);
+        if start < end {
             #[cfg(unix)]
             // SAFETY: dropped pages of an unchanged, read-only file come back the same if touched.
             let _ = unsafe {

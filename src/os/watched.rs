@@ -16,11 +16,12 @@ impl Watched {
         Self { len: regular.map_or(0, |about| about.len()), file }
     }
 
-    pub(super) fn file(&self) -> &File {
+    pub fn file(&self) -> &File {
         &self.file
     }
 
-    pub(super) fn len(&self) -> u64 {
+    /// 0 unless it is a regular file.
+    pub fn len(&self) -> u64 {
         self.len
     }
 
@@ -28,6 +29,15 @@ impl Watched {
     pub(super) fn skip_to_end(&self) -> io::Result<()> {
         self.check_len()?;
         (&self.file).seek(SeekFrom::Start(self.len)).map(drop)
+    }
+
+    /// Fills `buffer` from `offset` on, and leaves the file's own offset alone. Not every system can.
+    pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        #[cfg(unix)]
+        let outcome = std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset);
+        #[cfg(not(unix))]
+        let (outcome, _) = (Err(io::ErrorKind::Unsupported.into()), (buffer, offset));
+        outcome.or_else(|cause| self.check_len().and(Err(cause)))
     }
 
     fn check_len(&self) -> io::Result<()> {
@@ -38,9 +48,9 @@ impl Watched {
     }
 }
 
-impl Read for Watched {
+impl Read for &Watched {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.file.read(buffer)? {
+        match (&self.file).read(buffer)? {
             0 => self.check_len().map(|()| 0),
             len => Ok(len),
         }

@@ -26,7 +26,7 @@ pub(crate) use {
     manifest::Fingerprint,
     protected::Protected,
     resolve::FolderEntry,
-    staging::Staging,
+    staging::{Draft, Staging},
     temporary::ScratchFolder,
 };
 

@@ -25,6 +25,18 @@ pub(crate) struct Staging {
     pub outgoing: BTreeSet<PathBuf>,
 }
 
+pub(crate) struct Draft {
+    pub file: File,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub fn discard(self) {
+        drop(self.file);
+        _ = fs::remove_file(self.path);
+    }
+}
+
 impl Staging {
     pub fn begin(folder: &Path) -> Result<Self> {
         let outgoing = match manifest::unchanged_files(folder) {
@@ -49,16 +61,28 @@ impl Staging {
         self.stage.join(self.paths_made.to_string())
     }
 
-    /// A file to write and read back.
-    pub fn create(&mut self, name: &Path) -> Result<File> {
-        let (path, target) = (self.next_path(), self.folder.join(name));
+    /// A file to write and read back, which has no name yet.
+    pub fn draft(&mut self) -> Result<Draft> {
+        let path = self.next_path();
+        let file = self.temporaries.create_file(&path, false);
+        Ok(Draft {
+            file: file.map_err(|cause| Error::unopened(self.folder.display(), cause))?,
+            path,
+        })
+    }
+
+    /// Gives a draft its `name`, and returns its file.
+    pub fn keep(&mut self, draft: Draft, name: &Path) -> Result<File> {
         if !self.is_free(name) {
+            let target = self.folder.join(name);
             return Err(Error::usage(format!("{} is in the way; move it", target.display())));
         }
-        let file = self.temporaries.create_file(&path, false);
-        let file = file.map_err(|cause| Error::unopened(target.display(), cause))?;
-        self.staged.insert(name.into(), path);
-        Ok(file)
+        self.staged.insert(name.into(), draft.path);
+        Ok(draft.file)
+    }
+
+    pub fn create(&mut self, name: &Path) -> Result<File> {
+        self.draft().and_then(|draft| self.keep(draft, name))
     }
 
     pub fn write(&mut self, name: &Path, content: &[u8]) -> Result<()> {
@@ -74,11 +98,6 @@ impl Staging {
     /// Where the file that will have that `name` is now.
     pub fn path_of(&self, name: &Path) -> PathBuf {
         self.staged.get(name).cloned().unwrap_or_else(|| self.folder.join(name))
-    }
-
-    /// Takes back a file that was created.
-    pub fn discard(&mut self, name: &Path) {
-        self.staged.remove(name).inspect(|path| _ = fs::remove_file(path));
     }
 
     pub fn commit(mut self) -> Result<()> {

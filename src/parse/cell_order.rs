@@ -1,7 +1,6 @@
 //! Whether lines of cells are in good order, with their padding and quotation marks.
-//!
-//! Each rule asks what comes next after skipping a run of bytes. Adding a bit to the start of a
-//! run carries it to the run's end, so one addition answers that for a whole step.
+
+use super::carry::{Shift, Skip};
 
 /// The classes of a step's bytes, a bit each. Whatever is in none is white space.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +28,7 @@ pub(super) struct CellOrder {
 
 impl CellOrder {
     pub fn at_line_start() -> Self {
-        Self { cell_ends: Shift { carry: 1 }, ..Self::default() }
+        Self { cell_ends: Shift::after(true), ..Self::default() }
     }
 
     /// Marks a byte of each line that is out of order, its line feed at the latest.
@@ -49,33 +48,5 @@ impl CellOrder {
         let stray_quote =
             quoted & !numbers | self.over_quoted.past(quoted, numbers) ^ quotes & after_digit;
         leading_zero | second_number | after_empty_cell | stray_quote
-    }
-}
-
-#[derive(Default)]
-struct Shift {
-    carry: u64,
-}
-
-impl Shift {
-    /// The byte after each of `marks`.
-    #[inline(always)]
-    fn next(&mut self, marks: u64) -> u64 {
-        marks << 1 | std::mem::replace(&mut self.carry, marks >> 63)
-    }
-}
-
-#[derive(Default)]
-struct Skip {
-    carry: bool,
-}
-
-impl Skip {
-    /// For each of `starts`, the first byte from there on that is not among `skipped`.
-    #[inline(always)]
-    fn past(&mut self, starts: u64, skipped: u64) -> u64 {
-        let sum;
-        (sum, self.carry) = skipped.carrying_add(starts & skipped, self.carry);
-        (sum | starts) & !skipped
     }
 }

@@ -1,5 +1,6 @@
 //! The numbers of an indexed stretch as a column, in the narrowest lanes that hold them.
 
+use super::grammar::Grammar;
 use crate::arch::Isa;
 use crate::arch::decode::{Limbs, MAX_WORDS};
 use crate::arch::index::Stretch;
@@ -7,30 +8,89 @@ use crate::schema::{Column, ROWS};
 
 const LIMB: u32 = 100_000_000;
 
+/// Cases of more fields are always converted a field at a time.
+const MAX_SHORT_FIELDS: usize = 8;
+
 /// Guesses that each field's numbers are as long as they were in the last stretch.
 pub(super) struct Converter {
-    /// For each field, how many words to load.
-    words: Vec<usize>,
+    /// In the order of their numbers in a row.
+    slots: Vec<Slot>,
     limbs: Box<Limbs>,
+    /// Whether the grammar allows [`Isa::decode_short`], and whether the last numbers did.
+    may_be_short: bool,
+    were_short: bool,
+    short_values: Box<[i32; ROWS * MAX_SHORT_FIELDS]>,
+}
+
+struct Slot {
+    column: usize,
+    is_wide: bool,
+    /// How many to load.
+    words: usize,
 }
 
 impl Converter {
-    pub fn new(fields: usize) -> Self {
-        Self { words: vec![1; fields], limbs: Box::new(Limbs::new()) }
+    /// A row has a number for each of `columns`, given with whether it may take 128 bits.
+    pub fn new(grammar: &Grammar, columns: impl Iterator<Item = (usize, bool)>) -> Self {
+        let slots: Vec<_> =
+            columns.map(|(column, is_wide)| Slot { column, is_wide, words: 1 }).collect();
+        let may_be_short = slots.len() <= MAX_SHORT_FIELDS
+            && grammar.separator < Some(b'0')
+            && grammar.selection.is_none_or(|chosen| !chosen.ignores_text());
+        let (limbs, short_values) = (Box::new(Limbs::new()), Box::new([0; _]));
+        Self { slots, limbs, may_be_short, were_short: true, short_values }
     }
 
-    /// Converts one field of every row, and returns the bit length of the largest magnitude.
+    /// Converts so many `rows`, and returns the bit length of the largest magnitude.
     #[inline(always)]
-    pub fn convert<const SIGNED: bool>(
+    pub fn convert(
+        &mut self,
+        isa: impl Isa,
+        stretch: &Stretch,
+        signed: bool,
+        rows: usize,
+        columns: &mut [Column],
+    ) -> Option<u32> {
+        let bits = match signed {
+            true => self.convert_as::<true>(isa, stretch, rows, columns),
+            false => self.convert_as::<false>(isa, stretch, rows, columns),
+        };
+        self.were_short = bits.is_some_and(|bits| bits < i32::BITS);
+        bits
+    }
+
+    #[inline(always)]
+    fn convert_as<const SIGNED: bool>(
+        &mut self,
+        isa: impl Isa,
+        stretch: &Stretch,
+        rows: usize,
+        columns: &mut [Column],
+    ) -> Option<u32> {
+        if self.may_be_short && self.were_short {
+            let values = &mut self.short_values[..rows * self.slots.len()];
+            if isa.decode_short::<SIGNED>(stretch, values) {
+                return Some(deal::<SIGNED>(values, &self.slots, columns));
+            }
+        }
+        let mut bits = 0;
+        for place in 0..self.slots.len() {
+            let column = &mut columns[self.slots[place].column];
+            bits = bits.max(self.convert_field::<SIGNED>(isa, stretch, place, rows, column)?);
+        }
+        Some(bits)
+    }
+
+    #[inline(always)]
+    fn convert_field<const SIGNED: bool>(
         &mut self,
         isa: impl Isa,
         stretch: &Stretch,
         field: usize,
-        wide: bool,
         rows: usize,
         column: &mut Column,
     ) -> Option<u32> {
-        let (limbs, words) = (&mut *self.limbs, &mut self.words[field]);
+        let (limbs, Slot { is_wide, words, .. }) = (&mut *self.limbs, &mut self.slots[field]);
         let bits = loop {
             let bits = match *words {
                 1 if limbs.decode::<_, 1, SIGNED>(isa, stretch, field, rows) => {
@@ -60,7 +120,7 @@ impl Converter {
             *words = match (bits, *words) {
                 (Some(bits), _) => break bits,
                 (None, fewer @ (1 | 2)) => fewer + 1,
-                (None, 3) if wide => MAX_WORDS,
+                (None, 3) if *is_wide => MAX_WORDS,
                 (None, _) => return None,
             };
         };
@@ -72,6 +132,36 @@ impl Converter {
             _ => MAX_WORDS,
         };
         Some(bits)
+    }
+}
+
+/// Deals rows of `values` out to their columns, and returns the bits of the largest magnitude.
+#[inline(always)]
+fn deal<const SIGNED: bool>(values: &[i32], slots: &[Slot], columns: &mut [Column]) -> u32 {
+    macro_rules! for_rows_of {
+        ($($len:literal)*) => {
+            match slots.len() {
+                $($len => deal_rows::<$len>(values, slots, columns),)*
+                _ => deal_rows::<MAX_SHORT_FIELDS>(values, slots, columns),
+            }
+        };
+    }
+    for_rows_of!(1 2 3 4 5 6 7);
+    let magnitude = |value: i32| if SIGNED { value.unsigned_abs() } else { value as u32 };
+    u32::BITS - values.iter().fold(0, |all, &value| all | magnitude(value)).leading_zeros()
+}
+
+/// With a constant `LEN`, the compiler transposes by shuffles.
+#[inline(always)]
+fn deal_rows<const LEN: usize>(values: &[i32], slots: &[Slot], columns: &mut [Column]) {
+    let order = std::array::from_fn(|place| slots[place].column);
+    let Ok(columns) = columns.get_disjoint_mut::<usize, LEN>(order) else {
+        unreachable!("each number has a column of its own")
+    };
+    let rows = values.as_chunks::<LEN>().0;
+    let mut lanes = columns.map(|column| &mut column.lanes_mut::<i32>()[..rows.len()]);
+    for (index, row) in rows.iter().enumerate() {
+        lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[index] = value);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The syntax of one input.
 
+use super::selection::Selection;
 use crate::schema::{Schema, Sentinel, Style};
 
 /// The longest line of a flat case, or in free form the longest token.
@@ -14,15 +15,17 @@ pub(crate) const MAX_NESTED_LEN: usize = 1 << 30;
 pub(crate) struct Grammar<'a> {
     pub schema: &'a Schema,
     pub style: Style,
-    /// The comma or semicolon between cells; `None` for white space.
+    /// What stands between cells; `None` for white space.
     pub separator: Option<u8>,
     /// The closing line, if this input has one.
     pub sentinel: Option<&'a Sentinel>,
+    /// Only where a case is one line of lone integers.
+    pub selection: Option<&'a Selection>,
 }
 
 impl<'a> Grammar<'a> {
     pub fn new(schema: &'a Schema, style: Style) -> Self {
-        Self { schema, style, separator: None, sentinel: None }
+        Self { schema, style, separator: None, sentinel: None, selection: None }
     }
 
     pub fn max_line_len(&self) -> usize {
@@ -32,6 +35,11 @@ impl<'a> Grammar<'a> {
     /// Whether a value has one spelling, and one separator after it.
     pub fn is_canonical(&self) -> bool {
         self.style == Style::Strict || self.separator.is_some()
+    }
+
+    /// Whether a cell such as `050` could be part of a number.
+    pub fn may_group_thousands(&self) -> bool {
+        matches!(self.separator, Some(b',' | b';'))
     }
 
     /// The sentinel's values, if a well-formed case could start with them and be taken for it.

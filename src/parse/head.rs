@@ -1,10 +1,13 @@
 //! What may stand above the cases: a title, a header of field names, and the count.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::error::{ParseError, is_binary};
 use super::grammar::{Grammar, MAX_LINE_LEN};
+use super::header::Header;
+use super::selection::Selection;
 use super::sentinel::is_sentinel;
 use super::strict::check_strict_spacing;
 use super::token::{Spelling, Tokens, blank_len, unquoted};
@@ -23,6 +26,13 @@ pub(crate) enum Line {
     Data,
 }
 
+/// What a caller says of an input, in place of all that its head would be searched for.
+pub(crate) struct Table {
+    pub separator: Option<u8>,
+    pub skipped_lines: usize,
+    pub selection: Selection,
+}
+
 /// Reads the head a line at a time, and learns the input's grammar from it.
 pub(crate) struct Head<'a> {
     pub grammar: Grammar<'a>,
@@ -30,17 +40,38 @@ pub(crate) struct Head<'a> {
     pub count_line: CountLine,
     title_seen: bool,
     header_seen: bool,
+    /// Of a [`Table`].
+    lines_to_skip: Option<usize>,
+    /// The last line that was skipped, if it names every field. With it, whether it could also be
+    /// a mere title, which the first case will tell.
+    header: Option<(Header, bool)>,
+    /// Where the grammar's selection will be kept.
+    selection: &'a OnceCell<Selection>,
 }
 
 impl<'a> Head<'a> {
-    pub fn new(schema: &'a Schema, style: Style, rule: FramingRule<'a>) -> Self {
-        let grammar = Grammar { sentinel: rule.sentinel, ..Grammar::new(schema, style) };
-        Self { grammar, count_line: rule.count_line, title_seen: false, header_seen: false }
-    }
-
-    /// A copy that has yet to learn the separator.
-    pub fn without_separator(&self) -> Self {
-        Self { grammar: Grammar { separator: None, ..self.grammar }, ..*self }
+    pub fn new(
+        schema: &'a Schema,
+        style: Style,
+        rule: FramingRule<'a>,
+        table: Option<&'a Table>,
+        selection: &'a OnceCell<Selection>,
+    ) -> Self {
+        let grammar = Grammar {
+            sentinel: rule.sentinel,
+            separator: table.and_then(|table| table.separator),
+            selection: table.map(|table| &table.selection),
+            ..Grammar::new(schema, style)
+        };
+        Self {
+            grammar,
+            count_line: rule.count_line,
+            title_seen: false,
+            header_seen: false,
+            lines_to_skip: table.map(|table| table.skipped_lines),
+            header: None,
+            selection,
+        }
     }
 
     pub fn skipped_a_line(&self) -> bool {
@@ -50,7 +81,8 @@ impl<'a> Head<'a> {
     /// Whether the next line can only be the first of a case, be it blank or text.
     pub fn is_over(&self) -> bool {
         let schema = self.grammar.schema;
-        !self.awaits_count() && (schema.may_start_blank() || !schema.has_only_integers())
+        self.lines_to_skip == Some(0)
+            || (!self.awaits_count() && (schema.may_start_blank() || !schema.has_only_integers()))
     }
 
     fn awaits_count(&self) -> bool {
@@ -75,6 +107,10 @@ impl<'a> Head<'a> {
     }
 
     fn classify(&mut self, text: &[u8], range: Range<usize>) -> Result<Line, ParseError> {
+        if let Some(lines) = &mut self.lines_to_skip {
+            *lines -= 1;
+            return Ok(Line::Blank);
+        }
         let (line, style) = (&text[range.clone()], self.grammar.style);
         let separator = self.grammar.separator.or(self.separator_on(line));
         let tokens = Tokens::new(text, range.clone(), separator);
@@ -86,10 +122,12 @@ impl<'a> Head<'a> {
             return Ok(if style == Style::Strict { Line::Data } else { Line::Blank });
         }
         if style != Style::Strict && self.grammar.schema.has_only_integers() {
-            if let Some(warning) = self.skip(line)? {
+            if let Some(warning) = self.skip_or_read_header(line)? {
                 return Ok(Line::Skipped(warning));
             }
-            if let Some(error) = self.refuse_text(text, line, tokens) {
+            if let Some(error) =
+                self.refuse_text(text, line, tokens).filter(|_| self.header.is_none())
+            {
                 return Err(error);
             }
         }
@@ -142,10 +180,27 @@ impl<'a> Head<'a> {
         Ok(Some((kind, end)))
     }
 
-    /// Learns the separator from a line of the first case, and returns how many values it holds.
-    pub fn survey(&mut self, line: &[u8]) -> usize {
+    /// Learns the separator and the columns from the first `line` of the first case.
+    pub fn survey(&mut self, line: &[u8]) {
+        let fields = self.grammar.schema.fields.len();
         self.grammar.separator = self.grammar.separator.or(self.separator_on(line));
-        Tokens::new(line, 0..line.len(), self.grammar.separator).count()
+        let Some((Header { separator, selection }, may_be_title)) = self.header.take() else {
+            return;
+        };
+        let is_padded = selection.takes_bare_rows(separator)
+            && line.iter().filter(|&&byte| Some(byte) == separator).count() >= fields;
+        if may_be_title && self.values_on(line) == fields && !is_padded {
+            return;
+        }
+        if selection.ignores_columns() {
+            self.grammar.separator = separator;
+        }
+        self.grammar.selection = Some(self.selection.get_or_init(|| selection));
+    }
+
+    /// How many values a line holds, by its own separator.
+    pub fn values_on(&self, line: &[u8]) -> usize {
+        Tokens::new(line, 0..line.len(), self.separator_on(line)).count()
     }
 
     /// A semicolon wins, since a spreadsheet that uses it may write decimal commas.
@@ -162,6 +217,37 @@ impl<'a> Head<'a> {
         let negative =
             |_| ParseError::new(offset, format!("the count of cases is negative: {count}"));
         count.try_into().map_err(negative)
+    }
+
+    /// As [`skip`](Self::skip), but a header that says where each field is may be in any order.
+    fn skip_or_read_header(&mut self, line: &[u8]) -> Result<Option<String>, ParseError> {
+        let Grammar { schema, style, .. } = self.grammar;
+        if self.header_seen
+            || style != Style::Lenient
+            || !schema.is_flat()
+            || schema.lines.len() > 1
+        {
+            return self.skip(line);
+        }
+        match (self.skip(line), Header::read(line, &schema.fields)) {
+            (Ok(None), Err(_)) => Ok(None),
+            (Ok(Some(warning)), header) => {
+                self.header =
+                    header.ok().filter(|header| !header.is_plain()).map(|header| (header, true));
+                Ok(Some(warning))
+            }
+            (_, Ok(header)) => {
+                (self.header, self.header_seen) = (Some((header, false)), true);
+                Ok(Some(format!("skipped the header {}", quote(line))))
+            }
+            (Err(_), Err(complaint)) => {
+                let (found, names) = (quote(line), schema.names(0..schema.fields.len()));
+                Err(ParseError::new(
+                    0,
+                    format!("found the header {found}, which {complaint}; expected `{names}`"),
+                ))
+            }
+        }
     }
 
     /// The warning for a title or header that may be skipped here.

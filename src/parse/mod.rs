@@ -4,6 +4,7 @@
 //! regular stretches, and hands anything else back untouched, so the two cannot disagree about an
 //! error. [`nested`] does the same for every other layout.
 
+mod carry;
 mod cell_order;
 mod convert;
 mod cursor;
@@ -12,15 +13,20 @@ mod error;
 mod fast;
 mod grammar;
 pub(crate) mod head;
-mod line_index;
+mod header;
+mod line_starts;
 mod margins;
 mod nested;
 mod plain;
+mod selection;
 mod sentinel;
+mod sieve;
+mod spacing;
 mod strict;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tidy;
 mod token;
 mod units;
 
@@ -34,6 +40,7 @@ pub(crate) use grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN, MAX_NESTED_LEN};
 use nested::NestedParser;
 pub(crate) use nested::{Cut, Skimmer};
 use plain::PlainParser;
+pub(crate) use selection::Selection;
 pub(crate) use units::{Boundary, count_units};
 
 const MIN_FAST_ROWS: usize = 16;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cursor::{Cursor, Location};
 use super::error::ParseError;
 use super::grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN};
+use super::selection::Selection;
 use super::sentinel::{self, is_sentinel};
 use super::strict::check_strict_spacing;
 use super::token::{Spelling, Tokens};
@@ -16,11 +17,12 @@ pub(super) struct PlainParser<'g> {
     /// The case read last, and the offset of each of its values.
     values: [i128; MAX_FIELDS],
     offsets: [usize; MAX_FIELDS],
+    start: usize,
 }
 
 impl<'g> PlainParser<'g> {
     pub fn new(grammar: Grammar<'g>) -> Self {
-        Self { grammar, values: [0; MAX_FIELDS], offsets: [0; MAX_FIELDS] }
+        Self { grammar, values: [0; MAX_FIELDS], offsets: [0; MAX_FIELDS], start: 0 }
     }
 
     pub fn fill(
@@ -56,16 +58,89 @@ impl<'g> PlainParser<'g> {
         // Only a mapped file that changed since it was parsed can fail here.
         let found = (0..=skip).all(|_| self.read_case(block, &mut cursor) == Ok(true));
         let [start, value] =
-            [0, field].map(|field| if found { self.offsets[field] } else { cursor.offset });
+            if found { [self.start, self.offsets[field]] } else { [cursor.offset; 2] };
         Location { case: start..cursor.offset, value }
     }
 
     /// Reads the next case, or returns false at the block's end.
     fn read_case(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, ParseError> {
-        match self.grammar.style {
-            Style::FreeForm => self.read_tokens(block, cursor),
-            Style::Lenient | Style::Strict => self.read_lines(block, cursor),
+        let found = match (self.grammar.selection, self.grammar.style) {
+            (Some(selection), _) => return self.read_row(selection, block, cursor),
+            (_, Style::FreeForm) => self.read_tokens(block, cursor),
+            (_, Style::Lenient | Style::Strict) => self.read_lines(block, cursor),
+        };
+        self.start = self.offsets[0];
+        found
+    }
+
+    fn read_row(
+        &mut self,
+        selection: &Selection,
+        block: &[u8],
+        cursor: &mut Cursor,
+    ) -> Result<bool, ParseError> {
+        let grammar = self.grammar;
+        while cursor.offset < block.len() {
+            let terminators = cursor.terminators;
+            let line = cursor.take_line(block, MAX_LINE_LEN)?;
+            let line = selection.uncommented(block, line, grammar.separator)?;
+            let cells = Tokens::new(block, line.clone(), grammar.separator);
+            let Some(first) = cells.clone().next() else { continue };
+            if terminators.any() {
+                return Err(sentinel::after_the_end(&grammar, block, first, terminators));
+            }
+            let outcome = self.read_cells(selection, block, cells.clone(), line.end);
+            cursor.terminators.sentinel = match outcome {
+                Ok(()) => {
+                    grammar.sentinel_like_a_case().is_some_and(|last| self.values.starts_with(last))
+                }
+                Err(_) => is_sentinel(&grammar, block, cells),
+            };
+            if !cursor.terminators.sentinel {
+                self.start = line.start;
+                return outcome.map(|()| true);
+            }
         }
+        Ok(false)
+    }
+
+    fn read_cells(
+        &mut self,
+        selection: &Selection,
+        block: &[u8],
+        mut cells: Tokens,
+        line_end: usize,
+    ) -> Result<(), ParseError> {
+        let wrong_width = |offset, found: usize| {
+            let least = if selection.ignores_extra { "at least " } else { "" };
+            let (found, expected) = (counted(found, "column"), selection.columns.len());
+            ParseError::new(
+                offset,
+                format!("found {found} on this line, expected {least}{expected}"),
+            )
+        };
+        let (padding, all) = (cells.end()..line_end, cells.clone());
+        for &field in &selection.columns {
+            match (cells.next(), field) {
+                (Some(cell), Some(field)) => self.read_value(block, cell, field)?,
+                (Some(_), None) => {}
+                // Empty last cells may be left out.
+                (None, None) if self.grammar.separator.is_some() => {}
+                (None, Some(field)) if !padding.is_empty() => {
+                    return Err(self.empty_cell(padding.start + 1, field));
+                }
+                (None, _) => return Err(wrong_width(line_end, all.count())),
+            }
+        }
+        match cells.next().filter(|_| !selection.ignores_extra) {
+            Some(extra) => Err(wrong_width(extra.start, all.count())),
+            None => Ok(()),
+        }
+    }
+
+    fn empty_cell(&self, offset: usize, field: usize) -> ParseError {
+        let name = &self.grammar.schema.fields[field].name;
+        ParseError::new(offset, format!("found an empty cell, expected an integer (`{name}`)"))
     }
 
     fn read_lines(&mut self, block: &[u8], cursor: &mut Cursor) -> Result<bool, ParseError> {
@@ -138,9 +213,7 @@ impl<'g> PlainParser<'g> {
             return Ok(());
         }
         if found < fields.len() && !padding.is_empty() {
-            let name = &self.grammar.schema.fields[fields.start + found].name;
-            let message = format!("found an empty cell, expected an integer (`{name}`)");
-            return Err(ParseError::new(padding.start + 1, message));
+            return Err(self.empty_cell(padding.start + 1, fields.start + found));
         }
         let message = format!(
             "found {} on this line, expected {} (`{}`)",

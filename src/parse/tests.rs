@@ -196,7 +196,11 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
         let (separator, line_end) = match style {
             Style::Strict => (" ", "\n"),
             Style::FreeForm => (random.pick(&[" ", "\n"]), random.pick(&["\n", "\r\n", " "])),
-            Style::Lenient => (random.pick(&[" ", " ", "\t", ","]), random.pick(&LINE_ENDS)),
+            Style::Lenient => (random.pick(&[" ", " ", "\t", ","]), {
+                let others = ["\n\n", "\r\n\r\n", "\r\r", ",\n", " \n\r"];
+                let choices = random.pick(&[&LINE_ENDS, &LINE_ENDS, &others]);
+                random.pick(choices)
+            }),
         };
         let grammar = Grammar {
             separator: (separator == ",").then_some(b','),
@@ -249,4 +253,76 @@ fn the_limits_of_a_field_are_exact() {
             assert_eq!(read(format!("1\n{most}0\n")), Err(2));
         }
     }
+}
+
+/// Some fields in any order, among columns that are ignored.
+fn random_selection(random: &mut Random, fields: usize) -> Selection {
+    let mut columns: Vec<_> = (0..random.below(3)).map(|_| None).collect();
+    for field in 0..fields {
+        columns.insert(random.below(columns.len() + 1), Some(field));
+    }
+    Selection {
+        columns,
+        ignores_extra: random.one_in(2),
+        comment: random.pick(&[None, Some(b'#')]),
+    }
+}
+
+fn written_as_table(random: &mut Random, grammar: Grammar, cases: &[Vec<i128>]) -> Vec<u8> {
+    let (selection, gap) =
+        (grammar.selection.unwrap(), char::from(grammar.separator.unwrap_or(b' ')));
+    let quoted = format!("\"7{gap}\"\"8\"");
+    let others = ["5", "-1.5", "x", "é", "", "a b", &quoted];
+    let others = &others[..if grammar.separator.is_some() { others.len() } else { 4 }];
+    let mut text = String::new();
+    for case in cases {
+        let extra = vec![None; if selection.ignores_extra { random.below(3) } else { 0 }];
+        let cell = |field: &Option<usize>| {
+            field.map_or_else(|| random.pick(others).to_owned(), |field| case[field].to_string())
+        };
+        let cells: Vec<_> = selection.columns.iter().chain(&extra).map(cell).collect();
+        text += &cells.join(&gap.to_string());
+        text +=
+            selection.comment.map_or("", |_| random.pick(&["", "", "#", " # 1,\"2#", "\n# 3 4"]));
+        text += random.pick(&["\n", "\n", "\r\n", "\n\n"]);
+    }
+    text.into_bytes()
+}
+
+#[test]
+fn both_parsers_agree_on_tables_and_a_sound_one_needs_only_the_fast() {
+    let intruders =
+        ["", "", "-", "0", " ", "\n", "\r", "\t", ",", "\"", "#", "\x1a", "\u{a0}", "x"];
+    let (mut accepted, mut refused) = (0, 0);
+    for seed in 0..20_000 {
+        let random = &mut Random::new(seed);
+        let schema = schema(random.pick(&LAYOUTS[..3]), false);
+        let selection = random_selection(random, schema.fields.len());
+        let grammar = Grammar {
+            separator: random.pick(&[None, Some(b','), Some(b'\t')]),
+            selection: Some(&selection),
+            ..Grammar::new(&schema, Style::Lenient)
+        };
+        let (count, bits) = (1 + random.below(30), random.pick(&[2, 8, 63]));
+        let cases = random_cases(random, &schema, count, bits, true);
+        let mut text = written_as_table(random, grammar, &cases);
+        let cpu = random.pick(&Vec::from_iter(Cpu::available()));
+        let (mut parser, mut cursor) = (FastParser::new(grammar, cpu), Cursor::default());
+        let (mut chunk, mut found) = (Cases::new(schema.fields.len()), Vec::new());
+        while parser.fill(&text, &mut cursor, ROWS, &mut chunk) {
+            found.extend(values(&chunk));
+        }
+        assert!(found == cases, "seed {seed} on {cpu:?}: {} cases", found.len());
+
+        let at = random.below(text.len());
+        for _ in 0..=random.below(3) {
+            let at = text.len().min(at + random.below(6));
+            text.splice(at..text.len().min(at + random.below(3)), random.pick(&intruders).bytes());
+        }
+        let expected = parsed(grammar, None, &text, ROWS);
+        *if expected.1.is_ok() { &mut accepted } else { &mut refused } += 1;
+        let found = parsed(grammar, Some(cpu), &text, random.pick(&[3, ROWS]));
+        assert_eq!(found, expected, "seed {seed} on {cpu:?}");
+    }
+    assert!(accepted > 3000 && refused > 3000, "{accepted} accepted, {refused} refused");
 }

@@ -39,6 +39,13 @@ pub(super) fn skip_blanks(text: &[u8], mut from: usize) -> usize {
     from
 }
 
+/// As [`skip_blanks`], where the `separator` may be a tab.
+#[inline]
+pub(super) fn skip_blanks_before(text: &[u8], from: usize, separator: Option<u8>) -> usize {
+    let end = skip_blanks(text, from);
+    (from..end).find(|&at| Some(text[at]) == separator).unwrap_or(end)
+}
+
 /// How many bytes at the start of `text` are ASCII that shows: no space and no control character.
 #[inline]
 pub(super) fn printable_len(text: &[u8]) -> usize {
@@ -124,7 +131,7 @@ impl Iterator for Tokens<'_> {
     #[inline]
     fn next(&mut self) -> Option<Range<usize>> {
         let text = self.text;
-        let start = skip_blanks(text, self.next.min(text.len()));
+        let start = skip_blanks_before(text, self.next.min(text.len()), self.separator);
         if start == text.len() {
             return None;
         }
@@ -135,7 +142,7 @@ impl Iterator for Tokens<'_> {
         };
         let mut quoted = false;
         let ends_cell = |&at: &usize| {
-            quoted ^= text[at] == b'"';
+            quoted ^= text[at] == b'"' && text[start] == b'"';
             text[at] == separator && !quoted
         };
         let end = (start..text.len()).find(ends_cell).unwrap_or(text.len());
@@ -163,7 +170,7 @@ pub(super) struct Spelling {
 
 impl Spelling {
     pub fn of(grammar: &Grammar, wide: bool) -> Self {
-        Self { style: grammar.style, in_cell: grammar.separator.is_some(), wide }
+        Self { style: grammar.style, in_cell: grammar.may_group_thousands(), wide }
     }
 
     /// The value of the token at `range` of `block`.

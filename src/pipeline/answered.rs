@@ -56,19 +56,29 @@ impl<'p> AnsweredBlock<'p, '_> {
         (self.position.after(&self.block[..case.start]), &self.block[case])
     }
 
-    /// The text of all its cases.
+    /// The text of all its cases, with any columns in the layout's order.
     #[cfg(feature = "cli")]
-    pub fn input(&mut self) -> &'p [u8] {
-        let Some(last) = (self.cases as usize).checked_sub(1) else { return &[] };
+    pub fn input(&mut self) -> std::borrow::Cow<'p, [u8]> {
+        let Some(last) = (self.cases as usize).checked_sub(1) else { return Vec::new().into() };
+        if self.worker.parser.grammar.selection.is_some() {
+            let mut text = Vec::new();
+            let Ok(()) = self.for_each_case::<std::convert::Infallible>(|cases, row, _| {
+                let values: Vec<_> = cases.case(row).iter().map(i128::to_string).collect();
+                text.extend((values.join(" ") + "\n").bytes());
+                Ok(())
+            });
+            return text.into();
+        }
         let mut locate =
             |index| self.worker.parser.locate(self.block, self.start, index, 0, None).case;
-        &self.block[locate(0).start..locate(last).end]
+        self.block[locate(0).start..locate(last).end].into()
     }
 
-    /// The comma or semicolon between its cells, if it has any.
+    /// The comma or semicolon between the cells of that text, if it has any.
     #[cfg(feature = "cli")]
     pub fn separator(&self) -> Option<u8> {
-        self.worker.parser.grammar.separator
+        let grammar = &self.worker.parser.grammar;
+        grammar.separator.filter(|_| grammar.selection.is_none())
     }
 
     /// Parses the cases again, and shows `visit` each with its row in a chunk and its index.

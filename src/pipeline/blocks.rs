@@ -6,8 +6,8 @@ use super::threads::Supply;
 use super::worker::Parcel;
 use crate::engine::MAX_ANSWER_BYTES;
 use crate::error::Result;
-use crate::input::{Cutter, Feed, ReadStatus};
-use crate::parse::Cursor;
+use crate::input::{Block, Cutter, Feed, ReadStatus};
+use crate::parse::{Cursor, Cut};
 
 /// A block that may be slow is at most this part of all that came before it.
 const SHARES: usize = 64;
@@ -69,22 +69,38 @@ impl<'a, 'f> Blocks<'a, 'f> {
 
     pub fn supply(&mut self, parcel: &mut Parcel<'f>) -> Result<Supply> {
         self.cutter.block_len = self.block_len.after(self.bytes);
-        let cut = loop {
-            match (self.cutter.cut(self.feed.available()), self.feed.available().len()) {
-                (Some(cut), _) => break cut,
-                (None, 0) if self.ended => return Ok(Supply::End),
-                (None, _) if self.ended => break self.cutter.cut_rest(self.feed.available()),
-                (None, _) => match self.feed.read_more()? {
-                    ReadStatus::Idle => return Ok(Supply::Idle),
-                    flow => self.ended = flow == ReadStatus::End,
-                },
-            }
+        let unread = self
+            .cutter
+            .takes_any_line()
+            .then(|| self.feed.take_unread_lines(self.cutter.block_len, &mut parcel.block));
+        let cut = match unread.flatten() {
+            Some(len) => self.cutter.cut_unseen(len),
+            None => match self.take_next(&mut parcel.block)? {
+                Ok(cut) => cut,
+                Err(lack) => return Ok(lack),
+            },
         };
-        self.feed.take(cut.len, &mut parcel.block);
         let left = |cases: u64| cases.saturating_sub(self.cases);
         parcel.start = Cursor { promised: self.count.map_or(0, left), ..Cursor::default() };
         (parcel.cases_before, parcel.due) = (self.cases, self.max_cases.map_or(u64::MAX, left));
         (self.bytes, self.cases) = (self.bytes.saturating_add(cut.len), self.cases + cut.cases);
         Ok(Supply::Filled(cut.len))
+    }
+
+    /// Reads until a block can be cut, or says why there is none.
+    fn take_next(&mut self, block: &mut Block<'f>) -> Result<Result<Cut, Supply>> {
+        let cut = loop {
+            match (self.cutter.cut(self.feed.available()), self.feed.available().len()) {
+                (Some(cut), _) => break cut,
+                (None, 0) if self.ended => return Ok(Err(Supply::End)),
+                (None, len) if self.ended => break self.cutter.cut_unseen(len),
+                (None, _) => match self.feed.read_more()? {
+                    ReadStatus::Idle => return Ok(Err(Supply::Idle)),
+                    flow => self.ended = flow == ReadStatus::End,
+                },
+            }
+        };
+        self.feed.take(cut.len, block);
+        Ok(Ok(cut))
     }
 }

@@ -77,6 +77,7 @@ impl<'a> Ledger<'a> {
         worker: &mut Worker<'a>,
         mut deliver: impl FnMut(AnsweredBlock<'_, 'a>) -> Result<()>,
     ) -> Result<ControlFlow<()>> {
+        std::mem::replace(&mut parcel.loading, Ok(()))?;
         if self.terminators.any() {
             parcel.start.terminators = self.terminators;
             worker.work(parcel, u64::MAX);
@@ -87,6 +88,7 @@ impl<'a> Ledger<'a> {
             if self.surplus.is_none() {
                 self.note_surplus(parcel, worker);
                 deliver(AnsweredBlock::new(parcel, self.cases, self.position, worker))?;
+                parcel.share.iter_mut().for_each(|share| share.commit());
             }
             self.cases += found;
             if !is_unfinished {

@@ -2,11 +2,15 @@
 
 mod answered;
 mod blocks;
+mod collector;
+#[cfg(feature = "cli")]
+mod each;
 mod ledger;
 mod opening;
 pub(crate) mod threads;
 mod worker;
 
+use std::cell::OnceCell;
 use std::io::Write;
 use std::num::NonZero;
 use std::ops::AddAssign;
@@ -18,10 +22,14 @@ use crate::error::{Error, Result};
 use crate::input::{Cutter, Feed, Input};
 use crate::lines::Position;
 use crate::output::write_block;
-use crate::parse::head::Head;
+use crate::parse::Grammar;
+use crate::parse::head::{Head, Table};
 use crate::schema::{CountLine, FramingRule, Schema, Style};
 pub(crate) use answered::AnsweredBlock;
 use blocks::{BlockLen, Blocks};
+pub(crate) use collector::{Collector, Share};
+#[cfg(feature = "cli")]
+pub(crate) use each::for_each_in_order;
 use ledger::Ledger;
 use opening::Opening;
 use threads::{Pace, Supply};
@@ -30,6 +38,8 @@ pub(crate) use worker::Stages;
 
 /// A block and its answers stay in L2.
 const BLOCK_LEN: usize = 256 << 10;
+/// Where one thread has to read or count all of a file, it keeps this many busy.
+const FED_BY_ONE_READER: usize = 2;
 const MAX_THREADS: usize = 256;
 
 /// Choices that change speed and nothing else.
@@ -62,6 +72,7 @@ pub(crate) struct Pass<'a> {
     pub schema: &'a Schema,
     pub style: Style,
     pub rule: FramingRule<'a>,
+    pub table: Option<&'a Table>,
     pub stages: Stages<'a>,
     pub tuning: Tuning,
 }
@@ -96,6 +107,10 @@ impl Pass<'_> {
         let mut warn = |Position { line, column }, warning: &str| {
             warn(format!("{file}{line}:{column}: warning: {warning}"));
         };
+        let input = input.settle(|| {
+            let cutter = Cutter::new(Grammar::new(self.schema, self.style), self.counts(), 1, cpu);
+            cutter.takes_any_line() || self.tuning.threads() <= FED_BY_ONE_READER
+        });
         input.read_with(self.style, self.block_len(), |feed| {
             self.read(feed, cpu, &mut warn, deliver)
         })
@@ -109,6 +124,13 @@ impl Pass<'_> {
         warn: &mut dyn FnMut(String),
     ) -> Result<Totals> {
         self.run(input, warn, |block| write_block(&mut output, block.text))
+    }
+
+    /// Whether a block has to know how many cases come before it.
+    fn counts(&self) -> bool {
+        self.stages.pace() == Pace::Uneven
+            || !self.schema.is_flat()
+            || self.stages.solution.is_some_and(Solution::numbers_cases)
     }
 
     /// Each value takes a digit and a separator at the least.
@@ -134,11 +156,19 @@ impl Pass<'_> {
         if rule.count_line == CountLine::Optional && self.schema.lines[0].len() == 1 {
             rule.count_line = opening::count_line_by_length(&mut feed, self.schema)?;
         }
-        let mut head = Head::new(self.schema, self.style, rule);
+        let selection = OnceCell::new();
+        let mut head = Head::new(self.schema, self.style, rule, self.table, &selection);
         let opening = Opening::read(&mut feed, &mut head, warn)?;
         let rule = FramingRule { count_line: head.count_line, ..rule };
         let mut ledger = Ledger::open(head.grammar, rule, opening)?;
 
+        let (pace, counts) = (self.stages.pace(), self.counts());
+        let mut cutter = Cutter::new(head.grammar, counts, self.block_len(), cpu);
+        let forecast = feed.whole().filter(|whole| whole.len() > BLOCK_LEN).and_then(|whole| {
+            let threads = Some(self.tuning.threads()).filter(|&all| all > FED_BY_ONE_READER)?;
+            cutter.forecast_for(whole, threads::most_parcels(threads) * self.block_len())
+        });
+        cutter.forecast = forecast.as_ref();
         let cancelled = AtomicBool::new(false);
         let job = BlockJob {
             grammar: head.grammar,
@@ -147,15 +177,12 @@ impl Pass<'_> {
             plain_parser: self.tuning.plain_parser,
             block_capacity: feed.block_capacity(),
             max_cases_in_block: self.block_len() / self.shortest_case() + 1,
+            mapping: feed.mapping(),
+            forecast: cutter.forecast,
             cancelled: &cancelled,
         };
-        let (pace, mapping) = (self.stages.pace(), feed.mapping());
-        let counts = pace == Pace::Uneven
-            || !self.schema.is_flat()
-            || self.stages.solution.is_some_and(Solution::numbers_cases);
         let block_len =
             BlockLen::new(self.block_len(), pace == Pace::Uneven && self.tuning.threads() > 1);
-        let cutter = Cutter::new(head.grammar, counts, self.block_len(), cpu);
         let mut blocks = Blocks::new(feed, cutter, &block_len);
         (blocks.count, blocks.max_cases) =
             (ledger.count().filter(|_| counts), ledger.max_cases().filter(|_| counts));
@@ -176,7 +203,7 @@ impl Pass<'_> {
                 let flow = ledger.commit(parcel, worker, &mut deliver)?;
                 doomed.store(ledger.has_surplus(), Relaxed);
                 read_to_end = flow.is_continue();
-                mapping.inspect(|mapping| mapping.release_before(parcel.block.bytes()));
+                job.mapping.inspect(|mapping| mapping.pass_to(parcel.block.bytes()));
                 Ok(flow)
             },
         );

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::input::{Feed, ReadStatus};
 use crate::lines::Position;
 use crate::parse::head::{Head, Line};
-use crate::parse::{Boundary, ParseError};
+use crate::parse::{Boundary, Grammar, ParseError};
 use crate::schema::{CountLine, Schema, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
@@ -27,6 +27,21 @@ impl Opening {
         head: &mut Head,
         warn: &mut dyn FnMut(Position, &str),
     ) -> Result<Self> {
+        let mut captions = Vec::new();
+        let opening = Self::read_head(feed, head, &mut captions);
+        // Only the first case tells some headers from titles.
+        if let (Some((_, warning)), Some(_)) = (captions.last_mut(), head.grammar.selection) {
+            *warning = "took the columns by their names in this header".into();
+        }
+        captions.iter().for_each(|(position, warning)| warn(*position, warning));
+        opening
+    }
+
+    fn read_head(
+        feed: &mut Feed,
+        head: &mut Head,
+        captions: &mut Vec<(Position, String)>,
+    ) -> Result<Self> {
         let mut opening = Self {
             position: Position::START,
             bytes: 0,
@@ -40,7 +55,7 @@ impl Opening {
             match line {
                 Line::Data => break,
                 Line::Blank => {}
-                Line::Skipped(warning) => warn(here, &warning),
+                Line::Skipped(warning) => captions.push((here, warning)),
                 Line::Count(count) => opening.count = Some((count, here)),
             }
             opening.position = here.after(&feed.available()[..len]);
@@ -97,13 +112,19 @@ fn through<'f>(boundary: Boundary, feed: &'f mut Feed) -> Result<&'f [u8]> {
 /// Shows `head` the first line of data, and works out [`Opening::lines_vary`].
 fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     let schema = head.grammar.schema;
-    if !schema.has_only_integers() {
+    if !schema.has_only_integers() || head.grammar.selection.is_some() {
         return Ok(None);
     }
     let text = through(Boundary::LineEnd, feed)?;
     let text = &text[..text.len().min(Boundary::REACH)];
-    let first = head.survey(&text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())]);
-    if !schema.is_flat() || first == schema.lines[0].len() || head.grammar.sentinel.is_some() {
+    let line = &text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())];
+    head.survey(line);
+    let (first, Grammar { sentinel, selection, .. }) = (head.values_on(line), head.grammar);
+    if !schema.is_flat()
+        || first == schema.lines[0].len()
+        || sentinel.is_some()
+        || selection.is_some()
+    {
         return Ok(None);
     }
     while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == ReadStatus::More {}
@@ -112,6 +133,5 @@ fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     if text.len() > SURVEYED_BYTES {
         lines.next_back();
     }
-    let mut later = head.without_separator();
-    Ok(Some(lines.any(|line| ![0, first].contains(&later.survey(line)))))
+    Ok(Some(lines.any(|line| ![0, first].contains(&head.values_on(line)))))
 }

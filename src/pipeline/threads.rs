@@ -56,6 +56,11 @@ pub(crate) enum Supply {
     End,
 }
 
+/// How many large parcels can be under way.
+pub(super) fn most_parcels(threads: usize) -> usize {
+    PARCELS_PER_HELPER * threads
+}
+
 /// Runs `job` on at most `threads()` threads until the source ends or the commit breaks off, and
 /// returns how many threads took part. A source's error comes after those of earlier parcels.
 pub(crate) fn run<J: Job>(

@@ -2,13 +2,16 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::collector::{Collector, Share};
 use super::threads::{Job, Pace};
 use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::{
     AnswerSheet, Answerer, Evaluator, Observer, Program, Rejection, Solution, Watcher,
 };
-use crate::input::Block;
+use crate::error::Result;
+use crate::input::{Block, Forecast};
+use crate::os::Mapping;
 use crate::parse::{Cursor, Grammar, ParseError, Parser};
 use crate::schema::{Answers, Cases};
 
@@ -19,6 +22,7 @@ pub(crate) struct Stages<'a> {
     pub limits: Option<&'a dyn Program>,
     pub observer: Option<&'a dyn Observer>,
     pub solution: Option<&'a dyn Solution>,
+    pub collector: Option<&'a dyn Collector>,
     /// Whether to note where each answer ends.
     pub answer_ends: bool,
 }
@@ -38,17 +42,22 @@ pub(super) struct BlockJob<'a> {
     pub block_capacity: usize,
     /// Where answers have a longest.
     pub max_cases_in_block: usize,
+    pub mapping: Option<&'a Mapping>,
+    pub forecast: Option<&'a Forecast<'a>>,
     pub cancelled: &'a AtomicBool,
 }
 
 pub(super) struct Parcel<'a> {
     pub block: Block<'a>,
+    /// Unless it is `Ok`, nothing else has been done.
+    pub loading: Result<()>,
     /// The cases in earlier blocks, if the cutter counts them.
     pub cases_before: u64,
     /// Any cases after so many are a surplus, and are only counted.
     pub due: u64,
     pub start: Cursor,
     pub sheet: AnswerSheet,
+    pub share: Option<Box<dyn Share + 'a>>,
     /// The good cases after `start`.
     pub cases: u64,
     /// Where the work stopped, unless that was at an error.
@@ -80,10 +89,12 @@ impl<'a> Job for BlockJob<'a> {
         };
         Parcel {
             block: Block::with_capacity(self.block_capacity),
+            loading: Ok(()),
             cases_before: 0,
             due: u64::MAX,
             start: Cursor::default(),
             sheet,
+            share: self.stages.collector.map(|collector| collector.share(self.cpu)),
             cases: 0,
             cursor: Cursor::default(),
             error: None,
@@ -92,7 +103,7 @@ impl<'a> Job for BlockJob<'a> {
     }
 
     fn scratch(&self) -> Worker<'a> {
-        let Stages { limits, observer, solution, answer_ends } = self.stages;
+        let Stages { limits, observer, solution, answer_ends, .. } = self.stages;
         Worker {
             parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
             cases: Cases::of_schema(self.grammar.schema),
@@ -104,7 +115,10 @@ impl<'a> Job for BlockJob<'a> {
     }
 
     fn work(&self, parcel: &mut Parcel<'a>, worker: &mut Worker<'a>) {
-        worker.work(parcel, u64::MAX);
+        // The source and the commit, each on one thread at a time, leave these to the workers.
+        self.forecast.inspect(|forecast| forecast.count_ahead_of(parcel.block.bytes()));
+        self.mapping.map(Mapping::release);
+        parcel.loading = parcel.block.load().map(|()| worker.work(parcel, u64::MAX));
     }
 
     fn pace(&self) -> Pace {
@@ -121,6 +135,7 @@ impl Worker<'_> {
     pub fn work(&mut self, parcel: &mut Parcel, most: u64) {
         let block = parcel.block.bytes();
         parcel.sheet.clear();
+        parcel.share.iter_mut().for_each(|share| share.clear());
         (parcel.cursor, parcel.cases, parcel.error, parcel.is_unfinished) =
             (parcel.start, 0, None, false);
         while parcel.error.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
@@ -145,6 +160,9 @@ impl Worker<'_> {
                     row
                 }
             };
+            if let Some(share) = parcel.share.as_mut().filter(|_| self.cases.rows() > 0) {
+                share.add(&self.cases);
+            }
             parcel.cases += good as u64;
             if rows == 0 {
                 break;

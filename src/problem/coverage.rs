@@ -10,30 +10,31 @@ use crate::error::Result;
 
 pub(crate) struct NativeCoverage<'p> {
     file: &'p ProblemFile,
-    executables: Executables,
+    executables: &'p Executables,
     /// For each test, whether it was seen to be false and to be true.
     outcomes: Vec<[AtomicBool; 2]>,
 }
 
-impl<'p> NativeCoverage<'p> {
-    /// `None` unless `solve` is native.
-    pub fn new(file: &'p ProblemFile) -> Result<Option<Self>> {
-        if file.formula.as_ref().is_some_and(|formula| formula.contents.has_solve) {
+impl ProblemFile {
+    /// A `solve` that tells its host what it does. `None` unless that is native.
+    pub fn compile_traced(&self) -> Result<Option<Executables>> {
+        if self.formula.as_ref().is_some_and(|formula| formula.contents.has_solve) {
             return Ok(None);
         }
-        file.with_syntax(|module, _, settings| {
+        self.with_syntax(|module, _, settings| {
             let Some(solve) = settings.solve else { return Ok(None) };
-            let executables = Executables::new(
-                &file.source,
-                module,
-                &file.schema,
-                &[Request::Traced(solve)],
-                file.budget,
-            )
-            .map_err(|error| file.source.report(&error))?;
-            let outcomes = executables.branches().iter().map(|_| Default::default()).collect();
-            Ok(Some(Self { file, executables, outcomes }))
+            let requests = [Request::Traced(solve)];
+            let compiled =
+                Executables::new(&self.source, module, &self.schema, &requests, self.budget);
+            compiled.map(Some).map_err(|error| self.source.report(&error))
         })
+    }
+}
+
+impl<'p> NativeCoverage<'p> {
+    pub fn new(file: &'p ProblemFile, executables: &'p Executables) -> Self {
+        let outcomes = executables.branches().iter().map(|_| Default::default()).collect();
+        Self { file, executables, outcomes }
     }
 
     /// Takes on what `other`, of the same file, has seen.
@@ -71,7 +72,7 @@ impl Host for &NativeCoverage<'_> {
 impl Observer for NativeCoverage<'_> {
     fn for_thread(&self, _: Cpu) -> Watcher<'_> {
         static NEVER: AtomicBool = AtomicBool::new(false);
-        let mut machine = Machine::new(&self.executables, &NEVER);
+        let mut machine = Machine::new(self.executables, &NEVER);
         Box::new(move |cases| {
             if self.count_missed() > 0 {
                 // A case that fails here fails where it is answered too.

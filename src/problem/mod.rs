@@ -173,7 +173,7 @@ impl Problem {
     ) -> Result<Pass<'_>> {
         let rule = self.schema.framing_rule(style, framing)?;
         let stages = Stages { solution: self.solution.as_deref(), ..Stages::default() };
-        Ok(Pass { schema: &self.schema, style, rule, stages, tuning })
+        Ok(Pass { schema: &self.schema, style, rule, table: None, stages, tuning })
     }
 
     /// The file's, and with `ignore_case` that too.

@@ -71,6 +71,10 @@ impl Linear {
     /// Its value, given the integer that was read last for each field.
     #[inline(always)]
     pub fn at(&self, latest: &[i64; MAX_FIELDS]) -> Option<i64> {
+        // A constant does not wait for a number that is still being read.
+        if self.scale == 0 {
+            return Some(self.offset);
+        }
         latest[self.field % MAX_FIELDS].checked_mul(self.scale)?.checked_add(self.offset)
     }
 }

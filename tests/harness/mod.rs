@@ -8,7 +8,7 @@ use casemill::{
 };
 
 pub fn backends() -> impl Iterator<Item = Backend> {
-    let all = [Backend::Avx2, Backend::Neon, Backend::Portable];
+    let all = [Backend::Avx512, Backend::Avx2, Backend::Neon, Backend::Portable];
     all.into_iter().filter(|backend| backend.is_available())
 }
 

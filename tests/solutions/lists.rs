@@ -47,6 +47,17 @@ impl Solver<'_> {
         heights.chunk_by(rises).map(<[_]>::len).max().unwrap().to_string()
     }
 
+    fn tariff(&mut self) -> String {
+        let len = self.next();
+        let weights = self.list(len).into_iter().filter(|weight| 7 * weight >= 4_999_995);
+        let fee = |weight: i64| match self.mistake {
+            "at-the-threshold" if 7 * weight == 4_999_995 => 0,
+            "float-root" => (weight as f64).sqrt() as i64,
+            _ => weight.isqrt(),
+        };
+        weights.map(fee).sum::<i64>().to_string()
+    }
+
     fn coins(&mut self) -> String {
         let (len, price) = (self.next(), self.next::<usize>());
         let coins: Vec<_> = self.list(len).into_iter().map(|coin| coin as usize).collect();
@@ -159,6 +170,7 @@ fn main() {
             "stretch" => solver.stretch(),
             "climb" => solver.climb(),
             "coins" => solver.coins(),
+            "tariff" => solver.tariff(),
             "swaps" => solver.swaps(),
             "diameter" => solver.diameter(),
             "mirror" => solver.mirror(),

@@ -21,6 +21,8 @@ use crate::schema::Cases;
 const STACK_MARGIN: usize = 8 << 20;
 /// Caches of the top level outlive a case, until the heap holds this much.
 const MAX_KEPT_HEAP: usize = 128 << 20;
+/// A reset costs as much as a small case, so it waits until cases have left this much behind.
+const MAX_LITTER: usize = 4 << 10;
 /// What `check`, `generate` or a setting gives is cut off at this many bytes.
 const MAX_RESULT_LEN: usize = 1 << 30;
 /// After reruns, at most so many cases start with 128 bits.
@@ -39,6 +41,9 @@ pub(crate) trait Host {
 
     /// Says how the test at this index of [`Executables::branches`] came out.
     fn note_branch(&mut self, _index: usize, _outcome: bool) {}
+
+    /// Gives a value that moves in steps, such as a quotient, and a number for its place in the file.
+    fn note_step(&mut self, _place: usize, _value: i128) {}
 
     /// Takes back all that the current call was given, since that starts again.
     fn rewind(&mut self) {}
@@ -73,6 +78,7 @@ impl<F: FnMut(Constant<'static>)> Listener for ResultListener<F> {
 pub(crate) struct Machine<'p> {
     program: &'p Executables,
     cancelled: &'p AtomicBool,
+    max_steps: i64,
     context: Box<Context>,
     stack: Option<DefaultStack>,
     heap: Heap,
@@ -138,6 +144,7 @@ impl<'p> Machine<'p> {
         Self {
             program,
             cancelled,
+            max_steps: program.budget.steps.try_into().unwrap_or(i64::MAX),
             context,
             stack,
             heap: Heap::new(false),
@@ -146,6 +153,18 @@ impl<'p> Machine<'p> {
             wide_cases: 0,
             wide_streak: 0,
         }
+    }
+
+    /// Lowers the limit on each case's loop steps.
+    #[cfg(feature = "cli")]
+    pub fn within_steps(self, steps: u64) -> Self {
+        Self { max_steps: self.max_steps.min(steps.try_into().unwrap_or(i64::MAX)), ..self }
+    }
+
+    /// Those of the last case.
+    #[cfg(feature = "cli")]
+    pub fn steps_taken(&self) -> u64 {
+        self.max_steps.abs_diff(self.context.steps_left.get().max(0))
     }
 
     /// Appends what `entry` prints for each of `cases`, but nothing for one that fails. Returns how
@@ -254,7 +273,7 @@ impl<'p> Machine<'p> {
         batch: &mut Invocations<L>,
         end: usize,
     ) -> Result<(), Interruption> {
-        let Self { program, cancelled, context, stack, heap, scratch, .. } = self;
+        let Self { program, cancelled, max_steps, context, stack, heap, scratch, .. } = self;
         let (&Executables { ref code, ref schema, budget, .. }, context) = (*program, &**context);
         let Invocations { cases, rows, output, host, listener } = batch;
         let stack = stack
@@ -262,48 +281,55 @@ impl<'p> Machine<'p> {
             .ok_or_else(|| Interruption::unplaced("there is no memory for a stack".into()))?;
         // Words that are twice as long must not halve what a case can do.
         let memory = budget.memory.saturating_mul(size_of::<W>() / size_of::<i64>());
-        let steps = budget.steps.try_into().unwrap_or(i64::MAX);
         corosensei::on_stack(stack, || {
-            for row in rows.start..end {
-                let Some(output_start) = listener.begin(row, output) else { break };
+            while rows.start < end {
                 if scratch.caches.is_empty() || heap.used() > MAX_KEPT_HEAP {
                     scratch.caches.clear();
                     heap.reset();
                 }
-                heap.allow(memory);
-                context.steps_left.set(steps);
-                let (heap, host, needs_separator) = (&*heap, &mut **host, false);
                 let mut runtime = Runtime {
                     context,
                     heap,
                     code,
                     scratch,
-                    host,
+                    host: &mut **host,
                     cancelled,
                     output,
-                    output_start,
-                    needs_separator,
+                    output_start: 0,
+                    needs_separator: false,
                     exception: None,
                 };
-                if let Err(exception) =
-                    pass_fields::<W>(&runtime, &entry.fields, &schema.fields, cases, row)
-                {
-                    context.failure.set(Stop::encode(Stop::Failure, 0));
-                    runtime.exception = Some(exception);
-                } else if executable.run::<W>(&mut runtime) {
-                    listener.end(runtime.output, || {
-                        let result =
-                            runtime.exchanged::<W>([&code.shapes[entry.result as usize]]).next();
-                        result.map_or(Constant::None, |value| {
-                            constant_of(value, 0, &mut memory.min(MAX_RESULT_LEN))
-                        })
-                    });
-                    rows.start = row + 1;
-                    continue;
+                for row in rows.start..end {
+                    let Some(output_start) = listener.begin(row, runtime.output) else {
+                        return Ok(());
+                    };
+                    runtime.output_start = output_start;
+                    runtime.heap.allow(memory);
+                    context.steps_left.set(*max_steps);
+                    if let Err(exception) =
+                        pass_fields::<W>(&runtime, &entry.fields, &schema.fields, cases, row)
+                    {
+                        context.failure.set(Stop::encode(Stop::Failure, 0));
+                        runtime.exception = Some(exception);
+                    } else if executable.run::<W>(&mut runtime) {
+                        listener.end(runtime.output, || {
+                            let result = runtime
+                                .exchanged::<W>([&code.shapes[entry.result as usize]])
+                                .next();
+                            result.map_or(Constant::None, |value| {
+                                constant_of(value, 0, &mut memory.min(MAX_RESULT_LEN))
+                            })
+                        });
+                        rows.start = row + 1;
+                        if runtime.heap.used() > MAX_LITTER {
+                            break;
+                        }
+                        continue;
+                    }
+                    let interruption = interruption::<W>(program, &mut runtime, cases, row);
+                    runtime.recover();
+                    return Err(interruption);
                 }
-                let interruption = interruption::<W>(program, &mut runtime, cases, row);
-                runtime.recover();
-                return Err(interruption);
             }
             Ok(())
         })

@@ -141,8 +141,8 @@ impl<'a> Batches<'a> {
                 return drawer.list(keep);
             }
             drawer.restart(rng);
-            let least =
-                if self.is_open_ended { generator.schema.envelope.min_cases.max(1) } else { left };
+            let needed = generator.schema.envelope.min_cases.saturating_sub(borders.len() as u64);
+            let least = if self.is_open_ended { needed.max(1) } else { left };
             Sharing::new(space, order, [least, left], first).fill(drawer, &mut keep);
         }
         for case in borders {

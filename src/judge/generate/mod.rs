@@ -12,6 +12,7 @@ use crate::arch::Cpu;
 use crate::emit::{Part, Template};
 use crate::engine::Profile;
 use crate::engine::lanes::domain::{Domain, FormulaSurvey, Sampler};
+use crate::engine::native::Executables;
 use crate::error::{Error, Result};
 use crate::output::write_block;
 use crate::pipeline::Tuning;
@@ -27,6 +28,8 @@ const USUAL_BYTES: usize = 16 << 20;
 /// In `edges` and `mixed`, one in so many of the first cases lies next to a border.
 const BORDER_RATIO: u64 = 4;
 const MAX_BORDER_CASES: u64 = 1000;
+/// Borders are sought in lists of about this length.
+const BORDER_LEN: i128 = 3;
 
 /// Which cases to write.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +60,7 @@ pub(crate) struct Generator<'p> {
     is_starved: OnceLock<bool>,
     /// With a domain, it is made on first need, and its error is only a message.
     space: OnceLock<Result<Space, String>>,
+    traced: OnceLock<Result<Option<Executables>, String>>,
     template: Template,
     tuning: Tuning,
     pub cpu: Cpu,
@@ -82,14 +86,31 @@ impl<'p> Generator<'p> {
         let parts = (0..schema.fields.len()).flat_map(|field| {
             [Part::number(field), Part::Literal(schema.separator_after(field).into())]
         });
-        let (template, is_starved) = (parts.collect(), OnceLock::new());
-        Ok(Self { file, schema, selection, domain, is_starved, space, template, tuning, cpu })
+        let (template, is_starved, traced) = (parts.collect(), OnceLock::new(), OnceLock::new());
+        Ok(Self {
+            file,
+            schema,
+            selection,
+            domain,
+            is_starved,
+            space,
+            traced,
+            template,
+            tuning,
+            cpu,
+        })
     }
 
     pub fn space(&self) -> Result<&Space> {
         let space =
             || Space::new(self.file, self.selection, self.cpu).map_err(|error| error.to_string());
         self.space.get_or_init(space).as_ref().map_err(Error::usage)
+    }
+
+    /// A native `solve` that tells what it does.
+    pub fn traced(&self) -> Result<Option<&Executables>> {
+        let compile = || self.file.compile_traced().map_err(|error| error.to_string());
+        self.traced.get_or_init(compile).as_ref().map(Option::as_ref).map_err(Error::usage)
     }
 
     /// The formula, if `solve` or the limits are in lanes.
@@ -196,8 +217,9 @@ impl<'p> Generator<'p> {
     }
 
     fn borders_for(&self, order: &Order) -> Result<Vec<Case>> {
-        let is_free =
-            order.reach == Reach::ANY && self.file.natives.iter().all(|it| it.totals.is_empty());
+        let is_free = self.schema.is_flat()
+            && order.reach == Reach::ANY
+            && self.file.natives.iter().all(|it| it.totals.is_empty());
         let cases = order.cases.unwrap_or(self.schema.envelope.cases_per_test());
         let wanted = (cases / BORDER_RATIO).min(MAX_BORDER_CASES) as usize;
         if wanted == 0 || !is_free || !matches!(order.profile, Profile::Edges | Profile::Mixed) {
@@ -208,15 +230,29 @@ impl<'p> Generator<'p> {
         Ok(borders)
     }
 
-    /// For each of at most so many `searches`, the valid cases next to a border of the formula.
+    /// For each of at most so many `searches`, the valid cases next to a border of `solve`.
     pub fn borders(&self, seed: u64, searches: u64) -> Result<Vec<Vec<Case>>> {
         let survey = self.survey()?.filter(|survey| survey.formula.contents.has_solve);
-        let (Some(survey), Ok(space)) = (survey, self.space()) else { return Ok(Vec::new()) };
-        let starts =
-            self.cases_with(Order::new(Profile::Mixed, !seed, Some(searches)), Vec::new())?;
-        let starts: Vec<_> = starts.iter().map(|case| integers(case)).collect();
-        let (mut drawer, found) =
-            (space.drawer(), survey.border_cases(&starts, &mut Rng::new(seed, u64::MAX)));
+        let (Ok(space), traced) = (self.space(), self.traced()?) else { return Ok(Vec::new()) };
+        let reach = if self.schema.is_flat() {
+            Reach::ANY
+        } else {
+            Reach { len: BORDER_LEN, ..Reach::ANY }
+        };
+        let starts = || {
+            self.cases_with(
+                Order { reach, ..Order::new(Profile::Mixed, !seed, Some(searches)) },
+                Vec::new(),
+            )
+        };
+        let rng = &mut Rng::new(seed, u64::MAX);
+        let survey = match (survey, traced) {
+            (Some(survey), _) => survey,
+            (None, Some(traced)) => return Ok(space.native_borders(traced, &starts()?, rng)),
+            (None, None) => return Ok(Vec::new()),
+        };
+        let starts: Vec<_> = starts()?.iter().map(|case| integers(case)).collect();
+        let (mut drawer, found) = (space.drawer(), survey.border_cases(&starts, rng));
         let valid = |cases: Vec<Vec<i128>>| {
             let cases =
                 cases.iter().map(|case| flat_case(case)).filter(|case| drawer.is_valid(case));

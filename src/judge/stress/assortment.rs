@@ -15,7 +15,7 @@ const POOL: u64 = 20_000;
 const MAX_PER_SIGNATURE: usize = 4;
 /// After so many of those come the cases on both sides of a border.
 const KINDS_PER_BORDER: usize = 6;
-const BORDER_SEARCHES: u64 = 500;
+pub(super) const BORDER_SEARCHES: u64 = 500;
 const LIKENESSES: usize = 2;
 
 pub(super) struct Assortment<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::assortment::Assortment;
+use super::assortment::{Assortment, BORDER_SEARCHES};
 use crate::engine::Profile;
 use crate::error::Result;
 use crate::judge::generate::{Generator, Order, Spread};
@@ -42,6 +42,8 @@ const LADDER: [(i128, i128); 28] = [
 ];
 /// Where a test holds one case, each step is taken so often.
 const STEP_REPEATS: usize = 3;
+/// One turn in so many is for the cases at borders, if there are any.
+const TURNS_PER_BORDERS: usize = 5;
 /// A run has about so many items in all, unless one case has more.
 const ITEMS_PER_RUN: i128 = 2000;
 
@@ -63,6 +65,9 @@ pub(super) struct Schedule<'a> {
     /// If a formula gives the answers, with its tests that are still to come.
     assortment: Option<Assortment<'a>>,
     assorted: VecDeque<Case>,
+    /// Whether a native `solve` gives the answers, and may have borders to put among those.
+    seeks_borders: bool,
+    ladder_turn: usize,
     /// The fewest and the most cases in a run.
     counts: [u64; 2],
 }
@@ -78,6 +83,8 @@ impl<'a> Schedule<'a> {
             round: 0,
             assortment: if uses_solve { Assortment::new(generator)? } else { None },
             assorted: VecDeque::new(),
+            seeks_borders: uses_solve,
+            ladder_turn: 0,
             counts: [fewest, most.max(fewest)],
         })
     }
@@ -94,7 +101,11 @@ impl<'a> Schedule<'a> {
                 Ok(Round::Drawn(Order { reach: Reach { len: reach, value: reach }, ..order }))
             }
             (Some(later), Some(_)) => self.turn_of_formula(later),
-            (Some(later), None) => Ok(Round::Drawn(self.step_of_ladder(later))),
+            (Some(later), None) => {
+                let borders =
+                    if (later + 1) % TURNS_PER_BORDERS == 0 { self.borders()? } else { None };
+                Ok(borders.unwrap_or_else(|| Round::Drawn(self.step_of_ladder())))
+            }
         }
     }
 
@@ -116,12 +127,29 @@ impl<'a> Schedule<'a> {
         if let Some(assortment) = self.assortment.as_ref().filter(|_| self.assorted.is_empty()) {
             self.assorted = assortment.draw(&mut self.seeds)?.into();
         }
-        let next = self.assorted.drain(..self.assorted.len().min(cases as usize)).collect();
-        let test = self.generator.pack(next, self.counts[1])?.into_iter().next();
-        Ok(test.map_or_else(|| Round::Drawn(self.order(Profile::Mixed, cases)), Round::Listed))
+        Ok(self
+            .next_assorted(cases)?
+            .unwrap_or_else(|| Round::Drawn(self.order(Profile::Mixed, cases))))
     }
 
-    fn step_of_ladder(&mut self, turn: usize) -> Order {
+    fn next_assorted(&mut self, cases: u64) -> Result<Option<Round>> {
+        let next = self.assorted.drain(..self.assorted.len().min(cases as usize)).collect();
+        Ok(self.generator.pack(next, self.counts[1])?.into_iter().next().map(Round::Listed))
+    }
+
+    fn borders(&mut self) -> Result<Option<Round>> {
+        if self.seeks_borders && self.assorted.is_empty() {
+            let borders = self.generator.borders(self.seeds.next_u64(), BORDER_SEARCHES)?;
+            self.assorted =
+                borders.into_iter().flat_map(|cases| cases.into_iter().take(2)).collect();
+            self.seeks_borders = !self.assorted.is_empty();
+        }
+        self.next_assorted(self.counts[1])
+    }
+
+    fn step_of_ladder(&mut self) -> Order {
+        let turn = self.ladder_turn;
+        self.ladder_turn += 1;
         let repeats = if self.counts[1] < 10 { STEP_REPEATS } else { 1 };
         // Most faults show in small cases, and those are the quickest.
         let step = [self.seeds.index(LADDER.len()), self.seeds.index(LADDER.len() * 3 / 2)]

@@ -23,12 +23,13 @@ pub(super) struct Coverage<'p> {
 
 impl<'p> Coverage<'p> {
     /// A native `solve` that is not to answer may be too slow to be run.
-    pub fn new(generator: &Generator<'p>, runs_solve: bool) -> Result<Self> {
+    pub fn new(generator: &'p Generator, runs_solve: bool) -> Result<Self> {
         let survey = generator.survey()?;
+        let traced = if runs_solve { generator.traced()? } else { None };
         Ok(Self {
             formula: survey.as_ref().map(FormulaCoverage::new),
             is_solve_in_lanes: survey.is_some_and(|survey| survey.formula.contents.has_solve),
-            native: if runs_solve { NativeCoverage::new(generator.file)? } else { None },
+            native: traced.map(|traced| NativeCoverage::new(generator.file, traced)),
         })
     }
 
@@ -53,7 +54,7 @@ impl<'p> Coverage<'p> {
     }
 
     /// Cases that each reach something which no test has. They count once they are in a test.
-    pub fn search(&self, generator: &Generator<'p>, seed: u64) -> Result<Vec<Case>> {
+    pub fn search(&self, generator: &'p Generator, seed: u64) -> Result<Vec<Case>> {
         let (probe, mut found) = (self.fork(generator)?, Vec::new());
         let (mut watch, mut cases) =
             (probe.for_thread(generator.cpu), Cases::of_schema(generator.schema));
@@ -80,7 +81,7 @@ impl<'p> Coverage<'p> {
     }
 
     /// Another that starts with what this has reached.
-    fn fork(&self, generator: &Generator<'p>) -> Result<Self> {
+    fn fork(&self, generator: &'p Generator) -> Result<Self> {
         let fork = Self::new(generator, self.native.is_some())?;
         fork.formula.iter().zip(&self.formula).for_each(|(new, old)| new.include(old));
         fork.native.iter().zip(&self.native).for_each(|(new, old)| new.include(old));

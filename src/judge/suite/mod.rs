@@ -1,6 +1,7 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
 mod coverage;
+mod maker;
 mod plan;
 mod samples;
 mod writer;
@@ -98,9 +99,8 @@ impl Suite<'_> {
         };
         let mut next = writer.write_folder(&folder, group, planner.secrets()?)?;
         if self.profile.is_none() {
-            for test in planner.listed("branches", coverage.search(&whole, self.seed)?)? {
-                writer.write_test(&folder, &mut next, group, &test)?;
-            }
+            let tests = planner.listed("branches", coverage.search(&whole, self.seed)?)?;
+            writer.write_tests(&folder, &mut next, group, &tests)?;
         }
         let mut report = writer.report;
         report.warnings.extend(whole.warnings());

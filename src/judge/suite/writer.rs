@@ -1,22 +1,23 @@
-//! Stages a suite's tests: numbered, validated, answered, and each only once.
+//! Stages a suite's tests: numbered, and each only once.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::Seek;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::Report;
 use super::coverage::Coverage;
-use super::plan::{Content, Test};
+use super::maker::{MadeTest, TestMaker};
+use super::plan::Test;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::Input;
 use crate::input::walk::find_test_inputs;
-use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
-use crate::judge::validate::Validator;
 use crate::os;
-use crate::output::{Fingerprint, Staging, write_block};
+use crate::output::{Draft, Fingerprint, Staging};
+use crate::pipeline::for_each_in_order;
+
+/// Two for each test that waits for its turn, and a reference's pipes.
+const OPEN_FILES_PER_THREAD: usize = 20;
 
 pub(super) struct SuiteWriter<'w> {
     pub oracle: &'w Oracle<'w>,
@@ -41,30 +42,54 @@ impl SuiteWriter<'_> {
         tests: Vec<Test>,
     ) -> Result<Numbering> {
         let mut numbering = Numbering { next: 1, digits: (tests.len() + 20).to_string().len() };
-        for test in &tests {
-            self.write_test(folder, &mut numbering, group, test)?;
-        }
+        self.write_tests(folder, &mut numbering, group, &tests)?;
         // A judge refuses an empty folder, which only a problem with very few inputs would have.
         let is_empty = numbering.next == 1
             && find_test_inputs(&[self.staging.folder.join(folder)]).0.iter().all(|path| {
                 path.strip_prefix(&self.staging.folder).is_ok_and(|name| self.staging.is_free(name))
             });
-        if let Some(test) = tests.first().filter(|_| is_empty && !folder.ends_with("sample")) {
+        if let Some(first) = tests.get(..1).filter(|_| is_empty && !folder.ends_with("sample")) {
             let seen = std::mem::take(&mut self.seen);
-            self.write_test(folder, &mut numbering, group, test)?;
+            self.write_tests(folder, &mut numbering, group, first)?;
             self.seen = seen;
         }
         Ok(numbering)
     }
 
-    /// Stages an input and its answers, unless there is such an input already.
-    pub fn write_test(
+    /// Makes the tests on all threads, and stages them in order.
+    pub fn write_tests(
         &mut self,
         folder: &Path,
         numbering: &mut Numbering,
         group: Option<&str>,
-        Test { label, content }: &Test,
+        tests: &[Test],
     ) -> Result<()> {
+        let threads = self.oracle.solver.tuning.threads();
+        let oracle =
+            if tests.len() < threads { self.oracle.clone() } else { self.oracle.on_one_thread() };
+        let maker = TestMaker { oracle, coverage: self.coverage, group };
+        let writer = Mutex::new(self);
+        let lock = || writer.lock().unwrap_or_else(PoisonError::into_inner);
+        let draft = || lock().staging.draft();
+        let make = |test: &Test| maker.make(&test.content, [draft()?, draft()?]);
+        let stage =
+            |test: &Test, made: Result<_>| lock().stage(folder, numbering, test.label, made?);
+        for_each_in_order(tests, threads, OPEN_FILES_PER_THREAD, make, stage).map(drop)
+    }
+
+    /// Does nothing if there is such an input already.
+    fn stage(
+        &mut self,
+        folder: &Path,
+        numbering: &mut Numbering,
+        label: &str,
+        made: MadeTest,
+    ) -> Result<()> {
+        let MadeTest { drafts, fingerprint, cases } = made;
+        if !self.seen.insert(fingerprint) {
+            drafts.into_iter().for_each(Draft::discard);
+            return Ok(());
+        }
         let named = |number: usize| {
             folder.join(format!("{number:0digits$}-{label}.in", digits = numbering.digits))
         };
@@ -73,52 +98,19 @@ impl SuiteWriter<'_> {
         };
         let number = (numbering.next..).find(|&number| is_free(named(number))).unwrap_or_default();
         let name = named(number);
-        let failed = |cause| Error::io(format_args!("write {}", name.display()), cause);
-
-        let mut input = self.staging.create(&name)?;
-        match content {
-            Content::Text(text) => write_block(&mut input, text.as_bytes())?,
-            Content::Drawn(generator, order) => {
-                generator.write_input(*order, &mut input, &0.into())?
-            }
+        let cases = cases.map_err(|error| match error.kind() {
+            ErrorKind::Data => judges_fault(
+                &format!("the test {} fails at {error}", name.display()),
+                &drafts[0].file,
+            ),
+            _ => error,
+        })?;
+        for (draft, name) in drafts.into_iter().zip([name.clone(), name.with_extension("ans")]) {
+            let closed = os::close(self.staging.keep(draft, &name)?);
+            closed.map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))?;
         }
-        if !self.seen.insert(rewound(&input).and_then(Fingerprint::of).map_err(failed)?) {
-            self.staging.discard(&name);
-            return Ok(());
-        }
-        let mut answers = self.staging.create(&name.with_extension("ans"))?;
-        self.report.cases +=
-            self.answer(&input, group, &mut answers).map_err(|error| match error.kind() {
-                ErrorKind::Data => {
-                    judges_fault(&format!("the test {} fails at {error}", name.display()), &input)
-                }
-                _ => error,
-            })?;
-        (self.report.tests, numbering.next) = (self.report.tests + 1, number + 1);
-        os::close(input).and(os::close(answers)).map_err(failed)
+        (self.report.tests, self.report.cases) = (self.report.tests + 1, self.report.cases + cases);
+        numbering.next = number + 1;
+        Ok(())
     }
-
-    /// Also validates the input and measures its coverage. Returns the number of its cases.
-    fn answer(&self, input: &File, group: Option<&str>, answers: &mut File) -> Result<u64> {
-        let Oracle { solver, reference } = self.oracle;
-        let open =
-            || rewound(input).map(Input::reader).map_err(|cause| Error::io("read a test", cause));
-        let validator = Validator::new(solver.problem, group)?;
-        let conditions = validator.conditions();
-        let mut pass = validator.pass(conditions.as_deref(), solver.tuning)?;
-        pass.stages.observer = self.coverage.map(|coverage| coverage as _);
-        pass.stages.solution = solver.reading_pass()?.stages.solution;
-        let totals = pass.write(open()?, &mut *answers, &mut drop)?;
-        if let Some(reference) = reference {
-            let (text, rules) = (reference.answer(input)?, solver.problem.rules(false));
-            let checked = check_command(solver, open()?, Some(&text), &text, rules);
-            checked.map_err(|error| judges_fault(&error.to_string(), input))?;
-            write_block(answers, &text)?;
-        }
-        Ok(totals.cases)
-    }
-}
-
-fn rewound(mut file: &File) -> std::io::Result<&File> {
-    file.rewind().map(|()| file)
 }

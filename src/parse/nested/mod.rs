@@ -3,7 +3,9 @@
 //! One walk over the layout defines the syntax. It offers each line of integers to the
 //! [`NumberStream`] first, and reads the line itself if that declines.
 
+mod complaints;
 mod line;
+mod line_index;
 mod plan;
 mod skim;
 mod stream;
@@ -21,7 +23,7 @@ use crate::arch::Cpu;
 use crate::lines::line_end_len;
 use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
 use crate::wording::counted;
-use line::{Blank, Defect, Reading, Sought, Tally, ValueReader, evaluate};
+use line::{Blank, Reading, Sought, Tally, ValueReader, evaluate};
 use plan::CasePlan;
 pub(crate) use skim::{Cut, Skimmer};
 use stream::NumberStream;
@@ -118,18 +120,6 @@ impl<'g> NestedParser<'g> {
         }
         let value = plain.reader.sought.and_then(|sought| sought.offset).unwrap_or(plain.start);
         Location { case: plain.start..cursor.offset, value }
-    }
-
-    /// `cursor` stands before the case that has the `defect`.
-    #[cold]
-    fn place(&mut self, block: &[u8], cursor: Cursor, defect: Defect) -> ParseError {
-        match defect {
-            Defect::Placed(error) => error,
-            Defect::Quantity { fields, message } => {
-                let field = fields.checked_ilog2().unwrap_or(0) as usize;
-                ParseError::new(self.locate(block, cursor, 0, field, u128::MAX).value, message)
-            }
-        }
     }
 
     /// Reads the next case, or returns false at the block's end.
@@ -430,82 +420,5 @@ impl<'g> NestedParser<'g> {
             Some(first) => Err(sentinel::after_the_end(grammar, block, first, terminators).into()),
             None => Ok((line, tokens)),
         }
-    }
-
-    #[inline]
-    fn refuse_if_long(&self, cursor: &Cursor) -> Result<(), ParseError> {
-        let is_long = cursor.offset - self.start > MAX_NESTED_LEN;
-        if is_long { Err(ParseError::case_too_long(self.start, MAX_NESTED_LEN)) } else { Ok(()) }
-    }
-
-    /// Before a line that may be blank, a blank one could stand for either.
-    fn refuse_if_just_missed(&self) -> Result<(), ParseError> {
-        let message = "expected an empty line here, for a list of length 0; \
-                       it cannot be left out before a line that may be blank";
-        self.just_missed.map_or(Ok(()), |offset| Err(ParseError::new(offset, message)))
-    }
-
-    /// `` `u v`, row 3 of 5 ``.
-    fn describe(&self, fields: Range<usize>) -> String {
-        let schema = self.reader.grammar.schema;
-        match &schema.sections[self.section].repeats {
-            Some(_) => format!(
-                "`{}`, row {} of {}",
-                schema.names(fields),
-                self.reader.repeat + 1,
-                self.repeats
-            ),
-            None => format!("`{}`", schema.names(fields)),
-        }
-    }
-
-    #[cold]
-    fn wrong_length(
-        &self,
-        offset: usize,
-        fields: Range<usize>,
-        tally: Tally,
-        may_be_more: bool,
-    ) -> Box<Defect> {
-        let (found, least) =
-            (counted(tally.found, "value"), if may_be_more { "at least " } else { "" });
-        let message = format!(
-            "found {found} on this line, expected {least}{} ({})",
-            tally.expected,
-            self.describe(fields)
-        );
-        ParseError { about_line_length: true, ..ParseError::new(offset, message) }.into()
-    }
-
-    /// Blocks end between cases, so one that ends before a later line is the input's last.
-    #[cold]
-    fn ends_early(
-        &mut self,
-        block: &[u8],
-        fields: Range<usize>,
-        values: &mut [FieldValues],
-    ) -> Box<Defect> {
-        let schema = self.reader.grammar.schema;
-        let first = match self.reader.read_field(block, fields.start, std::iter::empty(), values) {
-            Ok(first) => first,
-            Err(defect) => return defect,
-        };
-        let (names, repeat) = (schema.names(fields.clone()), self.reader.repeat);
-        let message = match &schema.sections[self.section].repeats {
-            Some(count) => format!(
-                "the input ends inside a case: found {} of `{names}`, expected {} (`{}`)",
-                counted(repeat, "row"),
-                self.repeats,
-                count.text
-            ),
-            None if fields.len() == 1 && first.expected > 1 => {
-                format!(
-                    "the input ends inside a case: found 0 values, expected {} (`{names}`)",
-                    first.expected
-                )
-            }
-            None => format!("the input ends inside a case, expected `{names}`"),
-        };
-        ParseError::new(block.len(), message).into()
     }
 }

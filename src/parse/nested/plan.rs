@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
+use super::line_index::LineEnd;
 use crate::parse::grammar::Grammar;
-use crate::parse::line_index::LineEnd;
 use crate::schema::{FieldValues, Length, Linear, MAX_FIELDS, ROWS, Section, Style};
 
 /// The items of one field in one case, among the numbers of a stretch.

@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
+use super::line_index::LineIndex;
 use super::plan::CasePlan;
-use crate::arch::index::{Indexer, scrutiny};
+use crate::arch::index::Indexer;
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::parse::convert::Converter;
 use crate::parse::cursor::Cursor;
 use crate::parse::grammar::Grammar;
-use crate::parse::line_index::LineIndex;
 use crate::parse::margins::Margins;
 use crate::schema::{Column, FieldValues, Length, ROWS, Style, Width};
 
@@ -45,7 +45,7 @@ impl<'g> NumberStream<'g> {
             cpu,
             margins: Margins::new(),
             indexer: Indexer::new(1, ROWS),
-            converter: Converter::new(1),
+            converter: Converter::new(&grammar, [(0, false)].into_iter()),
             stretch: 0..0,
             lines: LineIndex::new(),
             converted: Box::new(Column::new()),
@@ -294,29 +294,16 @@ impl<'g> NumberStream<'g> {
     fn convert(&mut self, isa: impl Isa, block: &[u8], start: usize) -> Option<usize> {
         let separator = self.grammar.separator.unwrap_or(b' ');
         let (padded, _) = self.margins.around(block, start);
-        self.lines.index::<false>(
-            isa,
-            &self.grammar,
-            padded,
-            block[..start].last() == Some(&separator),
-            ROWS,
-        );
+        let after_gap = block[..start].last() == Some(&separator);
+        let stretch = self.lines.index(isa, &mut self.indexer, &self.grammar, padded, after_gap);
         let (count, lines_len) =
             (self.lines.numbers, self.lines.line_ends().last().map_or(0, |end| end.after.into()));
         if count == 0 {
             return Some(lines_len);
         }
-        let stretch = self.indexer.index::<{ scrutiny::UNSIGNED }>(isa, padded, separator, count);
-        // Only a mapped file that changes between the two passes can make them disagree.
-        let len = (stretch.rows == count).then(|| lines_len.max(stretch.end(count - 1, 0) + 1))?;
-        let bits = match self.lines.has_minus {
-            true => {
-                self.converter.convert::<true>(isa, &stretch, 0, false, count, &mut self.converted)
-            }
-            false => {
-                self.converter.convert::<false>(isa, &stretch, 0, false, count, &mut self.converted)
-            }
-        };
+        let len = lines_len.max(stretch.end(count - 1, 0) + 1);
+        let column = std::slice::from_mut(&mut *self.converted);
+        let bits = self.converter.convert(isa, &stretch, self.lines.has_minus, count, column);
         if bits.is_none() || start + len > block.len() {
             self.declined_until = start + len;
             return None;

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod blueprint;
+mod borders;
 mod builder;
 mod drawer;
 mod generated;

@@ -1,7 +1,7 @@
 //! The values that a variable may take at one moment, numbered in ascending order.
 
 use super::strategy::{DrawContext, Strategy};
-use crate::rng::{Choices, Rng};
+use crate::rng::Rng;
 
 /// Never empty.
 #[derive(Clone, Copy, Debug)]
@@ -116,30 +116,23 @@ impl<'a> Lattice<'a> {
         }
     }
 
-    /// For values that fit in 64 bits.
-    pub fn uniform_items(&self, len: usize, rng: &mut Rng) -> Vec<i64> {
-        /// One roll is spent on several items if they leave it at least this many bits.
-        const SPARE_BITS: u32 = 24;
+    /// For values that fit in 64 bits, and that `narrow` keeps whole.
+    #[inline]
+    pub fn uniform_items<T: Copy + Default>(
+        &self,
+        len: usize,
+        rng: &mut Rng,
+        narrow: impl Fn(i64) -> T,
+    ) -> Vec<T> {
         let Ok(count @ ..=0xf_ffff) = usize::try_from(self.last_rank() + 1) else {
-            return (0..len).map(|_| self.at(rng.between(0, self.last_rank())) as i64).collect();
+            return (0..len)
+                .map(|_| narrow(self.at(rng.between(0, self.last_rank())) as i64))
+                .collect();
         };
-        let (mut items, bits) = (vec![0; len], count.ilog2());
-        if count.is_power_of_two() && bits > 0 {
-            for chunk in items.chunks_mut((64 / bits) as usize) {
-                let mut roll = rng.next_u64();
-                for item in chunk {
-                    (*item, roll) = (roll as i64 & (count as i64 - 1), roll >> bits);
-                }
-            }
-        } else {
-            for chunk in items.chunks_mut(((64 - SPARE_BITS) / (bits + 1)) as usize) {
-                let mut choices = Choices(rng.next_u64());
-                chunk.fill_with(|| choices.below(count) as i64);
-            }
-        }
+        let (mut items, low) = (vec![T::default(); len], self.low as i64);
         match (self.listed, self.step) {
-            ([], 1) => items.iter_mut().for_each(|item| *item += self.low as i64),
-            _ => items.iter_mut().for_each(|item| *item = self.at((*item).into()) as i64),
+            ([], 1) => rng.fill_below(count, &mut items, |rank| narrow(low + rank as i64)),
+            _ => rng.fill_below(count, &mut items, |rank| narrow(self.at(rank as i128) as i64)),
         }
         items
     }

@@ -60,7 +60,17 @@ impl<'a> Lowerer<'a> {
         in_place: bool,
     ) -> Flow<TypedValue> {
         self.split_both(a, b, &mut |this, a, b| match (&a.ty, &b.ty) {
-            _ if a.ty.is_integer() && b.ty.is_integer() => this.operate_on_integers(operator, a, b),
+            _ if a.ty.is_integer() && b.ty.is_integer() => {
+                let result = this.operate_on_integers(operator, a, b)?;
+                match operator {
+                    Operator::Divide | Operator::ShiftRight => this.trace_step(result),
+                    // A remainder wraps where the quotient steps.
+                    Operator::Modulo if this.is_traced() => {
+                        this.operate(Operator::Divide, a, b, false).map(|_| result)
+                    }
+                    _ => Ok(result),
+                }
+            }
             _ if a.ty.is_number() && b.ty.is_number() => this.operate_on_floats(operator, a, b),
             (Type::Str, _) if operator == Operator::Modulo => this.percent_format(a, b),
             (Type::Tuple(left), Type::Tuple(right))

@@ -10,6 +10,9 @@ use crate::lang::CompileError;
 use crate::lang::ast::{Call, Expression, Form, Function, Name, Parameter, ParameterKind};
 use crate::wording::counted;
 
+/// The functions whose results stay the same for a while, and then step.
+const STEPPING: [&str; 6] = ["bit_length", "ceil", "floor", "int", "isqrt", "round"];
+
 #[derive(Clone, Default)]
 pub(super) struct Arguments<'a> {
     pub positional: Vec<TypedValue>,
@@ -39,7 +42,16 @@ impl<'a> Lowerer<'a> {
             _ => self.expression(&call.callee)?,
         };
         let arguments = self.arguments(call, self.library_name(&callee) == Some("print"))?;
-        self.call_value(&callee, arguments)
+        let result = self.call_value(&callee, arguments)?;
+        let name = match &call.callee.form {
+            Form::Attribute(_, name) => Some(&*name.text),
+            _ => call.callee.as_name(),
+        };
+        if name.is_some_and(|name| STEPPING.contains(&name)) {
+            self.trace_step(result)
+        } else {
+            Ok(result)
+        }
     }
 
     fn arguments(&mut self, call: &'a Call, are_printed: bool) -> Flow<Arguments<'a>> {

@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a> {
     /// Tells the host how a test of the user's came out, if that was requested. A test that fails an
     /// `assert` is no branch, since no valid case takes it.
     pub(super) fn trace(&mut self, truth: Register, span: Span) -> Flow<()> {
-        if !self.product.is_tracing || self.body.is_asserting || !self.frame().has_own_spans() {
+        if !self.is_traced() {
             return Ok(());
         }
         let branches = &mut self.product.code.branches;
@@ -91,6 +91,20 @@ impl<'a> Lowerer<'a> {
         });
         let arguments = [self.integer(index as i128), TypedValue::of(Type::Bool, truth)];
         self.native("note_branch", &arguments).map(drop)
+    }
+
+    pub(super) fn is_traced(&self) -> bool {
+        self.product.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
+    }
+
+    /// The same for an integer that moves in steps, which it passes on.
+    pub(super) fn trace_step(&mut self, value: TypedValue) -> Flow<TypedValue> {
+        if self.is_traced() && value.ty.is_integer() {
+            let Span { start, end } = self.at.span;
+            let place = self.integer((start << 24 ^ end) as i128);
+            self.native("note_step", &[place, value.clone()])?;
+        }
+        Ok(value)
     }
 
     /// Goes on if getting through all of `tests` is as `wanted`. They jump to their label if not.
@@ -172,9 +186,8 @@ impl<'a> Lowerer<'a> {
         if let [(relation, second)] = rest {
             let (left, right) =
                 (self.compared(first, None)?, self.compared(second, Some(*relation))?);
-            return self
-                .relation(*relation, &left, &right)
-                .map(|holds| TypedValue::of(Type::Bool, holds));
+            let holds = self.relation(*relation, &left, &right)?;
+            return self.trace_step(TypedValue::of(Type::Bool, holds));
         }
         let (failed, end) = (self.label(), self.label());
         let held = self.branch(whole, true, failed).map(|()| self.boolean(true));

@@ -42,15 +42,15 @@ pub(in crate::engine::native) struct Heap {
     end: Cell<usize>,
     /// The bytes handed out since the last reset.
     used: Cell<usize>,
-    limit: usize,
+    limit: Cell<usize>,
     /// Whether it is the top level's, whose objects cases must not change.
     pub is_frozen: bool,
 }
 
 impl Heap {
     pub fn new(is_frozen: bool) -> Self {
-        let (chunks, next, end, used) = Default::default();
-        Self { chunks, next, end, used, limit: 0, is_frozen }
+        let (chunks, next, end, used, limit) = Default::default();
+        Self { chunks, next, end, used, limit, is_frozen }
     }
 
     pub fn used(&self) -> usize {
@@ -58,13 +58,13 @@ impl Heap {
     }
 
     /// Lets it hand out this many more bytes.
-    pub fn allow(&mut self, bytes: usize) {
-        self.limit = self.used().saturating_add(bytes);
+    pub fn allow(&self, bytes: usize) {
+        self.limit.set(self.used().saturating_add(bytes));
     }
 
     /// How many of those are left.
     pub fn allowance(&self) -> usize {
-        self.limit - self.used()
+        self.limit.get() - self.used()
     }
 
     /// Frees every object. The largest chunk is kept, so that equal cases soon allocate nothing.
@@ -114,7 +114,7 @@ impl Heap {
         let ample = needed
             .saturating_add(last)
             .saturating_mul(2)
-            .min(self.limit)
+            .min(self.limit.get())
             .max(needed)
             .max(FIRST_CHUNK_LEN);
         let chunk = Chunk::new(ample)

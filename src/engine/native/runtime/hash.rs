@@ -9,6 +9,8 @@ use crate::engine::native::raw::{Object, View, Word};
 use crate::engine::native::shape::Container;
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+const STRIDE: u64 = 0xf1de_83e1_9937_733d;
+const _: () = assert!(GOLDEN.wrapping_mul(STRIDE) == 1);
 const SEED: u64 = 0x243f_6a88_85a3_08d3;
 
 #[inline]
@@ -68,7 +70,7 @@ pub(super) fn hash<W: Word>(key: View<W>) -> Outcome<usize> {
     Ok((mixed >> 1) as usize)
 }
 
-/// An integer is its own hash, and is left for [`home`] to scatter.
+/// An integer is its own hash, and is left for [`home`] to place.
 #[inline(always)]
 pub(super) fn hash_integer(value: i128) -> usize {
     (folded(value) & u64::MAX >> 1) as usize
@@ -79,10 +81,21 @@ pub(super) fn hash_text(text: &[u8]) -> usize {
     (mix_text(SEED, text) >> 1) as usize
 }
 
-/// The first slot to try among `slots`, a power of two. Hashes that differ only below that number
-/// never share one, and the keys of a contest are mostly small integers.
+/// The first slot to try among `slots`, a power of two. A hash below that number is its own home:
+/// the keys of a contest are mostly small integers, which then never collide and share cache lines.
 #[inline(always)]
 pub(super) fn home(hash: usize, slots: usize) -> usize {
     let (hash, mask) = (hash as u64, slots.wrapping_sub(1) as u64);
-    (hash.wrapping_mul(GOLDEN).wrapping_add(mix(SEED, hash & !mask)) & mask) as usize
+    (hash.wrapping_add(mix(0, hash & !mask)) & mask) as usize
+}
+
+/// The slot to try after `slot`. It is far away, so that no search runs along consecutive keys.
+#[inline(always)]
+pub(super) fn next_slot(slot: usize, slots: usize) -> usize {
+    slot.wrapping_add(STRIDE as usize) & (slots - 1)
+}
+
+/// How many steps of [`next_slot`] lead `from` one slot `to` another.
+pub(super) fn steps_between(from: usize, to: usize, slots: usize) -> usize {
+    to.wrapping_sub(from).wrapping_mul(GOLDEN as usize) & (slots - 1)
 }

@@ -11,7 +11,9 @@ impl Runtime<'_> {
     /// The output counts as memory.
     #[inline(always)]
     fn print(&mut self, bytes: &[u8]) -> Outcome<()> {
-        self.output.push(bytes);
+        if !bytes.is_empty() {
+            self.output.push(bytes);
+        }
         self.afford(self.output.len() - self.output_start)
     }
 
@@ -44,8 +46,8 @@ pub(super) fn print_integer(runtime: &mut Runtime, value: i128, separator: Str) 
 /// The commonest answers, each in one call.
 #[inline]
 pub(super) fn print_integer_line(runtime: &mut Runtime, value: i128) -> Outcome<()> {
-    runtime.output.push_integer(value);
-    runtime.end_print(b"\n")
+    runtime.output.push_integer_line(value);
+    runtime.end_print(b"")
 }
 
 #[inline]
@@ -136,6 +138,11 @@ pub(super) fn random_below(runtime: &mut Runtime, count: i128) -> Outcome<i128> 
 
 pub(super) fn note_branch(runtime: &mut Runtime, index: i128, truth: i128) -> Outcome<()> {
     runtime.host.note_branch(index as usize, truth != 0);
+    Ok(())
+}
+
+pub(super) fn note_step(runtime: &mut Runtime, place: i128, value: i128) -> Outcome<()> {
+    runtime.host.note_step(place as usize, value);
     Ok(())
 }
 

@@ -100,5 +100,6 @@ static NATIVES: &[Native] = natives! {
     io::token_to_float(Str) -> Float;
     io::random_below(Int) -> Int;
     io::note_branch(Int, Int) -> None;
+    io::note_step(Int, Int) -> None;
     io::keep_global(View) -> None;
 };

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::array::{encode, expect_shape};
 use super::compare::equal;
-use super::hash::{hash, hash_integer, hash_text, home};
+use super::hash::{hash, hash_integer, hash_text, home, next_slot, steps_between};
 use super::repr::shown;
 use super::{Exception, MAX_DEPTH, Outcome, Runtime, raise, size};
 use crate::engine::native::raw::{Heap, Object, Str, Table, View, Word};
@@ -12,9 +12,13 @@ use crate::engine::native::shape::{Shape, ShapeKind};
 
 /// In place of the hash, which is never negative, of an entry that was removed.
 const REMOVED: i128 = -1;
+/// Marks a slot whose number is the first word of its entry, so that finding a small integer need
+/// not wait for the entry. Such a slot is that entry's home, which it never leaves.
+const DIRECT: u32 = 1 << 31;
 const MIN_SLOTS: usize = 16;
 /// A smaller index grows fourfold. A larger one would then miss the cache too often.
 const CACHED_SLOTS: usize = 1 << 18;
+
 #[inline]
 pub(super) fn key_of<W: Word>(pair: View<W>) -> View<W> {
     pair.parts().next().unwrap_or(pair)
@@ -26,6 +30,20 @@ pub(super) fn value_of<W: Word>(pair: View<W>) -> View<W> {
 
 fn hash_at<W: Word>(table: Table<W>, position: usize) -> i128 {
     table.entries().words()[position * table.entries().stride].get().wide()
+}
+
+/// The position of the entry that a slot of the index leads to.
+#[inline(always)]
+fn occupant(slot: &Cell<u32>) -> Option<usize> {
+    ((slot.get() & !DIRECT) as usize).checked_sub(1)
+}
+
+#[inline(always)]
+fn occupy<W: Word>(table: Table<W>, slot: usize, position: usize, hash: usize) {
+    let (index, words) = (table.header.index.get(), table.entries().item(position).words());
+    let is_direct =
+        (slot == hash) & words.first().is_some_and(|word| word.get().wide() == slot as i128);
+    index[slot].set((position as u32 + 1) | (u32::from(is_direct) * DIRECT));
 }
 
 pub(super) fn live_pairs<W: Word>(table: Table<W>) -> impl Iterator<Item = View<W>> {
@@ -45,16 +63,14 @@ fn probe<W: Word>(
     let (index, words, stride) =
         (table.header.index.get(), table.entries().words(), table.entries().stride);
     let mut slot = home(hash, index.len());
-    while let Some(position) =
-        index.get(slot).and_then(|taken| (taken.get() as usize).checked_sub(1))
-    {
+    while let Some(position) = index.get(slot).and_then(occupant) {
         if let [stored, pair @ ..] = &words[position * stride..][..stride]
             && stored.get().wide() == hash as i128
             && is_wanted(position, pair)?
         {
             return Ok(Ok(position));
         }
-        slot = (slot + 1) & (index.len() - 1);
+        slot = next_slot(slot, index.len());
     }
     Ok(Err(slot))
 }
@@ -103,7 +119,7 @@ pub(super) fn position_of<W: Word>(table: Table<W>, key: View<W>) -> Outcome<Opt
 fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
     let (header, entries) = (table.header, table.entries());
     let slots = (4 * header.count.get()).next_power_of_two().max(MIN_SLOTS);
-    if slots > u32::MAX as usize {
+    if slots > DIRECT as usize {
         return Err(Exception::Memory);
     } else if slots > header.index.get().len() {
         header.index.set(heap.zeros(if slots < CACHED_SLOTS { 2 * slots } else { slots })?);
@@ -112,15 +128,16 @@ fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
     }
     let (index, mut kept) = (header.index.get(), 0);
     for position in (0..entries.len()).filter(|&position| hash_at(table, position) != REMOVED) {
-        let mut slot = home(hash_at(table, position) as usize, index.len());
+        let hash = hash_at(table, position) as usize;
+        let mut slot = home(hash, index.len());
         while index[slot].get() != 0 {
-            slot = (slot + 1) & (index.len() - 1);
+            slot = next_slot(slot, index.len());
         }
         if kept < position {
             entries.copy_within(position..position + 1, kept);
         }
+        occupy(table, slot, kept, hash);
         kept += 1;
-        index[slot].set(kept as u32);
     }
     entries.truncate(kept);
     header.first.set(0);
@@ -142,7 +159,7 @@ fn insert<'a, W: Word>(
         slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
     }
     entries.extend(heap, 1, |word| word.checked_sub(1).map_or(W::wrap(hash as i128), &pair))?;
-    header.index.get()[slot].set(entries.len() as u32);
+    occupy(table, slot, entries.len() - 1, hash);
     for counter in [&header.count, &header.version] {
         counter.set(counter.get() + 1);
     }
@@ -187,7 +204,12 @@ pub(super) fn put<'a, W: Word>(
 /// As [`search`], where the table's keys are integers too.
 #[inline(always)]
 fn search_integer<W: Word>(table: Table<W>, key: W) -> Outcome<(usize, Result<usize, usize>)> {
-    let hash = hash_integer(key.wide());
+    let (hash, index) = (hash_integer(key.wide()), table.header.index.get());
+    match usize::try_from(key.wide()).ok().and_then(|slot| index.get(slot)).map(Cell::get) {
+        Some(0) => return Ok((hash, Err(hash))),
+        Some(taken @ DIRECT..) => return Ok((hash, Ok((taken - DIRECT - 1) as usize))),
+        _ => {}
+    }
     Ok((hash, probe(table, hash, |_, pair| Ok(pair[0].get() == key))?))
 }
 
@@ -222,19 +244,19 @@ pub(super) fn put_integer<'a, W: Word>(
 /// Takes an entry out of the index, and moves up those that had to probe past it.
 fn free_slot<W: Word>(table: Table<W>, position: usize) {
     let index = table.header.index.get();
-    let (mask, home) =
-        (index.len() - 1, |position| home(hash_at(table, position) as usize, index.len()));
+    let slots = index.len();
+    let home = |position| home(hash_at(table, position) as usize, slots);
     let mut gap = home(position);
-    while index[gap].get() as usize != position + 1 {
-        gap = (gap + 1) & mask;
+    while occupant(&index[gap]) != Some(position) {
+        gap = next_slot(gap, slots);
     }
-    let mut slot = (gap + 1) & mask;
-    while let Some(other) = (index[slot].get() as usize).checked_sub(1) {
-        if slot.wrapping_sub(home(other)) & mask >= slot.wrapping_sub(gap) & mask {
+    let mut slot = next_slot(gap, slots);
+    while let Some(other) = occupant(&index[slot]) {
+        if steps_between(home(other), slot, slots) >= steps_between(gap, slot, slots) {
             index[gap].set(index[slot].get());
             gap = slot;
         }
-        slot = (slot + 1) & mask;
+        slot = next_slot(slot, slots);
     }
     index[gap].set(0);
 }

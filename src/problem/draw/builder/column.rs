@@ -6,6 +6,7 @@ use super::choice::Aim;
 use super::repair::{bring_sum_down, count_distinct, merge_values, separate};
 use super::shapes::ListShape;
 use super::{Builder, Mode};
+use crate::engine::Profile;
 use crate::engine::lanes::domain::{Lattice, Strategy};
 use crate::problem::draw::promises::Direction;
 use crate::problem::draw::variables::{ListSummary, members};
@@ -45,6 +46,17 @@ impl<'b> Builder<'b> {
             self.mend(variable, shape, &mut items, &limits)?;
         }
         self.conclude(variable, items)
+    }
+
+    /// Whether [`column`](Self::column) would only draw evenly, and nothing would read the result.
+    pub(super) fn is_uniform_and_free(&self, variable: usize) -> bool {
+        let plan = &self.blueprint.variables[variable];
+        matches!(self.mode, Mode::Random(manner) if manner.profile == Profile::Uniform)
+            && !plan.has_moving_limits
+            && plan.summaries.is_empty()
+            && !self.blueprint.cascade.rungs[variable].has_test()
+            && self.blueprint.fields[plan.field].direction.is_none()
+            && self.blueprint.row_inputs >> variable & 1 == 0
     }
 
     /// Brings any `items` that there are within their own limits, and draws the rest. Returns those

@@ -35,7 +35,7 @@ pub(super) enum ListShape {
 
 use ListShape::*;
 
-const SHAPES: [ListShape; 19] = [
+const SHAPES: [ListShape; 20] = [
     Random,
     Assorted,
     Equal,
@@ -52,6 +52,7 @@ const SHAPES: [ListShape; 19] = [
     Periodic,
     Palindrome,
     Lopsided,
+    Complete,
     Complete,
     Excerpt,
     Excerpt,
@@ -130,7 +131,7 @@ impl Builder<'_> {
 
     fn random_items(&mut self, lattice: &Lattice, len: usize) -> Vec<i64> {
         match self.spreading_strategy() {
-            Strategy::Uniform => lattice.uniform_items(len, &mut self.rng),
+            Strategy::Uniform => lattice.uniform_items(len, &mut self.rng, |item| item),
             strategy => (0..len).map(|_| self.hit(lattice, Aim::By(strategy)) as i64).collect(),
         }
     }

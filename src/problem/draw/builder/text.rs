@@ -44,6 +44,15 @@ impl Builder<'_> {
             let codes = speller.text.into_iter().map(i64::from).collect();
             return self.spell(field, codes);
         }
+        if model.is_none() && self.is_uniform_and_free(field) {
+            let [_, letters] = self.lattices(field)?;
+            if letters.low > b' '.into() && letters.high < 0x80 {
+                return String::from_utf8(
+                    letters.uniform_items(len, &mut self.rng, |code| code as u8),
+                )
+                .ok();
+            }
+        }
         let codes = self.column(field, len, model.map(|model| self.fitted(&model, len)))?;
         self.spell(field, codes)
     }
@@ -108,7 +117,8 @@ impl Builder<'_> {
                 let text = if plan.pattern.is_some() {
                     self.text(field, new_len, None)?
                 } else {
-                    let codes = self.lattices(field)?[0].uniform_items(new_len, &mut self.rng);
+                    let codes =
+                        self.lattices(field)?[0].uniform_items(new_len, &mut self.rng, |code| code);
                     let codes = self.column(field, new_len, Some(codes))?;
                     self.spell(field, codes)?
                 };

@@ -1,0 +1,131 @@
+//! Whether a stretch of flat cases is tidy: every case ends its lines as the first does.
+//!
+//! Every byte is accounted for by counting. The census counts digits, separators and well-placed
+//! signs. If the right bytes follow each line's last number, and their line ends add up to the
+//! rest, nothing else can be hiding in the stretch.
+
+use super::grammar::Grammar;
+use crate::arch::classes::Census;
+use crate::arch::index::{BACK_MARGIN, Stretch};
+use crate::lines::line_end_len;
+use crate::schema::Style;
+
+/// The rows at the start of a stretch that are in good order.
+pub(super) struct RowRun {
+    pub count: usize,
+    pub bytes: usize,
+    pub line_ends: usize,
+}
+
+/// Line ends in a row.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Breaks {
+    count: usize,
+    bytes: usize,
+}
+
+impl Breaks {
+    /// Up to `most` at the start of `text`.
+    #[inline(always)]
+    fn at(text: &[u8], most: usize) -> Self {
+        let mut breaks = Self::default();
+        while breaks.count < most
+            && let len @ 1.. = line_end_len(&text[breaks.bytes..])
+        {
+            breaks = Self { count: breaks.count + 1, bytes: breaks.bytes + len };
+        }
+        breaks
+    }
+}
+
+/// The rows of `stretch` within its first `len` bytes, if they are tidy.
+#[inline(always)]
+pub(super) fn rows(
+    grammar: &Grammar,
+    separator: u8,
+    stretch: &Stretch,
+    census: &Census,
+    len: usize,
+) -> Option<RowRun> {
+    if census.is_irregular || stretch.rows == 0 {
+        return None;
+    }
+    let indexed = Indexed { grammar, separator, stretch, census, len };
+    match indexed.rows_on_their_lines() {
+        None if grammar.style == Style::FreeForm => indexed.rows_on_any_lines(),
+        rows => rows,
+    }
+}
+
+struct Indexed<'a> {
+    grammar: &'a Grammar<'a>,
+    separator: u8,
+    stretch: &'a Stretch<'a>,
+    census: &'a Census,
+    len: usize,
+}
+
+impl Indexed<'_> {
+    #[inline(always)]
+    fn rows_on_their_lines(&self) -> Option<RowRun> {
+        let (stretch, is_strict) = (self.stretch, self.grammar.style == Style::Strict);
+        let (text, (last_line, others)) = (stretch.text(), self.grammar.schema.lines.split_last()?);
+        // Blank lines may stand between cases.
+        let most_blanks = if is_strict { 0 } else { BACK_MARGIN };
+        let (last_tail, last_breaks) = self.tail(last_line.end - 1, 1 + most_blanks)?;
+        let (count, bytes) = self.rows_within(last_tail.len())?;
+        let mut in_order = stretch.always_followed_by(last_line.end - 1, count, last_tail);
+        // A last CR may be the start of a longer line end.
+        in_order &=
+            Breaks::at(&text[bytes - last_breaks.bytes..], last_breaks.count) == last_breaks;
+        let mut each = last_breaks;
+        for line in others {
+            let (tail, breaks) = self.tail(line.end - 1, 1)?;
+            in_order &= stretch.always_followed_by(line.end - 1, count, tail);
+            each = Breaks { count: each.count + breaks.count, bytes: each.bytes + breaks.bytes };
+        }
+        let before = Breaks::at(text, most_blanks);
+        in_order &= self.others_before(bytes) == before.bytes + count * each.bytes;
+        in_order.then_some(RowRun { count, bytes, line_ends: before.count + count * each.count })
+    }
+
+    /// What follows `field` in the first row, if that is at most a separator and so many line ends.
+    #[inline(always)]
+    fn tail(&self, field: usize, most_breaks: usize) -> Option<(&[u8], Breaks)> {
+        let after = &self.stretch.text()[self.stretch.end(0, field)..];
+        let trailing = usize::from(after[0] == self.separator);
+        let breaks = Breaks::at(&after[trailing..], most_breaks);
+        let tail = &after[..trailing + breaks.bytes];
+        let is_allowed = self.grammar.style != Style::Strict || tail == b"\n";
+        (is_allowed && breaks.count > 0 && tail.len() <= BACK_MARGIN).then_some((tail, breaks))
+    }
+
+    #[inline(always)]
+    fn rows_on_any_lines(&self) -> Option<RowRun> {
+        // The byte after the last number is taken too, to see that the token ends there.
+        let (count, bytes) = self.rows_within(1)?;
+        let line_ends = memchr::memchr_iter(b'\n', &self.stretch.text()[..bytes]).count();
+        (self.others_before(bytes) == line_ends).then_some(RowRun { count, bytes, line_ends })
+    }
+
+    /// How many rows were scanned together with the `tail` bytes after them, and where they end.
+    #[inline(always)]
+    fn rows_within(&self, tail: usize) -> Option<(usize, usize)> {
+        let (stretch, last_field) = (self.stretch, self.grammar.schema.fields.len() - 1);
+        (1..=stretch.rows)
+            .rev()
+            .map(|count| (count, stretch.end(count - 1, last_field) + tail))
+            .find(|&(_, bytes)| bytes <= stretch.scanned.min(self.len))
+    }
+
+    /// How many bytes before `end` are not ordinary.
+    #[inline(always)]
+    fn others_before(&self, end: usize) -> usize {
+        let minus = if self.census.has_minus { b'-' } else { self.separator };
+        let is_ordinary =
+            |byte: u8| byte.is_ascii_digit() | (byte == self.separator) | (byte == minus);
+        let beyond = &self.stretch.text()[end..self.stretch.scanned];
+        let ordinary = beyond.iter().fold(0u16, |sum, &byte| sum + u16::from(is_ordinary(byte)));
+        (end + usize::from(ordinary)).wrapping_sub(self.census.ordinary)
+    }
+}
