@@ -1,9 +1,9 @@
 //! The numbers of an indexed stretch as a column, in the narrowest lanes that hold them.
 
 use super::grammar::Grammar;
-use crate::arch::Isa;
 use crate::arch::decode::{Limbs, MAX_WORDS};
 use crate::arch::index::Stretch;
+use crate::arch::{Cpu, Isa, on_cpu};
 use crate::schema::{Column, ROWS};
 
 const LIMB: u32 = 100_000_000;
@@ -13,6 +13,7 @@ const MAX_SHORT_FIELDS: usize = 8;
 
 /// Guesses that each field's numbers are as long as they were in the last stretch.
 pub(super) struct Converter {
+    cpu: Cpu,
     /// In the order of their numbers in a row.
     slots: Vec<Slot>,
     limbs: Box<Limbs>,
@@ -31,29 +32,29 @@ struct Slot {
 
 impl Converter {
     /// A row has a number for each of `columns`, given with whether it may take 128 bits.
-    pub fn new(grammar: &Grammar, columns: impl Iterator<Item = (usize, bool)>) -> Self {
+    pub fn new(grammar: &Grammar, cpu: Cpu, columns: impl Iterator<Item = (usize, bool)>) -> Self {
         let slots: Vec<_> =
             columns.map(|(column, is_wide)| Slot { column, is_wide, words: 1 }).collect();
         let may_be_short = slots.len() <= MAX_SHORT_FIELDS
             && grammar.separator < Some(b'0')
             && grammar.selection.is_none_or(|chosen| !chosen.ignores_text());
         let (limbs, short_values) = (Box::new(Limbs::new()), Box::new([0; _]));
-        Self { slots, limbs, may_be_short, were_short: true, short_values }
+        Self { cpu, slots, limbs, may_be_short, were_short: true, short_values }
     }
 
     /// Converts so many `rows`, and returns the bit length of the largest magnitude.
-    #[inline(always)]
     pub fn convert(
         &mut self,
-        isa: impl Isa,
         stretch: &Stretch,
         signed: bool,
         rows: usize,
         columns: &mut [Column],
     ) -> Option<u32> {
         let bits = match signed {
-            true => self.convert_as::<true>(isa, stretch, rows, columns),
-            false => self.convert_as::<false>(isa, stretch, rows, columns),
+            true => on_cpu!(self.cpu, isa => self.convert_as::<true>(isa, stretch, rows, columns)),
+            false => {
+                on_cpu!(self.cpu, isa => self.convert_as::<false>(isa, stretch, rows, columns))
+            }
         };
         self.were_short = bits.is_some_and(|bits| bits < i32::BITS);
         bits

@@ -18,6 +18,7 @@ mod line_starts;
 mod margins;
 mod nested;
 mod plain;
+mod ragged;
 mod selection;
 mod sentinel;
 mod sieve;

@@ -6,7 +6,9 @@
 
 use super::grammar::Grammar;
 use crate::arch::classes::Census;
-use crate::arch::index::{BACK_MARGIN, Stretch};
+use crate::arch::classes::scrutiny::{CANONICAL, SIGNED, UNSIGNED};
+use crate::arch::index::{BACK_MARGIN, Indexer, STEP, Stretch};
+use crate::arch::{Cpu, on_cpu};
 use crate::lines::line_end_len;
 use crate::schema::Style;
 
@@ -15,6 +17,7 @@ pub(super) struct RowRun {
     pub count: usize,
     pub bytes: usize,
     pub line_ends: usize,
+    pub has_minus: bool,
 }
 
 /// Line ends in a row.
@@ -38,22 +41,52 @@ impl Breaks {
     }
 }
 
-/// The rows of `stretch` within its first `len` bytes, if they are tidy.
-#[inline(always)]
-pub(super) fn rows(
-    grammar: &Grammar,
+pub(super) struct TidyReader<'g> {
+    grammar: Grammar<'g>,
+    cpu: Cpu,
+    /// These are guesses.
     separator: u8,
-    stretch: &Stretch,
-    census: &Census,
-    len: usize,
-) -> Option<RowRun> {
-    if census.is_irregular || stretch.rows == 0 {
-        return None;
+    signed: bool,
+}
+
+impl<'g> TidyReader<'g> {
+    pub fn new(grammar: Grammar<'g>, cpu: Cpu) -> Self {
+        Self { grammar, cpu, separator: grammar.separator.unwrap_or(b' '), signed: false }
     }
-    let indexed = Indexed { grammar, separator, stretch, census, len };
-    match indexed.rows_on_their_lines() {
-        None if grammar.style == Style::FreeForm => indexed.rows_on_any_lines(),
-        rows => rows,
+
+    /// Revises the guesses after a failure, and returns whether that is worth another try.
+    pub fn guess_again(&mut self, text: &[u8]) -> bool {
+        if self.grammar.is_canonical() {
+            return false;
+        }
+        let first_gap = text.iter().take(2 * STEP).find(|byte| matches!(byte, b' ' | b'\t'));
+        let guess = (true, if first_gap == Some(&b'\t') { b'\t' } else { b' ' });
+        let changed = guess != (self.signed, self.separator);
+        (self.signed, self.separator) = guess;
+        changed
+    }
+
+    /// Finds between one and `most` cases in the first `len` bytes between the margins of `padded`.
+    pub fn read<'a>(
+        &mut self,
+        indexer: &'a mut Indexer,
+        padded: &'a [u8],
+        len: usize,
+        most: usize,
+    ) -> Option<(Stretch<'a>, RowRun)> {
+        let Self { ref grammar, cpu, separator, signed } = *self;
+        let (stretch, rows) = on_cpu!(cpu, isa => {
+            let (stretch, census) = match (grammar.is_canonical(), signed) {
+                (true, _) => indexer.index::<_, CANONICAL>(isa, padded, separator, most),
+                (false, true) => indexer.index::<_, SIGNED>(isa, padded, separator, most),
+                (false, false) => indexer.index::<_, UNSIGNED>(isa, padded, separator, most),
+            };
+            let indexed = Indexed { grammar, separator, stretch: &stretch, census: &census, len };
+            let rows = indexed.rows()?;
+            Some((stretch, rows))
+        })?;
+        self.signed = rows.has_minus;
+        Some((stretch, rows))
     }
 }
 
@@ -66,6 +99,17 @@ struct Indexed<'a> {
 }
 
 impl Indexed<'_> {
+    #[inline(always)]
+    fn rows(&self) -> Option<RowRun> {
+        if self.census.is_irregular || self.stretch.rows == 0 {
+            return None;
+        }
+        match self.rows_on_their_lines() {
+            None if self.grammar.style == Style::FreeForm => self.rows_on_any_lines(),
+            rows => rows,
+        }
+    }
+
     #[inline(always)]
     fn rows_on_their_lines(&self) -> Option<RowRun> {
         let (stretch, is_strict) = (self.stretch, self.grammar.style == Style::Strict);
@@ -86,7 +130,8 @@ impl Indexed<'_> {
         }
         let before = Breaks::at(text, most_blanks);
         in_order &= self.others_before(bytes) == before.bytes + count * each.bytes;
-        in_order.then_some(RowRun { count, bytes, line_ends: before.count + count * each.count })
+        let line_ends = before.count + count * each.count;
+        in_order.then_some(RowRun { count, bytes, line_ends, has_minus: self.census.has_minus })
     }
 
     /// What follows `field` in the first row, if that is at most a separator and so many line ends.
@@ -105,7 +150,8 @@ impl Indexed<'_> {
         // The byte after the last number is taken too, to see that the token ends there.
         let (count, bytes) = self.rows_within(1)?;
         let line_ends = memchr::memchr_iter(b'\n', &self.stretch.text()[..bytes]).count();
-        (self.others_before(bytes) == line_ends).then_some(RowRun { count, bytes, line_ends })
+        let rows = RowRun { count, bytes, line_ends, has_minus: self.census.has_minus };
+        (self.others_before(bytes) == line_ends).then_some(rows)
     }
 
     /// How many rows were scanned together with the `tail` bytes after them, and where they end.

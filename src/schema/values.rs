@@ -43,7 +43,7 @@ impl FieldValues {
     }
 
     /// The same for several, each a start and a length among `numbers`.
-    #[inline]
+    #[inline(always)]
     pub fn push_lists(&mut self, numbers: &[i64], lists: impl Iterator<Item = (usize, usize)>) {
         /// Copying so many and dropping the surplus takes no branch on a short list's length.
         const BATCH: usize = 24;

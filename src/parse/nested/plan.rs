@@ -65,6 +65,7 @@ impl CasePlan {
     }
 
     /// Reads up to `most` cases from the number at `first` on. Returns how many, and their lines.
+    #[inline(always)]
     pub fn read(
         &mut self,
         numbers: &[i64],

@@ -45,7 +45,7 @@ impl<'g> NumberStream<'g> {
             cpu,
             margins: Margins::new(),
             indexer: Indexer::new(1, ROWS),
-            converter: Converter::new(&grammar, [(0, false)].into_iter()),
+            converter: Converter::new(&grammar, cpu, [(0, false)].into_iter()),
             stretch: 0..0,
             lines: LineIndex::new(),
             converted: Box::new(Column::new()),
@@ -127,8 +127,9 @@ impl<'g> NumberStream<'g> {
         if line_ends.is_empty() || self.lines.numbers == 0 {
             return 0;
         }
-        let (cases, lines) =
-            plan.read(self.numbers.lanes(), self.next_number, line_ends, most, values);
+        let (cases, lines) = on_cpu!(self.cpu, _ => {
+            plan.read(self.numbers.lanes(), self.next_number, line_ends, most, values)
+        });
         self.pass_lines(cursor, lines);
         cases
     }
@@ -303,7 +304,7 @@ impl<'g> NumberStream<'g> {
         }
         let len = lines_len.max(stretch.end(count - 1, 0) + 1);
         let column = std::slice::from_mut(&mut *self.converted);
-        let bits = self.converter.convert(isa, &stretch, self.lines.has_minus, count, column);
+        let bits = self.converter.convert(&stretch, self.lines.has_minus, count, column);
         if bits.is_none() || start + len > block.len() {
             self.declined_until = start + len;
             return None;

@@ -18,6 +18,8 @@ const DIRECT: u32 = 1 << 31;
 const MIN_SLOTS: usize = 16;
 /// A smaller index grows fourfold. A larger one would then miss the cache too often.
 const CACHED_SLOTS: usize = 1 << 18;
+/// Clearing so many times the slots that are needed still costs less than the entries did.
+const MAX_SPARSENESS: usize = 16;
 
 #[inline]
 pub(super) fn key_of<W: Word>(pair: View<W>) -> View<W> {
@@ -114,6 +116,19 @@ pub(super) fn position_of<W: Word>(table: Table<W>, key: View<W>) -> Outcome<Opt
     Ok(search(table, key, hash(key)?)?.ok())
 }
 
+/// At least `needed`, and a slot for each key of its own if they are small and dense.
+fn ample_slots<W: Word>(table: Table<W>, needed: usize) -> usize {
+    if needed >= CACHED_SLOTS {
+        return needed;
+    }
+    let hashes = (0..table.entries().len()).map(|position| hash_at(table, position));
+    let direct = (hashes.fold(0, i128::max) as usize + 1).checked_next_power_of_two();
+    direct
+        .filter(|&direct| direct <= CACHED_SLOTS.min(MAX_SPARSENESS * needed))
+        .unwrap_or(0)
+        .max(2 * needed)
+}
+
 /// Closes the gaps among the entries, and makes an index that is at most a quarter full.
 #[cold]
 fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
@@ -122,7 +137,7 @@ fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
     if slots > DIRECT as usize {
         return Err(Exception::Memory);
     } else if slots > header.index.get().len() {
-        header.index.set(heap.zeros(if slots < CACHED_SLOTS { 2 * slots } else { slots })?);
+        header.index.set(heap.zeros(ample_slots(table, slots))?);
     } else {
         header.index.get().iter().for_each(|slot| slot.set(0));
     }
@@ -201,21 +216,28 @@ pub(super) fn put<'a, W: Word>(
     }
 }
 
+/// The position of `key`, or that it is missing, if one look at the index tells.
+#[inline(always)]
+fn glance<W: Word>(table: Table<W>, key: i128) -> Option<Option<usize>> {
+    match table.header.index.get().get(usize::try_from(key).ok()?)?.get() {
+        0 => Some(None),
+        taken => taken.checked_sub(DIRECT + 1).map(|position| Some(position as usize)),
+    }
+}
+
 /// As [`search`], where the table's keys are integers too.
 #[inline(always)]
-fn search_integer<W: Word>(table: Table<W>, key: W) -> Outcome<(usize, Result<usize, usize>)> {
-    let (hash, index) = (hash_integer(key.wide()), table.header.index.get());
-    match usize::try_from(key.wide()).ok().and_then(|slot| index.get(slot)).map(Cell::get) {
-        Some(0) => return Ok((hash, Err(hash))),
-        Some(taken @ DIRECT..) => return Ok((hash, Ok((taken - DIRECT - 1) as usize))),
-        _ => {}
-    }
-    Ok((hash, probe(table, hash, |_, pair| Ok(pair[0].get() == key))?))
+fn search_integer<W: Word>(table: Table<W>, key: i128) -> Outcome<Result<usize, usize>> {
+    probe(table, hash_integer(key), |_, pair| Ok(pair[0].get() == W::wrap(key)))
 }
 
 #[inline(always)]
 pub(super) fn find_integer<W: Word>(_: &mut Runtime, table: Table<W>, key: i128) -> Outcome<i128> {
-    Ok(search_integer(table, W::wrap(key))?.1.map_or(-1, |position| position as i128))
+    let position = match glance(table, key) {
+        Some(position) => position,
+        None => search_integer(table, key)?.ok(),
+    };
+    Ok(position.map_or(-1, |position| position as i128))
 }
 
 /// `value` is the word of a value that has at most one.
@@ -227,17 +249,21 @@ pub(super) fn put_integer<'a, W: Word>(
     value: i128,
     overwrites: i128,
 ) -> Outcome<usize> {
-    let (entries, [key, value]) = (table.entries(), [W::wrap(key), W::wrap(value)]);
-    match search_integer(table, key)? {
-        (_, Ok(position)) => {
-            if let (true, [_, old]) = (overwrites != 0, entries.item(position).words()) {
-                entries.to_change(runtime.heap).map(|_| old.set(value))?;
+    let found = match glance(table, key) {
+        Some(position) => position.ok_or(key as usize),
+        None => search_integer(table, key)?,
+    };
+    match found {
+        Ok(position) if overwrites != 0 => {
+            if let [_, old] = table.entries().to_change(runtime.heap)?.item(position).words() {
+                old.set(W::wrap(value));
             }
             Ok(position)
         }
-        (hash, Err(slot)) => {
-            insert(runtime.heap, table, hash, slot, |word| if word == 0 { key } else { value })
-        }
+        Ok(position) => Ok(position),
+        Err(slot) => insert(runtime.heap, table, hash_integer(key), slot, |word| {
+            W::wrap(if word == 0 { key } else { value })
+        }),
     }
 }
 
