@@ -148,8 +148,10 @@ def rivals_table(track: Track) -> None:
 
 def reader_table(track: Track) -> None:
     python = WORK / "venv/bin/python"
-    shell(f"{quote(sys.executable)} -m venv {WORK}/venv && {python} -m pip install -q 'polars==1.*'")
-    shell("cargo build --release --target-dir target --example sum_columns")
+    shell(
+        f"{quote(sys.executable)} -m venv {WORK}/venv && {python} -m pip install -q 'polars==1.*'"
+    )
+    shell("cargo build --release --target-dir target --no-default-features --example sum_columns")
     summers = {
         "`Reader::fold`": "target/release/examples/sum_columns casemill",
         "Polars, with Python's start": f"{python} benches/rivals/sum_polars.py",

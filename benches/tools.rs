@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use casemill::internals::Stage;
-use casemill::{Backend, Input, Problem, Solver, internals};
+use casemill::{Backend, Input, Problem, Reader, Rows, Solver, internals};
 use criterion::{Criterion, SamplingMode, Throughput};
 
 /// `cargo test --benches` only checks the results.
@@ -84,5 +84,32 @@ fn judge(criterion: &mut Criterion) {
     }
 }
 
-criterion::criterion_group!(benches, compile, evaluate, judge);
+/// Summing a column of Krug cases on all cores.
+fn reader(criterion: &mut Criterion) {
+    let input =
+        casemill(&["gen", "krug", "-n", &CASES.to_string(), "--profile", "uniform"], Stdio::piped);
+    let (input, mut group) =
+        (String::from_utf8(input).unwrap(), criterion.benchmark_group("reader"));
+    group
+        .sampling_mode(SamplingMode::Flat)
+        .sample_size(20)
+        .measurement_time(Duration::from_secs(2));
+    let first = |line: &str| line.split(' ').next().unwrap().parse::<i64>().unwrap();
+    let expected: i64 = input.lines().skip(1).map(first).sum();
+    let plain = Reader::new(5).skip_lines(1);
+    let (wide, cells) = (plain.ignore_extra_columns(true), input.replace(' ', ","));
+    for (name, reader, text) in [
+        ("plain", plain, input.clone()),
+        ("comments", plain.comment(b'#'), input.replace("7\n", "7 # a note\n# 1 2\n")),
+        ("extra-words", wide, input.replace('\n', " 0.5 word\n")),
+        ("extra-cells", wide.delimiter(b','), cells.replace('\n', ",0.5,\"Ng, J.\"\n")),
+    ] {
+        let add = |sum, rows: &Rows| sum + rows.column(0).iter().sum::<i64>();
+        let sum = || reader.fold(Input::slice(text.as_bytes()), || 0, add, |a, b| a + b).unwrap();
+        group.throughput(Throughput::Bytes(text.len() as u64));
+        group.bench_function(name, |bencher| bencher.iter(|| assert_eq!(sum(), expected)));
+    }
+}
+
+criterion::criterion_group!(benches, compile, evaluate, judge, reader);
 criterion::criterion_main!(benches);

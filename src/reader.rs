@@ -61,7 +61,8 @@ impl Reader {
         self
     }
 
-    /// Ignores each line from this `mark` on, unless that stands in a quoted cell.
+    /// Ignores each line from this `mark` on, unless that stands in a quoted cell. It is
+    /// punctuation that no number has.
     #[must_use]
     pub fn comment(mut self, mark: u8) -> Self {
         self.comment = Some(mark);
@@ -152,7 +153,7 @@ impl Reader {
             (Some(byte), _) if !is_mark(byte) && byte != b'\t' => {
                 format!("`{}` cannot be a delimiter", byte.escape_ascii())
             }
-            (_, Some(byte)) if !is_mark(byte) && !byte.is_ascii_alphabetic() => {
+            (_, Some(byte)) if !is_mark(byte) || byte == b'.' => {
                 format!("`{}` cannot start a comment", byte.escape_ascii())
             }
             (Some(delimiter), Some(mark)) if delimiter == mark => {

@@ -93,7 +93,6 @@ fn field_names_in_another_order_never_pass_for_a_title() {
     for header in ["(n, rD, cD, rK, cK)", "n|rK|rD|cK|cD"] {
         refused("krug", format!("{header}\n9 4 1 4 2\n"), "1:1", "expected `n rK cK rD cD`");
     }
-    refused("krug", "# n cK rK cD rD\n9 4 1 4 2\n", "2:10", "found 5 columns on this line");
     refused("krug", "n,cK,rK,cD,rD,note\n9 4 1 4 2\n", "2:1", "found `9 4 1 4 2`");
 }
 

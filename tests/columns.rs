@@ -21,6 +21,11 @@ fn columns_are_read_by_name() {
         "a,b,note\n1,2,\n3,4,5 kg\n",
         "Cases\nname;\"b\";height, m;a\r\n\"Ng; \"\"J\"\"\";2;1,75;1\r\n;;;\r\né;4;;3\r\n",
         "full name\tb\ta\nJo Ng\t2\t1\n\t4\t3\n",
+        "# b a\n2 1\n4 3\n",
+        "name\ta\tb\n\"Ng, J.\"\t1\t2\nx\t3\t4\n",
+        "note,a,b\nx;y,1,2\n,3,4\n",
+        "a,b,note\n1,2\n3,4,late\n",
+        "id\ta\tb\n\t1\t2\n7\t3\t4\n",
         "id2 a b\nx 1 2\ny 3 4\n",
     ] {
         assert_eq!(solve(PROBLEM, text).fails(0, &["by their names"]).stdout, "12\n34\n", "{text}");
@@ -43,6 +48,10 @@ fn what_could_mean_two_things_is_refused() {
         ("id,b,a\nNg, J,1,2\n", "2:5: found `J`"),
         ("id,b,a\n1,234,1,2\n", "2:9: found 4 columns on this line, expected 3"),
         ("id,b,a\n7,1,2\n8,,\n", "3:3: found an empty cell"),
+        ("id,a,b\n1,20,\n", "2:6: found an empty cell"),
+        ("# a b\n1 2 3\n", "2:5: found 3 values"),
+        ("a and b\n1 2 3\n", "2:5: found 3 values"),
+        ("Input: a b\n1 2 3\n", "2:5: found 3 values"),
         ("b a id\n1 2 x\n3 4\n", "3:4: found 2 columns on this line, expected 3"),
     ] {
         solve(PROBLEM, text).fails(1, &[complaint]);

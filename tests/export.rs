@@ -175,7 +175,7 @@ fn text_stays_text() {
         folder.read("sum/statement/problem.en.tex").lines().next().unwrap(),
         concat!(
             r"\problemname{50\% of \#1: \{a\_b\} \& \textquotedbl{}\$x\textasciicircum{}2\textquotedbl{} ",
-            r"\textbackslash{}input\{y\} '{}'{}'é'{}'{}' -{}- \textasciitilde{}}"
+            r"\textbackslash{}input\{y\} '\/'\/'é'\/'\/' -\/- \textasciitilde{}}"
         )
     );
 }

@@ -61,7 +61,7 @@ fn a_bad_row_is_placed_and_those_before_it_are_shown() {
 fn senseless_settings_are_the_callers_fault() {
     let one = Reader::new(1);
     let same = one.delimiter(b';').comment(b';');
-    for reader in [Reader::new(0), Reader::new(65), one.delimiter(b'7'), one.comment(b'-'), same] {
+    for reader in [Reader::new(0), Reader::new(65), one.delimiter(b'7'), one.comment(b'.'), same] {
         let error = reader.for_each(Input::slice(b"1\n"), |_| {}).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Usage, "{reader:?}");
     }

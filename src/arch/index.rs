@@ -111,7 +111,8 @@ impl Indexer {
     ) -> Stretch<'a> {
         let len = padded[FRONT_MARGIN + BACK_MARGIN..].len().min(MAX_STRETCH_LEN);
         let steps = |start: usize| padded[start..][..len].as_chunks::<STEP>().0;
-        let [two_before, before, now, ahead] = [0, 1, 2, 3].map(|at| steps(FRONT_MARGIN - 2 + at));
+        let (two_before, before) = (steps(FRONT_MARGIN - 2), steps(FRONT_MARGIN - 1));
+        let (now, ahead) = (steps(FRONT_MARGIN), steps(FRONT_MARGIN + 1));
         let wanted = max_rows * self.fields;
         let ends = &mut self.ends[..wanted + GROUP * self.fields + SPARE_ENDS];
         let (mut found, mut scanned) = (0, 0);
@@ -120,13 +121,15 @@ impl Indexer {
         let first_end = ends.as_mut_ptr();
         let (mut unwritten, mut out) = (isa.ends_of_bits(0, 0).0, first_end);
 
-        for (index, step) in now.iter().enumerate() {
+        for (((two_before, before), step), ahead) in
+            two_before.iter().zip(before).zip(now).zip(ahead)
+        {
             if found >= wanted {
                 break;
             }
             isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
-            let text = [&two_before[index], &before[index], step, &ahead[index]];
-            let ((next, count), is_last) = find_ends(text, scanned as u16);
+            let ((next, count), is_last) =
+                find_ends([two_before, before, step, ahead], scanned as u16);
             // SAFETY: `out` is at a `found` that was below `wanted`, or at the start, and
             // `SPARE_ENDS` entries follow `wanted`.
             unsafe { isa.write_ends(unwritten, out, self.usual_ends) };

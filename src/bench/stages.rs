@@ -27,7 +27,7 @@ pub fn read(problem: &Problem, backend: Backend, input: Input) -> Result<(Durati
     let block_len = Tuning::default().block_len;
     let mut cutter = Cutter::new(grammar, false, block_len, Cpu::select(backend)?);
     let start = Instant::now();
-    let bytes = input.read_with(grammar.style, block_len, |mut feed| {
+    let bytes = input.settle(|| true).read_with(grammar.style, block_len, |mut feed| {
         let (mut block, mut bytes) = (Block::with_capacity(feed.block_capacity()), 0);
         loop {
             if let Some(cut) = cutter.cut(feed.available()) {

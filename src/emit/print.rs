@@ -94,10 +94,19 @@ fn write_number(value: i64, room: &mut [u8; MAX_NUMBER_LEN]) -> usize {
         _ if magnitude < LIMB * LIMB => (magnitude / LIMB, 1),
         _ => (magnitude / (LIMB * LIMB), 2),
     };
-    // The length does not wait for the digits, so that the next number need not either.
-    let fewest = (((leading | 1).ilog2() + 1) * 1233) as usize >> 12;
-    let digits = fewest + usize::from(leading | 1 >= POWERS[fewest]);
-    let (first, len) = (eight_digits(leading) >> (64 - 8 * digits), sign + digits + 8 * limbs);
+    let (first, digits) = match limbs > 0 && leading < SHORT_LINES.len() as u64 {
+        true => (
+            SHORT_LINES[leading as usize].into(),
+            SHORT_LINES[leading as usize].ilog2() as usize / 8,
+        ),
+        false => {
+            // The length does not wait for the digits, so that the next number need not either.
+            let fewest = (((leading | 1).ilog2() + 1) * 1233) as usize >> 12;
+            let digits = fewest + usize::from(leading | 1 >= POWERS[fewest]);
+            (eight_digits(leading) >> (64 - 8 * digits), digits)
+        }
+    };
+    let len = sign + digits + 8 * limbs;
     room[sign..][..8].copy_from_slice(&first.to_le_bytes());
     if limbs > 1 {
         room[len - 16..len - 8]

@@ -104,6 +104,7 @@ fn a_single_number_is_written_as_the_standard_library_would() {
         let mut text = Text::default();
         text.push_integer(value);
         text.push_integer(!value + 1);
-        assert_eq!(text.as_bytes(), format!("{value}{}", -value).as_bytes());
+        text.push_integer_line(value);
+        assert_eq!(text.as_bytes(), format!("{value}{}{value}\n", -value).as_bytes());
     }
 }

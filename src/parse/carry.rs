@@ -2,7 +2,7 @@
 //!
 //! Each keeps what one step passes on to the next.
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Shift {
     carry: u64,
 }
@@ -20,30 +20,45 @@ impl Shift {
     }
 }
 
-#[derive(Default)]
+/// Adding a bit to a run of ones carries it to the run's end.
+#[derive(Clone, Default)]
 pub(super) struct Skip {
     carry: bool,
 }
 
 impl Skip {
-    /// For each of `starts`, the first byte from there on that is not among `skipped`. Adding a bit
-    /// to a run of ones carries it to the run's end.
+    /// As if the byte before the first step were one of the marks of [`beyond`](Self::beyond).
+    pub const AFTER_MARK: Self = Self { carry: true };
+
+    /// For each of `starts`, the first byte from there on that is not among `skipped`.
     #[inline(always)]
     pub fn past(&mut self, starts: u64, skipped: u64) -> u64 {
-        self.cross(starts, skipped).1
+        (self.add(starts & skipped, skipped) | starts) & !skipped
     }
 
     /// The bytes that [`past`](Self::past) goes over.
     #[inline(always)]
     pub fn run(&mut self, starts: u64, skipped: u64) -> u64 {
-        self.cross(starts, skipped).0
+        (!self.add(starts & skipped, skipped) | starts) & skipped
     }
 
-    /// Both at once.
+    /// Both, from the byte after each of `marks`, none of which is among `skipped`.
     #[inline(always)]
-    pub fn cross(&mut self, starts: u64, skipped: u64) -> (u64, u64) {
-        let sum;
-        (sum, self.carry) = skipped.carrying_add(starts & skipped, self.carry);
-        ((!sum | starts) & skipped, (sum | starts) & !skipped)
+    pub fn beyond(&mut self, marks: u64, skipped: u64) -> Crossing {
+        let sum = self.add(marks << 1, skipped);
+        self.carry |= marks >> 63 != 0;
+        Crossing { run: !sum & skipped, landings: sum & !skipped }
     }
+
+    #[inline(always)]
+    fn add(&mut self, a: u64, b: u64) -> u64 {
+        let sum;
+        (sum, self.carry) = a.carrying_add(b, self.carry);
+        sum
+    }
+}
+
+pub(super) struct Crossing {
+    pub run: u64,
+    pub landings: u64,
 }

@@ -19,16 +19,16 @@ pub(super) struct CellOrder {
     digits: Shift,
     leading_zeros: Shift,
     opening_quotes: Shift,
-    cell_ends: Shift,
     to_cell_end: Skip,
     to_content: Skip,
     over_empty_cells: Skip,
     over_quoted: Skip,
+    has_quotes: bool,
 }
 
 impl CellOrder {
     pub fn at_line_start() -> Self {
-        Self { cell_ends: Shift::after(true), ..Self::default() }
+        Self { to_content: Skip::AFTER_MARK, ..Self::default() }
     }
 
     /// Marks a byte of each line that is out of order, its line feed at the latest.
@@ -41,12 +41,16 @@ impl CellOrder {
 
         let leading_zero = self.leading_zeros.next(zeros & !after_digit) & digits;
         let second_number = self.to_cell_end.past(after_digit & !digits, padding) & numbers;
-        let contents = self.to_content.past(self.cell_ends.next(cell_ends), padding);
+        let contents = self.to_content.beyond(cell_ends, padding).landings;
         let after_empty_cell =
             self.over_empty_cells.past(contents & separators, padding | separators) & numbers;
+        let faults = leading_zero | second_number | after_empty_cell;
+        // Most files have none.
+        self.has_quotes |= quotes != 0;
+        if !self.has_quotes {
+            return faults;
+        }
         let quoted = self.opening_quotes.next(quotes & !after_digit);
-        let stray_quote =
-            quoted & !numbers | self.over_quoted.past(quoted, numbers) ^ quotes & after_digit;
-        leading_zero | second_number | after_empty_cell | stray_quote
+        faults | quoted & !numbers | self.over_quoted.past(quoted, numbers) ^ quotes & after_digit
     }
 }

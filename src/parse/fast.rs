@@ -74,7 +74,10 @@ impl<'g> FastParser<'g> {
         }
         if rows.is_none() && grammar.style != Style::Strict {
             *ragged_chunks_left = ragged_chunks_left.checked_sub(1).unwrap_or(RAGGED_CHUNKS);
-            rows = ragged.read(indexer, padded, most).and_then(convert);
+            rows = ragged.read(indexer, padded, most).and_then(&mut convert);
+            if rows.is_none() && ragged.guess_again() {
+                rows = ragged.read(indexer, padded, most).and_then(convert);
+            }
         }
         let Some(rows) = rows else {
             // It may be a line end that only counting takes.

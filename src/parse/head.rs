@@ -112,8 +112,11 @@ impl<'a> Head<'a> {
             return Ok(Line::Blank);
         }
         let (line, style) = (&text[range.clone()], self.grammar.style);
+        let header =
+            self.header.as_ref().map(|(header, _)| header).filter(|header| header.fits(line));
         let separator = self.grammar.separator.or(self.separator_on(line));
-        let tokens = Tokens::new(text, range.clone(), separator);
+        let tokens =
+            Tokens::new(text, range.clone(), header.map_or(separator, |header| header.separator));
         let values = tokens.clone().count();
         if is_sentinel(&Grammar { separator, ..self.grammar }, text, tokens.clone()) {
             return Ok(Line::Data);
@@ -184,14 +187,11 @@ impl<'a> Head<'a> {
     pub fn survey(&mut self, line: &[u8]) {
         let fields = self.grammar.schema.fields.len();
         self.grammar.separator = self.grammar.separator.or(self.separator_on(line));
-        let Some((Header { separator, selection }, may_be_title)) = self.header.take() else {
-            return;
-        };
-        let is_padded = selection.takes_bare_rows(separator)
-            && line.iter().filter(|&&byte| Some(byte) == separator).count() >= fields;
-        if may_be_title && self.values_on(line) == fields && !is_padded {
+        let Some((header, may_be_title)) = self.header.take() else { return };
+        if may_be_title && self.values_on(line) == fields && !header.fits(line) {
             return;
         }
+        let Header { separator, selection } = header;
         if selection.ignores_columns() {
             self.grammar.separator = separator;
         }

@@ -12,12 +12,18 @@ pub(super) struct Header {
 impl Header {
     /// The error says what keeps `line` from naming each of `fields` exactly once.
     pub fn read(line: &[u8], fields: &[Field]) -> Result<Self, String> {
+        // As numpy and gnuplot write one.
+        let line = line.strip_prefix(b"#").unwrap_or(line);
         let separators = [b';', b',', b'\t'].into_iter().filter(|each| line.contains(each));
         // A name may hold one of the others.
         let mut readings = separators.map(Some).chain([None]).map(|separator| {
             let names =
                 Tokens::new(line, 0..line.len(), separator).map(|cell| unquoted(&line[cell]));
-            let columns = match_columns(&names.collect::<Vec<_>>(), fields)?;
+            let names: Vec<_> = names.collect();
+            let columns = match_columns(&names, fields)?;
+            if separator.is_none() && names.iter().any(|name| is_prose(name)) {
+                return Err("is not only names".into());
+            }
             let selection = Selection { columns, ignores_extra: false, comment: None };
             Ok(Self { separator, selection })
         });
@@ -25,10 +31,23 @@ impl Header {
         first.or_else(|complaint| readings.find(Result::is_ok).unwrap_or(Err(complaint)))
     }
 
+    /// Whether `row` is sure to stand under it, even if it has no more values than there are fields.
+    pub fn fits(&self, row: &[u8]) -> bool {
+        let Self { separator, selection } = self;
+        let cells = row.split(|&byte| Some(byte) == *separator).count();
+        let is_alike_either_way =
+            selection.takes_bare_rows(*separator) && *separator != Some(b'\t');
+        cells > 1 && (cells == selection.columns.len() || is_alike_either_way)
+    }
+
     /// Whether it only repeats the layout.
     pub fn is_plain(&self) -> bool {
         self.selection.columns.iter().zip(0..).all(|(&field, column)| field == Some(column))
     }
+}
+
+fn is_prose(word: &[u8]) -> bool {
+    word == b"and" || word.iter().any(|&byte| byte.is_ascii_punctuation() && byte != b'_')
 }
 
 /// For each of `names`, its field. The exact spelling wins, since a problem may have `n` and `N`.

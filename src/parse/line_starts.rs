@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::carry::{Shift, Skip};
+use super::carry::Skip;
 use super::spacing::Landmarks;
 use crate::arch::index::{MAX_STRETCH_LEN, STEP, Stretch};
 
@@ -42,15 +42,15 @@ pub(super) struct LineStarts {
     ends: Bitmap,
     /// The ends of the numbers that start a line.
     firsts: Bitmap,
-    /// Those of them that no blank line comes before.
+    /// Those of them that no blank line comes before, where a case has several lines.
     adjacent: Bitmap,
 }
 
 /// Fills a [`LineStarts`], from the start of a line on.
 pub(super) struct LineStartsWriter<'a> {
     starts: &'a mut LineStarts,
+    has_inner_lines: bool,
     steps: usize,
-    line_feeds: Shift,
     to_landmark: Skip,
     over_blanks: Skip,
 }
@@ -58,13 +58,14 @@ pub(super) struct LineStartsWriter<'a> {
 impl LineStartsWriter<'_> {
     #[inline(always)]
     pub fn push(&mut self, Landmarks { ends, line_feeds, .. }: Landmarks) {
-        let next = self.to_landmark.past(self.line_feeds.next(line_feeds), !(ends | line_feeds));
-        let after_blank = self.over_blanks.past(next & !ends, !ends);
+        let next = self.to_landmark.beyond(line_feeds, !(ends | line_feeds)).landings;
         let (starts, step) = (&mut *self.starts, self.steps % STEPS);
         starts.line_feeds.0[step] = line_feeds;
         starts.ends.0[step] = ends;
         starts.firsts.0[step] = next & ends;
-        starts.adjacent.0[step] = next & ends & !after_blank;
+        if self.has_inner_lines {
+            starts.adjacent.0[step] = next & ends & !self.over_blanks.past(next & !ends, !ends);
+        }
         self.steps += 1;
     }
 }
@@ -76,10 +77,10 @@ impl LineStarts {
     }
 
     #[inline(always)]
-    pub fn writer(&mut self) -> LineStartsWriter<'_> {
-        let (line_feeds, to_landmark, over_blanks) =
-            (Shift::after(true), Skip::default(), Skip::default());
-        LineStartsWriter { starts: self, steps: 0, line_feeds, to_landmark, over_blanks }
+    pub fn writer(&mut self, lines_in_case: usize) -> LineStartsWriter<'_> {
+        let (to_landmark, over_blanks) = (Skip::AFTER_MARK, Skip::default());
+        let has_inner_lines = lines_in_case > 1;
+        LineStartsWriter { starts: self, has_inner_lines, steps: 0, to_landmark, over_blanks }
     }
 
     /// How many rows of `stretch` are whole cases of these `lines`, and where they end. Blank lines

@@ -2,10 +2,10 @@
 
 use super::grammar::Grammar;
 use super::line_starts::LineStarts;
-use super::sieve::{Sieve, Sifted};
+use super::sieve::{BATCH, Sieve, Sifted};
 use super::spacing::Spacing;
 use super::tidy::RowRun;
-use crate::arch::index::{Indexer, Stretch};
+use crate::arch::index::{FRONT_MARGIN, Indexer, Stretch};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::schema::Style;
 
@@ -14,12 +14,19 @@ pub(super) struct RaggedReader<'g> {
     cpu: Cpu,
     lines: Box<LineStarts>,
     sieve: Option<Sieve>,
+    /// Whether cells have been seen that are quoted or spaced, which costs more to allow.
+    has_padded_cells: bool,
 }
 
 impl<'g> RaggedReader<'g> {
     pub fn new(grammar: Grammar<'g>, cpu: Cpu) -> Self {
         let sieve = grammar.selection.and_then(|chosen| Sieve::new(chosen, grammar.separator));
-        Self { grammar, cpu, lines: LineStarts::new(), sieve }
+        Self { grammar, cpu, lines: LineStarts::new(), sieve, has_padded_cells: false }
+    }
+
+    /// Comes after a failure, and returns whether another try is worth it.
+    pub fn guess_again(&mut self) -> bool {
+        self.grammar.separator.is_some() && !std::mem::replace(&mut self.has_padded_cells, true)
     }
 
     /// Finds between one and `most` cases between the margins of `padded`.
@@ -34,8 +41,8 @@ impl<'g> RaggedReader<'g> {
                 on_cpu!(self.cpu, isa => self.index::<$cells, $sifted>(isa, indexer, padded, most))
             };
         }
-        let Grammar { schema, style, separator, .. } = self.grammar;
-        let (stretch, has_minus) = match (separator.is_some(), self.sieve.is_some()) {
+        let Grammar { schema, style, .. } = self.grammar;
+        let (stretch, has_minus) = match (self.has_padded_cells, self.sieve.is_some()) {
             (false, false) => index!(false, false),
             (false, true) => index!(false, true),
             (true, false) => index!(true, false),
@@ -63,18 +70,25 @@ impl<'g> RaggedReader<'g> {
         most: usize,
     ) -> (Stretch<'a>, bool) {
         let mut spacing = Spacing::<PADDED_CELLS>::new(&self.grammar, false);
-        let (mut lines, mut sieve) = (self.lines.writer(), self.sieve.as_mut().filter(|_| SIFTED));
+        let (mut lines, mut sieve) = (
+            self.lines.writer(self.grammar.schema.lines.len()),
+            self.sieve.as_mut().filter(|_| SIFTED),
+        );
         sieve.as_deref_mut().map(Sieve::restart);
+        let (steps, mut passed) = (padded[FRONT_MARGIN..].as_chunks().0, 0);
         let stretch = indexer.index_marked(
             isa,
             padded,
             most,
             #[inline(always)]
             |step, ahead| {
-                let sifted = match &mut sieve {
-                    Some(sieve) => sieve.sift(isa, step),
-                    None => Sifted::default(),
-                };
+                let mut sifted = Sifted::default();
+                if let Some(sieve) = &mut sieve {
+                    if passed % BATCH == 0 {
+                        sieve.sift(isa, &steps[passed..]);
+                    }
+                    (sifted, passed) = (sieve.sifted(passed % BATCH), passed + 1);
+                }
                 let marks = spacing.read(isa, [step, ahead], sifted);
                 lines.push(marks);
                 (marks.ends, marks.has_odd_byte)

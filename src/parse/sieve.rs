@@ -1,10 +1,15 @@
-//! The fast twin of a [`Selection`]: which bytes of a step are in comments and ignored columns.
+//! The fast twin of a [`Selection`]: which bytes are in comments and ignored columns.
+//!
+//! Each column starts where the last one ended. A batch of steps therefore goes through one column
+//! at a time, so that no step waits for that whole chain.
 
-use super::carry::{Shift, Skip};
+use super::carry::{Crossing, Shift, Skip};
 use super::selection::Selection;
 use crate::arch::Isa;
 use crate::arch::index::STEP;
 use crate::lines::CTRL_Z;
+
+pub(super) const BATCH: usize = 16;
 
 /// A bit for each such byte of a step.
 #[derive(Clone, Copy, Default)]
@@ -14,28 +19,34 @@ pub(super) struct Sifted {
     pub odd: u64,
 }
 
-/// How far the search for one column's cells has got.
-#[derive(Default)]
-struct ColumnSearch {
-    is_ignored: bool,
-    to_cell: Skip,
-    over_cell: Skip,
-    next_cell: Shift,
+/// What is known of a step while it is sifted.
+#[derive(Clone, Copy, Default)]
+struct Sifting {
+    sifted: Sifted,
+    comments: u64,
+    line_feeds: u64,
+    /// What is neither a line end nor a comment.
+    text: u64,
+    /// The separators, or else the bytes after words.
+    boundaries: u64,
+    /// Those of them that end the column that was sifted last; at first, the line feeds.
+    gaps: u64,
 }
 
 pub(super) struct Sieve {
     separator: Option<u8>,
     comment: Option<u8>,
     ignores_extra: bool,
-    /// Empty if none is ignored.
-    columns: Vec<ColumnSearch>,
+    /// For each column, whether it is ignored. Empty if none is, nor any extra one.
+    columns: Vec<(bool, Skip)>,
     carries: Carries,
+    batch: [Sifting; BATCH],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Carries {
     line_feeds: Shift,
-    separators: Shift,
+    words: Shift,
     quotes: Shift,
     /// All ones within quotation marks.
     is_quoted: u64,
@@ -49,110 +60,121 @@ impl Sieve {
     /// Unless the `selection` ignores nothing.
     pub fn new(selection: &Selection, separator: Option<u8>) -> Option<Self> {
         let Selection { ref columns, ignores_extra, comment } = *selection;
-        let search = |field: &Option<usize>| ColumnSearch {
-            is_ignored: field.is_none(),
-            ..ColumnSearch::default()
-        };
-        let columns: Vec<_> =
-            columns.iter().filter(|_| selection.ignores_columns()).map(search).collect();
-        let carries = Carries::default();
-        selection.ignores_text().then_some(Self {
+        let columns = columns.iter().filter(|_| selection.ignores_columns());
+        selection.ignores_text().then(|| Self {
             separator,
             comment,
             ignores_extra,
-            columns,
-            carries,
+            columns: columns.map(|field| (field.is_none(), Skip::default())).collect(),
+            carries: Carries::default(),
+            batch: Default::default(),
         })
     }
 
     /// Comes before a stretch, which must start a line.
     pub fn restart(&mut self) {
-        self.carries = Carries { line_feeds: Shift::after(true), ..Carries::default() };
-        for column in &mut self.columns {
-            *column = ColumnSearch { is_ignored: column.is_ignored, ..ColumnSearch::default() };
-        }
+        let (line_feeds, to_quote) = (Shift::after(true), Skip::AFTER_MARK);
+        self.carries = Carries { line_feeds, to_quote, ..Carries::default() };
+        self.columns.iter_mut().for_each(|(_, skip)| *skip = Skip::default());
+        self.columns.iter_mut().take(1).for_each(|(_, skip)| *skip = Skip::AFTER_MARK);
     }
 
+    /// Of the step at that `index` of the last batch.
     #[inline(always)]
-    pub fn sift(&mut self, isa: impl Isa, step: &[u8; STEP]) -> Sifted {
-        let line_feeds = isa.matches(step, b'\n');
-        // Whether the others end a line is for the parser to see.
-        let breaks = line_feeds | isa.matches(step, b'\r') | isa.matches(step, CTRL_Z);
-        let comments = match self.comment {
-            Some(mark) => self.carries.over_comment.run(isa.matches(step, mark), !breaks),
-            None => 0,
-        };
-        if self.columns.is_empty() {
-            return Sifted { ignored: comments, odd: 0 };
-        }
-        let (starts, text) = (self.carries.line_feeds.next(line_feeds), !(breaks | comments));
-        let (mut sifted, extra) = match self.separator {
-            Some(separator) => self.sift_cells(isa, step, separator, starts, text),
-            None => self.sift_words(isa, step, starts, text),
-        };
-        if self.ignores_extra {
-            sifted.ignored |= self.carries.over_extra.run(extra, text);
-        }
-        if self.separator.is_some() {
-            // A row whose chosen cells are all empty must not pass for a blank line.
-            let digits = isa.digits(step) & text & !sifted.ignored;
-            sifted.odd |= self.carries.to_digit.past(starts & text, text & !digits) & !text;
-        }
+    pub fn sifted(&self, index: usize) -> Sifted {
+        let Sifting { sifted, comments, .. } = self.batch[index];
         Sifted { ignored: sifted.ignored | comments, ..sifted }
     }
 
-    /// `starts` are those of lines, and `text` is what is neither a line end nor a comment. Also
-    /// returns where the extra columns start.
+    /// Takes in the next [`BATCH`] of `steps`.
+    #[inline(always)]
+    pub fn sift(&mut self, isa: impl Isa, steps: &[[u8; STEP]]) {
+        // The copy stays in registers.
+        let mut carries = self.carries.clone();
+        for (sifting, step) in self.batch.iter_mut().zip(steps) {
+            let line_feeds = isa.matches(step, b'\n');
+            // Whether the others end a line is for the parser to see.
+            let breaks = line_feeds | isa.matches(step, b'\r') | isa.matches(step, CTRL_Z);
+            let comments = match self.comment {
+                Some(mark) => carries.over_comment.run(isa.matches(step, mark), !breaks),
+                None => 0,
+            };
+            let (text, gaps) = (!(breaks | comments), line_feeds);
+            *sifting = Sifting { comments, line_feeds, text, gaps, ..Sifting::default() };
+        }
+        match self.separator {
+            _ if self.columns.is_empty() => {}
+            Some(separator) => self.sift_cells(isa, steps, separator, &mut carries),
+            None => self.sift_words(isa, steps, &mut carries),
+        }
+        self.carries = carries;
+    }
+
     #[inline(always)]
     fn sift_cells(
         &mut self,
         isa: impl Isa,
-        step: &[u8; STEP],
+        steps: &[[u8; STEP]],
         separator: u8,
-        mut starts: u64,
-        text: u64,
-    ) -> (Sifted, u64) {
-        let (carries, quotes) = (&mut self.carries, isa.matches(step, b'"') & text);
-        let mut quoted = carries.is_quoted;
-        if quotes != 0 {
-            quoted ^= [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift);
-            carries.is_quoted = (quoted >> 63).wrapping_neg();
+        carries: &mut Carries,
+    ) {
+        for (sifting, step) in self.batch.iter_mut().zip(steps) {
+            let Sifting { text, line_feeds, .. } = *sifting;
+            let (quotes, mut quoted) = (isa.matches(step, b'"') & text, carries.is_quoted);
+            if quotes != 0 {
+                quoted ^= [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift);
+                carries.is_quoted = (quoted >> 63).wrapping_neg();
+            }
+            sifting.boundaries = isa.matches(step, separator) & text & !quoted;
+            let cells =
+                carries.to_quote.beyond(line_feeds | sifting.boundaries, isa.matches(step, b' '));
+            let may_open = cells.landings | carries.quotes.next(quotes);
+            sifting.sifted.odd = quoted & (!text | quotes & !may_open);
         }
-        let separators = isa.matches(step, separator) & text & !quoted;
-        let cell_starts = starts | carries.separators.next(separators);
-        let may_open = carries.to_quote.past(cell_starts, isa.matches(step, b' '))
-            | carries.quotes.next(quotes);
-        let mut sifted = Sifted { ignored: 0, odd: quoted & (!text | quotes & !may_open) };
-        for column in &mut self.columns {
-            let (cells, after) = column.over_cell.cross(starts, text & !separators);
-            sifted.ignored |= if column.is_ignored { cells | after & separators } else { 0 };
-            starts = column.next_cell.next(after & separators);
+        self.cross_columns::<false>(carries);
+        // A row whose chosen cells are all empty must not pass for a blank line.
+        for (Sifting { sifted, line_feeds, text, .. }, step) in self.batch.iter_mut().zip(steps) {
+            let starts = carries.line_feeds.next(*line_feeds) & *text;
+            let digits = isa.digits(step) & !sifted.ignored;
+            sifted.odd |= carries.to_digit.past(starts, *text & !digits) & !*text;
         }
-        (sifted, starts)
     }
 
-    /// The same where white space separates the columns, so that none can be left out.
     #[inline(always)]
-    fn sift_words(
-        &mut self,
-        isa: impl Isa,
-        step: &[u8; STEP],
-        mut starts: u64,
-        text: u64,
-    ) -> (Sifted, u64) {
-        let blanks = (isa.matches(step, b' ') | isa.matches(step, b'\t')) & text;
-        let mut sifted = Sifted::default();
-        for (index, column) in self.columns.iter_mut().enumerate() {
-            let firsts = column.to_cell.past(starts, blanks);
-            let words;
-            (words, starts) = column.over_cell.cross(firsts & text, text & !blanks);
-            sifted.ignored |= if column.is_ignored { words } else { 0 };
-            sifted.odd |= if index > 0 { firsts & !text } else { 0 };
+    fn sift_words(&mut self, isa: impl Isa, steps: &[[u8; STEP]], carries: &mut Carries) {
+        let ignores_inner = self.columns.iter().any(|&(is_ignored, _)| is_ignored);
+        for (sifting, step) in self.batch.iter_mut().zip(steps) {
+            let words = sifting.text & !(isa.matches(step, b' ') | isa.matches(step, b'\t'));
+            sifting.boundaries = carries.words.next(words) & !words;
+            if ignores_inner {
+                // A no-break space, which would end a word, starts with one of these.
+                sifting.sifted.odd = isa.matches(step, 0xc2) | isa.matches(step, 0xe2);
+            }
         }
-        if sifted.ignored != 0 {
-            // A no-break space, which would end a word, starts with one of these.
-            sifted.odd |= sifted.ignored & (isa.matches(step, 0xc2) | isa.matches(step, 0xe2));
+        self.cross_columns::<true>(carries);
+    }
+
+    /// Where columns are `WORDS`, none can be left out.
+    #[inline(always)]
+    fn cross_columns<const WORDS: bool>(&mut self, carries: &mut Carries) {
+        for (index, (is_ignored, kept_skip)) in self.columns.iter_mut().enumerate() {
+            let mut skip = kept_skip.clone();
+            for Sifting { sifted, text, boundaries, gaps, .. } in &mut self.batch {
+                let Crossing { run, landings } = skip.beyond(*gaps, *text & !*boundaries);
+                if WORDS && index > 0 {
+                    sifted.odd |= *gaps & !*text | landings & !*boundaries;
+                }
+                *gaps = landings & *boundaries;
+                if *is_ignored {
+                    sifted.ignored |= run | *gaps & *text;
+                }
+            }
+            *kept_skip = skip;
         }
-        (sifted, starts)
+        if self.ignores_extra {
+            for Sifting { sifted, text, gaps, .. } in &mut self.batch {
+                sifted.ignored |= carries.over_extra.run(*gaps, *text);
+            }
+        }
     }
 }

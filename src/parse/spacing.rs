@@ -70,6 +70,10 @@ impl<const PADDED_CELLS: bool> Spacing<PADDED_CELLS> {
         let (digits, gaps) = (isa.digits(step) & kept, isa.matches(step, self.separator) & kept);
         let (mut signs, line_feeds) = (isa.matches(step, b'-') & kept, isa.matches(step, b'\n'));
         let mut odd = !(digits | gaps | signs | line_feeds) & kept;
+        let quotes = if PADDED_CELLS { isa.matches(step, b'"') & kept } else { 0 };
+        if PADDED_CELLS {
+            odd &= !(quotes | isa.matches(step, b' '));
+        }
         self.minus |= signs;
         if odd != 0 && !self.is_strict {
             odd &= !(isa.matches(step, b'\r') & isa.matches(ahead, b'\n'));
@@ -80,9 +84,8 @@ impl<const PADDED_CELLS: bool> Spacing<PADDED_CELLS> {
         }
         if PADDED_CELLS {
             let zeros = isa.matches(step, b'0') & kept & self.telltale_zeros;
-            let quotes = isa.matches(step, b'"') & kept;
             let bytes = CellBytes { digits, zeros, signs, quotes, separators: gaps, line_feeds };
-            odd = odd & !(quotes | isa.matches(step, b' ')) | self.cell_order.faults(bytes);
+            odd |= self.cell_order.faults(bytes);
         }
         let (after_digit, after_sign) = (self.digits.next(digits), self.signs.next(signs));
         odd |= sifted.odd | signs & after_digit | after_sign & !digits;
@@ -91,7 +94,7 @@ impl<const PADDED_CELLS: bool> Spacing<PADDED_CELLS> {
             odd |= self.leading_zeros.next(leading_zeros) & digits
                 | after_sign & leading_zeros
                 | gaps & !after_digit
-                | self.gaps.next(gaps) & !(digits | signs);
+                | self.gaps.next(gaps) & kept & !(digits | signs);
         }
         let regular = odd.wrapping_sub(1) & !odd;
         let (ends, line_feeds) = (after_digit & !digits & regular, line_feeds & regular);

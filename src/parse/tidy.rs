@@ -8,7 +8,7 @@ use super::grammar::Grammar;
 use crate::arch::classes::Census;
 use crate::arch::classes::scrutiny::{CANONICAL, SIGNED, UNSIGNED};
 use crate::arch::index::{BACK_MARGIN, Indexer, STEP, Stretch};
-use crate::arch::{Cpu, on_cpu};
+use crate::arch::{Cpu, Isa, on_cpu};
 use crate::lines::line_end_len;
 use crate::schema::Style;
 
@@ -82,7 +82,7 @@ impl<'g> TidyReader<'g> {
                 (false, false) => indexer.index::<_, UNSIGNED>(isa, padded, separator, most),
             };
             let indexed = Indexed { grammar, separator, stretch: &stretch, census: &census, len };
-            let rows = indexed.rows()?;
+            let rows = indexed.rows(isa)?;
             Some((stretch, rows))
         })?;
         self.signed = rows.has_minus;
@@ -100,12 +100,12 @@ struct Indexed<'a> {
 
 impl Indexed<'_> {
     #[inline(always)]
-    fn rows(&self) -> Option<RowRun> {
+    fn rows(&self, isa: impl Isa) -> Option<RowRun> {
         if self.census.is_irregular || self.stretch.rows == 0 {
             return None;
         }
         match self.rows_on_their_lines() {
-            None if self.grammar.style == Style::FreeForm => self.rows_on_any_lines(),
+            None if self.grammar.style == Style::FreeForm => self.rows_on_any_lines(isa),
             rows => rows,
         }
     }
@@ -118,18 +118,18 @@ impl Indexed<'_> {
         let most_blanks = if is_strict { 0 } else { BACK_MARGIN };
         let (last_tail, last_breaks) = self.tail(last_line.end - 1, 1 + most_blanks)?;
         let (count, bytes) = self.rows_within(last_tail.len())?;
-        let mut in_order = stretch.always_followed_by(last_line.end - 1, count, last_tail);
         // A last CR may be the start of a longer line end.
-        in_order &=
+        let mut in_order =
             Breaks::at(&text[bytes - last_breaks.bytes..], last_breaks.count) == last_breaks;
-        let mut each = last_breaks;
+        let (mut each, before) = (last_breaks, Breaks::at(text, most_blanks));
         for line in others {
             let (tail, breaks) = self.tail(line.end - 1, 1)?;
             in_order &= stretch.always_followed_by(line.end - 1, count, tail);
             each = Breaks { count: each.count + breaks.count, bytes: each.bytes + breaks.bytes };
         }
-        let before = Breaks::at(text, most_blanks);
-        in_order &= self.others_before(bytes) == before.bytes + count * each.bytes;
+        in_order = in_order
+            && self.others_before(bytes) == before.bytes + count * each.bytes
+            && stretch.always_followed_by(last_line.end - 1, count, last_tail);
         let line_ends = before.count + count * each.count;
         in_order.then_some(RowRun { count, bytes, line_ends, has_minus: self.census.has_minus })
     }
@@ -146,12 +146,19 @@ impl Indexed<'_> {
     }
 
     #[inline(always)]
-    fn rows_on_any_lines(&self) -> Option<RowRun> {
+    fn rows_on_any_lines(&self, isa: impl Isa) -> Option<RowRun> {
         // The byte after the last number is taken too, to see that the token ends there.
         let (count, bytes) = self.rows_within(1)?;
-        let line_ends = memchr::memchr_iter(b'\n', &self.stretch.text()[..bytes]).count();
+        let steps = |ahead: usize| self.stretch.text()[ahead..].as_chunks::<STEP>().0.iter();
+        let (mut line_ends, mut returns) = (0, 0);
+        for ((step, ahead), start) in steps(0).zip(steps(1)).zip((0..bytes).step_by(STEP)) {
+            let within = u64::MAX >> (start + STEP).saturating_sub(bytes);
+            let before_line_feeds = isa.matches(step, b'\r') & isa.matches(ahead, b'\n');
+            line_ends += (isa.matches(step, b'\n') & within).count_ones() as usize;
+            returns += (before_line_feeds & within).count_ones() as usize;
+        }
         let rows = RowRun { count, bytes, line_ends, has_minus: self.census.has_minus };
-        (self.others_before(bytes) == line_ends).then_some(rows)
+        (self.others_before(bytes) == line_ends + returns).then_some(rows)
     }
 
     /// How many rows were scanned together with the `tail` bytes after them, and where they end.

@@ -67,6 +67,8 @@ impl<'a, 'f> Blocks<'a, 'f> {
         }
     }
 
+    /// Never inlined, so that a profile shows what only one thread can do.
+    #[inline(never)]
     pub fn supply(&mut self, parcel: &mut Parcel<'f>) -> Result<Supply> {
         self.cutter.block_len = self.block_len.after(self.bytes);
         let unread = self

@@ -229,6 +229,8 @@ where
         self.commit_finished(state, scratch)
     }
 
+    /// Never inlined, so that a profile shows what only one thread can do.
+    #[inline(never)]
     fn commit_finished<'a>(
         &'a self,
         mut state: Guard<'a, J, C>,

@@ -54,7 +54,7 @@ pub(super) fn tex(text: &str) -> String {
             '≠' => escaped += r"$\ne$",
             '−' => escaped += "$-$",
             // Two of these would be set as one sign.
-            '-' | '\'' | ',' if character == previous => escaped.extend(['{', '}', character]),
+            '-' | '\'' | ',' if character == previous => escaped.extend(['\\', '/', character]),
             _ if is_visible(character) => escaped.push(character),
             _ => escaped.push(' '),
         }

@@ -1,5 +1,6 @@
 //! The functions that generated code calls. The library's Python reaches them as `rt.NAME`.
 
+mod alphabet;
 mod array;
 mod compare;
 mod float;
