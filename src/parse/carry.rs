@@ -1,64 +1,89 @@
-//! Questions about the bytes that follow others, for all 64 of a step at once.
+//! Questions about the bytes that follow others, for many bytes at once.
 //!
-//! Each keeps what one step passes on to the next.
+//! Each keeps what one mask passes on to the next.
 
-#[derive(Clone, Default)]
+use std::ops::{BitAnd, BitOr, Not};
+
+/// A bit for each byte, the first lowest. Both operations take a carry and give one.
+pub(super) trait ByteMask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
+    fn shift(self, carry: bool) -> (Self, bool);
+    fn add(self, other: Self, carry: bool) -> (Self, bool);
+}
+
+impl ByteMask for u64 {
+    #[inline(always)]
+    fn shift(self, carry: bool) -> (Self, bool) {
+        (self << 1 | Self::from(carry), self >> 63 != 0)
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self, carry: bool) -> (Self, bool) {
+        self.carrying_add(other, carry)
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Shift {
-    carry: u64,
+    carry: bool,
 }
 
 impl Shift {
-    /// With `is_marked`, as if the byte before the first step were marked.
+    /// With `is_marked`, as if the byte before the first were marked.
     pub fn after(is_marked: bool) -> Self {
-        Self { carry: is_marked.into() }
+        Self { carry: is_marked }
     }
 
     /// The byte after each of `marks`.
     #[inline(always)]
-    pub fn next(&mut self, marks: u64) -> u64 {
-        marks << 1 | std::mem::replace(&mut self.carry, marks >> 63)
+    pub fn next<M: ByteMask>(&mut self, marks: M) -> M {
+        let shifted;
+        (shifted, self.carry) = marks.shift(self.carry);
+        shifted
     }
 }
 
 /// Adding a bit to a run of ones carries it to the run's end.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Skip {
     carry: bool,
 }
 
 impl Skip {
-    /// As if the byte before the first step were one of the marks of [`beyond`](Self::beyond).
+    /// As if the byte before the first were one of the marks of [`beyond`](Self::beyond).
     pub const AFTER_MARK: Self = Self { carry: true };
 
     /// For each of `starts`, the first byte from there on that is not among `skipped`.
     #[inline(always)]
-    pub fn past(&mut self, starts: u64, skipped: u64) -> u64 {
+    pub fn past<M: ByteMask>(&mut self, starts: M, skipped: M) -> M {
         (self.add(starts & skipped, skipped) | starts) & !skipped
     }
 
     /// The bytes that [`past`](Self::past) goes over.
     #[inline(always)]
-    pub fn run(&mut self, starts: u64, skipped: u64) -> u64 {
+    pub fn run<M: ByteMask>(&mut self, starts: M, skipped: M) -> M {
         (!self.add(starts & skipped, skipped) | starts) & skipped
     }
 
     /// Both, from the byte after each of `marks`, none of which is among `skipped`.
     #[inline(always)]
-    pub fn beyond(&mut self, marks: u64, skipped: u64) -> Crossing {
-        let sum = self.add(marks << 1, skipped);
-        self.carry |= marks >> 63 != 0;
+    pub fn beyond<M: ByteMask>(&mut self, marks: M, skipped: M) -> Crossing<M> {
+        let (starts, ends_with_mark) = marks.shift(false);
+        let sum = self.add(starts, skipped);
+        self.carry |= ends_with_mark;
         Crossing { run: !sum & skipped, landings: sum & !skipped }
     }
 
     #[inline(always)]
-    fn add(&mut self, a: u64, b: u64) -> u64 {
+    fn add<M: ByteMask>(&mut self, a: M, b: M) -> M {
         let sum;
-        (sum, self.carry) = a.carrying_add(b, self.carry);
+        (sum, self.carry) = a.add(b, self.carry);
         sum
     }
 }
 
-pub(super) struct Crossing {
-    pub run: u64,
-    pub landings: u64,
+pub(super) struct Crossing<M> {
+    pub run: M,
+    pub landings: M,
 }

@@ -4,6 +4,7 @@
 //! regular stretches, and hands anything else back untouched, so the two cannot disagree about an
 //! error. [`nested`] does the same for every other layout.
 
+mod batch;
 mod carry;
 mod cell_order;
 mod convert;

@@ -1,8 +1,9 @@
 //! Indexes flat cases however they are spaced, up to the first odd line.
 
+use super::batch::BATCH;
 use super::grammar::Grammar;
 use super::line_starts::LineStarts;
-use super::sieve::{BATCH, Sieve, Sifted};
+use super::sieve::{Sieve, Sifted};
 use super::spacing::Spacing;
 use super::tidy::RowRun;
 use crate::arch::index::{FRONT_MARGIN, Indexer, Stretch};

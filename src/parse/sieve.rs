@@ -1,36 +1,20 @@
 //! The fast twin of a [`Selection`]: which bytes are in comments and ignored columns.
 //!
-//! Each column starts where the last one ended. A batch of steps therefore goes through one column
-//! at a time, so that no step waits for that whole chain.
+//! Each column takes a pass of its own, so a whole batch of steps goes through them at once.
 
+use super::batch::BatchMask;
 use super::carry::{Crossing, Shift, Skip};
 use super::selection::Selection;
 use crate::arch::Isa;
 use crate::arch::index::STEP;
 use crate::lines::CTRL_Z;
 
-pub(super) const BATCH: usize = 16;
-
-/// A bit for each such byte of a step.
+/// A bit for each such byte.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sifted {
-    pub ignored: u64,
+pub(super) struct Sifted<M = u64> {
+    pub ignored: M,
     /// Only the plain parser can judge these.
-    pub odd: u64,
-}
-
-/// What is known of a step while it is sifted.
-#[derive(Clone, Copy, Default)]
-struct Sifting {
-    sifted: Sifted,
-    comments: u64,
-    line_feeds: u64,
-    /// What is neither a line end nor a comment.
-    text: u64,
-    /// The separators, or else the bytes after words.
-    boundaries: u64,
-    /// Those of them that end the column that was sifted last; at first, the line feeds.
-    gaps: u64,
+    pub odd: M,
 }
 
 pub(super) struct Sieve {
@@ -40,20 +24,49 @@ pub(super) struct Sieve {
     /// For each column, whether it is ignored. Empty if none is, nor any extra one.
     columns: Vec<(bool, Skip)>,
     carries: Carries,
-    batch: [Sifting; BATCH],
+    batch: Sifted<BatchMask>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Carries {
     line_feeds: Shift,
     words: Shift,
     quotes: Shift,
-    /// All ones within quotation marks.
-    is_quoted: u64,
+    is_quoted: bool,
     over_comment: Skip,
     over_extra: Skip,
     to_quote: Skip,
     to_digit: Skip,
+}
+
+/// The text of a batch.
+#[derive(Clone, Copy)]
+struct Steps<'a, I>(I, &'a [[u8; STEP]]);
+
+impl<I: Isa> Steps<'_, I> {
+    #[inline(always)]
+    fn any_of<const N: usize>(self, bytes: [u8; N]) -> BatchMask {
+        BatchMask::of(
+            self.1,
+            #[inline(always)]
+            |step| {
+                let mut any = 0;
+                for byte in bytes {
+                    any |= self.0.matches(step, byte);
+                }
+                any
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn digits(self) -> BatchMask {
+        BatchMask::of(
+            self.1,
+            #[inline(always)]
+            |step| self.0.digits(step),
+        )
+    }
 }
 
 impl Sieve {
@@ -67,7 +80,7 @@ impl Sieve {
             ignores_extra,
             columns: columns.map(|field| (field.is_none(), Skip::default())).collect(),
             carries: Carries::default(),
-            batch: Default::default(),
+            batch: Sifted::default(),
         })
     }
 
@@ -82,99 +95,83 @@ impl Sieve {
     /// Of the step at that `index` of the last batch.
     #[inline(always)]
     pub fn sifted(&self, index: usize) -> Sifted {
-        let Sifting { sifted, comments, .. } = self.batch[index];
-        Sifted { ignored: sifted.ignored | comments, ..sifted }
+        Sifted { ignored: self.batch.ignored.0[index], odd: self.batch.odd.0[index] }
     }
 
-    /// Takes in the next [`BATCH`] of `steps`.
+    /// Takes in the next batch of `steps`.
     #[inline(always)]
     pub fn sift(&mut self, isa: impl Isa, steps: &[[u8; STEP]]) {
-        // The copy stays in registers.
-        let mut carries = self.carries.clone();
-        for (sifting, step) in self.batch.iter_mut().zip(steps) {
-            let line_feeds = isa.matches(step, b'\n');
-            // Whether the others end a line is for the parser to see.
-            let breaks = line_feeds | isa.matches(step, b'\r') | isa.matches(step, CTRL_Z);
-            let comments = match self.comment {
-                Some(mark) => carries.over_comment.run(isa.matches(step, mark), !breaks),
-                None => 0,
-            };
-            let (text, gaps) = (!(breaks | comments), line_feeds);
-            *sifting = Sifting { comments, line_feeds, text, gaps, ..Sifting::default() };
+        let steps = Steps(isa, steps);
+        let line_feeds = steps.any_of([b'\n']);
+        // What is neither a line end nor a comment. Whether these end a line is the parser's to see.
+        let mut text = !(line_feeds | steps.any_of([b'\r', CTRL_Z]));
+        self.batch = Sifted::default();
+        if let Some(mark) = self.comment {
+            self.batch.ignored = self.carries.over_comment.run(steps.any_of([mark]), text);
+            text = text & !self.batch.ignored;
         }
         match self.separator {
             _ if self.columns.is_empty() => {}
-            Some(separator) => self.sift_cells(isa, steps, separator, &mut carries),
-            None => self.sift_words(isa, steps, &mut carries),
+            Some(separator) => self.sift_cells(steps, separator, line_feeds, text),
+            None => self.sift_words(steps, line_feeds, text),
         }
-        self.carries = carries;
     }
 
     #[inline(always)]
     fn sift_cells(
         &mut self,
-        isa: impl Isa,
-        steps: &[[u8; STEP]],
+        steps: Steps<impl Isa>,
         separator: u8,
-        carries: &mut Carries,
+        line_feeds: BatchMask,
+        text: BatchMask,
     ) {
-        for (sifting, step) in self.batch.iter_mut().zip(steps) {
-            let Sifting { text, line_feeds, .. } = *sifting;
-            let (quotes, mut quoted) = (isa.matches(step, b'"') & text, carries.is_quoted);
-            if quotes != 0 {
-                quoted ^= [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift);
-                carries.is_quoted = (quoted >> 63).wrapping_neg();
-            }
-            sifting.boundaries = isa.matches(step, separator) & text & !quoted;
-            let cells =
-                carries.to_quote.beyond(line_feeds | sifting.boundaries, isa.matches(step, b' '));
-            let may_open = cells.landings | carries.quotes.next(quotes);
-            sifting.sifted.odd = quoted & (!text | quotes & !may_open);
-        }
-        self.cross_columns::<false>(carries);
+        let (carries, quotes) = (&mut self.carries, steps.any_of([b'"']) & text);
+        let quoted = quotes.parities(&mut carries.is_quoted);
+        let separators = steps.any_of([separator]) & text & !quoted;
+        let cells = carries.to_quote.beyond(line_feeds | separators, steps.any_of([b' '])).landings;
+        self.batch.odd = quoted & (!text | quotes & !(cells | carries.quotes.next(quotes)));
+        self.cross_columns::<false>(line_feeds, separators, text);
+
         // A row whose chosen cells are all empty must not pass for a blank line.
-        for (Sifting { sifted, line_feeds, text, .. }, step) in self.batch.iter_mut().zip(steps) {
-            let starts = carries.line_feeds.next(*line_feeds) & *text;
-            let digits = isa.digits(step) & !sifted.ignored;
-            sifted.odd |= carries.to_digit.past(starts, *text & !digits) & !*text;
-        }
+        let starts = self.carries.line_feeds.next(line_feeds) & text;
+        let digits = steps.digits() & !self.batch.ignored;
+        self.batch.odd =
+            self.batch.odd | self.carries.to_digit.past(starts, text & !digits) & !text;
     }
 
     #[inline(always)]
-    fn sift_words(&mut self, isa: impl Isa, steps: &[[u8; STEP]], carries: &mut Carries) {
-        let ignores_inner = self.columns.iter().any(|&(is_ignored, _)| is_ignored);
-        for (sifting, step) in self.batch.iter_mut().zip(steps) {
-            let words = sifting.text & !(isa.matches(step, b' ') | isa.matches(step, b'\t'));
-            sifting.boundaries = carries.words.next(words) & !words;
-            if ignores_inner {
-                // A no-break space, which would end a word, starts with one of these.
-                sifting.sifted.odd = isa.matches(step, 0xc2) | isa.matches(step, 0xe2);
-            }
+    fn sift_words(&mut self, steps: Steps<impl Isa>, line_feeds: BatchMask, text: BatchMask) {
+        if self.columns.iter().any(|&(is_ignored, _)| is_ignored) {
+            // A no-break space, which would end a word, starts with one of these.
+            self.batch.odd = steps.any_of([0xc2, 0xe2]);
         }
-        self.cross_columns::<true>(carries);
+        let words = text & !steps.any_of([b' ', b'\t']);
+        let word_ends = self.carries.words.next(words) & !words;
+        self.cross_columns::<true>(line_feeds, word_ends, text);
     }
 
-    /// Where columns are `WORDS`, none can be left out.
+    /// A column runs up to the next of `boundaries`. Where they end `WORDS`, none can be left out.
     #[inline(always)]
-    fn cross_columns<const WORDS: bool>(&mut self, carries: &mut Carries) {
-        for (index, (is_ignored, kept_skip)) in self.columns.iter_mut().enumerate() {
-            let mut skip = kept_skip.clone();
-            for Sifting { sifted, text, boundaries, gaps, .. } in &mut self.batch {
-                let Crossing { run, landings } = skip.beyond(*gaps, *text & !*boundaries);
-                if WORDS && index > 0 {
-                    sifted.odd |= *gaps & !*text | landings & !*boundaries;
-                }
-                *gaps = landings & *boundaries;
-                if *is_ignored {
-                    sifted.ignored |= run | *gaps & *text;
-                }
+    fn cross_columns<const WORDS: bool>(
+        &mut self,
+        line_feeds: BatchMask,
+        boundaries: BatchMask,
+        text: BatchMask,
+    ) {
+        let (Sifted { mut ignored, mut odd }, mut gaps) = (self.batch, line_feeds);
+        for (index, (is_ignored, skip)) in self.columns.iter_mut().enumerate() {
+            let Crossing { run, landings } = skip.beyond(gaps, text & !boundaries);
+            if WORDS && index > 0 {
+                odd = odd | gaps & !text | landings & !boundaries;
             }
-            *kept_skip = skip;
+            gaps = landings & boundaries;
+            if *is_ignored {
+                ignored = ignored | run | gaps & text;
+            }
         }
         if self.ignores_extra {
-            for Sifting { sifted, text, gaps, .. } in &mut self.batch {
-                sifted.ignored |= carries.over_extra.run(*gaps, *text);
-            }
+            ignored = ignored | self.carries.over_extra.run(gaps, text);
         }
+        self.batch = Sifted { ignored, odd };
     }
 }

@@ -272,7 +272,8 @@ fn written_as_table(random: &mut Random, grammar: Grammar, cases: &[Vec<i128>]) 
     let (selection, gap) =
         (grammar.selection.unwrap(), char::from(grammar.separator.unwrap_or(b' ')));
     let quoted = format!("\"7{gap}\"\"8\"");
-    let others = ["5", "-1.5", "x", "é", "", "a b", &quoted];
+    let long = "7x".repeat(70);
+    let others = ["5", "-1.5", &long, "é", "", "a b", &quoted];
     let others = &others[..if grammar.separator.is_some() { others.len() } else { 4 }];
     let mut text = String::new();
     for case in cases {

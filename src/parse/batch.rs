@@ -1,0 +1,127 @@
+//! A bit for each byte of a batch of steps. The compiler makes vector instructions of its loops.
+
+use std::array::from_fn;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::carry::ByteMask;
+use crate::arch::index::STEP;
+
+pub(super) const BATCH: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct BatchMask(pub [u64; BATCH]);
+
+impl BatchMask {
+    /// What `mark` makes of each of the first `steps`.
+    #[inline(always)]
+    pub fn of(steps: &[[u8; STEP]], mark: impl Fn(&[u8; STEP]) -> u64) -> Self {
+        let mut words = [0; BATCH];
+        for (word, step) in words.iter_mut().zip(steps) {
+            *word = mark(step);
+        }
+        Self(words)
+    }
+
+    /// The bytes up to which an odd number are marked, counting `is_odd` before the first.
+    #[inline(always)]
+    pub fn parities(mut self, is_odd: &mut bool) -> Self {
+        for shift in [1, 2, 4, 8, 16, 32] {
+            self = Self(from_fn(|step| self.0[step] ^ self.0[step] << shift));
+        }
+        let mut flip = u64::from(*is_odd).wrapping_neg();
+        for word in &mut self.0 {
+            *word ^= flip;
+            flip = (*word >> 63).wrapping_neg();
+        }
+        *is_odd = flip != 0;
+        self
+    }
+}
+
+/// For each step, the highest bit of the one before it.
+#[inline(always)]
+fn carried(words: [u64; BATCH], first: bool) -> [u64; BATCH] {
+    let mut before = [u64::from(first) << 63; BATCH + 1];
+    before[1..].copy_from_slice(&words);
+    from_fn(|step| before[step] >> 63)
+}
+
+impl ByteMask for BatchMask {
+    #[inline(always)]
+    fn shift(self, carry: bool) -> (Self, bool) {
+        let carries = carried(self.0, carry);
+        (Self(from_fn(|step| self.0[step] << 1 | carries[step])), self.0[BATCH - 1] >> 63 != 0)
+    }
+
+    #[inline(always)]
+    fn add(mut self, other: Self, mut carry: bool) -> (Self, bool) {
+        let sums = Self(from_fn(|step| self.0[step].wrapping_add(other.0[step])));
+        // Only through such a step can a carry go on.
+        if sums.0.iter().fold(false, |any, &sum| any | (sum == u64::MAX)) {
+            for (word, other) in self.0.iter_mut().zip(other.0) {
+                (*word, carry) = word.carrying_add(other, carry);
+            }
+            return (self, carry);
+        }
+        let made = (self & other | (self | other) & !sums).0;
+        let carries = carried(made, carry);
+        (Self(from_fn(|step| sums.0[step].wrapping_add(carries[step]))), made[BATCH - 1] >> 63 != 0)
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident::$method:ident),*) => {$(
+        impl $trait for BatchMask {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(from_fn(|step| self.0[step].$method(other.0[step])))
+            }
+        }
+    )*};
+}
+operators!(BitAnd::bitand, BitOr::bitor, BitXor::bitxor);
+
+impl Not for BatchMask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self([u64::MAX; BATCH])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn a_batch_adds_shifts_and_counts_as_its_steps_do_in_turn() {
+        let random = &mut Random::new(0);
+        for _ in 0..2000 {
+            let kinds = 1 + random.below(6);
+            let mut word = |_| {
+                let any = random.bits() as u64;
+                random.pick(&[any, 0, 1, 1 << 63, u64::MAX, u64::MAX][..kinds])
+            };
+            let (a, b) = (BatchMask(from_fn(&mut word)), BatchMask(from_fn(&mut word)));
+            let [mut added, mut shifted, mut is_odd, mut parity] = [random.one_in(2); 4];
+            let (sum, shift, parities) =
+                (a.add(b, added), a.shift(shifted), a.parities(&mut parity));
+            for step in 0..BATCH {
+                let (own_sum, own_shift);
+                (own_sum, added) = a.0[step].add(b.0[step], added);
+                (own_shift, shifted) = a.0[step].shift(shifted);
+                assert_eq!([sum.0.0[step], shift.0.0[step]], [own_sum, own_shift]);
+                for bit in 0..u64::BITS {
+                    is_odd ^= a.0[step] >> bit & 1 != 0;
+                    assert_eq!(parities.0[step] >> bit & 1 != 0, is_odd);
+                }
+            }
+            assert_eq!([sum.1, shift.1, parity], [added, shifted, is_odd]);
+        }
+    }
+}
