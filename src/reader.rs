@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::arch::{Backend, Cpu, on_cpu};
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::parse::Selection;
-use crate::parse::head::Table;
+use crate::parse::ColumnChoice;
+use crate::parse::head::StatedForm;
 use crate::pipeline::{Collector, Pass, Share, Stages, Tuning};
 use crate::schema::{Cases, Framing, MAX_FIELDS, Schema, Storage, Style, with_lane};
 
@@ -20,7 +20,8 @@ use crate::schema::{Cases, Framing, MAX_FIELDS, Schema, Storage, Style, with_lan
 /// use casemill::{Input, Reader, Rows};
 ///
 /// let text = b"id|size|note\n1|20|first\n# none\n2|22|second\n";
-/// let reader = Reader::new(2).delimiter(b'|').comment(b'#').skip_lines(1).ignore_extra_columns(true);
+/// let reader = Reader::new(2).delimiter(b'|').comment(b'#');
+/// let reader = reader.skip_lines(1).ignore_extra_columns(true);
 ///
 /// let mut ids = Vec::new();
 /// reader.for_each(Input::slice(text), |rows: &Rows| ids.extend_from_slice(rows.column(0)))?;
@@ -132,10 +133,10 @@ impl Reader {
         let names: Vec<_> = (0..self.columns).map(|index| format!("column({index})")).collect();
         let schema = &Schema::one_line(&names.iter().map(String::as_str).collect::<Vec<_>>());
         let (columns, comment) = ((0..self.columns).map(Some).collect(), self.comment);
-        let table = &Table {
+        let table = &StatedForm {
             separator: self.delimiter,
             skipped_lines: self.skipped_lines,
-            selection: Selection { columns, ignores_extra: self.ignores_extra, comment },
+            selection: ColumnChoice { columns, ignores_extra: self.ignores_extra, comment },
         };
         let (style, tuning) = (Style::Lenient, self.tuning);
         let rule = schema.framing_rule(style, Some(Framing::Eof))?;

@@ -26,7 +26,7 @@ struct Classes<F> {
 }
 
 #[derive(Default)]
-struct Findings<F> {
+struct ByteFlags<F> {
     /// The byte after a number.
     end: F,
     ordinary: F,
@@ -35,11 +35,11 @@ struct Findings<F> {
 }
 
 #[inline(always)]
-fn examine<const SCRUTINY: u8, F>([two_before, before, now]: [Classes<F>; 3]) -> Findings<F>
+fn examine<const SCRUTINY: u8, F>([two_before, before, now]: [Classes<F>; 3]) -> ByteFlags<F>
 where
     F: Copy + Default + BitAnd<Output = F> + BitOr<Output = F> + Not<Output = F>,
 {
-    let mut found = Findings { end: before.digit & !now.digit, ..Findings::default() };
+    let mut found = ByteFlags { end: before.digit & !now.digit, ..ByteFlags::default() };
     if SCRUTINY >= scrutiny::SIGNED {
         found.minus = now.minus;
         found.irregular = now.minus & before.digit | before.minus & !now.digit;
@@ -50,7 +50,7 @@ where
             | !two_before.digit & before.zero & now.digit
             | now.gap & !before.digit;
     }
-    Findings { ordinary: now.digit | now.gap | found.minus, ..found }
+    ByteFlags { ordinary: now.digit | now.gap | found.minus, ..found }
 }
 
 /// What has been seen in the steps of a stretch.

@@ -15,7 +15,7 @@ const MAX_SHORT_FIELDS: usize = 8;
 pub(super) struct Converter {
     cpu: Cpu,
     /// In the order of their numbers in a row.
-    slots: Vec<Slot>,
+    slots: Vec<NumberSlot>,
     limbs: Box<Limbs>,
     /// Whether the grammar allows [`Isa::decode_short`], and whether the last numbers did.
     may_be_short: bool,
@@ -23,7 +23,7 @@ pub(super) struct Converter {
     short_values: Box<[i32; ROWS * MAX_SHORT_FIELDS]>,
 }
 
-struct Slot {
+struct NumberSlot {
     column: usize,
     is_wide: bool,
     /// How many to load.
@@ -34,7 +34,7 @@ impl Converter {
     /// A row has a number for each of `columns`, given with whether it may take 128 bits.
     pub fn new(grammar: &Grammar, cpu: Cpu, columns: impl Iterator<Item = (usize, bool)>) -> Self {
         let slots: Vec<_> =
-            columns.map(|(column, is_wide)| Slot { column, is_wide, words: 1 }).collect();
+            columns.map(|(column, is_wide)| NumberSlot { column, is_wide, words: 1 }).collect();
         let may_be_short = slots.len() <= MAX_SHORT_FIELDS
             && grammar.separator < Some(b'0')
             && grammar.selection.is_none_or(|chosen| !chosen.ignores_text());
@@ -91,7 +91,7 @@ impl Converter {
         rows: usize,
         column: &mut Column,
     ) -> Option<u32> {
-        let (limbs, Slot { is_wide, words, .. }) = (&mut *self.limbs, &mut self.slots[field]);
+        let (limbs, NumberSlot { is_wide, words, .. }) = (&mut *self.limbs, &mut self.slots[field]);
         let bits = loop {
             let bits = match *words {
                 1 if limbs.decode::<_, 1, SIGNED>(isa, stretch, field, rows) => {
@@ -138,7 +138,7 @@ impl Converter {
 
 /// Deals rows of `values` out to their columns, and returns the bits of the largest magnitude.
 #[inline(always)]
-fn deal<const SIGNED: bool>(values: &[i32], slots: &[Slot], columns: &mut [Column]) -> u32 {
+fn deal<const SIGNED: bool>(values: &[i32], slots: &[NumberSlot], columns: &mut [Column]) -> u32 {
     macro_rules! for_rows_of {
         ($($len:literal)*) => {
             match slots.len() {
@@ -154,7 +154,7 @@ fn deal<const SIGNED: bool>(values: &[i32], slots: &[Slot], columns: &mut [Colum
 
 /// With a constant `LEN`, the compiler transposes by shuffles.
 #[inline(always)]
-fn deal_rows<const LEN: usize>(values: &[i32], slots: &[Slot], columns: &mut [Column]) {
+fn deal_rows<const LEN: usize>(values: &[i32], slots: &[NumberSlot], columns: &mut [Column]) {
     let order = std::array::from_fn(|place| slots[place].column);
     let Ok(columns) = columns.get_disjoint_mut::<usize, LEN>(order) else {
         unreachable!("each number has a column of its own")

@@ -1,6 +1,6 @@
 //! The syntax of one input.
 
-use super::selection::Selection;
+use super::selection::ColumnChoice;
 use crate::schema::{Schema, Sentinel, Style};
 
 /// The longest line of a flat case, or in free form the longest token.
@@ -20,7 +20,7 @@ pub(crate) struct Grammar<'a> {
     /// The closing line, if this input has one.
     pub sentinel: Option<&'a Sentinel>,
     /// Only where a case is one line of lone integers.
-    pub selection: Option<&'a Selection>,
+    pub selection: Option<&'a ColumnChoice>,
 }
 
 impl<'a> Grammar<'a> {

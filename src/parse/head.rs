@@ -7,7 +7,7 @@ use super::cursor::Cursor;
 use super::error::{ParseError, is_binary};
 use super::grammar::{Grammar, MAX_LINE_LEN};
 use super::header::Header;
-use super::selection::Selection;
+use super::selection::ColumnChoice;
 use super::sentinel::is_sentinel;
 use super::strict::check_strict_spacing;
 use super::token::{Spelling, Tokens, blank_len, unquoted};
@@ -27,10 +27,10 @@ pub(crate) enum Line {
 }
 
 /// What a caller says of an input, in place of all that its head would be searched for.
-pub(crate) struct Table {
+pub(crate) struct StatedForm {
     pub separator: Option<u8>,
     pub skipped_lines: usize,
-    pub selection: Selection,
+    pub selection: ColumnChoice,
 }
 
 /// Reads the head a line at a time, and learns the input's grammar from it.
@@ -40,13 +40,13 @@ pub(crate) struct Head<'a> {
     pub count_line: CountLine,
     title_seen: bool,
     header_seen: bool,
-    /// Of a [`Table`].
+    /// Of a [`StatedForm`].
     lines_to_skip: Option<usize>,
     /// The last line that was skipped, if it names every field. With it, whether it could also be
     /// a mere title, which the first case will tell.
     header: Option<(Header, bool)>,
     /// Where the grammar's selection will be kept.
-    selection: &'a OnceCell<Selection>,
+    selection: &'a OnceCell<ColumnChoice>,
 }
 
 impl<'a> Head<'a> {
@@ -54,8 +54,8 @@ impl<'a> Head<'a> {
         schema: &'a Schema,
         style: Style,
         rule: FramingRule<'a>,
-        table: Option<&'a Table>,
-        selection: &'a OnceCell<Selection>,
+        table: Option<&'a StatedForm>,
+        selection: &'a OnceCell<ColumnChoice>,
     ) -> Self {
         let grammar = Grammar {
             sentinel: rule.sentinel,

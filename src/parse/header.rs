@@ -1,12 +1,12 @@
 //! A header that names the fields in another order, or among other columns.
 
-use super::selection::Selection;
+use super::selection::ColumnChoice;
 use super::token::{Tokens, unquoted};
 use crate::schema::Field;
 
 pub(super) struct Header {
     pub separator: Option<u8>,
-    pub selection: Selection,
+    pub selection: ColumnChoice,
 }
 
 impl Header {
@@ -24,14 +24,14 @@ impl Header {
             if separator.is_none() && names.iter().any(|name| is_prose(name)) {
                 return Err("is not only names".into());
             }
-            let selection = Selection { columns, ignores_extra: false, comment: None };
+            let selection = ColumnChoice { columns, ignores_extra: false, comment: None };
             Ok(Self { separator, selection })
         });
         let first = readings.next().unwrap_or(Err(String::new()));
         first.or_else(|complaint| readings.find(Result::is_ok).unwrap_or(Err(complaint)))
     }
 
-    /// Whether `row` is sure to stand under it, even if it has no more values than there are fields.
+    /// Whether `row` is sure to stand under it, even with only as many values as fields.
     pub fn fits(&self, row: &[u8]) -> bool {
         let Self { separator, selection } = self;
         let cells = row.split(|&byte| Some(byte) == *separator).count();

@@ -42,7 +42,7 @@ pub(crate) use grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN, MAX_NESTED_LEN};
 use nested::NestedParser;
 pub(crate) use nested::{Cut, Skimmer};
 use plain::PlainParser;
-pub(crate) use selection::Selection;
+pub(crate) use selection::ColumnChoice;
 pub(crate) use units::{Boundary, count_units};
 
 const MIN_FAST_ROWS: usize = 16;

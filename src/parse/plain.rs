@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cursor::{Cursor, Location};
 use super::error::ParseError;
 use super::grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN};
-use super::selection::Selection;
+use super::selection::ColumnChoice;
 use super::sentinel::{self, is_sentinel};
 use super::strict::check_strict_spacing;
 use super::token::{Spelling, Tokens};
@@ -75,7 +75,7 @@ impl<'g> PlainParser<'g> {
 
     fn read_row(
         &mut self,
-        selection: &Selection,
+        selection: &ColumnChoice,
         block: &[u8],
         cursor: &mut Cursor,
     ) -> Result<bool, ParseError> {
@@ -106,7 +106,7 @@ impl<'g> PlainParser<'g> {
 
     fn read_cells(
         &mut self,
-        selection: &Selection,
+        selection: &ColumnChoice,
         block: &[u8],
         mut cells: Tokens,
         line_end: usize,

@@ -6,7 +6,7 @@ use super::error::ParseError;
 use super::token::skip_blanks_before;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Selection {
+pub(crate) struct ColumnChoice {
     /// For each column, the field that it holds. Every field is in exactly one.
     pub columns: Vec<Option<usize>>,
     /// Whether a line may have more columns than those.
@@ -15,7 +15,7 @@ pub(crate) struct Selection {
     pub comment: Option<u8>,
 }
 
-impl Selection {
+impl ColumnChoice {
     /// The fields in the order of their columns.
     pub fn fields(&self) -> impl Iterator<Item = usize> {
         self.columns.iter().flatten().copied()

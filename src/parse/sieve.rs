@@ -1,10 +1,10 @@
-//! The fast twin of a [`Selection`]: which bytes are in comments and ignored columns.
+//! The fast twin of a [`ColumnChoice`]: which bytes are in comments and ignored columns.
 //!
 //! Each column takes a pass of its own, so a whole batch of steps goes through them at once.
 
 use super::batch::BatchMask;
 use super::carry::{Crossing, Shift, Skip};
-use super::selection::Selection;
+use super::selection::ColumnChoice;
 use crate::arch::Isa;
 use crate::arch::index::STEP;
 use crate::lines::CTRL_Z;
@@ -71,8 +71,8 @@ impl<I: Isa> Steps<'_, I> {
 
 impl Sieve {
     /// Unless the `selection` ignores nothing.
-    pub fn new(selection: &Selection, separator: Option<u8>) -> Option<Self> {
-        let Selection { ref columns, ignores_extra, comment } = *selection;
+    pub fn new(selection: &ColumnChoice, separator: Option<u8>) -> Option<Self> {
+        let ColumnChoice { ref columns, ignores_extra, comment } = *selection;
         let columns = columns.iter().filter(|_| selection.ignores_columns());
         selection.ignores_text().then(|| Self {
             separator,
@@ -103,7 +103,7 @@ impl Sieve {
     pub fn sift(&mut self, isa: impl Isa, steps: &[[u8; STEP]]) {
         let steps = Steps(isa, steps);
         let line_feeds = steps.any_of([b'\n']);
-        // What is neither a line end nor a comment. Whether these end a line is the parser's to see.
+        // What is neither a line end nor a comment. The parser will see if these end a line.
         let mut text = !(line_feeds | steps.any_of([b'\r', CTRL_Z]));
         self.batch = Sifted::default();
         if let Some(mark) = self.comment {

@@ -256,12 +256,12 @@ fn the_limits_of_a_field_are_exact() {
 }
 
 /// Some fields in any order, among columns that are ignored.
-fn random_selection(random: &mut Random, fields: usize) -> Selection {
+fn random_selection(random: &mut Random, fields: usize) -> ColumnChoice {
     let mut columns: Vec<_> = (0..random.below(3)).map(|_| None).collect();
     for field in 0..fields {
         columns.insert(random.below(columns.len() + 1), Some(field));
     }
-    Selection {
+    ColumnChoice {
         columns,
         ignores_extra: random.one_in(2),
         comment: random.pick(&[None, Some(b'#')]),

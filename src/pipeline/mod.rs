@@ -23,7 +23,7 @@ use crate::input::{Cutter, Feed, Input};
 use crate::lines::Position;
 use crate::output::write_block;
 use crate::parse::Grammar;
-use crate::parse::head::{Head, Table};
+use crate::parse::head::{Head, StatedForm};
 use crate::schema::{CountLine, FramingRule, Schema, Style};
 pub(crate) use answered::AnsweredBlock;
 use blocks::{BlockLen, Blocks};
@@ -72,7 +72,7 @@ pub(crate) struct Pass<'a> {
     pub schema: &'a Schema,
     pub style: Style,
     pub rule: FramingRule<'a>,
-    pub table: Option<&'a Table>,
+    pub table: Option<&'a StatedForm>,
     pub stages: Stages<'a>,
     pub tuning: Tuning,
 }

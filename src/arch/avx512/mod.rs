@@ -44,7 +44,7 @@ const PLACES: __m512i = {
     bytemuck::must_cast(places)
 };
 
-// SAFETY: `detect` is the only way to get one, and `ends_of_bits` drops the second of two neighbours.
+// SAFETY: only `detect` gives one, and `ends_of_bits` drops the second of two neighbours.
 unsafe impl Isa for Avx512 {
     type Decoder = Avx2;
     /// The places in order, 16 bits each.

@@ -17,14 +17,14 @@ const VECTOR_LEN: usize = 64;
 const _: () = assert!(2 * VECTOR_LEN <= FRONT_MARGIN);
 
 /// Which of a batch's numbers go into the lanes of one vector.
-struct Spread {
+struct LaneMap {
     /// For each byte, where its number's end is among the ends of the batch.
     ends: __m512i,
     /// For each byte, how far before that end it is.
     distances: __m512i,
 }
 
-impl Spread {
+impl LaneMap {
     /// Lanes of `lane_len` bytes, from the number at `first` on.
     const fn new(lane_len: usize, first: usize) -> Self {
         let (mut ends, mut distances, mut byte) = ([0u8; VECTOR_LEN], [0u8; VECTOR_LEN], 0);
@@ -37,8 +37,8 @@ impl Spread {
     }
 }
 
-const ALL: Spread = Spread::new(4, 0);
-const HALVES: [Spread; 2] = [Spread::new(8, 0), Spread::new(8, BATCH / 2)];
+const ALL: LaneMap = LaneMap::new(4, 0);
+const HALVES: [LaneMap; 2] = [LaneMap::new(8, 0), LaneMap::new(8, BATCH / 2)];
 
 /// The ends of a batch's numbers, and the end before each.
 #[derive(Clone, Copy)]
@@ -172,17 +172,17 @@ impl<const SIGNED: bool> ShortDecoder<'_, SIGNED> {
     fn gather<const TWO: bool>(
         &self,
         [own, before]: [__m512i; 2],
-        spread: &Spread,
+        map: &LaneMap,
         origin: u16,
         skipped: i8,
     ) -> __m512i {
         let window = self.padded[..FRONT_MARGIN + usize::from(origin)].last_chunk::<128>();
         let [far, near]: [__m512i; 2] = cast(*window.unwrap_or(&[0; _]));
         avx512!(self.isa, {
-            let distances = _mm512_add_epi8(spread.distances, _mm512_set1_epi8(skipped));
+            let distances = _mm512_add_epi8(map.distances, _mm512_set1_epi8(skipped));
             let places = _mm512_max_epi8(
-                _mm512_sub_epi8(_mm512_permutexvar_epi8(spread.ends, own), distances),
-                _mm512_permutexvar_epi8(spread.ends, before),
+                _mm512_sub_epi8(_mm512_permutexvar_epi8(map.ends, own), distances),
+                _mm512_permutexvar_epi8(map.ends, before),
             );
             match TWO {
                 true => _mm512_permutex2var_epi8(far, places, near),

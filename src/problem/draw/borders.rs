@@ -19,17 +19,17 @@ const MAX_WORK: u64 = 10_000_000;
 const WORK_PER_RUN: u64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Probe {
+enum TracePoint {
     Branch(usize),
     Step(usize),
 }
 
 /// For each probe that a run passed, a hash of all that it saw.
 #[derive(Default)]
-struct Trace(BTreeMap<Probe, u64>);
+struct Trace(BTreeMap<TracePoint, u64>);
 
 impl Trace {
-    fn note(&mut self, probe: Probe, value: i128) {
+    fn note(&mut self, probe: TracePoint, value: i128) {
         let hash = self.0.entry(probe).or_default();
         *hash = Rng::new(*hash, value as u64 ^ (value >> 64) as u64).next_u64();
     }
@@ -37,11 +37,11 @@ impl Trace {
 
 impl Host for Trace {
     fn note_branch(&mut self, index: usize, outcome: bool) {
-        self.note(Probe::Branch(index), outcome.into());
+        self.note(TracePoint::Branch(index), outcome.into());
     }
 
     fn note_step(&mut self, place: usize, value: i128) {
-        self.note(Probe::Step(place), value);
+        self.note(TracePoint::Step(place), value);
     }
 
     fn rewind(&mut self) {
@@ -91,7 +91,7 @@ struct TracedSearch<'s> {
     cases: Cases,
     ranges: Vec<Range>,
     /// How often each probe has been aimed at.
-    turns: BTreeMap<Probe, usize>,
+    turns: BTreeMap<TracePoint, usize>,
     work: u64,
 }
 
@@ -131,7 +131,7 @@ impl TracedSearch<'_> {
         outcome.ok().map(|_| trace)
     }
 
-    fn side(&mut self, case: &[Datum], probe: Probe) -> Option<u64> {
+    fn side(&mut self, case: &[Datum], probe: TracePoint) -> Option<u64> {
         self.trace(case)?.0.get(&probe).copied()
     }
 
@@ -180,7 +180,7 @@ impl TracedSearch<'_> {
         case: &[Datum],
         path: &NumberPath,
         [mut near, mut far]: [i128; 2],
-        probe: Probe,
+        probe: TracePoint,
     ) -> Option<[i128; 2]> {
         let side = self.side(&path.with(case, near), probe)?;
         let mut is_near = |value| self.side(&path.with(case, value), probe) == Some(side);
