@@ -15,6 +15,8 @@ pub(crate) mod scrutiny {
     pub const SIGNED: u8 = 1;
     /// As `SIGNED`, but a leading zero, `-0` or a separator after no digit is irregular.
     pub const CANONICAL: u8 = 2;
+    /// As `CANONICAL`, but a space after a separator is ordinary.
+    pub const SPACED: u8 = 3;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -23,6 +25,7 @@ struct Classes<F> {
     zero: F,
     minus: F,
     gap: F,
+    space: F,
 }
 
 #[derive(Default)]
@@ -50,7 +53,10 @@ where
             | !two_before.digit & before.zero & now.digit
             | now.gap & !before.digit;
     }
-    ByteFlags { ordinary: now.digit | now.gap | found.minus, ..found }
+    if SCRUTINY >= scrutiny::SPACED {
+        found.ordinary = before.gap & now.space;
+    }
+    ByteFlags { ordinary: found.ordinary | now.digit | now.gap | found.minus, ..found }
 }
 
 /// What has been seen in the steps of a stretch.
@@ -108,6 +114,7 @@ impl ByteCensus {
             zero: flag(byte == b'0'),
             minus: flag(byte == b'-'),
             gap: flag(byte == separator),
+            space: flag(byte == b' '),
         };
         for place in 0..HALF {
             let at = start + place;
@@ -147,6 +154,7 @@ impl BitCensus {
             zero: isa.matches(step, b'0'),
             minus: isa.matches(step, b'-'),
             gap: isa.matches(step, gap),
+            space: isa.matches(step, b' '),
         };
         let last = std::mem::replace(&mut self.last, now);
         let earlier = |bytes: u32| {
@@ -156,6 +164,7 @@ impl BitCensus {
                 zero: shifted(now.zero, last.zero),
                 minus: shifted(now.minus, last.minus),
                 gap: shifted(now.gap, last.gap),
+                space: shifted(now.space, last.space),
             }
         };
         let found = examine::<SCRUTINY, u64>([earlier(2), earlier(1), now]);

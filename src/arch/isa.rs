@@ -17,6 +17,8 @@ pub(crate) unsafe trait Isa: Copy {
     type Ends: Copy;
     /// Whether comparing bytes gives a bit for each as cheaply as a byte.
     const COMPARES_TO_BITS: bool = false;
+    /// Whether [`without_nuls`](Self::without_nuls) is fast.
+    const DROPS_BYTES: bool = false;
 
     /// Calls `body`, as a function of its own, with this instruction set enabled.
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R;
@@ -49,6 +51,15 @@ pub(crate) unsafe trait Isa: Copy {
     #[inline(always)]
     fn decode_short<const SIGNED: bool>(self, _stretch: &Stretch, _values: &mut [i32]) -> bool {
         false
+    }
+
+    /// The bytes that are not NUL, at the front, and how many they are.
+    fn without_nuls(self, bytes: &[u8; 64]) -> ([u8; 64], usize) {
+        let (mut kept, mut len) = ([0; 64], 0);
+        for &byte in bytes.iter().filter(|&&byte| byte != 0) {
+            (kept[len], len) = (byte, len + 1);
+        }
+        (kept, len)
     }
 
     fn decoder(self) -> Self::Decoder;

@@ -1,6 +1,6 @@
 //! A column of numbers as ranges of the arena, with their signs and padding.
 
-use super::digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64};
+use super::digits::{CELL_32, CELL_64, SUFFIX, format_32, format_64, suffix_word};
 use super::stitch::TextRange;
 use crate::padding::{Align, Padding};
 use crate::schema::{Column, ROWS, Width};
@@ -32,9 +32,7 @@ impl Cells {
         arena: &mut [u32],
         ranges: &mut [TextRange],
     ) -> usize {
-        let mut suffix = [0; SUFFIX];
-        suffix.iter_mut().zip(&self.suffix).for_each(|(slot, &byte)| *slot = byte);
-        let suffix = u32::from_ne_bytes(suffix);
+        let suffix = suffix_word(&self.suffix);
         // The zeros in front of the digits are padding for free.
         let is_ready_made = self.padding.width == 0
             || (self.padding.width < CELL_32 - SUFFIX

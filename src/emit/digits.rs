@@ -8,14 +8,26 @@ use crate::schema::ROWS;
 pub(super) const SUFFIX: usize = 4;
 pub(super) const CELL_32: usize = 12 + SUFFIX;
 pub(super) const CELL_64: usize = 20 + SUFFIX;
+pub(super) const ASCII_ZEROS: u32 = 0x3030_3030;
 
-/// The four ASCII digits of a number below 10,000.
+/// Up to [`SUFFIX`] bytes as a cell's last word, filled with NUL.
+pub(super) fn suffix_word(suffix: &[u8]) -> u32 {
+    u32::from_ne_bytes(std::array::from_fn(|place| suffix.get(place).copied().unwrap_or(0)))
+}
+
+/// The four digits of a number below 10,000, the first in the lowest byte.
 #[inline(always)]
-fn four_digits(value: u32) -> u32 {
+pub(super) fn four_digits_of(value: u32) -> u32 {
     let hundreds = value.wrapping_mul(5243) >> 19;
     let pairs = hundreds | (value - hundreds * 100) << 16;
     let tens = pairs.wrapping_mul(103) >> 10 & 0x000f_000f;
-    (tens | (pairs - tens * 10) << 8 | 0x3030_3030).to_le()
+    tens | (pairs - tens * 10) << 8
+}
+
+/// The same as text.
+#[inline(always)]
+fn four_digits(value: u32) -> u32 {
+    (four_digits_of(value) | ASCII_ZEROS).to_le()
 }
 
 /// The number of digits that a number below 10^8 has; none for 0.

@@ -7,6 +7,7 @@
 mod case;
 mod cells;
 mod digits;
+mod lone_numbers;
 mod phrases;
 #[cfg(feature = "native")]
 mod print;
@@ -21,6 +22,7 @@ use crate::padding::Padding;
 use crate::schema::{Column, ROWS, Storage, Width, bits_of, with_lane};
 use cells::Cells;
 use digits::SUFFIX;
+use lone_numbers::LoneNumbers;
 use phrases::Phrases;
 use stitch::{OVERSHOOT, Stitcher, TextRange};
 pub(crate) use template::{Part, Template};
@@ -48,6 +50,7 @@ pub(crate) struct Emitter {
     /// For each part, where each row's text lies in the arena.
     ranges: Vec<[TextRange; ROWS]>,
     phrases: Option<Phrases>,
+    lone_numbers: Option<Box<LoneNumbers>>,
     stitcher: Stitcher,
     arena: Vec<u32>,
     case_numbers: Column,
@@ -102,6 +105,7 @@ impl Emitter {
             placed,
             ranges,
             phrases,
+            lone_numbers: LoneNumbers::of(template),
             stitcher,
             arena: words,
             case_numbers,
@@ -118,7 +122,12 @@ impl Emitter {
     /// Appends the text of `rows` rows, which follow `cases_before` others in their input.
     pub fn emit(&mut self, columns: &[Column], rows: usize, cases_before: u64, text: &mut Text) {
         let room = text.room(rows * self.longest_row + OVERSHOOT);
-        let written = on_cpu!(self.cpu, _ => {
+        let written = on_cpu!(self.cpu, isa => {
+            if let Some(numbers) = &mut self.lone_numbers
+                && let Some(written) = numbers.print(isa, columns, rows, room)
+            {
+                return written;
+            }
             let (ranges, longest) = match self.render_phrases(columns, rows) {
                 Some(rendered) => rendered,
                 None => (rows, self.render(columns, rows, cases_before)),
@@ -131,12 +140,12 @@ impl Emitter {
 
     /// Has every row rendered by itself, which [`row_ends`](Self::row_ends) needs.
     pub fn keeping_rows_apart(self) -> Self {
-        Self { phrases: None, ..self }
+        Self { phrases: None, lone_numbers: None, ..self }
     }
 
     /// Appends to `ends` where each of the last emitted `rows` ends, had they begun at `start`.
     pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<usize>) {
-        debug_assert!(self.phrases.is_none(), "rows must be kept apart");
+        debug_assert!(self.phrases.is_none() && self.lone_numbers.is_none(), "rows must be kept apart");
         let mut lengths = [0; ROWS];
         for ranges in &self.ranges {
             lengths.iter_mut().zip(ranges).for_each(|(sum, range)| *sum += range.length);

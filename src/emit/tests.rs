@@ -57,6 +57,25 @@ fn numbers_read_as_the_standard_library_writes_them() {
 }
 
 #[test]
+fn lone_numbers_read_as_the_standard_library_writes_them() {
+    let mut edges = edge_values();
+    edges.retain(|&value| i32::try_from(value).is_ok());
+    let chunks = edges.chunks(ROWS).chain(edges.chunks(1)).map(<[_]>::to_vec);
+    let short = (0..=ROWS as i128).map(|rows| (0..rows).map(|row| row * rows / 6).collect());
+    for values in chunks.chain(short) {
+        for (cpu, suffix) in Cpu::available().flat_map(|cpu| ["\n", " m\r\n"].map(|s| (cpu, s))) {
+            let number = Part::Number { column: 0, guard: None, padding: Padding::NONE };
+            let template = [number, Part::Literal(suffix.into())].into_iter().collect();
+            let (mut emitter, mut text) = (Emitter::new(&template, cpu), Text::default());
+            assert!(emitter.lone_numbers.is_some());
+            emitter.emit(&[column(&values, Width::W32)], values.len(), 0, &mut text);
+            let lines: String = values.iter().map(|value| format!("{value}{suffix}")).collect();
+            assert_eq!(text.as_bytes(), lines.as_bytes(), "{cpu:?}");
+        }
+    }
+}
+
+#[test]
 fn phrases_read_as_their_words_do() {
     let indices: Vec<_> = (0..ROWS as i128).map(|row| row * row / 7 + row / 5).collect();
     for words in [&["Potato", "Monke"][..], &["0", "1", "2", "-1"], &["", "7 bytes", "x"]] {

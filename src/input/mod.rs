@@ -74,9 +74,8 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// A file from its current offset on, which is read and not mapped.
-    #[cfg(feature = "cli")]
-    pub(crate) fn file(file: File) -> Self {
+    /// A file from its current offset on. Where it can, each thread reads its own parts.
+    pub fn file(file: File) -> Self {
         Self::new(Origin::File(Watched::new(file)))
     }
 

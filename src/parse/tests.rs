@@ -79,6 +79,7 @@ fn regular_text_never_needs_the_plain_parser() {
     let others = [
         (Style::Lenient, "\t", "\n"),
         (Style::Lenient, ",", "\r\n"),
+        (Style::Lenient, ", ", "\n"),
         (Style::Strict, " ", "\n"),
         (Style::FreeForm, "\n", " "),
     ];
@@ -86,7 +87,7 @@ fn regular_text_never_needs_the_plain_parser() {
         for (bits, signed) in [(3, true), (20, false), (31, true), (63, false), (127, true)] {
             let schema = schema(random.pick(&LAYOUTS[1..5]), bits > 63);
             let grammar = Grammar {
-                separator: (separator == ",").then_some(b','),
+                separator: separator.starts_with(',').then_some(b','),
                 ..Grammar::new(&schema, style)
             };
             let cases = random_cases(random, &schema, 600, bits, signed);
@@ -203,7 +204,7 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
             }),
         };
         let grammar = Grammar {
-            separator: (separator == ",").then_some(b','),
+            separator: separator.starts_with(',').then_some(b','),
             sentinel: has_sentinel.then_some(&sentinel),
             ..Grammar::new(&schema, style)
         };

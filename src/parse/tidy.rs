@@ -6,7 +6,7 @@
 
 use super::grammar::Grammar;
 use crate::arch::classes::Census;
-use crate::arch::classes::scrutiny::{CANONICAL, SIGNED, UNSIGNED};
+use crate::arch::classes::scrutiny::{CANONICAL, SIGNED, SPACED, UNSIGNED};
 use crate::arch::index::{BACK_MARGIN, Indexer, STEP, Stretch};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::lines::line_end_len;
@@ -47,19 +47,25 @@ pub(super) struct TidyReader<'g> {
     /// These are guesses.
     separator: u8,
     signed: bool,
+    /// Whether a space follows the separators of cells.
+    spaced: bool,
 }
 
 impl<'g> TidyReader<'g> {
     pub fn new(grammar: Grammar<'g>, cpu: Cpu) -> Self {
-        Self { grammar, cpu, separator: grammar.separator.unwrap_or(b' '), signed: false }
+        let separator = grammar.separator.unwrap_or(b' ');
+        Self { grammar, cpu, separator, signed: false, spaced: false }
     }
 
     /// Revises the guesses after a failure, and returns whether that is worth another try.
     pub fn guess_again(&mut self, text: &[u8]) -> bool {
+        let start = &text[..text.len().min(2 * STEP)];
         if self.grammar.is_canonical() {
-            return false;
+            let spaced = self.grammar.style == Style::Lenient
+                && start.windows(2).any(|pair| pair == [self.separator, b' ']);
+            return std::mem::replace(&mut self.spaced, spaced) != spaced;
         }
-        let first_gap = text.iter().take(2 * STEP).find(|byte| matches!(byte, b' ' | b'\t'));
+        let first_gap = start.iter().find(|byte| matches!(byte, b' ' | b'\t'));
         let guess = (true, if first_gap == Some(&b'\t') { b'\t' } else { b' ' });
         let changed = guess != (self.signed, self.separator);
         (self.signed, self.separator) = guess;
@@ -74,14 +80,15 @@ impl<'g> TidyReader<'g> {
         len: usize,
         most: usize,
     ) -> Option<(Stretch<'a>, RowRun)> {
-        let Self { ref grammar, cpu, separator, signed } = *self;
+        let Self { ref grammar, cpu, separator, signed, spaced } = *self;
         let (stretch, rows) = on_cpu!(cpu, isa => {
             let (stretch, census) = match (grammar.is_canonical(), signed) {
+                (true, _) if spaced => indexer.index::<_, SPACED>(isa, padded, separator, most),
                 (true, _) => indexer.index::<_, CANONICAL>(isa, padded, separator, most),
                 (false, true) => indexer.index::<_, SIGNED>(isa, padded, separator, most),
                 (false, false) => indexer.index::<_, UNSIGNED>(isa, padded, separator, most),
             };
-            let indexed = Indexed { grammar, separator, stretch: &stretch, census: &census, len };
+            let indexed = Indexed { grammar, separator, spaced, stretch: &stretch, census, len };
             let rows = indexed.rows(isa)?;
             Some((stretch, rows))
         })?;
@@ -93,8 +100,9 @@ impl<'g> TidyReader<'g> {
 struct Indexed<'a> {
     grammar: &'a Grammar<'a>,
     separator: u8,
+    spaced: bool,
     stretch: &'a Stretch<'a>,
-    census: &'a Census,
+    census: Census,
     len: usize,
 }
 
@@ -171,7 +179,7 @@ impl Indexed<'_> {
             .find(|&(_, bytes)| bytes <= stretch.scanned.min(self.len))
     }
 
-    /// How many bytes before `end` are not ordinary.
+    /// How many bytes before `end`, which follows no separator, are not ordinary.
     #[inline(always)]
     fn others_before(&self, end: usize) -> usize {
         let minus = if self.census.has_minus { b'-' } else { self.separator };
@@ -179,6 +187,10 @@ impl Indexed<'_> {
             |byte: u8| byte.is_ascii_digit() | (byte == self.separator) | (byte == minus);
         let beyond = &self.stretch.text()[end..self.stretch.scanned];
         let ordinary = beyond.iter().fold(0u16, |sum, &byte| sum + u16::from(is_ordinary(byte)));
-        (end + usize::from(ordinary)).wrapping_sub(self.census.ordinary)
+        let spaces = match self.spaced {
+            true => beyond.windows(2).filter(|pair| *pair == [self.separator, b' ']).count(),
+            false => 0,
+        };
+        (end + usize::from(ordinary) + spaces).wrapping_sub(self.census.ordinary)
     }
 }

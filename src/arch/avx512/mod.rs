@@ -50,6 +50,7 @@ unsafe impl Isa for Avx512 {
     /// The places in order, 16 bits each.
     type Ends = __m512i;
     const COMPARES_TO_BITS: bool = true;
+    const DROPS_BYTES: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, body: impl FnOnce(Self) -> R) -> R {
@@ -67,6 +68,13 @@ unsafe impl Isa for Avx512 {
     #[inline(always)]
     fn decode_short<const SIGNED: bool>(self, stretch: &Stretch, values: &mut [i32]) -> bool {
         short::decode::<SIGNED>(self, stretch, values)
+    }
+
+    #[inline(always)]
+    fn without_nuls(self, bytes: &[u8; 64]) -> ([u8; 64], usize) {
+        let (kept, bytes) = (!self.matches(bytes, 0), bytemuck::cast(*bytes));
+        let front = avx512!(self, _mm512_maskz_compress_epi8(kept, bytes));
+        (bytemuck::cast(front), kept.count_ones() as usize)
     }
 
     /// Loading longer numbers is what takes time, and filling wider vectors takes longer.
