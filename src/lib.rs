@@ -16,6 +16,9 @@
 //! Every byte is checked, and the output and the first [`Error`] are the same for every backend,
 //! thread count and kind of input. For a problem of your own, load a small Python function with
 //! [`Problem::from_source`] or implement [`Kernel`]. For the integers alone, use a [`Reader`].
+//!
+//! Both features are on by default: `cli` builds the command, and `native` loads problem files with
+//! loops, lists or text.
 
 mod arch;
 mod bench;

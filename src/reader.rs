@@ -54,7 +54,7 @@ impl Reader {
         }
     }
 
-    /// Expects one `delimiter` between columns: a tab, or punctuation but for `+`, `-` and `"`.
+    /// Expects one `delimiter` between columns: a tab, or punctuation other than `+`, `-` and `"`.
     /// Cells may then be quoted. A space means any spaces or tabs.
     #[must_use]
     pub fn delimiter(mut self, delimiter: u8) -> Self {
@@ -62,8 +62,8 @@ impl Reader {
         self
     }
 
-    /// Ignores each line from this `mark` on, unless that stands in a quoted cell. It is
-    /// punctuation that no number has.
+    /// Ignores the rest of a line from `mark`, unless that is in a quoted cell. `mark` is
+    /// punctuation other than `+`, `-`, `.` and `"`.
     #[must_use]
     pub fn comment(mut self, mark: u8) -> Self {
         self.comment = Some(mark);

@@ -108,7 +108,8 @@ fn a_reader_takes_none_either() {
 #[cfg(feature = "native")]
 fn native_cases_take_none_either() {
     let source = "LAYOUT = 'n s:str\\na[n]'\n\
-                  def solve(n, s, a):\n    return sorted({x: s for x in a}.items()), f'{n / 3:.2f}'\n";
+                  def solve(n, s, a):\n    return sorted({x: s for x in a}.items()), f'{n / \
+                  3:.2f}'\n";
     let problem = Problem::from_source("lists.py", source).unwrap();
     let few = "3 word\n30 -10 20\n1 x\n5\n0 none\n\n".repeat(20_000);
     let solver = Solver::new(&problem).framing(Framing::Eof);

@@ -1,4 +1,5 @@
 //! `bench`, `list`, `completions`, and the help of every command.
+#![cfg(feature = "cli")]
 
 mod common;
 

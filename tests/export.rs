@@ -114,6 +114,22 @@ fn another_export_keeps_what_is_the_setters() {
 }
 
 #[test]
+fn a_suite_and_a_package_do_not_replace_each_other() {
+    let folder = folder_with(SUM);
+    folder.run("export p.py sum --tests tests --time-limit 5").success();
+    folder.run("gen p.py --suite sum --replace").fails(2, &["another command wrote"]);
+    folder.run("gen p.py --suite suite").success();
+    folder.run("export p.py suite --tests tests").fails(2, &["another command wrote"]);
+}
+
+#[test]
+fn a_group_is_not_taken_for_the_folder_of_another() {
+    let folder = folder_with(&SUM.replace("'n == 1'", "'n == 1', 'one_item': 'n > 1'"));
+    folder.run("gen p.py --suite suite").fails(0, &["wrote"]);
+    folder.run("validate p.py suite/secret/one_item/01-small.in --group one_item").success();
+}
+
+#[test]
 fn an_archive_is_renewed_like_a_folder() {
     let folder = folder_with(SUM);
     let yaml = || {
@@ -217,14 +233,14 @@ def check(a, w, s, out):
 "#,
     r#"
 FRAMING, LAYOUT = "single", "n x:float\n(k\ny[k]:float2) * n"
-TOLERANCE = 1e-3
+TOLERANCE, PREFIX = 1e-3, "x="
 def limits(n, x, k, y):
     assert 0 <= n <= 3 and abs(x) <= 1e9 and all(0 <= c <= 2 for c in k)
     assert all(abs(v) <= 50 for row in y for v in row)
 def solve(n, x, k, y):
     return x / 3, n
 def check(n, x, k, y, out):
-    return out.float(), (out.word() if out.peek() else "")
+    return {"x": out.float()}, (out.word() if out.peek() else "")
 "#,
     r#"
 LAYOUT = "s:line"

@@ -26,7 +26,8 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ("n|a[n]", "assert 1 <= n <= 900 and all(0 <= x <= 10**6 and x % 7 == 3 for x in a)", 900),
     (
         "n|a[n]",
-        "assert 1 <= n <= 900 and max(map(abs, a)) <= 2\nassert all(a[i] != a[i + 1] for i in range(n - 1))",
+        "assert 1 <= n <= 900 and max(map(abs, a)) <= 2\n\
+         assert all(a[i] != a[i + 1] for i in range(n - 1))",
         900,
     ),
     ("n|p[n - 1]", "assert 1 <= n <= 900 and all(1 <= p[i] <= i + 1 for i in range(n - 1))", 900),
@@ -40,8 +41,10 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ("n|(p[2]) * n", "assert 1 <= n <= 900\nfor a, b in p:\n    assert 1 <= a <= b <= 50", 1800),
     (
         "n q|(t x y) * q",
-        "assert 1 <= n <= 99 and 1 <= q <= 900\nfor k, a, b in zip(t, x, y):\n    assert k in (1, 2)\n    \
-         if k == 1:\n        assert 1 <= a <= b <= n\n    else:\n        assert 1 <= a <= n and abs(b) <= 10**9",
+        "assert 1 <= n <= 99 and 1 <= q <= 900\n\
+         for k, a, b in zip(t, x, y):\n    assert k in (1, 2)\n    \
+         if k == 1:\n        assert 1 <= a <= b <= n\n    else:\n        assert 1 <= a <= n and \
+         abs(b) <= 10**9",
         2700,
     ),
     (
@@ -52,7 +55,8 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ),
     (
         "n k|a[n]",
-        "assert 1 <= n <= 900 and 1 <= k <= 700\nassert len(set(a)) == n and all(1 <= x <= k for x in a)",
+        "assert 1 <= n <= 900 and 1 <= k <= 700\n\
+         assert len(set(a)) == n and all(1 <= x <= k for x in a)",
         700,
     ),
     ("n|a[n]", "assert 1 <= n <= 900 and a == sorted(a) and all(0 <= x <= 99 for x in a)", 900),
@@ -63,42 +67,49 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ),
     (
         "n|a[n]",
-        "assert 1 <= n <= 900 and all(x < y for x, y in zip(a, a[1:]))\nassert 1 <= min(a) and max(a) <= 1000",
+        "assert 1 <= n <= 900 and all(x < y for x, y in zip(a, a[1:]))\n\
+         assert 1 <= min(a) and max(a) <= 1000",
         900,
     ),
     (
         "n|a[n]",
-        "assert 1 <= n <= 900 and all(1 <= x <= 999 for x in a)\nfor i in range(1, n):\n    assert a[i - 1] > a[i]",
+        "assert 1 <= n <= 900 and all(1 <= x <= 999 for x in a)\n\
+         for i in range(1, n):\n    assert a[i - 1] > a[i]",
         900,
     ),
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(1, n + 1))", 900),
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(n))", 900),
     (
         "n|(x y) * n",
-        "assert 1 <= n <= 900 and len(set(zip(x, y))) == n\nassert all(1 <= c <= 30 for c in x + y)",
+        "assert 1 <= n <= 900 and len(set(zip(x, y))) == n\n\
+         assert all(1 <= c <= 30 for c in x + y)",
         1800,
     ),
     ("n|a[n]", "assert 1 <= n <= 900 and min(a) >= 1 and sum(a) <= 1000", 900),
     (
         "n m|a[n]",
-        "assert 1 <= n <= 900 and 1 <= m <= 10**6\nassert all(0 <= x <= 1000 for x in a) and sum(a) == m",
+        "assert 1 <= n <= 900 and 1 <= m <= 10**6\n\
+         assert all(0 <= x <= 1000 for x in a) and sum(a) == m",
         900,
     ),
     ("n|a[n]", "assert 1 <= n <= 900 and all(abs(x) <= 10**9 for x in a) and sum(a) == 0", 900),
     (
         "n m|a[n]",
-        "assert 1 <= n <= 900 and 1 <= m <= 10**5 and min(a) >= 1\nassert len(set(a)) == n and a == sorted(a) and sum(a) == m",
+        "assert 1 <= n <= 900 and 1 <= m <= 10**5 and min(a) >= 1\n\
+         assert len(set(a)) == n and a == sorted(a) and sum(a) == m",
         440,
     ),
     ("n k|a[n]", "assert 1 <= n <= 900 and all(0 <= x <= 3 for x in a) and 1 <= k <= sum(a)", 900),
     (
         "n|(k b[k]) * n",
-        "assert 1 <= n <= 99 and min(k) >= 0 and sum(k) <= 900\nassert all(len(set(r)) == len(r) and all(1 <= x <= n for x in r) for r in b)",
+        "assert 1 <= n <= 99 and min(k) >= 0 and sum(k) <= 900\n\
+         assert all(len(set(r)) == len(r) and all(1 <= x <= n for x in r) for r in b)",
         990,
     ),
     (
         "n m|(a[m]) * n",
-        "assert 1 <= n and 1 <= m and n * m <= 900\nassert all(0 <= a[i][j] <= 9 for i in range(n) for j in range(m))",
+        "assert 1 <= n and 1 <= m and n * m <= 900\n\
+         assert all(0 <= a[i][j] <= 9 for i in range(n) for j in range(m))",
         900,
     ),
     ("n k|a[n]", "assert 1 <= n <= 900 and 1 <= min(a) and max(a) <= k <= sum(a) <= 10**6", 900),
@@ -111,7 +122,10 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == [*range(1, n + 1)]", 900),
     (
         "q|(t r[]) * q",
-        "assert 1 <= q <= 900\nfor k, row in zip(t, r):\n    assert 1 <= k <= 2 and all(0 <= x <= 9 for x in row)\n    if k == 1:\n        assert len(row) == 1\n    else:\n        assert len(row) == 2",
+        "assert 1 <= q <= 900\n\
+         for k, row in zip(t, r):\n    assert 1 <= k <= 2 and all(0 <= x <= 9 for x in \
+         row)\n    if k == 1:\n        assert len(row) == 1\n    else:\n        assert len(row) \
+         == 2",
         2700,
     ),
     (
@@ -121,7 +135,8 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ),
     (
         "n|(u v) * (n - 1)",
-        "assert 1 <= n <= 900 and is_tree(n, u, v)\nassert all(u[i] == i + 1 and v[i] == i + 2 for i in range(n - 1))",
+        "assert 1 <= n <= 900 and is_tree(n, u, v)\n\
+         assert all(u[i] == i + 1 and v[i] == i + 2 for i in range(n - 1))",
         1799,
     ),
     ("a[]", "assert 1 <= len(a) <= 900 and all(0 <= x <= 9 for x in a)", 900),
@@ -135,17 +150,20 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ("n|s:str", "assert 1 <= n <= 900 and len(s) == n and set(s) <= set('01') and s[0] != '0'", 2),
     (
         "n k|s:str",
-        "assert 1 <= k <= 26 and 1 <= n == len(s) <= 900\nassert set(s) <= set(string.ascii_uppercase[:k])",
+        "assert 1 <= k <= 26 and 1 <= n == len(s) <= 900\n\
+         assert set(s) <= set(string.ascii_uppercase[:k])",
         3,
     ),
     (
         "s:str|t:str",
-        "assert 1 <= len(t) <= len(s) <= 900 and s.islower()\nassert all(c.isdigit() or c == 'é' for c in t)",
+        "assert 1 <= len(t) <= len(s) <= 900 and s.islower()\n\
+         assert all(c.isdigit() or c == 'é' for c in t)",
         2,
     ),
     (
         "n m|(g:str) * n",
-        "assert 1 <= n <= 900 and 1 <= m <= 9\nfor row in g:\n    assert len(row) == m and all(c in '.#' for c in row)",
+        "assert 1 <= n <= 900 and 1 <= m <= 9\n\
+         for row in g:\n    assert len(row) == m and all(c in '.#' for c in row)",
         900,
     ),
     (
@@ -155,12 +173,14 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ),
     (
         "n|(s:str) * n",
-        "assert 1 <= n <= 900\nassert all(len(x) <= 20 and re.fullmatch(r'(\\d+[-+])*[1-9]\\d*|nil', x) for x in s)",
+        "assert 1 <= n <= 900\n\
+         assert all(len(x) <= 20 and re.fullmatch(r'(\\d+[-+])*[1-9]\\d*|nil', x) for x in s)",
         900,
     ),
     (
         "n|w[n]:str",
-        "assert 1 <= n <= 900 and len(set(w)) == n and w == sorted(w)\nassert all(len(x) <= 12 and set(x) <= {'a', 'b'} for x in w)",
+        "assert 1 <= n <= 900 and len(set(w)) == n and w == sorted(w)\n\
+         assert all(len(x) <= 12 and set(x) <= {'a', 'b'} for x in w)",
         900,
     ),
     ("n|(w:str) * n", "assert 1 <= n <= 900 and sum(len(x) for x in w) <= 1000", 900),
@@ -172,19 +192,22 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ("n|(u v) * (n - 1)", "assert 1 <= n <= 900 and is_tree(n, u, v)", 1799),
     (
         "n|u[n - 1]|v[n - 1]",
-        "assert 1 <= n <= 900 and is_tree(n, u, v, first=0)\nassert all(a < b for a, b in zip(u, v))",
+        "assert 1 <= n <= 900 and is_tree(n, u, v, first=0)\n\
+         assert all(a < b for a, b in zip(u, v))",
         1799,
     ),
     ("n m|(u v) * m", "assert 1 <= n <= 40 and 0 <= m <= 900 and is_simple(n, u, v)", 1560),
     (
         "n m|(u v w) * m",
-        "assert 1 <= n <= 900 and 0 <= m <= 900 and all(1 <= x <= 9 for x in w)\nassert is_simple(n, u, v) and is_connected(n, u, v)",
+        "assert 1 <= n <= 900 and 0 <= m <= 900 and all(1 <= x <= 9 for x in w)\n\
+         assert is_simple(n, u, v) and is_connected(n, u, v)",
         2700,
     ),
     ("n m|(u v) * m", "assert 1 <= n <= 900 and 0 <= m <= 900 and is_connected(n, u, v)", 1800),
     (
         "n|a[n]",
-        "def within(x, low, high):\n    assert low <= x <= high\nmost = 30**2\nwithin(n, 1, most)\nfor x in a:\n    within(x, 0, n)",
+        "def within(x, low, high):\n    assert low <= x <= high\nmost = 30**2\n\
+         within(n, 1, most)\nfor x in a:\n    within(x, 0, n)",
         900,
     ),
 ];
@@ -337,8 +360,56 @@ fn exhaustive_lists_small_lists_and_words() {
 }
 
 #[test]
+fn no_valid_case_is_lost_to_a_condition_that_says_less_than_it_seems() {
+    let lists = |len: u32| (0..3usize.pow(len)).map(move |code| (len, code));
+    let line = |(len, code): (u32, usize)| {
+        let items: Vec<_> = (0..len).map(|at| (code / 3usize.pow(at) % 3).to_string()).collect();
+        format!("{len}\n{}\n", items.join(" "))
+    };
+    let all: String = lists(2).chain(lists(3)).map(line).collect();
+    let positive = "def f():\n    for x in a:\n        if x == 0: return True\n    return n == 2\n";
+    for condition in [
+        "assert all(x > 0 for x in a[:-1])",
+        "assert all(x > 0 for x in a[:2]) and a[-1] != 2",
+        "assert all(x < y for x, y in zip(a[:-2], a[1:]))",
+        "assert all(a[i] > 0 for i in range(n - 1))",
+        "assert all(a[i - 1] <= a[i] for i in range(2, n))",
+        "assert all(a[i] <= a[i + 1] for i in range(n - 2))",
+        "assert all(x > 0 for x, _ in zip(a, range(1)))",
+        "assert sum(a[i] for i in range(n - 1)) == 1",
+        "assert len({a[i] for i in range(n - 1)}) == 1",
+        "assert all(n == 3 for _ in range(n - 2))",
+        "if a.count(0) > 0: return\nassert n == 2",
+        "if n == 3:\n    if a.count(0) > 0: return\nassert n == 2",
+        "for x in a:\n    if x == 0: break\n    assert x == 1",
+        "for x in a:\n    if x == 0: return\nassert n == 2",
+        &format!("{positive}assert f()"),
+        "assert len({n, 2, 3}) == 2",
+        "assert len({*a}) == 1",
+        "assert n <= (n - 3 and 2 or 3)",
+        "assert a[0] is not None",
+        "assert a[0] * 0 + len(set(a)) <= a[1] * 0 + len(set(a))",
+    ] {
+        let limits = format!("assert 2 <= n <= 3 and all(0 <= x <= 2 for x in a)\n{condition}");
+        let solve = "def solve(n, a):\n    return int(is_valid(n, a))\n";
+        let test = limits.replace("assert ", "if not (").replace("return\n", "return True\n");
+        let close = |line: &str| match line.contains("if not (") {
+            true => format!("    {line}): return False\n"),
+            false => format!("    {line}\n"),
+        };
+        let test: String = test.lines().map(close).collect();
+        let settings = format!("def is_valid(n, a):\n{test}    return True\n{solve}");
+        let folder = problem(&settings, "n|a[n]", &limits);
+        let verdicts = pipe(&mut folder.casemill("solve p.py"), format!("36\n{all}")).success();
+        let listed = valid(&folder, "--profile exhaustive");
+        assert_eq!(numbers(&listed)[0], numbers(&verdicts).iter().sum(), "{condition}");
+    }
+}
+
+#[test]
 fn generate_builds_what_casemill_cannot() {
-    let limits = "assert 30 <= n <= 99 and all(1 <= x <= 10**9 for x in a)\nassert a[3] * a[9] == a[20] + 10**17 + 12345";
+    let limits = "assert 30 <= n <= 99 and all(1 <= x <= 10**9 for x in a)\n\
+        assert a[3] * a[9] == a[20] + 10**17 + 12345";
     let folder = problem("", "n|a[n]", limits);
     folder
         .run("gen p.py")
@@ -352,12 +423,16 @@ fn generate_builds_what_casemill_cannot() {
         .run("gen p.py")
         .fails(2, &["fails for a[0] = 0", "`generate` has to"]);
     generate("return [1] * (n + 1)").run("gen p.py").fails(2, &["`a` has 2 items, but `n` is 1"]);
+    let longer = "def generate(n):\n    return [1] * (2 * n)";
+    let folder = problem(longer, "n|a[]", "assert 1 <= n <= 9 and len(a) <= 18 and set(a) <= {1}");
+    assert!(valid(&folder, "-n 9 --max 3").lines().all(|line| numbers(line).len() <= 3));
     generate("return 'a'").run("gen p.py").fails(2, &["does not fit LAYOUT"]);
 }
 
 #[test]
 fn what_is_only_filtered_or_unbounded_is_said() {
-    let limits = "assert 1 <= n <= 9000 and all(1 <= x <= 10**9 for x in a)\nassert all(a[i] < a[i + 2] < a[i + 1] for i in range(0, n - 2, 3))";
+    let limits = "assert 1 <= n <= 9000 and all(1 <= x <= 10**9 for x in a)\n\
+        assert all(a[i] < a[i + 2] < a[i + 1] for i in range(0, n - 2, 3))";
     problem("", "n|a[n]", limits)
         .run("gen p.py --profile max -n 3")
         .fails(0, &["tests are weak", "def generate(n):"]);

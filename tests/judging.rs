@@ -66,7 +66,8 @@ fn validate_names_the_edge_that_a_tree_cannot_have() {
     for (edges, expected) in [
         (
             "1 2\n2 3\n3 1\n",
-            "5:1: `assert is_tree(n, u, v)` (p.py:16) fails for u[2] = 3 and its other end 1, which close a cycle",
+            "5:1: `assert is_tree(n, u, v)` (p.py:16) fails for u[2] = 3 and its other end 1, \
+             which close a cycle",
         ),
         ("1 2\n2 1\n3 4\n", "repeat an edge"),
         ("1 2\n2 5\n3 4\n", "not both vertices"),
@@ -152,6 +153,16 @@ fn what_check_returns_must_agree_after_the_prefix() {
         ("Case 2: 5 0", 1, "expected `1:`, received `2:`"),
     ] {
         pipe(&mut folder.casemill("check p.py in -"), output).fails(code, &[phrase]);
+    }
+}
+
+#[test]
+fn an_answer_may_touch_its_prefix_and_a_dicts_values_have_the_tolerance() {
+    let source = "PREFIX = 'x='\nTOLERANCE = 0.1\ndef solve(n): return n\n\
+                  def check(n, out): return {'x': out.float()}\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n5\n")]);
+    for (output, code) in [("x=5.01", 0), ("x=7", 1), ("y=5", 1), ("x", 1)] {
+        pipe(&mut folder.casemill("check p.py in -"), output).fails(code, &[]);
     }
 }
 

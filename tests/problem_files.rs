@@ -431,6 +431,11 @@ fn what_python_would_read_otherwise_is_refused() {
     for comment in ["# -*- coding: UTF_8 -*-", "K = 1\n# coding: latin-1", "# decoding"] {
         assert_answers(&format!("{comment}\n{body}"), "1\n10\n", "37\n");
     }
+    for body in ["sum(start=(a, a))", "f == f"] {
+        let either = "if a:\n        def f(): return 1\n    else:\n        def f(): return 2";
+        let source = format!("def solve(a):\n    {either}\n    return {body}\n");
+        assert!(Problem::from_source("p.py", &source).is_err(), "{body}");
+    }
     for import in ["from typing import TYPE_CHECKING as K", "import typing as K"] {
         assert!(
             verdict(format!("K = 1\n{import}\ndef solve(a):\n    return K\n"))
@@ -444,7 +449,8 @@ fn a_pasted_solution_is_called_one() {
     for program in [
         "a, b = map(int, input().split())\nprint(a + b)\n",
         "import sys\nfor line in sys.stdin:\n    print(line)\n",
-        "def solve():\n    pass\nif __name__ == '__main__':\n    for _ in range(int(input())):\n        solve()\n",
+        "def solve():\n    pass\n\
+         if __name__ == '__main__':\n    for _ in range(int(input())):\n        solve()\n",
     ] {
         assert!(verdict(program.into()).contains("whole program"), "{program}");
     }

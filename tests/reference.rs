@@ -45,8 +45,34 @@ fn it_gets_a_plain_copy_of_a_checked_input() {
     let folder = folder();
     folder.write("odd.in", common::gzip("\u{feff}2\r\n\r\n2\r\n 5\t7 \r\n1\r\n3"));
     assert_eq!(with_reference(&folder, "solve p.py odd.in", "cat").success(), "2\n2\n5 7\n1\n3\n");
+    for (problem, input, plain) in [
+        ("def solve(a, b): return a", "2\r\u{2212}5 2\r3 4\r", "2\n-5 2\n3 4\n"),
+        (
+            "LAYOUT = 'n x:float\\n(a[n]:float) * n\\ns:str'\ndef solve(n, x, a, s): return n",
+            "2\n1\u{a0}\u{2212}0.50\n 7.0\nab\n\n0  1e3\nc",
+            "2\n1 -0.50\n7.0\nab\n0 1e3\nc\n",
+        ),
+    ] {
+        let folder = Folder::with(&[("p.py", problem), ("in", input)]);
+        assert_eq!(with_reference(&folder, "solve p.py in", "cat").success(), plain);
+    }
     folder.write("short.in", "1\n2\n5\n");
     with_reference(&folder, "solve p.py short.in", "cat").fails(1, &["short.in:3:"]);
+}
+
+#[test]
+fn neither_it_nor_an_edit_made_meanwhile_is_overwritten() {
+    let folder = folder();
+    folder.write("last.sh", LAST);
+    folder.write("out", "7\n3\n");
+    with_reference(&folder, "check p.py --protocol testlib t/1.in out out last.sh", "sh last.sh")
+        .fails(3, &["also an input"]);
+
+    with_reference(&folder, "gen p.py --suite data", "sh last.sh").fails(0, &["wrote"]);
+    folder.write("edit.sh", format!("echo mine > data/sample/1.ans; {LAST}"));
+    with_reference(&folder, "gen p.py --suite data --replace", "sh edit.sh")
+        .fails(2, &["meanwhile"]);
+    assert_eq!(folder.read("data/sample/1.ans"), "mine\n");
 }
 
 #[test]

@@ -143,7 +143,8 @@ fn letter_case_can_be_ignored() {
 fn border_found(settings: &str, fields: &str, limits: &str, right: &str, wrong: &str) -> Vec<i64> {
     let text = |answer| {
         format!(
-            "from math import isqrt\n{settings}\ndef solve({fields}):\n    assert {limits}\n    return {answer}\n"
+            "from math import isqrt\n{settings}\n\
+             def solve({fields}):\n    assert {limits}\n    return {answer}\n"
         )
     };
     let folder = Folder::with(&[("right.py", &text(right)), ("wrong.py", &text(wrong))]);

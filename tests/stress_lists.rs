@@ -1,4 +1,5 @@
-//! `stress` catches wrong solutions to problems with lists, text and trees, and shrinks their inputs.
+//! `stress` catches wrong solutions to problems with lists, text and trees, and shrinks their
+//! inputs.
 #![cfg(all(unix, feature = "cli"))]
 
 mod common;
@@ -89,7 +90,8 @@ fn wrong_solutions_are_caught_early_and_shrunk_to_what_a_person_would_write() {
 #[test]
 fn the_borders_of_a_solve_with_loops_are_found() {
     let problem = "from math import isqrt\nLAYOUT = 'n\\nw[n]'\n\
-                   def limits(n, w):\n    assert 1 <= n <= 100 and all(1 <= x <= 10**18 for x in w)\n\
+                   def limits(n, w):\n    assert 1 <= n <= 100 and all(1 <= x <= 10**18 for x in \
+                   w)\n\
                    def solve(n, w):\n    return sum(isqrt(x) for x in w if 7 * x >= 4999995)\n";
     let folder = Folder::with(&[("p.py", problem)]);
     let mut command = folder.casemill("stress p.py --time 60 --timeout 60 --");
@@ -113,7 +115,11 @@ fn right_solutions_pass_under_each_way_of_judging() {
 fn inputs_keep_to_a_group_and_to_max() {
     stress("diameter", "deep-tree", "--time 1 --max 200").fails(0, &["no failure in"]);
     stress("stretch", "32-bits", "--time 1 --max 1000").fails(0, &["no failure in"]);
-    stress("climb", "ties", "--time 60 --group small").fails(1, &["wrong answer"]);
+    // Without the group, that solution would be caught.
+    let problem = std::fs::read_to_string("data/problems/diameter.py").unwrap();
+    let folder = Folder::with(&[("p.py", &(problem + "GROUPS = {'small': 'n <= 200'}\n"))]);
+    let mut command = folder.casemill("stress p.py --time 2 --timeout 60 --group small --");
+    run(command.args([&SOLUTIONS, "diameter", "deep-tree"])).fails(0, &["no failure in"]);
     stress("climb", "ties", "--group tiny").fails(2, &["there is no group `tiny`"]);
 }
 

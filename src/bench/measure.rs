@@ -9,14 +9,13 @@ use super::workload::{Excerpt, Workload};
 use crate::arch::{Backend, Cpu};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::check_command;
-use crate::judge::runner::{Ending, RunLimits, Runner, local_program_hint, scratch_file};
+use crate::judge::runner::{Ending, RunLimits, Runner, local_program_hint};
+use crate::output::scratch_file;
 use crate::problem::Rules;
 use crate::solver::Solver;
 
 pub(crate) const RUNS: usize = 5;
 const RIVAL_TIMEOUT: Duration = Duration::from_secs(600);
-/// Output beyond twice the longest right one and this much more is endless.
-const RIVAL_SLACK: u64 = 1 << 20;
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
 
 /// What is timed.
@@ -195,7 +194,7 @@ impl Benchmark<'_> {
         let command = SHELL.iter().map(Into::into).chain([line.into()]).collect();
         let longest_answer = self.0.solver.problem.solution()?.longest_answer().unwrap_or(0) as u64;
         let longest = self.0.cases.saturating_mul(longest_answer).max(self.0.answer_bytes);
-        let max_output = longest.saturating_mul(2).saturating_add(RIVAL_SLACK);
+        let max_output = RunLimits::output_for(longest);
         let run = Runner::new(command)?
             .run(&self.0.file, RunLimits { timeout: RIVAL_TIMEOUT, max_output, cancelled: None })?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);

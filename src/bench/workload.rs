@@ -8,7 +8,7 @@ use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::judge::generate::{Generator, Order};
-use crate::judge::runner::scratch_file;
+use crate::output::scratch_file;
 use crate::problem::draw::Selection;
 use crate::solver::Solver;
 

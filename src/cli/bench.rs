@@ -100,7 +100,8 @@ impl BenchCommand {
         let spread = measurements.iter().map(Measurement::spread).fold(0.0, f64::max);
         if spread > MAX_TRUSTED_SPREAD {
             say(format_args!(
-                "warning: runs differ by up to {:.0}%, so the figures are rough; raise -n, or try an idle machine",
+                "warning: runs differ by up to {:.0}%, so the figures are rough; raise -n, or try \
+                 an idle machine",
                 spread * 100.0
             ));
         }

@@ -12,7 +12,7 @@ use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::judge::generate::{Generator, Order};
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::{Report, Suite};
+use crate::judge::suite::{Report, Suite, is_in_suite};
 use crate::output::{Destination, Staging};
 use crate::solver::Solver;
 use crate::wording::counted;
@@ -65,7 +65,8 @@ impl ValueEnum for Profile {
             Self::Uniform => "Each value evenly within its bounds; a seed's bytes never change",
             Self::Small => "The values nearest to zero",
             Self::Edges => {
-                "Bounds, borders, powers of two and ten; sorted, equal and periodic lists; paths and stars"
+                "Bounds, borders, powers of two and ten; sorted, equal and periodic lists; paths \
+                 and stars"
             }
             Self::Max => "Everything as large as allowed",
             Self::Exhaustive => "Every valid case up to --max, in order; its bytes never change",
@@ -147,7 +148,7 @@ impl GenerateCommand {
             seed: self.seed,
             cases_per_test: self.cases,
         };
-        let mut staging = Staging::begin(folder)?;
+        let mut staging = Staging::begin(folder, is_in_suite)?;
         let report =
             Progress::during(Extent::unmeasured(), |_| suite.stage(&mut staging, "".as_ref()))?;
         staging.commit()?;

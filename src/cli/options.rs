@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::protocol::Protocol;
 use super::report::warn_of_file;
 use crate::arch::{Backend, Cpu};
 use crate::engine::Budget;
@@ -14,7 +15,6 @@ use crate::judge::reference::Reference;
 use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
-use crate::pipeline::Tuning;
 use crate::problem::Problem;
 use crate::problem::draw::Selection;
 use crate::solver::Solver;
@@ -29,12 +29,12 @@ pub(super) struct ProblemArgument {
 
 impl ProblemArgument {
     pub fn load(&self) -> Result<Problem> {
-        self.load_quietly().inspect(warn_of_file)
+        self.budget.load(&self.problem).inspect(warn_of_file)
     }
 
-    /// For a judge, which reads the first line of stderr as the verdict.
-    pub fn load_quietly(&self) -> Result<Problem> {
-        self.budget.load(&self.problem)
+    /// A judge gets no warning, since it reads the first line of stderr as the verdict.
+    pub fn load_for(&self, protocol: Option<Protocol>) -> Result<Problem> {
+        if protocol.is_some() { self.budget.load(&self.problem) } else { self.load() }
     }
 
     /// Unless the user says otherwise, a case may take so many `steps`.
@@ -61,12 +61,12 @@ impl ReferenceOption {
     pub fn prepare(&self) -> Result<Option<Reference>> {
         self.reference.as_deref().map(Reference::new).transpose()
     }
-}
 
-/// The files that `reference` names, which no output may replace either.
-pub(super) fn with_reference(protected: Protected, reference: Option<&Reference>) -> Protected {
-    protected
-        .and(reference.iter().flat_map(|reference| &reference.words).filter(|word| *word != "-"))
+    /// Adds the files that it names, which no output may replace either.
+    pub fn protect(&self, protected: Protected) -> Protected {
+        protected
+            .and_command(self.reference.as_deref().and_then(Reference::words).into_iter().flatten())
+    }
 }
 
 #[derive(Args)]
@@ -108,7 +108,7 @@ fn is_path(problem: &OsStr) -> bool {
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct BudgetOptions {
-    /// Stop a case after so many turns of loops [default: 1e10]
+    /// Stop a case after so many turns of loops [default: 1e10; in `stress`, 5e8]
     #[arg(long, value_name = "N", value_parser = whole_number::<u64>, help_heading = BUDGET)]
     max_steps: Option<u64>,
     /// Stop a case that needs more MiB, or with a G more GiB [default: 2G]
@@ -171,16 +171,8 @@ pub(super) struct Speed {
 }
 
 impl Speed {
-    pub fn tuning(self) -> Tuning {
-        Tuning {
-            threads: self.threads.map_or(0, NonZero::get),
-            backend: self.backend,
-            ..Tuning::default()
-        }
-    }
-
     pub fn solver(self, problem: &Problem) -> Result<Solver<'_>> {
         Cpu::select(self.backend)?;
-        Ok(Solver::new(problem).threads(self.tuning().threads).backend(self.backend))
+        Ok(Solver::new(problem).threads(self.threads.map_or(0, NonZero::get)).backend(self.backend))
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::files::InputPath;
-use super::options::{ProblemArgument, ReferenceOption, Speed, with_reference};
+use super::options::{ProblemArgument, ReferenceOption, Speed};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
@@ -70,7 +70,7 @@ impl SolveCommand {
         }
         let reference = self.reference.prepare()?;
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
-        let protected = with_reference(self.problem.protected(), reference.as_ref());
+        let protected = self.reference.protect(self.problem.protected());
 
         let (started, mut total) = (Instant::now(), Totals::default());
         let exit = if self.write_ans {

@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::options::{
-    ProblemArgument, ReferenceOption, SelectionOptions, Speed, seconds, with_reference,
-};
+use super::options::{ProblemArgument, ReferenceOption, SelectionOptions, Speed, seconds};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::emit::Text;
@@ -69,8 +67,7 @@ impl StressCommand {
         let generator =
             Generator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
-        let protected = with_reference(self.problem.protected(), reference.as_ref())
-            .and(self.command.iter().filter(|word| *word != "-"));
+        let protected = self.reference.protect(self.problem.protected()).and_command(&self.command);
         let mut outputs = vec![Destination::open(None, &protected)?];
         if let Some(path) = &self.save {
             outputs.push(Destination::open(Some(path), &protected)?);
@@ -108,9 +105,8 @@ impl StressCommand {
 
         say(format_args!("{}{}", least.symptom, shown_stderr(&least.stderr_tail)));
         if is_unfinished {
-            say(
-                "note: shrinking gave up early, as its time ran out, so a smaller input may fail too",
-            );
+            say("note: shrinking gave up early, as its time ran out, so a smaller input may fail \
+                 too");
         }
         if runs == 1 && !is_warned && problem.schema.envelope.framing.is_none() {
             say(

@@ -50,15 +50,12 @@ impl TestCommand {
         {
             let (name, input) = (problem.name(), test.input.display());
             return Err(Error::usage(format!(
-                "{name} has no `solve`, and {input} no .ans; `solve --write-ans --reference` writes those"
+                "{name} has no `solve`, and {input} no .ans; `solve --write-ans --reference` \
+                 writes those"
             )));
         }
         let files = tests.iter().flat_map(|test| [&test.input].into_iter().chain(&test.answer));
-        let protected = self
-            .problem
-            .protected()
-            .and(files)
-            .and(self.command.iter().filter(|word| *word != "-"));
+        let protected = self.problem.protected().and(files).and_command(&self.command);
         let runner = &Runner::new(self.command.clone())?;
         let tester = Tester { solver: self.speed.solver(&problem)?, runner, timeout: self.timeout };
 

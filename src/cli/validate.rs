@@ -76,11 +76,7 @@ impl ValidateCommand {
 
     /// Goes on past a bad input.
     fn validate(&self, mut report: impl FnMut(Error) + Send) -> Result<()> {
-        let problem = if self.protocol.is_some() {
-            self.problem.load_quietly()?
-        } else {
-            self.problem.load()?
-        };
+        let problem = self.problem.load_for(self.protocol)?;
         let group = self.group.as_ref().map(|name| name.to_string_lossy());
         let (mut validator, tuning) =
             (Validator::new(&problem, group.as_deref())?, self.speed.solver(&problem)?.tuning);

@@ -1,7 +1,7 @@
 //! `casemill solve --write-ans`: an answer file beside every input.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 
 use super::files::InputPath;
@@ -9,7 +9,7 @@ use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
-use crate::input::walk::{find_test_inputs, is_test_input};
+use crate::input::walk::{find_test_inputs, is_test_input, refuse_special_file};
 use crate::judge::oracle::Oracle;
 use crate::os::FileId;
 use crate::output::{Destination, FileChange, FolderEntry, Protected};
@@ -131,16 +131,6 @@ fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
         is_own
     });
     clashes
-}
-
-/// Opening a FIFO would wait for its other end.
-fn refuse_special_file(path: &Path) -> Result<()> {
-    match path.metadata() {
-        Ok(about) if !about.is_file() => {
-            Err(Error::usage(format!("{} is not a regular file", path.display())))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn write_answer_file(

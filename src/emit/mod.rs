@@ -145,7 +145,10 @@ impl Emitter {
 
     /// Appends to `ends` where each of the last emitted `rows` ends, had they begun at `start`.
     pub fn row_ends(&self, rows: usize, start: usize, ends: &mut Vec<usize>) {
-        debug_assert!(self.phrases.is_none() && self.lone_numbers.is_none(), "rows must be kept apart");
+        debug_assert!(
+            self.phrases.is_none() && self.lone_numbers.is_none(),
+            "rows must be kept apart"
+        );
         let mut lengths = [0; ROWS];
         for ranges in &self.ranges {
             lengths.iter_mut().zip(ranges).for_each(|(sum, range)| *sum += range.length);

@@ -1,4 +1,5 @@
-//! Joins short ranges of text with stores of one fixed size, each overwriting the last one's excess.
+//! Joins short ranges of text with stores of one fixed size, each overwriting the last one's
+//! excess.
 
 use crate::schema::ROWS;
 

@@ -3,7 +3,10 @@
 //! Every operation is total. Where Python would fail, or the result does not fit the lane, it gives
 //! some value quickly: a separate check rejects the case, or a select discards the value.
 
+use crate::lang::ast::Operator;
 use crate::schema::Lane;
+
+pub(super) const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unary {
@@ -33,6 +36,26 @@ pub(crate) enum Binary {
     AtMost,
     Equal,
     Unequal,
+}
+
+impl Binary {
+    /// `None` for `/`, which gives a float.
+    pub fn of(operator: Operator) -> Option<Self> {
+        Some(match operator {
+            Operator::Add => Self::Add,
+            Operator::Subtract => Self::Subtract,
+            Operator::Multiply => Self::Multiply,
+            Operator::Divide => Self::Divide,
+            Operator::Modulo => Self::Modulo,
+            Operator::Power => Self::Power,
+            Operator::ShiftLeft => Self::ShiftLeft,
+            Operator::ShiftRight => Self::ShiftRight,
+            Operator::And => Self::And,
+            Operator::Or => Self::Or,
+            Operator::Xor => Self::Xor,
+            Operator::TrueDivide => return None,
+        })
+    }
 }
 
 pub(super) trait Integer: Lane + Default {

@@ -41,7 +41,7 @@ impl RegexTranslator<'_> {
                 },
                 '*' | '+' | '?' => self.quantifier(&character.to_string())?,
                 '{' => self.braces()?,
-                '$' if self.rest.peek().is_some_and(|next| !")|".contains(*next)) => {
+                '$' if !self.is_at_end() => {
                     return Err("a `$` must end it".into());
                 }
                 '(' | ')' | '|' | '.' | '^' | '$' => self.translated.push(character),
@@ -49,6 +49,13 @@ impl RegexTranslator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a match ends here. Elsewhere, Python's `$` would also match before a last line feed.
+    fn is_at_end(&mut self) -> bool {
+        let is_in_group =
+            self.translated.matches('(').count() > self.translated.matches(')').count();
+        self.rest.clone().all(|next| next == ')') || !is_in_group && self.rest.peek() == Some(&'|')
     }
 
     fn literal(&mut self, character: char) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::os::FileId;
 
 pub(crate) fn is_test_input(path: &Path) -> bool {
@@ -53,4 +53,14 @@ pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) 
 fn is_litter(entry: &DirEntry) -> bool {
     let name = entry.file_name().as_encoded_bytes();
     entry.depth() > 0 && (name.starts_with(b"._") || name == b"__MACOSX")
+}
+
+/// Opening a FIFO would wait for its other end.
+pub(crate) fn refuse_special_file(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(about) if !about.is_file() => {
+            Err(Error::usage(format!("{} is not a regular file", path.display())))
+        }
+        _ => Ok(()),
+    }
 }

@@ -9,5 +9,6 @@ pub(crate) mod reference;
 pub(crate) mod runner;
 pub(crate) mod stress;
 pub(crate) mod suite;
+pub(crate) mod symptom;
 pub(crate) mod tester;
 pub(crate) mod validate;

@@ -8,9 +8,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::build;
-use super::runner::{Ending, RunLimits, Runner, scratch_file, shown_stderr};
+use super::runner::{Ending, RunLimits, Runner, shown_stderr};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
+use crate::output::scratch_file;
 use crate::output::write_block;
 use crate::pipeline::Totals;
 use crate::solver::Solver;
@@ -20,21 +21,22 @@ const MAX_OUTPUT: u64 = 4 << 30;
 
 pub(crate) struct Reference {
     pub runner: Runner,
-    /// The words of its command.
-    pub words: Vec<String>,
 }
 
 impl Reference {
-    /// Splits `command` into words as a shell would, unless all of it names a file.
+    /// Splits `command` as a shell would, unless all of it names a file.
+    pub fn words(command: &OsStr) -> Option<Vec<String>> {
+        match command.to_str()? {
+            path if Path::new(path).is_file() => Some(vec![path.into()]),
+            text => shlex::split(text).filter(|words| !words.is_empty()),
+        }
+    }
+
     pub fn new(command: &OsStr) -> Result<Self> {
-        let words = match command.to_str() {
-            Some(path) if Path::new(path).is_file() => Some(vec![path.into()]),
-            text => text.and_then(shlex::split).filter(|words| !words.is_empty()),
-        };
-        let words = words.ok_or_else(|| {
+        let words = Self::words(command).ok_or_else(|| {
             Error::usage("--reference needs a command, with every quote closed and in UTF-8")
         })?;
-        Ok(Self { runner: Runner::new(words.iter().map(Into::into).collect())?, words })
+        Ok(Self { runner: Runner::new(words.iter().map(Into::into).collect())? })
     }
 
     /// One that a judge can build too.
@@ -107,32 +109,14 @@ pub(crate) fn plain_copy(
     input: Input,
     warn: &mut dyn FnMut(String),
 ) -> Result<(File, Totals)> {
-    let (schema, mut cases, mut plain) = (&solver.problem.schema, scratch_file()?, Vec::new());
+    let (schema, mut cases) = (&solver.problem.schema, scratch_file()?);
     let totals =
         solver.clone().without_solution().reading_pass()?.run(input, warn, |mut block| {
-            plain.clear();
-            for line in block.input().split_inclusive(|&byte| byte == b'\n') {
-                push_plain_line(line, schema.has_only_integers(), !schema.is_flat(), &mut plain);
-            }
-            write_block(&mut cases, &plain)
+            write_block(&mut cases, block.plain_input().as_bytes())
         })?;
     let ([opening, closing], mut copy) = (schema.envelope.around(totals.cases), scratch_file()?);
     write_block(&mut copy, opening.as_bytes())?;
     let copied = cases.rewind().and_then(|()| io::copy(&mut cases, &mut copy));
     copied.map_err(|cause| Error::io("write a temporary file", cause))?;
     write_block(&mut copy, closing.as_bytes()).map(|()| (copy, totals))
-}
-
-fn push_plain_line(line: &[u8], is_of_integers: bool, keeps_blank: bool, plain: &mut Vec<u8>) {
-    let start = plain.len();
-    if is_of_integers {
-        let tokens = line.split(|byte| !matches!(byte, b'0'..=b'9' | b'-' | b'+'));
-        for token in tokens.filter(|token| !token.is_empty()) {
-            plain.extend((plain.len() > start).then_some(b' '));
-            plain.extend_from_slice(token);
-        }
-    } else {
-        plain.extend_from_slice(line.trim_ascii());
-    }
-    plain.extend((plain.len() > start || keeps_blank).then_some(b'\n'));
 }

@@ -1,7 +1,6 @@
 //! Runs someone's command on a file, within limits of time and output.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
@@ -10,10 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::build;
-use super::check::Verdict;
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::ProcessGroup;
-use crate::output::{ScratchFolder, write_block};
+use crate::output::ScratchFolder;
 use crate::wording::excerpt;
 
 const MAX_STDERR: u64 = 64 << 20;
@@ -55,50 +53,6 @@ pub(crate) enum Ending {
     Flooded,
 }
 
-/// How a solution fails.
-pub(crate) enum Symptom {
-    WrongAnswer(Verdict),
-    Crash(ExitStatus),
-    TimeOut(Duration),
-    EndlessOutput,
-}
-
-impl Symptom {
-    /// Of a run that is no candidate for a verdict.
-    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
-        match ending {
-            Ending::TimedOut => Some(Self::TimeOut(timeout)),
-            Ending::Flooded => Some(Self::EndlessOutput),
-            Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::WrongAnswer(_) => "wrong answer",
-            Self::Crash(_) => "crash",
-            Self::TimeOut(_) => "time-out",
-            Self::EndlessOutput => "endless output",
-        }
-    }
-}
-
-impl fmt::Display for Symptom {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: ", self.name())?;
-        match self {
-            Self::WrongAnswer(verdict) => write!(f, "{verdict}"),
-            Self::Crash(status) => write!(f, "the command ended with {status}"),
-            Self::TimeOut(limit) => {
-                write!(f, "the command was still running after {limit:?}")
-            }
-            Self::EndlessOutput => {
-                write!(f, "the command wrote far more than the answers take")
-            }
-        }
-    }
-}
-
 pub(crate) struct Run {
     pub ending: Ending,
     pub time: Duration,
@@ -107,16 +61,6 @@ pub(crate) struct Run {
     pub stdout: Vec<u8>,
     /// The last lines of stderr that are not blank, fit to be shown.
     pub stderr_tail: Vec<String>,
-}
-
-pub(crate) fn scratch_file() -> Result<File> {
-    tempfile::tempfile().map_err(|cause| Error::io("create a temporary file", cause))
-}
-
-/// One that holds `text`.
-pub(crate) fn scratch_copy(text: &[u8]) -> Result<File> {
-    let mut file = scratch_file()?;
-    write_block(&mut file, text).map(|()| file)
 }
 
 impl Runner {

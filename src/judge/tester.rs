@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::check::{Received, check};
-use super::runner::{RunLimits, Runner, Symptom};
+use super::runner::{RunLimits, Runner};
+use super::symptom::Symptom;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
+use crate::input::walk::refuse_special_file;
 use crate::solver::Solver;
 
 /// Where there is no answer file to go by, more output than this is endless.
@@ -42,12 +44,9 @@ pub(crate) struct Tester<'a> {
     pub timeout: Duration,
 }
 
-/// Opening a FIFO would wait for its other end.
 fn open(path: &Path) -> Result<(File, u64)> {
     let about = path.metadata().map_err(|cause| Error::unopened(path.display(), cause))?;
-    if !about.is_file() {
-        return Err(Error::usage(format!("{} is not a regular file", path.display())));
-    }
+    refuse_special_file(path)?;
     Ok((File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?, about.len()))
 }
 

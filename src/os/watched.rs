@@ -31,7 +31,8 @@ impl Watched {
         (&self.file).seek(SeekFrom::Start(self.len)).map(drop)
     }
 
-    /// Fills `buffer` from `offset` on, and leaves the file's own offset alone. Not every system can.
+    /// Fills `buffer` from `offset` on, and leaves the file's own offset alone. Not every system
+    /// can.
     pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         #[cfg(unix)]
         let outcome = std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset);

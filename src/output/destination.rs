@@ -1,4 +1,5 @@
-//! Where a command's results go. A regular file is replaced in one step, or not at all.
+//! Where a command's results go. A regular file is replaced in one step, or not at all, where its
+//! folder allows a rename.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};

@@ -15,7 +15,7 @@ const HEADING: &str =
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fingerprint {
     crc: u32,
-    pub len: u64,
+    len: u64,
 }
 
 impl Fingerprint {

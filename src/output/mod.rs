@@ -27,7 +27,7 @@ pub(crate) use {
     protected::Protected,
     resolve::FolderEntry,
     staging::{Draft, Staging},
-    temporary::ScratchFolder,
+    temporary::{ScratchFolder, scratch_copy, scratch_file},
 };
 
 /// Writes and flushes all of `bytes`, through any short, interrupted or postponed writes.

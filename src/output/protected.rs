@@ -32,6 +32,11 @@ impl Protected {
         self
     }
 
+    /// Adds the files that the `words` of a command name.
+    pub fn and_command(self, words: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.and(words.into_iter().filter(|word| word.as_ref() != Path::new("-")))
+    }
+
     /// Refuses to let `path` be replaced, removed or created, if that would change what is read.
     pub fn refuse_path(&self, path: &Path, name: &str) -> Result<()> {
         let is_read = match FileId::at(path) {

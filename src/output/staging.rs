@@ -1,5 +1,5 @@
-//! Many files that appear in a folder together, or not at all, in place of those that casemill wrote
-//! there before.
+//! Many files that appear in a folder together, or not at all, in place of those that casemill
+//! wrote there before.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -38,11 +38,17 @@ impl Draft {
 }
 
 impl Staging {
-    pub fn begin(folder: &Path) -> Result<Self> {
-        let outgoing = match manifest::unchanged_files(folder) {
-            Some(files) => files.into_iter().chain([manifest::NAME.into()]).collect(),
-            None => BTreeSet::new(),
-        };
+    /// Refuses a folder where casemill wrote a file that this command `would_write` none like.
+    pub fn begin(folder: &Path, would_write: impl Fn(&Path) -> bool) -> Result<Self> {
+        let outgoing = replaceable_files(folder);
+        let is_foreign = |name: &&PathBuf| *name != manifest::NAME && !would_write(name);
+        if let Some(name) = outgoing.iter().find(is_foreign) {
+            let path = folder.join(name);
+            return Err(Error::usage(format!(
+                "another command wrote {}; name a new folder",
+                path.display()
+            )));
+        }
         let (stage, mut temporaries) = (unused_name(folder), Temporaries::default());
         temporaries
             .create_folders(&stage)
@@ -81,12 +87,8 @@ impl Staging {
         Ok(draft.file)
     }
 
-    pub fn create(&mut self, name: &Path) -> Result<File> {
-        self.draft().and_then(|draft| self.keep(draft, name))
-    }
-
     pub fn write(&mut self, name: &Path, content: &[u8]) -> Result<()> {
-        let mut file = self.create(name)?;
+        let mut file = self.draft().and_then(|draft| self.keep(draft, name))?;
         write_block(&mut file, content)?;
         os::close(file).map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))
     }
@@ -102,6 +104,13 @@ impl Staging {
 
     pub fn commit(mut self) -> Result<()> {
         let folder = self.folder.clone();
+        if let Some(name) = self.outgoing.difference(&replaceable_files(&folder)).next() {
+            let path = folder.join(name);
+            return Err(Error::usage(format!(
+                "{} changed meanwhile, so nothing was replaced",
+                path.display()
+            )));
+        }
         let failed = |cause| Error::io(format_args!("write {}", folder.display()), cause);
         let fingerprint =
             |(name, path): (&PathBuf, _)| Ok((name.clone(), Fingerprint::of(File::open(path)?)?));
@@ -131,6 +140,11 @@ impl Staging {
             .for_each(|above| _ = fs::remove_dir(folder.join(above)));
         Ok(())
     }
+}
+
+fn replaceable_files(folder: &Path) -> BTreeSet<PathBuf> {
+    let listed = manifest::unchanged_files(folder).into_iter();
+    listed.flat_map(|files| files.into_iter().chain([manifest::NAME.into()])).collect()
 }
 
 /// After a failure, what was renamed goes back.

@@ -96,3 +96,14 @@ impl ScratchFolder {
         path
     }
 }
+
+/// It has no name, and goes when it is closed.
+pub(crate) fn scratch_file() -> Result<File> {
+    tempfile::tempfile().map_err(|cause| Error::io("create a temporary file", cause))
+}
+
+/// One that holds `text`.
+pub(crate) fn scratch_copy(text: &[u8]) -> Result<File> {
+    let mut file = scratch_file()?;
+    super::write_block(&mut file, text).map(|()| file)
+}

@@ -101,7 +101,7 @@ fn likely_cause(token: &[u8]) -> Option<&'static str> {
     } else if numeric_but_for("_'\u{a0}\u{202f}".as_bytes()) {
         "digits cannot be grouped"
     } else if numeric_but_for(b",;. \t\"") && (has(b',') || has(b';') || has(b' ') || has(b'\t')) {
-        "a file uses one kind of separator, \
+        "a file uses one kind of separator from its first values on, \
          and numbers have no thousands separator or decimal comma"
     } else if has(b'"') {
         "a quoted cell holds one integer and nothing else"

@@ -197,7 +197,7 @@ fn both_parsers_find_the_same_cases_and_the_same_fault() {
         let (separator, line_end) = match style {
             Style::Strict => (" ", "\n"),
             Style::FreeForm => (random.pick(&[" ", "\n"]), random.pick(&["\n", "\r\n", " "])),
-            Style::Lenient => (random.pick(&[" ", " ", "\t", ","]), {
+            Style::Lenient => (random.pick(&[" ", " ", "\t", ",", ", "]), {
                 let others = ["\n\n", "\r\n\r\n", "\r\r", ",\n", " \n\r"];
                 let choices = random.pick(&[&LINE_ENDS, &LINE_ENDS, &others]);
                 random.pick(choices)

@@ -56,18 +56,24 @@ impl<'p> AnsweredBlock<'p, '_> {
         (self.position.after(&self.block[..case.start]), &self.block[case])
     }
 
+    /// Its cases as a contest's test spells them.
+    #[cfg(feature = "cli")]
+    pub fn plain_input(&mut self) -> crate::emit::Text {
+        let (schema, block, mut text) =
+            (self.worker.parser.grammar.schema, self.block, crate::emit::Text::default());
+        let Ok(()) = self.for_each_case::<std::convert::Infallible>(|cases, row, _| {
+            text.push_case(schema, &schema.parsed_case(cases, row, block));
+            Ok(())
+        });
+        text
+    }
+
     /// The text of all its cases, with any columns in the layout's order.
     #[cfg(feature = "cli")]
     pub fn input(&mut self) -> std::borrow::Cow<'p, [u8]> {
         let Some(last) = (self.cases as usize).checked_sub(1) else { return Vec::new().into() };
         if self.worker.parser.grammar.selection.is_some() {
-            let mut text = Vec::new();
-            let Ok(()) = self.for_each_case::<std::convert::Infallible>(|cases, row, _| {
-                let values: Vec<_> = cases.case(row).iter().map(i128::to_string).collect();
-                text.extend((values.join(" ") + "\n").bytes());
-                Ok(())
-            });
-            return text.into();
+            return self.plain_input().as_bytes().to_vec().into();
         }
         let mut locate =
             |index| self.worker.parser.locate(self.block, self.start, index, 0, None).case;

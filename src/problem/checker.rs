@@ -1,6 +1,6 @@
 //! A problem file's `check`, run on one answer at a time.
 
-use std::sync::atomic::AtomicBool;
+use foldhash::HashMap;
 
 use super::{ProblemFile, Rules};
 use crate::engine::native::{EntryId, Host, Machine};
@@ -12,7 +12,7 @@ use crate::wording::{contrast, counted, quote};
 pub(crate) trait TokenSource {
     /// The next token, or nothing at the end.
     fn peek(&mut self) -> &[u8];
-    /// Steps over the token that was seen last, which is `len` bytes long.
+    /// Steps over the first `len` bytes of the token that was seen last.
     fn advance(&mut self, len: usize);
 }
 
@@ -41,12 +41,11 @@ pub(crate) struct Checker<'p> {
 impl<'p> Checker<'p> {
     /// If the file has a `check`.
     pub fn new(file: &'p ProblemFile, rules: Rules) -> Option<Self> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
         let (natives, prefix, taken) =
             (file.natives.as_ref()?, &file.prefix, TakenTokens::default());
         Some(Self {
             entry: natives.check?,
-            machine: Machine::new(&natives.executables, &NEVER),
+            machine: Machine::new(&natives.executables),
             prefix,
             rules,
             taken,
@@ -61,10 +60,14 @@ impl<'p> Checker<'p> {
         number: u64,
         source: &mut dyn TokenSource,
     ) -> Finding {
-        for expected in
-            self.rules.tokens(self.prefix.join(itoa::Buffer::new().format(number)).as_bytes())
-        {
-            let found = source.peek();
+        let prefix = self.prefix.join(itoa::Buffer::new().format(number));
+        let mut tokens = self.rules.tokens(prefix.as_bytes()).peekable();
+        while let Some(expected) = tokens.next() {
+            let mut found = source.peek();
+            // The answer may go on right after it.
+            if tokens.peek().is_none() && prefix.as_bytes().ends_with(expected) {
+                found = &found[..found.len().min(expected.len())];
+            }
             if !self.rules.same_text(expected, found) {
                 let [expected, found] = contrast([expected, found], self.rules.ignore_case);
                 return Err(format!("expected {expected}, received {found}"));
@@ -116,7 +119,16 @@ impl<'p> Checker<'p> {
             (Text(judges), Text(other)) => {
                 self.rules.same_token(judges.as_bytes(), other.as_bytes())
             }
-            (Set(_), Set(_)) | (Dict(_), Dict(_)) => canonical(judges) == canonical(other),
+            (Dict(own), Dict(others)) if own.len() == others.len() => {
+                let others: HashMap<_, _> =
+                    others.iter().map(|[key, value]| (canonical(key), value)).collect();
+                own.iter().all(|[key, value]| {
+                    others
+                        .get(&canonical(key))
+                        .is_some_and(|other| self.difference(value, other).is_none())
+                })
+            }
+            (Set(_), Set(_)) => canonical(judges) == canonical(other),
             (Constant::None, Constant::None) => true,
             _ => self.numbers_agree(judges, other),
         };
@@ -147,20 +159,16 @@ fn as_number(value: &Constant) -> Constant<'static> {
     }
 }
 
-/// The same text for equal values, whatever the order of their sets and dicts.
+/// The same text for equal values, whatever the order of their sets.
 fn canonical(value: &Constant) -> String {
-    let sorted = |mut parts: Vec<String>| {
-        parts.sort_unstable();
-        format!("{{{}}}", parts.join(","))
-    };
+    let each = |items: &[Constant]| items.iter().map(canonical).collect::<Vec<_>>();
     match value {
-        Constant::Sequence(items) => {
-            format!("[{}]", items.iter().map(canonical).collect::<Vec<_>>().join(","))
+        Constant::Sequence(items) => format!("[{}]", each(items).join(",")),
+        Constant::Set(items) => {
+            let mut parts = each(items);
+            parts.sort_unstable();
+            format!("{{{}}}", parts.join(","))
         }
-        Constant::Set(items) => sorted(items.iter().map(canonical).collect()),
-        Constant::Dict(entries) => sorted(
-            entries.iter().map(|[key, value]| canonical(key) + ":" + &canonical(value)).collect(),
-        ),
         Constant::Text(_) | Constant::None => format!("{value:?}"),
         _ => format!("{:?}", as_number(value)),
     }

@@ -71,8 +71,7 @@ impl Host for &NativeCoverage<'_> {
 
 impl Observer for NativeCoverage<'_> {
     fn for_thread(&self, _: Cpu) -> Watcher<'_> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        let mut machine = Machine::new(self.executables, &NEVER);
+        let mut machine = Machine::new(self.executables);
         Box::new(move |cases| {
             if self.count_missed() > 0 {
                 // A case that fails here fails where it is answered too.

@@ -17,7 +17,8 @@ pub(crate) struct Natives {
     pub asserts: Vec<EntryId>,
     pub check: Option<EntryId>,
     pub generate: Option<EntryId>,
-    /// A file of format 1 cannot.
+    /// Whether it imports `random`, which tells a real `generate` from a helper in a file of format
+    /// 1.
     pub imports_random: bool,
     /// Each with its text, and the most that it may add up to.
     pub totals: Vec<(EntryId, String, i128)>,
@@ -73,7 +74,10 @@ impl Natives {
             .collect();
         let check = judging.check.map(Request::Check).map(&mut add);
         let generate = judging.generate.map(Request::Generate).map(&mut add);
-        let is_random = |each: &Statement| matches!(each, Statement::Import { module, .. } if module.text == "random");
+        let is_random = |each: &Statement| match each {
+            Statement::Import { module, .. } => module.text == "random",
+            _ => false,
+        };
         let bodies = [&module.code].into_iter().chain(judging.generate).map(|code| &code.body);
         let imports_random = bodies.flatten().any(is_random);
         let totals = judging

@@ -48,7 +48,10 @@ impl Datum {
         match self {
             Self::Number(number) => number.saturating_abs() <= max.saturating_mul(unit),
             Self::Text(_) => self.len() as i128 <= max,
-            list => (0..list.len()).all(|index| list.at(Some(index)).is_within(max, unit)),
+            list => {
+                list.len() as i128 <= max
+                    && (0..list.len()).all(|index| list.at(Some(index)).is_within(max, unit))
+            }
         }
     }
 
@@ -122,9 +125,41 @@ impl Field {
             _ => least >= b' ' && text.trim_ascii().len() == text.len(),
         }
     }
+
+    /// What was parsed from `block` for the case at `row`. A float is text, as it was spelt.
+    fn parsed(&self, values: &FieldValues, row: usize, block: &[u8]) -> Datum {
+        let text = |bytes| String::from_utf8_lossy(bytes);
+        let item = |at: usize| match self.kind {
+            FieldKind::Float(_) => {
+                Datum::Text(text(&block[values.spellings[at].clone()]).replace('\u{2212}', "-"))
+            }
+            _ => Datum::Text(text(values.text(at)).into()),
+        };
+        let list = |items: Range<usize>| match self.kind {
+            FieldKind::Integer => Datum::Numbers(values.items[items].into()),
+            _ => Datum::List(items.map(item).collect()),
+        };
+        match self.depth() {
+            0 if self.is_lone_integer() => Datum::Number(values.integers[row]),
+            0 => item(row),
+            1 => list(values.of_case(self, row)),
+            _ => Datum::List(
+                values.of_case(self, row).map(|inner| list(values.of_list(inner))).collect(),
+            ),
+        }
+    }
 }
 
 impl Schema {
+    /// The case at `row` of those parsed from `block`, to be written out again.
+    pub fn parsed_case(&self, cases: &Cases, row: usize, block: &[u8]) -> Case {
+        let datum = |(index, field): (usize, &Field)| match self.is_flat() {
+            true => Datum::Number(cases.value(row, index)),
+            false => field.parsed(&cases.fields[index], row, block),
+        };
+        self.fields.iter().enumerate().map(datum).collect()
+    }
+
     /// Calls `visit` with the fields of each line of `section` in turn, and with its repeat.
     #[inline]
     pub fn for_each_line<E>(

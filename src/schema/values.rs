@@ -1,4 +1,4 @@
-//! One field of a chunk of cases that are not flat: one buffer of items, and where each list starts.
+//! One field of a chunk of cases that are not flat: its items, and where each list starts.
 
 use std::ops::Range;
 
@@ -11,6 +11,8 @@ pub(crate) struct FieldValues {
     /// Integers, the bits of floats, or where each string ends in `text`.
     pub items: Vec<i64>,
     text: Vec<u8>,
+    /// Where each float that was parsed is spelt in its block.
+    pub spellings: Vec<Range<usize>>,
     /// In a list of lists, where each inner one starts in `items`.
     list_starts: Vec<usize>,
     /// Where each case starts in `items`, or for a list of lists in `list_starts`.
@@ -22,6 +24,7 @@ impl FieldValues {
         self.integers.clear();
         self.items.clear();
         self.text.clear();
+        self.spellings.clear();
         self.list_starts.clear();
         self.case_starts.clear();
     }

@@ -1,4 +1,5 @@
-//! Layouts of every kind, each with a problem that echoes its fields. The fuzzer uses this file too.
+//! Layouts of every kind, each with a problem that echoes its fields. The fuzzer uses this file
+//! too.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 /// A `|` ends a line of the layout, and a group is one such part with `;` between its lines.

@@ -38,6 +38,9 @@ fn an_exception_names_both_lines_after_the_earlier_answers() {
         ),
         ("", "return len([0] * n**40) * a[0]", "more than 16 MiB of memory"),
         ("", "while n > 1: print(a * 1000)\nreturn a[0]", "more than 16 MiB of memory"),
+        ("", "b = [[[0] * 999] * 999] * 999 ** (n - 1)\nreturn int(b == b)", "--max-steps"),
+        ("", "b = []\nif n > 1: b += [b, b]\nreturn int(b <= b)", "nested too deeply"),
+        ("", "b = [[0] * 20000] * 20000\nassert len(b) > n * 10000\nreturn 1", "len(b) = 20000"),
         (recursive, "return f(n**25 * len(a))", "--max-"),
     ] {
         let (problem, mut output) = (load(top_level, body).unwrap(), Vec::new());
@@ -46,6 +49,34 @@ fn an_exception_names_both_lines_after_the_earlier_answers() {
         assert!(error.to_string().contains(phrase), "no `{phrase}` in: {error}");
         assert!(matches!((error.kind(), error.line()), (ErrorKind::Data, Some(4 | 5))), "{error}");
         assert_eq!(output, b"1\n", "{body}");
+    }
+}
+
+#[test]
+fn what_could_differ_from_python_is_refused() {
+    let wide = |place| {
+        format!("if n == {place}: x = ({}b,{})\n", "0,".repeat(place), "0,".repeat(15 - place))
+    };
+    let wide = format!(
+        "q = ({})\nb = (q, q, q, q)\nx = ({})\n{}return str(x)",
+        "range(n),".repeat(15),
+        "0,".repeat(16),
+        (0..16).map(wide).collect::<String>()
+    );
+    for (body, phrase) in [
+        ("b = c = map(abs, a)\nreturn sum(b), sum(c)", "two names"),
+        ("return 10**40 < 10**40 + 1", "128 bits"),
+        ("return n * 1e40 == 10**40", "128 bits"),
+        ("return bool(re.fullmatch('(a$)\\n', 'a\\n'))", "`$` must end it"),
+        ("return re.fullmatch('a', 'a') == re.fullmatch('b', 'b')", "not supported"),
+        ("list.append(tuple(a), 1)\nreturn n", "expected list"),
+        ("return '{b}'.format(b=1, b=n)", "given twice"),
+        ("a.append(1, 2)\nreturn n", "at most 1 argument, not 2"),
+        (&wide, "too many parts"),
+    ] {
+        let solve = |problem| Solver::new(&problem).solve(Input::slice(b"1\n0\n"), io::sink());
+        let error = load("import re", body).and_then(solve).expect_err(body).to_string();
+        assert!(error.contains(phrase), "no `{phrase}` in: {error}");
     }
 }
 

@@ -1,6 +1,5 @@
 //! The native conditions on a test, as a stage of the pipeline.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{EntryId, Executables, Machine};
@@ -51,10 +50,8 @@ impl NativeConditions {
 
 impl Program for NativeConditions {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
         let mut in_lanes = self.in_lanes.as_ref().map(|program| program.evaluator(cpu));
-        let (mut machine, mut sums) =
-            (Machine::new(&self.executables, &NEVER), vec![0; self.totals.len()]);
+        let (mut machine, mut sums) = (Machine::new(&self.executables), vec![0; self.totals.len()]);
         Box::new(move |cases, answers| {
             let outcome = in_lanes.as_mut().map_or(Ok(()), |evaluate| evaluate(cases, answers));
             let outcome = self.test(&mut machine, cases, outcome, &mut sums);

@@ -8,6 +8,8 @@ use crate::lang::{Constant, Span};
 use crate::wording::excerpt;
 
 const MAX_MESSAGE_LEN: usize = 200;
+/// A larger value is only shown.
+const MAX_EXAMINED_BYTES: usize = 256 << 20;
 
 /// A place where generated code can fail.
 pub(super) struct Site {
@@ -90,7 +92,7 @@ impl Witnesses {
 
 /// The items of a sequence, a set or a string.
 fn members<W: Word>(value: View<W>) -> Option<Vec<Constant<'static>>> {
-    match constant_of(value, 0, &mut usize::MAX.clone()) {
+    match constant_of(value, MAX_EXAMINED_BYTES) {
         Constant::Sequence(items) | Constant::Set(items) => Some(items),
         Constant::Text(text) => {
             Some(text.chars().map(|character| Constant::Text(character.into())).collect())
@@ -139,6 +141,9 @@ impl Query {
         values: &[View<W>],
     ) -> Option<(String, Option<usize>)> {
         let whole = || Some((format!("{name} = {}", shown(value)), None));
+        if let (Self::Len, Some((_, len, _))) = (self, items_of(value.object())) {
+            return Some((format!("len({name}) = {len}"), None));
+        }
         let Some(items) = (!matches!(self, Self::Value)).then(|| members(value)).flatten() else {
             return whole();
         };

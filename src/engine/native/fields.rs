@@ -1,7 +1,7 @@
 //! Hands a case's fields to generated code.
 //!
-//! A list of numbers that the program only reads stays where it is. Anything else is copied into the
-//! heap, since a rerun must see it as it was.
+//! A list of numbers that the program only reads stays where it is. Anything else is copied into
+//! the heap, since a rerun must see it as it was.
 
 use std::ops::Range;
 

@@ -4,11 +4,10 @@ use super::explain::Cause;
 use super::program::Executables;
 use super::raw::{Stop, Word};
 use super::runtime::{Exception, Runtime};
+use crate::engine::arithmetic::OVERFLOW;
 use crate::engine::{Budget, Rejection};
 use crate::lang::Span;
 use crate::schema::Cases;
-
-pub(super) const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
 
 #[derive(Clone)]
 pub(super) enum Interruption {

@@ -259,7 +259,10 @@ impl Routine {
             pending.append(&mut sources[index as usize]);
         }
         for block in &mut self.blocks {
-            block.instructions.retain(|each| !matches!(each, Instruction::Set(result, _) if !is_needed[result.0 as usize]));
+            block.instructions.retain(|each| match each {
+                Instruction::Set(result, _) => is_needed[result.0 as usize],
+                _ => true,
+            });
         }
         is_needed
     }

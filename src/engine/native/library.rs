@@ -1,12 +1,15 @@
 //! Python's built-ins, methods and modules, written in the subset itself and lowered where they
 //! are used. In these files a name that would hide a built-in has `_` after it.
 
+mod complaints;
+
 use std::sync::{LazyLock, OnceLock};
 
 use super::shape::Container;
 use super::types::{Marker, Type, Types};
 use crate::lang::ast::{Expression, Function, Statement, Target};
-use crate::lang::{CompileError, Span, USE_A_REFERENCE, parse_library};
+use crate::lang::parse_library;
+pub(super) use complaints::{no_method, undefined};
 
 pub(super) struct LibraryModule {
     pub name: &'static str,
@@ -17,7 +20,11 @@ pub(super) struct LibraryModule {
 
 macro_rules! modules {
     ($($name:literal),*) => {
-        [$(LibraryModule { name: $name, text: include_str!(concat!("library/", $name, ".py")), body: OnceLock::new() }),*]
+        [$(LibraryModule {
+            name: $name,
+            text: include_str!(concat!("library/", $name, ".py")),
+            body: OnceLock::new(),
+        }),*]
     };
 }
 
@@ -64,7 +71,7 @@ impl LibraryModule {
     }
 
     /// Stands for the module where a frame needs a function.
-    pub fn empty_function(&self) -> &'static Function {
+    pub fn empty_function() -> &'static Function {
         static EMPTY: LazyLock<Function> = LazyLock::new(Function::default);
         &EMPTY
     }
@@ -107,12 +114,6 @@ impl LibraryModule {
     /// What `name` means to a problem file.
     pub fn export(&'static self, name: &str) -> Option<Member> {
         self.exports().find(|&(known, _)| known == name).map(|(_, member)| member)
-    }
-
-    pub fn lacks(&'static self, name: &str, span: Span) -> Box<CompileError> {
-        let names: Vec<_> = self.exports().map(|(name, _)| name).collect();
-        let error = CompileError::new(span, format!("`{}.{name}` is not supported", self.name));
-        error.hint(format!("`{}` has {}", self.name, names.join(", "))).suggest(name, names)
     }
 
     /// The methods of a class, and then those that it inherits.
@@ -177,65 +178,6 @@ pub(super) fn type_named(name: &str) -> Option<Type> {
         "int" => Some(Type::Int),
         _ => container
             .map(|(container, ..)| Type::Container(container, Types::default().new_class())),
-    }
-}
-
-pub(super) fn no_method(ty: &Type, name: &str, span: Span) -> Box<CompileError> {
-    let names = methods(ty)
-        .into_iter()
-        .map(|(_, method)| &*method.name.text)
-        .filter(|name| !name.starts_with('_'));
-    let mut names: Vec<_> = names.collect();
-    names.sort();
-    names.dedup();
-    let error =
-        CompileError::wrong_type(span, format!("{} has no method `{name}` here", ty.name()));
-    if names.is_empty() {
-        error
-    } else {
-        error.hint(format!("it has {}", names.join(", "))).suggest(name, names)
-    }
-}
-
-/// The error of using `name`, which is neither built in nor `defined`.
-pub(super) fn undefined<'n>(
-    name: &str,
-    span: Span,
-    defined: impl Iterator<Item = &'n str>,
-) -> Box<CompileError> {
-    let remedy = match name {
-        "input" | "open" | "exit" | "quit" => {
-            "casemill does the I/O: the fields are the parameters of `solve`".into()
-        }
-        "isinstance" | "type" => "types are known beforehand; for `None`, write `is None`".into(),
-        "iter" => format!("loop over it, or index it; {USE_A_REFERENCE}"),
-        "frozenset" => "use `tuple(sorted(...))`".into(),
-        "bytes" | "bytearray" => "use a list of integers".into(),
-        "complex" | "eval" | "exec" | "getattr" | "hash" | "id" | "object" | "slice" => {
-            format!("do without it; {USE_A_REFERENCE}")
-        }
-        _ => return unknown(name, span, defined),
-    };
-    CompileError::new(span, format!("`{name}` is not supported")).hint(remedy)
-}
-
-fn unknown<'n>(
-    name: &str,
-    span: Span,
-    defined: impl Iterator<Item = &'n str>,
-) -> Box<CompileError> {
-    let error = CompileError::new(span, format!("`{name}` is not defined"));
-    let mut public = MODULES.iter().filter(|module| crate::lang::MODULES.contains(&module.name));
-    match public.find(|module| module.name == name || module.export(name).is_some()) {
-        Some(module) if module.name == name => error.hint(format!("add `import {name}`")),
-        Some(module) => error.hint(format!("add `from {} import {name}`", module.name)),
-        None => {
-            let builtins = module("builtins")
-                .into_iter()
-                .flat_map(LibraryModule::exports)
-                .map(|(name, _)| -> &str { name });
-            error.suggest(name, defined.chain(builtins).chain(["True", "False", "None"]))
-        }
     }
 }
 

@@ -7,13 +7,14 @@ use std::sync::atomic::AtomicBool;
 use corosensei::stack::{DefaultStack, Stack};
 
 use super::fields::pass_fields;
-use super::interruption::{Interruption, OVERFLOW, interruption};
+use super::interruption::{Interruption, interruption};
 use super::ir::EntryPoint;
 use super::program::{EntryId, Executables, TopLevel};
 use super::raw::{Context, Executable, Heap, Stop, Word};
 use super::runtime::{Runtime, Scratch, constant_of};
 use crate::emit::Text;
 use crate::engine::Rejection;
+use crate::engine::arithmetic::OVERFLOW;
 use crate::lang::Constant;
 use crate::schema::Cases;
 
@@ -42,7 +43,8 @@ pub(crate) trait Host {
     /// Says how the test at this index of [`Executables::branches`] came out.
     fn note_branch(&mut self, _index: usize, _outcome: bool) {}
 
-    /// Gives a value that moves in steps, such as a quotient, and a number for its place in the file.
+    /// Gives a value that moves in steps, such as a quotient, and a number for its place in the
+    /// file.
     fn note_step(&mut self, _place: usize, _value: i128) {}
 
     /// Takes back all that the current call was given, since that starts again.
@@ -105,8 +107,7 @@ pub(super) fn run_top_level<W: Word>(
     entry: &EntryPoint,
     executable: &Executable,
 ) -> Result<TopLevel, Interruption> {
-    let cancelled = AtomicBool::new(false);
-    let mut machine = Machine { heap: Heap::new(true), ..Machine::new(program, &cancelled) };
+    let mut machine = Machine { heap: Heap::new(true), ..Machine::new(program) };
     let (cases, output) = (&Cases::new(0), &mut Text::default());
     machine.run::<W, _>(
         entry,
@@ -125,7 +126,12 @@ pub(super) fn run_top_level<W: Word>(
 
 impl<'p> Machine<'p> {
     /// A run ends early, as a failure, once `cancelled` is set.
-    pub fn new(program: &'p Executables, cancelled: &'p AtomicBool) -> Self {
+    pub fn new(program: &'p Executables) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self::cancellable(program, &NEVER)
+    }
+
+    pub fn cancellable(program: &'p Executables, cancelled: &'p AtomicBool) -> Self {
         let context = Context::new();
         context.cancelled.set(cancelled.as_ptr().expose_provenance());
         context.max_depth.set(program.budget.depth.try_into().unwrap_or(i64::MAX));
@@ -317,7 +323,7 @@ impl<'p> Machine<'p> {
                                 .exchanged::<W>([&code.shapes[entry.result as usize]])
                                 .next();
                             result.map_or(Constant::None, |value| {
-                                constant_of(value, 0, &mut memory.min(MAX_RESULT_LEN))
+                                constant_of(value, memory.min(MAX_RESULT_LEN))
                             })
                         });
                         rows.start = row + 1;

@@ -1,6 +1,5 @@
 //! A lowered file, with the machine code and the top level's results that threads share.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use corosensei::stack::DefaultStack;
@@ -101,8 +100,7 @@ impl Executables {
         let functions = std::mem::take(&mut lowered.functions);
         let executables = Self::of(source, &NO_FIELDS, lowered, budget);
         executables.run_top_level()?;
-        let cancelled = AtomicBool::new(false);
-        let mut machine = Machine::new(&executables, &cancelled);
+        let mut machine = Machine::new(&executables);
         let value = |(index, function): (usize, Option<_>)| {
             let evaluated = || {
                 machine

@@ -1,4 +1,5 @@
-//! How a value's words are to be read, for the runtime. A list or a table knows its own items' shape.
+//! How a value's words are to be read, for the runtime. A list or a table knows its own items'
+//! shape.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Container {
@@ -43,7 +44,8 @@ impl Container {
 #[derive(Clone, Debug)]
 pub(super) struct Shape {
     pub words: usize,
-    /// Whether it is an integer or a flat tuple of them, so that its words alone compare and hash it.
+    /// Whether it is an integer or a flat tuple of them, so that its words alone compare and hash
+    /// it.
     pub is_plain: bool,
     pub kind: ShapeKind,
 }

@@ -26,7 +26,7 @@ impl Solution for NativeSolution {
     ) -> Box<dyn Answerer + 'a> {
         Box::new(NativeAnswerer {
             solution: self,
-            machine: Machine::new(&self.executables, cancelled),
+            machine: Machine::cancellable(&self.executables, cancelled),
             notes_ends,
         })
     }

@@ -1,8 +1,8 @@
 //! The static types, and how two are joined where paths meet.
 //!
-//! Any two types have a join: unlike ones make a union, which carries a tag at run time. A container
-//! belongs to a *class*. Containers that may be the same object share one, and its item type grows
-//! with whatever is stored in any of them.
+//! Any two types have a join: unlike ones make a union, which carries a tag at run time. A
+//! container belongs to a *class*. Containers that may be the same object share one, and its item
+//! type grows with whatever is stored in any of them.
 
 use std::rc::Rc;
 

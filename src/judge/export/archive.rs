@@ -9,8 +9,8 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::error::{Error, Result};
-use crate::judge::runner::scratch_file;
 use crate::os;
+use crate::output::scratch_file;
 use crate::output::{Destination, Protected, ScratchFolder};
 
 /// Tests are mostly random digits, which more effort would hardly shorten.

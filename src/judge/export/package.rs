@@ -9,6 +9,7 @@ use super::timing::{Submission, TimeLimit};
 use super::{Export, file_name, given_tests, read, statement};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
+use crate::judge::suite::is_in_suite;
 use crate::judge::suite::{Report, Suite, group_folders, keep_foreign_tests};
 use crate::judge::tester::TestFiles;
 use crate::output::{Protected, Staging};
@@ -31,7 +32,7 @@ pub(super) struct Package<'a> {
 
 impl<'a> Package<'a> {
     pub fn begin(export: &'a Export, folder: &Path, protected: &Protected) -> Result<Self> {
-        let mut staging = Staging::begin(folder)?;
+        let mut staging = Staging::begin(folder, |name| !is_in_suite(name))?;
         // A file that this export is made from stays, even if an earlier one wrote it.
         staging.outgoing.retain(|name| protected.refuse_path(&folder.join(name), "").is_ok());
         Ok(Self {
@@ -212,7 +213,10 @@ impl<'a> Package<'a> {
             Some((2 * longest).div_ceil(1 << 20)).filter(|&limit| limit > USUAL_OUTPUT_MIB);
         self.warnings.extend(output_limit.map(|limit| {
             let longest = longest >> 20;
-            format!("an answer takes {longest} MiB, so the output limit is {limit} MiB, not the usual {USUAL_OUTPUT_MIB}")
+            format!(
+                "an answer takes {longest} MiB, so the output limit is {limit} MiB, not the \
+                usual {USUAL_OUTPUT_MIB}"
+            )
         }));
         let (names, foreign) = (self.file.groups(), self.foreign_tests());
         let has_tests = |folder: &String| {

@@ -1,4 +1,5 @@
-//! The Python programs of a package: each is the problem file, its settings, and some of `runtime/`.
+//! The Python programs of a package: each is the problem file, its settings, and some of
+//! `runtime/`.
 
 use std::collections::BTreeSet;
 

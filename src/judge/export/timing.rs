@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::judge::runner::{Runner, Symptom};
+use crate::judge::runner::Runner;
+use crate::judge::symptom::Symptom;
 use crate::judge::tester::{TestFiles, Tester};
 use crate::solver::Solver;
 use crate::wording::significant;

@@ -36,7 +36,8 @@ const BORDER_LEN: i128 = 3;
 pub(crate) struct Order {
     pub profile: Profile,
     pub seed: u64,
-    /// `None` for as many as a test holds. For `exhaustive`, what [`Generator::count_all`] returned.
+    /// `None` for as many as a test holds. For `exhaustive`, what [`Generator::count_all`]
+    /// returned.
     pub cases: Option<u64>,
     /// With no number of cases, it stops at about so many bytes.
     pub bytes: usize,

@@ -10,7 +10,7 @@ use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use super::generate::Generator;
-use super::runner::Symptom;
+use super::symptom::Symptom;
 use crate::error::Result;
 use crate::schema::Case;
 pub(crate) use search::Findings;
@@ -37,7 +37,8 @@ pub(crate) struct Shrunk {
 }
 
 impl Stress<'_> {
-    /// The least input found that fails as `failure` does. `usual` is the time of a run that passed.
+    /// The least input found that fails as `failure` does. `usual` is the time of a run that
+    /// passed.
     pub fn shrink(&self, failure: Counterexample, usual: Option<Duration>) -> Result<Shrunk> {
         let deadline = Instant::now() + SHRINKING_TIME;
         let least = match failure.symptom {

@@ -1,5 +1,5 @@
-//! Runs the schedule's tests on all cores until one fails. Results count in the schedule's order, so
-//! a seed finds the same failure on any number of threads.
+//! Runs the schedule's tests on all cores until one fails. Results count in the schedule's order,
+//! so a seed finds the same failure on any number of threads.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -11,7 +11,7 @@ use super::schedule::{Round, Schedule};
 use super::trial::{Counterexample, Patience, TrialOutcome};
 use crate::error::Result;
 use crate::judge::reference::judges_fault;
-use crate::judge::runner::scratch_copy;
+use crate::output::scratch_copy;
 use crate::pipeline::threads::{self, Job, Pace, Supply};
 use crate::problem::draw::Reach;
 

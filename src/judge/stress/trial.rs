@@ -12,8 +12,10 @@ use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
-use crate::judge::runner::{RunLimits, Runner, Symptom, scratch_copy};
+use crate::judge::runner::{RunLimits, Runner};
+use crate::judge::symptom::Symptom;
 use crate::judge::validate::Validator;
+use crate::output::scratch_copy;
 use crate::problem::Rules;
 use crate::schema::{Case, Cases};
 

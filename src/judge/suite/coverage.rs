@@ -9,7 +9,8 @@ use crate::problem::NativeCoverage;
 use crate::problem::draw::Reach;
 use crate::schema::{Case, Cases};
 
-/// So many cases are searched for each reach of their lengths and values, and a formula's many more.
+/// So many cases are searched for each reach of their lengths and values, and a formula's many
+/// more.
 const SEARCHED: u64 = 1000;
 const SEARCHED_FOR_FORMULA: u64 = 200_000;
 const REACHES: [(i128, i128); 6] =

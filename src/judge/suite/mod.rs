@@ -46,16 +46,24 @@ pub(crate) struct Report {
     pub missed: Vec<String>,
 }
 
+/// Whether a file of that `name` belongs to a suite that has a folder to itself.
+pub(crate) fn is_in_suite(name: &Path) -> bool {
+    name.starts_with("sample") || name.starts_with("secret")
+}
+
 /// The folder of each group of `names` within `secret/`, and then of the tests in no group.
 pub(crate) fn group_folders(names: &[&str]) -> Vec<String> {
     let mut folders: Vec<String> = Vec::new();
-    for name in names.iter().chain([&UNGROUPED]) {
+    for own in names.iter().chain([&UNGROUPED]) {
         let plain =
             |each: char| if each.is_ascii_alphanumeric() || each == '-' { each } else { '_' };
-        let name: String = name.chars().take(60).map(plain).collect();
+        let name: String = own.chars().take(60).map(plain).collect();
         let is_fit = name.starts_with(char::is_alphanumeric);
         let mut folder = if is_fit { name } else { format!("group{name}") };
-        while folders.iter().any(|taken| taken.eq_ignore_ascii_case(&folder)) {
+        // A validator knows a group by its name and by its folder's.
+        while folders.iter().any(|taken| taken.eq_ignore_ascii_case(&folder))
+            || folder != *own && names.contains(&&*folder)
+        {
             folder += "2";
         }
         folders.push(folder);

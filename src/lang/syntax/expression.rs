@@ -1,6 +1,6 @@
 //! Expressions, from the loosest binding to the tightest.
 
-use super::ast::{Brackets, Call, Connective, Expression, Form, Operator, Relation, Sign};
+use super::ast::{Brackets, Call, Connective, Expression, Form, Name, Operator, Relation, Sign};
 use super::lexer::TokenKind;
 use super::number::number;
 use super::parser::SyntaxParser;
@@ -241,6 +241,12 @@ impl SyntaxParser<'_> {
             }
             if !keywords.is_empty() || (self.at_name() && self.spelling(1) == "=") {
                 let name = self.name()?;
+                if keywords.iter().any(|(earlier, _): &(Name, _)| earlier.text == name.text) {
+                    return Err(CompileError::new(
+                        name.span,
+                        format!("`{}` is given twice", name.text),
+                    ));
+                }
                 self.expect("=")?;
                 keywords.push((name, self.expression()?));
             } else {

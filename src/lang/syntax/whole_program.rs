@@ -8,7 +8,8 @@ use crate::lang::CompileError;
 pub(crate) fn refuse_whole_program(text: &str) -> Option<Box<CompileError>> {
     let mut parser = SyntaxParser::new(text, tokenize_module(text).ok()?);
     let defines_solve = (0..parser.tokens.len()).any(|at| {
-        matches!([0, 1, 2, 3].map(|ahead| parser.spelling(at + ahead)), ["def", "solve", "(", first] if first != ")")
+        let words = [0, 1, 2, 3].map(|ahead| parser.spelling(at + ahead));
+        matches!(words, ["def", "solve", "(", first] if first != ")")
     });
     while parser.kind() != TokenKind::End {
         // A problem file may read input there, to serve as a solution too.
@@ -22,10 +23,13 @@ pub(crate) fn refuse_whole_program(text: &str) -> Option<Box<CompileError>> {
         | ["stdin" | "fileinput", ".", _]
         | ["open", "(", "0"] = [0, 1, 2].map(|ahead| parser.spelling(ahead))
         {
-            let message = "this is a whole program that reads its input, but a problem file describes one case";
+            let message = "this is a whole program that reads its input, but a problem file \
+                describes one case";
             return Some(CompileError::new(parser.span(), message).hint(
-                "casemill does the reading: write `def solve(n, m):`, with a parameter for each value \
-                 of a case, and `return` the answer; to get answers from the program as it is, use --reference",
+                "casemill does the reading: write `def solve(n, m):`, with a parameter for each \
+                 value \
+                 of a case, and `return` the answer; to get answers from the program as it is, \
+                 use --reference",
             ));
         }
         parser.advance();

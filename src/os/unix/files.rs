@@ -85,7 +85,7 @@ pub(crate) fn end_when_stdout_is_closed() {
         if watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP) {
             // An error that is about to be reported goes first.
             std::thread::sleep(Duration::from_millis(50));
-            std::process::exit(0);
+            super::signals::clean_up_and_exit(0);
         }
     });
 }

@@ -29,6 +29,12 @@ pub(crate) fn with_leftovers<T>(change: impl FnOnce(&mut Vec<Leftover>) -> T) ->
     result
 }
 
+pub(super) fn clean_up_and_exit(code: i32) -> ! {
+    set_mask(libc::SIG_BLOCK, &set_of(ending_signals()));
+    cleanup::remove_all();
+    std::process::exit(code)
+}
+
 /// For a child that was started within [`with_leftovers`].
 pub(super) fn unblock_signals() {
     set_mask(libc::SIG_SETMASK, &set_of([]));

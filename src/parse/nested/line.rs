@@ -147,7 +147,8 @@ impl<'g> ValueReader<'g> {
             FieldKind::Integer => values
                 .push_integer(field, Spelling::of(&self.grammar, field.wide).read(block, token)?),
             FieldKind::Float(decimals) => {
-                let value = read_float(block, token, self.grammar.style, decimals)?;
+                let value = read_float(block, token.clone(), self.grammar.style, decimals)?;
+                values.spellings.push(token);
                 values.items.push(value.to_bits() as i64);
             }
             FieldKind::Word | FieldKind::Line => {

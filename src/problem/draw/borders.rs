@@ -4,7 +4,6 @@
 //! operation, and bisection on one number finds where one such sum changes.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 
 use super::{Drawer, Space};
 use crate::engine::lanes::Range;
@@ -104,11 +103,10 @@ impl Space {
         starts: &[Case],
         rng: &mut Rng,
     ) -> Vec<Vec<Case>> {
-        let never = AtomicBool::new(false);
         let mut search = TracedSearch {
             space: self,
             drawer: self.drawer(),
-            machine: Machine::new(traced, &never).within_steps(MAX_STEPS),
+            machine: Machine::new(traced).within_steps(MAX_STEPS),
             cases: Cases::of_schema(&self.file.schema),
             ranges: self.ranges(),
             turns: BTreeMap::new(),

@@ -1,7 +1,5 @@
 //! Puts a case through the layout and every `assert`, as `validate` would.
 
-use std::sync::atomic::AtomicBool;
-
 use super::generated::{RandomHost, returned_fields};
 use crate::arch::Cpu;
 use crate::emit::Text;
@@ -29,13 +27,12 @@ fn misfit(message: impl Into<String>) -> Rejection {
 
 impl<'s> Inspector<'s> {
     pub fn new(file: &'s ProblemFile, conditions: Option<&'s dyn Program>, cpu: Cpu) -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
         let natives =
             file.natives.as_ref().filter(|it| it.generate.is_some() || !it.totals.is_empty());
         Self {
             file,
             conditions: conditions.map(|conditions| conditions.evaluator(cpu)),
-            machine: natives.map(|natives| Machine::new(&natives.executables, &NEVER)),
+            machine: natives.map(|natives| Machine::new(&natives.executables)),
             cases: Cases::of_schema(&file.schema),
             answers: Answers::new(0),
             text: Text::default(),

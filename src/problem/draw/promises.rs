@@ -46,7 +46,25 @@ pub(super) struct EdgeList {
     pub is_connected: bool,
 }
 
+/// What had been promised at some point.
+pub(super) struct Checkpoint {
+    conditions: usize,
+    of_ends: usize,
+    fields: Vec<FieldPromises>,
+}
+
 impl Promises<'_> {
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (conditions, of_ends) = (self.conditions.len(), self.of_ends.len());
+        Checkpoint { conditions, of_ends, fields: self.fields.clone() }
+    }
+
+    pub fn roll_back(&mut self, Checkpoint { conditions, of_ends, fields }: Checkpoint) {
+        self.conditions.truncate(conditions);
+        self.of_ends.truncate(of_ends);
+        self.fields = fields;
+    }
+
     pub fn binary(&mut self, operation: Binary, a: Node, b: Node) -> Node {
         self.variables.graph.binary(operation, a, b)
     }

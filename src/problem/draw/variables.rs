@@ -6,7 +6,7 @@ use crate::engine::lanes::{Graph, Node, Operation, Range};
 use crate::schema::{Aggregate, Arithmetic, Field, Length, MAX_FIELDS, Schema, Term};
 
 /// No list or text that is drawn is longer.
-const MAX_LEN: i128 = 1 << 40;
+pub(super) const MAX_LEN: i128 = 1 << 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Variable {

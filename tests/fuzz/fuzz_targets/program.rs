@@ -1,5 +1,5 @@
-//! Programs of the whole language, compiled and run. The bytes choose among the grammar's forms, and
-//! may then swap words of the program, so that its types no longer fit.
+//! Programs of the whole language, compiled and run. The bytes choose among the grammar's forms,
+//! and may then swap words of the program, so that its types no longer fit.
 #![no_main]
 
 #[path = "../../harness/mod.rs"]

@@ -1,5 +1,6 @@
 //! The values that a variable may take at one moment, numbered in ascending order.
 
+use super::pattern::excess;
 use super::strategy::{DrawContext, Strategy};
 use crate::rng::Rng;
 
@@ -33,9 +34,7 @@ impl<'a> Lattice<'a> {
             None => (low, high, 1),
             Some([modulus, remainder]) => {
                 let step = modulus.saturating_abs().max(1);
-                let excess = |value: i128| {
-                    (value.rem_euclid(step) - remainder.rem_euclid(step)).rem_euclid(step)
-                };
+                let excess = |value| excess(value, step, remainder);
                 (
                     low.checked_add((step - excess(low)) % step)?,
                     high.checked_sub(excess(high))?,

@@ -15,6 +15,7 @@ mod recipe;
 mod sampler;
 mod signature;
 mod strategy;
+mod system;
 
 use std::collections::BTreeSet;
 
@@ -26,13 +27,14 @@ use crate::engine::arithmetic::Binary;
 use crate::error::{Error, Result};
 use crate::schema::{Field, Magnitude};
 use alternatives::recipes;
-pub(crate) use cascade::{Assignment, Cascade, System, VariableSlot};
+pub(crate) use cascade::{Assignment, Cascade};
 pub(crate) use coverage::FormulaCoverage;
 pub(crate) use lattice::Lattice;
 use recipe::{RecipeError, Step};
 pub(crate) use sampler::Sampler;
 pub(crate) use signature::Signature;
 pub(crate) use strategy::{Strategy, Theme, themes};
+pub(crate) use system::{System, VariableSlot};
 
 /// The most combinations that `exhaustive` goes through.
 const MAX_COMBINATIONS: u64 = 1_000_000_000;
@@ -172,14 +174,15 @@ pub(crate) fn unbounded(field: &str, has_low: bool, has_high: bool) -> Error {
         _ => "bounds",
     };
     Error::usage(format!(
-        "`{field}` has no {missing}; assert one in `limits` (in `solve`, if it is beyond 64 bits), or give gen a --max"
+        "`{field}` has no {missing}; assert one in `limits` \
+         (in `solve`, if it is beyond 64 bits), or give --max"
     ))
 }
 
 fn too_narrow(Field { name, wide, .. }: &Field) -> Error {
     Error::usage(match wide {
         true => {
-            format!("the bounds of `{name}` are beyond 128 bits; tighten them, or give gen a --max")
+            format!("the bounds of `{name}` are beyond 128 bits; tighten them, or give --max")
         }
         false => format!(
             "`{name}` needs 128 bits, since its bounds are beyond 64; \

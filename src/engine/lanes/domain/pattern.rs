@@ -125,3 +125,8 @@ fn solve_sum(graph: &mut Graph, sum: Node, total: Node) -> Vec<(usize, Node)> {
     }
     solutions
 }
+
+/// How far `value` is above the last number that leaves `remainder` by a positive `modulus`.
+pub(super) fn excess(value: i128, modulus: i128, remainder: i128) -> i128 {
+    (value.rem_euclid(modulus) - remainder.rem_euclid(modulus)).rem_euclid(modulus)
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::bounds::{Bound, Projection, bounds_of};
-use super::pattern::{Pattern, patterns};
+use super::pattern::{Pattern, excess, patterns};
 use super::strategy::{DrawContext, Strategy};
 use crate::engine::lanes::graph::{End, Graph, Node, Range};
 use crate::rng::{Choices, Rng};
@@ -188,9 +188,7 @@ fn draw_in_stride(
     rng: &mut Rng,
 ) -> i128 {
     let (low, high, modulus) = (context.low, context.high, modulus.saturating_abs().max(1));
-    let excess = |value: i128| {
-        (value.rem_euclid(modulus) - remainder.rem_euclid(modulus)).rem_euclid(modulus)
-    };
+    let excess = |value| excess(value, modulus, remainder);
     let first = low.saturating_add((modulus - excess(low)) % modulus).min(high);
     // Each such value stands for itself and those up to the next.
     let end = high.saturating_add(modulus - 1 - excess(high)).max(first);

@@ -134,7 +134,8 @@ impl<'a> Sampler<'a> {
         })
     }
 
-    /// Names the condition that is in the way, given that [`enumerate`](Self::enumerate) kept nothing.
+    /// Names the condition that is in the way, given that [`enumerate`](Self::enumerate) kept
+    /// nothing.
     pub fn blame_emptiness(&mut self) -> Result<Error> {
         let size = self.domain.combinations()?;
         self.enumerate(size.saturating_sub(ROWS as u64)..size, None);

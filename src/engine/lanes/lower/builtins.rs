@@ -84,7 +84,9 @@ impl<'a> Lowering<'a> {
                 let number = self.number(&value, reverse.span)?.node;
                 self.graph.truth(number)
             }
-            [(keyword, start)] if builtin == Sum && keyword.text == "start" => {
+            [(keyword, start)]
+                if builtin == Sum && keyword.text == "start" && arguments.len() == 1 =>
+            {
                 arguments.push(self.expression(start)?);
                 Node::FALSE
             }

@@ -41,14 +41,20 @@ impl<'a> Lowering<'a> {
             &Form::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
             Form::Text(fragments) => self.string(fragments, span),
             Form::Name(name) => match self.look_up(name, span)? {
-                Value::Function(..) | Value::Builtin(_) | Value::Math => {
+                value
+                    if value.may_be(|it| {
+                        matches!(it, Value::Function(..) | Value::Builtin(_) | Value::Math)
+                    }) =>
+                {
                     Err(CompileError::new(span, format!("`{name}` cannot be used as a value"))
                         .hint("functions can only be called"))
                 }
-                value if value.may_be_type_hint() => Err(CompileError::new(
-                    span,
-                    format!("`{name}` is imported for type hints, and has no value here"),
-                )),
+                value if value.may_be(|it| matches!(it, Value::TypeHint)) => {
+                    Err(CompileError::new(
+                        span,
+                        format!("`{name}` is imported for type hints, and has no value here"),
+                    ))
+                }
                 value => Ok(value),
             },
             Form::Sequence(brackets, items) => {

@@ -157,7 +157,8 @@ impl<'a> Lowering<'a> {
             let error = CompileError::new(span, complaint);
             // The native engine has floats and inverses, and compares with constants of any size.
             let may_work_natively =
-                [numbers::OVERFLOW, numbers::NEGATIVE_EXPONENT].contains(&complaint);
+                [crate::engine::arithmetic::OVERFLOW, numbers::NEGATIVE_EXPONENT]
+                    .contains(&complaint);
             return Err(if may_work_natively { error } else { error.for_every_engine() });
         }
         self.check(holds, span, CheckKind::Exception(complaint.into()));

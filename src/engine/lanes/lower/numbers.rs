@@ -2,12 +2,12 @@
 
 use super::value::Number;
 use super::{Lowering, Value};
+use crate::engine::arithmetic::OVERFLOW;
 use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::lang::ast::{Operator, Sign};
 use crate::lang::{CompileError, CompileResult, Huge, Span};
 
-pub(super) const OVERFLOW: &str = "overflow: the result does not fit in 128 bits";
 pub(super) const NEGATIVE_EXPONENT: &str = "the exponent is negative";
 /// Folding one with constant operands can take as long as this many other steps.
 const STEPS_OF_POWER_MODULO: usize = 1000;
@@ -72,20 +72,8 @@ impl<'a> Lowering<'a> {
             return Ok(self.exactly(result));
         }
         let (a, b) = (self.number(a, span)?, self.number(b, span)?);
-        let operation = match operator {
-            Operator::Add => Binary::Add,
-            Operator::Subtract => Binary::Subtract,
-            Operator::Multiply => Binary::Multiply,
-            Operator::Divide => Binary::Divide,
-            Operator::TrueDivide => return Err(CompileError::new(span, "`/` gives a float")),
-            Operator::Modulo => Binary::Modulo,
-            Operator::Power => Binary::Power,
-            Operator::ShiftLeft => Binary::ShiftLeft,
-            Operator::ShiftRight => Binary::ShiftRight,
-            Operator::And => Binary::And,
-            Operator::Or => Binary::Or,
-            Operator::Xor => Binary::Xor,
-        };
+        let operation =
+            Binary::of(operator).ok_or_else(|| CompileError::new(span, "`/` gives a float"))?;
         let keeps_bools = matches!(operation, Binary::And | Binary::Or | Binary::Xor);
         let is_bool = if keeps_bools { self.graph.and(a.is_bool, b.is_bool) } else { Node::FALSE };
         Ok(Value::Number(Number { node: self.checked(operation, a.node, b.node, span)?, is_bool }))

@@ -123,5 +123,6 @@ fn have_distinct_names(entries: &[[Constant; 2]]) -> bool {
 }
 
 fn holds_a_list(value: &Value) -> bool {
-    matches!(value, Value::Sequence(brackets, items) if *brackets == Brackets::List || items.iter().any(holds_a_list))
+    let Value::Sequence(brackets, items) = value else { return false };
+    *brackets == Brackets::List || items.iter().any(holds_a_list)
 }

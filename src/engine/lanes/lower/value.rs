@@ -79,10 +79,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn may_be_type_hint(&self) -> bool {
+    pub fn may_be(&self, is_of_kind: fn(&Self) -> bool) -> bool {
         match self {
-            Self::Either(choices) => choices.iter().any(|(_, value)| value.may_be_type_hint()),
-            _ => matches!(self, Self::TypeHint),
+            Self::Either(choices) => choices.iter().any(|(_, value)| value.may_be(is_of_kind)),
+            _ => is_of_kind(self),
         }
     }
 

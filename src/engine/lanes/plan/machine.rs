@@ -140,10 +140,12 @@ fn execute<'a, T: Integer>(
     true
 }
 
+/// Takes one to three `operands`.
 #[inline(always)]
 fn map<T: Copy, const N: usize>(out: &mut [T], operands: [&[T]; N], apply: impl Fn([T; N]) -> T) {
-    assert!(operands.iter().all(|operand| operand.len() == out.len()));
-    for (row, lane) in out.iter_mut().enumerate() {
-        *lane = apply(std::array::from_fn(|index| operands[index][row]));
+    // With a bounds check left in the loop, the compiler would do its last rows one by one.
+    let [first, second, last] = [0, 1.min(N - 1), N - 1].map(|index| operands[index]);
+    for (((lane, &a), &b), &c) in out.iter_mut().zip(first).zip(second).zip(last) {
+        *lane = apply(std::array::from_fn(|index| [a, b, c][index]));
     }
 }

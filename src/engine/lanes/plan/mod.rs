@@ -44,7 +44,8 @@ struct ColumnInstruction {
     action: Action,
     width: Width,
     operands: Vec<Operand>,
-    /// If set, the last operand is a condition, and a chunk where it never has this truth is skipped.
+    /// If set, the last operand is a condition, and a chunk where it never has this truth is
+    /// skipped.
     guard: Option<bool>,
     register: usize,
 }

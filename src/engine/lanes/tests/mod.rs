@@ -6,7 +6,6 @@ mod python;
 mod walker;
 
 use super::*;
-use super::{Contents, Lowering};
 use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::Program;

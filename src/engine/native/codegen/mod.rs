@@ -61,7 +61,7 @@ pub(super) fn compile(
             &mut module,
             &mut context.func,
             &mut builder_context,
-        );
+        )?;
         module
             .define_function(unit.functions[&index], &mut context)
             .map_err(|error| format!("{error:?}"))?;
@@ -94,7 +94,8 @@ fn host(word: Type) -> Result<OwnedTargetIsa, String> {
     if isa.pointer_type() == types::I64 { Ok(isa) } else { Err("it needs a 64-bit CPU".into()) }
 }
 
-/// Of an entry point, and of a function of the runtime: the context in, and whether it succeeded out.
+/// Of an entry point, and of a function of the runtime: the context in, and whether it succeeded
+/// out.
 fn boundary_signature(module: &JITModule) -> Signature {
     Signature {
         params: vec![AbiParam::new(types::I64)],
@@ -103,8 +104,8 @@ fn boundary_signature(module: &JITModule) -> Signature {
     }
 }
 
-/// The context, the fuel and the depth come before the arguments. The fuel that is left comes before
-/// the results, and is negative after a failure.
+/// The context, the fuel and the depth come before the arguments. The fuel that is left comes
+/// before the results, and is negative after a failure.
 fn signature_of(routine: &Routine, word: Type) -> Signature {
     let list = |leading, words| {
         [vec![AbiParam::new(types::I64); leading], vec![AbiParam::new(word); words]].concat()

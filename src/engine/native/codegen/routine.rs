@@ -43,6 +43,7 @@ pub(super) struct Translator<'a> {
     /// The one of them for every overflow of 64 bits, whose place does not matter.
     narrow_overflow: Option<clif::Block>,
     native_signature: clif::SigRef,
+    most_exchanged: usize,
 }
 
 pub(super) fn translate(
@@ -52,7 +53,7 @@ pub(super) fn translate(
     module: &mut JITModule,
     function: &mut clif::Function,
     context: &mut FunctionBuilderContext,
-) {
+) -> Result<(), String> {
     let mut builder = FunctionBuilder::new(function, context);
     let (start, unwind, fuel) =
         (builder.create_block(), builder.create_block(), builder.declare_var(I64));
@@ -79,10 +80,15 @@ pub(super) fn translate(
         failures: Vec::new(),
         narrow_overflow: None,
         native_signature,
+        most_exchanged: 0,
     };
     translator.body(incoming.get(3..).unwrap_or_default());
     translator.builder.seal_all_blocks();
     translator.builder.finalize(translator.module.target_config());
+    match translator.most_exchanged <= crate::engine::native::raw::EXCHANGE_WORDS {
+        true => Ok(()),
+        false => Err("a value has too many parts".into()),
+    }
 }
 
 impl Translator<'_> {
@@ -198,10 +204,7 @@ impl Translator<'_> {
     }
 
     fn exchange(&mut self, words: &[clif::Value]) {
-        assert!(
-            words.len() <= crate::engine::native::raw::EXCHANGE_WORDS,
-            "lowering limits the size of values"
-        );
+        self.most_exchanged = self.most_exchanged.max(words.len());
         for (index, &word) in words.iter().enumerate() {
             self.store_context(Context::EXCHANGE_OFFSET + index * self.word_len(), word);
         }
@@ -254,14 +257,9 @@ impl Translator<'_> {
 
     /// The bits of `value` as `ty`. Only an `I8` is unsigned.
     pub fn convert(&mut self, value: clif::Value, ty: clif::Type) -> clif::Value {
-        let ins = |this: &mut Self, convert: &dyn Fn(&mut FunctionBuilder) -> clif::Value| {
-            convert(&mut this.builder)
-        };
         match (self.builder.func.dfg.value_type(value), ty) {
             (from, to) if from == to => value,
-            (F64, I64) | (I64, F64) => {
-                ins(self, &|builder| builder.ins().bitcast(ty, MemFlagsData::new(), value))
-            }
+            (F64, I64) | (I64, F64) => self.builder.ins().bitcast(ty, MemFlagsData::new(), value),
             (F64, _) | (_, F64) => {
                 let bits = self.convert(value, I64);
                 self.convert(bits, ty)

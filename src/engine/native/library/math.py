@@ -10,10 +10,10 @@ tau = 6.283185307179586
 e = 2.718281828459045
 
 
-def gcd(a: Any = 0, b: Any = 0, *others: Any) -> Any:
-    divisor = rt.gcd(a, b)
-    for other in others:
-        divisor = rt.gcd(divisor, other)
+def gcd(*integers: Any) -> Any:
+    divisor = 0
+    for integer in integers:
+        divisor = rt.gcd(divisor, integer)
     return divisor
 
 

@@ -72,6 +72,12 @@ def position_in(sequence: Any, index: Any) -> Any:
     return position
 
 
+def backwards(items: Any, position: Any) -> Any:
+    while 0 <= position < len(items):
+        yield items[position]
+        position -= 1
+
+
 class Sequence:
     def __getitem__(self: Any, index: Any) -> Any:
         return self[index]
@@ -80,10 +86,7 @@ class Sequence:
         return contains(self, wanted)
 
     def __reversed__(self: Any) -> Any:
-        position = len(self) - 1
-        while 0 <= position < len(self):
-            yield self[position]
-            position -= 1
+        return backwards(self, len(self) - 1)
 
     def count(self: Any, wanted: Any) -> Any:
         found = 0

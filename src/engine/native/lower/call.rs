@@ -29,6 +29,7 @@ impl From<Vec<TypedValue>> for Arguments<'_> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: &'a Call) -> Flow<TypedValue> {
+        let mut receiver_type = None;
         let callee = match &call.callee.form {
             Form::Attribute(owner, name) => {
                 let (owner, whole) = (self.expression(owner)?, self.at.span);
@@ -37,11 +38,23 @@ impl<'a> Lowerer<'a> {
                         .arguments(call, false)
                         .and_then(|arguments| self.brace_format(&owner, &arguments));
                 }
+                receiver_type = self.library_name(&owner).and_then(library::type_named);
+                receiver_type.take_if(|_| name.text == "fromkeys");
                 self.attribute(&owner, name).inspect(|_| self.at.span = whole)?
             }
             _ => self.expression(&call.callee)?,
         };
         let arguments = self.arguments(call, self.library_name(&callee) == Some("print"))?;
+        if let (Some(Type::Container(wanted, _)), Some(given)) =
+            (receiver_type, arguments.positional.first())
+            && given.ty.container() != Some(wanted)
+        {
+            return self.type_error(format!(
+                "found {}, expected {}",
+                given.ty.name(),
+                wanted.name()
+            ));
+        }
         let result = self.call_value(&callee, arguments)?;
         let name = match &call.callee.form {
             Form::Attribute(_, name) => Some(&*name.text),
@@ -107,9 +120,10 @@ impl<'a> Lowerer<'a> {
             else {
                 return this.refuse(library::no_method(ty, &name.text, this.at.span));
             };
-            let kind = if named_type.is_some() { ClosureKind::Plain } else { ClosureKind::Method };
+            let is_unbound = named_type.is_some() || !takes_self(function);
+            let kind = if is_unbound { ClosureKind::Plain } else { ClosureKind::Method };
             let closure = this.intern(Closure::of_library(module, function, kind));
-            let carried = if named_type.is_some() { &[] } else { std::slice::from_ref(owner) };
+            let carried = if is_unbound { &[] } else { std::slice::from_ref(owner) };
             this.compose(carried, |parts| Type::Function(closure, parts))
         })
     }
@@ -283,11 +297,12 @@ impl<'a> Lowerer<'a> {
             values.resize(plain.len(), None);
             values.push(Some(self.pack(&surplus, rest)?));
         } else if !surplus.is_empty() {
-            let (name, most) =
-                (function.name.text.trim_end_matches('_'), counted(plain.len(), "argument"));
+            let name = function.name.text.trim_end_matches('_');
+            let most = plain.len().saturating_sub(takes_self(function).into());
             return self.type_error(format!(
-                "`{name}` takes at most {most}, not {}",
-                plain.len() + surplus.len()
+                "`{name}` takes at most {}, not {}",
+                counted(most, "argument"),
+                most + surplus.len()
             ));
         }
         Ok(values)
@@ -307,4 +322,8 @@ impl<'a> Lowerer<'a> {
             }
         }
     }
+}
+
+fn takes_self(function: &Function) -> bool {
+    function.parameters.first().is_some_and(|first| first.name.text == "self")
 }

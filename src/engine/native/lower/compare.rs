@@ -4,11 +4,11 @@ use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, Op, Register};
 use crate::engine::native::runtime::{NAN, RuntimeRelation as Order};
 use crate::engine::native::shape::Container;
-use crate::engine::native::types::Type;
+use crate::engine::native::types::{Marker, Type};
 use crate::lang::ast::Relation;
 
 /// Floats hold every integer up to this exactly.
-pub(super) const MAX_EXACT_FLOAT: i64 = 1 << 53;
+const MAX_EXACT_FLOAT: i64 = 1 << 53;
 
 fn mirrored(order: Order) -> Order {
     match order {
@@ -108,7 +108,13 @@ impl<'a> Lowerer<'a> {
             _ if order != Order::Equal => {
                 self.type_error(format!("{} and {} have no order", a.ty.name(), b.ty.name()))
             }
-            (Type::Range | Type::Function(..) | Type::Generator(..), _) if is_alike => self.refuse(
+            (
+                Type::Range
+                | Type::Function(..)
+                | Type::Generator(..)
+                | Type::Marker(Marker::Match),
+                _,
+            ) if is_alike => self.refuse(
                 self.error(format!("comparing one {} with another is not supported", a.ty.name())),
             ),
             _ => Ok(self.builder().integer(is_alike)),

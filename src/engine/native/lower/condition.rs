@@ -57,13 +57,13 @@ impl<'a> Lowerer<'a> {
                     this.branch_on_variant(name, &lone, *relation, wanted, otherwise)
                 }
                 _ => this.branch_on_all(wanted, otherwise, |this, leave| {
-                    let (mut left, mut start) = (this.compared(first, None)?, first.span);
+                    let (mut left, mut before) = (this.compared(first, None)?, &**first);
                     for (relation, operand) in rest {
                         let right = this.compared(operand, Some(*relation))?;
-                        let holds = this.relation(*relation, &left, &right)?;
-                        this.trace(holds, start.to(operand.span))?;
+                        let holds = this.link(*relation, [(before, &left), (operand, &right)])?;
+                        this.trace(holds, before.span.to(operand.span))?;
                         this.leave_unless(holds, true, leave)?;
-                        (left, start) = (right, operand.span);
+                        (left, before) = (right, operand);
                     }
                     Ok(())
                 }),
@@ -78,8 +78,12 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Tells the host how a test of the user's came out, if that was requested. A test that fails an
-    /// `assert` is no branch, since no valid case takes it.
+    pub(super) fn is_traced(&self) -> bool {
+        self.product.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
+    }
+
+    /// Tells the host how a test of the user's came out, if that was requested. A test that fails
+    /// an `assert` is no branch, since no valid case takes it.
     pub(super) fn trace(&mut self, truth: Register, span: Span) -> Flow<()> {
         if !self.is_traced() {
             return Ok(());
@@ -91,10 +95,6 @@ impl<'a> Lowerer<'a> {
         });
         let arguments = [self.integer(index as i128), TypedValue::of(Type::Bool, truth)];
         self.native("note_branch", &arguments).map(drop)
-    }
-
-    pub(super) fn is_traced(&self) -> bool {
-        self.product.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
     }
 
     /// The same for an integer that moves in steps, which it passes on.
@@ -177,6 +177,22 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Whether two [`compared`](Self::compared) operands stand in `relation`.
+    fn link(
+        &mut self,
+        relation: Relation,
+        [a, b]: [(&Expression, &TypedValue); 2],
+    ) -> Flow<Register> {
+        for [(operand, _), (_, other)] in [[a, b], [b, a]] {
+            if operand.oversized_literal().is_some()
+                && !other.ty.variants().iter().all(Type::is_integer)
+            {
+                return self.refuse_overflow();
+            }
+        }
+        self.relation(relation, a.1, b.1)
+    }
+
     pub(super) fn comparison(
         &mut self,
         whole: &'a Expression,
@@ -186,7 +202,7 @@ impl<'a> Lowerer<'a> {
         if let [(relation, second)] = rest {
             let (left, right) =
                 (self.compared(first, None)?, self.compared(second, Some(*relation))?);
-            let holds = self.relation(*relation, &left, &right)?;
+            let holds = self.link(*relation, [(first, &left), (second, &right)])?;
             return self.trace_step(TypedValue::of(Type::Bool, holds));
         }
         let (failed, end) = (self.label(), self.label());

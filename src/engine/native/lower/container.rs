@@ -95,7 +95,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The item or the entry at `index`, which is known to be below the length, after `skipped` words.
+    /// The item or the entry at `index`, which is known to be below the length, after `skipped`
+    /// words.
     pub(super) fn load(
         &mut self,
         container: &TypedValue,

@@ -108,7 +108,10 @@ impl<'a> Lowerer<'a> {
             size > MAX_TYPE_SIZE
         });
         if is_too_large || ty.words() > MAX_TYPE_SIZE || nesting(&ty) > MAX_TUPLE_NESTING {
-            let error = self.error("this has no static type: it is too large, or holds its own earlier value and so nests without end");
+            let error = self.error(
+                "this has no static type: it is too large, or holds its own \
+                earlier value and so nests without end",
+            );
             return self.refuse(error.hint("use a list in place of the tuple or the generator"));
         }
         Ok(TypedValue { ty, words: parts.iter().flat_map(|part| &part.words).copied().collect() })

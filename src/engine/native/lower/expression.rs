@@ -23,7 +23,7 @@ impl<'a> Lowerer<'a> {
         expressions.iter().map(|expression| self.expression(expression)).collect()
     }
 
-    /// For an expression whose items alone matter. A short list or set then takes no memory.
+    /// For an expression whose items alone matter. A short list then takes no memory.
     pub(super) fn iterable(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
         match &expression.form {
             Form::Sequence(_, items) => self

@@ -236,7 +236,8 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// The next parameters of the routine, with the words that are the same in every call as constants.
+    /// The next parameters of the routine, with the words that are the same in every call as
+    /// constants.
     pub(super) fn parameter(&mut self, binding: &Binding) -> TypedValue {
         let mut value = self.fresh(self.types.canonical(&binding.ty));
         self.builder().routine.parameters.extend(&value.words);

@@ -2,10 +2,7 @@
 
 use super::expression::MAX_FIXED_LEN;
 use super::{Flow, Halt, Lowerer, TypedValue};
-use crate::engine::native::ir::{
-    Callee, Condition, HeaderField, Instruction, Op, Register, UnaryOp,
-};
-use crate::engine::native::raw::{ParameterType, Returned};
+use crate::engine::native::ir::{Condition, HeaderField, Op, Register, UnaryOp};
 use crate::engine::native::runtime::{CompiledRegex, native};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Marker, Slot, Type};
@@ -138,7 +135,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn container_intrinsic(&mut self, name: &str, arguments: &[TypedValue]) -> Flow<TypedValue> {
-        let is_table = |value: &TypedValue| matches!(value.ty, Type::Container(container, _) if !container.is_array());
+        let is_table = |value: &TypedValue| {
+            value.ty.container().is_some_and(|container| !container.is_array())
+        };
         Ok(match (name, arguments) {
             ("new", [kind]) => {
                 self.container_named(kind).and_then(|container| self.new_container(container))?
@@ -303,86 +302,5 @@ impl<'a> Lowerer<'a> {
         let index =
             self.memory.patterns.iter().position(|(known, _)| *known == text).ok_or(Halt)?;
         Ok(self.integer(index as i64))
-    }
-
-    /// Calls a function of the runtime, with each argument converted to what that takes.
-    pub(super) fn native(&mut self, name: &str, arguments: &[TypedValue]) -> Flow<TypedValue> {
-        let Some(function) =
-            native(name).filter(|function| function.parameters.len() == arguments.len())
-        else {
-            return self
-                .refuse(self.error(format!("the runtime lacks `{name}` for these arguments")));
-        };
-        // A function that changes a list takes it first.
-        if function.parameters.first() == Some(&ParameterType::Array) {
-            for ty in arguments[0].ty.variants() {
-                self.product.changed.extend(if let &Type::Container(_, class) = ty {
-                    Some(class)
-                } else {
-                    None
-                });
-            }
-        }
-        let mut words = Vec::new();
-        for (&parameter, argument) in function.parameters.iter().zip(arguments) {
-            words.extend(self.native_argument(parameter, argument)?);
-        }
-        let ty = match function.result {
-            Returned::None => Type::None,
-            Returned::Bool => Type::Bool,
-            Returned::Int => Type::Int,
-            Returned::Float => Type::Float,
-            Returned::Str => Type::Str,
-            Returned::Object => arguments[0].ty.clone(),
-        };
-        Ok(TypedValue { words: self.call_native(name, words, ty.words())?, ty })
-    }
-
-    fn native_argument(
-        &mut self,
-        parameter: ParameterType,
-        argument: &TypedValue,
-    ) -> Flow<Vec<Register>> {
-        let (expected, fits): (_, fn(&Type) -> bool) = match parameter {
-            ParameterType::Int => return self.index_word(argument).map(|word| vec![word]),
-            ParameterType::Float => return self.float_word(argument).map(|word| vec![word]),
-            ParameterType::View => {
-                return Ok([vec![self.shape(&argument.ty)], argument.words.clone()].concat());
-            }
-            ParameterType::Str => ("a str", |ty| *ty == Type::Str),
-            ParameterType::Array => ("a list", Type::is_array),
-            ParameterType::Table => (
-                "a dict or a set",
-                |ty| matches!(ty, Type::Container(container, _) if !container.is_array()),
-            ),
-            ParameterType::Shape => ("a shape", |_| false),
-        };
-        let fitting = self.split(argument, &mut |this, argument| match fits(&argument.ty) {
-            true if parameter == ParameterType::Str => Ok(argument.clone()),
-            true => Ok(TypedValue::of(Type::Int, argument.words[0])),
-            false => this.type_error(format!("found {}, expected {expected}", argument.ty.name())),
-        });
-        fitting.map(|fitting| fitting.words)
-    }
-
-    /// The same for arguments that are ready, and a result of so many words.
-    pub(super) fn call_native(
-        &mut self,
-        name: &str,
-        arguments: Vec<Register>,
-        words: usize,
-    ) -> Flow<Vec<Register>> {
-        let function = native(name).ok_or(Halt)?;
-        let results: Vec<_> = (0..words)
-            .map(|_| self.builder().register(function.result == Returned::Float))
-            .collect();
-        let site = self.site("");
-        self.builder().emit(Instruction::Call {
-            callee: Callee::Native(function),
-            arguments,
-            results: results.clone(),
-            site,
-        });
-        Ok(results)
     }
 }

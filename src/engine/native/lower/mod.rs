@@ -1,12 +1,13 @@
 //! A syntax tree to [`Code`], with the types inferred on the way.
 //!
 //! The whole file is lowered again and again, each pass with what the earlier ones learnt, until a
-//! pass learns nothing: that one's code and errors count. Types follow the flow of control, so a name
-//! may change its type. A function is lowered anew for each set of argument types, and generators,
-//! lambdas, small helpers and the library are written out where they are used.
+//! pass learns nothing: that one's code and errors count. Types follow the flow of control, so a
+//! name may change its type. A function is lowered anew for each set of argument types, and
+//! generators, lambdas, small helpers and the library are written out where they are used.
 //!
-//! No other part of the engine checks a type. That code is memory-safe rests on this module: a value
-//! is only ever made into another type by [`coerce`](Lowerer::coerce), and each index is checked.
+//! No other part of the engine checks a type. That code is memory-safe rests on this module: a
+//! value is only ever made into another type by [`coerce`](Lowerer::coerce), and each index is
+//! checked.
 
 mod arithmetic;
 mod assertion;
@@ -26,6 +27,7 @@ mod instance;
 mod intrinsic;
 mod iterate;
 mod names;
+mod native_call;
 mod statement;
 
 use std::borrow::Cow;

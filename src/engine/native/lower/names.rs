@@ -213,7 +213,7 @@ impl<'a> Lowerer<'a> {
         self.enter_frame(
             2,
             Frame {
-                function: module.empty_function(),
+                function: LibraryModule::empty_function(),
                 outer: None,
                 home: Home::Library(module),
                 iterable: None,

@@ -3,7 +3,7 @@
 use super::flow::{Label, LoopHead};
 use super::function::Consumer;
 use super::{Flow, Halt, Lowerer, TypedValue};
-use crate::engine::native::types::Marker;
+use crate::engine::native::types::{Marker, Type};
 use crate::lang::ast::{Expression, ForLoop, Statement};
 
 impl<'a> Lowerer<'a> {
@@ -17,6 +17,9 @@ impl<'a> Lowerer<'a> {
         match statement {
             Statement::Assign(targets, value) => {
                 let value = self.expression(value)?;
+                if targets.len() > 1 && value.ty.any(&mut |ty| matches!(ty, Type::Generator(..))) {
+                    return self.refuse_stored_generator("this one gets two names");
+                }
                 targets.iter().try_for_each(|target| self.bind(target, &value))
             }
             Statement::Update(target, operator, operand) => self.update(target, *operator, operand),

@@ -197,7 +197,8 @@ macro_rules! natives {
         &[$({
             #[allow(unsafe_code, unused_variables, clippy::macro_metavars_in_unsafe)]
             unsafe extern "C" fn entry<W: Word>(context: &Context) -> u8 {
-                // SAFETY: only generated code calls this, with the arguments that the `Native` lists.
+                // SAFETY: only generated code calls this, with the arguments that the `Native`
+                // lists.
                 unsafe {
                     call_native::<W, natives!(@type $result)>(context, |runtime, words| {
                         $module::$function$(::<$word>)?(runtime, $(<natives!(@type $parameter)>::take(words)),*)

@@ -91,7 +91,9 @@ impl Heap {
         let place = if appends { start + left.len() } else { start };
         // SAFETY: the search starts beside the string and goes outward, and every string and every
         // run of spare bytes has a readable byte next to it.
-        let is_spare = |offset| unsafe { pointer::<u8>(place.wrapping_add(offset)).read() } == self.spare_byte();
+        let is_spare = |offset| unsafe {
+            pointer::<u8>(place.wrapping_add(offset)).read() == self.spare_byte()
+        };
         let has_room = if appends {
             (0..added.len()).all(is_spare)
         } else {

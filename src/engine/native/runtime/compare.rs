@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::repr::{items_of, type_name};
 use super::table::{key_of, live_pairs, position_of, value_of};
-use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, raise};
+use super::value::{items_of, type_name};
+use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, WORK_PER_STEP, raise};
 use crate::engine::native::raw::{Object, Str, Table, View, Word};
 use crate::engine::native::shape::Container;
 
@@ -40,12 +40,34 @@ pub(super) fn relate<W: Word>(
     b: View<W>,
     relation: i128,
 ) -> Outcome<bool> {
-    if let Object::Array(_, array) = a.object() {
-        runtime.spend(array.words().len())?;
-    }
+    weigh(runtime, a, 0)?;
     match RuntimeRelation::from_word(relation) {
-        RuntimeRelation::Equal => equal(a, b, 0),
+        RuntimeRelation::Equal => equal(a, b),
         relation => Ok(relation.holds(order(a, b)?)),
+    }
+}
+
+/// Pays for going through all of `value`. Comparing it then takes no more time or depth than this.
+pub(super) fn weigh<W: Word>(runtime: &Runtime, value: View<W>, depth: usize) -> Outcome<()> {
+    let weigh_item = |item| weigh(runtime, item, depth + 1);
+    match value.object() {
+        _ if depth > MAX_DEPTH => raise("these values are nested too deeply to compare"),
+        Object::Tuple(tuple) if !value.shape().is_plain => tuple.parts().try_for_each(weigh_item),
+        Object::Array(_, array) => {
+            runtime.spend(array.words().len() + WORK_PER_STEP)?;
+            if array.item_shape().is_plain {
+                Ok(())
+            } else {
+                array.items().try_for_each(weigh_item)
+            }
+        }
+        Object::Table(_, table) => {
+            runtime.spend(table.entries().words().len() + WORK_PER_STEP)?;
+            live_pairs(table)
+                .flat_map(|pair| [key_of(pair), value_of(pair)])
+                .try_for_each(weigh_item)
+        }
+        _ => Ok(()),
     }
 }
 
@@ -87,25 +109,17 @@ fn is_nan<W>(object: &Object<W>) -> bool {
     matches!(object, Object::Float(float) if float.is_nan())
 }
 
-fn too_deep() -> Exception {
-    Exception::Raised("these values are nested too deeply to compare".into())
-}
-
 fn have_plain_shape<W: Word>(a: View<W>, b: View<W>) -> bool {
     a.shape().is_plain && std::ptr::eq(a.shape(), b.shape())
 }
 
-pub(in crate::engine::native) fn equal<W: Word>(
-    a: View<W>,
-    b: View<W>,
-    depth: usize,
-) -> Outcome<bool> {
+/// One of them must have been [weighed](weigh) or hashed.
+pub(super) fn equal<W: Word>(a: View<W>, b: View<W>) -> Outcome<bool> {
     if have_plain_shape(a, b) {
         return Ok(a.words() == b.words());
     }
     let (a, b) = (a.object(), b.object());
     match (a, b) {
-        _ if depth > MAX_DEPTH => Err(too_deep()),
         // Python would ask whether they are the same object.
         _ if is_nan(&a) && is_nan(&b) => raise(NAN),
         (Object::Str(a), Object::Str(b)) => Ok(*a == *b),
@@ -113,7 +127,7 @@ pub(in crate::engine::native) fn equal<W: Word>(
         (Object::Opaque | Object::Range(_), _) | (_, Object::Opaque | Object::Range(_)) => {
             raise("comparing functions or ranges is not supported")
         }
-        (Object::Table(this, a), Object::Table(that, b)) => equal_tables([this, that], a, b, depth),
+        (Object::Table(this, a), Object::Table(that, b)) => equal_tables([this, that], a, b),
         (Object::Array(this, a), Object::Array(that, b))
             if a.item_shape().is_plain && std::ptr::eq(a.item_shape(), b.item_shape()) =>
         {
@@ -123,7 +137,7 @@ pub(in crate::engine::native) fn equal<W: Word>(
             (Some((this, len, a)), Some((that, other_len, b)))
                 if (this, len) == (that, other_len) =>
             {
-                all(a.zip(b).map(|(a, b)| equal(a, b, depth + 1)))
+                all(a.zip(b).map(|(a, b)| equal(a, b)))
             }
             _ => Ok(order_numbers(a, b) == Some(Ordering::Equal)),
         },
@@ -134,12 +148,7 @@ fn all(mut tests: impl Iterator<Item = Outcome<bool>>) -> Outcome<bool> {
     tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))
 }
 
-fn equal_tables<W: Word>(
-    kinds: [Container; 2],
-    a: Table<W>,
-    b: Table<W>,
-    depth: usize,
-) -> Outcome<bool> {
+fn equal_tables<W: Word>(kinds: [Container; 2], a: Table<W>, b: Table<W>) -> Outcome<bool> {
     use Container::*;
     let compares_values = match kinds {
         [Values, _] | [_, Values] | [Items, Set | Keys] | [Set | Keys, Items] => {
@@ -152,7 +161,7 @@ fn equal_tables<W: Word>(
     };
     let is_in_b = |pair| match position_of(b, key_of(pair))? {
         Some(position) if compares_values => {
-            equal(value_of(pair), value_of(b.entries().item(position)), depth + 1)
+            equal(value_of(pair), value_of(b.entries().item(position)))
         }
         found => Ok(found.is_some()),
     };
@@ -168,18 +177,18 @@ fn has_counts_of<W: Word>(counter: Table<W>, other: Table<W>) -> Outcome<bool> {
     }))
 }
 
-pub(in crate::engine::native) fn order<W: Word>(a: View<W>, b: View<W>) -> Outcome<Ordering> {
+fn order<W: Word>(a: View<W>, b: View<W>) -> Outcome<Ordering> {
     let mut exception = None;
-    let order = total_order(a, b, 0, &mut exception);
+    let order = total_order(a, b, false, &mut exception);
     exception.map_or(Ok(order), Err)
 }
 
 /// An order even of values that have none in Python, since sorting needs one. For those it sets
-/// `exception`.
+/// `exception`. `a` must have been [weighed](weigh).
 pub(super) fn total_order<W: Word>(
     a: View<W>,
     b: View<W>,
-    depth: usize,
+    are_items: bool,
     exception: &mut Option<Exception>,
 ) -> Ordering {
     if have_plain_shape(a, b) {
@@ -193,14 +202,13 @@ pub(super) fn total_order<W: Word>(
         return order;
     }
     match (this, that, items_of(this), items_of(that)) {
-        _ if depth > MAX_DEPTH => *exception = Some(too_deep()),
         (Object::Str(a), Object::Str(b), ..) => return (*a).cmp(&b),
         (.., Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
-            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, depth + 1, exception));
+            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, true, exception));
             return orders.find(|order| order.is_ne()).unwrap_or(len.cmp(&other_len));
         }
         // Equal items of a sequence are passed over, and need no order.
-        _ if depth > 0 && matches!(equal(a, b, depth), Ok(true)) => {}
+        _ if are_items && matches!(equal(a, b), Ok(true)) => {}
         _ if exception.is_some() => {}
         _ => {
             *exception =
@@ -212,5 +220,5 @@ pub(super) fn total_order<W: Word>(
         Object::Bool(_) | Object::Int(_) | Object::Float(_) => "",
         _ => type_name::<W>(object),
     };
-    if depth > MAX_DEPTH { Ordering::Equal } else { rank(this).cmp(rank(that)) }
+    rank(this).cmp(rank(that))
 }

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use super::repr::{to_str, type_name};
+use super::repr::to_str;
 use super::text::finish_text;
+use super::value::type_name;
 use super::{Outcome, Runtime, Scratch, float, raise};
 use crate::engine::native::raw::{Object, Str, View, Word};
 use crate::padding::{Align, FormatSpec};

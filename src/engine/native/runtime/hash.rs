@@ -1,9 +1,9 @@
-//! Hashes of keys. Equal values hash alike whatever their shapes, so a key needs no conversion to be
-//! looked up.
+//! Hashes of keys. Equal values hash alike whatever their shapes, so a key needs no conversion to
+//! be looked up.
 
 use std::hash::BuildHasher;
 
-use super::repr::{items_of, type_name};
+use super::value::{items_of, type_name};
 use super::{MAX_DEPTH, NAN, Outcome, raise};
 use crate::engine::native::raw::{Object, View, Word};
 use crate::engine::native::shape::Container;

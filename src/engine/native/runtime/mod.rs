@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod array;
+mod cache;
 mod compare;
 mod float;
 mod format;
@@ -14,6 +15,7 @@ mod repr;
 mod sort;
 mod table;
 mod text;
+mod value;
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -27,10 +29,12 @@ pub(super) use array::{encode, push};
 pub(super) use compare::RuntimeRelation;
 pub(super) use natives::native;
 pub(super) use pattern::CompiledRegex;
-pub(super) use repr::{constant_of, items_of, shown};
+pub(super) use repr::shown;
+pub(super) use value::{constant_of, items_of};
 
 /// Values are compared, hashed and printed to this depth. A list can hold itself.
 const MAX_DEPTH: usize = 200;
+const WORK_PER_STEP: usize = 8;
 
 pub(super) type Outcome<T> = Result<T, Exception>;
 
@@ -97,10 +101,9 @@ impl Runtime<'_> {
         self.scratch.caches.clear();
     }
 
-    /// Counts work on so many words or bytes, so that a loop of such calls ends as soon as any other.
+    /// Counts work on so many words or bytes, so that a loop of such calls ends in time.
     #[inline]
     fn spend(&self, work: usize) -> Outcome<()> {
-        const WORK_PER_STEP: usize = 8;
         let left = self.context.steps_left.get() - (work / WORK_PER_STEP) as i64;
         self.context.steps_left.set(left);
         if left < 0 || self.cancelled.load(Relaxed) { Err(Exception::Steps) } else { Ok(()) }

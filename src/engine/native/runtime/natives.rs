@@ -1,6 +1,6 @@
-//! The list of the runtime's functions. `library/rt.pyi` says what each does.
+//! The list of the runtime's functions. `library/rt.pyi` declares those that the library calls.
 
-use super::{array, compare, format, io, math, pattern, repr, sort, table, text};
+use super::{array, cache, compare, format, io, math, pattern, repr, sort, table, text};
 use crate::engine::native::raw::{
     Argument, Array, Context, Native, ParameterType, Returned, Str, Table, View, Word, call_native,
     natives,
@@ -34,8 +34,8 @@ static NATIVES: &[Native] = natives! {
     table::clear_table(Table) -> None;
     table::first_entry(Table) -> Size;
     table::add_characters(Table, Str) -> None;
-    table::thread_cache(Table) -> Table;
-    table::freeze(View) -> None;
+    cache::thread_cache(Table) -> Table;
+    cache::freeze(View) -> None;
     table::key_error(View) -> None;
 
     compare::relate(View, View, Int) -> Bool;

@@ -3,40 +3,13 @@
 use std::io::Write;
 
 use super::table::{key_of, live_pairs, value_of};
+use super::value::{items_of, type_name};
 use super::{Exception, MAX_DEPTH, Outcome, Runtime, float, raise};
 use crate::engine::native::raw::{Object, Str, View, Word};
 use crate::engine::native::shape::Container;
-use crate::lang::Constant;
 use crate::wording::excerpt;
 
 const SHOWN_CHARS: usize = 60;
-
-pub(super) fn type_name<W>(object: Object<W>) -> &'static str {
-    match object {
-        Object::None => "None",
-        Object::Bool(_) => "bool",
-        Object::Int(_) => "int",
-        Object::Float(_) => "float",
-        Object::Str(_) => "str",
-        Object::Range(_) => "range",
-        Object::Tuple(_) => "tuple",
-        Object::Array(kind, _) | Object::Table(kind, _) => kind.name(),
-        Object::Opaque => "function",
-    }
-}
-
-/// The kind, the length and the items of a list, a tuple or a deque.
-#[inline]
-pub(in crate::engine::native) fn items_of<W: Word>(
-    object: Object<W>,
-) -> Option<(Container, usize, impl Iterator<Item = View<W>>)> {
-    let (kind, len, tuple, array) = match object {
-        Object::Tuple(tuple) => (Container::Tuple, tuple.parts().len(), Some(tuple.parts()), None),
-        Object::Array(kind, array) => (kind, array.len(), None, Some(array.items())),
-        _ => return None,
-    };
-    Some((kind, len, tuple.into_iter().flatten().chain(array.into_iter().flatten())))
-}
 
 /// Appends values to a text, which may not grow beyond `max_len`.
 pub(super) struct ReprWriter<'a> {
@@ -136,38 +109,6 @@ pub(in crate::engine::native) fn shown<W: Word>(value: View<W>) -> String {
     let mut text = Vec::new();
     _ = ReprWriter { text: &mut text, max_len: 4 * SHOWN_CHARS, is_lenient: true }.repr(value, 0);
     excerpt(&text, SHOWN_CHARS)
-}
-
-/// A copy of a value that outlives the heap. `budget` is how many values it may hold.
-pub(in crate::engine::native) fn constant_of<W: Word>(
-    value: View<W>,
-    depth: usize,
-    budget: &mut usize,
-) -> Constant<'static> {
-    let object = value.object();
-    let text_len = if let Object::Str(text) = object { text.len() } else { 0 };
-    *budget = budget.saturating_sub(size_of::<Constant>() + text_len);
-    let is_spent = depth > MAX_DEPTH || *budget == 0;
-    let mut inner = |item| constant_of(item, depth + 1, budget);
-    match (object, items_of(object)) {
-        _ if is_spent => Constant::Unknown,
-        (Object::None, _) => Constant::None,
-        (Object::Bool(truth), _) => Constant::Bool(truth),
-        (Object::Int(value), _) => Constant::Integer(value),
-        (Object::Float(value), _) => Constant::Float(value),
-        (Object::Str(text), _) => Constant::Text(text.as_str().into()),
-        (_, Some((_, _, items))) => Constant::Sequence(items.map(inner).collect()),
-        (Object::Table(Container::Set, table), _) => {
-            Constant::Set(live_pairs(table).map(key_of).map(inner).collect())
-        }
-        (
-            Object::Table(Container::Dict | Container::Counter | Container::DefaultDict, table),
-            _,
-        ) => Constant::Dict(
-            live_pairs(table).map(|pair| [key_of(pair), value_of(pair)].map(&mut inner)).collect(),
-        ),
-        _ => Constant::Other,
-    }
 }
 
 impl<'a> Runtime<'a> {

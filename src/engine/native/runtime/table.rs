@@ -7,7 +7,7 @@ use super::array::{encode, expect_shape};
 use super::compare::equal;
 use super::hash::{hash, hash_integer, hash_text, home, next_slot, steps_between};
 use super::repr::shown;
-use super::{Exception, MAX_DEPTH, Outcome, Runtime, raise, size};
+use super::{Exception, Outcome, Runtime, raise, size};
 use crate::engine::native::raw::{Heap, Object, Str, Table, View, Word};
 use crate::engine::native::shape::{Shape, ShapeKind};
 
@@ -107,7 +107,7 @@ fn search_by_value<W: Word>(
         let stored = key_of(table.entries().item(position));
         match (stored.object(), key.object()) {
             (Object::Str(stored), Object::Str(key)) => Ok(*stored == *key),
-            _ => equal(stored, key, 0),
+            _ => equal(stored, key),
         }
     })
 }
@@ -343,45 +343,6 @@ pub(super) fn add_characters<'a, W: Word>(
         rest = &rest[at + 1..];
     }
     Ok(())
-}
-
-pub(super) fn thread_cache<'a, W: Word>(
-    runtime: &mut Runtime<'a>,
-    table: Table<'a, W>,
-) -> Outcome<Table<'a, W>> {
-    if runtime.heap.is_frozen || !table.entries().is_frozen() {
-        return Ok(table);
-    }
-    if let Some(own) = runtime.cache_for(table) {
-        return Ok(own);
-    }
-    let own = Table::<W>::new(runtime.heap, table.entries().item_shape())?;
-    runtime.scratch.caches.push([table, own].map(|each| each.word().address()));
-    Ok(own)
-}
-
-pub(super) fn freeze<W: Word>(_: &mut Runtime, value: View<W>) -> Outcome<()> {
-    freeze_within(value, 0)
-}
-
-fn freeze_within<W: Word>(value: View<W>, depth: usize) -> Outcome<()> {
-    let array = match value.object() {
-        _ if depth > MAX_DEPTH => return raise("this result is nested too deeply to cache"),
-        Object::Tuple(tuple) => {
-            return tuple.parts().try_for_each(|part| freeze_within(part, depth + 1));
-        }
-        Object::Array(_, array) => array,
-        Object::Table(_, table) => table.entries(),
-        _ => return Ok(()),
-    };
-    if array.is_frozen() {
-        return Ok(());
-    }
-    array.freeze();
-    array
-        .items()
-        .filter(|item| !item.shape().is_plain)
-        .try_for_each(|item| freeze_within(item, depth + 1))
 }
 
 pub(super) fn key_error<W: Word>(_: &mut Runtime, key: View<W>) -> Outcome<()> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::array::push;
-use super::repr::type_name;
+use super::value::type_name;
 use super::{Exception, Outcome, Runtime, raise, size};
 use crate::engine::native::raw::{Array, Object, Str, View, Word};
 use crate::wording::quote;

@@ -44,13 +44,17 @@ class Output:
 
 def plain(result: Any) -> Any:
     """A list, for whatever else can be gone through in order."""
-    is_kept = isinstance(result, (str, set, dict)) or not hasattr(result, "__iter__")
+    if isinstance(result, dict):
+        return {key: plain(value) for key, value in result.items()}
+    is_kept = isinstance(result, (str, set)) or not hasattr(result, "__iter__")
     return result if is_kept else [plain(item) for item in result]
 
 
 def agree(judges: Any, other: Any) -> bool:
     if isinstance(judges, list) and isinstance(other, list):
         return len(judges) == len(other) and all(map(agree, judges, other))
+    if isinstance(judges, dict) and isinstance(other, dict):
+        return judges.keys() == other.keys() and all(agree(judges[k], other[k]) for k in judges)
     if isinstance(judges, str) and isinstance(other, str):
         return is_same_token(judges, other)
     are_numbers = isinstance(judges, (int, float)) and isinstance(other, (int, float))
@@ -58,8 +62,15 @@ def agree(judges: Any, other: Any) -> bool:
 
 
 def read_answer(problem: Problem, number: int, case: dict[str, Any], out: Output) -> Any:
-    for expected in str(number).join(SETTINGS["prefix"]).split():
-        assert is_same_text(expected, out.word()), f"expected {expected!a}"
+    prefix = str(number).join(SETTINGS["prefix"])
+    words = prefix.split()
+    for count, expected in enumerate(words, 1):
+        found = out.word()
+        # The answer may go on right after it.
+        if count == len(words) and prefix.endswith(expected) and len(found) > len(expected):
+            out.tokens.appendleft(found[len(expected) :].encode())
+            found = found[: len(expected)]
+        assert is_same_text(expected, found), f"expected {expected!a}"
     return plain(problem.names["check"](*problem.arguments(case), out))
 
 

@@ -126,7 +126,8 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Replaces numbers by their ranks, which keeps their order and signs, or else scales them down.
+    /// Replaces numbers by their ranks, which keeps their order and signs, or else scales them
+    /// down.
     fn compress(&mut self, lists: &[Vec<usize>]) -> Result<()> {
         let fields: Vec<_> = lists.iter().map(|path| self.case()[path[0]].clone()).collect();
         let mut values = [numbers_in(&fields), vec![0]].concat();

@@ -1,5 +1,7 @@
 //! Calls of builtins and of helpers, for their values.
 
+use std::collections::BTreeSet;
+
 use super::Analyser;
 use super::symbol::{FieldPart, FixedPoint, Symbol};
 use crate::engine::arithmetic::{Binary, Unary};
@@ -62,7 +64,7 @@ impl<'a> Analyser<'a, '_> {
             ("chain", parts) => Some(Symbol::Joined(parts.into())),
             (_, [argument]) => self.apply(name, argument),
             ("enumerate", [items, start]) => {
-                Some(Symbol::Zip([Symbol::Range([self.number(start)?; 2]), items.clone()].into()))
+                self.number(start).map(|start| self.enumerated(items, start))
             }
             ("range", [start, stop]) => {
                 Some(Symbol::Range([self.number(start)?, self.number(stop)?]))
@@ -97,7 +99,7 @@ impl<'a> Analyser<'a, '_> {
         };
         let mut result = None;
         if function.body.iter().all(is_straight) {
-            self.run_helper(call, &mut |this, value| result = Some(this.evaluate(value)));
+            self.run_helper(call, None, &mut |this, value| result = Some(this.evaluate(value)));
         }
         result
     }
@@ -109,9 +111,7 @@ impl<'a> Analyser<'a, '_> {
             "set" | "frozenset" => Symbol::Set(argument.clone().into()),
             "sorted" => Symbol::Sorted(argument.clone().into(), false),
             "range" => Symbol::Range([Node::ZERO.into(), self.number(argument)?]),
-            "enumerate" => {
-                Symbol::Zip([Symbol::Range([Node::ZERO.into(); 2]), argument.clone()].into())
-            }
+            "enumerate" => self.enumerated(argument, Node::ZERO.into()),
             "pairwise" => {
                 let next = FieldPart { skipped: Some(1), ..argument.whole()? };
                 Symbol::Zip([argument.clone(), Symbol::Part(next)].into())
@@ -127,6 +127,11 @@ impl<'a> Analyser<'a, '_> {
             "int" => Symbol::Number(self.number(argument).filter(|number| number.decimals == 0)?),
             _ => return None,
         })
+    }
+
+    fn enumerated(&mut self, items: &Symbol<'a>, start: FixedPoint) -> Symbol<'a> {
+        let never = self.graph().constant(i128::MAX).into();
+        Symbol::Zip([Symbol::Range([start, never]), items.clone()].into())
     }
 
     fn extreme(&mut self, end: End, items: &Symbol<'a>) -> Option<Symbol<'a>> {
@@ -162,7 +167,14 @@ impl<'a> Analyser<'a, '_> {
     pub(super) fn len(&mut self, collection: &Symbol<'a>) -> Option<Node> {
         match collection {
             Symbol::Set(items) => match Self::listed(items) {
-                Some(listed) => Some(self.graph().constant(listed.len() as i128)),
+                Some(listed) => {
+                    let value = |item: &Symbol<'a>| match item {
+                        Symbol::Text(text) => Some(Err(text.clone())),
+                        _ => self.integer(item).map(Ok),
+                    };
+                    let values: BTreeSet<_> = listed.iter().map(value).collect::<Option<_>>()?;
+                    Some(self.graph().constant(values.len() as i128))
+                }
                 None => self.distinct_count(items.members()),
             },
             Symbol::Sorted(items, _) => self.len(items),
@@ -196,13 +208,14 @@ impl<'a> Analyser<'a, '_> {
 
     /// The variables in the tuples of something like `(x[i], y[i]) for i in range(n)`.
     fn generated_columns(&mut self, tuples: &Symbol<'a>) -> Option<Vec<usize>> {
-        let mut columns = None;
+        let (mut columns, everywhere) = (None, (self.guard, self.is_visited));
         self.for_each(tuples, &mut |this, tuple| {
             let items = Self::listed(&tuple).unwrap_or_else(|| vec![tuple]);
             let index = |item| {
                 this.number(item).and_then(|each| this.promises.variables.index_in(each.node))
             };
             columns = items.iter().map(index).collect::<Option<Vec<_>>>();
+            columns.take_if(|_| (this.guard, this.is_visited) != everywhere);
         });
         columns.filter(|columns| columns.iter().all(|&index| self.is_column(index)))
     }

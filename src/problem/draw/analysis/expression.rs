@@ -42,12 +42,37 @@ impl<'a> Analyser<'a, '_> {
 
     /// Whether `test` is true, as 0 or 1.
     pub(super) fn truth(&mut self, test: &'a Expression) -> Option<FixedPoint> {
+        if let Form::Logic(connective, operands) = &test.form
+            && !self.reads_no_local(test)
+        {
+            return self.logic(*connective, operands, Self::truth);
+        }
         let value = self.evaluate(test);
         let number = self.number(&value)?;
         Some(FixedPoint { node: self.graph().truth(number.node), decimals: 0, pin: number.pin })
     }
 
-    /// The same, if that does not depend on an item at a fixed position.
+    /// The value of `expression`, if that is 0 or 1.
+    fn boolean(&mut self, expression: &'a Expression) -> Option<FixedPoint> {
+        let value = self.evaluate(expression);
+        self.number(&value).filter(|number| self.graph().truth(number.node) == number.node)
+    }
+
+    fn logic(
+        &mut self,
+        connective: Connective,
+        operands: &'a [Expression],
+        truth_of: fn(&mut Self, &'a Expression) -> Option<FixedPoint>,
+    ) -> Option<FixedPoint> {
+        let operation = if connective == Connective::And { Binary::And } else { Binary::Or };
+        let first = truth_of(self, &operands[0])?;
+        operands[1..].iter().try_fold(first, |so_far, operand| {
+            let truth = truth_of(self, operand)?;
+            self.combine(operation, so_far, truth)
+        })
+    }
+
+    /// Its [`truth`](Self::truth), if that does not depend on an item at a fixed position.
     pub(super) fn guard_of(&mut self, test: &'a Expression) -> Option<Node> {
         self.truth(test).filter(|truth| truth.pin.is_none()).map(|truth| truth.node)
     }
@@ -62,14 +87,8 @@ impl<'a> Analyser<'a, '_> {
                 Some(symbol) => symbol.clone(),
                 None => self.constant(self.top_level.get(name)?)?,
             },
-            Form::Sequence(_, items) | Form::Set(items)
-                if matches!(items[..], [Expression { form: Form::Starred(_), .. }]) =>
-            {
-                self.evaluate(items[0].children()[0])
-            }
-            Form::Sequence(_, items) | Form::Set(items) if !items.is_empty() => {
-                Symbol::Several(self.evaluate_all(items))
-            }
+            Form::Sequence(_, items) => self.display(items)?,
+            Form::Set(items) => Symbol::Set(self.display(items)?.into()),
             Form::Comprehension(comprehension) => {
                 let mut names = self.names.clone();
                 names.extend(Self::unbound_locals(&comprehension.generator));
@@ -100,13 +119,7 @@ impl<'a> Analyser<'a, '_> {
             }
             Form::Comparison(first, rest) => Symbol::Number(self.comparison(first, rest)?),
             Form::Logic(connective, operands) if !self.is_in_constant => {
-                let operation =
-                    if *connective == Connective::And { Binary::And } else { Binary::Or };
-                let first = self.truth(&operands[0])?;
-                Symbol::Number(operands[1..].iter().try_fold(first, |so_far, operand| {
-                    let truth = self.truth(operand)?;
-                    self.combine(operation, so_far, truth)
-                })?)
+                Symbol::Number(self.logic(*connective, operands, Self::boolean)?)
             }
             Form::Conditional { arms, otherwise } => {
                 let last = self.plain_number(otherwise)?;
@@ -120,6 +133,16 @@ impl<'a> Analyser<'a, '_> {
             Form::Index(container, index) => self.index(container, index)?,
             _ => return None,
         })
+    }
+
+    /// The `items` between a pair of brackets.
+    fn display(&mut self, items: &'a [Expression]) -> Option<Symbol<'a>> {
+        let is_starred = |item: &Expression| matches!(item.form, Form::Starred(_));
+        match items {
+            [only] if is_starred(only) => Some(self.evaluate(only.children()[0])),
+            _ if items.is_empty() || items.iter().any(is_starred) => None,
+            _ => Some(Symbol::Several(self.evaluate_all(items))),
+        }
     }
 
     /// An integer that reads no item at a fixed position.
@@ -196,9 +219,20 @@ impl<'a> Analyser<'a, '_> {
             start.map_or(Some(0), |start| self.integer(&start)).filter(|&start| start >= 0)?;
         match (whole, stop, step.map(|step| self.integer(&step))) {
             (Symbol::Part(_), None, None) if start == 0 => Some(whole.clone()),
-            (&Symbol::Part(part), _, None) => {
+            (&Symbol::Part(part), None, None) => {
                 let skipped = Some(part.skipped.unwrap_or(0).checked_add(start)?);
                 Some(Symbol::Part(FieldPart { skipped, ..part }))
+            }
+            (Symbol::Part(_), Some(stop), None) => {
+                let (part, stop) =
+                    (whole.whole()?, self.number(&stop).filter(|it| it.pin.is_none())?);
+                let len = self.promises.variables.len(part.field, part.level)?;
+                // One that only may be negative is taken as it is, which leaves out more.
+                let stop = match self.graph().value(stop.node) {
+                    Some(..0) => self.promises.binary(Binary::Add, len, stop.node),
+                    _ => stop.node,
+                };
+                Some(Symbol::Part(FieldPart { skipped: Some(start), stop: Some(stop), ..part }))
             }
             (Symbol::Sorted(items, is_reversed), None, Some(Some(-1))) if start == 0 => {
                 Some(Symbol::Sorted(items.clone(), !is_reversed))
@@ -222,7 +256,7 @@ impl<'a> Analyser<'a, '_> {
         container: &Symbol<'a>,
         index: &Symbol<'a>,
     ) -> Option<Symbol<'a>> {
-        let FieldPart { field, level, skipped } = match container {
+        let FieldPart { field, level, skipped, .. } = match container {
             &Symbol::Part(part) => part,
             Symbol::Several(items) => {
                 return items.get(usize::try_from(self.integer(index)?).ok()?).cloned();
@@ -232,7 +266,9 @@ impl<'a> Analyser<'a, '_> {
         let is_innermost = level + 1 == nesting(&self.promises.variables.schema.fields[field]);
         if let Symbol::Position { level: own, offset } = *index {
             let offset = offset.checked_add(skipped.unwrap_or(0)).filter(|_| own == level)?;
-            self.furthest_reads[level] = self.furthest_reads[level].max(Some(offset));
+            let reads = &mut self.reads[level];
+            reads.furthest = reads.furthest.max(Some(offset));
+            reads.lens.push(self.promises.variables.len(field, level)?);
             return match offset {
                 0 => Some(self.part_of(field, level + 1)),
                 -1 if is_innermost => self

@@ -1,10 +1,12 @@
 //! Reads [`Promises`] out of `assert`s, by running them once on unknown fields.
 //!
-//! A loop's body is run once, for any item. Whatever is not understood is passed over: what is
-//! found here only steers the drawing, and every case is still put through the `assert`s.
+//! A loop's body is run once, for any item. Whatever is not understood is passed over, since every
+//! case is still put through the `assert`s. A promise that says more than they do loses valid
+//! cases.
 
 mod calls;
 mod constants;
+mod exits;
 mod expression;
 mod loops;
 mod numbers;
@@ -21,6 +23,8 @@ use crate::engine::lanes::{Graph, Node};
 use crate::lang::ast::{Expression, Form, Function, Relation, Statement, Target};
 use crate::lang::{CaseExpression, Span};
 pub(super) use constants::TopLevelNames;
+use exits::Exit;
+use loops::Reads;
 use symbol::{FieldPart, FixedPoint, Names, Symbol};
 
 /// So many expressions are looked at, and helpers are followed so deep.
@@ -39,8 +43,10 @@ pub(super) struct Analyser<'a, 'p> {
     is_visited: Node,
     /// The level of the lists that a new loop over a range would go through.
     level: usize,
-    /// For each level, the furthest from the current position that an item has been read.
-    furthest_reads: [Option<i128>; 3],
+    /// What the current loop of each level has read.
+    reads: [Reads; 3],
+    /// The result that the current function is required to have.
+    wanted_result: Option<bool>,
     /// The positions that have been found to be those of last items.
     last_positions: BTreeSet<Node>,
     /// The numbers that a `min`, a `max` or a `sum` has been given so far, with their guards.
@@ -63,7 +69,8 @@ impl<'a, 'p> Analyser<'a, 'p> {
             guard: Node::TRUE,
             is_visited: Node::TRUE,
             level: 0,
-            furthest_reads: [None; 3],
+            reads: Default::default(),
+            wanted_result: None,
             last_positions: BTreeSet::new(),
             gathered: Vec::new(),
             span: Span::default(),
@@ -114,7 +121,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
     /// What a field is within the current item of `level` lists.
     fn part_of(&mut self, field: usize, level: usize) -> Symbol<'a> {
         if level < nesting(&self.promises.variables.schema.fields[field]) {
-            return Symbol::Part(FieldPart { field, level, skipped: None });
+            return Symbol::Part(FieldPart { field, level, skipped: None, stop: None });
         }
         let node = self.promises.variables.node_of(field);
         self.item_of(field, node.into())
@@ -143,11 +150,12 @@ impl<'a, 'p> Analyser<'a, 'p> {
         result
     }
 
-    /// Returns whether `statements` always end by leaving their function or their turn of a loop.
-    fn block(&mut self, statements: &'a [Statement], receiver: Receiver<'_, 'a, 'p>) -> bool {
-        self.under(Node::TRUE, |this| statements.iter().any(|each| this.statement(each, receiver)))
+    /// Reads up to the first statement that the next cannot be known to follow.
+    fn block(&mut self, statements: &'a [Statement], receiver: Receiver<'_, 'a, 'p>) {
+        self.under(Node::TRUE, |this| statements.iter().any(|each| this.statement(each, receiver)));
     }
 
+    /// Returns whether to stop reading.
     fn statement(&mut self, statement: &'a Statement, receiver: Receiver<'_, 'a, 'p>) -> bool {
         match statement {
             Statement::Assert { test, .. } => {
@@ -166,7 +174,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
                 self.branch(arms, otherwise, receiver);
                 self.forget_changes(statement);
             }
-            Statement::For(each) => {
+            Statement::For(each) if self.furthest_exit(&each.body) <= Exit::Turn => {
                 let iterable = self.evaluate(&each.iterable);
                 self.for_each(&iterable, &mut |this, item| {
                     this.forget_changes(statement);
@@ -177,7 +185,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
             }
             Statement::Evaluate(call) => {
                 let sorted = self.sorted_in_place(call);
-                self.run_helper(call, &mut |_, _| {});
+                self.run_helper(call, None, &mut |_, _| {});
                 self.forget_changes(statement);
                 self.names.extend(sorted);
             }
@@ -192,7 +200,9 @@ impl<'a, 'p> Analyser<'a, 'p> {
             Statement::Break(_) | Statement::Continue(_) => return true,
             _ => self.forget_changes(statement),
         }
-        false
+        // What follows a loop that may return is reached under conditions that are not known.
+        matches!(statement, Statement::For(_) | Statement::While { .. })
+            && self.exit_of(statement) > Exit::None
     }
 
     fn branch(
@@ -203,12 +213,18 @@ impl<'a, 'p> Analyser<'a, 'p> {
     ) {
         let (mut rest, mut has_left, names) = (Node::TRUE, Node::FALSE, self.names.clone());
         let arms = arms.iter().map(|(test, body)| (Some(test), &body[..]));
-        for (test, body) in arms.chain([(None, otherwise)]) {
+        let mut arms = arms.chain([(None, otherwise)]);
+        while let Some((test, body)) = arms.next() {
+            let may_leave = self.furthest_exit(body) > Exit::None;
             let Some(holds) = test.map_or(Some(Node::TRUE), |test| self.guard_of(test)) else {
+                if may_leave || arms.any(|(_, body)| self.furthest_exit(body) > Exit::None) {
+                    has_left = self.graph().or(has_left, rest);
+                }
                 break;
             };
             let is_taken = self.graph().and(rest, holds);
-            if self.under(is_taken, |this| this.block(body, receiver)) {
+            self.under(is_taken, |this| this.block(body, receiver));
+            if may_leave {
                 has_left = self.graph().or(has_left, is_taken);
             }
             let fails = self.graph().not(holds);
@@ -289,7 +305,12 @@ impl<'a, 'p> Analyser<'a, 'p> {
     }
 
     /// Runs `call` if it is of one of the file's functions, and says whether it was.
-    fn run_helper(&mut self, call: &'a Expression, receiver: Receiver<'_, 'a, 'p>) -> bool {
+    fn run_helper(
+        &mut self,
+        call: &'a Expression,
+        wanted: Option<bool>,
+        receiver: Receiver<'_, 'a, 'p>,
+    ) -> bool {
         let Some((name, arguments)) = call.as_call() else { return false };
         let Some((function, mut names)) = self.helper(name) else { return false };
         if self.call_depth >= MAX_CALL_DEPTH {
@@ -301,7 +322,9 @@ impl<'a, 'p> Analyser<'a, 'p> {
             names.extend(argument.map(|value| (&*parameter.name.text, self.evaluate(value))));
         }
         self.call_depth += 1;
+        let outer = std::mem::replace(&mut self.wanted_result, wanted);
         self.run(function, names, receiver);
+        self.wanted_result = outer;
         self.call_depth -= 1;
         true
     }

@@ -83,8 +83,9 @@ impl<'a> Analyser<'a, '_> {
         if a.pin == b.pin {
             return Some([a, b]);
         }
-        let distance = self.graph().value(that)? - self.graph().value(this)?;
+        let distance = self.graph().value(that)?.checked_sub(self.graph().value(this)?)?;
         let field = self.promises.variables.index_in(a.node).filter(|_| a.node == b.node)?;
+        (field < self.promises.fields.len()).then_some(())?;
         let previous = self.variable(Variable::Previous(field)).filter(|_| level == other_level)?;
         match distance {
             1 => Some([FixedPoint { node: previous, ..b }, b]),
@@ -121,20 +122,7 @@ impl<'a> Analyser<'a, '_> {
             }
             _ => {}
         }
-        let operation = match operator {
-            Operator::Add => Binary::Add,
-            Operator::Subtract => Binary::Subtract,
-            Operator::Multiply => Binary::Multiply,
-            Operator::Divide => Binary::Divide,
-            Operator::Modulo => Binary::Modulo,
-            Operator::Power => Binary::Power,
-            Operator::ShiftLeft => Binary::ShiftLeft,
-            Operator::ShiftRight => Binary::ShiftRight,
-            Operator::And => Binary::And,
-            Operator::Or => Binary::Or,
-            Operator::Xor => Binary::Xor,
-            Operator::TrueDivide => return self.true_quotient(a, b),
-        };
+        let Some(operation) = Binary::of(operator) else { return self.true_quotient(a, b) };
         let (a, b) = (self.number(a)?, self.number(b)?);
         self.combine(operation, a, b).map(Symbol::Number)
     }

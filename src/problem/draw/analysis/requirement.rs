@@ -15,9 +15,10 @@ impl<'a> Analyser<'a, '_> {
             Form::Logic(connective, operands) if (*connective == Connective::And) == wanted => {
                 operands.iter().for_each(|operand| self.require(operand, wanted));
             }
-            Form::Logic(_, operands) if self.truth(test).is_none() => {
-                self.require_last_resort(operands, wanted)
-            }
+            Form::Logic(_, operands) => match self.truth(test) {
+                Some(truth) => self.assume_truth(truth, wanted),
+                None => self.require_last_resort(operands, wanted),
+            },
             Form::Conditional { arms, otherwise } => {
                 let mut rest = Node::TRUE;
                 for (test, value) in arms {
@@ -30,21 +31,33 @@ impl<'a> Analyser<'a, '_> {
                 self.under(rest, |this| this.require(otherwise, wanted));
             }
             Form::Comparison(first, rest) if wanted => match &rest[..] {
-                [(Relation::IsNot, _)] => self.require(first, true),
+                [(Relation::IsNot, _)] => {
+                    if let Form::Call(call) = &first.form
+                        && self.library_name(&call.callee) == Some("fullmatch")
+                    {
+                        self.require_call(call, true);
+                    }
+                }
                 _ => self.links(first, rest).into_iter().for_each(|link| {
                     self.require_link(&link.sides[0], link.relation, &link.sides[1]);
                 }),
             },
             Form::Call(call) if self.require_call(call, wanted).is_some() => {}
-            _ if self.run_helper(test, &mut |this, result| this.require(result, wanted)) => {}
+            _ if self.run_helper(test, Some(wanted), &mut |this, result| {
+                this.require(result, wanted)
+            }) => {}
             _ => {
                 let value = self.evaluate(test);
                 let number = self.number(&value).or_else(|| self.len(&value).map(FixedPoint::from));
-                let Some(fails) = number.map(|number| self.not(number)) else { return };
-                let holds = if wanted { self.not(fails) } else { fails };
-                self.assume(holds);
+                number.into_iter().for_each(|number| self.assume_truth(number, wanted));
             }
         }
+    }
+
+    fn assume_truth(&mut self, number: FixedPoint, wanted: bool) {
+        let fails = self.not(number);
+        let holds = if wanted { self.not(fails) } else { fails };
+        self.assume(holds);
     }
 
     /// One of `operands` has to be as `wanted`. If only one is no simple test, it has to be where

@@ -61,9 +61,10 @@ impl<'a> Analyser<'a, '_> {
         let members = range.as_ref().unwrap_or(other.members());
         (matches!(members, Symbol::Range(_)) || Self::listed(members).is_some()).then_some(())?;
         self.require_among(list, members);
-        let (own, wanted) = (self.len(arranged)?, self.len(members)?);
+        let (own, wanted) = (self.len(arranged)?, self.len(range.as_ref().unwrap_or(other))?);
         self.require_equal(own, wanted);
-        let is_permutation = matches!((arranged, members), (Symbol::Sorted(items, _), Symbol::Range(_)) if items.whole().is_some());
+        let is_permutation = matches!(members, Symbol::Range(_))
+            && matches!(arranged, Symbol::Sorted(items, _) if items.whole().is_some());
         if is_permutation { self.require_distinct(column) } else { Some(()) }
     }
 

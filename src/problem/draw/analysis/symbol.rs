@@ -62,8 +62,9 @@ impl From<Node> for FixedPoint {
 pub(super) struct FieldPart {
     pub field: usize,
     pub level: usize,
-    /// Of a slice: how many items it leaves out at the start.
+    /// Of a slice: how many items it leaves out at the start, and any position that it ends before.
     pub skipped: Option<i128>,
+    pub stop: Option<Node>,
 }
 
 impl<'a> Symbol<'a> {

@@ -205,7 +205,10 @@ impl<'b> Builder<'b> {
         for &(summary, distinct) in &self.blueprint.variables[field].summaries {
             let ListSummary::Distinct(others @ 1..) = summary else { continue };
             let (columns, len) = (others | 1 << field, case[field].len());
-            let are_numbers = members(columns).all(|column| matches!(case.get(column), Some(Datum::Numbers(items)) if items.len() == len));
+            let are_numbers = members(columns).all(|column| match case.get(column) {
+                Some(Datum::Numbers(items)) => items.len() == len,
+                _ => false,
+            });
             if matches!(self.mode, Mode::Listing)
                 || !are_numbers
                 || self.lattices(distinct)?[0].low < len as i128

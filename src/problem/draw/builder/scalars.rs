@@ -64,8 +64,8 @@ impl Builder<'_> {
         list.map(|list| self.values.value(list.vertices) - 1)
     }
 
-    /// Under a limit such as `n * m <= 10**6`, the largest `n` makes a grid tall. This is an `n` that
-    /// makes it wide or square, two times in three.
+    /// Under a limit such as `n * m <= 10**6`, the largest `n` makes a grid tall. This is an `n`
+    /// that makes it wide or square, two times in three.
     fn share_with_next_size(&mut self, variable: usize) -> Option<i128> {
         let is_size = |variable: &usize| self.blueprint.sizes >> variable & 1 != 0;
         let mut sizes = self

@@ -1,11 +1,12 @@
 //! Builds cases until one is valid, asking for less the longer that takes.
 
+mod least;
+mod listing;
+
 use super::Space;
 use super::builder::{Builder, Manner, Mode, Reach};
 use super::inspector::Inspector;
 use crate::engine::{Profile, Rejection};
-use crate::error::{Error, Result};
-use crate::lang::Span;
 use crate::rng::Rng;
 use crate::schema::{Case, Datum};
 
@@ -13,16 +14,12 @@ use crate::schema::{Case, Datum};
 const MAX_SIZE: usize = 24 << 20;
 /// Work is about an item each. An attempt costs this much besides its items.
 const WORK_PER_ATTEMPT: usize = 24;
-/// The search for a first case gives up after this much work at each size, and in all.
-const WORK_PER_SIZE: usize = 400_000;
-const MAX_SEARCH_WORK: usize = 30_000_000;
 /// After so many failures and so much work at one size, cases are kept to half of it.
 const FAILURES_PER_SIZE: usize = 12;
 const WASTE_PER_SIZE: usize = 200_000;
-/// A case is given up after this much work, which halves each time, down to the second.
-const PATIENCE: [usize; 2] = [4_000_000, 4_000];
-/// `exhaustive` goes through at most so many combinations.
-const MAX_COMBINATIONS: u64 = 20_000_000;
+/// A case is given up after this much work, which halves each time.
+const MAX_PATIENCE: usize = 4_000_000;
+const MIN_PATIENCE: usize = 4_000;
 
 /// What kind of case is wanted.
 #[derive(Clone, Copy)]
@@ -64,7 +61,7 @@ impl<'s> Drawer<'s> {
             builder: Builder::new(&space.blueprint, &space.file.schema),
             inspector: Inspector::new(&space.file, space.conditions.as_deref(), space.cpu),
             ceiling: MAX_SIZE,
-            patience: PATIENCE[0],
+            patience: MAX_PATIENCE,
             setback: None,
         }
     }
@@ -72,7 +69,7 @@ impl<'s> Drawer<'s> {
     /// What is drawn from here on depends on `rng` alone.
     pub fn restart(&mut self, rng: Rng) {
         self.builder = Builder::new(&self.space.blueprint, &self.space.file.schema);
-        (self.builder.rng, self.ceiling, self.patience) = (rng, MAX_SIZE, PATIENCE[0]);
+        (self.builder.rng, self.ceiling, self.patience) = (rng, MAX_SIZE, MAX_PATIENCE);
     }
 
     /// The lines of the last case that was returned or found valid.
@@ -200,8 +197,9 @@ impl<'s> Drawer<'s> {
                 break;
             }
         }
-        self.patience = (self.patience / 2).max(PATIENCE[1]);
+        self.patience = (self.patience / 2).max(MIN_PATIENCE);
         self.note_trouble("cases");
+        // This refills `text` and `amounts`.
         self.is_valid(&space.least);
         space.least.clone()
     }
@@ -217,72 +215,6 @@ impl<'s> Drawer<'s> {
         }
     }
 
-    /// The least valid case that turns up, its amounts, and the size that it was built within.
-    pub(super) fn find_least(mut self) -> Result<(Case, Vec<i128>, usize)> {
-        let (blueprint, totals) = (&self.space.blueprint, self.space.totals());
-        let mut size = if blueprint.size.is_some() { 16 } else { MAX_SIZE };
-        while self.builder.work < MAX_SEARCH_WORK {
-            self.allow(&totals, size);
-            let (started, mut least) = (self.builder.work, None);
-            // Where nothing can even be built, it is the size that is in the way.
-            let mut stuck = 0;
-            for attempt in 0.. {
-                let reach = [0, 1, 2, 4, 16, 256, i128::MAX, i128::MAX][attempt % 8];
-                let manner = Manner {
-                    profile: [Profile::Uniform, Profile::Mixed, Profile::Mixed][attempt % 3],
-                    reach: Reach {
-                        len: reach,
-                        value: if attempt % 16 < 8 { reach } else { i128::MAX },
-                    },
-                    largest: 0,
-                    slack: 0,
-                    tries: 4,
-                };
-                let found = self.attempt(Mode::Random(manner), None, blueprint.generated, &totals);
-                stuck += usize::from(self.builder.bytes == 0 && size < MAX_SIZE);
-                let found = found.map(|case| (self.amounts().to_vec(), self.text().len(), case));
-                least = least.into_iter().chain(found).min();
-                let is_settled = least.is_some()
-                    && (attempt >= 64 || self.builder.work - started > WORK_PER_SIZE / 8);
-                if is_settled || stuck > 200 || self.builder.work - started > WORK_PER_SIZE {
-                    break;
-                }
-            }
-            if let Some((amounts, _, case)) = least {
-                return Ok((case, amounts, size));
-            }
-            size = if size < MAX_SIZE || blueprint.size.is_none() {
-                (4 * size).min(MAX_SIZE)
-            } else {
-                256
-            };
-        }
-        Err(self.blame())
-    }
-
-    fn blame(&self) -> Error {
-        let (source, remedy) = (&self.space.file.source, self.remedy());
-        let capped =
-            self.space.selection.max.map_or(String::new(), |max| format!(" within --max {max}"));
-        let why = match &self.setback {
-            Some(Setback::Rejected(rejection)) => rejection.message.clone(),
-            Some(Setback::OverAllowance) => "each was too large".into(),
-            &Some(Setback::Stuck(variable)) => {
-                let variable = &self.space.blueprint.variables[variable];
-                let cite = |place: Span| {
-                    format!(" by `assert {}` ({})", source.code(place), source.place(place))
-                };
-                format!(
-                    "no value is left for `{}`{}",
-                    variable.name,
-                    variable.place.map_or(String::new(), cite)
-                )
-            }
-            None => String::new(),
-        };
-        Error::usage(format!("found no valid case{capped}: {why}\n{remedy}"))
-    }
-
     /// Shows how to write `generate`, unless there is one.
     fn remedy(&self) -> String {
         let (fields, blueprint) = (&self.space.file.schema.fields, &self.space.blueprint);
@@ -294,7 +226,8 @@ impl<'s> Drawer<'s> {
         let (taken, rest) = names.split_at(first_list.unwrap_or(names.len() - 1));
         let (taken, rest) = (taken.join(", "), rest.join(", "));
         format!(
-            "help: build such cases with `random`; casemill draws the fields that `generate` takes:\n\
+            "help: build such cases with `random`; \
+             casemill draws the fields that `generate` takes:\n\
              \n    def generate({taken}):\n        {rest} = ...\n        return {rest}"
         )
     }
@@ -309,47 +242,5 @@ impl<'s> Drawer<'s> {
         let tries = if generated < model.len() { GENERATED_TRIES } else { 0 };
         let mut fields = [model.len()].into_iter().chain(std::iter::repeat_n(generated, tries));
         fields.find_map(|fields| self.attempt(mode, Some(model), fields, &[]))
-    }
-
-    /// About how many cases [`list`](Self::list) goes through, valid or not.
-    pub fn estimate_combinations(&mut self) -> f64 {
-        /// Each is a random way down the tree of choices, as in Knuth's estimate.
-        const PROBES: usize = 200;
-        self.restart(Rng::new(0, 0));
-        self.allow(&self.space.totals(), 1 << 12);
-        self.builder.odometer.is_spinning = true;
-        let probe = |_| {
-            self.builder.build(Mode::Listing, None, self.space.blueprint.fields.len());
-            self.builder.odometer.take_estimate()
-        };
-        (0..PROBES).map(probe).sum::<f64>() / PROBES as f64
-    }
-
-    /// Shows `visit` every valid case, with the drawer that has just inspected it.
-    pub fn list(&mut self, mut visit: impl FnMut(Case, &Self)) -> Result<()> {
-        let too_many = |about: f64| {
-            let (about, limit) = (about.log10().ceil().min(99.0), MAX_COMBINATIONS / 1_000_000);
-            Error::usage(format!(
-                "too many cases to list: the fields have about 10^{about} combinations, \
-                 and the limit is {limit} million; lower --max"
-            ))
-        };
-        let estimate = self.estimate_combinations();
-        if estimate > MAX_COMBINATIONS as f64 {
-            return Err(too_many(estimate));
-        }
-        self.restart(Rng::new(0, 0));
-        self.allow(&self.space.totals(), MAX_SIZE);
-        for _ in 0..2 * MAX_COMBINATIONS {
-            if let Some(case) =
-                self.attempt(Mode::Listing, None, self.space.blueprint.fields.len(), &[])
-            {
-                visit(case, self);
-            }
-            if !self.builder.odometer.advance() {
-                return Ok(());
-            }
-        }
-        Err(too_many(2.0 * MAX_COMBINATIONS as f64))
     }
 }

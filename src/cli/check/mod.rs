@@ -1,5 +1,7 @@
 //! `casemill check`.
 
+mod judges;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -9,18 +11,17 @@ use super::files::InputPath;
 use super::options::{ProblemArgument, ReferenceOption, Speed};
 use super::progress::{Extent, Progress};
 use super::protocol::{Protocol, TestlibOptions, testlib_fail};
-use super::report::{Exit, failure, print, say};
+use super::report::{Exit, failure};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::{Received, Verdict};
 use crate::judge::oracle::Oracle;
-use crate::lang::Tolerance;
 use crate::os::Blocking;
-use crate::output::{Destination, Protected};
-use crate::parse::decimal_number;
+use crate::output::Protected;
 use crate::problem::Rules;
 use crate::schema::Framing;
-
-const XML_PROLOGUE: &str = r#"<?xml version="1.0" encoding="windows-1251"?>"#;
+use judges::{
+    announce_as_cms, announce_as_kattis, announce_as_testlib, announce_plainly, kattis_rules,
+};
 
 /// Judge an output, token by token or with the problem's own `check`
 #[derive(Args)]
@@ -139,16 +140,12 @@ impl CheckCommand {
             answer: answer.map(path),
             report,
             rules,
-            protected: self.problem.protected().and(files),
+            protected: self.reference.protect(self.problem.protected()).and(files),
         })
     }
 
     fn judge(&self, call: &Invocation) -> Result<Ruling> {
-        let problem = if self.protocol.is_some() {
-            self.problem.load_quietly()?
-        } else {
-            self.problem.load()?
-        };
+        let problem = self.problem.load_for(self.protocol)?;
         let own = problem.rules(call.rules.ignore_case);
         let ignore_case = if self.protocol == Some(Protocol::Kattis) {
             call.rules.ignore_case
@@ -199,105 +196,4 @@ impl CheckCommand {
         }
         Ok(received)
     }
-}
-
-fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
-    let mut rules = Rules { ignore_case: true, page_breaks_are_space: true, ..Rules::default() };
-    let mut flags = flags.iter().map(|flag| flag.to_string_lossy());
-    while let Some(flag) = flags.next() {
-        let mut amount = || {
-            let amount = flags.next().and_then(|amount| decimal_number(amount.as_bytes()));
-            let amount = amount.filter(|&amount| amount >= 0.0).map(Some);
-            amount.ok_or_else(|| {
-                Error::usage(format!("the flag `{flag}` needs a number that is not negative"))
-            })
-        };
-        match &*flag {
-            "case_sensitive" => rules.ignore_case = false,
-            "space_change_sensitive" => rules.exact_spacing = true,
-            "float_absolute_tolerance" => {
-                rules.tolerance.get_or_insert_default().absolute = amount()?
-            }
-            "float_relative_tolerance" => {
-                rules.tolerance.get_or_insert_default().relative = amount()?
-            }
-            "float_tolerance" => {
-                rules.tolerance =
-                    amount().map(|both| Some(Tolerance { absolute: both, relative: both }))?
-            }
-            _ => {
-                return Err(Error::usage(format!(
-                    "the flag `{flag}` is none of case_sensitive, space_change_sensitive, \
-                     float_tolerance, float_absolute_tolerance and float_relative_tolerance"
-                )));
-            }
-        }
-    }
-    Ok(rules)
-}
-
-fn announce_plainly(outcome: Ruling) -> Result<Exit> {
-    let (word, exit, verdict) = match outcome {
-        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
-        Ruling::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
-        Ruling::NoOutput(error) => return Err(error),
-    };
-    say(format_args!("{word}: {verdict}"));
-    Ok(exit)
-}
-
-fn announce_as_testlib(outcome: Result<Ruling>, call: &Invocation, as_xml: bool) -> Result<Exit> {
-    let (word, tag, exit, message) = match outcome {
-        Ok(Ruling::Judged(verdict)) if verdict.is_right() => {
-            ("ok", "accepted", Exit::DONE, verdict.to_string())
-        }
-        Ok(Ruling::Judged(verdict)) => {
-            ("wrong answer", "wrong-answer", Exit::TESTLIB_WRONG_ANSWER, verdict.to_string())
-        }
-        Ok(Ruling::NoOutput(error)) => (
-            "wrong output format",
-            "presentation-error",
-            Exit::TESTLIB_WRONG_FORMAT,
-            error.to_string(),
-        ),
-        Err(error) => ("FAIL", "fail", Exit::TESTLIB_FAIL, error.to_string()),
-    };
-    if let Some(path) = &call.report {
-        let escaped: String = message.chars().map(escape_for_xml).collect();
-        let xml = format!("{XML_PROLOGUE}<result outcome = \"{tag}\">{escaped}</result>\n");
-        Destination::overwrite(path, &call.protected, if as_xml { &xml } else { &message })?;
-    }
-    say(format_args!("{word} {message}"));
-    Ok(exit)
-}
-
-fn escape_for_xml(character: char) -> String {
-    match character {
-        '&' => "&amp;".into(),
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '"' => "&quot;".into(),
-        ..' ' => " ".into(),
-        ' '..='~' => character.into(),
-        _ => format!("&#{};", u32::from(character)),
-    }
-}
-
-fn announce_as_kattis(outcome: Ruling, call: &Invocation) -> Result<Exit> {
-    let (word, exit, verdict) = match outcome {
-        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
-        Ruling::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
-        Ruling::NoOutput(error) => return Err(error),
-    };
-    call.report.iter().try_for_each(|path| {
-        Destination::overwrite(path, &call.protected, &format!("{word}: {verdict}\n"))
-    })?;
-    Ok(exit)
-}
-
-fn announce_as_cms(outcome: Ruling, call: &Invocation) -> Result<Exit> {
-    let is_right = matches!(outcome, Ruling::Judged(verdict) if verdict.is_right());
-    print(if is_right { "1.0\n" } else { "0.0\n" }, &call.protected)?;
-    say(if is_right { "translate:success" } else { "translate:wrong" });
-    Ok(Exit::DONE)
 }

@@ -1,0 +1,72 @@
+//! What is said of a name that the library lacks.
+
+use super::{LibraryModule, MODULES, methods, module};
+use crate::engine::native::types::Type;
+use crate::lang::{CompileError, Span, USE_A_REFERENCE};
+
+impl LibraryModule {
+    pub fn lacks(&'static self, name: &str, span: Span) -> Box<CompileError> {
+        let names: Vec<_> = self.exports().map(|(name, _)| name).collect();
+        let error = CompileError::new(span, format!("`{}.{name}` is not supported", self.name));
+        error.hint(format!("`{}` has {}", self.name, names.join(", "))).suggest(name, names)
+    }
+}
+
+pub(in crate::engine::native) fn no_method(ty: &Type, name: &str, span: Span) -> Box<CompileError> {
+    let names = methods(ty)
+        .into_iter()
+        .map(|(_, method)| &*method.name.text)
+        .filter(|name| !name.starts_with('_'));
+    let mut names: Vec<_> = names.collect();
+    names.sort();
+    names.dedup();
+    let error =
+        CompileError::wrong_type(span, format!("{} has no method `{name}` here", ty.name()));
+    if names.is_empty() {
+        error
+    } else {
+        error.hint(format!("it has {}", names.join(", "))).suggest(name, names)
+    }
+}
+
+/// The error of using `name`, which is neither built in nor `defined`.
+pub(in crate::engine::native) fn undefined<'n>(
+    name: &str,
+    span: Span,
+    defined: impl Iterator<Item = &'n str>,
+) -> Box<CompileError> {
+    let remedy = match name {
+        "input" | "open" | "exit" | "quit" => {
+            "casemill does the I/O: the fields are the parameters of `solve`".into()
+        }
+        "isinstance" | "type" => "types are known beforehand; for `None`, write `is None`".into(),
+        "iter" => format!("loop over it, or index it; {USE_A_REFERENCE}"),
+        "frozenset" => "use `tuple(sorted(...))`".into(),
+        "bytes" | "bytearray" => "use a list of integers".into(),
+        "complex" | "eval" | "exec" | "getattr" | "hash" | "id" | "object" | "slice" => {
+            format!("do without it; {USE_A_REFERENCE}")
+        }
+        _ => return unknown(name, span, defined),
+    };
+    CompileError::new(span, format!("`{name}` is not supported")).hint(remedy)
+}
+
+fn unknown<'n>(
+    name: &str,
+    span: Span,
+    defined: impl Iterator<Item = &'n str>,
+) -> Box<CompileError> {
+    let error = CompileError::new(span, format!("`{name}` is not defined"));
+    let mut public = MODULES.iter().filter(|module| crate::lang::MODULES.contains(&module.name));
+    match public.find(|module| module.name == name || module.export(name).is_some()) {
+        Some(module) if module.name == name => error.hint(format!("add `import {name}`")),
+        Some(module) => error.hint(format!("add `from {} import {name}`", module.name)),
+        None => {
+            let builtins = module("builtins")
+                .into_iter()
+                .flat_map(LibraryModule::exports)
+                .map(|(name, _)| -> &str { name });
+            error.suggest(name, defined.chain(builtins).chain(["True", "False", "None"]))
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! How a solution fails.
+
+use std::fmt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use super::check::Verdict;
+use super::runner::Ending;
+
+pub(crate) enum Symptom {
+    WrongAnswer(Verdict),
+    Crash(ExitStatus),
+    TimeOut(Duration),
+    EndlessOutput,
+}
+
+impl Symptom {
+    /// `None` if the command exited with 0, so that its output decides.
+    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
+        match ending {
+            Ending::TimedOut => Some(Self::TimeOut(timeout)),
+            Ending::Flooded => Some(Self::EndlessOutput),
+            Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::WrongAnswer(_) => "wrong answer",
+            Self::Crash(_) => "crash",
+            Self::TimeOut(_) => "time-out",
+            Self::EndlessOutput => "endless output",
+        }
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.name())?;
+        match self {
+            Self::WrongAnswer(verdict) => write!(f, "{verdict}"),
+            Self::Crash(status) => write!(f, "the command ended with {status}"),
+            Self::TimeOut(limit) => {
+                write!(f, "the command was still running after {limit:?}")
+            }
+            Self::EndlessOutput => {
+                write!(f, "the command wrote far more than the answers take")
+            }
+        }
+    }
+}
