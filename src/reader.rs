@@ -70,7 +70,7 @@ impl Reader {
         self
     }
 
-    /// Ignores the first so many `lines`, whatever they hold.
+    /// Ignores the first so many `lines`, whatever text of up to 1 MiB they hold.
     #[must_use]
     pub fn skip_lines(mut self, lines: usize) -> Self {
         self.skipped_lines = lines;

@@ -73,3 +73,9 @@ fn check_and_a_reference_get_the_same_cases() {
     assert_eq!(folder.run("solve p.py t.csv --reference cat").success(), "1\n1 2\n");
     folder.run("validate p.py t.csv").fails(1, &["t.csv:1:1"]);
 }
+
+#[test]
+fn names_in_any_alphabet_may_differ_in_case() {
+    let problem = "def solve(а, б):\n    return а - б\n";
+    assert_eq!(solve(problem, "# Б А\n1 5\n").stdout, "4\n");
+}

@@ -79,6 +79,13 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
     ),
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(1, n + 1))", 900),
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == list(range(n))", 900),
+    ("n|a[n]", "assert 0 <= n <= 900\nif not a: return\nassert all(0 < x <= n for x in a)", 900),
+    (
+        "n|a[n]",
+        "def fit():\n    for x in a:\n        if x < 1 or x > 99: return 0\n    return 1\n\
+         assert 1 <= n <= 900 and fit()",
+        900,
+    ),
     (
         "n|(x y) * n",
         "assert 1 <= n <= 900 and len(set(zip(x, y))) == n\n\

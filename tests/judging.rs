@@ -219,3 +219,12 @@ fn a_closed_pipe_ends_a_case_that_would_never_end() {
     drop(child.stdout.take());
     common::ended(child).success();
 }
+
+#[test]
+fn the_number_of_rows_of_a_single_case_is_not_taken_for_a_count() {
+    let source = "FRAMING, LAYOUT = 'single', 'n\\n(x) * n'\ndef solve(n, x): return n + sum(x)\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    for (input, answers) in [("2\n0\n0\n", "2\n"), ("0\n", "0\n"), ("2\n1\n5\n0\n", "6\n0\n")] {
+        assert_eq!(pipe(&mut folder.casemill("solve p.py --strict"), input).success(), answers);
+    }
+}

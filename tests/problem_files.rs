@@ -458,3 +458,18 @@ fn a_pasted_solution_is_called_one() {
         "def solve(a):\n    return b\nif __name__ == '__main__':\n    print(solve(int(input())))\n";
     assert!(verdict(slip.into()).contains("`b` is not defined"));
 }
+
+#[test]
+fn a_word_may_start_as_an_archive_does() {
+    let source = "FRAMING, LAYOUT = 'eof', 's:str'\ndef solve(s): return len(s)\n";
+    assert_answers(source, "BZhello\n", "7\n");
+}
+
+#[test]
+fn a_sentinel_of_several_words_is_not_cut_in_free_form() {
+    let problem =
+        load("FRAMING, SENTINEL = 'sentinel', 'THE END'\ndef solve(a, b): return a + b\n");
+    let (input, mut output) = (std::io::Read::chain(&b"1 2\nTHE "[..], &b"END\n"[..]), Vec::new());
+    Solver::new(&problem).free_form(true).solve(Input::reader(input), &mut output).unwrap();
+    assert_eq!(output, b"3\n");
+}

@@ -95,3 +95,9 @@ fn every_row_comes_once_and_in_order_on_any_route() {
     }
     assert_eq!(Reader::new(1).fold(Input::slice(b"\n"), || 7, |_, _| 0, |_, _| 0).unwrap(), 7);
 }
+
+#[test]
+fn a_skipped_line_is_no_row_even_before_a_ctrl_z() {
+    let (reader, count) = (Reader::new(2).skip_lines(1), |sum, rows: &Rows| sum + rows.len());
+    assert_eq!(reader.fold(Input::slice(b"1 2\x1a"), || 0, count, |a, b| a + b).unwrap(), 0);
+}

@@ -69,10 +69,10 @@ fn neither_it_nor_an_edit_made_meanwhile_is_overwritten() {
         .fails(3, &["also an input"]);
 
     with_reference(&folder, "gen p.py --suite data", "sh last.sh").fails(0, &["wrote"]);
-    folder.write("edit.sh", format!("echo mine > data/sample/1.ans; {LAST}"));
+    folder.write("edit.sh", format!("echo mine > data/sample/01-sample.ans; {LAST}"));
     with_reference(&folder, "gen p.py --suite data --replace", "sh edit.sh")
         .fails(2, &["meanwhile"]);
-    assert_eq!(folder.read("data/sample/1.ans"), "mine\n");
+    assert_eq!(folder.read("data/sample/01-sample.ans"), "mine\n");
 }
 
 #[test]

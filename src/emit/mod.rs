@@ -121,7 +121,7 @@ impl Emitter {
 
     /// Appends the text of `rows` rows, which follow `cases_before` others in their input.
     pub fn emit(&mut self, columns: &[Column], rows: usize, cases_before: u64, text: &mut Text) {
-        let room = text.room(rows * self.longest_row + OVERSHOOT);
+        let room = text.room(Self::capacity_for(self.longest_row, rows));
         let written = on_cpu!(self.cpu, isa => {
             if let Some(numbers) = &mut self.lone_numbers
                 && let Some(written) = numbers.print(isa, columns, rows, room)

@@ -27,6 +27,8 @@ pub(crate) struct Cutter<'g> {
     boundary: Boundary,
     /// `None` if units need no counting.
     units_per_case: Option<usize>,
+    /// Whether words that are no units may have to stay together.
+    has_sentinel_phrase: bool,
     scanned: Scanned,
 }
 
@@ -53,6 +55,8 @@ impl<'g> Cutter<'g> {
             cpu,
             boundary: Boundary::of(style),
             units_per_case: (count_cases || units > 1).then_some(units),
+            has_sentinel_phrase: style == Style::FreeForm
+                && grammar.sentinel.is_some_and(|it| it.numbers.is_none() && it.words.len() > 1),
             scanned: Scanned::default(),
         }
     }
@@ -114,13 +118,14 @@ impl<'g> Cutter<'g> {
             };
             let units = self.scanned.units + self.count_units(&text[self.scanned.counted..=at]);
             let (cases, spare_units) = ((units / units_per_case) as u64, units % units_per_case);
-            if cases > 0 && spare_units > 0 {
+            let may_go_on = spare_units > 0 || self.has_sentinel_phrase;
+            if cases > 0 && may_go_on {
                 let at = self.boundary_before_last(spare_units, &text[..=at]);
                 return Some(Cut { len: cut_for(text, at), cases });
             }
             // The parser will refuse a case that is this long, so there is no need to see its end.
             let is_overlong = at > self.block_len + MAX_LINE_LEN + MAX_CASE_LEN;
-            if spare_units == 0 || is_overlong {
+            if !may_go_on || is_overlong {
                 return Some(Cut { len: cut_for(text, at), cases });
             }
             self.scanned = Scanned { counted: at + 1, units, searched: at + 1 };

@@ -19,7 +19,7 @@ enum Encoding {
 const UTF_8_BOM: &[u8] = b"\xef\xbb\xbf";
 const UTF_32: Encoding = Encoding::Foreign("UTF-32 text", "iconv -f UTF-32 -t UTF-8");
 
-/// UTF-32's mark starts with UTF-16's, so it comes first.
+/// UTF-32's mark starts with UTF-16's, so it comes first. `#` stands for any byte.
 const SIGNATURES: [(&[u8], Encoding); 10] = [
     (UTF_8_BOM, Encoding::Utf8WithBom),
     (b"\xff\xfe\0\0", UTF_32),
@@ -30,11 +30,17 @@ const SIGNATURES: [(&[u8], Encoding); 10] = [
     (b"\x28\xb5\x2f\xfd", Encoding::Foreign("a zstd archive", "zstd -dc")),
     (b"\xfd7zXZ\0", Encoding::Foreign("an xz archive", "xz -dc")),
     (b"PK\x03\x04", Encoding::Foreign("a zip archive", "unzip -p")),
-    (b"BZh", Encoding::Foreign("a bzip2 archive", "bzip2 -dc")),
+    (b"BZh#1AY&SY", Encoding::Foreign("a bzip2 archive", "bzip2 -dc")),
 ];
 
+/// Whether they agree as far as both go.
+fn agree(signature: &[u8], bytes: &[u8]) -> bool {
+    signature.iter().zip(bytes).all(|(&expected, &byte)| expected == byte || expected == b'#')
+}
+
 fn encoding_of(bytes: &[u8]) -> Option<Encoding> {
-    SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)).map(|&(_, format)| format)
+    let starts_with = |signature: &[u8]| signature.len() <= bytes.len() && agree(signature, bytes);
+    SIGNATURES.iter().find(|(signature, _)| starts_with(signature)).map(|&(_, format)| format)
 }
 
 /// Waits for no more bytes than it takes to tell, since a person may be typing them.
@@ -42,7 +48,7 @@ fn sniff(feed: &mut Feed) -> Result<Option<Encoding>> {
     let undecided = |bytes: &[u8]| {
         SIGNATURES
             .iter()
-            .any(|(signature, _)| signature.len() > bytes.len() && signature.starts_with(bytes))
+            .any(|(signature, _)| signature.len() > bytes.len() && agree(signature, bytes))
     };
     feed.read_until(|bytes| !undecided(bytes))
         .map(encoding_of)

@@ -4,8 +4,8 @@ use super::quantity::read_quantity;
 use super::{CompileError, CompileResult, Globals, Span};
 use crate::schema::{Field, FieldKind, Length, Schema, Section};
 
-const EXAMPLES: &str = "an item is `n`, `a[n]`, `a[]`, `s:str`, `x:float` or `text:line`, and `(u \
-    v) * m` repeats lines";
+const EXAMPLES: &str = "an item is `n`, `a[n]`, `a[]`, `s:str`, `x:float` or `text:line`, \
+                        and `(u v) * m` repeats lines";
 
 /// `span` is the setting's, and `names` are the parameters of `owner`.
 pub(super) fn read_layout(

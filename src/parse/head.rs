@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::cursor::Cursor;
 use super::error::{ParseError, is_binary};
 use super::grammar::{Grammar, MAX_LINE_LEN};
-use super::header::Header;
+use super::header::{Header, field_named};
 use super::selection::ColumnChoice;
 use super::sentinel::is_sentinel;
 use super::strict::check_strict_spacing;
@@ -98,9 +98,10 @@ impl<'a> Head<'a> {
             Err(_) if self.grammar.style == Style::FreeForm => return Ok((Line::Data, 0)),
             taken => taken?,
         };
+        let has_skipped_text = self.lines_to_skip.is_some() && !range.is_empty();
         // A ^Z is left for the parser, which sees to it that nothing follows.
         Ok(match self.classify(text, range.clone())? {
-            Line::Blank if cursor.terminators.any() => (Line::Data, range.end),
+            Line::Blank if cursor.terminators.any() && !has_skipped_text => (Line::Data, range.end),
             line if cursor.terminators.any() => (line, range.end),
             line => (line, cursor.offset),
         })
@@ -288,13 +289,8 @@ impl<'a> Head<'a> {
     /// Whether `line` names every field once and out of order, whatever stands between the names.
     fn shuffles_the_fields(&self, line: &str) -> bool {
         let fields = &self.grammar.schema.fields;
-        // The exact spelling comes first, since a problem may have both `n` and `N`.
-        let index_of = |word: &str| {
-            let alike = || fields.iter().position(|field| field.name.eq_ignore_ascii_case(word));
-            fields.iter().position(|field| field.name == word).or_else(alike)
-        };
         let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let named: Vec<_> = words.filter_map(index_of).collect();
+        let named: Vec<_> = words.filter_map(|word| field_named(word, fields)).collect();
         named.len() == fields.len()
             && (0..fields.len()).all(|index| named.contains(&index))
             && !named.is_sorted()

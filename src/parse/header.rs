@@ -50,15 +50,17 @@ fn is_prose(word: &[u8]) -> bool {
     word == b"and" || word.iter().any(|&byte| byte.is_ascii_punctuation() && byte != b'_')
 }
 
-/// For each of `names`, its field. The exact spelling wins, since a problem may have `n` and `N`.
+/// The exact spelling wins, since a problem may have both `n` and `N`.
+pub(super) fn field_named(name: &str, fields: &[Field]) -> Option<usize> {
+    let is_alike = |field: &Field| field.name.to_lowercase() == name.to_lowercase();
+    let exact = fields.iter().position(|field| field.name == name);
+    exact.or_else(|| fields.iter().position(is_alike))
+}
+
+/// For each of `names`, its field.
 fn match_columns(names: &[&[u8]], fields: &[Field]) -> Result<Vec<Option<usize>>, String> {
-    let field_named = |name: &&[u8]| {
-        let name = String::from_utf8_lossy(name);
-        let is_alike = |field: &Field| field.name.to_lowercase() == name.to_lowercase();
-        let exact = fields.iter().position(|field| field.name == name);
-        exact.or_else(|| fields.iter().position(is_alike))
-    };
-    let columns: Vec<_> = names.iter().map(field_named).collect();
+    let columns: Vec<_> =
+        names.iter().map(|name| field_named(&String::from_utf8_lossy(name), fields)).collect();
     for (index, Field { name, .. }) in fields.iter().enumerate() {
         match columns.iter().filter(|&&field| field == Some(index)).count() {
             0 => return Err(format!("has no column `{name}`")),

@@ -154,7 +154,8 @@ impl Pass<'_> {
     ) -> Result<Totals> {
         let mut rule = self.rule;
         if rule.count_line == CountLine::Optional && self.schema.lines[0].len() == 1 {
-            rule.count_line = opening::count_line_by_length(&mut feed, self.schema)?;
+            let grammar = crate::parse::Grammar::new(self.schema, self.style);
+            rule.count_line = opening::count_line_by_length(&mut feed, grammar, cpu)?;
         }
         let selection = OnceCell::new();
         let mut head = Head::new(self.schema, self.style, rule, self.table, &selection);

@@ -1,11 +1,12 @@
 //! Reads what stands above the cases, before any block is cut.
 
+use crate::arch::Cpu;
 use crate::error::{Error, Result};
-use crate::input::{Feed, ReadStatus};
+use crate::input::{Cutter, Feed, ReadStatus};
 use crate::lines::Position;
 use crate::parse::head::{Head, Line};
 use crate::parse::{Boundary, Grammar, ParseError};
-use crate::schema::{CountLine, Schema, Style};
+use crate::schema::{CountLine, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
 const SURVEYED_BYTES: usize = 4096;
@@ -72,7 +73,21 @@ impl Opening {
 }
 
 /// Where a case starts with a lone value, only the number of lines tells that from a count.
-pub(super) fn count_line_by_length(feed: &mut Feed, schema: &Schema) -> Result<CountLine> {
+pub(super) fn count_line_by_length(
+    feed: &mut Feed,
+    grammar: Grammar,
+    cpu: Cpu,
+) -> Result<CountLine> {
+    let schema = grammar.schema;
+    if schema.sections.iter().any(|section| section.repeats.is_some()) {
+        let (mut cutter, mut first_case) = (Cutter::new(grammar, false, 1, cpu), None);
+        let mut goes_on = |text: &[u8]| {
+            first_case = first_case.or_else(|| cutter.cut(text).map(|cut| cut.len));
+            first_case.is_some_and(|len| !text[len..].trim_ascii_start().is_empty())
+        };
+        let text = feed.read_until(&mut goes_on)?;
+        return Ok(if goes_on(text) { CountLine::Present } else { CountLine::Absent });
+    }
     let lines = |text: &[u8]| {
         let lines = text[..text.len().min(SURVEYED_BYTES)].split(|&byte| byte == b'\n');
         lines.filter(|line| !line.trim_ascii().is_empty()).count()

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use super::line::Blank;
+use crate::arch::index::STEP;
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::lines::CTRL_Z;
 use crate::parse::grammar::Grammar;
 use crate::schema::{Length, Linear, MAX_FIELDS, Section, Style};
 
-const STEP: usize = 64;
 /// So much is indexed at a time: the least after a failure, and more with each success.
 const WINDOWS: Range<usize> = 4 * STEP..128 * STEP;
 /// So many line starts are written for a step, whether or not it has that many.

@@ -34,40 +34,34 @@ impl RuntimeRelation {
     }
 }
 
+/// How deep a comparison is within its values, and whose steps it takes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Descent<'r, 'a> {
+    depth: usize,
+    payer: Option<&'r Runtime<'a>>,
+}
+
+impl Descent<'_, '_> {
+    /// Into two containers that have `len` items to compare.
+    fn enter(self, len: usize) -> Outcome<Self> {
+        if self.depth > MAX_DEPTH {
+            return raise("these values are nested too deeply to compare");
+        }
+        self.payer.map_or(Ok(()), |runtime| runtime.spend(len + WORK_PER_STEP))?;
+        Ok(Self { depth: self.depth + 1, ..self })
+    }
+}
+
 pub(super) fn relate<W: Word>(
     runtime: &mut Runtime,
     a: View<W>,
     b: View<W>,
     relation: i128,
 ) -> Outcome<bool> {
-    weigh(runtime, a, 0)?;
+    let descent = Descent { depth: 0, payer: Some(runtime) };
     match RuntimeRelation::from_word(relation) {
-        RuntimeRelation::Equal => equal(a, b),
-        relation => Ok(relation.holds(order(a, b)?)),
-    }
-}
-
-/// Pays for going through all of `value`. Comparing it then takes no more time or depth than this.
-pub(super) fn weigh<W: Word>(runtime: &Runtime, value: View<W>, depth: usize) -> Outcome<()> {
-    let weigh_item = |item| weigh(runtime, item, depth + 1);
-    match value.object() {
-        _ if depth > MAX_DEPTH => raise("these values are nested too deeply to compare"),
-        Object::Tuple(tuple) if !value.shape().is_plain => tuple.parts().try_for_each(weigh_item),
-        Object::Array(_, array) => {
-            runtime.spend(array.words().len() + WORK_PER_STEP)?;
-            if array.item_shape().is_plain {
-                Ok(())
-            } else {
-                array.items().try_for_each(weigh_item)
-            }
-        }
-        Object::Table(_, table) => {
-            runtime.spend(table.entries().words().len() + WORK_PER_STEP)?;
-            live_pairs(table)
-                .flat_map(|pair| [key_of(pair), value_of(pair)])
-                .try_for_each(weigh_item)
-        }
-        _ => Ok(()),
+        RuntimeRelation::Equal => equal(a, b, descent),
+        relation => Ok(relation.holds(order(a, b, descent)?)),
     }
 }
 
@@ -113,8 +107,7 @@ fn have_plain_shape<W: Word>(a: View<W>, b: View<W>) -> bool {
     a.shape().is_plain && std::ptr::eq(a.shape(), b.shape())
 }
 
-/// One of them must have been [weighed](weigh) or hashed.
-pub(super) fn equal<W: Word>(a: View<W>, b: View<W>) -> Outcome<bool> {
+pub(super) fn equal<W: Word>(a: View<W>, b: View<W>, descent: Descent) -> Outcome<bool> {
     if have_plain_shape(a, b) {
         return Ok(a.words() == b.words());
     }
@@ -127,17 +120,22 @@ pub(super) fn equal<W: Word>(a: View<W>, b: View<W>) -> Outcome<bool> {
         (Object::Opaque | Object::Range(_), _) | (_, Object::Opaque | Object::Range(_)) => {
             raise("comparing functions or ranges is not supported")
         }
-        (Object::Table(this, a), Object::Table(that, b)) => equal_tables([this, that], a, b),
+        (Object::Table(this, a), Object::Table(that, b)) => {
+            equal_tables([this, that], a, b, descent)
+        }
         (Object::Array(this, a), Object::Array(that, b))
             if a.item_shape().is_plain && std::ptr::eq(a.item_shape(), b.item_shape()) =>
         {
-            Ok(this == that && a.len() == b.len() && a.words() == b.words())
+            Ok(this == that
+                && a.len() == b.len()
+                && descent.enter(a.len()).map(|_| a.words() == b.words())?)
         }
         _ => match (items_of(a), items_of(b)) {
             (Some((this, len, a)), Some((that, other_len, b)))
                 if (this, len) == (that, other_len) =>
             {
-                all(a.zip(b).map(|(a, b)| equal(a, b)))
+                let descent = descent.enter(len)?;
+                all(a.zip(b).map(|(a, b)| equal(a, b, descent)))
             }
             _ => Ok(order_numbers(a, b) == Some(Ordering::Equal)),
         },
@@ -148,7 +146,12 @@ fn all(mut tests: impl Iterator<Item = Outcome<bool>>) -> Outcome<bool> {
     tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))
 }
 
-fn equal_tables<W: Word>(kinds: [Container; 2], a: Table<W>, b: Table<W>) -> Outcome<bool> {
+fn equal_tables<W: Word>(
+    kinds: [Container; 2],
+    a: Table<W>,
+    b: Table<W>,
+    descent: Descent,
+) -> Outcome<bool> {
     use Container::*;
     let compares_values = match kinds {
         [Values, _] | [_, Values] | [Items, Set | Keys] | [Set | Keys, Items] => {
@@ -159,13 +162,17 @@ fn equal_tables<W: Word>(kinds: [Container; 2], a: Table<W>, b: Table<W>) -> Out
         [Items, Items] | [Dict | Counter | DefaultDict, Dict | Counter | DefaultDict] => true,
         _ => return Ok(false),
     };
+    if a.header.count != b.header.count {
+        return Ok(false);
+    }
+    let descent = descent.enter(a.entries().len())?;
     let is_in_b = |pair| match position_of(b, key_of(pair))? {
         Some(position) if compares_values => {
-            equal(value_of(pair), value_of(b.entries().item(position)))
+            equal(value_of(pair), value_of(b.entries().item(position)), descent)
         }
         found => Ok(found.is_some()),
     };
-    Ok(a.header.count == b.header.count && all(live_pairs(a).map(is_in_b))?)
+    all(live_pairs(a).map(is_in_b))
 }
 
 /// To a `Counter`, a missing key counts 0.
@@ -177,18 +184,18 @@ fn has_counts_of<W: Word>(counter: Table<W>, other: Table<W>) -> Outcome<bool> {
     }))
 }
 
-fn order<W: Word>(a: View<W>, b: View<W>) -> Outcome<Ordering> {
+fn order<W: Word>(a: View<W>, b: View<W>, descent: Descent) -> Outcome<Ordering> {
     let mut exception = None;
-    let order = total_order(a, b, false, &mut exception);
+    let order = total_order(a, b, descent, &mut exception);
     exception.map_or(Ok(order), Err)
 }
 
 /// An order even of values that have none in Python, since sorting needs one. For those it sets
-/// `exception`. `a` must have been [weighed](weigh).
+/// `exception`.
 pub(super) fn total_order<W: Word>(
     a: View<W>,
     b: View<W>,
-    are_items: bool,
+    descent: Descent,
     exception: &mut Option<Exception>,
 ) -> Ordering {
     if have_plain_shape(a, b) {
@@ -204,11 +211,19 @@ pub(super) fn total_order<W: Word>(
     match (this, that, items_of(this), items_of(that)) {
         (Object::Str(a), Object::Str(b), ..) => return (*a).cmp(&b),
         (.., Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
-            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, true, exception));
+            let inner = match descent.enter(len.min(other_len)) {
+                Ok(inner) => inner,
+                Err(failure) => {
+                    *exception = Some(failure);
+                    // An unequal pair ends a comparison, but would make a sort's order inconsistent.
+                    return if descent.payer.is_some() { Ordering::Less } else { Ordering::Equal };
+                }
+            };
+            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, inner, exception));
             return orders.find(|order| order.is_ne()).unwrap_or(len.cmp(&other_len));
         }
         // Equal items of a sequence are passed over, and need no order.
-        _ if are_items && matches!(equal(a, b), Ok(true)) => {}
+        _ if descent.depth > 0 && matches!(equal(a, b, descent), Ok(true)) => {}
         _ if exception.is_some() => {}
         _ => {
             *exception =

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::compare::{total_order, weigh};
+use super::compare::{Descent, total_order};
 use super::{Outcome, Runtime};
 use crate::engine::native::raw::{Array, View, Word};
 use crate::engine::native::shape::ShapeKind;
@@ -33,10 +33,6 @@ pub(super) fn sort<W: Word>(
         ShapeKind::Tuple(halves) if by_first != 0 => &halves[0],
         _ => array.item_shape(),
     };
-    if !key.is_plain {
-        (0..len)
-            .try_for_each(|position| weigh(runtime, key_at(array, position, by_first != 0), 0))?;
-    }
     let sorter = &mut runtime.scratch.sorter;
     match key.is_plain.then(|| Packing::of(array, key.words, reverse)).flatten() {
         Some(packing) if packing.bits <= u64::BITS => {
@@ -115,23 +111,21 @@ impl Packing {
     }
 }
 
-fn key_at<W: Word>(array: Array<W>, position: usize, by_first: bool) -> View<W> {
-    let item = array.item(position);
-    if by_first { item.parts().next().unwrap_or(item) } else { item }
-}
-
 fn sort_positions<W: Word>(
     array: Array<W>,
     reverse: bool,
     by_first: bool,
     positions: &mut Vec<usize>,
 ) -> Outcome<()> {
-    let key = |position| key_at(array, position, by_first);
+    let key = |position| {
+        let item: View<W> = array.item(position);
+        if by_first { item.parts().next().unwrap_or(item) } else { item }
+    };
     let mut exception = None;
     positions.clear();
     positions.extend(0..array.len());
     positions.sort_unstable_by(|&a, &b| {
-        let order: Ordering = total_order(key(a), key(b), false, &mut exception);
+        let order: Ordering = total_order(key(a), key(b), Descent::default(), &mut exception);
         if reverse { order.reverse() } else { order }.then(a.cmp(&b))
     });
     exception.map_or(Ok(()), Err)

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::alphabet::Alphabet;
 use super::array::{encode, expect_shape};
-use super::compare::equal;
+use super::compare::{Descent, equal};
 use super::hash::{hash, hash_integer, hash_text, home, next_slot, steps_between};
 use super::repr::shown;
 use super::{Exception, Outcome, Runtime, raise, size};
@@ -107,7 +107,7 @@ fn search_by_value<W: Word>(
         let stored = key_of(table.entries().item(position));
         match (stored.object(), key.object()) {
             (Object::Str(stored), Object::Str(key)) => Ok(*stored == *key),
-            _ => equal(stored, key),
+            _ => equal(stored, key, Descent::default()),
         }
     })
 }

@@ -17,6 +17,15 @@ impl Analyser<'_, '_> {
         block.iter().map(|statement| self.exit_of(statement)).max().unwrap_or(Exit::None)
     }
 
+    /// Whether no valid case can return `result`.
+    fn is_refuted(&self, result: &Expression) -> bool {
+        match result.form {
+            Form::Bool(truth) => self.wanted_result == Some(!truth),
+            Form::Integer(value) => self.wanted_result == Some(value == 0),
+            _ => false,
+        }
+    }
+
     pub(super) fn exit_of(&self, statement: &Statement) -> Exit {
         let of_loop = |body, otherwise| match self.furthest_exit(body) {
             Exit::Function => Exit::Function,
@@ -25,12 +34,7 @@ impl Analyser<'_, '_> {
         match statement {
             Statement::Continue(_) => Exit::Turn,
             Statement::Break(_) => Exit::Loop,
-            // No valid case returns that.
-            &Statement::Return(_, Some(Expression { form: Form::Bool(result), .. }))
-                if self.wanted_result == Some(!result) =>
-            {
-                Exit::None
-            }
+            Statement::Return(_, Some(result)) if self.is_refuted(result) => Exit::None,
             Statement::Return(..) => Exit::Function,
             Statement::If { arms, otherwise } => {
                 let exits = arms.iter().map(|(_, body)| self.furthest_exit(body));

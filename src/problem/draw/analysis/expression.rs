@@ -48,7 +48,7 @@ impl<'a> Analyser<'a, '_> {
             return self.logic(*connective, operands, Self::truth);
         }
         let value = self.evaluate(test);
-        let number = self.number(&value)?;
+        let number = self.number(&value).or_else(|| self.len(&value).map(FixedPoint::from))?;
         Some(FixedPoint { node: self.graph().truth(number.node), decimals: 0, pin: number.pin })
     }
 

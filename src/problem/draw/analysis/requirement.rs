@@ -47,9 +47,7 @@ impl<'a> Analyser<'a, '_> {
                 this.require(result, wanted)
             }) => {}
             _ => {
-                let value = self.evaluate(test);
-                let number = self.number(&value).or_else(|| self.len(&value).map(FixedPoint::from));
-                number.into_iter().for_each(|number| self.assume_truth(number, wanted));
+                self.truth(test).into_iter().for_each(|number| self.assume_truth(number, wanted));
             }
         }
     }
