@@ -8,14 +8,11 @@ use casemill::{Input, Reader, Rows};
 type Sums = [i64; 5];
 
 fn with_casemill(file: File) -> Result<Sums, Box<dyn Error>> {
-    #[allow(unsafe_code)]
-    // SAFETY: nothing writes to a benchmark's input.
-    let input = unsafe { Input::map(file) };
     let add = |sums: Sums, rows: &Rows| {
         std::array::from_fn(|index| sums[index] + rows.column(index).iter().sum::<i64>())
     };
     let merge = |a: Sums, b: Sums| std::array::from_fn(|index| a[index] + b[index]);
-    Ok(Reader::new(5).skip_lines(1).fold(input, Sums::default, add, merge)?)
+    Ok(Reader::new(5).skip_lines(1).fold(Input::file(file), Sums::default, add, merge)?)
 }
 
 fn with_csv(file: File) -> Result<Sums, Box<dyn Error>> {
