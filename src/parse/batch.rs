@@ -1,16 +1,23 @@
 //! A bit for each byte of a batch of steps. The compiler makes vector instructions of its loops.
 
 use std::array::from_fn;
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, Not};
 
 use super::carry::ByteMask;
 use crate::arch::index::STEP;
 
-pub(super) const BATCH: usize = 32;
+/// With fewer steps, the compiler unrolls the loops first and then handles many words one by one.
+pub(super) const BATCH: usize = 64;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct BatchMask(pub [u64; BATCH]);
+
+impl Default for BatchMask {
+    fn default() -> Self {
+        Self([0; BATCH])
+    }
+}
 
 impl BatchMask {
     /// What `mark` makes of each of the first `steps`.
@@ -26,8 +33,8 @@ impl BatchMask {
     /// The bytes up to which an odd number are marked, counting `is_odd` before the first.
     #[inline(always)]
     pub fn parities(mut self, is_odd: &mut bool) -> Self {
-        for shift in [1, 2, 4, 8, 16, 32] {
-            self = Self(from_fn(|step| self.0[step] ^ self.0[step] << shift));
+        for word in &mut self.0 {
+            *word = [1, 2, 4, 8, 16, 32].iter().fold(*word, |bits, shift| bits ^ bits << shift);
         }
         let mut flip = u64::from(*is_odd).wrapping_neg();
         for word in &mut self.0 {
@@ -64,7 +71,7 @@ impl ByteMask for BatchMask {
             }
             return (self, carry);
         }
-        let made = (self & other | (self | other) & !sums).0;
+        let made = from_fn(|step| u64::from(sums.0[step] < other.0[step]) << 63);
         let carries = carried(made, carry);
         (Self(from_fn(|step| sums.0[step].wrapping_add(carries[step]))), made[BATCH - 1] >> 63 != 0)
     }
@@ -82,14 +89,14 @@ macro_rules! operators {
         }
     )*};
 }
-operators!(BitAnd::bitand, BitOr::bitor, BitXor::bitxor);
+operators!(BitAnd::bitand, BitOr::bitor);
 
 impl Not for BatchMask {
     type Output = Self;
 
     #[inline(always)]
     fn not(self) -> Self {
-        self ^ Self([u64::MAX; BATCH])
+        Self(from_fn(|step| !self.0[step]))
     }
 }
 

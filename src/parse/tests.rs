@@ -305,7 +305,9 @@ fn both_parsers_agree_on_tables_and_a_sound_one_needs_only_the_fast() {
             selection: Some(&selection),
             ..Grammar::new(&schema, Style::Lenient)
         };
-        let (count, bits) = (1 + random.below(30), random.pick(&[2, 8, 63]));
+        // The sieve carries its state from batch to batch only in a long table.
+        let most = if random.one_in(10) { 2 * ROWS } else { 30 };
+        let (count, bits) = (1 + random.below(most), random.pick(&[2, 8, 63]));
         let cases = random_cases(random, &schema, count, bits, true);
         let mut text = written_as_table(random, grammar, &cases);
         let cpu = random.pick(&Vec::from_iter(Cpu::available()));
