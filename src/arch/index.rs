@@ -18,7 +18,7 @@ pub(crate) const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
 pub(super) const SPARE_ENDS: usize = STEP / 2 + 8;
 /// Rows are decoded in groups of at most this many.
 const GROUP: usize = 8;
-const PREFETCH_DISTANCE: usize = 4096;
+pub(crate) const PREFETCH_DISTANCE: usize = 4096;
 
 /// Reusable room for a [`Stretch`].
 pub(crate) struct Indexer {

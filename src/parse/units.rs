@@ -4,6 +4,7 @@
 use super::grammar::MAX_LINE_LEN;
 use super::token::last_blank_len;
 use crate::arch::Isa;
+use crate::arch::index::PREFETCH_DISTANCE;
 use crate::lines::CTRL_Z;
 use crate::schema::Style;
 
@@ -65,6 +66,7 @@ pub(super) fn find_unit(
     last[..tail.len()].copy_from_slice(tail);
     let (mut units, mut carry) = (0, false);
     for (index, step) in steps.iter().chain([&last]).enumerate() {
+        isa.prefetch(step.as_ptr().wrapping_add(PREFETCH_DISTANCE));
         let digits = isa.digits(step);
         let marks = match boundary {
             Boundary::LineEnd => {
