@@ -30,6 +30,11 @@ impl BatchMask {
         Self(words)
     }
 
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) != 0
+    }
+
     /// The bytes up to which an odd number are marked, counting `is_odd` before the first.
     #[inline(always)]
     pub fn parities(mut self, is_odd: &mut bool) -> Self {

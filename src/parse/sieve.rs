@@ -126,10 +126,17 @@ impl Sieve {
         text: BatchMask,
     ) {
         let (carries, quotes) = (&mut self.carries, steps.any_of([b'"']) & text);
-        let quoted = quotes.parities(&mut carries.is_quoted);
-        let separators = steps.any_of([separator]) & text & !quoted;
-        let cells = carries.to_quote.beyond(line_feeds | separators, steps.any_of([b' '])).landings;
-        self.batch.odd = quoted & (!text | quotes & !(cells | carries.quotes.next(quotes)));
+        let mut separators = steps.any_of([separator]) & text;
+        if carries.is_quoted || quotes.any() {
+            let quoted = quotes.parities(&mut carries.is_quoted);
+            separators = separators & !quoted;
+            let spaces = steps.any_of([b' ']);
+            let cells = carries.to_quote.beyond(line_feeds | separators, spaces).landings;
+            self.batch.odd = quoted & (!text | quotes & !(cells | carries.quotes.next(quotes)));
+        } else {
+            // At worst, a quoted cell at the very start of the next batch counts as odd.
+            (carries.to_quote, carries.quotes) = Default::default();
+        }
         self.cross_columns::<false>(line_feeds, separators, text);
 
         // A row whose chosen cells are all empty must not pass for a blank line.

@@ -330,3 +330,27 @@ fn both_parsers_agree_on_tables_and_a_sound_one_needs_only_the_fast() {
     }
     assert!(accepted > 3000 && refused > 3000, "{accepted} accepted, {refused} refused");
 }
+
+#[test]
+fn a_rare_quotation_mark_counts_wherever_a_batch_ends() {
+    let (schema, batch_len) = (schema(&[1], false), batch::BATCH * crate::arch::index::STEP);
+    let selection =
+        ColumnChoice { columns: vec![None, Some(0)], ignores_extra: true, comment: None };
+    let grammar = Grammar {
+        separator: Some(b','),
+        selection: Some(&selection),
+        ..Grammar::new(&schema, Style::Lenient)
+    };
+    let rows = format!("{},1\n", "x".repeat(61)).repeat(2 * batch_len / 64);
+    let long = format!("\"{}\",2", ",3".repeat(batch_len));
+    for rare in ["\"a,3,\",2", " \"a,3,\",2", "a\"b,2,\",3", "\"a\"\",3,\",2", "\"a,3", &long] {
+        for shift in 0..256 {
+            let (before, gap) = (&rows[..batch_len - 256], "x".repeat(shift));
+            let text = format!("{before}{gap},1\n{rare}\n{rows}{rare}\n{rows}").into_bytes();
+            let expected = parsed(grammar, None, &text, ROWS);
+            for cpu in Cpu::available() {
+                assert_eq!(parsed(grammar, Some(cpu), &text, ROWS), expected, "{shift} on {cpu:?}");
+            }
+        }
+    }
+}
