@@ -67,19 +67,21 @@ impl ByteMask for BatchMask {
     }
 
     #[inline(always)]
-    fn add(mut self, other: Self, mut carry: bool) -> (Self, bool) {
-        let sums = Self(from_fn(|step| self.0[step].wrapping_add(other.0[step])));
-        // Only through such a step can a carry go on.
-        if sums.0.iter().fold(false, |any, &sum| any | (sum == u64::MAX)) {
-            for (word, other) in self.0.iter_mut().zip(other.0) {
-                (*word, carry) = word.carrying_add(other, carry);
-            }
-            return (self, carry);
-        }
-        let made = from_fn(|step| u64::from(sums.0[step] < other.0[step]) << 63);
-        let carries = carried(made, carry);
-        (Self(from_fn(|step| sums.0[step].wrapping_add(carries[step]))), made[BATCH - 1] >> 63 != 0)
+    fn add(mut self, other: Self, carry: bool) -> (Self, bool) {
+        let carry = add_to(&mut self.0, &other.0, carry);
+        (self, carry)
     }
+}
+
+/// Apart, this is one chain of additions in memory. Inlined, each word would leave its vector.
+#[inline(never)]
+fn add_to(sums: &mut [u64; BATCH], others: &[u64; BATCH], mut carry: bool) -> bool {
+    for (sums, others) in sums.as_chunks_mut::<16>().0.iter_mut().zip(others.as_chunks::<16>().0) {
+        for (sum, &other) in sums.iter_mut().zip(others) {
+            (*sum, carry) = sum.carrying_add(other, carry);
+        }
+    }
+    carry
 }
 
 macro_rules! operators {

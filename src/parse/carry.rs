@@ -69,9 +69,8 @@ impl Skip {
     /// Both, from the byte after each of `marks`, none of which is among `skipped`.
     #[inline(always)]
     pub fn beyond<M: ByteMask>(&mut self, marks: M, skipped: M) -> Crossing<M> {
-        let (starts, ends_with_mark) = marks.shift(false);
-        let sum = self.add(starts, skipped);
-        self.carry |= ends_with_mark;
+        // A mark added to itself carries to the next byte, and keeps any carry that reaches it.
+        let sum = self.add(marks, marks | skipped);
         Crossing { run: !sum & skipped, landings: sum & !skipped }
     }
 

@@ -86,7 +86,10 @@ impl<'g> RaggedReader<'g> {
                 let mut sifted = Sifted::default();
                 if let Some(sieve) = &mut sieve {
                     if passed % BATCH == 0 {
-                        sieve.sift(isa, &steps[passed..]);
+                        isa.enter(
+                            #[inline(always)]
+                            |isa| sieve.sift(isa, &steps[passed..]),
+                        );
                     }
                     (sifted, passed) = (sieve.sifted(passed % BATCH), passed + 1);
                 }
