@@ -1,6 +1,6 @@
 //! The operations that a CPU module provides.
 
-use super::index::Stretch;
+use super::short::ShortRows;
 
 /// An instruction set.
 ///
@@ -46,11 +46,11 @@ pub(crate) unsafe trait Isa: Copy {
     /// `out` must have room for [`SPARE_ENDS`](super::index::SPARE_ENDS) entries.
     unsafe fn write_ends(self, ends: Self::Ends, out: *mut u16, usual: usize);
 
-    /// Fills `values` with the first numbers of `stretch`, if there is a quicker way than a
-    /// [`Decoder`]'s and they are short enough for it. Only bytes below `0` may stand between them.
+    /// Fills 32-bit columns, if there is a quicker way than a [`Decoder`]'s and the numbers are
+    /// short enough for it. Returns the bit length of the largest magnitude.
     #[inline(always)]
-    fn decode_short<const SIGNED: bool>(self, _stretch: &Stretch, _values: &mut [i32]) -> bool {
-        false
+    fn decode_short<const SIGNED: bool>(self, _rows: ShortRows) -> Option<u32> {
+        None
     }
 
     /// The bytes that are not NUL, at the front, and how many they are.

@@ -17,6 +17,7 @@ mod neon;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod pairs;
 mod portable;
+pub(crate) mod short;
 
 use std::fmt;
 

@@ -3,28 +3,26 @@
 use super::grammar::Grammar;
 use crate::arch::decode::{Limbs, MAX_WORDS};
 use crate::arch::index::Stretch;
+use crate::arch::short::{MAX_SHORT_FIELDS, Scratch, ShortRows};
 use crate::arch::{Cpu, Isa, on_cpu};
 use crate::schema::{Column, ROWS};
 
 const LIMB: u32 = 100_000_000;
 
-/// Cases of more fields are always converted a field at a time.
-const MAX_SHORT_FIELDS: usize = 8;
-
 /// Guesses that each field's numbers are as long as they were in the last stretch.
 pub(super) struct Converter {
     cpu: Cpu,
-    /// In the order of their numbers in a row.
+    /// The column of each number of a row, and how it is converted.
+    order: Vec<usize>,
     slots: Vec<NumberSlot>,
     limbs: Box<Limbs>,
     /// Whether the grammar allows [`Isa::decode_short`], and whether the last numbers did.
     may_be_short: bool,
     were_short: bool,
-    short_values: Box<[i32; ROWS * MAX_SHORT_FIELDS]>,
+    scratch: Box<Scratch>,
 }
 
 struct NumberSlot {
-    column: usize,
     is_wide: bool,
     /// How many to load.
     words: usize,
@@ -33,13 +31,13 @@ struct NumberSlot {
 impl Converter {
     /// A row has a number for each of `columns`, given with whether it may take 128 bits.
     pub fn new(grammar: &Grammar, cpu: Cpu, columns: impl Iterator<Item = (usize, bool)>) -> Self {
-        let slots: Vec<_> =
-            columns.map(|(column, is_wide)| NumberSlot { column, is_wide, words: 1 }).collect();
+        let (order, slots): (_, Vec<_>) =
+            columns.map(|(column, is_wide)| (column, NumberSlot { is_wide, words: 1 })).unzip();
         let may_be_short = slots.len() <= MAX_SHORT_FIELDS
             && grammar.separator < Some(b'0')
             && grammar.selection.is_none_or(|chosen| !chosen.ignores_text());
-        let (limbs, short_values) = (Box::new(Limbs::new()), Box::new([0; _]));
-        Self { cpu, slots, limbs, may_be_short, were_short: true, short_values }
+        let (limbs, scratch) = (Box::new(Limbs::new()), Box::new(Scratch([0; _])));
+        Self { cpu, order, slots, limbs, may_be_short, were_short: true, scratch }
     }
 
     /// Converts so many `rows`, and returns the bit length of the largest magnitude.
@@ -69,14 +67,15 @@ impl Converter {
         columns: &mut [Column],
     ) -> Option<u32> {
         if self.may_be_short && self.were_short {
-            let values = &mut self.short_values[..rows * self.slots.len()];
-            if isa.decode_short::<SIGNED>(stretch, values) {
-                return Some(deal::<SIGNED>(values, &self.slots, columns));
+            let (order, scratch) = (&self.order[..], &mut *self.scratch);
+            let short = ShortRows { stretch, rows, columns, order, scratch };
+            if let Some(bits) = isa.decode_short::<SIGNED>(short) {
+                return Some(bits);
             }
         }
         let mut bits = 0;
         for place in 0..self.slots.len() {
-            let column = &mut columns[self.slots[place].column];
+            let column = &mut columns[self.order[place]];
             bits = bits.max(self.convert_field::<SIGNED>(isa, stretch, place, rows, column)?);
         }
         Some(bits)
@@ -133,36 +132,6 @@ impl Converter {
             _ => MAX_WORDS,
         };
         Some(bits)
-    }
-}
-
-/// Deals rows of `values` out to their columns, and returns the bits of the largest magnitude.
-#[inline(always)]
-fn deal<const SIGNED: bool>(values: &[i32], slots: &[NumberSlot], columns: &mut [Column]) -> u32 {
-    macro_rules! for_rows_of {
-        ($($len:literal)*) => {
-            match slots.len() {
-                $($len => deal_rows::<$len>(values, slots, columns),)*
-                _ => deal_rows::<MAX_SHORT_FIELDS>(values, slots, columns),
-            }
-        };
-    }
-    for_rows_of!(1 2 3 4 5 6 7);
-    let magnitude = |value: i32| if SIGNED { value.unsigned_abs() } else { value as u32 };
-    u32::BITS - values.iter().fold(0, |all, &value| all | magnitude(value)).leading_zeros()
-}
-
-/// With a constant `LEN`, the compiler transposes by shuffles.
-#[inline(always)]
-fn deal_rows<const LEN: usize>(values: &[i32], slots: &[NumberSlot], columns: &mut [Column]) {
-    let order = std::array::from_fn(|place| slots[place].column);
-    let Ok(columns) = columns.get_disjoint_mut::<usize, LEN>(order) else {
-        unreachable!("each number has a column of its own")
-    };
-    let rows = values.as_chunks::<LEN>().0;
-    let mut lanes = columns.map(|column| &mut column.lanes_mut::<i32>()[..rows.len()]);
-    for (index, row) in rows.iter().enumerate() {
-        lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[index] = value);
     }
 }
 

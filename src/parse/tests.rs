@@ -157,6 +157,29 @@ fn ragged_text_never_needs_the_plain_parser() {
 }
 
 #[test]
+fn short_numbers_of_every_length_reach_their_columns() {
+    let random = &mut Random::new(0);
+    for (fields, digits) in (1..=9).flat_map(|fields| (1..=11).map(move |most| (fields, most))) {
+        let schema = schema(&[fields], false);
+        let grammar = Grammar::new(&schema, Style::Lenient);
+        for (signed, separator) in [(false, " "), (true, " "), (true, "  "), (false, "       ")] {
+            let rows = 1 + random.below(2 * ROWS);
+            let mut value = |_| {
+                let below = 10i128.pow(1 + random.below(digits) as u32);
+                let magnitude = (random.bits() >> 1) as i128 % below;
+                if signed && random.one_in(2) { -magnitude } else { magnitude }
+            };
+            let cases: Vec<_> = (0..rows).map(|_| (0..fields).map(&mut value).collect()).collect();
+            let text = written(&schema, &cases, separator, random.pick(&LINE_ENDS[..2]));
+            for cpu in Cpu::available() {
+                let found = parsed(grammar, Some(cpu), &text, ROWS).0;
+                assert!(found == cases, "{cpu:?}: {fields} fields of up to {digits} digits");
+            }
+        }
+    }
+}
+
+#[test]
 fn both_parsers_agree_on_damaged_ragged_text() {
     let intruders = ["", "", "-", "+", "0", "7", " ", "\n", "\r", "\t", ",", "\"", "\"\"", ";"];
     let (mut accepted, mut refused) = (0, 0);

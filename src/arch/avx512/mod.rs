@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::Isa;
 use super::avx2::Avx2;
-use super::index::Stretch;
+use super::short::ShortRows;
 
 /// Proof that the CPU has every feature that [`Isa::enter`] enables.
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +66,8 @@ unsafe impl Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn decode_short<const SIGNED: bool>(self, stretch: &Stretch, values: &mut [i32]) -> bool {
-        short::decode::<SIGNED>(self, stretch, values)
+    fn decode_short<const SIGNED: bool>(self, rows: ShortRows) -> Option<u32> {
+        short::decode::<SIGNED>(self, rows)
     }
 
     #[inline(always)]

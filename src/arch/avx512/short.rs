@@ -1,8 +1,7 @@
-//! Short numbers, sixteen in a row at a time, whatever their fields.
+//! [Short numbers](crate::arch::short), sixteen in a row at a time, whatever their fields.
 //!
-//! Such numbers lie within a vector or two of text, so a shuffle takes the place of a load for
-//! each. Where a number is shorter than its lane, the shuffle repeats the byte after the number
-//! before it, which like all that stands between numbers is less than `0`.
+//! Where a number is shorter than its lane, the shuffle repeats the byte after the number before
+//! it, which like all that stands between numbers is less than `0`.
 
 use std::arch::x86_64::*;
 
@@ -11,6 +10,8 @@ use bytemuck::must_cast as cast;
 use super::Avx512;
 use crate::arch::Isa;
 use crate::arch::index::{FRONT_MARGIN, Stretch};
+use crate::arch::short::{ShortRows, for_fields, lanes_of};
+use crate::schema::Column;
 
 const BATCH: usize = 16;
 const VECTOR_LEN: usize = 64;
@@ -58,11 +59,29 @@ struct ShortDecoder<'a, const SIGNED: bool> {
 
 /// As [`Isa::decode_short`](crate::arch::Isa::decode_short).
 #[inline(always)]
-pub(super) fn decode<const SIGNED: bool>(
-    isa: Avx512,
-    stretch: &Stretch,
-    values: &mut [i32],
-) -> bool {
+pub(super) fn decode<const SIGNED: bool>(isa: Avx512, job: ShortRows) -> Option<u32> {
+    let ShortRows { stretch, rows, columns, order, scratch } = job;
+    let values = bytemuck::must_cast_slice_mut(&mut scratch.0[..rows * order.len()]);
+    if !decode_in_order::<SIGNED>(isa, stretch, values) {
+        return None;
+    }
+    for_fields!(order.len(), FIELDS => deal::<FIELDS>(values, order, columns));
+    let magnitude = |value: i32| if SIGNED { value.unsigned_abs() } else { value as u32 };
+    Some(u32::BITS - values.iter().fold(0, |all, &value| all | magnitude(value)).leading_zeros())
+}
+
+/// Deals rows out to their columns. With a constant `LEN`, the compiler transposes by shuffles.
+#[inline(always)]
+fn deal<const LEN: usize>(values: &[i32], order: &[usize], columns: &mut [Column]) {
+    let rows = values.as_chunks::<LEN>().0;
+    let mut lanes = lanes_of::<LEN>(columns, order).map(|lanes| &mut lanes[..rows.len()]);
+    for (index, row) in rows.iter().enumerate() {
+        lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[index] = value);
+    }
+}
+
+#[inline(always)]
+fn decode_in_order<const SIGNED: bool>(isa: Avx512, stretch: &Stretch, values: &mut [i32]) -> bool {
     let (padded, ends) = (stretch.padded(), &stretch.ends()[..values.len()]);
     if ends.len() <= BATCH {
         return false;
@@ -80,7 +99,7 @@ pub(super) fn decode<const SIGNED: bool>(
         9..=16 => decoder.fill::<16>(ends, values),
         _ => return false,
     }
-    avx512!(isa, _mm512_reduce_max_epi32(decoder.most_high)) < i32::MAX / 100_000_000
+    ShortRows::fits(avx512!(isa, _mm512_reduce_max_epi32(decoder.most_high)))
 }
 
 impl<const SIGNED: bool> ShortDecoder<'_, SIGNED> {

@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::pairs::{COMPRESSIONS, COPIES, PAIRS, WEIGHTS};
+use super::short::ShortRows;
 use super::{Decoder, Isa};
 
 /// Proof that the CPU has every feature that [`Isa::enter`] enables.
@@ -28,6 +29,8 @@ macro_rules! avx2 {
         unsafe { $body }
     }};
 }
+
+mod short;
 
 impl Avx2 {
     #[inline(always)]
@@ -179,6 +182,11 @@ unsafe impl Isa for Avx2 {
                 out = out.add(set.count_ones() as usize);
             }
         }
+    }
+
+    #[inline(always)]
+    fn decode_short<const SIGNED: bool>(self, rows: ShortRows) -> Option<u32> {
+        short::decode::<SIGNED>(self, rows)
     }
 
     #[inline(always)]
