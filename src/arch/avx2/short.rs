@@ -113,6 +113,7 @@ unsafe fn decode_windows<const FIELDS: usize, const N: usize, const SIGNED: bool
     job: ShortRows,
 ) -> Option<u32> {
     let ShortRows { stretch, rows, columns, order, scratch } = job;
+    assert!(rows <= ROWS);
     let (numbers, padded) = (rows * FIELDS, rows.next_multiple_of(GROUP) * FIELDS);
     let (ends, widths) = (&stretch.ends()[..padded], &mut widths_in(scratch)[..padded]);
     // The rows that fill the last group become 0.
@@ -123,7 +124,7 @@ unsafe fn decode_windows<const FIELDS: usize, const N: usize, const SIGNED: bool
     // The last window of a row may overlap the one before it.
     for first in (0..FIELDS).step_by(N).map(|first| first.min(FIELDS - N)) {
         let mut lanes = lanes_of::<N>(columns, &order[first..]);
-        for group in 0..rows.div_ceil(GROUP).min(ROWS / GROUP) {
+        for group in 0..rows.div_ceil(GROUP) {
             // SAFETY: the window's numbers are in a row of the group. Every end is inside the text,
             // which the front margin precedes, and widths that small keep inside the table.
             let load = |row: usize| unsafe {

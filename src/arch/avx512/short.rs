@@ -4,6 +4,7 @@
 //! it, which like all that stands between numbers is less than `0`.
 
 use std::arch::x86_64::*;
+use std::hint::black_box;
 
 use bytemuck::must_cast as cast;
 
@@ -11,11 +12,12 @@ use super::Avx512;
 use crate::arch::Isa;
 use crate::arch::index::{FRONT_MARGIN, Stretch};
 use crate::arch::short::{ShortRows, for_fields, lanes_of};
-use crate::schema::Column;
+use crate::schema::{Column, ROWS};
 
 const BATCH: usize = 16;
 const VECTOR_LEN: usize = 64;
 const _: () = assert!(2 * VECTOR_LEN <= FRONT_MARGIN);
+const ZERO: __m512i = cast([0u8; VECTOR_LEN]);
 
 /// Which of a batch's numbers go into the lanes of one vector.
 struct LaneMap {
@@ -53,6 +55,10 @@ struct ShortDecoder<'a, const SIGNED: bool> {
     padded: &'a [u8],
     /// How far ahead text is prefetched.
     lead: usize,
+    /// A shuffle that repeats the last end of each half of a batch.
+    last_of_half: __m256i,
+    /// Of all magnitudes so far.
+    all_bits: __m512i,
     /// The greatest values so far of all but a number's last eight digits.
     most_high: __m512i,
 }
@@ -62,80 +68,90 @@ struct ShortDecoder<'a, const SIGNED: bool> {
 pub(super) fn decode<const SIGNED: bool>(isa: Avx512, job: ShortRows) -> Option<u32> {
     let ShortRows { stretch, rows, columns, order, scratch } = job;
     let values = bytemuck::must_cast_slice_mut(&mut scratch.0[..rows * order.len()]);
-    if !decode_in_order::<SIGNED>(isa, stretch, values) {
-        return None;
-    }
+    let bits = decode_in_order::<SIGNED>(isa, stretch, values)?;
     for_fields!(order.len(), FIELDS => deal::<FIELDS>(values, order, columns));
-    let magnitude = |value: i32| if SIGNED { value.unsigned_abs() } else { value as u32 };
-    Some(u32::BITS - values.iter().fold(0, |all, &value| all | magnitude(value)).leading_zeros())
+    Some(bits)
 }
 
 /// Deals rows out to their columns. With a constant `LEN`, the compiler transposes by shuffles.
 #[inline(always)]
 fn deal<const LEN: usize>(values: &[i32], order: &[usize], columns: &mut [Column]) {
     let rows = values.as_chunks::<LEN>().0;
-    let mut lanes = lanes_of::<LEN>(columns, order).map(|lanes| &mut lanes[..rows.len()]);
+    let mut lanes = lanes_of::<LEN>(columns, order);
+    assert!(rows.len() <= ROWS);
     for (index, row) in rows.iter().enumerate() {
         lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[index] = value);
     }
 }
 
 #[inline(always)]
-fn decode_in_order<const SIGNED: bool>(isa: Avx512, stretch: &Stretch, values: &mut [i32]) -> bool {
-    let (padded, ends) = (stretch.padded(), &stretch.ends()[..values.len()]);
+fn decode_in_order<const SIGNED: bool>(
+    isa: Avx512,
+    stretch: &Stretch,
+    values: &mut [i32],
+) -> Option<u32> {
+    let ends = &stretch.ends()[..values.len()];
     if ends.len() <= BATCH {
-        return false;
+        return None;
     }
     let steps = ends[1..].iter().zip(ends).map(|(end, before)| end.wrapping_sub(*before));
     let mut decoder = ShortDecoder::<SIGNED> {
         isa,
-        padded,
+        padded: stretch.padded(),
         lead: stretch.scanned + 4096,
-        most_high: cast([0u8; VECTOR_LEN]),
+        // Given the constant, the compiler takes seven instructions for the one.
+        last_of_half: black_box(cast([[14u8, 15]; BATCH])),
+        all_bits: ZERO,
+        most_high: ZERO,
     };
     match steps.fold(ends[0] + 1, u16::max) {
         ..=4 => decoder.fill::<4>(ends, values),
         5..=8 => decoder.fill::<8>(ends, values),
         9..=16 => decoder.fill::<16>(ends, values),
-        _ => return false,
+        _ => return None,
     }
-    ShortRows::fits(avx512!(isa, _mm512_reduce_max_epi32(decoder.most_high)))
+    let (all_bits, most_high) = avx512!(
+        isa,
+        (_mm512_reduce_or_epi32(decoder.all_bits), _mm512_reduce_max_epi32(decoder.most_high))
+    );
+    ShortRows::fits(most_high).then_some(u32::BITS - all_bits.leading_zeros())
 }
 
 impl<const SIGNED: bool> ShortDecoder<'_, SIGNED> {
-    /// No end is more than `STEP` bytes after the one before it.
+    /// Takes more than a batch of `ends`, each at most `STEP` bytes after the one before it.
     #[inline(always)]
     fn fill<const STEP: usize>(&mut self, ends: &[u16], values: &mut [i32]) {
-        let mut before = [u16::MAX; BATCH];
+        let (own, mut before) = (ends.as_chunks().0, [u16::MAX; BATCH]);
         before[1..].copy_from_slice(&ends[..BATCH - 1]);
-        // The last batch overlaps the one before it.
-        let last = ends.len() - BATCH;
-        self.batch::<STEP>(ends, &before, values);
-        for first in (BATCH..last).step_by(BATCH) {
-            self.batch::<STEP>(&ends[first..], &ends[first - 1..], &mut values[first..]);
+        let batches = values.as_chunks_mut().0;
+        batches[0] = self.batch::<STEP>(Ends { own: &own[0], before: &before });
+        let others = own[1..].iter().zip(ends[BATCH - 1..].as_chunks().0);
+        for (batch, (own, before)) in batches[1..].iter_mut().zip(others) {
+            *batch = self.batch::<STEP>(Ends { own, before });
         }
-        self.batch::<STEP>(&ends[last..], &ends[last - 1..], &mut values[last..]);
+        // The last batch overlaps the one before it.
+        if let (Some(batch), Some(own), Some(before)) =
+            (values.last_chunk_mut(), ends.last_chunk(), ends[..ends.len() - 1].last_chunk())
+        {
+            *batch = self.batch::<STEP>(Ends { own, before });
+        }
     }
 
     #[inline(always)]
-    fn batch<const STEP: usize>(&mut self, own: &[u16], before: &[u16], values: &mut [i32]) {
-        let (Some(own), Some(before), Some(values)) =
-            (own.first_chunk(), before.first_chunk(), values.first_chunk_mut::<BATCH>())
-        else {
-            return;
-        };
+    fn batch<const STEP: usize>(&mut self, ends: Ends) -> [i32; BATCH] {
         // Memory would otherwise be idle until the next stretch is indexed.
-        let ahead = self.padded.as_ptr().wrapping_add(self.lead + usize::from(own[0]));
+        let ahead = self.padded.as_ptr().wrapping_add(self.lead + usize::from(ends.own[0]));
         for line in 0..(STEP * BATCH / VECTOR_LEN).min(3) {
             self.isa.prefetch(ahead.wrapping_add(line * VECTOR_LEN));
         }
         let (magnitudes, negative) = match STEP {
-            4 => self.tiny(Ends { own, before }),
-            _ => self.by_halves::<STEP>(Ends { own, before }),
+            4 => self.tiny(ends),
+            _ => self.by_halves::<STEP>(ends),
         };
-        let zero = cast([0u8; VECTOR_LEN]);
-        *values =
-            cast(avx512!(self.isa, _mm512_mask_sub_epi32(magnitudes, negative, zero, magnitudes)));
+        avx512!(self.isa, {
+            self.all_bits = _mm512_or_si512(self.all_bits, magnitudes);
+            cast(_mm512_mask_sub_epi32(magnitudes, negative, ZERO, magnitudes))
+        })
     }
 
     /// The magnitudes, and a bit for each minus sign.
@@ -150,9 +166,9 @@ impl<const SIGNED: bool> ShortDecoder<'_, SIGNED> {
 
     #[inline(always)]
     fn by_halves<const STEP: usize>(&mut self, ends: Ends) -> (__m512i, u16) {
-        let last_of_half = cast([[14u8, 15]; BATCH]);
-        let relative = self
-            .relative(ends, avx512!(self.isa, _mm256_shuffle_epi8(cast(*ends.own), last_of_half)));
+        let origins =
+            avx512!(self.isa, _mm256_shuffle_epi8(self.load(ends.own), self.last_of_half));
+        let relative = self.relative(ends, origins);
         let lasts = [ends.own[BATCH / 2 - 1], ends.own[BATCH - 1]];
         if STEP == 8 {
             let first = self.gather::<false>(relative, &HALVES[0], lasts[0], 0);
@@ -173,14 +189,21 @@ impl<const SIGNED: bool> ShortDecoder<'_, SIGNED> {
         })
     }
 
+    /// For a cast, the compiler would load the ends one by one.
+    #[inline(always)]
+    fn load(&self, ends: &[u16; BATCH]) -> __m256i {
+        // SAFETY: both are 32 bytes, and `isa` vouches for the instruction.
+        unsafe { _mm256_loadu_si256(ends.as_ptr().cast()) }
+    }
+
     /// Both kinds of ends less their `origins`.
     #[inline(always)]
     fn relative(&self, Ends { own, before }: Ends, origins: __m256i) -> [__m512i; 2] {
         avx512!(
             self.isa,
             [
-                _mm512_zextsi256_si512(_mm256_sub_epi16(cast(*own), origins)),
-                _mm512_zextsi256_si512(_mm256_sub_epi16(cast(*before), origins)),
+                _mm512_zextsi256_si512(_mm256_sub_epi16(self.load(own), origins)),
+                _mm512_zextsi256_si512(_mm256_sub_epi16(self.load(before), origins)),
             ]
         )
     }
