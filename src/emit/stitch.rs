@@ -3,8 +3,8 @@
 
 use crate::schema::ROWS;
 
-/// Spans are loaded this many at a time before any is stored. Some CPUs hold back every load until
-/// the addresses of earlier stores are known, and each address here depends on the last load.
+/// So many ranges are looked up before any is copied. Some CPUs hold back every load until the
+/// addresses of earlier stores are known, and each address here depends on the last length.
 const BATCH: usize = 8;
 const MAX_STORE_LEN: usize = 64;
 /// How far stitching may read and write past the text.
@@ -65,15 +65,15 @@ fn copy_fixed<const BYTES: usize>(ranges: &[TextRange], arena: &[u8], room: &mut
     let last_start = arena[BYTES..].len();
     let mut written = 0;
     for batch in batches {
-        let mut loaded = [([0; BYTES], 0); BATCH];
-        for ((bytes, length), range) in loaded.iter_mut().zip(batch) {
+        let mut sources = [(&[0; BYTES], 0); BATCH];
+        for ((bytes, length), range) in sources.iter_mut().zip(batch) {
             // These limits never bind. They let the compiler drop its bounds checks.
-            bytes.copy_from_slice(&arena[(range.start as usize).min(last_start)..][..BYTES]);
+            *bytes = arena[(range.start as usize).min(last_start)..].first_chunk().unwrap_or(bytes);
             *length = range.length as usize % (2 * BYTES);
         }
         let (out, mut end) = (&mut room[written..][..2 * BATCH * BYTES], 0);
-        for (bytes, length) in loaded {
-            out[end..][..BYTES].copy_from_slice(&bytes);
+        for (bytes, length) in sources {
+            out[end..][..BYTES].copy_from_slice(bytes);
             end += length;
         }
         written += end;
