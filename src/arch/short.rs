@@ -10,6 +10,7 @@ use crate::schema::{Column, ROWS};
 pub(crate) const MAX_SHORT_FIELDS: usize = 8;
 
 #[repr(align(64))]
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
 pub(crate) struct Scratch(pub [u32; ROWS * MAX_SHORT_FIELDS]);
 
 /// What [`Isa::decode_short`](super::Isa::decode_short) works on.
