@@ -220,6 +220,21 @@ fn a_closed_pipe_ends_a_case_that_would_never_end() {
     common::ended(child).success();
 }
 
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_leaves_no_temporary_file() {
+    let reference = "fn main() { std::fs::write(\"started\", \"\").unwrap(); std::thread::park() }";
+    let folder =
+        Folder::with(&[("p.py", "def limits(n): assert n"), ("in", "1\n1\n"), ("r.rs", reference)]);
+    let mut command = folder.casemill("solve p.py in --reference r.rs");
+    let mut child = common::start(command.env("TMPDIR", folder.path("")));
+    common::wait_until("the reference runs", || folder.path("started").exists());
+    assert!(folder.names().len() > 4);
+    drop(child.stdout.take());
+    common::ended(child).success();
+    assert_eq!(folder.names(), ["in", "p.py", "r.rs", "started"]);
+}
+
 #[test]
 fn the_number_of_rows_of_a_single_case_is_not_taken_for_a_count() {
     let source = "FRAMING, LAYOUT = 'single', 'n\\n(x) * n'\ndef solve(n, x): return n + sum(x)\n";
