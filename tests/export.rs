@@ -196,6 +196,37 @@ fn text_stays_text() {
     );
 }
 
+#[test]
+fn what_judges_would_object_to_is_warned_of() {
+    let warnings = |folder: &Folder, options: &str| {
+        let stderr = export(folder, options).fails(0, &[]).stderr;
+        Vec::from_iter(stderr.lines().filter(|line| line.starts_with("warning")).map(String::from))
+    };
+    let plain = folder_with(&SUM.replace("Sum", "Søren’s sum ≤ 9"));
+    assert_eq!(warnings(&plain, "sum --tests tests"), [""; 0]);
+
+    let problem = "'Эхо'\nLAYOUT, MIN_CASES = 's:line', 1\ndef solve(s):\n    return len(s)\n";
+    let folder = Folder::with(&[
+        ("p.py", problem),
+        ("tests/sample/a.in", "1\na\n"),
+        ("tests/b.in", "1\na  b\n"),
+        ("tests/c.in", "1\na\tb  c\n"),
+        ("tests/c.ans", " 6"),
+    ]);
+    export(&folder, "new --tests tests").fails(
+        0,
+        &[
+            "the statement has `Э`",
+            "secret/b.in has a space next to another or to a line break, like 1 other file;",
+            "secret/c.in has a character that is not printable ASCII;",
+            "secret/c.ans starts with white space;",
+            "secret/c.ans lacks its last newline;",
+            "sample/a.in stays valid with `hello` added",
+        ],
+    );
+    assert_eq!(warnings(&folder, "old --tests tests --format legacy").len(), 1);
+}
+
 /// Between them, every kind of field, framing and rule.
 const PROBLEMS: [&str; 6] = [
     r#"

@@ -3,6 +3,7 @@
 mod archive;
 mod format;
 mod given_tests;
+mod objections;
 mod package;
 mod programs;
 mod quoting;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::format::{Metadata, PackageFormat};
 use super::programs::{self, Programs};
 use super::timing::{Submission, TimeLimit};
-use super::{Export, file_name, given_tests, read, statement};
+use super::{Export, file_name, given_tests, objections, read, statement};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
 use crate::judge::suite::is_in_suite;
@@ -15,13 +15,11 @@ use crate::judge::tester::TestFiles;
 use crate::output::{Protected, Staging};
 use crate::problem::ProblemFile;
 use crate::problem::draw::Selection;
-use crate::schema::Framing;
+use crate::wording::quote;
 
 /// What judges allow unless a package says otherwise.
 const USUAL_OUTPUT_MIB: u64 = 8;
 const USUAL_CODE_KIB: usize = 128;
-/// BAPCtools warns of a larger test.
-const USUAL_INPUT_MIB: u64 = 20;
 
 pub(super) struct Package<'a> {
     export: &'a Export<'a>,
@@ -51,7 +49,9 @@ impl<'a> Package<'a> {
         let time_limit =
             TimeLimit::new(&self.export.oracle.solver, submission, &tests, self.export.time_limit)?;
         self.add_settings(time_limit.seconds, &tests)?;
-        self.warn_of_what_judges_dislike(&tests);
+        let Export { oracle, format, .. } = self.export;
+        self.warnings.extend(objections::foresee(&oracle.solver, *format, &tests)?);
+        self.warn_of_foreign_tests();
         report.warnings.extend(self.warnings.into_iter().chain(time_limit.warning.clone()));
         self.staging.commit().map(|()| (report, time_limit))
     }
@@ -108,12 +108,7 @@ impl<'a> Package<'a> {
             )));
         }
         let Some(given) = given else {
-            let draft = statement::draft(self.file, &self.title())?;
-            return if own.is_some() {
-                Ok(())
-            } else {
-                self.add(folder.join("problem.en.tex"), draft)
-            };
+            return if own.is_some() { Ok(()) } else { self.add_draft() };
         };
         let kinds = format.statement_kinds();
         let kind = kinds
@@ -127,6 +122,15 @@ impl<'a> Package<'a> {
             text.splice(..0, statement::heading(&self.title()).into_bytes());
         }
         self.add(own.unwrap_or_else(|| folder.join(format!("problem.en.{kind}"))), text)
+    }
+
+    fn add_draft(&mut self) -> Result<()> {
+        let draft = statement::draft(self.file, &self.title())?;
+        self.warnings.extend(statement::beyond_latin(&draft).map(|character| {
+            let character = quote(character.to_string().as_bytes());
+            format!("the statement has {character}, which a judge's TeX font may leave blank")
+        }));
+        self.add(self.export.format.statement_folder().join("problem.en.tex"), draft)
     }
 
     /// Also returns whether every answer is byte for byte the oracle's.
@@ -242,20 +246,7 @@ impl<'a> Package<'a> {
             .try_for_each(|[name, text]| self.add(name, text))
     }
 
-    fn warn_of_what_judges_dislike(&mut self, tests: &[(PathBuf, TestFiles)]) {
-        let envelope = &self.file.schema.envelope;
-        if envelope.min_cases == 0 && envelope.framing_for(1) != Framing::Single {
-            self.warnings
-                .push("the validator accepts a test without cases; add `MIN_CASES = 1`".into());
-        }
-        let is_large =
-            |path: &Path| path.metadata().is_ok_and(|about| about.len() > USUAL_INPUT_MIB << 20);
-        if let Some((name, _)) = tests.iter().find(|(_, files)| is_large(&files.input)) {
-            self.warnings.push(format!(
-                "{} is over {USUAL_INPUT_MIB} MiB, which judges warn of",
-                name.display()
-            ));
-        }
+    fn warn_of_foreign_tests(&mut self) {
         for name in self.foreign_tests() {
             if let Err(error) =
                 given_tests::validate(&self.export.oracle, &self.staging.folder.join(&name), &name)

@@ -30,6 +30,13 @@ pub(super) fn draft(file: &ProblemFile, title: &str) -> Result<String> {
     })
 }
 
+/// The first character that `tex` sets which is neither a Latin letter nor common punctuation.
+pub(super) fn beyond_latin(tex: &str) -> Option<char> {
+    let usual = ['\0'..='\u{24f}', '\u{1e00}'..='\u{1eff}', '\u{2010}'..='\u{2026}', '€'..='€'];
+    let set = tex.lines().filter(|line| !line.starts_with('%'));
+    set.flat_map(str::chars).find(|character| !usual.iter().any(|range| range.contains(character)))
+}
+
 fn code(text: &str) -> String {
     format!("\\texttt{{{}}}", tex(&text.split_whitespace().collect::<Vec<_>>().join(" ")))
 }
