@@ -175,6 +175,7 @@ fn refuse_near_misses(module: &Module, globals: &Globals) -> CompileResult<()> {
     let missing: Vec<_> = NAMES.into_iter().filter(|name| !globals.contains_key(name)).collect();
     for (&name, &(_, span)) in globals {
         if !module.names_read.contains(name)
+            && all_names().all(|known| known != name)
             && let Some(meant) = near_miss(name, missing.iter().copied())
         {
             return Err(CompileError::new(span, format!("`{name}` is never used"))
