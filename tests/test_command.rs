@@ -51,6 +51,21 @@ fn json_has_each_runs_own_peak_memory() {
     assert!(large > 64 << 20 && small < 32 << 20, "{report}");
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn peak_memory_does_not_count_the_buffers_of_earlier_tests() {
+    let folder =
+        Folder::with(&[("p.py", "LAYOUT = 'n\\na[n]'\ndef solve(n, a): return sorted(a)")]);
+    for test in 1..=4 {
+        let len = test * 250_000;
+        folder.write(&format!("data/{test}.in"), format!("1\n{len}\n{}\n", "12345 ".repeat(len)));
+    }
+    folder.write("data/5.in", "1\n1\n1\n");
+    let report = folder.run("test p.py data --json --timeout 60 -- true").fails(1, &[]).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert!(report["tests"][4]["peak_memory_bytes"].as_u64().unwrap() < 12 << 20, "{report}");
+}
+
 #[test]
 fn a_bad_test_is_the_judges_fault() {
     let folder = folder(&[3]);

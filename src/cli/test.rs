@@ -44,6 +44,7 @@ type NamedResult = (String, TestResult);
 
 impl TestCommand {
     pub fn run(self) -> Result<Exit> {
+        crate::os::release_freed_memory();
         let (problem, tests) = (self.problem.load()?, self.find_tests()?);
         if let Some(test) =
             tests.iter().find(|test| test.answer.is_none() && problem.solution.is_none())

@@ -121,6 +121,8 @@ impl Drop for ProcessGroup {
 
 pub(crate) fn handle_signals() {}
 
+pub(crate) fn release_freed_memory() {}
+
 pub(crate) fn end_when_stdout_is_closed() {}
 
 pub(crate) fn is_executable(_script: &std::path::Path) -> bool {

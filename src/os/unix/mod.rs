@@ -13,5 +13,5 @@ pub(crate) use files::{
     readable_soon, standard_input, standard_output, widen_pipe,
 };
 pub(crate) use probe::maps_cheaply;
-pub(crate) use process_group::ProcessGroup;
+pub(crate) use process_group::{ProcessGroup, release_freed_memory};
 pub(crate) use signals::{handle_signals, with_leftovers};

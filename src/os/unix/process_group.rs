@@ -17,6 +17,17 @@ use super::signals::{unblock_signals, with_leftovers};
 /// One look takes no more than a pipe holds, so that a flood cannot keep the caller.
 const MAX_READ_LEN: u64 = 1 << 20;
 
+/// A child's peak memory counts what this process holds when it forks, so freed buffers must go
+/// back to the system.
+pub(crate) fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        // It is glibc's first value, which would otherwise grow to fit the largest buffer.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
 /// Dropping it, or a signal that ends this process, kills them all.
 pub(crate) struct ProcessGroup {
     child: Child,
