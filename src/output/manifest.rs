@@ -8,8 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 /// Judges refuse hidden files.
 pub(super) const NAME: &str = "casemill.manifest";
-const HEADING: &str =
-    "# casemill wrote these files, and may replace those that have not changed.\n";
+const HEADING: &str = "# casemill wrote these files, and may replace those that have not changed.";
 
 /// Tells a file from an edited or another one, though not from a forged one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +32,7 @@ impl Fingerprint {
 }
 
 pub(super) fn spell(files: &BTreeMap<PathBuf, Fingerprint>) -> String {
-    files.iter().fold(HEADING.into(), |mut text, (name, Fingerprint { crc, len })| {
+    files.iter().fold(format!("{HEADING}\n"), |mut text, (name, Fingerprint { crc, len })| {
         let parts: Vec<_> = name.iter().map(|part| part.to_string_lossy()).collect();
         _ = writeln!(text, "{crc:08x} {len} {}", parts.join("/"));
         text
@@ -55,5 +54,6 @@ pub(super) fn unchanged_files(folder: &Path) -> Option<Vec<PathBuf>> {
         (is_inside && Fingerprint::at(&folder.join(&name)) == Some(Fingerprint { crc, len }))
             .then_some(name)
     };
-    Some(text.strip_prefix(HEADING)?.lines().filter_map(unchanged).collect())
+    let mut lines = text.lines();
+    (lines.next()? == HEADING).then(|| lines.filter_map(unchanged).collect())
 }

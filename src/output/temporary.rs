@@ -30,7 +30,8 @@ impl Temporaries {
         if path.as_os_str().is_empty() || path.is_dir() {
             return Ok(());
         }
-        path.parent().map_or(Ok(()), |parent| self.create_folders(parent))?;
+        let missing = path.parent().filter(|parent| !parent.exists());
+        missing.map_or(Ok(()), |parent| self.create_folders(parent))?;
         // `new/..` exists by now.
         if path.is_dir() { Ok(()) } else { self.create(path, |path| fs::create_dir(path)) }
     }
