@@ -86,7 +86,7 @@ impl Suite<'_> {
         let coverage = Coverage::new(&whole, self.oracle.reference.is_none())?;
         let mut writer = self.writer(staging, root, Some(&coverage));
         let planner = SuitePlanner { suite: self, generator: &whole };
-        let mut samples = own_samples(&self.oracle.solver, &mut writer.report.warnings)?;
+        let mut samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
         if samples.is_empty() {
             samples.extend(planner.sample()?);
         }
@@ -119,7 +119,7 @@ impl Suite<'_> {
     /// Stages only the problem file's own samples, which takes no generator.
     pub fn stage_samples(&self, staging: &mut Staging, root: &Path) -> Result<Report> {
         let mut writer = self.writer(staging, root, None);
-        let samples = own_samples(&self.oracle.solver, &mut writer.report.warnings)?;
+        let samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
         if samples.is_empty() {
             writer
                 .report

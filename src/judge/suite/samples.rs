@@ -4,15 +4,17 @@ use super::plan::{Content, Test};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::input::Input;
+use crate::judge::check::Received;
+use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
 use crate::schema::{FieldKind, Schema};
-use crate::solver::Solver;
 
-/// Those that are valid once they are spaced as a validator wants.
+/// Those that are valid once they are spaced as a validator wants. A reference must agree with them.
 pub(super) fn own_samples<'a>(
-    solver: &Solver,
+    oracle: &Oracle,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Test<'a>>> {
+    let (solver, rules) = (&oracle.solver, oracle.solver.problem.rules(false));
     let (validator, mut samples) = (Validator::new(solver.problem, None)?, Vec::new());
     for (number, sample) in (1..).zip(&solver.problem.file()?.samples) {
         let valid = |keeps_blank_lines| {
@@ -20,7 +22,14 @@ pub(super) fn own_samples<'a>(
             validator.validate(Input::slice(text.as_bytes()), solver.tuning).map(|_| text)
         };
         match valid(false).or_else(|error| valid(true).map_err(|_| error)) {
-            Ok(text) => samples.push(Test { label: "sample", content: Content::Text(text) }),
+            Ok(text) => {
+                if oracle.reference.is_some() {
+                    let (name, output) = (format!("in sample {number}"), sample.output.as_bytes());
+                    let parties = [Some(Received::new(name, output, rules)), None];
+                    oracle.check(Input::slice(text.as_bytes()), parties, rules, &mut drop)?;
+                }
+                samples.push(Test { label: "sample", content: Content::Text(text) });
+            }
             Err(error) => warnings
                 .push(format!("left out sample {number}, which is not a valid test: {error}")),
         }
