@@ -78,6 +78,9 @@ fn a_failed_export_leaves_nothing() {
     export(&folder, "sum --tests tests").fails(2, &["a.ans disagrees"]);
     export(&folder, "sum --reference tests/a.in").fails(2, &["is no .cpp"]);
     export(&folder, "sum --statement p.py").fails(2, &["ends in .tex or"]);
+    for call in ["export p.py tests/a.in", "gen p.py --suite tests/a.in"] {
+        folder.run(call).fails(2, &["cannot open tests/a.in: Not a directory"]);
+    }
     assert_eq!(folder.names(), ["p.py", "tests"]);
 }
 
@@ -108,9 +111,79 @@ fn another_export_keeps_what_is_the_setters() {
             && !folder.path("sum/data/secret/a.in").exists()
     );
     export(&folder, "sum --format legacy").fails(2, &["for the other --format"]);
+}
 
-    folder.write("sum/problem.yaml", folder.read("sum/problem.yaml") + "license: cc0\n");
-    export(&folder, "sum --tests tests").fails(0, &["kept your problem.yaml"]);
+#[test]
+fn a_kept_test_is_checked_like_the_others() {
+    let folder = folder_with(SUM);
+    folder.write("sum/data/secret/mine.in", "1\n1\n7\n");
+    folder.write("sum/data/secret/mine.ans", "8\n");
+    export(&folder, "sum --tests tests").fails(0, &["mine.ans disagrees with the problem"]);
+    assert!(folder.path("sum/answer_validators").exists());
+    folder.write("sum/data/secret/mine.ans", "7 \n");
+    export(&folder, "sum --tests tests").fails(0, &["mine.ans has a space next to"]);
+    assert!(!folder.path("sum/answer_validators").exists());
+    folder.write("sum/data/secret/mine.in", folder.read("tests/a.in"));
+    folder.write("sum/data/secret/mine.ans", "5\n");
+    export(&folder, "sum --tests tests").fails(0, &["mine.in repeats data/secret/a.in"]);
+}
+
+#[test]
+fn edited_settings_stay_and_what_they_lack_is_named() {
+    let folder = folder_with(SUM);
+    export(&folder, "sum --tests tests --format legacy").success();
+    let edited = folder.read("sum/problem.yaml") + "license: cc0\n";
+    folder.write("sum/problem.yaml", &edited);
+    assert!(!export(&folder, "sum --tests tests --format legacy").stderr.contains("warning"));
+    export(&folder, "sum --tests tests").fails(2, &["problem.yaml is for the other --format"]);
+
+    folder.write("p.py", format!("{SUM}IGNORE_CASE = True\n"));
+    folder.write("sum/domjudge-problem.ini", "timelimit = 3\n");
+    export(&folder, "sum --tests tests --format legacy").fails(
+        0,
+        &[
+            "kept your problem.yaml; there, remove `validator_flags: case_sensitive`\n",
+            "there, write `timelimit = 60`",
+            "(as given; your domjudge-problem.ini has yet to say so)",
+        ],
+    );
+    assert_eq!(folder.read("sum/problem.yaml"), edited);
+}
+
+#[test]
+fn a_given_statement_stays_until_another_is_given() {
+    let folder = folder_with(SUM);
+    export(&folder, "sum --tests tests").success();
+    folder.write("mine.tex", folder.read("sum/statement/problem.en.tex") + "Mine.");
+    export(&folder, "sum --tests tests --statement mine.tex").success();
+    let manifest = folder.read("sum/casemill.manifest");
+    folder.write("sum/casemill.manifest", manifest.replace('\n', "\r\n"));
+    export(&folder, "sum --tests tests --format legacy").success();
+    assert!(folder.read("sum/problem_statement/problem.en.tex").ends_with("Mine."));
+    folder.write("mine.md", "Newer.");
+    export(&folder, "sum --tests tests --statement mine.md").success();
+    assert_eq!(files(&folder, "sum/statement"), ["problem.en.md"]);
+
+    folder.write("own/statement/problem.en.tex", folder.read("mine.tex"));
+    let run = export(&folder, "own --tests tests --statement own/statement/problem.en.tex");
+    assert!(!run.fails(0, &[]).stderr.contains("warning"));
+}
+
+#[test]
+fn min_cases_needs_no_max_cases() {
+    let folder = folder_with(&SUM.replace("MIN_CASES, MAX_CASES = 1, 5", "MIN_CASES = 1"));
+    assert!(!export(&folder, "sum --tests tests").fails(0, &[]).stderr.contains("warning"));
+}
+
+#[test]
+fn a_reference_must_agree_with_the_samples() {
+    let folder = folder_with(SUM);
+    folder.write("five.rs", "fn main() { println!(\"5\") }");
+    for call in ["export p.py sum --tests tests", "gen p.py --suite sum"] {
+        folder
+            .run(&format!("{call} --reference five.rs"))
+            .fails(2, &["in sample 1 disagrees with the reference"]);
+    }
 }
 
 #[test]
@@ -151,7 +224,7 @@ fn an_archive_is_renewed_like_a_folder() {
 
 #[test]
 fn a_reference_is_the_accepted_submission_and_is_timed() {
-    let folder = folder_with(&SUM.replace("MIN_CASES, MAX_CASES = 1, 5", ""));
+    let folder = folder_with("LAYOUT = 'n\\na[n]'\ndef solve(n, a):\n    return sum(a)\n");
     folder
         .write("my model.rs", "fn main() { for _ in 0..2_500_000 { print!(\"{}\", \"5\\n\"); } }");
     let mut command = folder.casemill("export p.py sum --tests tests --reference");

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::quoting::quoted;
 use crate::lang::Tolerance;
 use crate::problem::Rules;
+use crate::wording::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PackageFormat {
@@ -47,10 +48,35 @@ impl PackageFormat {
         }
     }
 
+    /// Whether `problem_yaml` is of this format.
+    pub(super) fn is_stated_by(self, problem_yaml: &str) -> bool {
+        let is_newer =
+            |line: &str| line.contains("problem_format_version:") && !line.contains("legacy");
+        problem_yaml.lines().any(is_newer) == (self == Self::Current)
+    }
+
     /// The name and the text of each.
     pub(super) fn settings_files(self, metadata: &Metadata) -> Vec<[String; 2]> {
         if self == Self::Legacy { metadata.legacy_files() } else { metadata.current_files() }
     }
+}
+
+/// What makes a `kept` file of settings judge as the `new` one would.
+pub(super) fn edits_needed(kept: &str, new: &str) -> Vec<String> {
+    const JUDGING_KEYS: [&str; 3] = ["validation:", "validator_flags:", "output_validator_args:"];
+    let [kept, new] = [kept, new].map(|text| Vec::from_iter(text.lines().map(str::trim)));
+    let is_stale =
+        |line: &&&str| JUDGING_KEYS.iter().any(|key| line.starts_with(key)) && !new.contains(line);
+    let removals = kept.iter().filter(is_stale).map(|line| ("remove", line));
+    let missing = new.iter().filter(|line| !kept.contains(line)).map(|line| ("write", line));
+    removals
+        .chain(missing)
+        .map(|(verb, line)| format!("{verb} `{}`", excerpt(line.as_bytes(), 200)))
+        .collect()
+}
+
+pub(super) fn sets_time_limit(edit: &str) -> bool {
+    edit.contains("`time_limit:") || edit.contains("`timelimit =")
 }
 
 impl Metadata<'_> {

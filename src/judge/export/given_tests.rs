@@ -38,7 +38,7 @@ fn place_of<'p>(problem: &'p Problem, relative: &Path) -> Result<(PathBuf, Optio
 
 /// Validates the input at `path`, which is at `relative` within a folder of tests. Returns the
 /// number of its cases.
-pub(super) fn validate(oracle: &Oracle, path: &Path, relative: &Path) -> Result<u64> {
+fn validate(oracle: &Oracle, path: &Path, relative: &Path) -> Result<u64> {
     let (problem, file) = (oracle.solver.problem, File::open(path));
     let input = Input::reader(file.map_err(|cause| Error::unopened(path.display(), cause))?);
     let validator = Validator::new(problem, place_of(problem, relative)?.1)?;
@@ -47,12 +47,49 @@ pub(super) fn validate(oracle: &Oracle, path: &Path, relative: &Path) -> Result<
         .map(|totals| totals.cases)
 }
 
+pub(super) struct Answer {
+    text: Vec<u8>,
+    /// Whether it is right, but not byte for byte the oracle's.
+    pub has_own_spelling: bool,
+}
+
+impl Answer {
+    /// The answer file of the `test` whose text is `input`, which must be right, or else the oracle's.
+    pub fn to(oracle: &Oracle, input: &[u8], test: &TestFiles) -> Result<Self> {
+        let open = || Input::slice(input).named(test.input.display().to_string());
+        let mut text = Vec::new();
+        oracle.write_answers(open(), &mut text, &mut drop)?;
+        if let Some(name) = &test.answer
+            && let given = read(name)?
+            && given != text
+        {
+            let rules = oracle.solver.problem.rules(false);
+            let received = Received::new(name.display().to_string(), &given[..], rules);
+            oracle.check(open(), [Some(received), None], rules, &mut drop)?;
+            return Ok(Self { text: given, has_own_spelling: true });
+        }
+        Ok(Self { text, has_own_spelling: false })
+    }
+}
+
+/// Of a test that is in the package already, under that `name`. An error is a warning.
+pub(super) fn examine(oracle: &Oracle, test: &TestFiles, name: &Path) -> Result<Answer, String> {
+    validate(oracle, &test.input, name)
+        .map_err(|error| format!("your test is not valid: {error}"))?;
+    if test.answer.is_none() {
+        return Err(format!("your {} has no .ans file", name.display()));
+    }
+    read(&test.input)
+        .and_then(|input| Answer::to(oracle, &input, test))
+        .map_err(|error| format!("your test is not answered right: {error}"))
+}
+
 #[derive(Default)]
 pub(super) struct Imported {
     pub tests: usize,
     pub cases: u64,
     pub has_sample: bool,
-    /// Whether an answer is right, but not byte for byte the oracle's.
+    /// Whether any answer has.
     pub has_own_spelling: bool,
 }
 
@@ -68,18 +105,9 @@ pub(super) fn import(oracle: &Oracle, folder: &Path, staging: &mut Staging) -> R
     }
     let (mut taken, mut has_secret) = (HashSet::new(), false);
     for path in &inputs {
-        let (input, mut answer) = (read(path)?, Vec::new());
-        let open = || Input::slice(&input).named(path.display().to_string());
-        oracle.write_answers(open(), &mut answer, &mut drop)?;
-        if let Some(name) = TestFiles::beside(path).answer
-            && let given = read(&name)?
-            && given != answer
-        {
-            let rules = oracle.solver.problem.rules(false);
-            let received = Received::new(name.display().to_string(), &given[..], rules);
-            oracle.check(open(), [Some(received), None], rules, &mut drop)?;
-            (answer, imported.has_own_spelling) = (given, true);
-        }
+        let input = read(path)?;
+        let answer = Answer::to(oracle, &input, &TestFiles::beside(path))?;
+        imported.has_own_spelling |= answer.has_own_spelling;
         let place = Path::new("data").join(place_of(oracle.solver.problem, &relative(path))?.0);
         *if place.starts_with("data/sample") {
             &mut imported.has_sample
@@ -87,7 +115,7 @@ pub(super) fn import(oracle: &Oracle, folder: &Path, staging: &mut Staging) -> R
             &mut has_secret
         } = true;
         imported.tests += 1;
-        stage(staging, &mut taken, place, [&input, &answer])?;
+        stage(staging, &mut taken, place, [&input, &answer.text])?;
     }
     let no_secret =
         || Error::usage(format!("{} has no NAME.in file that is not a sample", folder.display()));

@@ -1,5 +1,6 @@
 //! What judges would object to in a package, although it is right.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
@@ -10,6 +11,7 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::judge::tester::TestFiles;
 use crate::judge::validate::Validator;
+use crate::output::Fingerprint;
 use crate::schema::Framing;
 use crate::solver::Solver;
 use crate::wording::counted;
@@ -60,11 +62,20 @@ pub(super) fn foresee(
         let name = name.display();
         warnings.push(format!("{name} is over {USUAL_INPUT_MIB} MiB, which judges warn of"));
     }
+    warnings.extend(repeated_input(tests));
     if format == PackageFormat::Current {
         warnings.extend(odd_files(tests)?);
         warnings.extend(sample_with_open_end(solver, tests)?);
     }
     Ok(warnings)
+}
+
+fn repeated_input(tests: &[(PathBuf, TestFiles)]) -> Option<String> {
+    let mut seen = HashMap::new();
+    tests.iter().find_map(|(name, files)| {
+        let first = seen.insert(Fingerprint::at(&files.input)?, name)?;
+        Some(format!("{} repeats {}, which judges warn of", name.display(), first.display()))
+    })
 }
 
 fn odd_files(tests: &[(PathBuf, TestFiles)]) -> Result<Vec<String>> {

@@ -1,5 +1,7 @@
 //! A draft of a statement in TeX, from the docstring, the layout and the limits.
 
+use memchr::memmem;
+
 use super::quoting::tex;
 use crate::error::Result;
 use crate::lang::ast::Statement;
@@ -7,12 +9,28 @@ use crate::lang::{Settings, Source, Span, Tolerance};
 use crate::problem::ProblemFile;
 use crate::schema::{Field, FieldKind, Framing, Length, Schema};
 
+const DRAFT_NOTE: &str = "% A draft. Once it is edited, another export leaves it alone.";
+
 /// The line that names the problem, and for Kattis its name without TeX if that differs.
-pub(super) fn heading(title: &str) -> String {
+fn heading(title: &str) -> String {
     let fits_a_comment = !title.contains(['\\', '^']) && !title.contains(char::is_control);
     let plain =
         (fits_a_comment && tex(title) != title).then(|| format!("%% plainproblemname: {title}\n"));
     format!("\\problemname{{{}}}\n{}", tex(title), plain.unwrap_or_default())
+}
+
+/// Gives the setter's `tex` a heading if it has none. If it began as a draft, it is one no longer.
+pub(super) fn adopt(tex: &mut Vec<u8>, title: &str) {
+    if let Some(start) = memmem::find(tex, DRAFT_NOTE.as_bytes()) {
+        tex.drain(start..start + DRAFT_NOTE.len());
+    }
+    if memmem::find(tex, b"\\problemname").is_none() {
+        tex.splice(..0, heading(title).into_bytes());
+    }
+}
+
+pub(super) fn is_draft(tex: &str) -> bool {
+    tex.contains(DRAFT_NOTE)
 }
 
 pub(super) fn draft(file: &ProblemFile, title: &str) -> Result<String> {
@@ -22,7 +40,7 @@ pub(super) fn draft(file: &ProblemFile, title: &str) -> Result<String> {
         let story: String = story.lines().map(|line| tex(line.trim()) + "\n").collect();
         let (input, limits) = (input(&file.schema), limits(&file.source, settings));
         Ok(format!(
-            "{}% A draft. Once it is edited, another export leaves it alone.\n\n{story}\n\
+            "{}{DRAFT_NOTE}\n\n{story}\n\
              \\section*{{Input}}\n\n{input}{limits}\n\\section*{{Output}}\n\n{}\n",
             heading(title),
             output(settings),

@@ -1,12 +1,14 @@
 //! Puts a package together in a folder, around what the setter has there.
 
+mod statements;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::format::{Metadata, PackageFormat};
+use super::format::{self, Metadata, PackageFormat};
 use super::programs::{self, Programs};
 use super::timing::{Submission, TimeLimit};
-use super::{Export, file_name, given_tests, objections, read, statement};
+use super::{Export, file_name, given_tests, objections, read};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
 use crate::judge::suite::is_in_suite;
@@ -15,7 +17,6 @@ use crate::judge::tester::TestFiles;
 use crate::output::{Protected, Staging};
 use crate::problem::ProblemFile;
 use crate::problem::draw::Selection;
-use crate::wording::quote;
 
 /// What judges allow unless a package says otherwise.
 const USUAL_OUTPUT_MIB: u64 = 8;
@@ -43,15 +44,16 @@ impl<'a> Package<'a> {
 
     pub fn write(mut self) -> Result<(Report, TimeLimit)> {
         self.add_statement()?;
+        self.refuse_settings_of_other_format()?;
         let (mut report, has_plain_answers) = self.add_tests()?;
-        self.add_validators(has_plain_answers)?;
-        let (submission, tests) = (self.add_submission()?, self.staged_tests());
-        let time_limit =
+        let (tests, has_own_spelling) = self.sound_tests();
+        self.add_validators(has_plain_answers && !has_own_spelling)?;
+        let submission = self.add_submission()?;
+        let mut time_limit =
             TimeLimit::new(&self.export.oracle.solver, submission, &tests, self.export.time_limit)?;
-        self.add_settings(time_limit.seconds, &tests)?;
+        self.add_settings(&mut time_limit, &tests)?;
         let Export { oracle, format, .. } = self.export;
         self.warnings.extend(objections::foresee(&oracle.solver, *format, &tests)?);
-        self.warn_of_foreign_tests();
         report.warnings.extend(self.warnings.into_iter().chain(time_limit.warning.clone()));
         self.staging.commit().map(|()| (report, time_limit))
     }
@@ -76,9 +78,15 @@ impl<'a> Package<'a> {
         title.unwrap_or_else(|| name.to_string_lossy().into_owned())
     }
 
+    /// Of a file that is there already, and else nothing.
+    fn text_of(&self, name: impl AsRef<Path>) -> String {
+        let bytes = fs::read(self.staging.folder.join(name)).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
     /// That of an earlier export, or else a new one.
     fn uuid(&self) -> String {
-        let old = fs::read_to_string(self.staging.folder.join("problem.yaml")).unwrap_or_default();
+        let old = self.text_of("problem.yaml");
         let stated =
             old.lines().find_map(|line| line.strip_prefix("uuid:")?.split_whitespace().next());
         let stated =
@@ -86,51 +94,14 @@ impl<'a> Package<'a> {
         stated.unwrap_or_else(uuid::Uuid::new_v4).to_string()
     }
 
-    /// One that the setter has written or edited for `format`.
-    fn own_statement(&self, format: PackageFormat) -> Option<PathBuf> {
-        let entries = fs::read_dir(self.staging.folder.join(format.statement_folder())).ok()?;
-        let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
-        let is_statement = |name: &String| {
-            name.starts_with("problem.")
-                && format.statement_kinds().iter().any(|kind| name.ends_with(kind))
-        };
-        let names = names.filter(is_statement).map(|name| format.statement_folder().join(name));
-        names.filter(|name| !self.staging.is_free(name)).min()
-    }
-
-    fn add_statement(&mut self) -> Result<()> {
-        let Export { format, statement: given, .. } = *self.export;
-        let (own, folder) = (self.own_statement(format), format.statement_folder());
-        if let Some(other) = self.own_statement(format.other()).filter(|_| own.is_none()) {
-            let (other, folder) = (other.display(), folder.display());
-            return Err(Error::usage(format!(
-                "your {other} is for the other --format; move it to {folder}/ first"
-            )));
+    fn refuse_settings_of_other_format(&self) -> Result<()> {
+        let name = Path::new("problem.yaml");
+        if !self.staging.is_free(name) && !self.export.format.is_stated_by(&self.text_of(name)) {
+            return Err(Error::usage(
+                "your problem.yaml is for the other --format; export to a new place",
+            ));
         }
-        let Some(given) = given else {
-            return if own.is_some() { Ok(()) } else { self.add_draft() };
-        };
-        let kinds = format.statement_kinds();
-        let kind = kinds
-            .iter()
-            .find(|kind| given.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
-        let kind = kind.ok_or_else(|| {
-            Error::usage(format!("a statement of this format ends in .{}", kinds.join(" or .")))
-        })?;
-        let mut text = read(given)?;
-        if *kind == "tex" && memchr::memmem::find(&text, b"\\problemname").is_none() {
-            text.splice(..0, statement::heading(&self.title()).into_bytes());
-        }
-        self.add(own.unwrap_or_else(|| folder.join(format!("problem.en.{kind}"))), text)
-    }
-
-    fn add_draft(&mut self) -> Result<()> {
-        let draft = statement::draft(self.file, &self.title())?;
-        self.warnings.extend(statement::beyond_latin(&draft).map(|character| {
-            let character = quote(character.to_string().as_bytes());
-            format!("the statement has {character}, which a judge's TeX font may leave blank")
-        }));
-        self.add(self.export.format.statement_folder().join("problem.en.tex"), draft)
+        Ok(())
     }
 
     /// Also returns whether every answer is byte for byte the oracle's.
@@ -191,13 +162,28 @@ impl<'a> Package<'a> {
         })
     }
 
-    fn staged_tests(&self) -> Vec<(PathBuf, TestFiles)> {
-        let test = |name: &PathBuf| {
-            let [input, answer] =
-                [name, &name.with_extension("ans")].map(|name| self.staging.path_of(name));
-            (name.clone(), TestFiles { input, answer: Some(answer) })
-        };
-        self.staging.names().filter(|name| is_test_input(name)).map(test).collect()
+    fn files_of(&self, name: &Path) -> TestFiles {
+        let answer = Some(self.staging.path_of(&name.with_extension("ans")));
+        TestFiles { input: self.staging.path_of(name), answer: answer.filter(|path| path.exists()) }
+    }
+
+    /// The staged tests and the setter's own sound ones, with a warning for each other. Also
+    /// returns whether an answer of those that were there is spelt otherwise than the oracle's.
+    fn sound_tests(&mut self) -> (Vec<(PathBuf, TestFiles)>, bool) {
+        let staged = self.staging.names().filter(|name| is_test_input(name));
+        let mut tests: Vec<_> = staged.map(|name| (name.clone(), self.files_of(name))).collect();
+        let mut has_own_spelling = false;
+        for name in self.foreign_tests() {
+            let files = self.files_of(&name);
+            match given_tests::examine(&self.export.oracle, &files, &name) {
+                Ok(answer) => {
+                    has_own_spelling |= answer.has_own_spelling;
+                    tests.push((name, files));
+                }
+                Err(warning) => self.warnings.push(warning),
+            }
+        }
+        (tests, has_own_spelling)
     }
 
     /// The inputs of the setter's own, by their names in the package.
@@ -209,7 +195,11 @@ impl<'a> Package<'a> {
         names.filter(|name| !self.staging.is_free(name)).map(Into::into).collect()
     }
 
-    fn add_settings(&mut self, seconds: f64, tests: &[(PathBuf, TestFiles)]) -> Result<()> {
+    fn add_settings(
+        &mut self,
+        time_limit: &mut TimeLimit,
+        tests: &[(PathBuf, TestFiles)],
+    ) -> Result<()> {
         let sizes = tests.iter().filter_map(|(_, files)| files.answer.as_ref()?.metadata().ok());
         let longest = sizes.map(|about| about.len()).max().unwrap_or(0);
         // A right output may be spaced otherwise, or be another answer.
@@ -233,28 +223,24 @@ impl<'a> Package<'a> {
         let metadata = Metadata {
             title,
             uuid,
-            seconds,
+            seconds: time_limit.seconds,
             output_limit,
             rules: self.file.rules,
             has_checker,
             groups,
         };
-        self.export
-            .format
-            .settings_files(&metadata)
-            .into_iter()
-            .try_for_each(|[name, text]| self.add(name, text))
-    }
-
-    fn warn_of_foreign_tests(&mut self) {
-        for name in self.foreign_tests() {
-            if let Err(error) =
-                given_tests::validate(&self.export.oracle, &self.staging.folder.join(&name), &name)
-            {
-                self.warnings.push(format!("your test is not valid: {error}"));
-            } else if !self.staging.path_of(&name.with_extension("ans")).exists() {
-                self.warnings.push(format!("your {} has no .ans file", name.display()));
+        for [name, text] in self.export.format.settings_files(&metadata) {
+            if self.staging.is_free(name.as_ref()) {
+                self.staging.write(name.as_ref(), text.as_bytes())?;
+                continue;
             }
+            let advice = format::edits_needed(&self.text_of(&name), &text);
+            if advice.iter().any(|edit| format::sets_time_limit(edit)) {
+                time_limit.origin += &format!("; your {name} has yet to say so");
+            }
+            let warning = format!("kept your {name}; there, {}", advice.join(", "));
+            self.warnings.extend((!advice.is_empty()).then_some(warning));
         }
+        Ok(())
     }
 }
