@@ -121,8 +121,11 @@ fn a_kept_test_is_checked_like_the_others() {
     export(&folder, "sum --tests tests").fails(0, &["mine.ans disagrees with the problem"]);
     assert!(folder.path("sum/answer_validators").exists());
     folder.write("sum/data/secret/mine.ans", "7 \n");
-    export(&folder, "sum --tests tests").fails(0, &["mine.ans has a space next to"]);
+    export(&folder, "sum --tests tests")
+        .fails(0, &["mine.ans has a space next to", "there is no answer validator"]);
     assert!(!folder.path("sum/answer_validators").exists());
+    folder.write("sum/answer_validators/mine.py", "");
+    assert!(!export(&folder, "sum --tests tests").fails(0, &[]).stderr.contains("no answer val"));
     folder.write("sum/data/secret/mine.in", folder.read("tests/a.in"));
     folder.write("sum/data/secret/mine.ans", "5\n");
     export(&folder, "sum --tests tests").fails(0, &["mine.in repeats data/secret/a.in"]);

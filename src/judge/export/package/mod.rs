@@ -133,10 +133,29 @@ impl<'a> Package<'a> {
         let (Export { format, reference, .. }, programs) = (self.export, Programs::new(self.file)?);
         if self.has_checker() {
             self.add(format.checker(), programs.bundle(programs::OUTPUT_VALIDATOR))?;
-        } else if *format == PackageFormat::Current && reference.is_none() && has_plain_answers {
-            self.add("answer_validators/validate.py", programs.bundle(programs::ANSWER_VALIDATOR))?;
+        } else if *format == PackageFormat::Current {
+            self.add_answer_validator(&programs, reference.is_none() && has_plain_answers)?;
         }
         self.add("input_validators/validate.py", programs.bundle(programs::INPUT_VALIDATOR))
+    }
+
+    /// It compares an answer with `solve`'s, byte for byte.
+    fn add_answer_validator(&mut self, programs: &Programs, would_pass: bool) -> Result<()> {
+        let name = Path::new("answer_validators/validate.py");
+        if would_pass {
+            return self.add(name, programs.bundle(programs::ANSWER_VALIDATOR));
+        }
+        let entries = fs::read_dir(self.staging.folder.join("answer_validators"));
+        let is_own =
+            |entry: fs::DirEntry| !self.staging.is_free(&name.with_file_name(entry.file_name()));
+        if !entries.into_iter().flatten().flatten().any(is_own) {
+            self.warnings.push(
+                "not every answer is `solve`'s own, so there is no answer validator, which \
+                `bt validate` warns of"
+                    .into(),
+            );
+        }
+        Ok(())
     }
 
     fn add_submission(&mut self) -> Result<Submission<'a>> {
