@@ -61,22 +61,41 @@ impl PackageFormat {
     }
 }
 
-/// What makes a `kept` file of settings judge as the `new` one would.
-pub(super) fn edits_needed(kept: &str, new: &str) -> Vec<String> {
-    const JUDGING_KEYS: [&str; 3] = ["validation:", "validator_flags:", "output_validator_args:"];
-    let [kept, new] = [kept, new].map(|text| Vec::from_iter(text.lines().map(str::trim)));
-    let is_stale =
-        |line: &&&str| JUDGING_KEYS.iter().any(|key| line.starts_with(key)) && !new.contains(line);
-    let removals = kept.iter().filter(is_stale).map(|line| ("remove", line));
-    let missing = new.iter().filter(|line| !kept.contains(line)).map(|line| ("write", line));
-    removals
-        .chain(missing)
-        .map(|(verb, line)| format!("{verb} `{}`", excerpt(line.as_bytes(), 200)))
-        .collect()
+/// The lines to change for a kept file of settings to judge as a new one would.
+pub(super) struct Edits<'a> {
+    stale: Vec<&'a str>,
+    missing: Vec<&'a str>,
 }
 
-pub(super) fn sets_time_limit(edit: &str) -> bool {
-    edit.contains("`time_limit:") || edit.contains("`timelimit =")
+impl<'a> Edits<'a> {
+    pub fn between(kept: &'a str, new: &'a str) -> Self {
+        const JUDGING_KEYS: [&str; 3] =
+            ["validation:", "validator_flags:", "output_validator_args:"];
+        let only_in = |text: &'a str, other: &'a str| {
+            text.lines().map(str::trim).filter(|line| other.lines().all(|its| its.trim() != *line))
+        };
+        let judges = |line: &&str| JUDGING_KEYS.iter().any(|key| line.starts_with(key));
+        Self {
+            stale: only_in(kept, new).filter(judges).collect(),
+            missing: only_in(new, kept).collect(),
+        }
+    }
+
+    pub fn sets_time_limit(&self) -> bool {
+        self.missing
+            .iter()
+            .any(|line| line.starts_with("time_limit:") || line.starts_with("timelimit"))
+    }
+
+    pub fn advice(&self) -> Option<String> {
+        let mut steps = Vec::new();
+        for (verb, lines) in [("remove", &self.stale), ("write", &self.missing)] {
+            steps.extend(
+                lines.iter().map(|line| format!("{verb} `{}`", excerpt(line.as_bytes(), 200))),
+            );
+        }
+        (!steps.is_empty()).then(|| steps.join(", "))
+    }
 }
 
 impl Metadata<'_> {

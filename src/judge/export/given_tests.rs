@@ -54,7 +54,7 @@ pub(super) struct Answer {
 }
 
 impl Answer {
-    /// The answer file of the `test` whose text is `input`, which must be right, or else the oracle's.
+    /// The answer file of `test`, which must be right, or else the oracle's answer to `input`.
     pub fn to(oracle: &Oracle, input: &[u8], test: &TestFiles) -> Result<Self> {
         let open = || Input::slice(input).named(test.input.display().to_string());
         let mut text = Vec::new();
@@ -89,7 +89,7 @@ pub(super) struct Imported {
     pub tests: usize,
     pub cases: u64,
     pub has_sample: bool,
-    /// Whether any answer has.
+    /// As for [`Answer`], of any test.
     pub has_own_spelling: bool,
 }
 

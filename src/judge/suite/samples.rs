@@ -9,7 +9,7 @@ use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
 use crate::schema::{FieldKind, Schema};
 
-/// Those that are valid once they are spaced as a validator wants. A reference must agree with them.
+/// Those that are valid once they are spaced as a validator wants. A reference must agree.
 pub(super) fn own_samples<'a>(
     oracle: &Oracle,
     warnings: &mut Vec<String>,

@@ -5,7 +5,7 @@ mod statements;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::format::{self, Metadata, PackageFormat};
+use super::format::{Edits, Metadata, PackageFormat};
 use super::programs::{self, Programs};
 use super::timing::{Submission, TimeLimit};
 use super::{Export, file_name, given_tests, objections, read};
@@ -84,6 +84,12 @@ impl<'a> Package<'a> {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
+    /// Of what is in that folder of the package already.
+    fn names_in(&self, folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
+        let entries = fs::read_dir(self.staging.folder.join(&folder)).into_iter().flatten();
+        entries.flatten().map(move |entry| folder.as_ref().join(entry.file_name()))
+    }
+
     /// That of an earlier export, or else a new one.
     fn uuid(&self) -> String {
         let old = self.text_of("problem.yaml");
@@ -141,14 +147,11 @@ impl<'a> Package<'a> {
 
     /// It compares an answer with `solve`'s, byte for byte.
     fn add_answer_validator(&mut self, programs: &Programs, would_pass: bool) -> Result<()> {
-        let name = Path::new("answer_validators/validate.py");
         if would_pass {
-            return self.add(name, programs.bundle(programs::ANSWER_VALIDATOR));
+            return self
+                .add("answer_validators/validate.py", programs.bundle(programs::ANSWER_VALIDATOR));
         }
-        let entries = fs::read_dir(self.staging.folder.join("answer_validators"));
-        let is_own =
-            |entry: fs::DirEntry| !self.staging.is_free(&name.with_file_name(entry.file_name()));
-        if !entries.into_iter().flatten().flatten().any(is_own) {
+        if self.names_in("answer_validators").all(|name| self.staging.is_free(&name)) {
             self.warnings.push(
                 "not every answer is `solve`'s own, so there is no answer validator, which \
                 `bt validate` warns of"
@@ -253,12 +256,13 @@ impl<'a> Package<'a> {
                 self.staging.write(name.as_ref(), text.as_bytes())?;
                 continue;
             }
-            let advice = format::edits_needed(&self.text_of(&name), &text);
-            if advice.iter().any(|edit| format::sets_time_limit(edit)) {
+            let kept = self.text_of(&name);
+            let edits = Edits::between(&kept, &text);
+            if edits.sets_time_limit() {
                 time_limit.origin += &format!("; your {name} has yet to say so");
             }
-            let warning = format!("kept your {name}; there, {}", advice.join(", "));
-            self.warnings.extend((!advice.is_empty()).then_some(warning));
+            self.warnings
+                .extend(edits.advice().map(|steps| format!("kept your {name}; there, {steps}")));
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Which statement a package gets: the setter's own, a given one, or a draft.
 
-use std::fs;
 use std::path::PathBuf;
 
 use super::Package;
@@ -51,14 +50,12 @@ impl Package<'_> {
 
     /// Those that are there for `format`.
     fn statements(&self, format: PackageFormat) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.staging.folder.join(format.statement_folder()));
-        let entries = entries.into_iter().flatten().flatten();
-        let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
-        let is_statement = |name: &String| {
+        let is_statement = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
             name.starts_with("problem.")
                 && format.statement_kinds().iter().any(|kind| name.ends_with(kind))
         };
-        names.filter(is_statement).map(|name| format.statement_folder().join(name)).collect()
+        self.names_in(format.statement_folder()).filter(is_statement).collect()
     }
 
     /// One that the setter has written or edited for `format`.
