@@ -61,8 +61,10 @@ impl BenchCommand {
         let problem = self.budget.load(&self.problem).inspect(warn_of_file)?;
         let solver = self.speed.solver(&problem)?;
         warn_of_unstated_framing(&problem);
-        let rules = problem.rules(self.ignore_case);
-        let rival = self.against.as_deref().map(|command| Rival { command, rules });
+        let rival = match self.against.as_deref() {
+            Some(command) => Some(Rival { command, rules: problem.rules(self.ignore_case)? }),
+            None => None,
+        };
         let open = &|file| input_from(file, self.speed);
         let input = self.input.map(InputPath);
         let (workload, measurements) = Progress::during(Extent::steps(RUNS as u64), |progress| {

@@ -83,9 +83,11 @@ impl SelectionOptions {
     pub fn of(&self, problem: &Problem) -> Result<Selection> {
         let (file, mut group) = (problem.file()?, None);
         if let Some(name) = &self.group {
-            let no_groups =
-                || Error::usage(format!("there is no group `{name}`; the problem has no GROUPS"));
-            group = Some(find_group(file, name)?.ok_or_else(no_groups)?);
+            group = find_group(file, name)?;
+            if file.groups().is_empty() {
+                let message = format!("there is no group `{name}`; the problem has no GROUPS");
+                return Err(Error::usage(message));
+            }
         }
         Ok(Selection { group, max: self.max })
     }

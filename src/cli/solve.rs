@@ -58,9 +58,9 @@ pub(super) struct SolveCommand {
 impl SolveCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
-        let mut validator = Validator::new(&problem, None)?;
-        validator.any_count = true;
-        let conditions = self.strict.then(|| validator.conditions());
+        let validator = Validator::of_any_count(&problem, None)?;
+        let reference = self.reference.prepare()?;
+        let conditions = self.strict.then(|| validator.conditions(reference.is_none()));
         let mut solver = self.speed.solver(&problem)?.free_form(self.free_form);
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
@@ -68,7 +68,6 @@ impl SolveCommand {
         if let Some(conditions) = &conditions {
             solver = solver.strict(conditions.as_deref());
         }
-        let reference = self.reference.prepare()?;
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
         let protected = self.reference.protect(self.problem.protected());
 

@@ -76,7 +76,7 @@ impl StressCommand {
             oracle,
             validator: Validator::new(&problem, self.selection.group.as_deref())?,
             runner: Runner::new(self.command)?,
-            rules: problem.rules(self.ignore_case),
+            rules: problem.rules(self.ignore_case)?,
         };
         let stress = Stress { trials, generator: &generator, timeout: self.timeout, threads };
 

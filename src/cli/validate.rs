@@ -78,9 +78,11 @@ impl ValidateCommand {
     fn validate(&self, mut report: impl FnMut(Error) + Send) -> Result<()> {
         let problem = self.problem.load_for(self.protocol)?;
         let group = self.group.as_ref().map(|name| name.to_string_lossy());
-        let (mut validator, tuning) =
-            (Validator::new(&problem, group.as_deref())?, self.speed.solver(&problem)?.tuning);
-        validator.any_count = self.any_count;
+        let validator = match self.any_count {
+            true => Validator::of_any_count(&problem, group.as_deref())?,
+            false => Validator::new(&problem, group.as_deref())?,
+        };
+        let tuning = self.speed.solver(&problem)?.tuning;
         let inputs = InputPath::all(&self.inputs);
         Progress::during(Extent::of(&inputs), |progress| {
             inputs.chunk_by(|a, b| a.is_small() && b.is_small()).try_for_each(|paths| {

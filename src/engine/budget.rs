@@ -17,9 +17,3 @@ impl Default for Budget {
         Self { steps: 10_000_000_000, memory: 2 << 30, depth: 1_000_000 }
     }
 }
-
-#[cfg(feature = "native")]
-impl Budget {
-    /// What ends the message of a case that goes over it, after the name of a flag.
-    pub const REMEDY: &str = "raises the limit";
-}

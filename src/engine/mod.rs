@@ -12,6 +12,7 @@ pub(crate) mod regex;
 mod solution;
 
 use crate::arch::Cpu;
+use crate::error::ErrorKind;
 use crate::schema::{Answers, Cases};
 pub(crate) use budget::Budget;
 #[cfg(feature = "cli")]
@@ -28,13 +29,39 @@ pub struct Rejection {
     pub(crate) message: String,
     /// Where in the problem file the case got to.
     pub(crate) code_offset: usize,
+    pub(crate) blame: Blame,
+}
+
+/// What a [`Rejection`] says about its case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// It fails an `assert` or raises an exception.
+    Case,
+    /// Nothing: it went over the [`Budget`].
+    Budget,
+    /// Nothing: the system would not run the code.
+    System,
 }
 
 impl Rejection {
     /// The error will give `message` with the line and column of `field` in the chunk's `row`.
     #[cold]
     pub fn new(row: usize, field: usize, message: impl Into<String>) -> Self {
-        Self { row, field, item: None, message: message.into(), code_offset: 0 }
+        Self { row, field, item: None, message: message.into(), code_offset: 0, blame: Blame::Case }
+    }
+
+    /// For a case whose conditions were being tested. Only its own failure makes it bad data.
+    pub(crate) fn kind_as_condition(&self) -> ErrorKind {
+        match self.blame {
+            Blame::Case => ErrorKind::Data,
+            Blame::Budget => ErrorKind::Usage,
+            Blame::System => ErrorKind::Io,
+        }
+    }
+
+    /// For a case that was being answered.
+    pub(crate) fn kind_as_answer(&self) -> ErrorKind {
+        if self.blame == Blame::System { ErrorKind::Io } else { ErrorKind::Data }
     }
 }
 

@@ -53,7 +53,7 @@ fn open(path: &Path) -> Result<(File, u64)> {
 impl Tester<'_> {
     /// A bad input or answer file is the judge's fault, whatever the solution does.
     pub fn run(&self, TestFiles { input: path, answer }: &TestFiles) -> Result<TestResult> {
-        let (rules, (mut input, _)) = (self.solver.problem.rules(false), open(path)?);
+        let (rules, (mut input, _)) = (self.solver.problem.rules(false)?, open(path)?);
         let answer =
             answer.as_deref().map(|path| open(path).map(|file| (path, file))).transpose()?;
         let max_output =

@@ -3,32 +3,42 @@
 use crate::engine::Program;
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::lang::Setting;
 use crate::pipeline::{Pass, Stages, Totals, Tuning};
-use crate::problem::{Problem, ProblemFile};
+use crate::problem::{Problem, ProblemFile, Scrutiny};
 use crate::schema::Style;
+
+/// The group of the tests that are in no other, where there are others.
+const UNGROUPED: &str = "full";
+/// What judges call the group of a sample, or of a test that is in none.
+const NO_GROUP: [&str; 5] = ["", "0", "sample", "samples", UNGROUPED];
 
 pub(crate) struct Validator<'p> {
     file: &'p ProblemFile,
     /// The index of the group that every case must be in.
     group: Option<usize>,
-    /// Whether to ignore MIN_CASES, MAX_CASES and MAX_TOTAL. A count line then allows several cases
-    /// of a `single` problem.
-    pub any_count: bool,
+    any_count: bool,
 }
 
 impl<'p> Validator<'p> {
     /// A file without `GROUPS` ignores the `group`.
     pub fn new(problem: &'p Problem, group: Option<&str>) -> Result<Self> {
-        let file = problem.file()?;
-        Ok(Self {
-            file,
-            group: group.map(|name| find_group(file, name)).transpose()?.flatten(),
-            any_count: false,
-        })
+        problem.file()?.require(&Setting::OF_COUNTS)?;
+        Ok(Self { any_count: false, ..Self::of_any_count(problem, group)? })
     }
 
-    pub fn conditions(&self) -> Option<Box<dyn Program>> {
-        self.file.conditions(self.group, !self.any_count)
+    /// One that ignores MIN_CASES, MAX_CASES and MAX_TOTAL. A count line then allows several cases
+    /// of a `single` problem.
+    pub fn of_any_count(problem: &'p Problem, group: Option<&str>) -> Result<Self> {
+        let file = problem.file()?;
+        let group = group.map(|name| find_group(file, name)).transpose()?.flatten();
+        Ok(Self { file, group, any_count: true })
+    }
+
+    /// A caller that `will_solve` every case gets to the later `assert`s of `solve` by that.
+    pub fn conditions(&self, will_solve: bool) -> Option<Box<dyn Program>> {
+        let Self { file, group, any_count } = *self;
+        file.conditions(Scrutiny { group, adds_totals: !any_count, runs_solve: !will_solve })
     }
 
     /// One that answers nothing, and tests the `conditions`.
@@ -48,18 +58,42 @@ impl<'p> Validator<'p> {
     }
 
     pub fn validate(&self, input: Input, tuning: Tuning) -> Result<Totals> {
-        self.pass(self.conditions().as_deref(), tuning)?.run(input, &mut drop, |_| Ok(()))
+        self.pass(self.conditions(false).as_deref(), tuning)?.run(input, &mut drop, |_| Ok(()))
     }
 }
 
-/// testlib's callers pass an empty name for a test that is in no group.
+/// The index of the group that has this `name`, or whose folder has it. `None` if only the limits
+/// hold in it.
 pub(crate) fn find_group(file: &ProblemFile, name: &str) -> Result<Option<usize>> {
+    file.require(&[Setting::Groups])?;
     let names = file.groups();
-    match names.iter().position(|&known| known == name) {
-        None if !names.is_empty() && !name.is_empty() => Err(Error::usage(format!(
+    let by_folder = || group_folders(&names).iter().position(|folder| folder == name);
+    match names.iter().position(|&known| known == name).or_else(by_folder) {
+        Some(index) => Ok((index < names.len()).then_some(index)),
+        None if names.is_empty() || NO_GROUP.contains(&name) => Ok(None),
+        None => Err(Error::usage(format!(
             "there is no group `{name}`; GROUPS has `{}`",
             names.join("`, `")
         ))),
-        index => Ok(index),
     }
+}
+
+/// The folder of each group of `names` within `secret/`, and then of the tests in no group.
+pub(crate) fn group_folders(names: &[&str]) -> Vec<String> {
+    let mut folders: Vec<String> = Vec::new();
+    for own in names.iter().chain([&UNGROUPED]) {
+        let plain =
+            |each: char| if each.is_ascii_alphanumeric() || each == '-' { each } else { '_' };
+        let name: String = own.chars().take(60).map(plain).collect();
+        let is_fit = name.starts_with(char::is_alphanumeric);
+        let mut folder = if is_fit { name } else { format!("group{name}") };
+        // A validator knows a group by its name and by its folder's.
+        while folders.iter().any(|taken| taken.eq_ignore_ascii_case(&folder))
+            || folder != *own && names.contains(&&*folder)
+        {
+            folder += "2";
+        }
+        folders.push(folder);
+    }
+    folders
 }

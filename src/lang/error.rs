@@ -38,6 +38,8 @@ pub(crate) struct CompileError {
     pub is_type_error: bool,
     /// Whether it is a mistake for every engine, rather than something that this one lacks.
     pub is_final: bool,
+    /// Whether it is the system that failed, and not the file.
+    pub is_of_system: bool,
 }
 
 impl CompileError {
@@ -48,11 +50,17 @@ impl CompileError {
             hint: None,
             is_type_error: false,
             is_final: false,
+            is_of_system: false,
         })
     }
 
     pub fn wrong_type(span: Span, message: impl Into<String>) -> Box<Self> {
         Box::new(Self { is_type_error: true, ..*Self::new(span, message) })
+    }
+
+    #[cfg(feature = "native")]
+    pub fn of_system(message: impl Into<String>) -> Box<Self> {
+        Box::new(Self { is_of_system: true, ..*Self::new(Span::default(), message) })
     }
 
     pub fn for_every_engine(mut self: Box<Self>) -> Box<Self> {

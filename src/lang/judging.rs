@@ -1,20 +1,41 @@
-//! The settings that came with format 2. An older file may use their names for its own ends, so a
-//! name is a setting only if it has the right shape and neither `solve` nor `limits` uses it.
-
-use std::collections::BTreeSet;
+//! The settings that only the judge's tools obey. A file may have their names for its own ends.
 
 use super::ast::{Expression, Function, Module, Name, Parameter, ParameterKind, Statement};
-use super::{CompileError, CompileResult, Constant, Globals, Span, parse_expression};
+use super::usage::Usage;
+use super::{CompileError, Constant, Globals, Span, parse_expression};
+use crate::wording::quote;
 
-/// Each name with the shape that makes it a setting.
-pub(super) const SHAPES: [(&str, &str); 7] = [
-    ("MIN_CASES", "an integer that is not negative"),
-    ("MAX_TOTAL", r#"a dict such as `{"n": 2 * 10**5}`"#),
-    ("GROUPS", r#"a dict such as `{"small": "n <= 1000"}`"#),
-    ("IGNORE_CASE", "`True` or `False`"),
-    ("TOLERANCE", r#"a number such as `1e-6`, or `{"absolute": 1e-3}` or `{"relative": 1e-6}`"#),
-    ("check", "a function of all the fields and then `out`"),
-    ("generate", "a function of the first few fields"),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Setting {
+    MinCases,
+    MaxTotal,
+    Groups,
+    IgnoreCase,
+    Tolerance,
+    Check,
+    Generate,
+}
+
+impl Setting {
+    /// Those that say how many cases a test may have.
+    pub const OF_COUNTS: [Self; 2] = [Self::MinCases, Self::MaxTotal];
+    /// Those that say whether an output is right.
+    pub const OF_ANSWERS: [Self; 3] = [Self::IgnoreCase, Self::Tolerance, Self::Check];
+}
+
+/// Each setting with its name and its shape.
+pub(super) const SHAPES: [(Setting, &str, &str); 7] = [
+    (Setting::MinCases, "MIN_CASES", "an integer that is not negative"),
+    (Setting::MaxTotal, "MAX_TOTAL", r#"a dict such as `{"n": 2 * 10**5}`"#),
+    (Setting::Groups, "GROUPS", r#"a dict such as `{"small": "n <= 1000"}`"#),
+    (Setting::IgnoreCase, "IGNORE_CASE", "`True` or `False`"),
+    (
+        Setting::Tolerance,
+        "TOLERANCE",
+        r#"a number such as `1e-6`, or `{"absolute": 1e-3}` or `{"relative": 1e-6}`"#,
+    ),
+    (Setting::Check, "check", "a function of all the fields and then `out`"),
+    (Setting::Generate, "generate", "a function of the first few fields, and not of all"),
 ];
 
 /// How far a number may be from the judge's.
@@ -43,95 +64,129 @@ pub(crate) struct JudgingSettings<'a> {
     pub tolerance: Option<Tolerance>,
     pub check: Option<&'a Function>,
     pub generate: Option<&'a Function>,
+    /// Those that have the wrong shape and no other use, each with what is wrong.
+    pub misshapen: Vec<(Setting, CompileError)>,
+}
+
+/// A name of the top level that may be a setting.
+struct Candidate<'c, 'a> {
+    setting: Setting,
+    value: &'c Constant<'a>,
+    span: Span,
+    fields: &'c [&'c str],
+    /// Whether the file reads it.
+    is_used: bool,
+}
+
+/// How a value falls short of a setting's shape.
+enum Misfit {
+    WrongType,
+    /// With a sentence that says which string it is, and why.
+    NoExpression(String),
 }
 
 impl<'a> JudgingSettings<'a> {
     /// `roots` are `solve` and `limits`, whose parameters are the `fields`.
-    pub(super) fn read(
+    pub(super) fn read<'m>(
         module: &Module,
+        usage: &Usage<'m>,
         globals: &Globals<'a>,
-        roots: &[&Function],
+        roots: &[&'m Function],
         fields: &[&str],
-        warnings: &mut Vec<CompileError>,
-    ) -> CompileResult<Self> {
-        let (mut settings, used) = (Self::default(), names_used_by(roots, globals));
-        for (name, shape) in SHAPES {
+    ) -> Self {
+        let (mut settings, helpers) = (Self::default(), usage.reached_from(roots));
+        for (setting, name, shape) in SHAPES {
             let Some(&(ref value, span)) = globals.get(name) else { continue };
-            let why_not = if used.contains(name) {
-                // Format 1 has no such values, so this one was probably meant as the setting.
-                matches!(value, Constant::Float(_) | Constant::Dict(_))
-                    .then(|| "`solve` or `limits` uses it".into())
-            } else {
-                let is_taken = settings.take(name, value, span, fields, module)?;
-                let is_helper =
-                    name.starts_with(char::is_lowercase) && module.names_read.contains(name);
-                (!is_taken && !is_helper).then(|| format!("it would have to be {shape}"))
+            if matches!(value, Constant::Function(_)) && helpers.contains(name) {
+                continue;
+            }
+            let candidate = Candidate { setting, value, span, fields, is_used: usage.is_used(name) };
+            let complaint = match settings.take(&candidate, module) {
+                Ok(()) => continue,
+                Err(_) if candidate.is_used => continue,
+                Err(Misfit::WrongType) => format!("`{name}` has to be {shape}"),
+                Err(Misfit::NoExpression(why)) => format!("in {name}, {why}"),
             };
-            warnings.extend(why_not.map(|why: String| {
-                *CompileError::new(span, format!("`{name}` is not a setting here: {why}"))
-            }));
+            let error = CompileError::new(span, complaint)
+                .hint("if it is not meant as the setting, give it another name");
+            settings.misshapen.push((setting, *error));
         }
-        Ok(settings)
+        settings
     }
 
-    /// Returns whether `value` has the shape of the setting `name`.
-    fn take(
-        &mut self,
-        name: &str,
-        value: &Constant<'a>,
-        span: Span,
-        fields: &[&str],
-        module: &Module,
-    ) -> CompileResult<bool> {
-        let expression =
-            |text: &str, statement| case_expression(name, text, span, fields, statement);
-        match (name, value) {
-            ("MIN_CASES", &Constant::Integer(least @ 0..)) => {
-                self.min_cases = least.try_into().unwrap_or(u64::MAX)
+    fn take(&mut self, candidate: &Candidate<'_, 'a>, module: &Module) -> Result<(), Misfit> {
+        let &Candidate { setting, value, fields, .. } = candidate;
+        match (setting, value) {
+            (Setting::MinCases, &Constant::Integer(least @ 0..)) => {
+                self.min_cases = least.try_into().unwrap_or(u64::MAX);
             }
-            ("IGNORE_CASE", &Constant::Bool(ignores)) => self.ignore_case = ignores,
-            ("TOLERANCE", _) if tolerance(value).is_some() => self.tolerance = tolerance(value),
-            ("MAX_TOTAL", Constant::Dict(entries)) => {
-                let totals = entries.iter().map(|entry| match entry {
-                    [Constant::Text(text), Constant::Integer(most)] => Some((text, *most)),
-                    [Constant::Text(text), Constant::Float(most)] => {
-                        Some((text, most.floor() as i128))
-                    }
-                    _ => None,
-                });
-                let Some(totals) = totals.collect::<Option<Vec<_>>>() else { return Ok(false) };
-                for (text, most) in totals {
-                    self.totals.push((
-                        expression(text, |amount| Statement::Return(amount.span, Some(amount)))?,
-                        most,
-                    ));
-                }
+            (Setting::MaxTotal, Constant::Dict(entries)) => {
+                let totals = entries.iter().map(|entry| candidate.total(entry));
+                self.totals = totals.collect::<Result<_, _>>()?;
             }
-            ("GROUPS", Constant::Dict(entries)) => {
-                let groups = entries.iter().map(|entry| match entry {
-                    [Constant::Text(group), Constant::Text(text)] => Some((group, text)),
-                    _ => None,
-                });
-                let Some(groups) = groups.collect::<Option<Vec<_>>>() else { return Ok(false) };
-                for (group, text) in groups {
-                    self.groups.push((
-                        group.clone(),
-                        expression(text, |test| Statement::Assert { test, message: None })?,
-                    ));
-                }
+            (Setting::Groups, Constant::Dict(entries)) => {
+                let groups = entries.iter().map(|entry| candidate.group(entry));
+                self.groups = groups.collect::<Result<_, _>>()?;
             }
-            ("check", Constant::Function(check)) if is_checker(check, fields.len(), module) => {
-                self.check = Some(check)
+            (Setting::IgnoreCase, &Constant::Bool(ignores)) => self.ignore_case = ignores,
+            (Setting::Tolerance, _) => {
+                self.tolerance = Some(tolerance(value).ok_or(Misfit::WrongType)?);
             }
-            ("generate", Constant::Function(generate))
+            (Setting::Check, Constant::Function(check))
+                if is_checker(check, fields.len(), module) =>
+            {
+                self.check = Some(check);
+            }
+            (Setting::Generate, Constant::Function(generate))
                 if generate.parameters.len() < fields.len()
                     && fields.starts_with(&generate.parameter_names()) =>
             {
                 self.generate = Some(generate);
             }
-            _ => return Ok(false),
+            _ => return Err(Misfit::WrongType),
         }
-        Ok(true)
+        Ok(())
+    }
+}
+
+impl Candidate<'_, '_> {
+    fn total(&self, entry: &[Constant; 2]) -> Result<(CaseExpression, i128), Misfit> {
+        let (text, most) = match entry {
+            [Constant::Text(text), Constant::Integer(most)] => (text, *most),
+            [Constant::Text(text), Constant::Float(most)] => (text, most.floor() as i128),
+            _ => return Err(Misfit::WrongType),
+        };
+        Ok((self.expression(text, |amount| Statement::Return(amount.span, Some(amount)))?, most))
+    }
+
+    fn group(&self, entry: &[Constant; 2]) -> Result<(String, CaseExpression), Misfit> {
+        let [Constant::Text(name), Constant::Text(text)] = entry else {
+            return Err(Misfit::WrongType);
+        };
+        Ok((name.clone(), self.expression(text, |test| Statement::Assert { test, message: None })?))
+    }
+
+    fn expression(
+        &self,
+        text: &str,
+        statement: fn(Expression) -> Statement,
+    ) -> Result<CaseExpression, Misfit> {
+        let misfit = |why: &str| Misfit::NoExpression(format!("{}: {why}", quote(text.as_bytes())));
+        let value = parse_expression(text, 0..text.len()).map_err(|error| misfit(&error.message))?;
+        let parameter = |&name: &&str| Parameter {
+            name: Name { text: name.into(), span: value.span },
+            kind: ParameterKind::Plain,
+            hint: None,
+            default: None,
+        };
+        let parameters = self.fields.iter().map(parameter).collect();
+        let function = super::syntax::function_of(parameters, vec![statement(value)]);
+        // In a table of the file's own, a word such as "vowel" parses too.
+        let read = super::syntax::Uses::of(&function.body).read;
+        if self.is_used && !read.is_empty() && !self.fields.iter().any(|&it| read.contains(it)) {
+            return Err(misfit("it reads no field"));
+        }
+        Ok(CaseExpression { text: text.trim().into(), function, span: self.span })
     }
 }
 
@@ -140,24 +195,6 @@ fn is_checker(check: &Function, fields: usize, module: &Module) -> bool {
         .iter()
         .any(|&method| module.attributes.contains(method));
     matches!(check.parameters.get(fields..), Some([out]) if reads || out.name.text == "out")
-}
-
-/// The global names that `roots` read, directly or through helpers.
-pub(super) fn names_used_by<'a>(
-    roots: &[&'a Function],
-    globals: &Globals<'a>,
-) -> BTreeSet<&'a str> {
-    let (mut used, mut pending) = (BTreeSet::new(), roots.to_vec());
-    while let Some(function) = pending.pop() {
-        for name in &function.scope.free {
-            if used.insert(&**name)
-                && let Some(&(Constant::Function(helper), _)) = globals.get(&**name)
-            {
-                pending.push(helper);
-            }
-        }
-    }
-    used
 }
 
 fn tolerance(value: &Constant) -> Option<Tolerance> {
@@ -175,28 +212,4 @@ fn tolerance(value: &Constant) -> Option<Tolerance> {
         }
     }
     (!entries.is_empty()).then_some(tolerance)
-}
-
-fn case_expression(
-    setting: &str,
-    text: &str,
-    span: Span,
-    fields: &[&str],
-    statement: fn(Expression) -> Statement,
-) -> CompileResult<CaseExpression> {
-    let value = parse_expression(text, 0..text.len()).map_err(|error| {
-        CompileError::new(
-            span,
-            format!("in {setting}, {}: {}", crate::wording::quote(text.as_bytes()), error.message),
-        )
-    })?;
-    let parameter = |&name: &&str| Parameter {
-        name: Name { text: name.into(), span: value.span },
-        kind: ParameterKind::Plain,
-        hint: None,
-        default: None,
-    };
-    let parameters = fields.iter().map(parameter).collect();
-    let function = super::syntax::function_of(parameters, vec![statement(value)]);
-    Ok(CaseExpression { text: text.trim().into(), function, span })
 }

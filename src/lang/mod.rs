@@ -12,12 +12,13 @@ mod quantity;
 mod settings;
 mod source;
 mod syntax;
+mod usage;
 
 pub(crate) use constant::{Constant, Globals};
 pub(crate) use error::{CompileError, CompileResult, Span};
 #[cfg(feature = "native")]
 pub(crate) use judging::CaseExpression;
-pub(crate) use judging::{JudgingSettings, Tolerance};
+pub(crate) use judging::{JudgingSettings, Setting, Tolerance};
 pub(crate) use literal::Huge;
 pub(crate) use settings::{Sample, Settings};
 pub(crate) use source::Source;

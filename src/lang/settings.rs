@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::ast::{Function, Module, ParameterKind};
-use super::judging::{SHAPES, names_used_by};
+use super::ast::{Function, Module, ParameterKind, Statement};
+use super::judging::SHAPES;
 use super::layout::read_layout;
 use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
+use super::usage::Usage;
 use super::{CompileError, CompileResult, Constant, Globals, JudgingSettings, Span};
 use crate::schema::{Envelope, Field, FieldKind, Framing, MAX_FIELDS, Schema, Sentinel};
 use crate::wording::near_miss;
 
-/// Those of format 1.
+/// The settings of format 1, which a file cannot have for its own ends.
 const NAMES: [&str; 8] =
     ["solve", "limits", "FRAMING", "SENTINEL", "MAX_CASES", "LAYOUT", "PREFIX", "SAMPLES"];
 
@@ -27,6 +28,10 @@ pub(crate) struct Settings<'a> {
     pub limits: Option<&'a Function>,
     /// Whether `solve` has a `print`, or a helper of it has.
     pub prints: bool,
+    /// Whether only a whole run of `solve` comes to all of its `assert`s.
+    pub has_later_asserts: bool,
+    /// The first statements of `solve`, whose `assert`s speak of the fields as they were read.
+    pub preamble: &'a [Statement],
     pub schema: Schema,
     /// The first field that is no lone integer.
     pub layout_obstacle: Option<Box<CompileError>>,
@@ -49,7 +54,7 @@ impl<'a> Settings<'a> {
         unknown.map(|(&name, _)| name).collect()
     }
 
-    pub fn read(text_of_file: &str, module: &Module, globals: &Globals<'a>) -> CompileResult<Self> {
+    pub fn read(text_of_file: &str, module: &'a Module, globals: &Globals<'a>) -> CompileResult<Self> {
         refuse_near_misses(module, globals)?;
         let (solve, limits) = (function(globals, "solve")?, function(globals, "limits")?);
         let names = field_names(solve, limits)?;
@@ -71,18 +76,28 @@ impl<'a> Settings<'a> {
         let mut warnings = unused_names(module, globals);
         warnings
             .extend(roots.iter().find_map(|root| disagreeing_hint(text_of_file, root, &schema)));
-        let judging = JudgingSettings::read(module, globals, &roots, &names, &mut warnings)?;
+        let usage = Usage::new(module);
+        let judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
+        warnings.extend(judging.misshapen.iter().map(|(_, complaint)| complaint.clone()));
         let schema =
             Schema { envelope: Envelope { min_cases: judging.min_cases, ..envelope }, ..schema };
         let title =
             module.docstring.as_deref().and_then(|docstring| docstring.trim().lines().next());
         let title = title.map(|title| title.trim().into());
-        let prints = names_used_by(solve.as_slice(), globals).contains("print");
+        let prints = usage.reached_from(solve.as_slice()).contains("print");
+        let has_later_asserts = solve.is_some_and(|solve| usage.has_later_asserts(solve));
+        let preamble = match solve {
+            Some(solve) if has_later_asserts => usage.start_without_changes(solve),
+            Some(solve) => solve.opening_asserts(),
+            None => &[],
+        };
         Ok(Self {
             title,
             solve,
             limits,
             prints,
+            has_later_asserts,
+            preamble,
             schema,
             layout_obstacle,
             prefix,
@@ -94,7 +109,7 @@ impl<'a> Settings<'a> {
 }
 
 fn all_names() -> impl Iterator<Item = &'static str> {
-    NAMES.into_iter().chain(SHAPES.map(|(name, _)| name))
+    NAMES.into_iter().chain(SHAPES.map(|(_, name, _)| name))
 }
 
 fn field_names<'a>(

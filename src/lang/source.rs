@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::limits::MAX_FILE_LEN;
 use super::{CompileError, Span};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lines::Position;
 
 /// A problem file's name and text.
@@ -68,6 +68,9 @@ impl Source {
     }
 
     pub fn report(&self, error: &CompileError) -> Error {
+        if error.is_of_system {
+            return Error::new(ErrorKind::Io, &error.message);
+        }
         self.error(error.span, &error.message, error.hint.as_deref())
     }
 

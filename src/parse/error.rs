@@ -1,5 +1,6 @@
 //! What is wrong with a block, and where.
 
+use crate::error::ErrorKind;
 use crate::wording::quote;
 
 /// A complaint about a block, which does not know where in the input it lies.
@@ -10,12 +11,14 @@ pub(crate) struct ParseError {
     pub message: String,
     /// Whether it is about the number of values on a line, which free form would not mind.
     pub about_line_length: bool,
+    /// The input is to blame, unless an engine could not finish with the case.
+    pub kind: ErrorKind,
 }
 
 impl ParseError {
     #[cold]
     pub fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into(), about_line_length: false }
+        Self { offset, message: message.into(), about_line_length: false, kind: ErrorKind::Data }
     }
 
     /// `token`, at `offset`, is no integer.

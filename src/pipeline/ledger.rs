@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::answered::AnsweredBlock;
 use super::opening::Opening;
 use super::worker::{Parcel, Worker};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lines::Position;
 use crate::parse::{Grammar, ParseError, Terminators};
 use crate::schema::{CountLine, FramingRule, Style};
@@ -193,6 +193,9 @@ impl<'a> Ledger<'a> {
     }
 
     fn explain(&self, block: &[u8], error: ParseError) -> Error {
+        if error.kind == ErrorKind::Io {
+            return Error::new(error.kind, error.message);
+        }
         let remedy = match self.lines_vary.or((self.cases > 0).then_some(true)) {
             _ if !error.about_line_length || self.grammar.style != Style::Lenient => "",
             Some(true)
@@ -204,6 +207,6 @@ impl<'a> Ledger<'a> {
             Some(false) => "; is this another problem's input?",
             _ => "",
         };
-        Error::data(self.position.after(&block[..error.offset]), error.message + remedy)
+        Error::new(error.kind, error.message + remedy).at(self.position.after(&block[..error.offset]))
     }
 }

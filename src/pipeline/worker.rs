@@ -9,7 +9,7 @@ use crate::emit::{Emitter, Text};
 use crate::engine::{
     AnswerSheet, Answerer, Evaluator, Observer, Program, Rejection, Solution, Watcher,
 };
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::input::{Block, Forecast};
 use crate::os::Mapping;
 use crate::parse::{Cursor, Grammar, ParseError, Parser};
@@ -154,9 +154,9 @@ impl Worker<'_> {
                     return;
                 }
                 Ok(_) => rows,
-                Err(Rejection { row, field, item, message, .. }) => {
+                Err((Rejection { row, field, item, message, .. }, kind)) => {
                     let offset = self.parser.locate(block, chunk_start, row, field, item).value;
-                    parcel.error = Some(ParseError::new(offset, message));
+                    parcel.error = Some(ParseError { kind, ..ParseError::new(offset, message) });
                     row
                 }
             };
@@ -171,7 +171,7 @@ impl Worker<'_> {
     }
 
     /// Returns how many cases of the chunk are done.
-    fn answer(&mut self, cases_before: u64, sheet: &mut AnswerSheet) -> Result<usize, Rejection> {
+    fn answer(&mut self, cases_before: u64, sheet: &mut AnswerSheet) -> Result<usize, (Rejection, ErrorKind)> {
         // The limits come first, so that they get the blame for a case that fails both.
         let mut rejection = None;
         if let Some((evaluate, unused)) = self.limits.as_mut().filter(|_| self.cases.rows() > 0) {
@@ -182,10 +182,15 @@ impl Worker<'_> {
         if done > 0 {
             self.observe.iter_mut().for_each(|observe| observe(&self.cases));
             if let Some(answerer) = &mut self.answerer {
-                done = answerer.answer(&self.cases, cases_before, sheet)?;
+                done = answerer.answer(&self.cases, cases_before, sheet).map_err(|bad| {
+                    let kind = bad.kind_as_answer();
+                    (bad, kind)
+                })?;
             }
         }
-        rejection.filter(|bad| bad.row == done).map_or(Ok(done), Err)
+        let Some(bad) = rejection.filter(|bad| bad.row == done) else { return Ok(done) };
+        let kind = bad.kind_as_condition();
+        Err((bad, kind))
     }
 
     /// Steps over so many `cases`, which are known to be good.

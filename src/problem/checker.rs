@@ -40,16 +40,13 @@ pub(crate) struct Checker<'p> {
 
 impl<'p> Checker<'p> {
     /// If the file has a `check`.
-    pub fn new(file: &'p ProblemFile, rules: Rules) -> Option<Self> {
-        let (natives, prefix, taken) =
-            (file.natives.as_ref()?, &file.prefix, TakenTokens::default());
-        Some(Self {
-            entry: natives.check?,
-            machine: Machine::new(&natives.executables),
-            prefix,
-            rules,
-            taken,
-        })
+    pub fn new(file: &'p ProblemFile, rules: Rules) -> crate::error::Result<Option<Self>> {
+        let Some(natives) = &file.natives else { return Ok(None) };
+        let Some(entry) = natives.check else { return Ok(None) };
+        let machine = Machine::new(&natives.executables);
+        // Later, any failure would count against an answer.
+        machine.prepare(entry)?;
+        Ok(Some(Self { machine, entry, prefix: &file.prefix, rules, taken: TakenTokens::default() }))
     }
 
     /// Reads the answer to the case at `row`, which is the input's `number`.

@@ -11,7 +11,7 @@ use crate::engine::{Program, native::NativeConditions};
 use crate::error::Result;
 use crate::lang::ast::Module;
 use crate::lang::{
-    CompileError, CompileResult, Sample, Settings, Source, parse_module, refuse_whole_program,
+    CompileError, CompileResult, Sample, Setting, Settings, Source, parse_module, refuse_whole_program,
 };
 use crate::schema::Schema;
 
@@ -25,12 +25,25 @@ pub(crate) struct ProblemFile {
     pub prefix: Vec<String>,
     pub rules: Rules,
     pub warnings: Vec<String>,
+    misshapen: Vec<(Setting, CompileError)>,
     pub budget: Budget,
     /// What runs in lanes, and what does not.
     pub formula: Option<Arc<Formula>>,
     pub natives: Option<Natives>,
     /// The first construct that keeps `solve` out of lanes, with its place.
     pub obstacle: Option<String>,
+}
+
+/// What a case is held to besides `limits`, a formula, and the `assert`s that open `solve`.
+#[cfg(feature = "cli")]
+#[derive(Clone, Copy)]
+pub(crate) struct Scrutiny {
+    /// The index of a group.
+    pub group: Option<usize>,
+    /// Whether the cases together keep `MAX_TOTAL`.
+    pub adds_totals: bool,
+    /// Whether a native `solve` runs for the sake of its later `assert`s.
+    pub runs_solve: bool,
 }
 
 /// What lanes made of a file.
@@ -59,6 +72,14 @@ impl ProblemFile {
             .map_err(|error| source.report(&refuse_whole_program(&source.text).unwrap_or(error)))
     }
 
+    /// Fails if the file has one of the `settings`, which are about to be obeyed, in a wrong shape.
+    pub fn require(&self, settings: &[Setting]) -> Result<()> {
+        match self.misshapen.iter().find(|(setting, _)| settings.contains(setting)) {
+            Some((_, complaint)) => Err(self.source.report(complaint)),
+            None => Ok(()),
+        }
+    }
+
     /// What answers the cases, if the file has a `solve`.
     pub fn solution(&self) -> Option<Arc<dyn Solution>> {
         match self.formula.as_ref().filter(|formula| formula.contents.has_solve) {
@@ -70,28 +91,21 @@ impl ProblemFile {
         }
     }
 
-    /// For one input: rejects a case that has no answer in lanes, is beyond the limits, or is not
-    /// in the group at that index.
+    /// For one input: rejects a case that fails an `assert` or has no answer in lanes.
     #[cfg(feature = "cli")]
-    pub fn conditions(&self, group: Option<usize>, with_totals: bool) -> Option<Box<dyn Program>> {
+    pub fn conditions(&self, scrutiny: Scrutiny) -> Option<Box<dyn Program>> {
         let in_lanes = self.formula.clone().map(|formula| Box::new(formula.validator()) as _);
         let Some(natives) = &self.natives else { return in_lanes };
-        let totals = if with_totals { natives.totals.clone() } else { Vec::new() };
-        if natives.asserts.is_empty() && group.is_none() && totals.is_empty() {
+        let totals = if scrutiny.adds_totals { natives.totals.clone() } else { Vec::new() };
+        let mut asserts = natives.asserts.clone();
+        asserts.extend(scrutiny.group.map(|index| natives.groups[index].0));
+        // It comes last, since a case beyond the limits may keep it busy for long.
+        asserts.extend(natives.asserting_solve.filter(|_| scrutiny.runs_solve));
+        if asserts.is_empty() && totals.is_empty() {
             return in_lanes;
         }
-        Some(Box::new(NativeConditions {
-            executables: natives.executables.clone(),
-            in_lanes,
-            asserts: natives
-                .asserts
-                .iter()
-                .copied()
-                .chain(group.map(|index| natives.groups[index].0))
-                .collect(),
-            totals,
-            sums: Default::default(),
-        }))
+        let executables = natives.executables.clone();
+        Some(Box::new(NativeConditions { executables, in_lanes, asserts, totals, sums: <_>::default() }))
     }
 
     /// Parses the file again, for a tool that needs more of it than answering does.
@@ -172,6 +186,7 @@ impl ProblemFile {
                 ..Rules::default()
             },
             warnings: warnings.iter().map(|warning| source.warning(warning)).collect(),
+            misshapen: judging.misshapen,
             budget,
             formula: formula.map(Arc::new),
             natives,

@@ -30,6 +30,8 @@ pub(crate) use checker::{Checker, TokenSource};
 #[cfg(feature = "cli")]
 pub(crate) use coverage::NativeCoverage;
 pub(crate) use file::ProblemFile;
+#[cfg(feature = "cli")]
+pub(crate) use file::Scrutiny;
 pub(crate) use rules::Rules;
 
 /// A problem, ready to be solved on any number of threads.
@@ -176,11 +178,12 @@ impl Problem {
         Ok(Pass { schema: &self.schema, style, rule, table: None, stages, tuning })
     }
 
-    /// The file's, and with `ignore_case` that too.
+    /// When the file takes two answers for the same. With `ignore_case`, that is so too.
     #[cfg(feature = "cli")]
-    pub(crate) fn rules(&self, ignore_case: bool) -> Rules {
-        let rules = self.file.as_ref().map_or_else(Rules::default, |file| file.rules);
-        Rules { ignore_case: rules.ignore_case || ignore_case, ..rules }
+    pub(crate) fn rules(&self, ignore_case: bool) -> Result<Rules> {
+        let file = self.file()?;
+        file.require(&crate::lang::Setting::OF_ANSWERS)?;
+        Ok(Rules { ignore_case: file.rules.ignore_case || ignore_case, ..file.rules })
     }
 
     /// The engine that answers, and if that is not lanes, why.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::lanes::Contents;
 use crate::engine::native::{EntryId, Executables, NativeSolution, Request};
 use crate::engine::{Budget, Solution};
-use crate::lang::ast::{Module, Statement};
+use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source};
 use crate::schema::Schema;
 
@@ -15,11 +15,10 @@ pub(crate) struct Natives {
     solve: Option<EntryId>,
     /// Those that open `solve` and `limits`, as far as lanes lack them.
     pub asserts: Vec<EntryId>,
+    /// `solve`, if it has further `assert`s.
+    pub asserting_solve: Option<EntryId>,
     pub check: Option<EntryId>,
     pub generate: Option<EntryId>,
-    /// Whether it imports `random`, which tells a real `generate` from a helper in a file of format
-    /// 1.
-    pub imports_random: bool,
     /// Each with its text, and the most that it may add up to.
     pub totals: Vec<(EntryId, String, i128)>,
     /// Each with its name.
@@ -74,12 +73,6 @@ impl Natives {
             .collect();
         let check = judging.check.map(Request::Check).map(&mut add);
         let generate = judging.generate.map(Request::Generate).map(&mut add);
-        let is_random = |each: &Statement| match each {
-            Statement::Import { module, .. } => module.text == "random",
-            _ => false,
-        };
-        let bodies = [&module.code].into_iter().chain(judging.generate).map(|code| &code.body);
-        let imports_random = bodies.flatten().any(is_random);
         let totals = judging
             .totals
             .iter()
@@ -99,9 +92,9 @@ impl Natives {
             executables,
             solve,
             asserts,
+            asserting_solve: solve.filter(|_| settings.has_later_asserts),
             check,
             generate,
-            imports_random,
             totals,
             groups,
         }))

@@ -1,9 +1,9 @@
 //! Holds a problem to its own samples.
 
 use super::{Problem, Rules};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::input::Input;
-use crate::lang::Sample;
+use crate::lang::{Sample, Setting};
 use crate::pipeline::{Pass, Tuning};
 use crate::schema::Style;
 use crate::wording::contrast;
@@ -18,16 +18,20 @@ pub(super) fn check_samples(problem: &Problem) -> Result<()> {
     let file = problem.file()?;
     let mut pass =
         problem.pass(Style::Lenient, None, Tuning { threads: 1, ..Tuning::default() })?;
+    // Otherwise it is not known when an answer that differs from the sample's is right.
+    let has_rules = file.require(&Setting::OF_ANSWERS).is_ok();
     for (number, sample) in (1..).zip(&file.samples) {
         // Buffers for full blocks would take longer to clear than a sample takes to answer.
         pass.tuning.block_len = Tuning::default().block_len.min(sample.input.len() + 1);
         let mut hint = None;
         let complaint = match try_sample(problem, &mut pass, sample)? {
-            (Err(error), _) if error.io_error().is_none() => {
+            // A failed write is a mismatch.
+            (Err(error), None) if error.kind() == ErrorKind::Io => return Err(error),
+            (Err(error), _) if error.kind() != ErrorKind::Io => {
                 hint = pass.schema.envelope.framing.is_none().then_some(FRAMING_HINT);
                 format!("the input of sample {number} is refused at {error}")
             }
-            (_, Some(mismatch)) => format!("sample {number} fails: {mismatch}"),
+            (_, Some(mismatch)) if has_rules => format!("sample {number} fails: {mismatch}"),
             _ => continue,
         };
         return Err(file.source.error(sample.span, &complaint, hint));
@@ -38,13 +42,17 @@ pub(super) fn check_samples(problem: &Problem) -> Result<()> {
 fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<Trial> {
     let (rules, input) = (problem.file()?.rules, Input::slice(sample.input.as_bytes()));
     #[cfg(feature = "native")]
-    if let Some(checker) = super::Checker::new(problem.file()?, rules) {
+    if let Some(checker) = super::Checker::new(problem.file()?, rules)? {
         return Ok(try_with_checker(checker, pass, sample));
     }
     let expected = sample.output.trim_end().lines();
     let mut answers = Comparison { rules, expected, line: Vec::new(), number: 0, mismatch: None };
     let outcome = pass.write(input, &mut answers, &mut drop).map(drop);
-    Ok((outcome, pass.stages.solution.and_then(|_| answers.finish())))
+    let mismatch = match outcome {
+        Ok(()) => pass.stages.solution.and_then(|_| answers.finish()),
+        Err(_) => answers.mismatch,
+    };
+    Ok((outcome, mismatch))
 }
 
 #[cfg(feature = "native")]

@@ -146,7 +146,7 @@ impl CheckCommand {
 
     fn judge(&self, call: &Invocation) -> Result<Ruling> {
         let problem = self.problem.load_for(self.protocol)?;
-        let own = problem.rules(call.rules.ignore_case);
+        let own = problem.rules(call.rules.ignore_case)?;
         let ignore_case = if self.protocol == Some(Protocol::Kattis) {
             call.rules.ignore_case
         } else {

@@ -5,7 +5,7 @@ use super::program::Executables;
 use super::raw::{Stop, Word};
 use super::runtime::{Exception, Runtime};
 use crate::engine::arithmetic::OVERFLOW;
-use crate::engine::{Budget, Rejection};
+use crate::engine::{Blame, Budget, Rejection};
 use crate::lang::Span;
 use crate::schema::Cases;
 
@@ -22,11 +22,9 @@ pub(super) struct Failure {
 }
 
 impl Interruption {
-    pub fn unplaced(message: String) -> Self {
-        Self::Failed(Box::new(Failure {
-            span: Span::default(),
-            rejection: Rejection::new(0, 0, message),
-        }))
+    pub fn of_system(message: String) -> Self {
+        let rejection = Rejection { blame: Blame::System, ..Rejection::new(0, 0, message) };
+        Self::Failed(Box::new(Failure { span: Span::default(), rejection }))
     }
 }
 
@@ -42,8 +40,11 @@ pub(super) fn interruption<W: Word>(
         (Stop::decode(runtime.context.failure.get()), program);
     let (span, cause, Budget { steps, memory, depth }) =
         (code.sites[site as usize].span, &code.sites[site as usize].cause, budget);
-    let beyond =
-        |what: String, flag| (format!("more than {what}"), format!("; {flag} {}", Budget::REMEDY));
+    let mut blame = Blame::Case;
+    let mut beyond = |what: String, flag| {
+        blame = Blame::Budget;
+        (format!("more than {what}"), format!("; {flag} raises the limit"))
+    };
     let (complaint, remedy) = match (stop, runtime.exception.take(), cause) {
         (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _)
             if size_of::<W>() < size_of::<i128>() =>
@@ -66,7 +67,7 @@ pub(super) fn interruption<W: Word>(
     };
     let (place, mut rejection) =
         (format!("{}` ({})", source.code(span), source.place(span)), Rejection::new(row, 0, ""));
-    rejection.code_offset = span.start;
+    (rejection.code_offset, rejection.blame) = (span.start, blame);
     let mut about = program.describe_case(cases, row);
     rejection.message = match cause {
         Cause::Assert(witnesses) if complaint.is_empty() => {

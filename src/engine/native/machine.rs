@@ -13,8 +13,9 @@ use super::program::{EntryId, Executables, TopLevel};
 use super::raw::{Context, Executable, Heap, Stop, Word};
 use super::runtime::{Runtime, Scratch, constant_of};
 use crate::emit::Text;
-use crate::engine::Rejection;
 use crate::engine::arithmetic::OVERFLOW;
+use crate::engine::{Blame, Rejection};
+use crate::error::{Error, ErrorKind};
 use crate::lang::Constant;
 use crate::schema::Cases;
 
@@ -28,6 +29,7 @@ const MAX_LITTER: usize = 4 << 10;
 const MAX_RESULT_LEN: usize = 1 << 30;
 /// After reruns, at most so many cases start with 128 bits.
 const MAX_WIDE_STREAK: usize = 1024;
+const NO_STACK: &str = "there is no memory for a stack";
 
 /// What `check`, `generate` and a traced `solve` have of their caller.
 pub(crate) trait Host {
@@ -173,6 +175,18 @@ impl<'p> Machine<'p> {
         self.max_steps.abs_diff(self.context.steps_left.get().max(0))
     }
 
+    /// Compiles `entry`, and fails if the system will not run it.
+    pub fn prepare(&self, entry: EntryId) -> Result<(), Error> {
+        let message = match self.program.executable::<i64>(entry) {
+            Err(Interruption::Failed(failure)) if failure.rejection.blame == Blame::System => {
+                &failure.rejection.message
+            }
+            _ if self.stack.is_none() => NO_STACK,
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Io, message))
+    }
+
     /// Appends what `entry` prints for each of `cases`, but nothing for one that fails. Returns how
     /// many the `listener` let it do.
     pub fn print(
@@ -284,7 +298,7 @@ impl<'p> Machine<'p> {
         let Invocations { cases, rows, output, host, listener } = batch;
         let stack = stack
             .as_mut()
-            .ok_or_else(|| Interruption::unplaced("there is no memory for a stack".into()))?;
+            .ok_or_else(|| Interruption::of_system(NO_STACK.into()))?;
         // Words that are twice as long must not halve what a case can do.
         let memory = budget.memory.saturating_mul(size_of::<W>() / size_of::<i64>());
         corosensei::on_stack(stack, || {

@@ -10,7 +10,7 @@ use super::lower::{Lowered, Request, lower};
 use super::machine::Machine;
 use super::raw::{Executable, Heap, Word};
 use super::{codegen, machine};
-use crate::engine::Budget;
+use crate::engine::{Blame, Budget};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Constant, Source, Span};
 use crate::schema::{Cases, Field, Schema};
@@ -52,7 +52,7 @@ fn lower_on_large_stack<'a>(
     requests: &[Request<'a>],
 ) -> CompileResult<Lowered<'a>> {
     let stack = DefaultStack::new(COMPILER_STACK_LEN).map_err(|cause| {
-        CompileError::new(Span::default(), format!("there is no memory to compile this: {cause}"))
+        CompileError::of_system(format!("there is no memory to compile this: {cause}"))
     })?;
     corosensei::on_stack(stack, || lower(source, module, schema, requests))
 }
@@ -130,6 +130,9 @@ impl Executables {
             outcome => outcome,
         };
         match outcome {
+            Err(Interruption::Failed(failure)) if failure.rejection.blame == Blame::System => {
+                Err(CompileError::of_system(&failure.rejection.message))
+            }
             Err(Interruption::Failed(failure)) => {
                 Err(CompileError::new(failure.span, &failure.rejection.message))
             }
@@ -173,7 +176,7 @@ impl Executables {
         let compile = || {
             let compiled = codegen::compile(&self.code, entry.routine, globals, size_of::<W>());
             compiled.map_err(|why| {
-                Interruption::unplaced(format!("the native engine cannot compile this here: {why}"))
+                Interruption::of_system(format!("cannot make machine code on this system: {why}"))
             })
         };
         executables[width_index::<W>()]

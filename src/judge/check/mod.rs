@@ -41,7 +41,7 @@ pub(crate) fn check<'a>(
     pass.stages.answer_ends = true;
     let mut parties =
         [answer, output].map(|text| text.map(|text| Party { text, verdict: Verdict::default() }));
-    let cases = match Checker::new(solver.problem.file()?, rules) {
+    let cases = match Checker::new(solver.problem.file()?, rules)? {
         Some(mut checker) => {
             parties.iter_mut().flatten().for_each(|party| party.text.ignore_spacing());
             pass.run(input, warn, |mut block| {

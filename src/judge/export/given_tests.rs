@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::input::walk::find_test_inputs;
 use crate::judge::check::Received;
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::group_folders;
+use crate::judge::validate::group_folders;
 use crate::judge::tester::TestFiles;
 use crate::judge::validate::Validator;
 use crate::output::{Fingerprint, Staging};
@@ -63,7 +63,7 @@ impl Answer {
             && let given = read(name)?
             && given != text
         {
-            let rules = oracle.solver.problem.rules(false);
+            let rules = oracle.solver.problem.rules(false)?;
             let received = Received::new(name.display().to_string(), &given[..], rules);
             oracle.check(open(), [Some(received), None], rules, &mut drop)?;
             return Ok(Self { text: given, has_own_spelling: true });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::quoting::{python_block, quoted};
 use crate::error::Result;
-use crate::judge::suite::group_folders;
+use crate::judge::validate::group_folders;
 use crate::lang::{Settings, Tolerance};
 use crate::problem::ProblemFile;
 use crate::schema::{Field, FieldKind, Framing, Length, Schema};
@@ -76,9 +76,10 @@ fn settings_of(file: &ProblemFile, settings: &Settings) -> Vec<(&'static str, St
         Some(numbers) => numbers.iter().map(i128::to_string).collect::<Vec<_>>().join(" "),
         None => sentinel.line(),
     });
-    // As in `validate`, all of a formula runs, and of any other `solve` only the start.
+    // As in `validate`, a `solve` runs to its end if it is a formula or has later `assert`s.
     let is_formula = file.formula.as_ref().is_some_and(|formula| formula.contents.has_solve);
-    let conditions = [("limits", limits.is_some()), ("solve", is_formula)];
+    let runs_solve = is_formula || settings.has_later_asserts;
+    let conditions = [("limits", limits.is_some()), ("solve", runs_solve)];
     let conditions = conditions.into_iter().filter(|&(_, runs)| runs).map(|(name, _)| quoted(name));
     let opening = solve.filter(|solve| !is_formula && !solve.opening_asserts().is_empty());
     let line_of_solve = opening.map(|solve| file.source.position(solve.name.span).line);

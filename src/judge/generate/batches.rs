@@ -143,7 +143,7 @@ impl<'a> Batches<'a> {
             drawer.restart(rng);
             let needed = generator.schema.envelope.min_cases.saturating_sub(borders.len() as u64);
             let least = if self.is_open_ended { needed.max(1) } else { left };
-            Sharing::new(space, order, [least, left], first).fill(drawer, &mut keep);
+            Sharing::new(space, order, [least, left], first).fill(drawer, &mut keep)?;
         }
         for case in borders {
             let mut text = Text::default();

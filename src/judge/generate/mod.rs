@@ -7,13 +7,15 @@ mod sharing;
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use crate::arch::Cpu;
 use crate::emit::{Part, Template};
 use crate::engine::Profile;
 use crate::engine::lanes::domain::{Domain, FormulaSurvey, Sampler};
 use crate::engine::native::Executables;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lang::Setting;
 use crate::output::write_block;
 use crate::pipeline::Tuning;
 use crate::problem::draw::{Reach, Selection, Space};
@@ -44,11 +46,13 @@ pub(crate) struct Order {
     pub reach: Reach,
     /// `None` for one that suits the profile.
     pub spread: Option<Spread>,
+    /// Without it, a case may fail a later `assert` of a native `solve`, which the caller has to run.
+    pub runs_solve: bool,
 }
 
 impl Order {
     pub fn new(profile: Profile, seed: u64, cases: Option<u64>) -> Self {
-        Self { profile, seed, cases, bytes: USUAL_BYTES, reach: Reach::ANY, spread: None }
+        Self { profile, seed, cases, bytes: USUAL_BYTES, reach: Reach::ANY, spread: None, runs_solve: true }
     }
 }
 
@@ -70,10 +74,13 @@ pub(crate) struct Generator<'p> {
 impl<'p> Generator<'p> {
     pub fn new(problem: &'p Problem, selection: Selection, tuning: Tuning) -> Result<Self> {
         let (file, cpu) = (problem.file()?, Cpu::select(tuning.backend)?);
+        file.require(&Setting::OF_COUNTS)?;
+        file.require(&[Setting::Generate])?;
         let needs_more = file.natives.as_ref().is_some_and(|natives| {
             selection.group.is_some()
                 || !natives.totals.is_empty()
-                || natives.imports_random && natives.generate.is_some()
+                || natives.generate.is_some()
+                || natives.asserting_solve.is_some()
         });
         let formula = file.formula.as_deref().filter(|it| it.contents.has_limits && !needs_more);
         let (domain, space) = match formula.map(|formula| Domain::new(formula, selection.max)) {
@@ -140,14 +147,13 @@ impl<'p> Generator<'p> {
 
     /// Whether the sampler is the one to fill `order`.
     fn samples(&self, order: &Order) -> bool {
-        let has_generate = self.file.natives.as_ref().is_some_and(|it| it.generate.is_some());
         let is_starved =
             || self.sampler().is_some_and(|mut it| it.is_starved()) && self.space().is_ok();
         match order.profile {
             _ if self.domain.is_none() || order.reach != Reach::ANY => false,
             profile if profile.is_frozen() => true,
             Profile::Max => false,
-            _ => !has_generate && !*self.is_starved.get_or_init(is_starved),
+            _ => !*self.is_starved.get_or_init(is_starved),
         }
     }
 
@@ -217,6 +223,26 @@ impl<'p> Generator<'p> {
         Ok((combinations <= most as f64).then(|| self.cases(order).ok()).flatten())
     }
 
+    /// The valid ones among `cases`, which were drawn without running `solve`. `None` if that
+    /// takes longer than `time`, or goes over the budget.
+    pub fn vet(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Case>>> {
+        if self.file.natives.as_ref().is_none_or(|natives| natives.asserting_solve.is_none()) {
+            return Ok(Some(cases.to_vec()));
+        }
+        let (mut drawer, mut valid, started) = (self.space()?.drawer(), Vec::new(), Instant::now());
+        for case in cases {
+            if drawer.is_valid(case) {
+                valid.push(case.clone());
+            }
+            match drawer.require_verdicts() {
+                Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+                Ok(()) if started.elapsed() <= time => {}
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(valid))
+    }
+
     fn borders_for(&self, order: &Order) -> Result<Vec<Case>> {
         let is_free = self.schema.is_flat()
             && order.reach == Reach::ANY
@@ -233,6 +259,10 @@ impl<'p> Generator<'p> {
 
     /// For each of at most so many `searches`, the valid cases next to a border of `solve`.
     pub fn borders(&self, seed: u64, searches: u64) -> Result<Vec<Vec<Case>>> {
+        // Moving a number would make a case that `generate` does not.
+        if self.file.natives.as_ref().is_some_and(|natives| natives.generate.is_some()) {
+            return Ok(Vec::new());
+        }
         let survey = self.survey()?.filter(|survey| survey.formula.contents.has_solve);
         let (Ok(space), traced) = (self.space(), self.traced()?) else { return Ok(Vec::new()) };
         let reach = if self.schema.is_flat() {
@@ -242,7 +272,7 @@ impl<'p> Generator<'p> {
         };
         let starts = || {
             self.cases_with(
-                Order { reach, ..Order::new(Profile::Mixed, !seed, Some(searches)) },
+                Order { reach, runs_solve: false, ..Order::new(Profile::Mixed, !seed, Some(searches)) },
                 Vec::new(),
             )
         };

@@ -2,6 +2,7 @@
 
 use super::Order;
 use crate::engine::Profile;
+use crate::error::Result;
 use crate::problem::draw::{Drawer, Space, Wish};
 use crate::rng::Rng;
 use crate::schema::Case;
@@ -59,8 +60,8 @@ impl<'s> Sharing<'s> {
         Self { space, order, spread, counts, first, left: space.totals(), rng }
     }
 
-    pub fn fill(mut self, drawer: &mut Drawer, keep: &mut impl FnMut(Case, &Drawer)) {
-        let (Order { profile, reach, .. }, [fewest, most]) = (self.order, self.counts);
+    pub fn fill(mut self, drawer: &mut Drawer, keep: &mut impl FnMut(Case, &Drawer)) -> Result<()> {
+        let (Order { profile, reach, runs_solve, .. }, [fewest, most]) = (self.order, self.counts);
         let (mut allowances, mut bytes) = (self.left.clone(), 0);
         let max_bytes = match self.order.cases {
             Some(_) if self.left.is_empty() => usize::MAX,
@@ -88,11 +89,13 @@ impl<'s> Sharing<'s> {
                 allowances: &allowances,
                 size,
                 number,
-            });
+                runs_solve,
+            })?;
             self.left.iter_mut().zip(drawer.amounts()).for_each(|(left, amount)| *left -= amount);
             bytes += drawer.text().len();
             keep(case, drawer);
         }
+        Ok(())
     }
 
     /// Sets what the next of at most `to_come` cases may take, and says if the least would fit.
@@ -125,7 +128,9 @@ impl<'s> Sharing<'s> {
 pub(super) fn pack(space: &Space, cases: Vec<Case>, [fewest, most]: [u64; 2]) -> Vec<Vec<Case>> {
     let (mut drawer, mut tests, mut left) = (space.drawer(), Vec::<Vec<Case>>::new(), Vec::new());
     for case in cases {
-        drawer.is_valid(&case);
+        if !drawer.is_valid(&case) {
+            continue;
+        }
         let fits = |left: &[i128], held: u64| {
             let padding = i128::from(fewest.saturating_sub(held + 1));
             let mut amounts = left.iter().zip(drawer.amounts()).zip(&space.least_amounts);

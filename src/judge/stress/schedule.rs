@@ -110,11 +110,9 @@ impl<'a> Schedule<'a> {
     }
 
     fn order(&mut self, profile: Profile, cases: u64) -> Order {
-        Order::new(
-            profile,
-            self.seeds.next_u64(),
-            Some(cases.clamp(self.counts[0], self.counts[1])),
-        )
+        let cases = cases.clamp(self.counts[0], self.counts[1]);
+        // `solve` may be a brute force, so the search runs it with an eye on the clock.
+        Order { runs_solve: false, ..Order::new(profile, self.seeds.next_u64(), Some(cases)) }
     }
 
     fn turn_of_formula(&mut self, turn: usize) -> Result<Round> {

@@ -113,21 +113,24 @@ impl Search<'_> {
         self.beyond_oracle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn play(&self, round: Round) -> Result<(TrialOutcome, usize)> {
+    /// `None` if too few of the round's cases are valid to make a test.
+    fn play(&self, round: Round) -> Result<Option<(TrialOutcome, usize)>> {
         let (Stress { trials, generator, timeout, .. }, reach) = (self.stress, round.reach());
         let cases = match round {
             Round::Listed(cases) => cases,
             Round::Drawn(order) => generator.cases(order)?,
         };
-        let (count, patience) = (
-            cases.len(),
-            Patience { command: *timeout, oracle: *timeout, cancelled: &self.cancelled },
-        );
-        let outcome = trials.run(cases, patience)?;
+        let patience = Patience { command: *timeout, oracle: *timeout, cancelled: &self.cancelled };
+        let fewest = generator.schema.envelope.min_cases.max(1);
+        let (count, outcome) = match generator.vet(&cases, *timeout)? {
+            Some(valid) if (valid.len() as u64) < fewest => return Ok(None),
+            Some(valid) => (valid.len(), trials.run(valid, patience)?),
+            None => (cases.len(), TrialOutcome::Unanswered(cases)),
+        };
         if matches!(outcome, TrialOutcome::Unanswered(_)) {
             self.beyond_oracle().push(reach);
         }
-        Ok((outcome, count))
+        Ok(Some((outcome, count)))
     }
 }
 
@@ -152,7 +155,7 @@ impl Job for Search<'_> {
             .round
             .take()
             .filter(|round| is_wanted && is_answerable(round))
-            .map(|round| self.play(round));
+            .and_then(|round| self.play(round).transpose());
         if matches!(task.outcome, Some(Err(_) | Ok((TrialOutcome::Failed(_), _)))) {
             self.first_failure.fetch_min(task.number, Relaxed);
         }

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::arch::Cpu;
 use crate::emit::Text;
-use crate::engine::{AnswerSheet, Budget, Solution};
-use crate::error::Result;
+use crate::engine::{AnswerSheet, Blame, Rejection, Solution};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
@@ -114,16 +114,15 @@ impl Trials<'_> {
             (solution.answerer(cpu, patience.cancelled, false), Instant::now());
         let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
         for (before, case) in (0..).zip(cases) {
-            let answered = schema.load(case, &mut chunk).and_then(|()| {
-                answerer.answer(&chunk, before, &mut sheet).map_err(|rejection| rejection.message)
-            });
-            match answered {
+            let loaded = schema.load(case, &mut chunk).map_err(|why| Rejection::new(0, 0, why));
+            match loaded.and_then(|()| answerer.answer(&chunk, before, &mut sheet)) {
                 Ok(_) if started.elapsed() <= patience.oracle => {}
-                Err(why) if !why.ends_with(Budget::REMEDY) => {
-                    return Err(judges_fault(
-                        &format!("`solve` fails on case {}: {why}", before + 1),
-                        file,
-                    ));
+                Err(Rejection { blame: Blame::Case, message, .. }) => {
+                    let complaint = format!("`solve` fails on case {}: {message}", before + 1);
+                    return Err(judges_fault(&complaint, file));
+                }
+                Err(Rejection { blame: Blame::System, message, .. }) => {
+                    return Err(Error::new(ErrorKind::Io, message));
                 }
                 _ => return Ok(None),
             }

@@ -48,13 +48,13 @@ impl TestMaker<'_> {
         let open =
             || rewound(input).map(Input::reader).map_err(|cause| Error::io("read a test", cause));
         let validator = Validator::new(solver.problem, self.group)?;
-        let conditions = validator.conditions();
+        let conditions = validator.conditions(reference.is_none());
         let mut pass = validator.pass(conditions.as_deref(), solver.tuning)?;
         pass.stages.observer = self.coverage.map(|coverage| coverage as _);
         pass.stages.solution = solver.reading_pass()?.stages.solution;
         let totals = pass.write(open()?, &mut *answers, &mut drop)?;
         if let Some(reference) = reference {
-            let (text, rules) = (reference.answer(input)?, solver.problem.rules(false));
+            let (text, rules) = (reference.answer(input)?, solver.problem.rules(false)?);
             let checked = check_command(solver, open()?, Some(&text), &text, rules);
             checked.map_err(|error| judges_fault(&error.to_string(), input))?;
             write_block(answers, &text)?;

@@ -11,9 +11,11 @@ use std::path::{Path, PathBuf};
 
 use super::generate::Generator;
 use super::oracle::Oracle;
+use super::validate::group_folders;
 use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::input::walk::find_test_inputs;
+use crate::lang::Setting;
 use crate::output::{Fingerprint, Staging};
 use crate::problem::draw::Selection;
 use crate::wording::counted;
@@ -21,9 +23,6 @@ use coverage::Coverage;
 use plan::SuitePlanner;
 use samples::own_samples;
 use writer::SuiteWriter;
-
-/// The folder of the tests that are in no group, where others are.
-const UNGROUPED: &str = "full";
 
 pub(crate) struct Suite<'a> {
     pub oracle: Oracle<'a>,
@@ -51,30 +50,12 @@ pub(crate) fn is_in_suite(name: &Path) -> bool {
     name.starts_with("sample") || name.starts_with("secret")
 }
 
-/// The folder of each group of `names` within `secret/`, and then of the tests in no group.
-pub(crate) fn group_folders(names: &[&str]) -> Vec<String> {
-    let mut folders: Vec<String> = Vec::new();
-    for own in names.iter().chain([&UNGROUPED]) {
-        let plain =
-            |each: char| if each.is_ascii_alphanumeric() || each == '-' { each } else { '_' };
-        let name: String = own.chars().take(60).map(plain).collect();
-        let is_fit = name.starts_with(char::is_alphanumeric);
-        let mut folder = if is_fit { name } else { format!("group{name}") };
-        // A validator knows a group by its name and by its folder's.
-        while folders.iter().any(|taken| taken.eq_ignore_ascii_case(&folder))
-            || folder != *own && names.contains(&&*folder)
-        {
-            folder += "2";
-        }
-        folders.push(folder);
-    }
-    folders
-}
-
 impl Suite<'_> {
     /// Stages the tests within `root`. A test that someone has added or changed there stays.
     pub fn stage(&self, staging: &mut Staging, root: &Path) -> Result<Report> {
         let (problem, tuning) = (self.oracle.solver.problem, self.oracle.solver.tuning);
+        problem.file()?.require(&[Setting::Groups])?;
+        problem.rules(false)?;
         let whole = Generator::new(problem, self.selection, tuning)?;
         let holds = whole.schema.envelope.min_cases.max(1)..=whole.capacity().unwrap_or(u64::MAX);
         if let Some(cases) = self.cases_per_test.filter(|cases| !holds.contains(cases)) {

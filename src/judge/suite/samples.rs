@@ -14,7 +14,7 @@ pub(super) fn own_samples<'a>(
     oracle: &Oracle,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Test<'a>>> {
-    let (solver, rules) = (&oracle.solver, oracle.solver.problem.rules(false));
+    let (solver, rules) = (&oracle.solver, oracle.solver.problem.rules(false)?);
     let (validator, mut samples) = (Validator::new(solver.problem, None)?, Vec::new());
     for (number, sample) in (1..).zip(&solver.problem.file()?.samples) {
         let valid = |keeps_blank_lines| {

@@ -99,7 +99,7 @@ impl SuiteWriter<'_> {
         let number = (numbering.next..).find(|&number| is_free(named(number))).unwrap_or_default();
         let name = named(number);
         let cases = cases.map_err(|error| match error.kind() {
-            ErrorKind::Data => judges_fault(
+            ErrorKind::Data | ErrorKind::Usage if error.line().is_some() => judges_fault(
                 &format!("the test {} fails at {error}", name.display()),
                 &drafts[0].file,
             ),

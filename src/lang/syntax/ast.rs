@@ -11,6 +11,8 @@ pub struct Module {
     pub code: Function,
     /// Every name that is read anywhere.
     pub names_read: BTreeSet<String>,
+    /// Every word of an `if __name__ == "__main__":` block, which is not parsed.
+    pub words_of_main: BTreeSet<String>,
     /// Every name that follows a dot.
     pub attributes: BTreeSet<String>,
 }
@@ -42,6 +44,10 @@ pub struct Scope {
     /// Those among them that are assigned.
     pub nonlocal: BTreeSet<String>,
     pub yields: bool,
+    /// How many `assert`s it and the functions within it have.
+    pub asserts: usize,
+    /// Whether it, or a function within it, may change a value in place.
+    pub may_mutate: bool,
 }
 
 #[derive(Debug)]

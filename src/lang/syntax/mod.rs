@@ -15,6 +15,7 @@ mod strings;
 mod whole_program;
 
 pub(super) use function::function_of;
+pub(super) use scope::Uses;
 #[cfg(feature = "native")]
 pub(crate) use statement::{MODULES, parse_library};
 pub(crate) use statement::{parse_expression, parse_module};

@@ -2,7 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ast::{Expression, Form, Fragment, Function, Scope, Statement, Target};
+use super::ast::{Expression, Form, Fragment, Function, Name, Scope, Statement, Target};
+
+/// The methods and the functions of modules that conditions use, and that change nothing. Those
+/// whose names start with `is` change nothing either.
+const HARMLESS_ATTRIBUTES: [&str; 9] =
+    ["bit_count", "bit_length", "count", "endswith", "fullmatch", "gcd", "index", "lcm", "startswith"];
+/// The modules whose functions change their arguments.
+const MUTATING_MODULES: [&str; 3] = ["bisect", "heapq", "random"];
 
 /// What the parser has to note, since it leaves no statement.
 #[derive(Default)]
@@ -12,16 +19,19 @@ pub(super) struct Declarations {
     pub hinted: Vec<String>,
 }
 
+/// What some statements do with names.
 #[derive(Default)]
-struct Uses {
+pub(crate) struct Uses {
     /// With the number of places.
-    assigned: BTreeMap<String, usize>,
+    pub assigned: BTreeMap<String, usize>,
     /// Assigned by `:=`, which in a comprehension binds outside it.
     bound_inline: Vec<String>,
     /// Assigned by inner functions that declare them `nonlocal`.
     assigned_within: Vec<String>,
-    read: BTreeSet<String>,
+    pub read: BTreeSet<String>,
     yields: bool,
+    pub asserts: usize,
+    pub may_mutate: bool,
 }
 
 /// The scope of `function`, whose inner functions have theirs already.
@@ -30,9 +40,8 @@ pub(super) fn analyse(
     declared: Declarations,
     is_comprehension: bool,
 ) -> Scope {
-    let mut uses = Uses::default();
-    function.body.iter().for_each(|statement| uses.statement(statement));
-    let Uses { mut assigned, bound_inline, assigned_within, read, yields } = uses;
+    let Uses { mut assigned, bound_inline, assigned_within, read, yields, asserts, may_mutate } =
+        Uses::of(&function.body);
     let mut nonlocal = declared.nonlocal;
     if is_comprehension {
         nonlocal.extend(bound_inline.iter().cloned());
@@ -52,12 +61,20 @@ pub(super) fn analyse(
     Scope {
         free: free.chain(nonlocal.iter().cloned()).collect(),
         locals: assigned,
+        may_mutate: may_mutate || !nonlocal.is_empty(),
         nonlocal,
         yields,
+        asserts,
     }
 }
 
 impl Uses {
+    pub fn of(block: &[Statement]) -> Self {
+        let mut uses = Self::default();
+        uses.block(block);
+        uses
+    }
+
     fn assign(&mut self, name: &str) {
         *self.assigned.entry(name.into()).or_default() += 1;
     }
@@ -73,6 +90,7 @@ impl Uses {
                 self.expression(value);
             }
             Statement::Update(target, _, value) => {
+                self.may_mutate = true;
                 target.for_each_name(&mut |name| _ = self.read.insert(name.text.clone()));
                 self.target(target);
                 self.expression(value);
@@ -102,15 +120,18 @@ impl Uses {
                 self.expression(value);
             }
             Statement::Assert { test, message } => {
+                self.asserts += 1;
                 [test].into_iter().chain(message).for_each(|part| self.expression(part));
             }
             Statement::Define(function) => {
                 self.assign(&function.name.text);
                 self.function(function);
             }
-            Statement::Import { binding, .. } | Statement::ImportType(binding) => {
-                self.assign(&binding.text)
+            Statement::Import { module, binding, .. } => {
+                self.may_mutate |= MUTATING_MODULES.contains(&&*module.text);
+                self.assign(&binding.text);
             }
+            Statement::ImportType(binding) => self.assign(&binding.text),
             Statement::Evaluate(value) => self.expression(value),
             Statement::Break(_) | Statement::Continue(_) | Statement::Class { .. } => {}
         }
@@ -121,7 +142,10 @@ impl Uses {
             Target::Name(name) => self.assign(&name.text),
             Target::Unpack(targets, _) => targets.iter().for_each(|target| self.target(target)),
             Target::Starred(target) => self.target(target),
-            Target::Item(parts, _) => parts.iter().for_each(|part| self.expression(part)),
+            Target::Item(parts, _) => {
+                self.may_mutate = true;
+                parts.iter().for_each(|part| self.expression(part));
+            }
         }
     }
 
@@ -129,6 +153,8 @@ impl Uses {
         let defaults =
             function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
         defaults.chain(&function.decorator).for_each(|part| self.expression(part));
+        self.asserts += function.scope.asserts;
+        self.may_mutate |= function.scope.may_mutate;
         self.read.extend(function.scope.free.iter().cloned());
         self.assigned_within.extend(function.scope.nonlocal.iter().cloned());
     }
@@ -137,6 +163,9 @@ impl Uses {
         match &expression.form {
             Form::Name(name) => drop(self.read.insert(name.clone())),
             Form::Binding(name, _) => self.bound_inline.push(name.text.clone()),
+            Form::Attribute(_, Name { text, .. }) => {
+                self.may_mutate |= !text.starts_with("is") && !HARMLESS_ATTRIBUTES.contains(&&**text);
+            }
             Form::Text(fragments) => self.fragments(fragments),
             Form::Lambda(function) => self.function(function),
             Form::Comprehension(comprehension) => {

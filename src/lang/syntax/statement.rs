@@ -1,5 +1,7 @@
 //! Statements.
 
+use std::collections::BTreeSet;
+
 use super::ast::{Expression, ForLoop, Form, Function, Module, Name, Statement, Target};
 use super::coding::check_coding;
 use super::expression::operator;
@@ -51,10 +53,10 @@ pub fn parse_expression(text: &str, range: std::ops::Range<usize>) -> CompileRes
 
 impl SyntaxParser<'_> {
     fn module(mut self) -> CompileResult<Module> {
-        let mut code = Function::default();
+        let (mut code, mut words_of_main) = (Function::default(), BTreeSet::new());
         while self.kind() != TokenKind::End {
             if self.at_main_block() {
-                self.skip_main_block()?;
+                words_of_main.extend(self.skip_main_block());
             } else {
                 self.statement(&mut code.body)?;
             }
@@ -64,7 +66,9 @@ impl SyntaxParser<'_> {
             Some(Statement::Evaluate(first)) => first.as_literal().map(String::from),
             _ => None,
         };
-        Ok(Module { docstring, code, names_read: self.names_read, attributes: self.attributes })
+        let Self { mut names_read, attributes, .. } = self;
+        names_read.extend(words_of_main.iter().cloned());
+        Ok(Module { docstring, code, names_read, words_of_main, attributes })
     }
 
     pub(super) fn at_main_block(&self) -> bool {
@@ -73,11 +77,12 @@ impl SyntaxParser<'_> {
             ["if", "__name__", "==", main, ":"] if is_main(main))
     }
 
-    pub(super) fn skip_main_block(&mut self) -> CompileResult<()> {
-        let mut open_blocks = 0;
+    /// Returns the block's words.
+    pub(super) fn skip_main_block(&mut self) -> Vec<String> {
+        let (mut words, mut open_blocks) = (Vec::new(), 0);
         loop {
             match self.kind() {
-                TokenKind::Word => drop(self.names_read.insert(self.spelling(0).into())),
+                TokenKind::Word => words.push(self.spelling(0).into()),
                 TokenKind::Indent => open_blocks += 1,
                 TokenKind::Dedent => open_blocks -= 1,
                 _ => {}
@@ -86,7 +91,7 @@ impl SyntaxParser<'_> {
                 matches!(self.kind(), TokenKind::Newline | TokenKind::Dedent | TokenKind::End);
             self.advance();
             if may_end && open_blocks == 0 && self.kind() != TokenKind::Indent {
-                return Ok(());
+                return words;
             }
         }
     }

@@ -14,7 +14,7 @@ pub(crate) fn refuse_whole_program(text: &str) -> Option<Box<CompileError>> {
     while parser.kind() != TokenKind::End {
         // A problem file may read input there, to serve as a solution too.
         if defines_solve && parser.at_main_block() {
-            parser.skip_main_block().ok()?;
+            parser.skip_main_block();
             continue;
         }
         if let ["input" | "raw_input", "(", _]

@@ -110,8 +110,10 @@ fn promises_of<'a, 'p>(
     promises.imply_layout().ok_or_else(too_many_fields)?;
 
     let mut analyser = Analyser::new(promises, top_level);
-    if let Some(solve) = settings.solve.filter(|_| formula.is_none()) {
-        analyser.read(solve, solve.opening_asserts());
+    let has_all_of_solve =
+        formula.is_some_and(|formula| formula.contents.has_solve || !settings.has_later_asserts);
+    if let Some(solve) = settings.solve.filter(|_| !has_all_of_solve) {
+        analyser.read(solve, settings.preamble);
     }
     if let Some(limits) =
         settings.limits.filter(|_| !formula.is_some_and(|it| it.contents.has_limits))

@@ -121,7 +121,7 @@ impl TracedSearch<'_> {
     /// `None` if the case is not valid, fails or takes too long.
     fn trace(&mut self, case: &[Datum]) -> Option<Trace> {
         self.work += WORK_PER_RUN + case.iter().map(Datum::count).sum::<usize>() as u64;
-        self.drawer.is_valid(case).then_some(())?;
+        self.drawer.is_within_limits(case).then_some(())?;
         self.space.file.schema.load(case, &mut self.cases).ok()?;
         let mut trace = Trace::default();
         let outcome = self.machine.evaluate(EntryId(0), &self.cases, 0, &mut trace);

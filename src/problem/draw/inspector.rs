@@ -12,7 +12,7 @@ use crate::schema::{Answers, Case, Cases, Datum, Framing};
 pub(super) struct Inspector<'s> {
     file: &'s ProblemFile,
     conditions: Option<Evaluator<'s>>,
-    /// For the amounts and `generate`.
+    /// For the amounts, `generate` and `solve`.
     machine: Option<Machine<'s>>,
     cases: Cases,
     answers: Answers,
@@ -27,8 +27,9 @@ fn misfit(message: impl Into<String>) -> Rejection {
 
 impl<'s> Inspector<'s> {
     pub fn new(file: &'s ProblemFile, conditions: Option<&'s dyn Program>, cpu: Cpu) -> Self {
-        let natives =
-            file.natives.as_ref().filter(|it| it.generate.is_some() || !it.totals.is_empty());
+        let natives = file.natives.as_ref().filter(|it| {
+            it.generate.is_some() || it.asserting_solve.is_some() || !it.totals.is_empty()
+        });
         Self {
             file,
             conditions: conditions.map(|conditions| conditions.evaluator(cpu)),
@@ -40,6 +41,7 @@ impl<'s> Inspector<'s> {
         }
     }
 
+    /// Leaves out the later `assert`s of a native `solve`, which may take long.
     pub fn inspect(&mut self, case: &[Datum]) -> Result<(), Rejection> {
         let Self { file, conditions, machine, cases, answers, text, amounts } = self;
         file.schema.load(case, cases).map_err(misfit)?;
@@ -63,6 +65,14 @@ impl<'s> Inspector<'s> {
             is_whole || first_line.is_some_and(|line| sentinel.is_spelt_by(line))
         });
         if is_sentinel { Err(misfit("the case would be read as the sentinel")) } else { Ok(()) }
+    }
+
+    /// Puts the case that has just passed through those later `assert`s. Also returns how many
+    /// steps that took.
+    pub fn run_solve(&mut self) -> (Result<(), Rejection>, u64) {
+        let solve = self.file.natives.as_ref().and_then(|natives| natives.asserting_solve);
+        let (Some(entry), Some(machine)) = (solve, &mut self.machine) else { return (Ok(()), 0) };
+        (machine.evaluate(entry, &self.cases, 0, &mut ()).map(drop), machine.steps_taken())
     }
 
     /// Has `generate` add the fields that `case` lacks.

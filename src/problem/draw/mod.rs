@@ -18,7 +18,7 @@ mod variables;
 
 use std::sync::{Arc, OnceLock};
 
-use super::ProblemFile;
+use super::{ProblemFile, Scrutiny};
 use crate::arch::Cpu;
 use crate::engine::Program;
 use crate::engine::lanes::Range;
@@ -52,7 +52,7 @@ impl Space {
             file: file.clone(),
             selection,
             blueprint: Blueprint::new(file, selection)?,
-            conditions: file.conditions(selection.group, false),
+            conditions: file.conditions(Scrutiny { group: selection.group, adds_totals: false, runs_solve: false }),
             cpu,
             least: Vec::new(),
             least_amounts: Vec::new(),

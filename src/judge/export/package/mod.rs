@@ -12,7 +12,9 @@ use super::{Export, file_name, given_tests, objections, read};
 use crate::error::{Error, Result};
 use crate::input::walk::{find_test_inputs, is_test_input};
 use crate::judge::suite::is_in_suite;
-use crate::judge::suite::{Report, Suite, group_folders, keep_foreign_tests};
+use crate::judge::suite::{Report, Suite, keep_foreign_tests};
+use crate::judge::validate::group_folders;
+use crate::lang::Setting;
 use crate::judge::tester::TestFiles;
 use crate::output::{Protected, Staging};
 use crate::problem::ProblemFile;
@@ -31,6 +33,8 @@ pub(super) struct Package<'a> {
 
 impl<'a> Package<'a> {
     pub fn begin(export: &'a Export, folder: &Path, protected: &Protected) -> Result<Self> {
+        export.oracle.solver.problem.file()?.require(&[Setting::Groups])?;
+        export.oracle.solver.problem.rules(false)?;
         let mut staging = Staging::begin(folder, |name| !is_in_suite(name))?;
         // A file that this export is made from stays, even if an earlier one wrote it.
         staging.outgoing.retain(|name| protected.refuse_path(&folder.join(name), "").is_ok());

@@ -1,7 +1,9 @@
 """The input validator, which does what `casemill validate` does: `[--group G] < INPUT`."""
 
 import ast
+import contextlib
 import copy
+import io
 import math
 import re
 import sys
@@ -76,8 +78,9 @@ def validate(problem: Problem, test: StrictInput, groups: list[str]) -> None:
     count, sums = 0, dict.fromkeys(amounts, 0)
     for case in test.cases():
         count += 1
-        for function in functions:
-            function(*problem.arguments(case))
+        with contextlib.redirect_stdout(io.StringIO()):
+            for function in functions:
+                function(*problem.arguments(case))
         for text, condition in conditions.items():
             assert condition({name: copied(case[name]) for name in case}), f"`{text}` is false"
         for text, amount in amounts.items():

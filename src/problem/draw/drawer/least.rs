@@ -36,7 +36,10 @@ impl Drawer<'_> {
                 let found = self.attempt(Mode::Random(manner), None, blueprint.generated, &totals);
                 stuck += usize::from(self.builder.bytes == 0 && size < MAX_SIZE);
                 let found = found.map(|case| (self.amounts().to_vec(), self.text().len(), case));
-                least = least.into_iter().chain(found).min();
+                if found.is_some() && (least.is_none() || found < least) && self.passes_solve() {
+                    least = found;
+                }
+                self.require_verdicts()?;
                 let is_settled = least.is_some()
                     && (attempt >= 64 || self.builder.work - started > WORK_PER_SIZE / 8);
                 if is_settled || stuck > 200 || self.builder.work - started > WORK_PER_SIZE {

@@ -18,7 +18,7 @@ impl Drawer<'_> {
         self.allow(&self.space.totals(), 1 << 12);
         self.builder.odometer.is_spinning = true;
         let probe = |_| {
-            self.builder.build(Mode::Listing, None, self.space.blueprint.fields.len());
+            self.builder.build(Mode::Listing, None, self.space.blueprint.generated);
             self.builder.odometer.take_estimate()
         };
         (0..PROBES).map(probe).sum::<f64>() / PROBES as f64
@@ -41,10 +41,12 @@ impl Drawer<'_> {
         self.allow(&self.space.totals(), MAX_SIZE);
         for _ in 0..2 * MAX_COMBINATIONS {
             if let Some(case) =
-                self.attempt(Mode::Listing, None, self.space.blueprint.fields.len(), &[])
+                self.attempt(Mode::Listing, None, self.space.blueprint.generated, &[])
+                && self.passes_solve()
             {
                 visit(case, self);
             }
+            self.require_verdicts()?;
             if !self.builder.odometer.advance() {
                 return Ok(());
             }

@@ -6,7 +6,8 @@ mod listing;
 use super::Space;
 use super::builder::{Builder, Manner, Mode, Reach};
 use super::inspector::Inspector;
-use crate::engine::{Profile, Rejection};
+use crate::engine::{Blame, Profile, Rejection};
+use crate::error::{Error, ErrorKind, Result};
 use crate::rng::Rng;
 use crate::schema::{Case, Datum};
 
@@ -14,6 +15,8 @@ use crate::schema::{Case, Datum};
 const MAX_SIZE: usize = 24 << 20;
 /// Work is about an item each. An attempt costs this much besides its items.
 const WORK_PER_ATTEMPT: usize = 24;
+/// So many steps of `solve` count as one item.
+const STEPS_PER_WORK: u64 = 64;
 /// After so many failures and so much work at one size, cases are kept to half of it.
 const FAILURES_PER_SIZE: usize = 12;
 const WASTE_PER_SIZE: usize = 200_000;
@@ -33,6 +36,8 @@ pub(crate) struct Wish<'w> {
     pub size: usize,
     /// Its number in the input. Early cases get more time to be of a rare kind.
     pub number: u64,
+    /// Whether it has to pass the later `assert`s of a native `solve`, or the caller sees to those.
+    pub runs_solve: bool,
 }
 
 /// Why an attempt failed.
@@ -83,11 +88,37 @@ impl<'s> Drawer<'s> {
     }
 
     pub fn is_valid(&mut self, case: &[Datum]) -> bool {
+        self.is_within_limits(case) && self.passes_solve()
+    }
+
+    /// Whether it is valid as far as that can be told without running a native `solve`.
+    pub fn is_within_limits(&mut self, case: &[Datum]) -> bool {
         let max = self.space.selection.max.unwrap_or(i128::MAX);
         let mut fields = self.space.file.schema.fields.iter().zip(case);
         fields.all(|(field, datum)| {
             max == i128::MAX || datum.is_within(max, 10i128.pow(field.decimals()))
         }) && self.inspector.inspect(case).is_ok()
+    }
+
+    /// For the case that was inspected last.
+    fn passes_solve(&mut self) -> bool {
+        let (outcome, steps) = self.inspector.run_solve();
+        self.builder.work += (steps / STEPS_PER_WORK) as usize;
+        outcome.map_err(|rejection| self.note(Setback::Rejected(rejection))).is_ok()
+    }
+
+    /// Fails if a case could be neither passed nor failed. Trying others would take as long.
+    pub fn require_verdicts(&self) -> Result<()> {
+        let Some(Setback::Rejected(rejection)) = &self.setback else { return Ok(()) };
+        match rejection.blame {
+            Blame::Case => Ok(()),
+            Blame::Budget => Err(Error::usage(format!(
+                "cannot tell whether a case is valid: {}\n\
+                 help: lower --max, or keep the `assert`s in `limits` so that `solve` need not run",
+                rejection.message
+            ))),
+            Blame::System => Err(Error::new(ErrorKind::Io, &rejection.message)),
+        }
     }
 
     fn allow(&mut self, allowances: &[i128], size: usize) {
@@ -121,7 +152,7 @@ impl<'s> Drawer<'s> {
                 (self.builder.bytes, self.builder.work) =
                     (self.builder.bytes + bytes, self.builder.work + bytes);
                 let max = self.space.selection.max;
-                if max.is_some() && self.inspector.inspect(&case).is_ok() && !self.is_valid(&case) {
+                if max.is_some() && self.inspector.inspect(&case).is_ok() && !self.is_within_limits(&case) {
                     return Err(Setback::OverAllowance);
                 }
             }
@@ -129,17 +160,19 @@ impl<'s> Drawer<'s> {
             let fits = self.amounts().iter().zip(allowances).all(|(amount, most)| amount <= most);
             if fits { Ok(case) } else { Err(Setback::OverAllowance) }
         });
+        outcome.map_err(|setback| self.note(setback)).ok()
+    }
+
+    fn note(&mut self, setback: Setback) {
         let progress = |setback: &Setback| match setback {
             Setback::Stuck(_) => 0,
-            Setback::Rejected(rejection) => 1 + rejection.code_offset,
-            Setback::OverAllowance => usize::MAX,
+            Setback::Rejected(Rejection { blame: Blame::Case, code_offset, .. }) => 1 + code_offset,
+            Setback::OverAllowance => usize::MAX - 1,
+            Setback::Rejected(_) => usize::MAX,
         };
-        let note = |setback| {
-            if self.setback.as_ref().is_none_or(|best| progress(best) < progress(&setback)) {
-                self.setback = Some(setback);
-            }
-        };
-        outcome.map_err(note).ok()
+        if self.setback.as_ref().is_none_or(|best| progress(best) < progress(&setback)) {
+            self.setback = Some(setback);
+        }
     }
 
     /// After some `failures`, other shapes and values are tried than were wished for.
@@ -175,7 +208,7 @@ impl<'s> Drawer<'s> {
     }
 
     /// A valid case within the allowances, which have room for the least.
-    pub fn draw(&mut self, wish: &Wish) -> Case {
+    pub fn draw(&mut self, wish: &Wish) -> Result<Case> {
         let (space, started) = (self.space, self.builder.work);
         let (mut streak, mut streak_started, mut largest) = (0, started, 0);
         self.setback = None;
@@ -183,9 +216,11 @@ impl<'s> Drawer<'s> {
             self.allow(wish.allowances, wish.size.min(self.ceiling).max(space.least_size));
             let mode = Mode::Random(self.manner(wish, failures));
             if let Some(case) = self.attempt(mode, None, space.blueprint.generated, wish.allowances)
+                && (!wish.runs_solve || self.passes_solve())
             {
-                return case;
+                return Ok(case);
             }
+            self.require_verdicts()?;
             (streak, largest) = (streak + 1, self.builder.bytes.max(largest));
             let is_wasteful = streak >= FAILURES_PER_SIZE
                 && self.builder.work - streak_started >= WASTE_PER_SIZE.min(self.patience / 4);
@@ -200,8 +235,8 @@ impl<'s> Drawer<'s> {
         self.patience = (self.patience / 2).max(MIN_PATIENCE);
         self.note_trouble("cases");
         // This refills `text` and `amounts`.
-        self.is_valid(&space.least);
-        space.least.clone()
+        self.is_within_limits(&space.least);
+        Ok(space.least.clone())
     }
 
     fn note_trouble(&self, which: &str) {
@@ -232,7 +267,7 @@ impl<'s> Drawer<'s> {
         )
     }
 
-    /// A valid case that is as much like `model` as the conditions allow. Lists that are too long
+    /// A case within the limits that is as much like `model` as the conditions allow. Lists that are too long
     /// lose items from `gap` on. Where `generate` has made them, it may be asked for new ones.
     pub fn imitate(&mut self, model: &[Datum], gap: usize) -> Option<Case> {
         /// Its fields may be wrong by chance.
