@@ -9,7 +9,7 @@ use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
-use crate::input::walk::{find_test_inputs, is_test_input, refuse_special_file};
+use crate::input::walk::{beside, find_test_inputs, is_test_input, refuse_special_file};
 use crate::judge::oracle::Oracle;
 use crate::os::FileId;
 use crate::output::{Destination, FileChange, FolderEntry, Protected};
@@ -102,18 +102,21 @@ fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<InputPath>, Exit)> {
 }
 
 fn answer_path(input: &InputPath) -> PathBuf {
-    input.0.with_extension("ans")
+    beside(&input.0, "ans")
 }
 
-/// Takes out the inputs whose answer file is a link to another input's answers.
+/// Takes out the inputs whose answer file is another input's: through a link, or since their names
+/// differ only as `a.in` and `a.IN` do.
 fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
-    let is_linked = |input: &InputPath| answer_path(input).is_symlink();
-    if !inputs.iter().any(is_linked) {
+    let may_clash = |input: &InputPath| {
+        input.0.extension().is_some_and(|own| own != "in") || answer_path(input).is_symlink()
+    };
+    if !inputs.iter().any(may_clash) {
         return Vec::new();
     }
     let mut writers: HashMap<_, _> = inputs
         .iter()
-        .filter(|input| !is_linked(input))
+        .filter(|input| !may_clash(input))
         .filter_map(|input| Some((FolderEntry::behind(&answer_path(input))?, input.clone())))
         .collect();
     let mut clashes = Vec::new();
@@ -124,9 +127,10 @@ fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
         if !is_own {
             let [ours, theirs] =
                 [input, writer].map(|input| answer_path(input).display().to_string());
-            clashes.push(Error::usage(format!(
-                "{ours} is the same file as {theirs}; remove the link"
-            )));
+            clashes.push(Error::usage(match ours == theirs {
+                true => format!("{ours} would also answer {}; rename that", input.name()),
+                false => format!("{ours} is the same file as {theirs}; remove the link"),
+            }));
         }
         is_own
     });

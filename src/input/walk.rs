@@ -9,7 +9,20 @@ use crate::error::{Error, Result};
 use crate::os::FileId;
 
 pub(crate) fn is_test_input(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "in")
+    has_extension(path, "in")
+}
+
+/// In either letter case, since old archives have their names in capitals.
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// The file beside `input` that has its name and this `extension`. It is in lower case, unless
+/// there is only one in capitals.
+pub(crate) fn beside(input: &Path, extension: &str) -> PathBuf {
+    let [lower, upper] = [extension, &extension.to_uppercase()].map(|it| input.with_extension(it));
+    let exists = |path: &Path| path.symlink_metadata().is_ok();
+    if !exists(&lower) && exists(&upper) { upper } else { lower }
 }
 
 /// The inputs in a fixed order, and an error for each folder that could not be read. Links are

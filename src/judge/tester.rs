@@ -10,7 +10,7 @@ use super::runner::{RunLimits, Runner};
 use super::symptom::Symptom;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
-use crate::input::walk::refuse_special_file;
+use crate::input::walk::{beside, refuse_special_file};
 use crate::solver::Solver;
 
 /// Where there is no answer file to go by, more output than this is endless.
@@ -24,7 +24,7 @@ pub(crate) struct TestFiles {
 impl TestFiles {
     /// With the `.ans` or `.out` file beside `input`, if there is one.
     pub fn beside(input: &Path) -> Self {
-        let mut answers = ["ans", "out"].into_iter().map(|kind| input.with_extension(kind));
+        let mut answers = ["ans", "out"].into_iter().map(|kind| beside(input, kind));
         Self { input: input.into(), answer: answers.find(|answer| answer.exists()) }
     }
 }

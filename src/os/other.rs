@@ -59,6 +59,10 @@ pub(crate) fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
     to.set_permissions(from.permissions())
 }
 
+pub(crate) fn fill_holes(_file: &File, _len: u64) -> io::Result<()> {
+    Ok(())
+}
+
 /// The standard library does not tell of a failure to close.
 pub(crate) fn close(file: File) -> io::Result<()> {
     drop(file);

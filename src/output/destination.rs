@@ -2,7 +2,8 @@
 //! folder allows a rename.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::protected::Protected;
@@ -152,13 +153,29 @@ impl Replacement {
             Some(renamed) => return renamed,
             None => {}
         }
-        content.rewind()?;
         // No signal may leave it half copied.
-        os::with_leftovers(|_| {
-            let mut target = File::options().write(true).truncate(true).open(&self.target)?;
-            io::copy(&mut content, &mut target).and_then(|_| os::close(target))
-        })
+        os::with_leftovers(|_| overwrite_in_place(&self.target, &mut content))
     }
+}
+
+/// Takes all the room that `content` needs before it changes a byte that `target` holds.
+fn overwrite_in_place(target: &Path, content: &mut File) -> io::Result<()> {
+    let mut target = File::options().write(true).open(target)?;
+    let (old_len, new_len) = (target.metadata()?.len(), content.metadata()?.len());
+    let shared_len = old_len.min(new_len);
+    let mut copy = |range: Range<u64>, target: &mut File| {
+        content.seek(SeekFrom::Start(range.start))?;
+        target.seek(SeekFrom::Start(range.start))?;
+        io::copy(&mut Read::by_ref(content).take(range.end - range.start), target)
+    };
+    // A network's file system tells of a full disk only when it is made to write.
+    let grown = os::fill_holes(&target, shared_len)
+        .and_then(|()| copy(shared_len..new_len, &mut target))
+        .and_then(|_| target.sync_data());
+    grown.inspect_err(|_| _ = target.set_len(old_len))?;
+    copy(0..shared_len, &mut target)?;
+    target.set_len(new_len)?;
+    os::close(target)
 }
 
 /// A read-only or sticky folder, or a mount, allows a file only to be written in place.

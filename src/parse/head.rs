@@ -258,10 +258,7 @@ impl<'a> Head<'a> {
             return Ok(None);
         }
         let fields = &self.grammar.schema.fields;
-        let cells = text.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
-        let cells = cells.map(|cell| unquoted(cell.as_bytes())).filter(|cell| !cell.is_empty());
-        let cells: Vec<_> =
-            cells.map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect();
+        let cells = lower_case_cells(line);
         let names: Vec<_> = fields.iter().map(|field| field.name.to_lowercase()).collect();
         let shuffled = self.shuffles_the_fields(&text);
         if cells == names && !shuffled {
@@ -279,7 +276,7 @@ impl<'a> Head<'a> {
             return Err(ParseError::new(0, message));
         }
         let unlike_a_title = |c: char| c.is_numeric() || (c.is_control() && c != '\t');
-        if self.title_seen || text.contains(unlike_a_title) {
+        if self.title_seen || text.contains(unlike_a_title) || are_missing_values(&cells) {
             return Ok(None);
         }
         self.title_seen = true;
@@ -314,6 +311,8 @@ impl<'a> Head<'a> {
         }
         let rule = if is_binary(line) {
             "is this a binary file?"
+        } else if are_missing_values(&lower_case_cells(line)) {
+            "a value cannot be missing"
         } else if self.header_seen {
             "only one header is skipped, and nothing below it"
         } else if String::from_utf8_lossy(line).contains(char::is_numeric) {
@@ -331,4 +330,26 @@ impl<'a> Head<'a> {
 
 fn starts_with_letter(token: &[u8]) -> bool {
     String::from_utf8_lossy(token).trim_start_matches('"').starts_with(char::is_alphabetic)
+}
+
+fn lower_case_cells(line: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(line);
+    let cells = text.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
+    let cells = cells.map(|cell| unquoted(cell.as_bytes())).filter(|cell| !cell.is_empty());
+    cells.map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect()
+}
+
+/// Whether a line of these `cells` is a case that a spreadsheet or a script had no numbers for.
+fn are_missing_values(cells: &[String]) -> bool {
+    const MARKERS: [&str; 16] = [
+        "", "na", "n/a", "n.a", "nan", "nat", "null", "nil", "none", "undefined", "missing", "inf",
+        "infinity", "\\n", "true", "false",
+    ];
+    let is_marker = |cell: &String| {
+        // A spreadsheet words its errors in the user's language: `#VALUE!`, `#WERT!`, `#N/D`.
+        let is_error = cell.starts_with('#') && (cell.contains(['!', '?', '/']) || cell == "#nv");
+        is_error || MARKERS.contains(&cell.trim_matches(|c| "+-.?<>()#".contains(c)))
+    };
+    let is_one_word_repeated = cells.len() > 1 && cells.iter().all(|cell| *cell == cells[0]);
+    is_one_word_repeated || cells.iter().all(is_marker)
 }

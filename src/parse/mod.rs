@@ -28,6 +28,7 @@ mod strict;
 #[cfg(test)]
 mod tests;
 mod text;
+pub(crate) mod thousands;
 mod tidy;
 mod token;
 mod units;

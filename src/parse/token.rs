@@ -8,7 +8,7 @@ use crate::schema::Style;
 use crate::wording::quote;
 
 /// The three spaces that Unicode calls no-break.
-const NO_BREAK_SPACES: [&str; 3] = ["\u{a0}", "\u{2007}", "\u{202f}"];
+pub(super) const NO_BREAK_SPACES: [&str; 3] = ["\u{a0}", "\u{2007}", "\u{202f}"];
 pub(super) const MINUS_SIGN: &str = "\u{2212}";
 
 /// The length of the space or tab that `bytes` starts with, or 0.

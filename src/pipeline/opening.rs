@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::input::{Cutter, Feed, ReadStatus};
 use crate::lines::Position;
 use crate::parse::head::{Head, Line};
-use crate::parse::{Boundary, Grammar, ParseError};
+use crate::parse::{Boundary, Grammar, ParseError, thousands};
 use crate::schema::{CountLine, Style};
 
 /// How far to look ahead for the cause of a wrong first line.
@@ -65,6 +65,7 @@ impl Opening {
         }
         opening.captioned = head.skipped_a_line();
         if head.grammar.style != Style::FreeForm {
+            refuse_doubtful_commas(feed, head.grammar, opening.position)?;
             opening.lines_vary =
                 survey(feed, head).map_err(|error| error.or_at(opening.position))?;
         }
@@ -130,9 +131,7 @@ fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     if !schema.has_only_integers() || head.grammar.selection.is_some() {
         return Ok(None);
     }
-    let text = through(Boundary::LineEnd, feed)?;
-    let text = &text[..text.len().min(Boundary::REACH)];
-    let line = &text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())];
+    let line = first_line(feed)?;
     head.survey(line);
     let (first, Grammar { sentinel, selection, .. }) = (head.values_on(line), head.grammar);
     if !schema.is_flat()
@@ -142,11 +141,46 @@ fn survey(feed: &mut Feed, head: &mut Head) -> Result<Option<bool>> {
     {
         return Ok(None);
     }
+    Ok(Some(first_lines(feed)?.any(|line| ![0, first].contains(&head.values_on(line)))))
+}
+
+/// Where a line takes any number of values, `1,234` may be one or two. It is two only if one of
+/// the first lines has commas that cannot group thousands.
+fn refuse_doubtful_commas(feed: &mut Feed, grammar: Grammar, here: Position) -> Result<()> {
+    let Grammar { schema, style, separator, .. } = grammar;
+    let takes_one_or_more = match &schema.fields[schema.lines[0].clone()] {
+        [open] | [_, open] => open.takes_rest_of_line(),
+        _ => false,
+    };
+    let is_settled = separator.is_some() || style != Style::Lenient || !schema.has_only_integers();
+    if is_settled || !takes_one_or_more {
+        return Ok(());
+    }
+    let line = first_line(feed).map_err(|error| error.or_at(here))?;
+    if !thousands::has_doubtful_commas(line) {
+        return Ok(());
+    }
+    let complaint = Error::data(here, thousands::doubt(line, "commas"));
+    let has_cells = |line: &[u8]| line.contains(&b',') && !thousands::has_doubtful_commas(line);
+    // A pause in the input must not change the verdict.
+    feed.read_until(|text| text.len() > SURVEYED_BYTES).map_err(|error| error.or_at(here))?;
+    let mut lines = first_lines(feed)?;
+    if lines.any(has_cells) { Ok(()) } else { Err(complaint) }
+}
+
+fn first_line<'f>(feed: &'f mut Feed) -> Result<&'f [u8]> {
+    let text = through(Boundary::LineEnd, feed)?;
+    let text = &text[..text.len().min(Boundary::REACH)];
+    Ok(&text[..Boundary::LineEnd.first(text, 0).unwrap_or(text.len())])
+}
+
+/// The whole lines among the first [`SURVEYED_BYTES`], or among fewer if the input pauses.
+fn first_lines<'f>(feed: &'f mut Feed) -> Result<impl Iterator<Item = &'f [u8]> + use<'f>> {
     while feed.available().len() <= SURVEYED_BYTES && feed.read_more()? == ReadStatus::More {}
     let text = feed.available();
     let mut lines = text[..text.len().min(SURVEYED_BYTES)].split(|byte| b"\r\n".contains(byte));
     if text.len() > SURVEYED_BYTES {
         lines.next_back();
     }
-    Ok(Some(lines.any(|line| ![0, first].contains(&head.values_on(line)))))
+    Ok(lines)
 }

@@ -3,10 +3,15 @@
 use crate::lang::Tolerance;
 use crate::parse::decimal_number;
 
+/// What testlib allows beyond a tolerance.
+const TESTLIB_SLACK: f64 = 1e-15;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rules {
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
+    /// Whether an error of just the tolerance may fail for how floats round, as it does on Kattis.
+    pub has_no_slack: bool,
     /// Whether the white space must be the same too.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only Kattis asks for it"))]
     pub exact_spacing: bool,
@@ -30,7 +35,10 @@ impl Rules {
     pub fn is_near(&self, judges: f64, other: f64) -> bool {
         self.tolerance.is_some_and(|Tolerance { absolute, relative }| {
             let allowed = absolute.unwrap_or(0.0).max(relative.unwrap_or(0.0) * judges.abs());
-            judges.is_finite() && (other - judges).abs() <= allowed
+            // Decimals are rounded when they are read, so 0.500001 - 0.5 is a little over 1e-6.
+            let rounding = TESTLIB_SLACK + f64::EPSILON * judges.abs();
+            let slack = if self.has_no_slack { 0.0 } else { rounding.min(allowed / 2.0) };
+            judges.is_finite() && (other - judges).abs() <= allowed + slack
         })
     }
 

@@ -44,7 +44,7 @@ pub(super) fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
             }
         }
     }
-    Ok(rules)
+    Ok(Rules { has_no_slack: rules.tolerance.is_some(), ..rules })
 }
 
 pub(super) fn announce_plainly(outcome: Ruling) -> Result<Exit> {

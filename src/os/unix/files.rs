@@ -62,6 +62,17 @@ pub(crate) fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
     to.set_permissions(Permissions::from_mode(mode))
 }
 
+/// Gives the first `len` bytes of a sparse file their room on the disk, where the system can.
+pub(crate) fn fill_holes(_file: &File, _len: u64) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Err(cause @ (rustix::io::Errno::NOSPC | rustix::io::Errno::DQUOT)) =
+        rustix::fs::fallocate(_file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, _len)
+    {
+        return Err(cause.into());
+    }
+    Ok(())
+}
+
 /// Dropping a file would hide the write errors that some file systems report only now.
 pub(crate) fn close(file: File) -> io::Result<()> {
     // SAFETY: the descriptor is ours, and is closed once.

@@ -9,7 +9,7 @@ mod signals;
 
 pub(crate) use cleanup::Leftover;
 pub(crate) use files::{
-    FileId, close, copy_access, create_new, end_when_stdout_is_closed, is_executable, mode_of,
+    FileId, close, copy_access, create_new, end_when_stdout_is_closed, fill_holes, is_executable, mode_of,
     readable_soon, standard_input, standard_output, widen_pipe,
 };
 pub(crate) use probe::maps_cheaply;

@@ -18,6 +18,7 @@ use super::error::ParseError;
 use super::grammar::{Grammar, MAX_NESTED_LEN};
 use super::sentinel::{self, is_sentinel};
 use super::strict::{check_gaps, check_line_end, check_strict_spacing};
+use super::thousands::refuse_no_break_groups;
 use super::token::{Tokens, printable_len};
 use crate::arch::Cpu;
 use crate::lines::line_end_len;
@@ -309,6 +310,10 @@ impl<'g> NestedParser<'g> {
                 break (line, tokens);
             }
         };
+        let last = &schema.fields[fields.end - 1];
+        if last.takes_rest_of_line() && !last.is_text() {
+            refuse_no_break_groups(block, line.clone())?;
+        }
         let (mut found, mut text) = (0, line.end..line.end);
         for field in fields.clone() {
             let tally = if schema.fields[field].kind == FieldKind::Line {

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from typing import Optional
 
 from .embedded import SETTINGS
@@ -23,7 +24,10 @@ def is_near(judges: Optional[float], other: Optional[float]) -> bool:
     if judges is None or other is None or not SETTINGS["tolerance"] or not math.isfinite(judges):
         return False
     absolute, relative = SETTINGS["tolerance"]
-    return bool(abs(other - judges) <= max(absolute, relative * abs(judges)))
+    allowed = max(absolute, relative * abs(judges))
+    # Decimals are rounded when they are read, so 0.500001 - 0.5 is a little over 1e-6.
+    slack = min(1e-15 + sys.float_info.epsilon * abs(judges), allowed / 2)
+    return bool(abs(other - judges) <= allowed + slack)
 
 
 def is_same_token(judges: str, other: str) -> bool:
