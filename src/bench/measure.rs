@@ -9,7 +9,7 @@ use super::workload::{Excerpt, Workload};
 use crate::arch::{Backend, Cpu};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::check_command;
-use crate::judge::runner::{Ending, RunLimits, Runner, local_program_hint};
+use crate::judge::runner::{Ending, RunLimits, Runner, USUAL_MEMORY_LIMIT, local_program_hint};
 use crate::output::scratch_file;
 use crate::problem::Rules;
 use crate::solver::Solver;
@@ -195,13 +195,13 @@ impl Benchmark<'_> {
         let longest_answer = self.0.solver.problem.solution()?.longest_answer().unwrap_or(0) as u64;
         let longest = self.0.cases.saturating_mul(longest_answer).max(self.0.answer_bytes);
         let max_output = RunLimits::output_for(longest);
-        let run = Runner::new(command)?
-            .run(&self.0.file, RunLimits { timeout: RIVAL_TIMEOUT, max_output, cancelled: None })?;
+        let limits = RunLimits { limits_memory: false, ..RunLimits::new(RIVAL_TIMEOUT, max_output) };
+        let run = Runner::new(command, USUAL_MEMORY_LIMIT)?.run(&self.0.file, limits)?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);
         let (kind, complaint) = match run.ending {
             Ending::Exited(status) if status.success() => {
                 match check_command(&self.0.solver, self.0.input()?, None, &run.stdout, rules)? {
-                    verdict if verdict.is_right() => return Ok(run.time),
+                    verdict if verdict.is_right() => return Ok(run.wall_time),
                     verdict => (ErrorKind::Data, format!("gives a wrong answer: {verdict}")),
                 }
             }
@@ -215,9 +215,8 @@ impl Benchmark<'_> {
             Ending::Exited(status) => {
                 (ErrorKind::Data, format!("ended with {status}: {stderr_tail}"))
             }
-            Ending::TimedOut => {
-                (ErrorKind::Data, format!("took more than {RIVAL_TIMEOUT:?}; lower -n"))
-            }
+            Ending::TimedOut(overrun) => (ErrorKind::Data, format!("{overrun}; lower -n")),
+            Ending::OutOfMemory(_) => (ErrorKind::Data, "ran out of memory".into()),
             Ending::Flooded => (ErrorKind::Data, "wrote far more than the answers take".into()),
         };
         Err(Error::new(kind, format!("the command {complaint}")))

@@ -7,16 +7,19 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::generate::report_suite;
-use super::options::{ProblemArgument, Speed, seconds};
+use super::options::{ProblemArgument, ReferenceOptions, Speed, seconds};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::error::Result;
 use crate::judge::export::{Export, PackageFormat, TimeLimit};
 use crate::judge::oracle::Oracle;
-use crate::judge::reference::Reference;
 
 /// Write a Kattis/ICPC problem package, which needs no casemill
 #[derive(Args)]
+#[command(mut_arg("reference", |reference| {
+    let help = "A source file that gives the answers, and is the accepted submission";
+    reference.value_name("SOURCE").help(help)
+}))]
 #[command(after_help = "\
 Examples:
   casemill export climb.py climb
@@ -36,9 +39,8 @@ pub(super) struct ExportCommand {
     /// The same seed gives the same suite
     #[arg(long, value_name = "S", default_value_t = 1, conflicts_with = "tests")]
     seed: u64,
-    /// A .cpp, .c, .rs or .py file that gives the answers, and is the accepted submission
-    #[arg(long, value_name = "SOURCE")]
-    reference: Option<PathBuf>,
+    #[command(flatten)]
+    reference: ReferenceOptions,
     /// A .tex, .md or .pdf file [default: a draft]
     #[arg(long, value_name = "FILE")]
     statement: Option<PathBuf>,
@@ -66,7 +68,8 @@ impl ExportCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         warn_of_unstated_framing(&problem);
-        let reference = self.reference.as_deref().map(Reference::of_source).transpose()?;
+        let reference = self.reference.prepare_source()?;
+        let (reference, source) = reference.unzip();
         let export = Export {
             oracle: Oracle::new(self.speed.solver(&problem)?, reference.as_ref())
                 .require_answers()?,
@@ -74,10 +77,10 @@ impl ExportCommand {
             seed: self.seed,
             tests: self.tests.as_deref(),
             statement: self.statement.as_deref(),
-            reference: self.reference.as_deref(),
+            reference: source,
             time_limit: self.time_limit,
         };
-        let protected = self.problem.protected().and(&self.reference).and(&self.statement);
+        let protected = self.problem.protected().and(source).and(&self.statement);
         let (report, TimeLimit { seconds, origin, .. }) =
             Progress::during(Extent::unmeasured(), |_| {
                 export.write(&self.destination, &protected)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::options::{ProblemArgument, ReferenceOption, SelectionOptions, Speed, whole_number};
+use super::options::{ProblemArgument, ReferenceOptions, SelectionOptions, Speed, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::engine::Profile;
@@ -49,7 +49,7 @@ pub(super) struct GenerateCommand {
     #[arg(long, requires = "suite")]
     replace: bool,
     #[command(flatten)]
-    reference: ReferenceOption,
+    reference: ReferenceOptions,
     #[command(flatten)]
     speed: Speed,
 }

@@ -2,16 +2,19 @@
 
 use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
 
 use super::protocol::Protocol;
-use super::report::warn_of_file;
+use super::report::{say, warn_of_file};
 use crate::arch::{Backend, Cpu};
 use crate::engine::Budget;
 use crate::error::{Error, Result};
-use crate::judge::reference::Reference;
+use crate::judge::build::split_command;
+use crate::judge::reference::{Reference, Supervision};
+use crate::judge::runner::Runner;
 use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
@@ -50,22 +53,61 @@ impl ProblemArgument {
 }
 
 #[derive(Args)]
-pub(super) struct ReferenceOption {
-    /// Take the answers from this command, or from one .cpp, .c, .rs or .py file
+pub(super) struct ReferenceOptions {
+    /// Take the answers from this command, or from one source file in C++, C, Rust, Java or Python
     #[arg(long, value_name = "COMMAND")]
     reference: Option<OsString>,
+    /// End a run of the reference that takes more CPU time [default: no limit]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
 }
 
-impl ReferenceOption {
+impl ReferenceOptions {
     /// Builds it, if it is a source file.
     pub fn prepare(&self) -> Result<Option<Reference>> {
-        self.reference.as_deref().map(Reference::new).transpose()
+        self.prepare_with(say)
+    }
+
+    /// The same, but `notify` hears of a slow run.
+    pub fn prepare_with(&self, notify: fn(String)) -> Result<Option<Reference>> {
+        let supervision = Supervision { timeout: self.timeout, notify };
+        self.reference.as_deref().map(|command| Reference::new(command, supervision)).transpose()
+    }
+
+    /// The same, for one that has to be a source file, which is also returned.
+    pub fn prepare_source(&self) -> Result<Option<(Reference, &Path)>> {
+        let Some(source) = self.reference.as_deref().map(Path::new) else { return Ok(None) };
+        let supervision = Supervision { timeout: self.timeout, notify: say };
+        Ok(Some((Reference::of_source(source, supervision)?, source)))
     }
 
     /// Adds the files that it names, which no output may replace either.
     pub fn protect(&self, protected: Protected) -> Protected {
-        protected
-            .and_command(self.reference.as_deref().and_then(Reference::words).into_iter().flatten())
+        protected.and_command(self.reference.as_deref().and_then(split_command).unwrap_or_default())
+    }
+}
+
+#[derive(Args)]
+pub(super) struct SolutionOptions {
+    /// Count a run that holds more memory as a failure, and allow it as much stack
+    #[arg(long, value_name = "MIB", default_value = "2048", value_parser = memory_limit)]
+    memory_limit: u64,
+    /// The solution, which reads stdin and writes stdout: a command, or one source file
+    #[arg(last = true, required = true)]
+    pub command: Vec<OsString>,
+}
+
+impl SolutionOptions {
+    /// Builds it, if it is a source file.
+    pub fn prepare(&self) -> Result<Runner> {
+        Runner::new(self.command.clone(), self.memory_limit)
+    }
+}
+
+fn memory_limit(text: &str) -> Result<u64, &'static str> {
+    match mebibytes(text)? {
+        0 => Err("expected at least 1"),
+        bytes => Ok(bytes as u64),
     }
 }
 

@@ -1,6 +1,5 @@
 //! A progress bar for work that lasts.
 
-use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -10,7 +9,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::files::InputPath;
-use super::report::say;
+use super::report::set_bar;
 
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -57,7 +56,6 @@ impl Extent {
 pub(super) struct Progress {
     /// How much of the extent is done.
     pub meter: AtomicU64,
-    bar: Option<ProgressBar>,
 }
 
 impl Progress {
@@ -70,18 +68,19 @@ impl Progress {
             Extent::UnknownBytes => (None, "{spinner} {bytes} at {bytes_per_sec}, {elapsed}"),
             Extent::Steps(total) => (Some(total), "{wide_bar} {percent}%, {eta} left"),
             Extent::Unmeasured => (None, "{spinner} {elapsed}"),
-            Extent::Unwatched => return work(&Self { meter: AtomicU64::new(0), bar: None }),
+            Extent::Unwatched => return work(&Self { meter: AtomicU64::new(0) }),
         };
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar =
             ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style);
-        let progress = Self { meter: AtomicU64::new(0), bar: Some(bar.clone()) };
+        let progress = Self { meter: AtomicU64::new(0) };
         let (working, finished) = mpsc::channel::<()>();
         let meter = &progress.meter;
         let draw = move || {
             let lasts = |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
             if lasts(DELAY) {
+                set_bar(Some(bar.clone()));
                 bar.set_draw_target(ProgressDrawTarget::stderr());
                 while {
                     bar.set_position(meter.load(Relaxed));
@@ -89,6 +88,7 @@ impl Progress {
                     lasts(REDRAW)
                 } {}
                 bar.finish_and_clear();
+                set_bar(None);
             }
         };
         thread::scope(|scope| {
@@ -97,17 +97,5 @@ impl Progress {
             let _working = working;
             work(&progress)
         })
-    }
-
-    /// Runs `write`, which writes to stderr, with the bar out of its way.
-    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
-        match &self.bar {
-            Some(bar) => bar.suspend(write),
-            None => write(),
-        }
-    }
-
-    pub fn say(&self, message: impl Display) {
-        self.aside(|| say(message));
     }
 }

@@ -3,10 +3,15 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
+
+use indicatif::ProgressBar;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::{Destination, Protected, write_block};
 use crate::problem::Problem;
+
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +31,17 @@ impl From<Exit> for ExitCode {
 }
 
 /// Writes a line to stderr. Unlike `eprintln!`, it survives a stderr that is closed or full.
-pub(super) fn say(message: impl Display) {
-    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+pub(super) fn say<M: Display>(message: M) {
+    let write = || _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+    match &*BAR.lock().unwrap_or_else(PoisonError::into_inner) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+/// Names the progress bar that messages have to keep out of the way of.
+pub(super) fn set_bar(bar: Option<ProgressBar>) {
+    *BAR.lock().unwrap_or_else(PoisonError::into_inner) = bar;
 }
 
 /// Writes a command's result to stdout.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::files::InputPath;
-use super::options::{ProblemArgument, ReferenceOption, Speed};
+use super::options::{ProblemArgument, ReferenceOptions, Speed};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
@@ -47,7 +47,7 @@ pub(super) struct SolveCommand {
     #[arg(long, conflicts_with = "free_form")]
     strict: bool,
     #[command(flatten)]
-    reference: ReferenceOption,
+    reference: ReferenceOptions,
     /// Print cases, bytes, time, throughput, backend, threads and engine to stderr
     #[arg(long)]
     stats: bool,
@@ -110,8 +110,7 @@ impl SolveCommand {
             Progress::during(extent, |progress| {
                 for path in &inputs {
                     let input = path.open(self.speed)?.metered(&progress.meter);
-                    let warn = &mut |warning| progress.say(warning);
-                    *total += oracle.write_answers(input, &mut *output, warn)?;
+                    *total += oracle.write_answers(input, &mut *output, &mut say)?;
                 }
                 Ok(())
             })

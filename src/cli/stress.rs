@@ -1,20 +1,19 @@
 //! `casemill stress`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::options::{ProblemArgument, ReferenceOption, SelectionOptions, Speed, seconds};
+use super::options::{ProblemArgument, ReferenceOptions, SelectionOptions, SolutionOptions, Speed, seconds};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::judge::generate::Generator;
 use crate::judge::oracle::Oracle;
-use crate::judge::runner::{Runner, shown_stderr};
+use crate::judge::runner::shown_stderr;
 use crate::judge::stress::{Findings, Shrunk, Stress, Trials};
 use crate::judge::validate::Validator;
 use crate::output::{Destination, write_block};
@@ -25,6 +24,9 @@ const MAX_STEPS: u64 = 500_000_000;
 
 /// Run a command on generated inputs until it fails, and print the least input that it fails on
 #[derive(Args)]
+#[command(mut_arg("timeout", |timeout| {
+    timeout.default_value("2").help("Count a run that takes more CPU time as a failure")
+}))]
 #[command(after_help = "\
 Examples:
   casemill stress krug --save failing.in -- python3 solution.py
@@ -35,9 +37,6 @@ pub(super) struct StressCommand {
     /// Stop looking after this long
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     time: Duration,
-    /// Count a run that takes longer as a failure
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
-    timeout: Duration,
     /// The same seed gives the same inputs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -45,15 +44,14 @@ pub(super) struct StressCommand {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
-    reference: ReferenceOption,
+    reference: ReferenceOptions,
     #[command(flatten)]
     selection: SelectionOptions,
     /// Take `yes` for `YES`
     #[arg(long)]
     ignore_case: bool,
-    /// The solution, which reads stdin and writes stdout: a command, or one source file
-    #[arg(last = true, required = true)]
-    command: Vec<OsString>,
+    #[command(flatten)]
+    solution: SolutionOptions,
     #[command(flatten)]
     speed: Speed,
 }
@@ -67,7 +65,7 @@ impl StressCommand {
         let generator =
             Generator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
-        let protected = self.reference.protect(self.problem.protected()).and_command(&self.command);
+        let protected = self.reference.protect(self.problem.protected()).and_command(&self.solution.command);
         let mut outputs = vec![Destination::open(None, &protected)?];
         if let Some(path) = &self.save {
             outputs.push(Destination::open(Some(path), &protected)?);
@@ -75,10 +73,11 @@ impl StressCommand {
         let trials = Trials {
             oracle,
             validator: Validator::new(&problem, self.selection.group.as_deref())?,
-            runner: Runner::new(self.command)?,
+            runner: self.solution.prepare()?,
             rules: problem.rules(self.ignore_case)?,
         };
-        let stress = Stress { trials, generator: &generator, timeout: self.timeout, threads };
+        let timeout = self.reference.timeout.unwrap_or_default();
+        let stress = Stress { trials, generator: &generator, timeout, threads };
 
         let findings = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
             let tick = |gone: Duration| progress.meter.store(gone.as_millis() as u64, Relaxed);

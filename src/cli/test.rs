@@ -1,6 +1,5 @@
 //! `casemill test`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -8,12 +7,12 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 
-use super::options::{ProblemArgument, Speed, seconds};
+use super::options::{ProblemArgument, SolutionOptions, Speed, seconds};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, print};
 use crate::error::{Error, Result};
 use crate::input::walk::find_test_inputs;
-use crate::judge::runner::{Runner, shown_stderr};
+use crate::judge::runner::shown_stderr;
 use crate::judge::tester::{TestFiles, TestResult, Tester};
 use crate::wording::counted;
 
@@ -26,15 +25,14 @@ pub(super) struct TestCommand {
     /// The tests; a NAME.ans beside one is its answer
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Count a run that takes longer as a failure
+    /// Count a run that takes more CPU time as a failure
     #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
     timeout: Duration,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
-    /// The solution, which reads stdin and writes stdout: a command, or one source file
-    #[arg(last = true, required = true)]
-    command: Vec<OsString>,
+    #[command(flatten)]
+    solution: SolutionOptions,
     #[command(flatten)]
     speed: Speed,
 }
@@ -56,8 +54,8 @@ impl TestCommand {
             )));
         }
         let files = tests.iter().flat_map(|test| [&test.input].into_iter().chain(&test.answer));
-        let protected = self.problem.protected().and(files).and_command(&self.command);
-        let runner = &Runner::new(self.command.clone())?;
+        let protected = self.problem.protected().and(files).and_command(&self.solution.command);
+        let runner = &self.solution.prepare()?;
         let tester = Tester { solver: self.speed.solver(&problem)?, runner, timeout: self.timeout };
 
         let rows = Progress::during(Extent::steps(tests.len() as u64), |progress| {
@@ -109,7 +107,7 @@ fn table(rows: &[NamedResult]) -> String {
         table += &format!(
             "{name:width$}  {:14}  {:>6.3} s  {memory:>10}\n",
             verdict(result),
-            result.time.as_secs_f64()
+            result.cpu_time.as_secs_f64()
         );
     }
     table += &format!("\npassed {} of {}\n", passed(rows), counted(rows.len(), "test"));
@@ -128,7 +126,7 @@ fn as_json(rows: &[NamedResult]) -> String {
         json!({
             "name": name,
             "verdict": verdict(result),
-            "seconds": result.time.as_secs_f64(),
+            "seconds": result.cpu_time.as_secs_f64(),
             "peak_memory_bytes": result.peak_memory,
             "message": result.symptom.as_ref().map(ToString::to_string),
         })

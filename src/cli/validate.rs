@@ -91,7 +91,9 @@ impl ValidateCommand {
                     validator.validate(path.open(self.speed)?.metered(&progress.meter), own)
                 };
                 let commit = |_: &_, outcome: Result<_>| {
-                    outcome.err().into_iter().for_each(|error| progress.aside(|| report(error)));
+                    if let Err(error) = outcome {
+                        report(error);
+                    }
                     Ok(())
                 };
                 for_each_in_order(paths, tuning.threads(), 1, validate, commit).map(drop)

@@ -48,17 +48,17 @@ pub(super) fn write_answer_files(
                 (result, warnings)
             };
             let commit = |path: &InputPath, (result, warnings): (Result<_>, Vec<String>)| {
-                warnings.into_iter().for_each(|warning| progress.say(warning));
+                warnings.into_iter().for_each(say);
                 match result {
                     Ok((totals, outcome)) => {
                         *total += totals;
                         if outcome == FileChange::Changed {
-                            progress.say(format_args!("changed {}", answer_path(path).display()));
+                            say(format_args!("changed {}", answer_path(path).display()));
                         }
                         outcomes.push(outcome);
                     }
                     Err(error) => {
-                        exit = exit.max(progress.aside(|| failure(&error)));
+                        exit = exit.max(failure(&error));
                         failed += 1;
                     }
                 }

@@ -1,9 +1,10 @@
 //! The tools that a problem setter needs, all from one problem description.
 
-mod build;
+pub(crate) mod build;
 pub(crate) mod check;
 pub(crate) mod export;
 pub(crate) mod generate;
+mod meter;
 pub(crate) mod oracle;
 pub(crate) mod reference;
 pub(crate) mod runner;

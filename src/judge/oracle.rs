@@ -57,9 +57,10 @@ impl<'a> Oracle<'a> {
         let Some(reference) = self.reference else {
             return check(&self.solver, input, [answer, output], rules, warn);
         };
+        let name = input.name().unwrap_or("the input").to_owned();
         let (mut copy, totals) = plain_copy(&self.solver, input, warn)?;
         let (answers, framing) = (
-            reference.answer(&copy)?,
+            reference.answer(&copy, &name)?,
             self.solver.problem.schema.envelope.framing_for(totals.cases),
         );
         let mut against_reference = |received: Option<Received>| {

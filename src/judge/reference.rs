@@ -8,47 +8,46 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::build;
-use super::runner::{Ending, RunLimits, Runner, shown_stderr};
+use super::runner::{Ending, Overrun, RunLimits, Runner, USUAL_MEMORY_LIMIT, shown_stderr};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
-use crate::output::scratch_file;
-use crate::output::write_block;
+use crate::output::{scratch_file, write_block};
 use crate::pipeline::Totals;
 use crate::solver::Solver;
+use crate::wording::counted;
 
 /// More than this is endless.
 const MAX_OUTPUT: u64 = 4 << 30;
 
 pub(crate) struct Reference {
     pub runner: Runner,
+    supervision: Supervision,
+}
+
+/// What becomes of a reference that takes long.
+#[derive(Clone, Copy)]
+pub(crate) struct Supervision {
+    pub timeout: Option<Duration>,
+    /// Tells the user of a run that is still going on.
+    pub notify: fn(String),
 }
 
 impl Reference {
-    /// Splits `command` as a shell would, unless all of it names a file.
-    pub fn words(command: &OsStr) -> Option<Vec<String>> {
-        match command.to_str()? {
-            path if Path::new(path).is_file() => Some(vec![path.into()]),
-            text => shlex::split(text).filter(|words| !words.is_empty()),
-        }
-    }
-
-    pub fn new(command: &OsStr) -> Result<Self> {
-        let words = Self::words(command).ok_or_else(|| {
+    pub fn new(command: &OsStr, supervision: Supervision) -> Result<Self> {
+        let words = build::split_command(command).ok_or_else(|| {
             Error::usage("--reference needs a command, with every quote closed and in UTF-8")
         })?;
-        Ok(Self { runner: Runner::new(words.iter().map(Into::into).collect())? })
+        Ok(Self { runner: Runner::new(words, USUAL_MEMORY_LIMIT)?, supervision })
     }
 
     /// One that a judge can build too.
-    pub fn of_source(source: &Path) -> Result<Self> {
+    pub fn of_source(source: &Path, supervision: Supervision) -> Result<Self> {
         source.metadata().map_err(|cause| Error::unopened(source.display(), cause))?;
         if !build::is_source(source) {
-            return Err(Error::usage(format!(
-                "{} is no .cpp, .c, .rs or .py file",
-                source.display()
-            )));
+            let (source, kinds) = (source.display(), build::SOURCE_KINDS);
+            return Err(Error::usage(format!("{source} is no {kinds} source file")));
         }
-        Self::new(source.as_os_str())
+        Self::new(source.as_os_str(), supervision)
     }
 
     /// What it prints for `input`; `None` if that takes too long. Any other failure is the judge's.
@@ -56,24 +55,40 @@ impl Reference {
         &self,
         input: &File,
         timeout: Duration,
-        cancelled: Option<&AtomicBool>,
+        cancelled: &AtomicBool,
     ) -> Result<Option<Vec<u8>>> {
-        let run = self.runner.run(input, RunLimits { timeout, max_output: MAX_OUTPUT, cancelled });
-        let run = run.map_err(|error| match error.kind() {
+        let limits = RunLimits { cancelled: Some(cancelled), ..limits_within(timeout) };
+        Ok(self.run(input, "a generated input", limits)?.ok())
+    }
+
+    /// What it prints for `input`, which messages call `name`.
+    pub fn answer(&self, input: &File, name: &str) -> Result<Vec<u8>> {
+        let Supervision { timeout, notify } = self.supervision;
+        let remedy = if timeout.is_none() { "; --timeout sets a limit" } else { "" };
+        let tell = || {
+            let bytes = counted(input.metadata().map_or(0, |about| about.len()), "byte");
+            notify(format!("note: the reference is still running on {name} ({bytes}){remedy}"));
+        };
+        let limits = limits_within(timeout.unwrap_or(Duration::MAX));
+        self.run(input, name, RunLimits { when_slow: Some(&tell), ..limits })?.map_err(|overrun| {
+            judges_fault(&format!("on {name}, the reference {overrun}"), input)
+        })
+    }
+
+    fn run(&self, input: &File, name: &str, limits: RunLimits) -> Result<Result<Vec<u8>, Overrun>> {
+        let run = self.runner.run(input, limits).map_err(|error| match error.kind() {
             ErrorKind::Usage => judges_fault(&format!("the reference fails: {error}"), input),
             _ => error,
         })?;
         let complaint = match run.ending {
-            Ending::Exited(status) if status.success() => return Ok(Some(run.stdout)),
-            Ending::TimedOut => return Ok(None),
-            Ending::Exited(status) => format!("the reference ended with {status}"),
-            Ending::Flooded => "the reference writes without end".into(),
+            Ending::Exited(status) if status.success() => return Ok(Ok(run.stdout)),
+            Ending::TimedOut(overrun) => return Ok(Err(overrun)),
+            Ending::Exited(status) => format!("ended with {status}"),
+            Ending::OutOfMemory(_) => "ran out of memory".into(),
+            Ending::Flooded => "writes without end".into(),
         };
-        Err(judges_fault(&(complaint + &shown_stderr(&run.stderr_tail)), input))
-    }
-
-    pub fn answer(&self, input: &File) -> Result<Vec<u8>> {
-        self.answer_within(input, Duration::MAX, None).map(Option::unwrap_or_default)
+        let stderr = shown_stderr(&run.stderr_tail);
+        Err(judges_fault(&format!("on {name}, the reference {complaint}{stderr}"), input))
     }
 
     /// Checks `input` as `solver` would, and has the program answer a plain copy of it.
@@ -84,9 +99,15 @@ impl Reference {
         mut output: impl Write,
         warn: &mut dyn FnMut(String),
     ) -> Result<Totals> {
+        let name = input.name().unwrap_or("the input").to_owned();
         let (copy, totals) = plain_copy(solver, input, warn)?;
-        write_block(&mut output, &self.answer(&copy)?).map(|()| totals)
+        write_block(&mut output, &self.answer(&copy, &name)?).map(|()| totals)
     }
+}
+
+/// A reference may be a brute force, which need not keep to a solution's memory.
+fn limits_within<'a>(timeout: Duration) -> RunLimits<'a> {
+    RunLimits { limits_memory: false, ..RunLimits::new(timeout, MAX_OUTPUT) }
 }
 
 /// An error that says where `input` has been saved.

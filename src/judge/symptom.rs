@@ -2,23 +2,25 @@
 
 use std::fmt;
 use std::process::ExitStatus;
-use std::time::Duration;
 
 use super::check::Verdict;
-use super::runner::Ending;
+use super::runner::{Ending, Overrun};
 
 pub(crate) enum Symptom {
     WrongAnswer(Verdict),
     Crash(ExitStatus),
-    TimeOut(Duration),
+    TimeOut(Overrun),
+    /// With the limit, in bytes.
+    OutOfMemory(u64),
     EndlessOutput,
 }
 
 impl Symptom {
     /// `None` if the command exited with 0, so that its output decides.
-    pub fn of(ending: Ending, timeout: Duration) -> Option<Self> {
+    pub fn of(ending: Ending) -> Option<Self> {
         match ending {
-            Ending::TimedOut => Some(Self::TimeOut(timeout)),
+            Ending::TimedOut(overrun) => Some(Self::TimeOut(overrun)),
+            Ending::OutOfMemory(limit) => Some(Self::OutOfMemory(limit)),
             Ending::Flooded => Some(Self::EndlessOutput),
             Ending::Exited(status) => (!status.success()).then_some(Self::Crash(status)),
         }
@@ -29,6 +31,7 @@ impl Symptom {
             Self::WrongAnswer(_) => "wrong answer",
             Self::Crash(_) => "crash",
             Self::TimeOut(_) => "time-out",
+            Self::OutOfMemory(_) => "memory limit",
             Self::EndlessOutput => "endless output",
         }
     }
@@ -40,9 +43,8 @@ impl fmt::Display for Symptom {
         match self {
             Self::WrongAnswer(verdict) => write!(f, "{verdict}"),
             Self::Crash(status) => write!(f, "the command ended with {status}"),
-            Self::TimeOut(limit) => {
-                write!(f, "the command was still running after {limit:?}")
-            }
+            Self::TimeOut(overrun) => write!(f, "the command {overrun}"),
+            Self::OutOfMemory(limit) => write!(f, "the command used over {} MiB", limit >> 20),
             Self::EndlessOutput => {
                 write!(f, "the command wrote far more than the answers take")
             }

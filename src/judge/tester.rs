@@ -32,9 +32,11 @@ impl TestFiles {
 pub(crate) struct TestResult {
     /// `None` if the test is passed.
     pub symptom: Option<Symptom>,
-    pub time: Duration,
+    pub cpu_time: Duration,
     /// In bytes, if the system tells.
     pub peak_memory: Option<u64>,
+    /// The bytes on stdout and stderr together.
+    pub output_len: u64,
     pub stderr_tail: Vec<String>,
 }
 
@@ -58,10 +60,8 @@ impl Tester<'_> {
             answer.as_deref().map(|path| open(path).map(|file| (path, file))).transpose()?;
         let max_output =
             answer.as_ref().map_or(MAX_OUTPUT, |&(_, (_, len))| RunLimits::output_for(len));
-        let run = self
-            .runner
-            .run(&input, RunLimits { timeout: self.timeout, max_output, cancelled: None })?;
-        let symptom = Symptom::of(run.ending, self.timeout);
+        let run = self.runner.run(&input, RunLimits::new(self.timeout, max_output))?;
+        let symptom = Symptom::of(run.ending);
 
         input
             .rewind()
@@ -83,7 +83,8 @@ impl Tester<'_> {
         let symptom = symptom.or((!verdict.is_right()).then_some(Symptom::WrongAnswer(verdict)));
         Ok(TestResult {
             symptom,
-            time: run.time,
+            cpu_time: run.cpu_time,
+            output_len: run.output_len,
             peak_memory: run.peak_memory,
             stderr_tail: run.stderr_tail,
         })

@@ -4,6 +4,8 @@
 mod limits;
 mod mapping;
 mod pause;
+#[cfg(feature = "cli")]
+mod usage;
 mod watched;
 
 pub(crate) use limits::affordable_threads;
@@ -15,6 +17,8 @@ pub(crate) use mapping::Mapping;
 #[cfg(feature = "cli")]
 pub(crate) use pause::Blocking;
 pub(crate) use pause::pause;
+#[cfg(feature = "cli")]
+pub(crate) use usage::Usage;
 pub(crate) use watched::Watched;
 
 #[cfg(feature = "cli")]

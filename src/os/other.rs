@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+use super::Usage;
+
 /// A canonical path. Hard links and redirected streams go unrecognised.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(PathBuf);
@@ -91,7 +93,7 @@ pub(crate) struct ProcessGroup {
 }
 
 impl ProcessGroup {
-    pub fn start(command: &mut Command) -> io::Result<Self> {
+    pub fn start(command: &mut Command, _stack_len: u64) -> io::Result<Self> {
         let streams = [tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::new()?];
         let child = command.stdout(streams[0].reopen()?).stderr(streams[1].reopen()?).spawn()?;
         Ok(Self { child, streams })
@@ -111,8 +113,16 @@ impl ProcessGroup {
         Ok(status)
     }
 
-    /// The standard library does not tell of a child's peak memory.
-    pub fn end(self) -> Option<u64> {
+    /// The standard library does not tell what a child uses.
+    pub fn usage(&self) -> Option<Usage> {
+        None
+    }
+
+    pub fn inherited_memory(&self) -> u64 {
+        0
+    }
+
+    pub fn end(self) -> Option<Usage> {
         None
     }
 }
@@ -129,7 +139,7 @@ pub(crate) fn release_freed_memory() {}
 
 pub(crate) fn end_when_stdout_is_closed() {}
 
-pub(crate) fn is_executable(_script: &std::path::Path) -> bool {
+pub(crate) fn may_execute(_file: &Path) -> bool {
     false
 }
 

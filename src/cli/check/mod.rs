@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::files::InputPath;
-use super::options::{ProblemArgument, ReferenceOption, Speed};
+use super::options::{ProblemArgument, ReferenceOptions, Speed};
 use super::progress::{Extent, Progress};
 use super::protocol::{Protocol, TestlibOptions, testlib_fail};
-use super::report::{Exit, failure};
+use super::report::{Exit, failure, say};
 use crate::error::{Error, ErrorKind, Result};
 use crate::judge::check::{Received, Verdict};
 use crate::judge::oracle::Oracle;
@@ -46,7 +46,7 @@ pub(super) struct CheckCommand {
     #[arg(long, value_enum, value_name = "F")]
     framing: Option<Framing>,
     #[command(flatten)]
-    reference: ReferenceOption,
+    reference: ReferenceOptions,
     /// Use that judge's arguments, files, messages and exit codes
     #[arg(long, value_enum)]
     protocol: Option<Protocol>,
@@ -158,7 +158,9 @@ impl CheckCommand {
         if let Some(framing) = self.framing {
             solver = solver.framing(framing);
         }
-        let reference = self.reference.prepare()?;
+        // A judge reads the first line of stderr as the verdict.
+        let notify = if self.protocol.is_none() { say::<String> as fn(_) } else { drop };
+        let reference = self.reference.prepare_with(notify)?;
         let oracle = Oracle::new(solver, reference.as_ref());
         let answer =
             call.answer.as_ref().map(|answer| self.open(answer, rules, true)).transpose()?;
@@ -168,13 +170,7 @@ impl CheckCommand {
         };
         let verdict =
             Progress::during(Extent::of(std::slice::from_ref(&call.input)), |progress| {
-                // A judge reads the first line of stderr as the verdict.
-                let warn = &mut |warning| {
-                    if self.protocol.is_none() {
-                        progress.say(warning)
-                    }
-                };
-                oracle.check(input.metered(&progress.meter), [answer, output], rules, warn)
+                oracle.check(input.metered(&progress.meter), [answer, output], rules, &mut { notify })
             })?;
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::judge::runner::Runner;
+use crate::judge::runner::{Runner, USUAL_MEMORY_LIMIT};
 use crate::judge::symptom::Symptom;
 use crate::judge::tester::{TestFiles, Tester};
 use crate::solver::Solver;
@@ -47,7 +47,7 @@ impl TimeLimit {
         };
         match (INTERPRETERS.into_iter().find(|name| is_python(name)), given) {
             (Some(python), _) => {
-                let runner = Runner::new(vec![python.into(), path.into()])?;
+                let runner = Runner::new(vec![python.into(), path.into()], USUAL_MEMORY_LIMIT)?;
                 Self::measure(solver, &runner, &format!(" under {python}"), tests, given)
             }
             (None, Some(given)) => Ok(Self::given(
@@ -75,7 +75,7 @@ impl TimeLimit {
         let mut slowest = Duration::ZERO;
         for (name, files) in tests {
             let (result, name) = (tester.run(files)?, name.display());
-            slowest = slowest.max(result.time);
+            slowest = slowest.max(result.cpu_time);
             match (result.symptom, given) {
                 (None, _) => {}
                 (Some(Symptom::TimeOut(_)), Some(given)) => {

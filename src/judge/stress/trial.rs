@@ -65,7 +65,7 @@ impl Trials<'_> {
         let file = scratch_copy(text.as_bytes())?;
         let answers = match (reference, solver.problem.solution.as_deref()) {
             (Some(reference), _) => {
-                reference.answer_within(&file, patience.oracle, Some(patience.cancelled))?
+                reference.answer_within(&file, patience.oracle, patience.cancelled)?
             }
             (None, Some(solution)) if solution.as_lanes().is_none() => {
                 self.solve_within(solution, &cases, &file, patience)?
@@ -80,11 +80,11 @@ impl Trials<'_> {
 
         let (timeout, cancelled) = (patience.command, Some(patience.cancelled));
         let max_output = RunLimits::output_for(answers.len() as u64);
-        let run = self.runner.run(&file, RunLimits { timeout, max_output, cancelled })?;
-        let symptom = match Symptom::of(run.ending, timeout) {
+        let run = self.runner.run(&file, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
+        let symptom = match Symptom::of(run.ending) {
             Some(symptom) => symptom,
             None if reference.is_none() && run.stdout == answers => {
-                return Ok(TrialOutcome::Passed(run.time));
+                return Ok(TrialOutcome::Passed(run.cpu_time));
             }
             None => {
                 let (input, answers) =
@@ -92,7 +92,7 @@ impl Trials<'_> {
                 let verdict = check_command(solver, input, answers, &run.stdout, self.rules)
                     .map_err(|error| judges_fault(&error.to_string(), &file))?;
                 if verdict.is_right() {
-                    return Ok(TrialOutcome::Passed(run.time));
+                    return Ok(TrialOutcome::Passed(run.cpu_time));
                 }
                 Symptom::WrongAnswer(verdict)
             }

@@ -27,8 +27,8 @@ pub(super) struct MadeTest {
 }
 
 impl TestMaker<'_> {
-    /// The `drafts` are for the input and the answers.
-    pub fn make(&self, content: &Content, mut drafts: [Draft; 2]) -> Result<MadeTest> {
+    /// The `drafts` are for the input and the answers. Messages call the test `name`.
+    pub fn make(&self, content: &Content, name: &str, mut drafts: [Draft; 2]) -> Result<MadeTest> {
         let [Draft { file: input, .. }, Draft { file: answers, .. }] = &mut drafts;
         match content {
             Content::Text(text) => write_block(input, text.as_bytes())?,
@@ -38,12 +38,12 @@ impl TestMaker<'_> {
         }
         let fingerprint = rewound(input).and_then(Fingerprint::of);
         let fingerprint = fingerprint.map_err(|cause| Error::io("read a test", cause))?;
-        let cases = self.answer(input, answers);
+        let cases = self.answer(input, name, answers);
         Ok(MadeTest { drafts, fingerprint, cases })
     }
 
     /// Also validates the input and measures its coverage. Returns the number of its cases.
-    fn answer(&self, input: &File, answers: &mut File) -> Result<u64> {
+    fn answer(&self, input: &File, name: &str, answers: &mut File) -> Result<u64> {
         let Oracle { solver, reference } = &self.oracle;
         let open =
             || rewound(input).map(Input::reader).map_err(|cause| Error::io("read a test", cause));
@@ -54,7 +54,7 @@ impl TestMaker<'_> {
         pass.stages.solution = solver.reading_pass()?.stages.solution;
         let totals = pass.write(open()?, &mut *answers, &mut drop)?;
         if let Some(reference) = reference {
-            let (text, rules) = (reference.answer(input)?, solver.problem.rules(false)?);
+            let (text, rules) = (reference.answer(input, name)?, solver.problem.rules(false)?);
             let checked = check_command(solver, open()?, Some(&text), &text, rules);
             checked.map_err(|error| judges_fault(&error.to_string(), input))?;
             write_block(answers, &text)?;

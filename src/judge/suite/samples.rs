@@ -26,7 +26,8 @@ pub(super) fn own_samples<'a>(
                 if oracle.reference.is_some() {
                     let (name, output) = (format!("in sample {number}"), sample.output.as_bytes());
                     let parties = [Some(Received::new(name, output, rules)), None];
-                    oracle.check(Input::slice(text.as_bytes()), parties, rules, &mut drop)?;
+                    let input = Input::slice(text.as_bytes()).named(format!("sample {number}"));
+                    oracle.check(input, parties, rules, &mut drop)?;
                 }
                 samples.push(Test { label: "sample", content: Content::Text(text) });
             }

@@ -71,7 +71,11 @@ impl SuiteWriter<'_> {
         let writer = Mutex::new(self);
         let lock = || writer.lock().unwrap_or_else(PoisonError::into_inner);
         let draft = || lock().staging.draft();
-        let make = |test: &Test| maker.make(&test.content, [draft()?, draft()?]);
+        let make = |test: &Test| {
+            // It has no number yet, since it may turn out to repeat another.
+            let name = format!("the test {}", folder.join(format!("*-{}.in", test.label)).display());
+            maker.make(&test.content, &name, [draft()?, draft()?])
+        };
         let stage =
             |test: &Test, made: Result<_>| lock().stage(folder, numbering, test.label, made?);
         for_each_in_order(tests, threads, OPEN_FILES_PER_THREAD, make, stage).map(drop)

@@ -101,14 +101,8 @@ pub(crate) fn end_when_stdout_is_closed() {
     });
 }
 
-/// Whether the system would run it: it may be executed, and names its interpreter.
-pub(crate) fn is_executable(script: &std::path::Path) -> bool {
-    let mut start = [0; 2];
-    rustix::fs::access(script, rustix::fs::Access::EXEC_OK).is_ok()
-        && File::open(script)
-            .and_then(|mut file| io::Read::read_exact(&mut file, &mut start))
-            .is_ok()
-        && start == *b"#!"
+pub(crate) fn may_execute(file: &Path) -> bool {
+    rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
 pub(crate) fn mode_of(about: &Metadata) -> u32 {

@@ -5,11 +5,12 @@ mod files;
 mod kill;
 mod probe;
 mod process_group;
+mod procfs;
 mod signals;
 
 pub(crate) use cleanup::Leftover;
 pub(crate) use files::{
-    FileId, close, copy_access, create_new, end_when_stdout_is_closed, fill_holes, is_executable, mode_of,
+    FileId, close, copy_access, create_new, end_when_stdout_is_closed, fill_holes, may_execute, mode_of,
     readable_soon, standard_input, standard_output, widen_pipe,
 };
 pub(crate) use probe::maps_cheaply;

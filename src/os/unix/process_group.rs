@@ -8,11 +8,15 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::cleanup::Leftover;
 use super::files::widen_pipe;
 use super::kill::{adopt_orphans, kill_group, kill_orphans};
+use super::procfs;
 use super::signals::{unblock_signals, with_leftovers};
+use crate::os::Usage;
+use crate::os::limits::longest_mapping;
 
 /// One look takes no more than a pipe holds, so that a flood cannot keep the caller.
 const MAX_READ_LEN: u64 = 1 << 20;
@@ -33,21 +37,28 @@ pub(crate) struct ProcessGroup {
     child: Child,
     /// Stdout and stderr, while they are open. Files would be emptied by `> /dev/stdout`.
     pipes: [Option<File>; 2],
-    /// The child's status and its peak memory in bytes, once it has been reaped.
-    ending: Option<(ExitStatus, u64)>,
+    /// What this process held when it forked, below which the child's peak memory cannot be.
+    inherited_memory: u64,
+    /// Once the child has been reaped.
+    ending: Option<(ExitStatus, Usage)>,
 }
 
 impl ProcessGroup {
-    pub fn start(command: &mut Command) -> io::Result<Self> {
+    /// The child's stack may grow to `stack_len` bytes, or as near to that as the system allows.
+    pub fn start(command: &mut Command, stack_len: u64) -> io::Result<Self> {
         adopt_orphans();
+        let mut stack = getrlimit(Resource::Stack);
+        // Each of the child's threads reserves as much, which `ulimit -v` must leave room for.
+        stack.current = Some(stack_len.min(longest_mapping()).min(stack.maximum.unwrap_or(u64::MAX)));
         command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
         // SAFETY: between `fork` and `exec` the closure makes only signal-safe calls, and `prctl`
         // takes no pointers here.
         unsafe {
-            command.pre_exec(|| {
+            command.pre_exec(move || {
                 #[cfg(target_os = "linux")]
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 unblock_signals();
+                _ = setrlimit(Resource::Stack, stack);
                 Ok(())
             });
         }
@@ -58,7 +69,9 @@ impl ProcessGroup {
         })?;
         let pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
-        let group = Self { child, pipes: pipes.map(|pipe| pipe.map(File::from)), ending: None };
+        let pipes = pipes.map(|pipe| pipe.map(File::from));
+        let inherited_memory = procfs::own_resident_size().unwrap_or(0);
+        let group = Self { child, pipes, inherited_memory, ending: None };
         for pipe in group.pipes.iter().flatten() {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
@@ -91,7 +104,6 @@ impl ProcessGroup {
 
     /// Unlike `Child::wait`, this learns what the child and those that it waited for have used.
     fn reap(&mut self, options: libc::c_int) -> io::Result<()> {
-        let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
         while self.ending.is_none() {
             // SAFETY: all zeros are a valid `rusage`, and both pointers outlive the call.
             let (reaped, status, usage) = unsafe {
@@ -104,10 +116,7 @@ impl ProcessGroup {
             };
             match (reaped, io::Error::last_os_error()) {
                 (0, _) => break,
-                (1.., _) => {
-                    self.ending =
-                        Some((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * unit))
-                }
+                (1.., _) => self.ending = Some((ExitStatus::from_raw(status), usage_from(&usage))),
                 (_, cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 (_, cause) => return Err(cause),
             }
@@ -115,10 +124,20 @@ impl ProcessGroup {
         Ok(())
     }
 
-    /// Kills them all, and returns the child's peak memory in bytes.
-    pub fn end(mut self) -> Option<u64> {
+    /// While the child runs, if the system tells.
+    pub fn usage(&self) -> Option<Usage> {
+        self.ending.is_none().then(|| procfs::usage_of_tree(self.child.id())).flatten()
+    }
+
+    /// The child's peak memory says something about the child only if it is over this.
+    pub fn inherited_memory(&self) -> u64 {
+        self.inherited_memory
+    }
+
+    /// Kills them all, and returns what the child and those that it waited for have used.
+    pub fn end(mut self) -> Option<Usage> {
         self.kill_child();
-        self.ending.map(|(_, peak_memory)| peak_memory)
+        self.ending.map(|(_, usage)| usage)
     }
 
     fn kill_child(&mut self) {
@@ -126,6 +145,18 @@ impl ProcessGroup {
             kill_group(self.child.id().cast_signed());
             _ = self.child.kill().and_then(|()| self.reap(0));
         }
+    }
+}
+
+fn usage_from(usage: &libc::rusage) -> Usage {
+    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+    let duration = |time: libc::timeval| {
+        Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
+    };
+    Usage {
+        cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
+        memory: usage.ru_maxrss as u64 * unit,
+        is_runnable: false,
     }
 }
 
