@@ -88,6 +88,12 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_line(mut self, line: impl fmt::Display) -> Self {
+        self.0.message += &format!("\n{line}");
+        self
+    }
+
     /// Whose fault the error is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -72,7 +72,7 @@ fn nothing_is_skipped_but_one_title_and_one_header() {
     for (text, place, cause) in [
         ("Test 1\n1 1 4 5\n", "1:1", "a title has no digit"),
         ("Knight\nInput\n1 1 4 5\n", "2:1", "only one title"),
-        ("2\nNaN NaN NaN NaN\n1 1 4 5\n", "4:1", "ends after 1 case"),
+        ("2\nNaN NaN NaN NaN\n1 1 4 5\n", "2:1", "a value cannot be missing"),
         ("x1,y1,x2,y2\nNaN,1,4,5\n", "2:1", "found `NaN`, expected an integer\n"),
         ("x1,y1,x2,y2\n", "2:1", "ends after its title or header"),
         ("1 1 4 5\n```\n", "2:1", "Markdown"),

@@ -41,7 +41,8 @@ fn each_format_has_its_files() {
     assert_eq!(
         files(&folder, "new").join(" "),
         "answer_validators/validate.py casemill.manifest data/sample/01-sample.ans \
-         data/sample/01-sample.in data/sample/test_group.yaml data/secret/a.ans data/secret/a.in \
+         data/sample/01-sample.in data/sample/test_group.yaml data/secret/full/a.ans \
+         data/secret/full/a.in data/secret/full/test_group.yaml \
          data/secret/one_item/b_c.ans data/secret/one_item/b_c.in \
          data/secret/one_item/test_group.yaml data/secret/test_group.yaml \
          input_validators/validate.py problem.yaml statement/problem.en.tex \
@@ -94,15 +95,14 @@ fn another_export_keeps_what_is_the_setters() {
     let own = [
         ("statement/problem.en.tex", "\\problemname{Sum} Mine."),
         ("submissions/wrong_answer/zero.py", "print(0)"),
-        ("data/secret/mine.in", "1\n1\n77\n"),
-        ("data/secret/mine.ans", "77\n"),
+        ("data/secret/mine.in", "1\n1\n7\n"),
+        ("data/secret/mine.ans", "7\n"),
     ];
     own.iter().for_each(|(name, text)| folder.write(&format!("sum/{name}"), text));
     fs::rename(folder.path("tests/a.in"), folder.path("tests/b.in")).unwrap();
     folder.write("p.py", SUM.replace("sum(a)", "sum(a[::-1])"));
 
-    export(&folder, "sum --tests tests")
-        .fails(0, &["your test is not valid: sum/data/secret/mine.in"]);
+    export(&folder, "sum --tests tests").fails(0, &["kept 1 test of yours"]);
     assert!(own.iter().all(|(name, text)| folder.read(&format!("sum/{name}")) == *text));
     assert_eq!(uuid(folder.read("sum/problem.yaml")), first);
     assert!(folder.read("sum/submissions/accepted/solve.py").contains("[::-1]"));
@@ -114,12 +114,76 @@ fn another_export_keeps_what_is_the_setters() {
 }
 
 #[test]
+fn a_test_that_was_given_once_stays() {
+    let folder = folder_with(SUM);
+    folder.write("other/a.in", "1\n1\n6\n");
+    export(&folder, "sum --tests tests --format legacy").success();
+    export(&folder, "sum --tests other --format legacy").success();
+    folder.write("tests/a.in", "1\n1\n4\n");
+    export(&folder, "sum --tests tests --format legacy").success();
+    assert_eq!(files(&folder, "sum/data/secret"), ["a-2.ans", "a-2.in", "a.ans", "a.in"]);
+
+    folder.write("p.py", SUM.replace("sum(a)", "sum(a) + (n == 1)"));
+    export(&folder, "sum")
+        .fails(0, &["kept 2 tests", "moved your data/secret/a.in to data/secret/full/a.in"]);
+    let answers = ["a", "a-2"].map(|name| folder.read(&format!("sum/data/secret/full/{name}.ans")));
+    assert_eq!(answers, ["5\n", "7\n"]);
+    for group in ["full", "one_item"] {
+        assert!(folder.read(&format!("sum/data/secret/{group}/test_group.yaml")).contains(group));
+    }
+}
+
+#[test]
+fn what_release_0_2_0_was_given_stays() {
+    let folder = folder_with(SUM);
+    let old = [
+        ("data/secret/own.in", "1\n1\n8\n"),
+        ("data/secret/own.ans", "stale\n"),
+        ("data/secret/07-mixed.in", "1\n1\n9\n"),
+        ("submissions/accepted/model.cpp", "int main() {}"),
+    ];
+    let mut manifest = String::from(
+        "# casemill wrote these files, and may replace those that have not changed.\n",
+    );
+    for (name, text) in old {
+        let mut crc = flate2::Crc::new();
+        crc.update(text.as_bytes());
+        manifest += &format!("{:08x} {} {name}\n", crc.sum(), text.len());
+        folder.write(&format!("sum/{name}"), text);
+    }
+    folder.write("sum/casemill.manifest", manifest);
+    export(&folder, "sum --tests tests")
+        .fails(0, &["kept your earlier submissions/accepted/model.cpp"]);
+    assert_eq!(
+        files(&folder, "sum/data/secret"),
+        ["a.ans", "a.in", "own.ans", "own.in", "test_group.yaml"]
+    );
+    assert_eq!(folder.read("sum/data/secret/own.ans"), "8\n");
+}
+
+#[test]
+fn a_suites_stale_answers_are_worked_out_again() {
+    let folder = Folder::with(&[(
+        "p.py",
+        "MAX_CASES = 99\ndef solve(n):\n    assert n == 5\n    return n\n",
+    )]);
+    folder.run("gen p.py --suite tests").success();
+    folder.write("p.py", folder.read("p.py").replace("return n", "return -n"));
+    export(&folder, "p --tests tests").success();
+    folder.run("solve p.py p/data --write-ans").fails(0, &["0 new, 0 changed"]);
+}
+
+#[test]
 fn a_kept_test_is_checked_like_the_others() {
     let folder = folder_with(SUM);
+    folder.write("sum/data/secret/mine.in", "1\n1\n77\n");
+    export(&folder, "sum --tests tests").fails(1, &["sum/data/secret/mine.in:3:"]);
     folder.write("sum/data/secret/mine.in", "1\n1\n7\n");
-    folder.write("sum/data/secret/mine.ans", "8\n");
-    export(&folder, "sum --tests tests").fails(0, &["mine.ans disagrees with the problem"]);
+    export(&folder, "sum --tests tests").success();
+    assert_eq!(folder.read("sum/data/secret/mine.ans"), "7\n");
     assert!(folder.path("sum/answer_validators").exists());
+    folder.write("sum/data/secret/mine.ans", "8\n");
+    export(&folder, "sum --tests tests").fails(2, &["mine.ans disagrees with the problem"]);
     folder.write("sum/data/secret/mine.ans", "7 \n");
     export(&folder, "sum --tests tests")
         .fails(0, &["mine.ans has a space next to", "there is no answer validator"]);
@@ -128,7 +192,8 @@ fn a_kept_test_is_checked_like_the_others() {
     assert!(!export(&folder, "sum --tests tests").fails(0, &[]).stderr.contains("no answer val"));
     folder.write("sum/data/secret/mine.in", folder.read("tests/a.in"));
     folder.write("sum/data/secret/mine.ans", "5\n");
-    export(&folder, "sum --tests tests").fails(0, &["mine.in repeats data/secret/a.in"]);
+    folder.write("sum/data/secret/twin.in", folder.read("tests/a.in"));
+    export(&folder, "sum --tests tests").fails(0, &["twin.in repeats data/secret/mine.in"]);
 }
 
 #[test]
@@ -151,6 +216,18 @@ fn edited_settings_stay_and_what_they_lack_is_named() {
         ],
     );
     assert_eq!(folder.read("sum/problem.yaml"), edited);
+
+    folder.write("p.py", SUM);
+    let commented =
+        edited.replace("validator_flags", "# problem_format_version: 2025-09\n# validator_flags");
+    folder.write("sum/problem.yaml", commented);
+    export(&folder, "sum --tests tests --format legacy")
+        .fails(0, &["write `validator_flags: case_sensitive`"]);
+    folder
+        .write("sum/problem.yaml", edited.replace("case_sensitive", "\n  'case_sensitive' # ours"));
+    assert!(!export(&folder, "sum --tests tests --format legacy").stderr.contains("problem.yaml"));
+    folder.write("sum/problem.yaml", "name: [");
+    export(&folder, "sum --tests tests").fails(2, &["problem.yaml is not YAML"]);
 }
 
 #[test]
@@ -223,6 +300,43 @@ fn an_archive_is_renewed_like_a_folder() {
     folder.write("sum.zip", "something else");
     export(&folder, "sum.zip --tests tests").fails(2, &["cannot renew sum.zip"]);
     assert_eq!(folder.read("sum.zip"), "something else");
+}
+
+fn archived(folder: &Folder, name: &str) -> Option<String> {
+    let mut archive =
+        zip::ZipArchive::new(fs::File::open(folder.path("sum.zip")).unwrap()).unwrap();
+    let entry = archive.by_name(name).ok()?;
+    assert!(!entry.is_symlink());
+    Some(std::io::read_to_string(entry).unwrap())
+}
+
+#[test]
+fn an_archive_has_what_domjudge_reads() {
+    let folder = folder_with(&format!("{SUM}TOLERANCE = 1e-6\n"));
+    export(&folder, "sum.zip --tests tests").fails(0, &["DOMjudge will show no statement"]);
+    assert!(
+        archived(&folder, "problem.yaml")
+            .unwrap()
+            .contains("validator_flags: case_sensitive float_tol")
+    );
+    folder.write("s.pdf", "%PDF");
+    export(&folder, "sum.zip --tests tests --statement s.pdf").success();
+    assert!(archived(&folder, "problem_statement/problem.en.tex").is_some());
+    export(&folder, "sum.zip --tests tests --format 2025-09")
+        .fails(0, &["drop the checker's flags"]);
+    assert_eq!(archived(&folder, "domjudge-problem.ini").unwrap(), "timelimit = 60\n");
+    assert_eq!(archived(&folder, "problem.pdf").unwrap(), "%PDF");
+
+    let file = fs::File::options().read(true).write(true).open(folder.path("sum.zip")).unwrap();
+    let (mut archive, options) =
+        (zip::ZipWriter::new_append(file).unwrap(), zip::write::SimpleFileOptions::default());
+    archive.start_file("submissions/accepted/two/main.c", options).unwrap();
+    archive.add_symlink("data/secret/own.in", "../sample/01-sample.in", options).unwrap();
+    archive.finish().unwrap();
+    export(&folder, "sum.zip --tests tests").success();
+    assert_eq!(archived(&folder, "submissions/accepted/two/").unwrap(), "");
+    assert_eq!(archived(&folder, "data/secret/own.in").unwrap(), "1\n2\n3 4\n");
+    assert_eq!(archived(&folder, "data/secret/own.ans").unwrap(), "7\n");
 }
 
 #[test]
@@ -304,7 +418,16 @@ fn what_judges_would_object_to_is_warned_of() {
 }
 
 /// Between them, every kind of field, framing and rule.
-const PROBLEMS: [&str; 6] = [
+const PROBLEMS: [&str; 7] = [
+    r#"
+def halves(n, k):
+    assert k <= n
+    return n / 2
+def solve(n, k):
+    assert 1 <= n <= 99 and 1 <= k <= 99
+    print(n)
+    return halves(n, k)
+"#,
     r#"
 from casemill import is_tree
 LAYOUT = "n\n(u v) * (n - 1)\nk a[k]"

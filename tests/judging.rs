@@ -190,11 +190,180 @@ fn long_and_unfinished_answers_are_compared_by_token() {
 }
 
 #[test]
-fn a_name_of_the_wrong_shape_gets_a_warning_but_not_before_a_judge() {
-    let source = "TOLERANCE = 'high'\nLAYOUT = 's'\ndef solve(s: str): return s\n";
+fn a_warning_is_not_shown_to_a_judge() {
+    let source = "LAYOUT = 's'\ndef solve(s: str): return s\n";
     let folder = Folder::with(&[("p.py", source), ("in", "1\n5\n"), ("out", "5\n")]);
-    folder.run("solve p.py in").fails(0, &["`TOLERANCE` is not a setting", "write `s:str`"]);
+    folder.run("solve p.py in").fails(0, &["write `s:str`"]);
     assert_eq!(folder.run("check p.py --protocol testlib in out out").stderr, "ok 1 case\n");
+}
+
+#[test]
+fn a_misshapen_setting_stops_just_the_commands_that_would_obey_it() {
+    let calls = [
+        "solve p.py t/a.in",
+        "validate p.py t/a.in --any-count",
+        "validate p.py t/a.in",
+        "validate p.py t/a.in --group small",
+        "check p.py t/a.in t/a.ans",
+        "gen p.py -n 1",
+    ];
+    for (setting, codes) in [
+        ("MIN_CASES = 1.5", [0, 0, 2, 2, 0, 2]),
+        ("MAX_TOTAL = 100", [0, 0, 2, 2, 0, 2]),
+        ("GROUPS = ['small']", [0, 0, 0, 2, 0, 0]),
+        ("GROUPS = {'small': 'n <'}", [0, 0, 0, 2, 0, 0]),
+        ("IGNORE_CASE = 'yes'", [0, 0, 0, 0, 2, 0]),
+        ("TOLERANCE = '1e-6'", [0, 0, 0, 0, 2, 0]),
+        ("def check(out): return check(out)", [0, 0, 0, 0, 2, 0]),
+        ("def generate(n): return n", [0, 0, 0, 0, 0, 2]),
+    ] {
+        // A local variable of the same name is no use of the setting.
+        let solve = "def solve(n):\n    assert 1 <= n <= 9\n    check = n\n    return check\n";
+        let source = format!("{setting}\n{solve}");
+        let folder = Folder::with(&[("p.py", &source), ("t/a.in", "1\n5\n"), ("t/a.ans", "5\n")]);
+        assert_eq!(calls.map(|call| folder.run(call).code.unwrap()), codes, "{setting}");
+        for call in ["gen p.py --suite s", "export p.py e"] {
+            folder.run(call).fails(2, &["give it another name"]);
+        }
+    }
+}
+
+#[test]
+fn a_sample_is_not_compared_by_rules_that_are_misshapen() {
+    let source = "TOLERANCE = 'a bit'\nSAMPLES = [('1\\n1', '0.33')]\ndef solve(n): return n / 3\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n3\n")]);
+    assert_eq!(folder.run("solve p.py in").fails(0, &["`TOLERANCE` has to be"]).stdout, "1.0\n");
+}
+
+#[test]
+fn a_constant_is_a_setting_whoever_reads_it_and_another_shape_is_the_files_own() {
+    let source = "MIN_CASES, IGNORE_CASE, TOLERANCE = 2, True, [7]\n\
+                  GROUPS = {'a': 'vowel', 'b': 'no vowel'}\n\
+                  def check(n, out): return n + out\n\
+                  def limits(n): assert n >= MIN_CASES\n\
+                  def solve(n): return GROUPS['a'] * IGNORE_CASE, check(n, TOLERANCE[0])\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n8\n")]);
+    folder.run("validate p.py in --group any").fails(1, &["MIN_CASES is 2"]);
+    let checked = pipe(&mut folder.casemill("check p.py in -"), "VOWEL 15");
+    assert_eq!(checked.stderr, "ok: 1 case\n");
+}
+
+#[test]
+fn every_assert_of_a_native_solve_makes_a_case_invalid() {
+    let opening = "def solve(n, k):\n    assert 1 <= n <= 100 and 1 <= k <= 100\n";
+    for source in [
+        format!("{opening}    half = n / 2\n    assert k <= n\n    return half\n"),
+        format!("{opening}    a = [k]\n    while a: assert a.pop() <= n\n    print(n)\n"),
+        format!(
+            "def inner(n, k):\n    assert k <= n\n    return n / k\n{opening}    return inner(n, k)\n"
+        ),
+        format!(
+            "def f(n, k):\n    assert k <= n\nF = [f]\n{opening}    F[0](n, k)\n    return n / k\n"
+        ),
+    ] {
+        let folder = Folder::with(&[("p.py", &source), ("good", "1\n5 2\n"), ("bad", "1\n2 5\n")]);
+        assert_eq!(folder.run("validate p.py good").success(), "");
+        folder.run("validate p.py bad").fails(1, &["<= n` (p.py:"]);
+        folder.run("solve p.py bad --strict --reference cat").fails(1, &["<= n` (p.py:"]);
+        for profile in ["mixed", "uniform", "small", "edges", "max", "exhaustive"] {
+            let count = if profile == "exhaustive" { 5050 } else { 300 };
+            let cases = folder.run(&format!("gen p.py --profile {profile} -n {count}")).success();
+            let answers = pipe(&mut folder.casemill("solve p.py"), cases).success();
+            assert_eq!(answers.lines().count(), count, "{source}");
+        }
+    }
+}
+
+#[test]
+fn a_later_assert_is_met_by_construction_and_one_on_a_changed_list_is_not_misread() {
+    let source = "LAYOUT = 'n\\na[n]'\ndef solve(n, a):\n    assert 2 <= n <= 500\n    half = n // 2\n    \
+                  assert all(0 <= x <= half for x in a)\n    last = a.pop()\n    \
+                  assert len(a) == n - 1\n    return last\n";
+    let generated = Folder::with(&[("p.py", source)]).run("gen p.py --profile max -n 1");
+    assert!(generated.stdout.starts_with("1\n500\n250 250 ") && generated.stderr.is_empty());
+}
+
+#[test]
+fn a_solve_that_is_too_slow_for_its_asserts_makes_no_case_invalid() {
+    let source = "def solve(n):\n    assert 10**6 <= n <= 10**18\n    while n: n -= 1\n    \
+                  assert n == 0\n    return n\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n1000000\n")]);
+    folder.run("validate p.py in --max-steps 1000").fails(2, &["--max-steps"]);
+    folder.run("gen p.py --max-steps 1000").fails(2, &["cannot tell whether a case is valid"]);
+    folder.write("p.py", source.replace("    assert n == 0\n", ""));
+    folder.run("validate p.py in --max-steps 1000").success();
+}
+
+#[test]
+fn every_profile_obeys_generate() {
+    let source = "def solve(n):\n    assert 1 <= n <= 1000\n    return int(n > 500)\n\
+                  def generate():\n    return 7\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    for profile in ["mixed", "uniform", "small", "edges", "max", "exhaustive"] {
+        let cases = folder.run(&format!("gen p.py --profile {profile} -n 200")).success();
+        let mut values = cases.lines().skip(1).peekable();
+        assert!(values.peek().is_some() && values.all(|value| value == "7"), "{profile}");
+    }
+}
+
+#[test]
+fn an_error_of_exactly_the_tolerance_is_within_it() {
+    for (tolerance, answer, border, beyond) in [
+        ("1e-6", "0.500000", "0.500001", "0.50000100001"),
+        ("{'absolute': 1e-3}", "123456.789", "123456.788", "123456.78799999"),
+        ("{'relative': 1e-4}", "3000.0", "3000.3", "3000.3000001"),
+    ] {
+        let source = format!("TOLERANCE = {tolerance}\ndef limits(n): pass\n");
+        let folder = Folder::with(&[("p.py", &source), ("in", "1\n1\n"), ("ans", answer)]);
+        pipe(&mut folder.casemill("check p.py in - ans"), border).success();
+        pipe(&mut folder.casemill("check p.py in - ans"), beyond).fails(1, &[]);
+    }
+}
+
+#[test]
+fn the_groups_of_samples_and_of_other_tests_have_only_the_limits() {
+    let source = "GROUPS = {'one digit': 'n <= 9'}\ndef limits(n): assert n <= 99\n";
+    let folder = Folder::with(&[("p.py", source), ("in", "1\n50\n"), ("bad", "1\n100\n")]);
+    for group in ["0", "samples", "full"] {
+        folder.run(&format!("validate p.py in --protocol testlib --group {group}")).success();
+        folder.run(&format!("validate p.py bad --group {group}")).fails(1, &["n <= 99"]);
+    }
+    folder.run("validate p.py in --group one_digit").fails(1, &["not in the group"]);
+    folder.run("validate p.py in --group other").fails(2, &["no group `other`"]);
+}
+
+#[test]
+fn digits_in_groups_of_three_are_never_taken_for_items() {
+    let source = "FRAMING, LAYOUT = 'eof', 'a[]'\ndef solve(a): return sum(a)\n";
+    let folder = Folder::with(&[("p.py", source)]);
+    let solve = |input| pipe(&mut folder.casemill("solve p.py"), input);
+    for input in ["1,234\n12,500\n", "-1,234,567\r\n5\r\n", "7\n5 1\u{a0}234\n", "10\u{202f}000\n"]
+    {
+        solve(input).fails(1, &["thousands separators"]);
+    }
+    for (input, answers) in [
+        ("1,2,3\n4,567\n", "6\n571\n"),
+        ("4,567\n1,2,3\n", "571\n6\n"),
+        ("1;234\n", "235\n"),
+        ("1\u{a0}2\u{a0}345 1\u{a0}100\n", "449\n"),
+    ] {
+        assert_eq!(solve(input).success(), answers);
+    }
+}
+
+#[test]
+fn a_first_row_of_missing_values_is_no_title() {
+    let folder = Folder::with(&[("p.py", "FRAMING = 'eof'\ndef solve(a, b): return a + b\n")]);
+    for row in ["#N/A,#N/A", "NA,NaN", "#WERT!,#NV", "None null", "\"n/a\",-", "leer,leer", "<NA>,"]
+    {
+        pipe(&mut folder.casemill("solve p.py"), format!("{row}\n1,2\n")).fails(1, &["<stdin>:1:"]);
+    }
+    for title in ["# by hand", "NA regional", "Input"] {
+        assert_eq!(
+            pipe(&mut folder.casemill("solve p.py"), format!("{title}\n1,2\n")).success(),
+            "3\n"
+        );
+    }
 }
 
 #[test]

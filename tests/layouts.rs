@@ -119,7 +119,9 @@ fn ragged(lines: &[Vec<String>], blanks_matter: bool, random: &mut Random) -> St
     for line in lines {
         text += odd("", &[" ", "\t"]);
         for (index, token) in line.iter().enumerate() {
-            text += if index > 0 { odd(" ", &["  ", "\t", "\u{a0}"]) } else { "" };
+            // In a list of any length, a lone no-break space could group thousands.
+            let no_break = if blanks_matter { " \u{a0}" } else { "\u{a0}" };
+            text += if index > 0 { odd(" ", &["  ", "\t", no_break]) } else { "" };
             text += token;
         }
         text += match (blanks_matter, line.is_empty()) {

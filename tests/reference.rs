@@ -97,13 +97,28 @@ fn its_failure_is_the_judges_fault_and_leaves_the_input() {
 }
 
 #[test]
+fn a_slow_one_names_its_input_and_timeout_ends_it() {
+    let folder = folder();
+    for (call, input) in [
+        ("solve p.py t/1.in", "t/1.in"),
+        ("check p.py t/1.in t/1.in", "t/1.in"),
+        ("gen p.py --suite data", "the test sample/*-sample.in"),
+    ] {
+        with_reference(&folder, &format!("{call} --timeout 0.1"), "sleep 600")
+            .fails(2, &[&format!("on {input}, the reference was still running"), "saved as"]);
+    }
+    with_reference(&folder, "solve p.py t/1.in --timeout 1.5", "sleep 600")
+        .fails(2, &["note: the reference is still running on t/1.in (12 bytes)"]);
+}
+
+#[test]
 fn stress_stays_below_the_size_at_which_it_is_too_slow() {
     let folder = folder();
     folder.write("last.sh", LAST);
     folder
         .write("slow.sh", "awk 'NF > 2 { system(\"sleep 600\") } NR > 1 && NR % 2 { print $NF }'");
     let ran =
-        with_reference(&folder, "stress p.py --time 5 --timeout 3 -- sh last.sh", "sh slow.sh");
+        with_reference(&folder, "stress p.py --time 3 --timeout 1 -- sh last.sh", "sh slow.sh");
     ran.fails(0, &["no failure", "the reference was too slow for an input of"]);
     let ran = with_reference(&folder, "stress p.py --timeout 0.2 -- sh last.sh", "sleep 600");
     ran.fails(2, &["even for the least input"]);

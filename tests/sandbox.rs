@@ -211,3 +211,45 @@ fn check_waits_for_a_slow_output_but_not_for_an_endless_one() {
     drop(writer);
     ended(child).success();
 }
+
+#[test]
+fn a_file_that_is_written_in_place_survives_a_full_disk() {
+    let folder = folder();
+    folder.write("big.in", format!("100000\n{}", "5\n".repeat(100_000)));
+    let script = "mkdir disk; unshare -rm sh -c 'mount -t tmpfs -o size=64k none disk || exit 77
+        echo old > disk/out; chmod 555 disk
+        setpriv --bounding-set -dac_override \"$CASEMILL\" solve p.py big.in -o disk/out
+        code=$?; cat disk/out; exit $code'";
+    let ran = shell(&folder, script);
+    if ran.stdout.is_empty() && !ran.stderr.contains("casemill") {
+        return writeln!(std::io::stderr(), "skipped a full disk: no namespaces").unwrap();
+    }
+    assert_eq!(ran.fails(3, &["No space left"]).stdout, "old\n");
+}
+
+#[test]
+fn a_system_that_denies_executable_memory_is_to_blame() {
+    // PR_SET_MDWE with PR_MDWE_REFUSE_EXEC_GAIN, which Linux has since 6.3.
+    let deny = "import ctypes, os, sys\nassert ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) == 0\n\
+                os.execvp(sys.argv[1], sys.argv[1:])\n";
+    let folder = folder();
+    folder.write("deny.py", deny);
+    if shell(&folder, "python3 deny.py true").code != Some(0) {
+        return writeln!(std::io::stderr(), "skipped denied executable memory").unwrap();
+    }
+    let native =
+        "def limits(a):\n    assert a / 2 < 9 and a > 0\ndef solve(a):\n    return a / 2\n";
+    let checked = format!("{PROBLEM}def check(a, out):\n    return out.int()\n");
+    for (source, call) in [
+        (native, "solve p.py t/a.in"),
+        (native, "validate p.py --protocol kattis < t/a.in"),
+        (native, "gen p.py --max 9"),
+        (&format!("{native}SAMPLES = [('1\\n1', '0.5')]\n"), "solve p.py t/a.in"),
+        (&format!("{native}TABLE = [x for x in range(9)]\n"), "solve p.py t/a.in"),
+        (&checked, "check p.py t/a.in right"),
+    ] {
+        folder.write("p.py", source);
+        shell(&folder, &format!("python3 deny.py \"$CASEMILL\" {call}"))
+            .fails(3, &["cannot make machine code"]);
+    }
+}

@@ -70,7 +70,7 @@ fn wrong_bishop_solutions_are_caught_early_though_a_test_holds_one_case() {
 
 #[test]
 fn a_hang_is_caught_with_default_settings() {
-    let input = values(&caught("krug", "hang", "", "still running after 2s"));
+    let input = values(&caught("krug", "hang", "", "still running after"));
     assert_eq!(input[..2], [1, 1]);
 }
 

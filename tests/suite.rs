@@ -107,8 +107,8 @@ fn replace_renews_only_what_casemill_wrote() {
     let folder = problem("MAX_CASES = 500", "n", "1 <= n <= 10**9");
     folder.run("gen p.py --suite data").success();
     let before = inputs(&folder, "data");
-    let own =
-        [("secret/mine.in", "1\n7\n"), ("secret/02-edges.ans", "edited\n"), ("notes", "kept")];
+    let respaced = folder.read("data/secret/02-edges.ans").replace('\n', " ");
+    let own = [("secret/mine.in", "1\n7\n"), ("secret/02-edges.ans", &respaced), ("notes", "kept")];
     own.iter().for_each(|(name, text)| folder.write(&format!("data/{name}"), text));
 
     folder.run("gen p.py --suite data --replace --seed 2").success();
@@ -117,9 +117,90 @@ fn replace_renews_only_what_casemill_wrote() {
     assert_eq!(after["data/secret/02-edges.in"], before["data/secret/02-edges.in"]);
     assert_ne!(after["data/secret/01-small.in"], before["data/secret/01-small.in"]);
     assert_eq!(after.len(), before.len() + 2);
+    assert_eq!(folder.read("data/secret/mine.ans"), "1\n");
 
-    folder.write("p.py", "def solve(n):\n    assert 1 <= n <= 9\n    return [1, 2][:n].index(2)\n");
+    folder.write(
+        "p.py",
+        "def solve(n):\n    assert 1 <= n <= 10**9\n    return 1 + 0 * [n].index(n % 10**9)\n",
+    );
+    fs::remove_file(folder.path("data/secret/02-edges.in")).unwrap();
+    let after = inputs(&folder, "data");
     let mut failing = folder.casemill("gen p.py --suite data --replace");
     common::run(failing.env("TMPDIR", folder.path(""))).fails(2, &["saved as"]);
     assert_eq!(inputs(&folder, "data"), after);
+}
+
+#[test]
+fn an_answer_that_casemill_wrote_is_renewed_whichever_command_wrote_it() {
+    let folder = Folder::with(&[]);
+    let change = |factor: u8| {
+        let solve = format!("def solve(n):\n    assert 1 <= n <= 99\n    return {factor} * n\n");
+        folder.write("p.py", format!("MAX_CASES = 9\n{solve}"));
+    };
+    change(1);
+    folder.run("gen p.py --suite data").success();
+    folder.write("data/secret/a.in", "1\n7\n");
+    folder.write("data/extra/b.in", "1\n8\n");
+    change(2);
+    folder.run("solve p.py data --write-ans").success();
+    folder.write("data/secret/c.in", "1\n9\n");
+    folder.run("solve p.py data/secret/c.in -o data/secret/c.ans").success();
+    change(3);
+    folder.run("gen p.py --suite data --replace").fails(0, &["kept 3 tests of yours"]);
+    let answers =
+        ["secret/a", "extra/b", "secret/c"].map(|name| folder.read(&format!("data/{name}.ans")));
+    assert_eq!(answers, ["21\n", "24\n", "27\n"]);
+    folder.run("solve p.py data --write-ans").fails(0, &["0 new, 0 changed"]);
+}
+
+#[test]
+fn a_suite_is_not_renewed_around_a_wrong_answer_or_an_invalid_test() {
+    let folder = Folder::with(&[("p.py", CLIMB)]);
+    folder.run("gen p.py --suite data").success();
+    let before = inputs(&folder, "data/secret/full");
+    let replace = || folder.run("gen p.py --suite data --replace --seed 2");
+    folder.write("data/secret/small/own.in", "1\n5\n1 1 1 1 1\n");
+    folder.write("data/secret/OLD.IN", "1\n1\n100\n");
+    replace().fails(1, &["own.in:2:", "not in the group `small`", "OLD.IN:3:"]);
+    folder.write("data/secret/small/own.in", "1\n1\n1\n");
+    folder.write("data/secret/OLD.IN", "1\n1\n99\n");
+    folder.write("data/secret/OLD.OUT", "0\n");
+    replace().fails(2, &["OLD.OUT disagrees", "nothing was written"]);
+    assert_eq!(inputs(&folder, "data/secret/full"), before);
+    folder.write("data/secret/OLD.OUT", "1\n");
+    replace().success();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_renewed_test_keeps_its_content() {
+    let folder = problem("MAX_CASES = 9", "n", "1 <= n <= 10**9");
+    folder.run("gen p.py --suite data").success();
+    let (name, content) = inputs(&folder, "data/secret").pop_first().unwrap();
+    for kind in ["in", "ans"] {
+        let [target, link] = [&*name, "data/own"].map(|it| folder.path(it).with_extension(kind));
+        std::os::unix::fs::symlink(target, link).unwrap();
+    }
+    folder.run("gen p.py --suite data --replace --seed 2").success();
+    assert_eq!(folder.read("data/own.in"), content);
+    folder.run("check p.py data/own.in data/own.ans").success();
+}
+
+#[cfg(unix)]
+#[test]
+fn two_runs_on_one_folder_leave_the_suite_of_one() {
+    let folder = Folder::with(&[("p.py", CLIMB)]);
+    let alone = [1, 2].map(|seed| {
+        folder.run(&format!("gen p.py --suite {seed} --seed {seed}")).success();
+        inputs(&folder, &seed.to_string()).into_values().collect::<Vec<_>>()
+    });
+    let start = |seed| {
+        common::start(
+            &mut folder.casemill(&format!("gen p.py --suite both --replace --seed {seed}")),
+        )
+    };
+    for child in [1, 2].map(start) {
+        common::ended(child).success();
+    }
+    assert!(alone.contains(&inputs(&folder, "both").into_values().collect()));
 }

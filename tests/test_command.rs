@@ -13,6 +13,9 @@ case $n in
     4) exec yes ;;
     5) awk 'BEGIN { s = "x"; for (i = 0; i < 26; i++) s = s s; print 10 }' ;;
     6) sleep 600 ;;
+    8) while :; do :; done ;;
+    9) sleep 0.5; echo 18 ;;
+    10) echo 20; head -c 9999999 /dev/zero >&2 ;;
     *) echo $((2 * n)) ;;
 esac"#;
 
@@ -37,8 +40,95 @@ fn the_table_has_each_verdict_and_then_the_first_failure() {
     assert!(table.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{table}");
     let failure = "deep/2.in: wrong answer: case 1 (input line 1: `2`): expected `4`, received `5`";
     assert!(table.contains(&format!("passed 1 of 4 tests\n{failure}")), "{table}");
-    let table = folder(&[6]).run("test p.py data --timeout 0.1 -- sh s.sh").fails(1, &[]).stdout;
-    assert!(table.contains("time-out: the command was still running after 100ms"), "{table}");
+}
+
+#[test]
+fn time_is_cpu_time_and_waiting_has_a_looser_limit() {
+    let run = |input, timeout| {
+        folder(&[input]).run(&format!("test p.py data --timeout {timeout} -- sh s.sh"))
+    };
+    let table = run(6, 0.1).fails(1, &[]).stdout;
+    assert!(
+        table.contains("time-out: the command was still running after it had waited"),
+        "{table}"
+    );
+    run(9, 0.4).success();
+    if cfg!(target_os = "linux") {
+        let table = run(8, 0.1).fails(1, &[]).stdout;
+        assert!(table.contains("still running after 100ms of CPU time"), "{table}");
+    }
+}
+
+#[test]
+fn memory_over_the_limit_fails_and_output_over_a_judges_gets_a_warning() {
+    let table = folder(&[5, 7]).run("test p.py data --memory-limit 48 --timeout 60 -- sh s.sh");
+    let table = table.fails(1, &[]).stdout;
+    assert!(
+        table.contains("1 of 2 tests\ndeep/5.in: memory limit: the command used over 48 MiB"),
+        "{table}"
+    );
+
+    let folder = folder(&[10]);
+    let call = "test p.py data --timeout 60 -- sh s.sh";
+    folder.run(call).fails(0, &["deep/10.in the command writes 9.5 MiB", "limit of 8 MiB"]);
+    folder.write("problem.yaml", "limits: {output: 16}\n");
+    assert_eq!(folder.run(call).stderr, "");
+}
+
+#[test]
+fn a_test_that_is_named_in_capitals_is_run() {
+    let folder = folder(&[1]);
+    folder.write("data/B.IN", "2\n");
+    let table = folder.run("test p.py data --timeout 60 -- sh s.sh").fails(1, &[]).stdout;
+    assert!(table.contains("B.IN: wrong answer"), "{table}");
+    folder.write("data/B.ANS", "5\n");
+    folder.run("test p.py data -- sh s.sh").fails(2, &["B.ANS disagrees"]);
+    folder.run("solve p.py data --write-ans").fails(0, &["changed data/B.ANS"]);
+}
+
+/// Runs `solution`, saved as `name` with its run bit, on one test whose answer is 2.
+fn try_source(name: &str, solution: &str, environment: &str) -> common::Run {
+    let folder = folder(&[1]);
+    folder.write(name, solution);
+    let call = format!("\"$CASEMILL\" test p.py data --timeout 60 -- {name}");
+    common::run(
+        &mut folder.shell(&format!("chmod +x {name}; ulimit -S -s 1024; {environment} {call}")),
+    )
+}
+
+fn is_installed(tool: &str) -> bool {
+    let is_there = std::process::Command::new(tool).arg("--version").output().is_ok();
+    assert!(is_there || std::env::var_os("CASEMILL_REQUIRE_TOOLS").is_none(), "{tool} is missing");
+    is_there
+}
+
+#[test]
+fn a_source_is_built_and_run_as_on_a_judge() {
+    let deep = "#![allow(unexpected_cfgs)]\n\
+        fn down(n: u32) -> u32 { if n == 0 { 0 } else { std::hint::black_box([down(n - 1); 16])[0] } }\n\
+        fn main() { println!(\"{}\", down(500_000) + cfg!(ONLINE_JUDGE) as u32 + cfg!(more) as u32) }";
+    try_source("deep.rs", deep, "RUSTC='rustc --edition 2018 --cfg more'").success();
+    try_source("deep.rs", deep, "").fails(1, &[]);
+    if is_installed("c++") {
+        let source = "#include <cstdio>\nint main() { printf(\"%d\", ONLINE_JUDGE + (__cplusplus == 201703L)); }";
+        for name in ["a.cc", "a.cxx", "A.CPP"] {
+            try_source(name, source, "CXX='c++ -std=c++17'").success();
+        }
+    }
+    if is_installed("javac") {
+        let source = "class Helper {}\npublic class Solution {\n\
+            static int down(int n) { return n == 0 ? 2 : down(n - 1); }\n\
+            public static void main(String[] a) { System.out.println(down(500000)); }\n}";
+        try_source("saved.java", source, "").success();
+    }
+}
+
+#[test]
+fn a_program_that_is_named_like_a_source_is_run() {
+    let folder = folder(&[1]);
+    folder.write("two.rs", "fn main() { println!(\"2\") }");
+    let script = "rustc two.rs -o x.c && \"$CASEMILL\" test p.py data --timeout 60 -- ./x.c";
+    common::run(&mut folder.shell(script)).success();
 }
 
 #[test]

@@ -195,7 +195,8 @@ impl Benchmark<'_> {
         let longest_answer = self.0.solver.problem.solution()?.longest_answer().unwrap_or(0) as u64;
         let longest = self.0.cases.saturating_mul(longest_answer).max(self.0.answer_bytes);
         let max_output = RunLimits::output_for(longest);
-        let limits = RunLimits { limits_memory: false, ..RunLimits::new(RIVAL_TIMEOUT, max_output) };
+        let limits =
+            RunLimits { limits_memory: false, ..RunLimits::new(RIVAL_TIMEOUT, max_output) };
         let run = Runner::new(command, USUAL_MEMORY_LIMIT)?.run(&self.0.file, limits)?;
         let stderr_tail = run.stderr_tail.last().map_or("", String::as_str);
         let (kind, complaint) = match run.ending {

@@ -30,9 +30,9 @@ pub(super) struct ExportCommand {
     /// A folder, or a .zip file for DOMjudge; only what casemill wrote there is replaced
     #[arg(value_name = "DEST")]
     destination: PathBuf,
-    /// The version of the package format
-    #[arg(long, value_enum, default_value = "2025-09")]
-    format: PackageFormat,
+    /// The version of the package format [default: 2025-09 for a folder, legacy for a .zip]
+    #[arg(long, value_enum)]
+    format: Option<PackageFormat>,
     /// Take the tests from DIR [default: a fresh suite]
     #[arg(long, value_name = "DIR")]
     tests: Option<PathBuf>,
@@ -59,7 +59,9 @@ impl ValueEnum for PackageFormat {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(match self {
             Self::Current => PossibleValue::new("2025-09").help("What BAPCtools reads"),
-            Self::Legacy => PossibleValue::new("legacy").help("What problemtools reads"),
+            Self::Legacy => {
+                PossibleValue::new("legacy").help("What problemtools and DOMjudge read")
+            }
         })
     }
 }

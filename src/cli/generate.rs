@@ -12,8 +12,8 @@ use crate::engine::Profile;
 use crate::error::{Error, Result};
 use crate::judge::generate::{Generator, Order};
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::{Report, Suite, is_in_suite};
-use crate::output::{Destination, Staging};
+use crate::judge::suite::{Report, Suite};
+use crate::output::Destination;
 use crate::solver::Solver;
 use crate::wording::counted;
 
@@ -126,18 +126,6 @@ impl GenerateCommand {
     }
 
     fn write_suite(&self, folder: &Path, solver: Solver) -> Result<()> {
-        match std::fs::read_dir(folder).map(|mut entries| entries.next()) {
-            Ok(Some(_)) if !self.replace => {
-                let folder = folder.display();
-                return Err(Error::usage(format!(
-                    "{folder} is not empty; name a new folder, or add --replace"
-                )));
-            }
-            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                return Err(Error::unopened(folder.display(), cause));
-            }
-            _ => {}
-        }
         let (selection, reference) =
             (self.selection.of(solver.problem)?, self.reference.prepare()?);
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
@@ -147,11 +135,9 @@ impl GenerateCommand {
             profile: self.profile,
             seed: self.seed,
             cases_per_test: self.cases,
+            is_grouped: false,
         };
-        let mut staging = Staging::begin(folder, is_in_suite)?;
-        let report =
-            Progress::during(Extent::unmeasured(), |_| suite.stage(&mut staging, "".as_ref()))?;
-        staging.commit()?;
+        let report = Progress::during(Extent::unmeasured(), |_| suite.write(folder, self.replace))?;
         report_suite(&report, folder);
         Ok(())
     }
@@ -160,7 +146,11 @@ impl GenerateCommand {
 pub(super) fn report_suite(report: &Report, place: &Path) {
     report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     let (tests, cases) = (counted(report.tests, "test"), counted(report.cases, "case"));
-    say(format_args!("wrote {tests} with {cases} to {}", place.display()));
+    let kept = match report.kept {
+        0 => String::new(),
+        kept => format!(", and kept {} of yours", counted(kept, "test")),
+    };
+    say(format_args!("wrote {tests} with {cases} to {}{kept}", place.display()));
     report.missed.iter().for_each(|goal| say(format_args!("warning: no test reached {goal}")));
     if let Some(goals) = report.goals.filter(|_| report.missed.is_empty()) {
         say(format_args!("the tests reach every {goals}"));

@@ -12,9 +12,10 @@ use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
 use super::write_ans::write_answer_files;
 use crate::error::{Error, Result};
+use crate::input::walk::{beside, has_extension};
 use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
-use crate::output::{Destination, Gathered, Protected};
+use crate::output::{Authorship, Destination, Gathered, Protected};
 use crate::pipeline::Totals;
 use crate::schema::Framing;
 use crate::wording::{counted, significant};
@@ -121,7 +122,10 @@ impl SolveCommand {
         } else {
             answer(&mut output)?;
         }
-        output.finish()
+        output.finish()?;
+        let is_of_test =
+            |path: &&PathBuf| has_extension(path, "ans") && beside(path, "in").exists();
+        Authorship::claim(self.output.as_ref().filter(is_of_test).cloned().as_slice())
     }
 }
 

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::options::{ProblemArgument, ReferenceOptions, SelectionOptions, SolutionOptions, Speed, seconds};
+use super::options::{
+    ProblemArgument, ReferenceOptions, SelectionOptions, SolutionOptions, Speed, seconds,
+};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::emit::Text;
@@ -65,7 +67,8 @@ impl StressCommand {
         let generator =
             Generator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
-        let protected = self.reference.protect(self.problem.protected()).and_command(&self.solution.command);
+        let protected =
+            self.reference.protect(self.problem.protected()).and_command(&self.solution.command);
         let mut outputs = vec![Destination::open(None, &protected)?];
         if let Some(path) = &self.save {
             outputs.push(Destination::open(Some(path), &protected)?);

@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::options::{ProblemArgument, SolutionOptions, Speed, seconds};
 use super::progress::{Extent, Progress};
-use super::report::{Exit, is_closed_pipe, print};
+use super::report::{Exit, is_closed_pipe, print, say};
 use crate::error::{Error, Result};
 use crate::input::walk::find_test_inputs;
+use crate::judge::export::output_limit_of;
 use crate::judge::runner::shown_stderr;
 use crate::judge::tester::{TestFiles, TestResult, Tester};
 use crate::wording::counted;
@@ -71,9 +72,26 @@ impl TestCommand {
             };
             tests.iter().map(row).collect::<Result<Vec<NamedResult>>>()
         })?;
+        self.warn_of_long_output(&tests, &rows);
         match print(&if self.json { as_json(&rows) } else { table(&rows) }, &protected) {
             Err(error) if !is_closed_pipe(&error) => Err(error),
             _ => Ok(if passed(&rows) == rows.len() { Exit::DONE } else { Exit::BAD_DATA }),
+        }
+    }
+
+    fn warn_of_long_output(&self, tests: &[TestFiles], rows: &[NamedResult]) {
+        let passed = rows.iter().filter(|(_, result)| result.symptom.is_none());
+        let Some((name, longest)) = passed.max_by_key(|(_, result)| result.output_len) else {
+            return;
+        };
+        let answer_len = tests.iter().map(TestFiles::answer_len).max().unwrap_or(0);
+        let limit = output_limit_of(&self.folder, answer_len);
+        if longest.output_len > limit << 20 {
+            let written = mebibytes(longest.output_len);
+            say(format_args!(
+                "warning: on {name} the command writes {written} to stdout and stderr, which is \
+                 over a judge's output limit of {limit} MiB"
+            ));
         }
     }
 
@@ -96,14 +114,16 @@ fn verdict(result: &TestResult) -> &'static str {
     result.symptom.as_ref().map_or("ok", |symptom| symptom.name())
 }
 
+fn mebibytes(bytes: u64) -> String {
+    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+}
+
 fn table(rows: &[NamedResult]) -> String {
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
     let mut table =
         format!("{:width$}  {:14}  {:>8}  {:>10}\n", "test", "verdict", "time", "memory");
     for (name, result) in rows {
-        let memory = result
-            .peak_memory
-            .map_or("-".into(), |bytes| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)));
+        let memory = result.peak_memory.map_or("-".into(), mebibytes);
         table += &format!(
             "{name:width$}  {:14}  {:>6.3} s  {memory:>10}\n",
             verdict(result),

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::input::walk::{beside, find_test_inputs, is_test_input, refuse_special_file};
 use crate::judge::oracle::Oracle;
 use crate::os::FileId;
-use crate::output::{Destination, FileChange, FolderEntry, Protected};
+use crate::output::{Authorship, Destination, FileChange, FolderEntry, Protected};
 use crate::pipeline::{Totals, for_each_in_order};
 use crate::wording::counted;
 
@@ -29,7 +29,7 @@ pub(super) fn write_answer_files(
     let (mut inputs, mut exit) = find_inputs(paths)?;
     let protected = &protected.and(&inputs);
     let clashes = remove_clashes(&mut inputs);
-    let (mut outcomes, mut failed) = (Vec::new(), clashes.len());
+    let (mut outcomes, mut written, mut failed) = (Vec::new(), Vec::new(), clashes.len());
     exit = clashes.iter().map(failure).fold(exit, Exit::max);
     let (small, large): (Vec<_>, _) = inputs.iter().cloned().partition(InputPath::is_small);
     Progress::during(Extent::of(&inputs), |progress| {
@@ -55,6 +55,9 @@ pub(super) fn write_answer_files(
                         if outcome == FileChange::Changed {
                             say(format_args!("changed {}", answer_path(path).display()));
                         }
+                        if outcome != FileChange::Unchanged {
+                            written.push(answer_path(path));
+                        }
                         outcomes.push(outcome);
                     }
                     Err(error) => {
@@ -70,6 +73,7 @@ pub(super) fn write_answer_files(
         }
         Ok::<_, Error>(())
     })?;
+    Authorship::claim(&written)?;
 
     let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
     say(format_args!(

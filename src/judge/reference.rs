@@ -70,9 +70,8 @@ impl Reference {
             notify(format!("note: the reference is still running on {name} ({bytes}){remedy}"));
         };
         let limits = limits_within(timeout.unwrap_or(Duration::MAX));
-        self.run(input, name, RunLimits { when_slow: Some(&tell), ..limits })?.map_err(|overrun| {
-            judges_fault(&format!("on {name}, the reference {overrun}"), input)
-        })
+        self.run(input, name, RunLimits { when_slow: Some(&tell), ..limits })?
+            .map_err(|overrun| judges_fault(&format!("on {name}, the reference {overrun}"), input))
     }
 
     fn run(&self, input: &File, name: &str, limits: RunLimits) -> Result<Result<Vec<u8>, Overrun>> {

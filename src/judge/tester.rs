@@ -27,6 +27,11 @@ impl TestFiles {
         let mut answers = ["ans", "out"].into_iter().map(|kind| beside(input, kind));
         Self { input: input.into(), answer: answers.find(|answer| answer.exists()) }
     }
+
+    /// In bytes; 0 if there is no answer file.
+    pub fn answer_len(&self) -> u64 {
+        self.answer.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |about| about.len())
+    }
 }
 
 pub(crate) struct TestResult {

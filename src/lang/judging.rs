@@ -100,7 +100,8 @@ impl<'a> JudgingSettings<'a> {
             if matches!(value, Constant::Function(_)) && helpers.contains(name) {
                 continue;
             }
-            let candidate = Candidate { setting, value, span, fields, is_used: usage.is_used(name) };
+            let candidate =
+                Candidate { setting, value, span, fields, is_used: usage.is_used(name) };
             let complaint = match settings.take(&candidate, module) {
                 Ok(()) => continue,
                 Err(_) if candidate.is_used => continue,
@@ -172,7 +173,8 @@ impl Candidate<'_, '_> {
         statement: fn(Expression) -> Statement,
     ) -> Result<CaseExpression, Misfit> {
         let misfit = |why: &str| Misfit::NoExpression(format!("{}: {why}", quote(text.as_bytes())));
-        let value = parse_expression(text, 0..text.len()).map_err(|error| misfit(&error.message))?;
+        let value =
+            parse_expression(text, 0..text.len()).map_err(|error| misfit(&error.message))?;
         let parameter = |&name: &&str| Parameter {
             name: Name { text: name.into(), span: value.span },
             kind: ParameterKind::Plain,

@@ -54,7 +54,11 @@ impl<'a> Settings<'a> {
         unknown.map(|(&name, _)| name).collect()
     }
 
-    pub fn read(text_of_file: &str, module: &'a Module, globals: &Globals<'a>) -> CompileResult<Self> {
+    pub fn read(
+        text_of_file: &str,
+        module: &'a Module,
+        globals: &Globals<'a>,
+    ) -> CompileResult<Self> {
         refuse_near_misses(module, globals)?;
         let (solve, limits) = (function(globals, "solve")?, function(globals, "limits")?);
         let names = field_names(solve, limits)?;

@@ -52,7 +52,8 @@ impl<'m> Usage<'m> {
     pub fn start_without_changes(&self, function: &'m Function) -> &'m [Statement] {
         let (mut seen, mut len) = (BTreeSet::new(), function.opening_asserts().len());
         for uses in function.body[len..].chunks(1).map(Uses::of) {
-            let is_new = |name: &&String| function.scope.free.contains(*name) && !seen.contains(*name);
+            let is_new =
+                |name: &&String| function.scope.free.contains(*name) && !seen.contains(*name);
             let helpers = self.closure_of(uses.read.iter().filter(is_new));
             let mut bindings = helpers.iter().flat_map(|name| self.bindings_of(name));
             if uses.may_mutate || bindings.any(|uses| uses.may_mutate) {

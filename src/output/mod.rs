@@ -1,9 +1,13 @@
 //! Writing results, and replacing a file only when all of them are there.
 
 #[cfg(feature = "cli")]
+mod authorship;
+#[cfg(feature = "cli")]
 mod destination;
 #[cfg(feature = "cli")]
 mod gathered;
+#[cfg(feature = "cli")]
+mod lock;
 #[cfg(feature = "cli")]
 mod manifest;
 #[cfg(feature = "cli")]
@@ -21,12 +25,14 @@ use crate::error::{Error, Result};
 use crate::os;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    authorship::Authorship,
     destination::{Destination, FileChange},
     gathered::Gathered,
-    manifest::Fingerprint,
+    lock::FolderLock,
+    manifest::{Fingerprint, Gift, Origin},
     protected::Protected,
     resolve::FolderEntry,
-    staging::{Draft, Staging},
+    staging::{Draft, Staging, changed_meanwhile},
     temporary::{ScratchFolder, scratch_copy, scratch_file},
 };
 

@@ -1,12 +1,13 @@
 //! Many files that appear in a folder together, or not at all, in place of those that casemill
 //! wrote there before.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{self, Fingerprint};
+use super::lock::FolderLock;
+use super::manifest::{self, Fingerprint, Gift, Manifest, Origin};
 use super::temporary::{Temporaries, unused_name};
 use super::write_block;
 use crate::error::{Error, Result};
@@ -15,14 +16,21 @@ use crate::os;
 /// Dropping it leaves the folder as it was, or absent. Names are within the folder.
 pub(crate) struct Staging {
     pub folder: PathBuf,
+    /// Whether the folder held nothing, or was not there.
+    pub was_empty: bool,
     /// A hidden folder inside that one, since a rename cannot cross file systems.
     stage: PathBuf,
-    temporaries: Temporaries,
     paths_made: usize,
-    /// Where each new file waits.
-    staged: BTreeMap<PathBuf, PathBuf>,
-    /// The files that casemill wrote and nobody has changed, which will go.
-    pub outgoing: BTreeSet<PathBuf>,
+    /// Where each new file waits, and what the manifest is to say of it, if anything.
+    staged: BTreeMap<PathBuf, (PathBuf, Option<Origin>)>,
+    /// The files that will go, as they are now. At first these are the ones that casemill made and
+    /// nobody has changed.
+    outgoing: BTreeMap<PathBuf, Option<Fingerprint>>,
+    /// The files that the setter gave and has not changed, which stay.
+    gifts: BTreeMap<PathBuf, (Fingerprint, Gift)>,
+    /// These two are dropped last, in this order.
+    temporaries: Temporaries,
+    _lock: FolderLock,
 }
 
 pub(crate) struct Draft {
@@ -38,28 +46,95 @@ impl Draft {
 }
 
 impl Staging {
-    /// Refuses a folder where casemill wrote a file that this command `would_write` none like.
-    pub fn begin(folder: &Path, would_write: impl Fn(&Path) -> bool) -> Result<Self> {
-        let outgoing = replaceable_files(folder);
-        let is_foreign = |name: &&PathBuf| *name != manifest::NAME && !would_write(name);
-        if let Some(name) = outgoing.iter().find(is_foreign) {
-            let path = folder.join(name);
-            return Err(Error::usage(format!(
-                "another command wrote {}; name a new folder",
-                path.display()
-            )));
+    /// Waits for any other command that is renewing the `folder`. Refuses one where casemill wrote
+    /// a file that `is_of_other_command`.
+    pub fn begin(folder: &Path, is_of_other_command: impl Fn(&Path) -> bool) -> Result<Self> {
+        let (mut temporaries, stage) = (Temporaries::default(), unused_name(folder));
+        let unopened = |cause| Error::unopened(folder.display(), cause);
+        let lock = loop {
+            if !folder.exists() {
+                temporaries.create_folders(folder).map_err(unopened)?;
+            }
+            let lock = FolderLock::wait_for(folder);
+            if !lock.is_stale(folder) {
+                break lock;
+            }
+        };
+        let was_empty = fs::read_dir(folder).map_err(unopened)?.next().is_none();
+        temporaries.create_folders(&stage).map_err(unopened)?;
+
+        let (mut outgoing, mut gifts) = (BTreeMap::new(), BTreeMap::new());
+        if let Some(mut manifest) = Manifest::read(folder) {
+            manifest.drop_changed(folder);
+            outgoing.insert(manifest::NAME.into(), Fingerprint::at(&folder.join(manifest::NAME)));
+            for (name, (fingerprint, origin)) in manifest.0 {
+                if is_of_other_command(&name) {
+                    let path = folder.join(name);
+                    let message = format!("another command wrote {}", path.display());
+                    return Err(Error::usage(message + "; name a new folder"));
+                }
+                match origin {
+                    Origin::Casemill => _ = outgoing.insert(name, Some(fingerprint)),
+                    Origin::Given(gift) => _ = gifts.insert(name, (fingerprint, gift)),
+                }
+            }
         }
-        let (stage, mut temporaries) = (unused_name(folder), Temporaries::default());
-        temporaries
-            .create_folders(&stage)
-            .map_err(|cause| Error::unopened(folder.display(), cause))?;
-        let (folder, staged) = (folder.into(), BTreeMap::new());
-        Ok(Self { folder, stage, temporaries, paths_made: 0, staged, outgoing })
+        Ok(Self {
+            folder: folder.into(),
+            was_empty,
+            stage,
+            paths_made: 0,
+            staged: BTreeMap::new(),
+            outgoing,
+            gifts,
+            temporaries,
+            _lock: lock,
+        })
     }
 
-    /// Whether a file of that `name` would take the place of none that stays.
+    pub fn is_outgoing(&self, name: &Path) -> bool {
+        self.outgoing.contains_key(name)
+    }
+
+    /// Whether something of that `name` is there now, and is not to go.
+    pub fn stays(&self, name: &Path) -> bool {
+        !self.is_outgoing(name) && self.folder.join(name).symlink_metadata().is_ok()
+    }
+
+    /// Whether a new file can have that `name`.
     pub fn is_free(&self, name: &Path) -> bool {
-        self.outgoing.contains(name) || self.folder.join(name).symlink_metadata().is_err()
+        !self.stays(name) && !self.staged.contains_key(name)
+    }
+
+    /// The files that stay because the setter gave them.
+    pub fn gifts(&self) -> impl Iterator<Item = (&PathBuf, Fingerprint, Gift)> {
+        self.gifts.iter().map(|(name, &(fingerprint, gift))| (name, fingerprint, gift))
+    }
+
+    pub fn gift(&self, name: &Path) -> Option<Gift> {
+        self.gifts.get(name).map(|&(_, gift)| gift)
+    }
+
+    /// Lets a file stay that would have gone. It is the setter's from now on.
+    pub fn spare(&mut self, name: &Path) {
+        self.outgoing.remove(name);
+    }
+
+    pub fn outgoing(&self) -> impl Iterator<Item = &PathBuf> {
+        self.outgoing.keys()
+    }
+
+    /// Has a file go that would have stayed.
+    pub fn retire(&mut self, name: &Path) {
+        self.gifts.remove(name);
+        self.outgoing.insert(name.into(), Fingerprint::at(&self.folder.join(name)));
+    }
+
+    /// Moves a file that would have stayed. If it is a link, its content takes its place.
+    pub fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
+        let (origin, path) = (self.gift(from).map(Origin::Given), self.folder.join(from));
+        self.retire(from);
+        self.copy(&path, to, origin)
     }
 
     fn next_path(&mut self) -> PathBuf {
@@ -77,55 +152,78 @@ impl Staging {
         })
     }
 
-    /// Gives a draft its `name`, and returns its file.
-    pub fn keep(&mut self, draft: Draft, name: &Path) -> Result<File> {
+    /// Gives a draft its `name`. Without an `origin`, the manifest will not list it.
+    pub fn keep(&mut self, draft: Draft, name: &Path, origin: Option<Origin>) -> Result<()> {
         if !self.is_free(name) {
             let target = self.folder.join(name);
             return Err(Error::usage(format!("{} is in the way; move it", target.display())));
         }
-        self.staged.insert(name.into(), draft.path);
-        Ok(draft.file)
+        self.staged.insert(name.into(), (draft.path, origin));
+        let closed = os::close(draft.file);
+        closed.map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))
     }
 
-    pub fn write(&mut self, name: &Path, content: &[u8]) -> Result<()> {
-        let mut file = self.draft().and_then(|draft| self.keep(draft, name))?;
-        write_block(&mut file, content)?;
-        os::close(file).map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))
+    pub fn write(&mut self, name: &Path, content: &[u8], origin: Origin) -> Result<()> {
+        let mut draft = self.draft()?;
+        write_block(&mut draft.file, content)?;
+        self.keep(draft, name, Some(origin))
     }
 
+    /// Stages a copy of the file at `path`, as [`keep`](Self::keep) does a draft.
+    pub fn copy(&mut self, path: &Path, name: &Path, origin: Option<Origin>) -> Result<()> {
+        let mut file = File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?;
+        let mut draft = self.draft()?;
+        io::copy(&mut file, &mut draft.file)
+            .map_err(|cause| Error::io(format_args!("copy {}", path.display()), cause))?;
+        self.keep(draft, name, origin)
+    }
+
+    /// Those of the new files.
     pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
         self.staged.keys()
     }
 
     /// Where the file that will have that `name` is now.
     pub fn path_of(&self, name: &Path) -> PathBuf {
-        self.staged.get(name).cloned().unwrap_or_else(|| self.folder.join(name))
+        self.staged.get(name).map_or_else(|| self.folder.join(name), |(path, _)| path.clone())
+    }
+
+    fn manifest(&self) -> io::Result<Manifest> {
+        let mut manifest = Manifest::default();
+        for (name, fingerprint, gift) in self.gifts() {
+            manifest.0.insert(name.clone(), (fingerprint, Origin::Given(gift)));
+        }
+        for (name, (path, origin)) in &self.staged {
+            if let Some(origin) = *origin {
+                manifest.0.insert(name.clone(), (Fingerprint::of(File::open(path)?)?, origin));
+            }
+        }
+        Ok(manifest)
     }
 
     pub fn commit(mut self) -> Result<()> {
         let folder = self.folder.clone();
-        if let Some(name) = self.outgoing.difference(&replaceable_files(&folder)).next() {
+        for (name, fingerprint) in &self.outgoing {
             let path = folder.join(name);
-            return Err(Error::usage(format!(
-                "{} changed meanwhile, so nothing was replaced",
-                path.display()
-            )));
+            if Fingerprint::at(&path) != *fingerprint {
+                return Err(changed_meanwhile(&path));
+            }
         }
         let failed = |cause| Error::io(format_args!("write {}", folder.display()), cause);
-        let fingerprint =
-            |(name, path): (&PathBuf, _)| Ok((name.clone(), Fingerprint::of(File::open(path)?)?));
-        let written =
-            self.staged.iter().map(fingerprint).collect::<io::Result<_>>().map_err(failed)?;
-        self.write(manifest::NAME.as_ref(), manifest::spell(&written).as_bytes())?;
+        let manifest = self.manifest().map_err(failed)?.to_string();
+        self.write(manifest::NAME.as_ref(), manifest.as_bytes(), Origin::Casemill)?;
 
         let (outgoing, mut moves) = (std::mem::take(&mut self.outgoing), Vec::new());
-        for name in &outgoing {
+        for name in outgoing.keys() {
             let grave = self.next_path();
             self.temporaries.expect(&grave);
             moves.push([folder.join(name), grave]);
         }
-        for (name, path) in &self.staged {
+        for (name, (path, _)) in &self.staged {
             let target = folder.join(name);
+            if !outgoing.contains_key(name) && target.symlink_metadata().is_ok() {
+                return Err(changed_meanwhile(&target));
+            }
             target
                 .parent()
                 .map_or(Ok(()), |parent| self.temporaries.create_folders(parent))
@@ -134,7 +232,7 @@ impl Staging {
         }
         os::with_leftovers(|_| rename_all(&moves)).map_err(failed)?;
         // Only the folders that are empty now can be removed.
-        let above = outgoing.iter().flat_map(|name| name.ancestors().skip(1));
+        let above = outgoing.keys().flat_map(|name| name.ancestors().skip(1));
         above
             .filter(|above| *above != Path::new(""))
             .for_each(|above| _ = fs::remove_dir(folder.join(above)));
@@ -142,9 +240,8 @@ impl Staging {
     }
 }
 
-fn replaceable_files(folder: &Path) -> BTreeSet<PathBuf> {
-    let listed = manifest::unchanged_files(folder).into_iter();
-    listed.flat_map(|files| files.into_iter().chain([manifest::NAME.into()])).collect()
+pub(crate) fn changed_meanwhile(path: &Path) -> Error {
+    Error::usage(format!("{} changed meanwhile, so nothing was replaced", path.display()))
 }
 
 /// After a failure, what was renamed goes back.

@@ -32,8 +32,11 @@ impl Temporaries {
         }
         let missing = path.parent().filter(|parent| !parent.exists());
         missing.map_or(Ok(()), |parent| self.create_folders(parent))?;
-        // `new/..` exists by now.
-        if path.is_dir() { Ok(()) } else { self.create(path, |path| fs::create_dir(path)) }
+        match self.create(path, |path| fs::create_dir(path)) {
+            // Another command has made it, or it is `new/..`.
+            Err(_) if path.is_dir() => Ok(()),
+            created => created,
+        }
     }
 
     /// Takes on a path that something else will make.

@@ -342,8 +342,22 @@ fn lower_case_cells(line: &[u8]) -> Vec<String> {
 /// Whether a line of these `cells` is a case that a spreadsheet or a script had no numbers for.
 fn are_missing_values(cells: &[String]) -> bool {
     const MARKERS: [&str; 16] = [
-        "", "na", "n/a", "n.a", "nan", "nat", "null", "nil", "none", "undefined", "missing", "inf",
-        "infinity", "\\n", "true", "false",
+        "",
+        "na",
+        "n/a",
+        "n.a",
+        "nan",
+        "nat",
+        "null",
+        "nil",
+        "none",
+        "undefined",
+        "missing",
+        "inf",
+        "infinity",
+        "\\n",
+        "true",
+        "false",
     ];
     let is_marker = |cell: &String| {
         // A spreadsheet words its errors in the user's language: `#VALUE!`, `#WERT!`, `#N/D`.

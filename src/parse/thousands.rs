@@ -32,17 +32,18 @@ pub(crate) fn doubt(number: &[u8], separators: &str) -> String {
     )
 }
 
-/// Fails at a number on `line` whose groups are joined by no-break spaces.
+/// Fails if `line` has no-break spaces between values, and each of those may group thousands.
 pub(super) fn refuse_no_break_groups(block: &[u8], line: Range<usize>) -> Result<(), ParseError> {
     let spaces = NO_BREAK_SPACES.map(|space| space.chars().next().unwrap_or(' '));
-    let mut offset = line.start;
-    for word in block[line].split(|byte| b" \t".contains(byte)) {
-        if !word.is_ascii()
-            && str::from_utf8(word).is_ok_and(|word| is_grouped(word.trim_matches(spaces), &spaces))
-        {
-            return Err(ParseError::new(offset, doubt(word, "no-break spaces")));
+    let text = Some(&block[line.clone()]).filter(|text| !text.is_ascii());
+    let Some(Ok(text)) = text.map(str::from_utf8) else { return Ok(()) };
+    let words = text.split([' ', '\t']).map(|word| word.trim_matches(spaces));
+    let mut joined = words.filter(|word| word.contains(spaces));
+    match joined.next() {
+        Some(first) if joined.chain([first]).all(|word| is_grouped(word, &spaces)) => {
+            let offset = line.start + (first.as_ptr().addr() - text.as_ptr().addr());
+            Err(ParseError::new(offset, doubt(first.as_bytes(), "no-break spaces")))
         }
-        offset += word.len() + 1;
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -207,6 +207,7 @@ impl<'a> Ledger<'a> {
             Some(false) => "; is this another problem's input?",
             _ => "",
         };
-        Error::new(error.kind, error.message + remedy).at(self.position.after(&block[..error.offset]))
+        Error::new(error.kind, error.message + remedy)
+            .at(self.position.after(&block[..error.offset]))
     }
 }

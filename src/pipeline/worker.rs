@@ -171,7 +171,11 @@ impl Worker<'_> {
     }
 
     /// Returns how many cases of the chunk are done.
-    fn answer(&mut self, cases_before: u64, sheet: &mut AnswerSheet) -> Result<usize, (Rejection, ErrorKind)> {
+    fn answer(
+        &mut self,
+        cases_before: u64,
+        sheet: &mut AnswerSheet,
+    ) -> Result<usize, (Rejection, ErrorKind)> {
         // The limits come first, so that they get the blame for a case that fails both.
         let mut rejection = None;
         if let Some((evaluate, unused)) = self.limits.as_mut().filter(|_| self.cases.rows() > 0) {

@@ -46,7 +46,13 @@ impl<'p> Checker<'p> {
         let machine = Machine::new(&natives.executables);
         // Later, any failure would count against an answer.
         machine.prepare(entry)?;
-        Ok(Some(Self { machine, entry, prefix: &file.prefix, rules, taken: TakenTokens::default() }))
+        Ok(Some(Self {
+            machine,
+            entry,
+            prefix: &file.prefix,
+            rules,
+            taken: TakenTokens::default(),
+        }))
     }
 
     /// Reads the answer to the case at `row`, which is the input's `number`.

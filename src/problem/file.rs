@@ -11,7 +11,8 @@ use crate::engine::{Program, native::NativeConditions};
 use crate::error::Result;
 use crate::lang::ast::Module;
 use crate::lang::{
-    CompileError, CompileResult, Sample, Setting, Settings, Source, parse_module, refuse_whole_program,
+    CompileError, CompileResult, Sample, Setting, Settings, Source, parse_module,
+    refuse_whole_program,
 };
 use crate::schema::Schema;
 
@@ -105,7 +106,13 @@ impl ProblemFile {
             return in_lanes;
         }
         let executables = natives.executables.clone();
-        Some(Box::new(NativeConditions { executables, in_lanes, asserts, totals, sums: <_>::default() }))
+        Some(Box::new(NativeConditions {
+            executables,
+            in_lanes,
+            asserts,
+            totals,
+            sums: <_>::default(),
+        }))
     }
 
     /// Parses the file again, for a tool that needs more of it than answering does.

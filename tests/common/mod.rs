@@ -167,14 +167,11 @@ pub fn build_solutions(name: &str) -> String {
     let program =
         format!("{}/solutions-{name}-{}", env!("CARGO_TARGET_TMPDIR"), env!("CARGO_CRATE_NAME"));
     let source = format!("{}/tests/solutions/{name}.rs", env!("CARGO_MANIFEST_DIR"));
-    run(Command::new("rustc").args([
-        "--edition",
-        "2024",
-        "-Copt-level=1",
-        &source,
-        "-o",
-        &program,
-    ]))
-    .success();
+    // Another process may be building or running it.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let built = folder.path().join(name);
+    let flags = ["--edition", "2024", "-Copt-level=1", &source, "-o"];
+    run(Command::new("rustc").args(flags).arg(&built)).success();
+    fs::rename(built, &program).unwrap();
     program
 }

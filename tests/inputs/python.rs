@@ -8,7 +8,7 @@ use std::process::Command;
 pub fn run(driver: &str, script: &str) -> Option<String> {
     let probe = Command::new("python3").args(["-c", "int.bit_count"]).output();
     if !probe.is_ok_and(|ran| ran.status.success()) {
-        let is_required = std::env::var_os("CASEMILL_REQUIRE_PYTHON").is_some();
+        let is_required = std::env::var_os("CASEMILL_REQUIRE_TOOLS").is_some();
         assert!(!is_required, "python3 (3.10 or later) is required");
         // Unlike `eprintln!`, this is not captured.
         _ = writeln!(std::io::stderr(), "skipped a comparison with Python: there is no python3");

@@ -170,7 +170,8 @@ impl CheckCommand {
         };
         let verdict =
             Progress::during(Extent::of(std::slice::from_ref(&call.input)), |progress| {
-                oracle.check(input.metered(&progress.meter), [answer, output], rules, &mut { notify })
+                oracle
+                    .check(input.metered(&progress.meter), [answer, output], rules, &mut { notify })
             })?;
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),

@@ -296,9 +296,7 @@ impl<'p> Machine<'p> {
         let Self { program, cancelled, max_steps, context, stack, heap, scratch, .. } = self;
         let (&Executables { ref code, ref schema, budget, .. }, context) = (*program, &**context);
         let Invocations { cases, rows, output, host, listener } = batch;
-        let stack = stack
-            .as_mut()
-            .ok_or_else(|| Interruption::of_system(NO_STACK.into()))?;
+        let stack = stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK.into()))?;
         // Words that are twice as long must not halve what a case can do.
         let memory = budget.memory.saturating_mul(size_of::<W>() / size_of::<i64>());
         corosensei::on_stack(stack, || {

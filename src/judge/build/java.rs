@@ -23,9 +23,8 @@ pub(super) fn build(source: &Path, memory: u64) -> Result<(Vec<OsString>, Scratc
     let outcome = compile_under_any_name(source, &mut folder);
     folder.adopt_contents();
     outcome?;
-    let class = main_class(folder.path(), source).ok_or_else(|| {
-        Error::usage(format!("{} has no class with a `main`", source.display()))
-    })?;
+    let class = main_class(folder.path(), source)
+        .ok_or_else(|| Error::usage(format!("{} has no class with a `main`", source.display())))?;
     let heap = (memory >> 20).max(8);
     let (heap, stack) = (format!("-Xmx{heap}m"), format!("-Xss{}m", heap.min(MAX_STACK_MIB)));
     let start = ["java", "-XX:+UseSerialGC", "-DONLINE_JUDGE=true", &heap, &stack, "-cp"];
@@ -62,7 +61,9 @@ fn main_class(classes: &Path, source: &Path) -> Option<String> {
     let file = files
         .map(|entry| entry.into_path())
         .filter(|file| file.extension().is_some_and(|kind| kind == "class") && has_main(file))
-        .min_by_key(|file| (file.file_stem() != source.file_stem(), !file.ends_with("Main.class")))?;
+        .min_by_key(|file| {
+            (file.file_stem() != source.file_stem(), !file.ends_with("Main.class"))
+        })?;
     let within = file.strip_prefix(classes).ok()?.with_extension("");
     Some(within.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("."))
 }

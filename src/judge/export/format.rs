@@ -5,7 +5,6 @@ use std::path::Path;
 use super::quoting::quoted;
 use crate::lang::Tolerance;
 use crate::problem::Rules;
-use crate::wording::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PackageFormat {
@@ -17,14 +16,16 @@ pub(crate) enum PackageFormat {
 /// What `problem.yaml` and the files of the test groups say.
 pub(super) struct Metadata<'a> {
     pub title: &'a str,
-    pub uuid: &'a str,
+    pub uuid: uuid::Uuid,
     pub seconds: f64,
     /// In MiB, if the usual one is too low.
     pub output_limit: Option<u64>,
     pub rules: Rules,
     pub has_checker: bool,
-    /// The folders of `secret/` whose tests are in the group of that name.
+    pub is_for_domjudge: bool,
+    /// The folders of `secret/` that are groups, and those that the input validator knows.
     pub groups: &'a [String],
+    pub known_groups: &'a [String],
 }
 
 impl PackageFormat {
@@ -48,53 +49,27 @@ impl PackageFormat {
         }
     }
 
-    /// Whether `problem_yaml` is of this format.
-    pub(super) fn is_stated_by(self, problem_yaml: &str) -> bool {
-        let is_newer =
-            |line: &str| line.contains("problem_format_version:") && !line.contains("legacy");
-        problem_yaml.lines().any(is_newer) == (self == Self::Current)
-    }
-
     /// The name and the text of each.
     pub(super) fn settings_files(self, metadata: &Metadata) -> Vec<[String; 2]> {
-        if self == Self::Legacy { metadata.legacy_files() } else { metadata.current_files() }
+        let is_legacy = self == Self::Legacy;
+        let mut files = if is_legacy { metadata.legacy_files() } else { metadata.current_files() };
+        if is_legacy || metadata.is_for_domjudge {
+            let time_limit = format!("timelimit = {}\n", metadata.seconds);
+            files.push(["domjudge-problem.ini".into(), time_limit]);
+        }
+        files
     }
-}
 
-/// The lines to change for a kept file of settings to judge as a new one would.
-pub(super) struct Edits<'a> {
-    stale: Vec<&'a str>,
-    missing: Vec<&'a str>,
-}
-
-impl<'a> Edits<'a> {
-    pub fn between(kept: &'a str, new: &'a str) -> Self {
-        const JUDGING_KEYS: [&str; 3] =
-            ["validation:", "validator_flags:", "output_validator_args:"];
-        let only_in = |text: &'a str, other: &'a str| {
-            text.lines().map(str::trim).filter(|line| other.lines().all(|its| its.trim() != *line))
+    /// A warning of what a released DOMjudge would import wrongly.
+    pub(super) fn lost_by_domjudge(self, metadata: &Metadata) -> Option<String> {
+        let flags = metadata.flags();
+        let loss = match metadata.has_checker {
+            _ if self == Self::Legacy || !metadata.is_for_domjudge => return None,
+            true => "DOMjudge 8.3 drops the checker".into(),
+            false if flags.is_empty() => return None,
+            false => format!("DOMjudge 8.3 and 9.0 drop the checker's flags `{}`", flags.join(" ")),
         };
-        let judges = |line: &&str| JUDGING_KEYS.iter().any(|key| line.starts_with(key));
-        Self {
-            stale: only_in(kept, new).filter(judges).collect(),
-            missing: only_in(new, kept).collect(),
-        }
-    }
-
-    pub fn sets_time_limit(&self) -> bool {
-        self.missing
-            .iter()
-            .any(|line| line.starts_with("time_limit:") || line.starts_with("timelimit"))
-    }
-
-    pub fn advice(&self) -> Option<String> {
-        let mut steps = Vec::new();
-        for (verb, lines) in [("remove", &self.stale), ("write", &self.missing)] {
-            steps.extend(
-                lines.iter().map(|line| format!("{verb} `{}`", excerpt(line.as_bytes(), 200))),
-            );
-        }
-        (!steps.is_empty()).then(|| steps.join(", "))
+        Some(format!("{loss} of a 2025-09 archive, and will judge wrongly; use --format legacy"))
     }
 }
 
@@ -115,8 +90,7 @@ impl Metadata<'_> {
                 format!("input_validator_flags: \"--group {group}\"\n"),
             ]
         };
-        let domjudge = ["domjudge-problem.ini".into(), format!("timelimit = {}\n", self.seconds)];
-        [["problem.yaml".into(), problem], domjudge]
+        [["problem.yaml".into(), problem]]
             .into_iter()
             .chain(self.groups.iter().map(of_group))
             .collect()
@@ -143,7 +117,10 @@ impl Metadata<'_> {
             );
         }
         for group in self.groups {
-            let text = format!("input_validator_args: [\"--group\", \"{group}\"]\n");
+            let text = match self.known_groups.contains(group) {
+                true => format!("input_validator_args: [\"--group\", \"{group}\"]\n"),
+                false => "input_validator_args: []\n".into(),
+            };
             files.push([
                 format!("data/secret/{group}/test_group.yaml"),
                 text + arguments.as_deref().unwrap_or(""),

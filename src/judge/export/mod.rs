@@ -7,6 +7,7 @@ mod objections;
 mod package;
 mod programs;
 mod quoting;
+mod settings_file;
 mod statement;
 mod timing;
 
@@ -19,11 +20,13 @@ use crate::error::{Error, Result};
 use crate::output::Protected;
 pub(crate) use format::PackageFormat;
 use package::Package;
+pub(crate) use settings_file::output_limit_of;
 pub(crate) use timing::TimeLimit;
 
 pub(crate) struct Export<'a> {
     pub oracle: Oracle<'a>,
-    pub format: PackageFormat,
+    /// `None` for the one that suits the destination.
+    pub format: Option<PackageFormat>,
     pub seed: u64,
     pub tests: Option<&'a Path>,
     pub statement: Option<&'a Path>,
@@ -37,7 +40,8 @@ impl Export<'_> {
     pub fn write(&self, destination: &Path, protected: &Protected) -> Result<(Report, TimeLimit)> {
         let is_archive =
             destination.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("zip"));
-        let write_folder = |folder: &Path| Package::begin(self, folder, protected)?.write();
+        let write_folder =
+            |folder: &Path| Package::begin(self, folder, is_archive, protected)?.write();
         let (mut report, time_limit) = match is_archive {
             true => archive::rewrite(destination, protected, write_folder)?,
             false => write_folder(destination)?,

@@ -91,6 +91,10 @@ fn settings_of(file: &ProblemFile, settings: &Settings) -> Vec<(&'static str, St
         let keys = [name].into_iter().chain((folder != *name).then_some(&folder));
         groups.extend(keys.map(|key| format!("{}: {}", quoted(key), quoted(&condition.text))));
     }
+    if !groups.is_empty() {
+        let others = group_folders(&names).pop().unwrap_or_default();
+        groups.push(format!("{}: \"True\"", quoted(&others)));
+    }
     let tolerance = judging.tolerance.map(|Tolerance { absolute, relative }| {
         format!("({:?}, {:?})", absolute.unwrap_or(0.0), relative.unwrap_or(0.0))
     });

@@ -29,8 +29,8 @@ pub(super) fn adopt(tex: &mut Vec<u8>, title: &str) {
     }
 }
 
-pub(super) fn is_draft(tex: &str) -> bool {
-    tex.contains(DRAFT_NOTE)
+pub(super) fn is_draft(tex: &[u8]) -> bool {
+    memmem::find(tex, DRAFT_NOTE.as_bytes()).is_some()
 }
 
 pub(super) fn draft(file: &ProblemFile, title: &str) -> Result<String> {

@@ -52,7 +52,15 @@ pub(crate) struct Order {
 
 impl Order {
     pub fn new(profile: Profile, seed: u64, cases: Option<u64>) -> Self {
-        Self { profile, seed, cases, bytes: USUAL_BYTES, reach: Reach::ANY, spread: None, runs_solve: true }
+        Self {
+            profile,
+            seed,
+            cases,
+            bytes: USUAL_BYTES,
+            reach: Reach::ANY,
+            spread: None,
+            runs_solve: true,
+        }
     }
 }
 
@@ -272,7 +280,11 @@ impl<'p> Generator<'p> {
         };
         let starts = || {
             self.cases_with(
-                Order { reach, runs_solve: false, ..Order::new(Profile::Mixed, !seed, Some(searches)) },
+                Order {
+                    reach,
+                    runs_solve: false,
+                    ..Order::new(Profile::Mixed, !seed, Some(searches))
+                },
                 Vec::new(),
             )
         };

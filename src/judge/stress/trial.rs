@@ -80,7 +80,9 @@ impl Trials<'_> {
 
         let (timeout, cancelled) = (patience.command, Some(patience.cancelled));
         let max_output = RunLimits::output_for(answers.len() as u64);
-        let run = self.runner.run(&file, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
+        let run = self
+            .runner
+            .run(&file, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
         let symptom = match Symptom::of(run.ending) {
             Some(symptom) => symptom,
             None if reference.is_none() && run.stdout == answers => {

@@ -2,24 +2,25 @@
 
 mod coverage;
 mod maker;
+pub(crate) mod own_tests;
 mod plan;
 mod samples;
 mod writer;
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 
 use super::generate::Generator;
 use super::oracle::Oracle;
 use super::validate::group_folders;
 use crate::engine::Profile;
 use crate::error::{Error, Result};
-use crate::input::walk::find_test_inputs;
 use crate::lang::Setting;
 use crate::output::{Fingerprint, Staging};
 use crate::problem::draw::Selection;
 use crate::wording::counted;
 use coverage::Coverage;
+use own_tests::OwnTest;
 use plan::SuitePlanner;
 use samples::own_samples;
 use writer::SuiteWriter;
@@ -33,26 +34,42 @@ pub(crate) struct Suite<'a> {
     pub seed: u64,
     /// `None` for as many as fit.
     pub cases_per_test: Option<u64>,
+    /// Whether its secret tests have to be in a folder, even if the problem has no groups.
+    pub is_grouped: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Report {
     pub tests: usize,
     pub cases: u64,
+    /// The setter's tests that were there already.
+    pub kept: usize,
     pub warnings: Vec<String>,
     /// What was measured, as in "bound and branch", and those of them that no test reached.
     pub goals: Option<&'static str>,
     pub missed: Vec<String>,
 }
 
-/// Whether a file of that `name` belongs to a suite that has a folder to itself.
-pub(crate) fn is_in_suite(name: &Path) -> bool {
-    name.starts_with("sample") || name.starts_with("secret")
-}
-
 impl Suite<'_> {
-    /// Stages the tests within `root`. A test that someone has added or changed there stays.
-    pub fn stage(&self, staging: &mut Staging, root: &Path) -> Result<Report> {
+    /// Renews a folder that holds only a suite. A test that someone has added or changed stays.
+    pub fn write(&self, folder: &Path, may_replace: bool) -> Result<Report> {
+        let of_package = ["problem.yaml", "input_validators", "submissions"];
+        let mut staging =
+            Staging::begin(folder, |name| of_package.iter().any(|part| name.starts_with(part)))?;
+        if !staging.was_empty && !may_replace {
+            let folder = folder.display();
+            let message = format!("{folder} is not empty; name a new folder, or add --replace");
+            return Err(Error::usage(message));
+        }
+        let root = Path::new("");
+        let own = own_tests::keep(&mut staging, &[root], |_, name| name.into())?;
+        own_tests::settle(&self.oracle, &mut staging, "secret".as_ref(), &own)?;
+        let report = self.stage(&mut staging, root, &own)?;
+        staging.commit().map(|()| Report { kept: own.len(), ..report })
+    }
+
+    /// Stages the tests within `root`, but none that repeats one of the setter's `own`.
+    pub fn stage(&self, staging: &mut Staging, root: &Path, own: &[OwnTest]) -> Result<Report> {
         let (problem, tuning) = (self.oracle.solver.problem, self.oracle.solver.tuning);
         problem.file()?.require(&[Setting::Groups])?;
         problem.rules(false)?;
@@ -65,10 +82,10 @@ impl Suite<'_> {
             )));
         }
         let coverage = Coverage::new(&whole, self.oracle.reference.is_none())?;
-        let mut writer = self.writer(staging, root, Some(&coverage));
+        let mut writer = self.writer(staging, own, Some(&coverage));
         let planner = SuitePlanner { suite: self, generator: &whole };
         let mut samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
-        if samples.is_empty() {
+        if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             samples.extend(planner.sample()?);
         }
         writer.write_folder(&root.join("sample"), None, samples)?;
@@ -83,7 +100,7 @@ impl Suite<'_> {
         }
         let group = self.selection.group.map(|group| groups[group]);
         let folder = match self.selection.group {
-            _ if groups.is_empty() => secret,
+            _ if groups.is_empty() && !self.is_grouped => secret,
             own => secret.join(&folders[own.unwrap_or(groups.len())]),
         };
         let mut next = writer.write_folder(&folder, group, planner.secrets()?)?;
@@ -98,10 +115,15 @@ impl Suite<'_> {
     }
 
     /// Stages only the problem file's own samples, which takes no generator.
-    pub fn stage_samples(&self, staging: &mut Staging, root: &Path) -> Result<Report> {
-        let mut writer = self.writer(staging, root, None);
+    pub fn stage_samples(
+        &self,
+        staging: &mut Staging,
+        root: &Path,
+        own: &[OwnTest],
+    ) -> Result<Report> {
+        let mut writer = self.writer(staging, own, None);
         let samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
-        if samples.is_empty() {
+        if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             writer
                 .report
                 .warnings
@@ -113,25 +135,18 @@ impl Suite<'_> {
     fn writer<'w>(
         &'w self,
         staging: &'w mut Staging,
-        root: &Path,
+        own: &'w [OwnTest],
         coverage: Option<&'w Coverage>,
     ) -> SuiteWriter<'w> {
-        let seen = keep_foreign_tests(staging, root);
-        SuiteWriter { oracle: &self.oracle, staging, coverage, seen, report: Report::default() }
+        let inputs = own.iter().filter_map(|test| File::open(&test.files.input).ok());
+        let seen = inputs.flat_map(Fingerprint::of).collect();
+        SuiteWriter {
+            oracle: &self.oracle,
+            staging,
+            coverage,
+            own,
+            seen,
+            report: Report::default(),
+        }
     }
-}
-
-/// Keeps both files of a test if either is not casemill's, and returns the inputs that stay.
-pub(crate) fn keep_foreign_tests(staging: &mut Staging, root: &Path) -> HashSet<Fingerprint> {
-    let has_foreign_partner = |name: &&PathBuf| {
-        let is_of_test = name.extension().is_some_and(|kind| kind == "in" || kind == "ans");
-        is_of_test && ["in", "ans"].iter().any(|kind| !staging.is_free(&name.with_extension(kind)))
-    };
-    let kept: Vec<_> = staging.outgoing.iter().filter(has_foreign_partner).cloned().collect();
-    kept.iter().for_each(|name| _ = staging.outgoing.remove(name));
-    let (inputs, _) = find_test_inputs(&[staging.folder.join(root)]);
-    let stays = |path: &&PathBuf| {
-        path.strip_prefix(&staging.folder).is_ok_and(|name| !staging.is_free(name))
-    };
-    inputs.iter().filter(stays).filter_map(|path| Fingerprint::at(path)).collect()
 }

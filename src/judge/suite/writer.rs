@@ -7,13 +7,12 @@ use std::sync::{Mutex, PoisonError};
 use super::Report;
 use super::coverage::Coverage;
 use super::maker::{MadeTest, TestMaker};
+use super::own_tests::OwnTest;
 use super::plan::Test;
-use crate::error::{Error, ErrorKind, Result};
-use crate::input::walk::find_test_inputs;
+use crate::error::{ErrorKind, Result};
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
-use crate::os;
-use crate::output::{Draft, Fingerprint, Staging};
+use crate::output::{Draft, Fingerprint, Origin, Staging};
 use crate::pipeline::for_each_in_order;
 
 /// Two for each test that waits for its turn, and a reference's pipes.
@@ -23,6 +22,7 @@ pub(super) struct SuiteWriter<'w> {
     pub oracle: &'w Oracle<'w>,
     pub staging: &'w mut Staging,
     pub coverage: Option<&'w Coverage<'w>>,
+    pub own: &'w [OwnTest],
     /// The inputs so far.
     pub seen: HashSet<Fingerprint>,
     pub report: Report,
@@ -35,6 +35,10 @@ pub(super) struct Numbering {
 }
 
 impl SuiteWriter<'_> {
+    pub fn has_own_test_in(&self, folder: &Path) -> bool {
+        self.own.iter().any(|test| test.name.starts_with(folder))
+    }
+
     pub fn write_folder(
         &mut self,
         folder: &Path,
@@ -44,10 +48,7 @@ impl SuiteWriter<'_> {
         let mut numbering = Numbering { next: 1, digits: (tests.len() + 20).to_string().len() };
         self.write_tests(folder, &mut numbering, group, &tests)?;
         // A judge refuses an empty folder, which only a problem with very few inputs would have.
-        let is_empty = numbering.next == 1
-            && find_test_inputs(&[self.staging.folder.join(folder)]).0.iter().all(|path| {
-                path.strip_prefix(&self.staging.folder).is_ok_and(|name| self.staging.is_free(name))
-            });
+        let is_empty = numbering.next == 1 && !self.has_own_test_in(folder);
         if let Some(first) = tests.get(..1).filter(|_| is_empty && !folder.ends_with("sample")) {
             let seen = std::mem::take(&mut self.seen);
             self.write_tests(folder, &mut numbering, group, first)?;
@@ -73,7 +74,8 @@ impl SuiteWriter<'_> {
         let draft = || lock().staging.draft();
         let make = |test: &Test| {
             // It has no number yet, since it may turn out to repeat another.
-            let name = format!("the test {}", folder.join(format!("*-{}.in", test.label)).display());
+            let name =
+                format!("the test {}", folder.join(format!("*-{}.in", test.label)).display());
             maker.make(&test.content, &name, [draft()?, draft()?])
         };
         let stage =
@@ -110,8 +112,7 @@ impl SuiteWriter<'_> {
             _ => error,
         })?;
         for (draft, name) in drafts.into_iter().zip([name.clone(), name.with_extension("ans")]) {
-            let closed = os::close(self.staging.keep(draft, &name)?);
-            closed.map_err(|cause| Error::io(format_args!("write {}", name.display()), cause))?;
+            self.staging.keep(draft, &name, Some(Origin::Casemill))?;
         }
         (self.report.tests, self.report.cases) = (self.report.tests + 1, self.report.cases + cases);
         numbering.next = number + 1;

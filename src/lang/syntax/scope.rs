@@ -6,8 +6,17 @@ use super::ast::{Expression, Form, Fragment, Function, Name, Scope, Statement, T
 
 /// The methods and the functions of modules that conditions use, and that change nothing. Those
 /// whose names start with `is` change nothing either.
-const HARMLESS_ATTRIBUTES: [&str; 9] =
-    ["bit_count", "bit_length", "count", "endswith", "fullmatch", "gcd", "index", "lcm", "startswith"];
+const HARMLESS_ATTRIBUTES: [&str; 9] = [
+    "bit_count",
+    "bit_length",
+    "count",
+    "endswith",
+    "fullmatch",
+    "gcd",
+    "index",
+    "lcm",
+    "startswith",
+];
 /// The modules whose functions change their arguments.
 const MUTATING_MODULES: [&str; 3] = ["bisect", "heapq", "random"];
 
@@ -164,7 +173,8 @@ impl Uses {
             Form::Name(name) => drop(self.read.insert(name.clone())),
             Form::Binding(name, _) => self.bound_inline.push(name.text.clone()),
             Form::Attribute(_, Name { text, .. }) => {
-                self.may_mutate |= !text.starts_with("is") && !HARMLESS_ATTRIBUTES.contains(&&**text);
+                self.may_mutate |=
+                    !text.starts_with("is") && !HARMLESS_ATTRIBUTES.contains(&&**text);
             }
             Form::Text(fragments) => self.fragments(fragments),
             Form::Lambda(function) => self.function(function),

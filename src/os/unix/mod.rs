@@ -10,8 +10,8 @@ mod signals;
 
 pub(crate) use cleanup::Leftover;
 pub(crate) use files::{
-    FileId, close, copy_access, create_new, end_when_stdout_is_closed, fill_holes, may_execute, mode_of,
-    readable_soon, standard_input, standard_output, widen_pipe,
+    FileId, close, copy_access, create_new, end_when_stdout_is_closed, fill_holes, may_execute,
+    mode_of, readable_soon, standard_input, standard_output, widen_pipe,
 };
 pub(crate) use probe::maps_cheaply;
 pub(crate) use process_group::{ProcessGroup, release_freed_memory};

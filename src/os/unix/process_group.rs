@@ -49,7 +49,8 @@ impl ProcessGroup {
         adopt_orphans();
         let mut stack = getrlimit(Resource::Stack);
         // Each of the child's threads reserves as much, which `ulimit -v` must leave room for.
-        stack.current = Some(stack_len.min(longest_mapping()).min(stack.maximum.unwrap_or(u64::MAX)));
+        stack.current =
+            Some(stack_len.min(longest_mapping()).min(stack.maximum.unwrap_or(u64::MAX)));
         command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
         // SAFETY: between `fork` and `exec` the closure makes only signal-safe calls, and `prctl`
         // takes no pointers here.

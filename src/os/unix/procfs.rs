@@ -11,7 +11,8 @@ pub(super) fn usage_of_tree(root: u32) -> Option<Usage> {
     let mut total = usage_of(format!("/proc/{root}").as_ref())?;
     let mut pending = vec![root];
     while let Some(process) = pending.pop() {
-        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten()
+        {
             total.is_runnable |= usage_of(&thread.path()).is_some_and(|own| own.is_runnable);
             let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
             for child in children.split_whitespace().flat_map(str::parse) {

@@ -52,7 +52,11 @@ impl Space {
             file: file.clone(),
             selection,
             blueprint: Blueprint::new(file, selection)?,
-            conditions: file.conditions(Scrutiny { group: selection.group, adds_totals: false, runs_solve: false }),
+            conditions: file.conditions(Scrutiny {
+                group: selection.group,
+                adds_totals: false,
+                runs_solve: false,
+            }),
             cpu,
             least: Vec::new(),
             least_amounts: Vec::new(),

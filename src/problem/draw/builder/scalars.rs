@@ -15,6 +15,9 @@ impl Builder<'_> {
         self.earlier.clear();
         for &variable in &self.blueprint.scalars {
             let field = self.blueprint.variables[variable].field;
+            if field >= fields && matches!(self.mode, Mode::Listing) {
+                continue;
+            }
             let plan = &self.blueprint.fields[field];
             // A text that is not listed is made of characters, and one that is has no other length.
             let is_idle =

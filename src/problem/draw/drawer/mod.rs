@@ -152,7 +152,10 @@ impl<'s> Drawer<'s> {
                 (self.builder.bytes, self.builder.work) =
                     (self.builder.bytes + bytes, self.builder.work + bytes);
                 let max = self.space.selection.max;
-                if max.is_some() && self.inspector.inspect(&case).is_ok() && !self.is_within_limits(&case) {
+                if max.is_some()
+                    && self.inspector.inspect(&case).is_ok()
+                    && !self.is_within_limits(&case)
+                {
                     return Err(Setback::OverAllowance);
                 }
             }
