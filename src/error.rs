@@ -88,7 +88,6 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn with_line(mut self, line: impl fmt::Display) -> Self {
         self.0.message += &format!("\n{line}");
         self

@@ -20,6 +20,9 @@
 //! Both features are on by default: `cli` builds the command, and `native` loads problem files with
 //! loops, lists or text.
 
+// Only the command uses all of the crate, so that is the build in which dead code is looked for.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod arch;
 mod bench;
 #[cfg(feature = "cli")]
@@ -28,6 +31,8 @@ pub mod cli;
 mod emit;
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
+mod generate;
 mod input;
 #[doc(hidden)]
 pub mod internals;
@@ -45,8 +50,6 @@ mod problem;
 #[path = "../tests/inputs/random.rs"]
 mod random;
 mod reader;
-#[cfg(feature = "cli")]
-mod rng;
 mod schema;
 mod solver;
 mod wording;

@@ -70,7 +70,6 @@ impl<'p> Solver<'p> {
     }
 
     /// For when the answers come from elsewhere.
-    #[cfg(feature = "cli")]
     pub(crate) fn without_solution(self) -> Self {
         Self { uses_solution: false, ..self }
     }

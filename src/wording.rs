@@ -48,7 +48,6 @@ pub(crate) fn contrast(texts: [&[u8]; 2], ignore_case: bool) -> [String; 2] {
 }
 
 /// At least three significant digits.
-#[cfg(feature = "cli")]
 pub(crate) fn significant(value: f64) -> String {
     let decimals = if value > 0.0 { 2.0 - value.log10().floor() } else { 0.0 };
     format!("{value:.*}", decimals.clamp(0.0, 12.0) as usize)

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::time::{Duration, Instant};
 
-use crate::engine::Profile;
 use crate::error::{Error, Result};
+use crate::generate::Profile;
+use crate::generate::Selection;
+use crate::generate::{TestGenerator, TestRequest};
 use crate::input::Input;
-use crate::judge::generate::{Generator, Order};
 use crate::output::scratch_file;
-use crate::problem::draw::Selection;
 use crate::solver::Solver;
 
 /// How many cases a formula gets, and any other problem at most.
@@ -48,14 +48,20 @@ impl<'a> Workload<'a> {
     pub fn generated(solver: &Solver<'a>, cases: Option<u64>, open: Opener<'a>) -> Result<Self> {
         let (problem, tuning) = (solver.problem, solver.tuning);
         let is_formula = problem.solution()?.as_lanes().is_some();
-        let generator = Generator::new(problem, Selection::default(), tuning).or_else(|_| {
-            Generator::new(problem, Selection { group: None, max: Some(FALLBACK_MAX) }, tuning)
-        })?;
+        let generator =
+            TestGenerator::new(problem, Selection::default(), tuning).or_else(|_| {
+                TestGenerator::new(
+                    problem,
+                    Selection { group: None, max: Some(FALLBACK_MAX) },
+                    tuning,
+                )
+            })?;
         let most = generator.capacity().unwrap_or(USUAL_CASES).min(USUAL_CASES);
         let asked = cases.or(is_formula.then_some(USUAL_CASES));
         let mut cases = asked.unwrap_or(1);
         loop {
-            let (mut file, order) = (scratch_file()?, Order::new(Profile::Uniform, 1, Some(cases)));
+            let (mut file, order) =
+                (scratch_file()?, TestRequest::new(Profile::Uniform, 1, Some(cases)));
             generator.write_input(order, &mut file, &0.into())?;
             let solver = solver.clone().framing(problem.schema.envelope.framing_for(cases));
             let workload = Self::unread(solver, file, open);

@@ -8,9 +8,9 @@ use clap::{Args, ValueEnum};
 use super::options::{ProblemArgument, ReferenceOptions, SelectionOptions, Speed, whole_number};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
-use crate::engine::Profile;
 use crate::error::{Error, Result};
-use crate::judge::generate::{Generator, Order};
+use crate::generate::Profile;
+use crate::generate::{TestGenerator, TestRequest};
 use crate::judge::oracle::Oracle;
 use crate::judge::suite::{Report, Suite};
 use crate::output::Destination;
@@ -81,7 +81,7 @@ impl GenerateCommand {
         warn_of_unstated_framing(&problem);
         match &self.suite {
             Some(folder) => self.write_suite(folder, solver)?,
-            None => self.write_input(Generator::new(
+            None => self.write_input(TestGenerator::new(
                 &problem,
                 self.selection.of(&problem)?,
                 solver.tuning,
@@ -90,7 +90,7 @@ impl GenerateCommand {
         Ok(Exit::DONE)
     }
 
-    fn write_input(&self, generator: Generator) -> Result<()> {
+    fn write_input(&self, generator: TestGenerator) -> Result<()> {
         let profile = self.profile.unwrap_or_default();
         let cases = match (profile, self.cases) {
             (Profile::Exhaustive, most) => match generator.count_all()? {
@@ -116,7 +116,7 @@ impl GenerateCommand {
         let extent = cases.map_or(Extent::unmeasured(), Extent::steps);
         Progress::during(extent.unless_results_on_screen(self.output.is_none()), |progress| {
             generator.write_input(
-                Order::new(profile, self.seed, cases),
+                TestRequest::new(profile, self.seed, cases),
                 &mut output,
                 &progress.meter,
             )

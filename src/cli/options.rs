@@ -12,14 +12,14 @@ use super::report::{say, warn_of_file};
 use crate::arch::{Backend, Cpu};
 use crate::engine::Budget;
 use crate::error::{Error, Result};
+use crate::generate::Selection;
 use crate::judge::build::split_command;
-use crate::judge::reference::{Reference, Supervision};
+use crate::judge::reference::{Reference, ReferenceLimits};
 use crate::judge::runner::Runner;
 use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
 use crate::problem::Problem;
-use crate::problem::draw::Selection;
 use crate::solver::Solver;
 
 #[derive(Args)]
@@ -70,14 +70,14 @@ impl ReferenceOptions {
 
     /// The same, but `notify` hears of a slow run.
     pub fn prepare_with(&self, notify: fn(String)) -> Result<Option<Reference>> {
-        let supervision = Supervision { timeout: self.timeout, notify };
+        let supervision = ReferenceLimits { timeout: self.timeout, notify };
         self.reference.as_deref().map(|command| Reference::new(command, supervision)).transpose()
     }
 
     /// The same, for one that has to be a source file, which is also returned.
     pub fn prepare_source(&self) -> Result<Option<(Reference, &Path)>> {
         let Some(source) = self.reference.as_deref().map(Path::new) else { return Ok(None) };
-        let supervision = Supervision { timeout: self.timeout, notify: say };
+        let supervision = ReferenceLimits { timeout: self.timeout, notify: say };
         Ok(Some((Reference::of_source(source, supervision)?, source)))
     }
 

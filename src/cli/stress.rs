@@ -13,10 +13,10 @@ use super::progress::{Extent, Progress};
 use super::report::{Exit, is_closed_pipe, say, warn_of_unstated_framing};
 use crate::emit::Text;
 use crate::error::Result;
-use crate::judge::generate::Generator;
+use crate::generate::TestGenerator;
 use crate::judge::oracle::Oracle;
 use crate::judge::runner::shown_stderr;
-use crate::judge::stress::{Findings, Shrunk, Stress, Trials};
+use crate::judge::stress::{SearchReport, Shrunk, Stress, Trials};
 use crate::judge::validate::Validator;
 use crate::output::{Destination, write_block};
 use crate::wording::counted;
@@ -65,7 +65,7 @@ impl StressCommand {
             Oracle::new(self.speed.solver(&problem)?, reference.as_ref()).require_answers()?;
         let (threads, oracle) = (oracle.solver.tuning.threads(), oracle.on_one_thread());
         let generator =
-            Generator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
+            TestGenerator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
         let protected =
             self.reference.protect(self.problem.protected()).and_command(&self.solution.command);
@@ -86,7 +86,7 @@ impl StressCommand {
             let tick = |gone: Duration| progress.meter.store(gone.as_millis() as u64, Relaxed);
             stress.search(self.seed, self.time, tick)
         })?;
-        let Findings { failure, runs, cases, quickest, too_slow } = findings;
+        let SearchReport { failure, runs, cases, quickest, too_slow } = findings;
         let Some(failure) = failure else {
             generator.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
             say(format_args!(

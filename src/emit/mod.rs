@@ -3,13 +3,11 @@
 //! Each part of a [`Template`] is first rendered for a whole chunk, as a range of an arena for
 //! every row. The rows are then stitched together with stores of one fixed size.
 
-#[cfg(feature = "cli")]
 mod case;
 mod cells;
 mod digits;
 mod lone_numbers;
 mod phrases;
-#[cfg(feature = "native")]
 mod print;
 mod stitch;
 mod template;

@@ -113,7 +113,6 @@ fn parts_are_stitched_in_order_whatever_their_length() {
     }
 }
 
-#[cfg(feature = "native")]
 #[test]
 fn a_single_number_is_written_as_the_standard_library_would() {
     let mut random = crate::random::Random::new(0);

@@ -2,7 +2,6 @@
 
 /// The limits on a case, a sample or the top level of a problem file.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "native"), expect(dead_code, reason = "a formula needs no limits"))]
 pub(crate) struct Budget {
     /// Turns of loops, and calls.
     pub steps: u64,

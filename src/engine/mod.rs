@@ -5,8 +5,6 @@ mod budget;
 pub(crate) mod lanes;
 #[cfg(feature = "native")]
 pub(crate) mod native;
-#[cfg(feature = "cli")]
-mod profile;
 #[cfg(feature = "native")]
 pub(crate) mod regex;
 mod solution;
@@ -15,8 +13,6 @@ use crate::arch::Cpu;
 use crate::error::ErrorKind;
 use crate::schema::{Answers, Cases};
 pub(crate) use budget::Budget;
-#[cfg(feature = "cli")]
-pub(crate) use profile::Profile;
 pub(crate) use solution::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Solution};
 
 /// A case that has no answer.

@@ -50,7 +50,6 @@ pub(crate) struct AnswerSheet {
     /// Where each answer ends.
     pub ends: Vec<usize>,
     /// Whether it is full once it holds [`MAX_ANSWER_BYTES`].
-    #[cfg_attr(not(feature = "native"), expect(dead_code, reason = "a formula's answers fit"))]
     pub is_bounded: bool,
 }
 

@@ -27,14 +27,14 @@ pub(crate) use forecast::Forecast;
 ///
 /// gzip and UTF-16 are recognised by their first bytes and decoded.
 pub struct Input<'a> {
-    origin: Origin<'a>,
+    origin: InputKind<'a>,
     name: Option<String>,
     meter: Option<&'a AtomicU64>,
     /// Whether a copy costs less than a mapping.
     is_cheaper_read: bool,
 }
 
-enum Origin<'a> {
+enum InputKind<'a> {
     Slice(&'a [u8]),
     Mapped(Mapping),
     File(Watched),
@@ -42,13 +42,13 @@ enum Origin<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn new(origin: Origin<'a>) -> Self {
+    fn new(origin: InputKind<'a>) -> Self {
         Self { origin, name: None, meter: None, is_cheaper_read: false }
     }
 
     /// Bytes in memory, which are parsed in place.
     pub fn slice(bytes: &'a [u8]) -> Self {
-        Self::new(Origin::Slice(bytes))
+        Self::new(InputKind::Slice(bytes))
     }
 
     /// A stream, which needs no buffering. Complete cases are answered after every read.
@@ -56,7 +56,7 @@ impl<'a> Input<'a> {
     /// A reader that fails with `Interrupted` or `WouldBlock` is tried again. After bad input, a
     /// read that is already under way is waited for.
     pub fn reader(reader: impl Read + 'a) -> Self {
-        Self::new(Origin::Stream(Box::new(reader)))
+        Self::new(InputKind::Stream(Box::new(reader)))
     }
 
     /// A file from its current offset on, mapped into memory, or streamed if it cannot be.
@@ -69,17 +69,16 @@ impl<'a> Input<'a> {
     pub unsafe fn map(file: File) -> Self {
         // SAFETY: the caller vouches that the file stays as it is.
         match unsafe { Mapping::new(Watched::new(file)) } {
-            Ok(mapping) => Self::new(Origin::Mapped(mapping)),
-            Err(file) => Self::new(Origin::File(file)),
+            Ok(mapping) => Self::new(InputKind::Mapped(mapping)),
+            Err(file) => Self::new(InputKind::File(file)),
         }
     }
 
     /// A file from its current offset on. Where it can, each thread reads its own parts.
     pub fn file(file: File) -> Self {
-        Self::new(Origin::File(Watched::new(file)))
+        Self::new(InputKind::File(Watched::new(file)))
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn cheaper_read(self, is_cheaper_read: bool) -> Self {
         Self { is_cheaper_read, ..self }
     }
@@ -87,8 +86,8 @@ impl<'a> Input<'a> {
     /// Gives up a costly mapping if `reading_keeps_up`.
     pub(crate) fn settle(mut self, reading_keeps_up: impl FnOnce() -> bool) -> Self {
         self.origin = match self.origin {
-            Origin::Mapped(mapping) if self.is_cheaper_read && reading_keeps_up() => {
-                Origin::File(mapping.into_file())
+            InputKind::Mapped(mapping) if self.is_cheaper_read && reading_keeps_up() => {
+                InputKind::File(mapping.into_file())
             }
             origin => origin,
         };
@@ -103,7 +102,6 @@ impl<'a> Input<'a> {
     }
 
     /// Has the bytes read, before any decoding, added to `meter`.
-    #[cfg(feature = "cli")]
     pub(crate) fn metered(mut self, meter: &'a AtomicU64) -> Self {
         self.meter = Some(meter);
         self
@@ -122,16 +120,16 @@ impl<'a> Input<'a> {
     ) -> Result<T> {
         let name = self.name.as_deref().unwrap_or("the input");
         let feed = match &mut self.origin {
-            Origin::Slice(bytes) => Feed::slice(bytes, None, name, self.meter),
-            Origin::Mapped(mapping) => {
+            InputKind::Slice(bytes) => Feed::slice(bytes, None, name, self.meter),
+            InputKind::Mapped(mapping) => {
                 Feed::slice(mapping.bytes(), Some(mapping), name, self.meter)
             }
-            Origin::File(file) => Feed::file(file, name, self.meter, block_len),
-            Origin::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
+            InputKind::File(file) => Feed::file(file, name, self.meter, block_len),
+            InputKind::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
         };
         let mut result = encoding::decode(feed, style, block_len).and_then(consume);
         // The missing part of a shrunken file's last page reads as zeros, which look like bad data.
-        if let Origin::Mapped(mapping) = &self.origin
+        if let InputKind::Mapped(mapping) = &self.origin
             && let Err(cause) = mapping.finish()
         {
             result = Err(Error::io(format_args!("read {name}"), cause));

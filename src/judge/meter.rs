@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::os::{ProcessGroup, Usage};
+use crate::os::{ProcessGroup, ResourceUsage};
 
 /// Asking the system takes longer than many a run, so it is done no more often than this.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
@@ -52,11 +52,11 @@ impl Meter {
         };
         // A peak that is no higher than casemill's own size at the fork may be just that.
         let is_own = usage.memory > inherited + inherited / 8;
-        self.include(Usage { memory: if is_own { usage.memory } else { 0 }, ..usage });
+        self.include(ResourceUsage { memory: if is_own { usage.memory } else { 0 }, ..usage });
         Some(usage.memory.max(self.memory))
     }
 
-    fn include(&mut self, usage: Usage) {
+    fn include(&mut self, usage: ResourceUsage) {
         self.cpu_time = self.cpu_time.max(usage.cpu_time);
         self.memory = self.memory.max(usage.memory);
     }

@@ -3,7 +3,6 @@
 pub(crate) mod build;
 pub(crate) mod check;
 pub(crate) mod export;
-pub(crate) mod generate;
 mod meter;
 pub(crate) mod oracle;
 pub(crate) mod reference;

@@ -2,7 +2,7 @@
 
 use std::io::{Seek, Write};
 
-use super::check::{Received, Verdict, check};
+use super::check::{OutputReader, Verdict, check};
 use super::reference::{Reference, plain_copy};
 use crate::error::{Error, Result};
 use crate::input::Input;
@@ -50,7 +50,7 @@ impl<'a> Oracle<'a> {
     pub fn check(
         &self,
         input: Input,
-        [answer, output]: [Option<Received>; 2],
+        [answer, output]: [Option<OutputReader>; 2],
         rules: Rules,
         warn: &mut dyn FnMut(String),
     ) -> Result<Verdict> {
@@ -63,9 +63,10 @@ impl<'a> Oracle<'a> {
             reference.answer(&copy, &name)?,
             self.solver.problem.schema.envelope.framing_for(totals.cases),
         );
-        let mut against_reference = |received: Option<Received>| {
+        let mut against_reference = |received: Option<OutputReader>| {
             copy.rewind().map_err(|cause| Error::io("read a temporary file", cause))?;
-            let parties = [Some(Received::new("of the reference", &answers[..], rules)), received];
+            let parties =
+                [Some(OutputReader::new("of the reference", &answers[..], rules)), received];
             check(
                 &self.solver.clone().framing(framing),
                 Input::reader(&copy),

@@ -21,19 +21,19 @@ const MAX_OUTPUT: u64 = 4 << 30;
 
 pub(crate) struct Reference {
     pub runner: Runner,
-    supervision: Supervision,
+    supervision: ReferenceLimits,
 }
 
 /// What becomes of a reference that takes long.
 #[derive(Clone, Copy)]
-pub(crate) struct Supervision {
+pub(crate) struct ReferenceLimits {
     pub timeout: Option<Duration>,
     /// Tells the user of a run that is still going on.
     pub notify: fn(String),
 }
 
 impl Reference {
-    pub fn new(command: &OsStr, supervision: Supervision) -> Result<Self> {
+    pub fn new(command: &OsStr, supervision: ReferenceLimits) -> Result<Self> {
         let words = build::split_command(command).ok_or_else(|| {
             Error::usage("--reference needs a command, with every quote closed and in UTF-8")
         })?;
@@ -41,7 +41,7 @@ impl Reference {
     }
 
     /// One that a judge can build too.
-    pub fn of_source(source: &Path, supervision: Supervision) -> Result<Self> {
+    pub fn of_source(source: &Path, supervision: ReferenceLimits) -> Result<Self> {
         source.metadata().map_err(|cause| Error::unopened(source.display(), cause))?;
         if !build::is_source(source) {
             let (source, kinds) = (source.display(), build::SOURCE_KINDS);
@@ -63,7 +63,7 @@ impl Reference {
 
     /// What it prints for `input`, which messages call `name`.
     pub fn answer(&self, input: &File, name: &str) -> Result<Vec<u8>> {
-        let Supervision { timeout, notify } = self.supervision;
+        let ReferenceLimits { timeout, notify } = self.supervision;
         let remedy = if timeout.is_none() { "; --timeout sets a limit" } else { "" };
         let tell = || {
             let bytes = counted(input.metadata().map_or(0, |about| about.len()), "byte");

@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use super::check::Verdict;
 use super::runner::{Ending, Overrun};
 
-pub(crate) enum Symptom {
+pub(crate) enum SolutionFailure {
     WrongAnswer(Verdict),
     Crash(ExitStatus),
     TimeOut(Overrun),
@@ -15,7 +15,7 @@ pub(crate) enum Symptom {
     EndlessOutput,
 }
 
-impl Symptom {
+impl SolutionFailure {
     /// `None` if the command exited with 0, so that its output decides.
     pub fn of(ending: Ending) -> Option<Self> {
         match ending {
@@ -37,7 +37,7 @@ impl Symptom {
     }
 }
 
-impl fmt::Display for Symptom {
+impl fmt::Display for SolutionFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.name())?;
         match self {

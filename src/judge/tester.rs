@@ -5,9 +5,9 @@ use std::io::Seek;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::check::{Received, check};
+use super::check::{OutputReader, check};
 use super::runner::{RunLimits, Runner};
-use super::symptom::Symptom;
+use super::symptom::SolutionFailure;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::input::walk::{beside, refuse_special_file};
@@ -36,7 +36,7 @@ impl TestFiles {
 
 pub(crate) struct TestResult {
     /// `None` if the test is passed.
-    pub symptom: Option<Symptom>,
+    pub symptom: Option<SolutionFailure>,
     pub cpu_time: Duration,
     /// In bytes, if the system tells.
     pub peak_memory: Option<u64>,
@@ -66,16 +66,17 @@ impl Tester<'_> {
         let max_output =
             answer.as_ref().map_or(MAX_OUTPUT, |&(_, (_, len))| RunLimits::output_for(len));
         let run = self.runner.run(&input, RunLimits::new(self.timeout, max_output))?;
-        let symptom = Symptom::of(run.ending);
+        let symptom = SolutionFailure::of(run.ending);
 
         input
             .rewind()
             .map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?;
-        let answer = answer
-            .map(|(path, (file, _))| Received::decoded(path.display().to_string(), file, rules));
+        let answer = answer.map(|(path, (file, _))| {
+            OutputReader::decoded(path.display().to_string(), file, rules)
+        });
         let output = symptom
             .is_none()
-            .then(|| Received::new("the command's output", &run.stdout[..], rules));
+            .then(|| OutputReader::new("the command's output", &run.stdout[..], rules));
         let input = Input::reader(input).named(path.display().to_string());
         let verdict =
             check(&self.solver, input, [answer, output], rules, &mut drop).map_err(|error| {
@@ -85,7 +86,8 @@ impl Tester<'_> {
                     error
                 }
             })?;
-        let symptom = symptom.or((!verdict.is_right()).then_some(Symptom::WrongAnswer(verdict)));
+        let symptom =
+            symptom.or((!verdict.is_right()).then_some(SolutionFailure::WrongAnswer(verdict)));
         Ok(TestResult {
             symptom,
             cpu_time: run.cpu_time,

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::lang::Setting;
 use crate::pipeline::{Pass, Stages, Totals, Tuning};
-use crate::problem::{Problem, ProblemFile, Scrutiny};
+use crate::problem::{Problem, ProblemFile, ValidationScope};
 use crate::schema::Style;
 
 /// The group of the tests that are in no other, where there are others.
@@ -38,7 +38,7 @@ impl<'p> Validator<'p> {
     /// A caller that `will_solve` every case gets to the later `assert`s of `solve` by that.
     pub fn conditions(&self, will_solve: bool) -> Option<Box<dyn Program>> {
         let Self { file, group, any_count } = *self;
-        file.conditions(Scrutiny { group, adds_totals: !any_count, runs_solve: !will_solve })
+        file.conditions(ValidationScope { group, adds_totals: !any_count, runs_solve: !will_solve })
     }
 
     /// One that answers nothing, and tests the `conditions`.

@@ -8,7 +8,6 @@ use super::ast::Function;
 
 /// A value that no longer changes.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "only that engine makes them all"))]
 pub(crate) enum Constant<'a> {
     None,
     Bool(bool),
@@ -45,7 +44,6 @@ impl Constant<'_> {
     }
 }
 
-#[cfg(feature = "native")]
 impl Constant<'_> {
     /// For two numbers or two strings.
     pub fn is_less(&self, other: &Self) -> bool {

@@ -58,7 +58,6 @@ impl CompileError {
         Box::new(Self { is_type_error: true, ..*Self::new(span, message) })
     }
 
-    #[cfg(feature = "native")]
     pub fn of_system(message: impl Into<String>) -> Box<Self> {
         Box::new(Self { is_of_system: true, ..*Self::new(Span::default(), message) })
     }

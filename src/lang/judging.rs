@@ -1,7 +1,7 @@
 //! The settings that only the judge's tools obey. A file may have their names for its own ends.
 
 use super::ast::{Expression, Function, Module, Name, Parameter, ParameterKind, Statement};
-use super::usage::Usage;
+use super::usage::NameUsage;
 use super::{CompileError, Constant, Globals, Span, parse_expression};
 use crate::wording::quote;
 
@@ -55,7 +55,6 @@ pub(crate) struct CaseExpression {
 }
 
 #[derive(Default)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the judge's tools obey them"))]
 pub(crate) struct JudgingSettings<'a> {
     pub min_cases: u64,
     pub totals: Vec<(CaseExpression, i128)>,
@@ -79,7 +78,7 @@ struct Candidate<'c, 'a> {
 }
 
 /// How a value falls short of a setting's shape.
-enum Misfit {
+enum ShapeError {
     WrongType,
     /// With a sentence that says which string it is, and why.
     NoExpression(String),
@@ -89,7 +88,7 @@ impl<'a> JudgingSettings<'a> {
     /// `roots` are `solve` and `limits`, whose parameters are the `fields`.
     pub(super) fn read<'m>(
         module: &Module,
-        usage: &Usage<'m>,
+        usage: &NameUsage<'m>,
         globals: &Globals<'a>,
         roots: &[&'m Function],
         fields: &[&str],
@@ -105,8 +104,8 @@ impl<'a> JudgingSettings<'a> {
             let complaint = match settings.take(&candidate, module) {
                 Ok(()) => continue,
                 Err(_) if candidate.is_used => continue,
-                Err(Misfit::WrongType) => format!("`{name}` has to be {shape}"),
-                Err(Misfit::NoExpression(why)) => format!("in {name}, {why}"),
+                Err(ShapeError::WrongType) => format!("`{name}` has to be {shape}"),
+                Err(ShapeError::NoExpression(why)) => format!("in {name}, {why}"),
             };
             let error = CompileError::new(span, complaint)
                 .hint("if it is not meant as the setting, give it another name");
@@ -115,7 +114,7 @@ impl<'a> JudgingSettings<'a> {
         settings
     }
 
-    fn take(&mut self, candidate: &Candidate<'_, 'a>, module: &Module) -> Result<(), Misfit> {
+    fn take(&mut self, candidate: &Candidate<'_, 'a>, module: &Module) -> Result<(), ShapeError> {
         let &Candidate { setting, value, fields, .. } = candidate;
         match (setting, value) {
             (Setting::MinCases, &Constant::Integer(least @ 0..)) => {
@@ -131,7 +130,7 @@ impl<'a> JudgingSettings<'a> {
             }
             (Setting::IgnoreCase, &Constant::Bool(ignores)) => self.ignore_case = ignores,
             (Setting::Tolerance, _) => {
-                self.tolerance = Some(tolerance(value).ok_or(Misfit::WrongType)?);
+                self.tolerance = Some(tolerance(value).ok_or(ShapeError::WrongType)?);
             }
             (Setting::Check, Constant::Function(check))
                 if is_checker(check, fields.len(), module) =>
@@ -144,25 +143,25 @@ impl<'a> JudgingSettings<'a> {
             {
                 self.generate = Some(generate);
             }
-            _ => return Err(Misfit::WrongType),
+            _ => return Err(ShapeError::WrongType),
         }
         Ok(())
     }
 }
 
 impl Candidate<'_, '_> {
-    fn total(&self, entry: &[Constant; 2]) -> Result<(CaseExpression, i128), Misfit> {
+    fn total(&self, entry: &[Constant; 2]) -> Result<(CaseExpression, i128), ShapeError> {
         let (text, most) = match entry {
             [Constant::Text(text), Constant::Integer(most)] => (text, *most),
             [Constant::Text(text), Constant::Float(most)] => (text, most.floor() as i128),
-            _ => return Err(Misfit::WrongType),
+            _ => return Err(ShapeError::WrongType),
         };
         Ok((self.expression(text, |amount| Statement::Return(amount.span, Some(amount)))?, most))
     }
 
-    fn group(&self, entry: &[Constant; 2]) -> Result<(String, CaseExpression), Misfit> {
+    fn group(&self, entry: &[Constant; 2]) -> Result<(String, CaseExpression), ShapeError> {
         let [Constant::Text(name), Constant::Text(text)] = entry else {
-            return Err(Misfit::WrongType);
+            return Err(ShapeError::WrongType);
         };
         Ok((name.clone(), self.expression(text, |test| Statement::Assert { test, message: None })?))
     }
@@ -171,8 +170,9 @@ impl Candidate<'_, '_> {
         &self,
         text: &str,
         statement: fn(Expression) -> Statement,
-    ) -> Result<CaseExpression, Misfit> {
-        let misfit = |why: &str| Misfit::NoExpression(format!("{}: {why}", quote(text.as_bytes())));
+    ) -> Result<CaseExpression, ShapeError> {
+        let misfit =
+            |why: &str| ShapeError::NoExpression(format!("{}: {why}", quote(text.as_bytes())));
         let value =
             parse_expression(text, 0..text.len()).map_err(|error| misfit(&error.message))?;
         let parameter = |&name: &&str| Parameter {

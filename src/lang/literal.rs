@@ -1,8 +1,7 @@
 //! Arithmetic on integer literals.
 
 use super::ast::Operator;
-#[cfg(feature = "native")]
-use super::ast::{Expression, Form, Sign};
+use super::ast::{Expression, ExpressionKind, Sign};
 
 /// A constant by its sign and magnitude, which reach twice as far as an `i128`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,14 +39,15 @@ impl Huge {
     }
 }
 
-#[cfg(feature = "native")]
 impl Expression {
     /// Its value, if it is made of integer literals and every step stays within 2^128.
     pub fn integer_literal(&self) -> Option<Huge> {
-        match &self.form {
-            &Form::Integer(magnitude) => Some(Huge { negative: false, magnitude }),
-            Form::Unary(Sign::Minus, operand) => operand.integer_literal().map(Huge::negated),
-            Form::Arithmetic(first, rest) => {
+        match &self.kind {
+            &ExpressionKind::Integer(magnitude) => Some(Huge { negative: false, magnitude }),
+            ExpressionKind::Unary(Sign::Minus, operand) => {
+                operand.integer_literal().map(Huge::negated)
+            }
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(first.integer_literal()?, |left, (operator, right)| {
                     left.apply(*operator, right.integer_literal()?)
                 })
@@ -64,10 +64,12 @@ impl Expression {
     }
 
     fn rough_literal(&self) -> Option<f64> {
-        match &self.form {
-            &Form::Integer(magnitude) => Some(magnitude as f64),
-            Form::Unary(Sign::Minus, operand) => operand.rough_literal().map(|value| -value),
-            Form::Arithmetic(first, rest) => {
+        match &self.kind {
+            &ExpressionKind::Integer(magnitude) => Some(magnitude as f64),
+            ExpressionKind::Unary(Sign::Minus, operand) => {
+                operand.rough_literal().map(|value| -value)
+            }
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(first.rough_literal()?, |left, (operator, right)| {
                     let right = right.rough_literal()?;
                     match operator {

@@ -2,13 +2,11 @@
 
 mod constant;
 mod error;
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod judging;
 mod layout;
 pub(crate) mod limits;
 mod literal;
 mod quantity;
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod settings;
 mod source;
 mod syntax;
@@ -16,13 +14,11 @@ mod usage;
 
 pub(crate) use constant::{Constant, Globals};
 pub(crate) use error::{CompileError, CompileResult, Span};
-#[cfg(feature = "native")]
 pub(crate) use judging::CaseExpression;
 pub(crate) use judging::{JudgingSettings, Setting, Tolerance};
 pub(crate) use literal::Huge;
 pub(crate) use settings::{Sample, Settings};
 pub(crate) use source::Source;
-#[cfg(feature = "native")]
 pub(crate) use syntax::{MODULES, parse_library};
 pub(crate) use syntax::{ast, parse_expression, parse_module, refuse_whole_program};
 

@@ -1,6 +1,6 @@
 //! The expressions in `LAYOUT` that give a length or a count.
 
-use super::ast::{Expression, Form, Operator, Relation, Sign};
+use super::ast::{Expression, ExpressionKind, Operator, Relation, Sign};
 use super::{Constant, Globals, parse_expression};
 use crate::schema::{Aggregate, Arithmetic, Field, FieldKind, Quantity, Term};
 use crate::wording::quote;
@@ -48,23 +48,23 @@ const UNSUPPORTED: &str =
 
 impl TermReader<'_> {
     fn term(&self, expression: &Expression) -> Result<Term, String> {
-        Ok(match &expression.form {
-            &Form::Integer(value) => {
+        Ok(match &expression.kind {
+            &ExpressionKind::Integer(value) => {
                 Term::Constant(value.try_into().map_err(|_| "it is too large")?)
             }
-            Form::Name(name) => self.name(name)?,
-            Form::Unary(Sign::Minus, operand) => {
+            ExpressionKind::Name(name) => self.name(name)?,
+            ExpressionKind::Unary(Sign::Minus, operand) => {
                 apply(Arithmetic::Subtract, Term::Constant(0), self.term(operand)?)
             }
-            Form::Arithmetic(first, rest) => {
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.term(first)?, |left, (operator, right)| {
                     operate(*operator, left, self.term(right)?)
                 })?
             }
-            Form::Comparison(left, rest) if rest.len() == 1 => {
+            ExpressionKind::Comparison(left, rest) if rest.len() == 1 => {
                 compare(rest[0].0, self.term(left)?, self.term(&rest[0].1)?)?
             }
-            Form::Conditional { arms, otherwise } => {
+            ExpressionKind::Conditional { arms, otherwise } => {
                 arms.iter().try_rfold(self.term(otherwise)?, |rest, (test, value)| {
                     Ok::<_, String>(Term::Choice(Box::new([
                         self.term(test)?,
@@ -73,7 +73,7 @@ impl TermReader<'_> {
                     ])))
                 })?
             }
-            Form::Index(list, index) => match self.term(index)? {
+            ExpressionKind::Index(list, index) => match self.term(index)? {
                 Term::Constant(index) => self.aggregate(
                     Aggregate::Item(index.try_into().map_err(|_| "the index is too large")?),
                     list,

@@ -6,7 +6,7 @@ use super::ast::{Function, Module, ParameterKind, Statement};
 use super::judging::SHAPES;
 use super::layout::read_layout;
 use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
-use super::usage::Usage;
+use super::usage::NameUsage;
 use super::{CompileError, CompileResult, Constant, Globals, JudgingSettings, Span};
 use crate::schema::{Envelope, Field, FieldKind, Framing, MAX_FIELDS, Schema, Sentinel};
 use crate::wording::near_miss;
@@ -80,7 +80,7 @@ impl<'a> Settings<'a> {
         let mut warnings = unused_names(module, globals);
         warnings
             .extend(roots.iter().find_map(|root| disagreeing_hint(text_of_file, root, &schema)));
-        let usage = Usage::new(module);
+        let usage = NameUsage::new(module);
         let judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
         warnings.extend(judging.misshapen.iter().map(|(_, complaint)| complaint.clone()));
         let schema =

@@ -57,7 +57,6 @@ impl Source {
     }
 
     /// Names one outcome of the test at `span`.
-    #[cfg(feature = "cli")]
     pub fn branch(&self, span: Span, outcome: bool) -> String {
         format!("the branch where `{}` is {outcome} ({})", self.code(span), self.place(span))
     }

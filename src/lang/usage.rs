@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ast::{Function, Module, Statement};
 use super::syntax::Uses;
 
-pub(super) struct Usage<'m> {
+pub(super) struct NameUsage<'m> {
     module: &'m Module,
     /// For each statement of the top level.
     uses: Vec<Uses>,
@@ -13,7 +13,7 @@ pub(super) struct Usage<'m> {
     bindings: BTreeMap<String, Vec<usize>>,
 }
 
-impl<'m> Usage<'m> {
+impl<'m> NameUsage<'m> {
     pub fn new(module: &'m Module) -> Self {
         let uses: Vec<_> = module.code.body.chunks(1).map(Uses::of).collect();
         let mut bindings = BTreeMap::<_, Vec<_>>::new();

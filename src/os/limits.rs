@@ -16,7 +16,6 @@ pub(crate) fn threads_with_files(wanted: usize, files: usize) -> usize {
 }
 
 /// For one thread's recursion.
-#[cfg(feature = "native")]
 pub(crate) fn longest_stack() -> usize {
     if address_space() == u64::MAX {
         usize::MAX

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-use super::Usage;
+use super::ResourceUsage;
 
 /// A canonical path. Hard links and redirected streams go unrecognised.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -114,7 +114,7 @@ impl ProcessGroup {
     }
 
     /// The standard library does not tell what a child uses.
-    pub fn usage(&self) -> Option<Usage> {
+    pub fn usage(&self) -> Option<ResourceUsage> {
         None
     }
 
@@ -122,7 +122,7 @@ impl ProcessGroup {
         0
     }
 
-    pub fn end(self) -> Option<Usage> {
+    pub fn end(self) -> Option<ResourceUsage> {
         None
     }
 }

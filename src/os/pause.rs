@@ -8,10 +8,8 @@ pub(crate) fn pause() {
 }
 
 /// A reader that is never interrupted or postponed, for a decoder that would then lose bytes.
-#[cfg(feature = "cli")]
 pub(crate) struct Blocking<R>(pub R);
 
-#[cfg(feature = "cli")]
 impl<R: std::io::Read> std::io::Read for Blocking<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         loop {

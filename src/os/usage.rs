@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Usage {
+pub(crate) struct ResourceUsage {
     /// Of all of them together.
     pub cpu_time: Duration,
     /// The largest resident size of one of them, in bytes.

@@ -54,12 +54,12 @@ mod tests {
 
     /// Takes a little at a time, and is interrupted in between.
     #[derive(Default)]
-    struct Halting {
+    struct InterruptedWriter {
         taken: Vec<u8>,
         interrupted: bool,
     }
 
-    impl Write for Halting {
+    impl Write for InterruptedWriter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.interrupted = !self.interrupted;
             if self.interrupted {
@@ -78,7 +78,7 @@ mod tests {
     fn all_that_came_before_an_error_is_written() {
         for len in [0, 1, PIECE - 1, PIECE, PIECE + 1, 3 * PIECE + 7] {
             let bytes = (0..len).map(|at| (at % 251) as u8).collect::<Vec<_>>();
-            let mut output = Halting::default();
+            let mut output = InterruptedWriter::default();
             let result = Gathered::during(&mut output, |gathered| {
                 bytes.chunks(61_001).try_for_each(|block| write_block(gathered, block))?;
                 Err::<(), _>(Error::usage("bad input"))

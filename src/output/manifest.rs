@@ -55,18 +55,18 @@ impl Fingerprint {
 pub(crate) enum Origin {
     Casemill,
     /// The setter gave it, so it stays until it is given again.
-    Given(Gift),
+    Given(GivenFile),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Gift {
+pub(crate) struct GivenFile {
     /// A hash of the path of the folder that it came from, or 0 if that is not known.
     pub source: u32,
     /// Whether it was a test that casemill had drawn there.
     pub is_drawn: bool,
 }
 
-impl Gift {
+impl GivenFile {
     pub fn source_at(folder: &Path) -> u32 {
         let mut crc = flate2::Crc::new();
         crc.update(folder.canonicalize().unwrap_or(folder.into()).as_os_str().as_encoded_bytes());
@@ -86,7 +86,7 @@ impl Manifest {
         let mut files: BTreeMap<_, _> = lines.filter_map(read_entry).collect();
         if heading == FIRST_HEADING {
             for (_, (_, origin)) in files.iter_mut().filter(|(name, _)| was_given_at_first(name)) {
-                *origin = Origin::Given(Gift::default());
+                *origin = Origin::Given(GivenFile::default());
             }
         }
         Some(Self(files))
@@ -109,7 +109,7 @@ fn read_entry(line: &str) -> Option<(PathBuf, (Fingerprint, Origin))> {
         (word @ ("given" | "drawn"), rest) => {
             let (source, rest) = rest.split_once(' ')?;
             let source = u32::from_str_radix(source, 16).ok()?;
-            (Origin::Given(Gift { source, is_drawn: word == "drawn" }), rest)
+            (Origin::Given(GivenFile { source, is_drawn: word == "drawn" }), rest)
         }
         _ => (Origin::Casemill, line),
     };
@@ -136,7 +136,7 @@ impl fmt::Display for Manifest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEADING}")?;
         for (name, (Fingerprint { crc, len }, origin)) in &self.0 {
-            if let Origin::Given(Gift { source, is_drawn }) = origin {
+            if let Origin::Given(GivenFile { source, is_drawn }) = origin {
                 write!(f, "{} {source:08x} ", if *is_drawn { "drawn" } else { "given" })?;
             }
             let parts: Vec<_> = name.iter().map(|part| part.to_string_lossy()).collect();

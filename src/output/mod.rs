@@ -29,7 +29,7 @@ pub(crate) use {
     destination::{Destination, FileChange},
     gathered::Gathered,
     lock::FolderLock,
-    manifest::{Fingerprint, Gift, Origin},
+    manifest::{Fingerprint, GivenFile, Origin},
     protected::Protected,
     resolve::FolderEntry,
     staging::{Draft, Staging, changed_meanwhile},

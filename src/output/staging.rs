@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::lock::FolderLock;
-use super::manifest::{self, Fingerprint, Gift, Manifest, Origin};
+use super::manifest::{self, Fingerprint, GivenFile, Manifest, Origin};
 use super::temporary::{Temporaries, unused_name};
 use super::write_block;
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ pub(crate) struct Staging {
     /// nobody has changed.
     outgoing: BTreeMap<PathBuf, Option<Fingerprint>>,
     /// The files that the setter gave and has not changed, which stay.
-    gifts: BTreeMap<PathBuf, (Fingerprint, Gift)>,
+    gifts: BTreeMap<PathBuf, (Fingerprint, GivenFile)>,
     /// These two are dropped last, in this order.
     temporaries: Temporaries,
     _lock: FolderLock,
@@ -107,11 +107,11 @@ impl Staging {
     }
 
     /// The files that stay because the setter gave them.
-    pub fn gifts(&self) -> impl Iterator<Item = (&PathBuf, Fingerprint, Gift)> {
+    pub fn gifts(&self) -> impl Iterator<Item = (&PathBuf, Fingerprint, GivenFile)> {
         self.gifts.iter().map(|(name, &(fingerprint, gift))| (name, fingerprint, gift))
     }
 
-    pub fn gift(&self, name: &Path) -> Option<Gift> {
+    pub fn gift(&self, name: &Path) -> Option<GivenFile> {
         self.gifts.get(name).map(|&(_, gift)| gift)
     }
 

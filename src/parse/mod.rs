@@ -50,7 +50,6 @@ const MIN_FAST_ROWS: usize = 16;
 
 /// Reads a block of whole cases, a chunk at a time.
 pub(crate) struct Parser<'g> {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `bench` asks"))]
     pub grammar: Grammar<'g>,
     by_layout: ByLayout<'g>,
 }

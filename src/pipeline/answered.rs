@@ -3,10 +3,6 @@
 use super::worker::{Parcel, Worker};
 use crate::lines::Position;
 
-#[cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "only `check` reads more than the text")
-)]
 pub(crate) struct AnsweredBlock<'p, 'g> {
     pub text: &'p [u8],
     /// Where each answer ends, if the stages were asked to note it.
@@ -42,7 +38,6 @@ impl<'p, 'g> AnsweredBlock<'p, 'g> {
     }
 }
 
-#[cfg(feature = "native")]
 impl<'p> AnsweredBlock<'p, '_> {
     /// The text of the answer at `index`.
     pub fn answer(text: &'p [u8], ends: &[usize], index: usize) -> &'p [u8] {
@@ -50,14 +45,12 @@ impl<'p> AnsweredBlock<'p, '_> {
     }
 
     /// The place and the text of the case at `index`.
-    #[cfg(feature = "cli")]
     pub fn case(&mut self, index: usize) -> (Position, &'p [u8]) {
         let case = self.worker.parser.locate(self.block, self.start, index, 0, None).case;
         (self.position.after(&self.block[..case.start]), &self.block[case])
     }
 
     /// Its cases as a contest's test spells them.
-    #[cfg(feature = "cli")]
     pub fn plain_input(&mut self) -> crate::emit::Text {
         let (schema, block, mut text) =
             (self.worker.parser.grammar.schema, self.block, crate::emit::Text::default());
@@ -69,7 +62,6 @@ impl<'p> AnsweredBlock<'p, '_> {
     }
 
     /// The text of all its cases, with any columns in the layout's order.
-    #[cfg(feature = "cli")]
     pub fn input(&mut self) -> std::borrow::Cow<'p, [u8]> {
         let Some(last) = (self.cases as usize).checked_sub(1) else { return Vec::new().into() };
         if self.worker.parser.grammar.selection.is_some() {
@@ -81,7 +73,6 @@ impl<'p> AnsweredBlock<'p, '_> {
     }
 
     /// The comma or semicolon between the cells of that text, if it has any.
-    #[cfg(feature = "cli")]
     pub fn separator(&self) -> Option<u8> {
         let grammar = &self.worker.parser.grammar;
         grammar.separator.filter(|_| grammar.selection.is_none())

@@ -28,7 +28,7 @@ impl TokenSource for &[u8] {
 }
 
 /// What `check` makes of an answer, or why it refuses it.
-pub(crate) type Finding = Result<Constant<'static>, String>;
+pub(crate) type CheckResult = Result<Constant<'static>, String>;
 
 pub(crate) struct Checker<'p> {
     machine: Machine<'p>,
@@ -62,7 +62,7 @@ impl<'p> Checker<'p> {
         row: usize,
         number: u64,
         source: &mut dyn TokenSource,
-    ) -> Finding {
+    ) -> CheckResult {
         let prefix = self.prefix.join(itoa::Buffer::new().format(number));
         let mut tokens = self.rules.tokens(prefix.as_bytes()).peekable();
         while let Some(expected) = tokens.next() {
@@ -101,7 +101,7 @@ impl<'p> Checker<'p> {
         row: usize,
         number: u64,
         mut answer: &[u8],
-    ) -> Finding {
+    ) -> CheckResult {
         let finding = self.read(cases, row, number, &mut answer)?;
         match answer.peek() {
             [] => Ok(finding),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Rules;
-use super::natives::Natives;
-use crate::engine::lanes::{Contents, Formula, LaneSolution, Lowering};
+use super::natives::NativeFunctions;
+use crate::engine::lanes::{Formula, FormulaParts, LaneSolution, Lowering};
 use crate::engine::{Budget, Solution};
 #[cfg(feature = "cli")]
 use crate::engine::{Program, native::NativeConditions};
@@ -16,7 +16,6 @@ use crate::lang::{
 };
 use crate::schema::Schema;
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the rest is for the judge's tools"))]
 pub(crate) struct ProblemFile {
     pub source: Arc<Source>,
     pub title: Option<String>,
@@ -30,7 +29,7 @@ pub(crate) struct ProblemFile {
     pub budget: Budget,
     /// What runs in lanes, and what does not.
     pub formula: Option<Arc<Formula>>,
-    pub natives: Option<Natives>,
+    pub natives: Option<NativeFunctions>,
     /// The first construct that keeps `solve` out of lanes, with its place.
     pub obstacle: Option<String>,
 }
@@ -38,7 +37,7 @@ pub(crate) struct ProblemFile {
 /// What a case is held to besides `limits`, a formula, and the `assert`s that open `solve`.
 #[cfg(feature = "cli")]
 #[derive(Clone, Copy)]
-pub(crate) struct Scrutiny {
+pub(crate) struct ValidationScope {
     /// The index of a group.
     pub group: Option<usize>,
     /// Whether the cases together keep `MAX_TOTAL`.
@@ -94,7 +93,7 @@ impl ProblemFile {
 
     /// For one input: rejects a case that fails an `assert` or has no answer in lanes.
     #[cfg(feature = "cli")]
-    pub fn conditions(&self, scrutiny: Scrutiny) -> Option<Box<dyn Program>> {
+    pub fn conditions(&self, scrutiny: ValidationScope) -> Option<Box<dyn Program>> {
         let in_lanes = self.formula.clone().map(|formula| Box::new(formula.validator()) as _);
         let Some(natives) = &self.natives else { return in_lanes };
         let totals = if scrutiny.adds_totals { natives.totals.clone() } else { Vec::new() };
@@ -129,7 +128,7 @@ impl ProblemFile {
             (&self.source, |error: Box<CompileError>| self.source.report(&error));
         let module = parse_module(&source.text).map_err(report)?;
         let mut globals = Lowering::new(&module).map_err(report)?.globals();
-        Natives::complete(&mut globals, source, &module, self.budget).map_err(report)?;
+        NativeFunctions::complete(&mut globals, source, &module, self.budget).map_err(report)?;
         read(&module, &globals, &Settings::read(&source.text, &module, &globals).map_err(report)?)
     }
 
@@ -163,7 +162,7 @@ impl ProblemFile {
         let module = parse_module(&source.text)?;
         let mut lowering = Lowering::new(&module)?;
         let (mut globals, top_level_obstacle) = (lowering.globals(), lowering.obstacle.take());
-        Natives::complete(&mut globals, &source, &module, budget)?;
+        NativeFunctions::complete(&mut globals, &source, &module, budget)?;
         let mut settings = Settings::read(&source.text, &module, &globals)?;
 
         let LaneAttempt { formula, obstacle } =
@@ -172,7 +171,7 @@ impl ProblemFile {
             obstacle.map(|error| format!("{} ({})", error.message, source.place(error.span)));
         let schema = formula.as_ref().map_or(&settings.schema, |formula| &formula.schema).clone();
         let in_lanes = formula.as_ref().map(|formula| formula.contents);
-        let natives = Natives::compile(
+        let natives = NativeFunctions::compile(
             &source,
             &module,
             &settings,
@@ -227,7 +226,7 @@ fn try_lanes<'a>(
             source.clone(),
             fresh_lowering()?,
             settings,
-            Contents { has_solve, has_limits },
+            FormulaParts { has_solve, has_limits },
         );
         match formula.and_then(|formula| plan(&formula).map(|()| formula)) {
             Ok(formula) => {

@@ -2,14 +2,9 @@
 
 #[cfg(feature = "native")]
 mod checker;
-#[cfg(feature = "cli")]
-mod coverage;
-#[cfg(feature = "cli")]
-pub(crate) mod draw;
 mod file;
 #[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
 mod natives;
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 mod rules;
 mod samples;
 
@@ -27,11 +22,8 @@ use crate::schema::{Framing, MAX_FIELDS, Schema, Style};
 use crate::wording::near_miss;
 #[cfg(feature = "native")]
 pub(crate) use checker::{Checker, TokenSource};
-#[cfg(feature = "cli")]
-pub(crate) use coverage::NativeCoverage;
 pub(crate) use file::ProblemFile;
-#[cfg(feature = "cli")]
-pub(crate) use file::Scrutiny;
+pub(crate) use file::ValidationScope;
 pub(crate) use rules::Rules;
 
 /// A problem, ready to be solved on any number of threads.
@@ -179,7 +171,6 @@ impl Problem {
     }
 
     /// When the file takes two answers for the same. With `ignore_case`, that is so too.
-    #[cfg(feature = "cli")]
     pub(crate) fn rules(&self, ignore_case: bool) -> Result<Rules> {
         let file = self.file()?;
         file.require(&crate::lang::Setting::OF_ANSWERS)?;
@@ -187,7 +178,6 @@ impl Problem {
     }
 
     /// The engine that answers, and if that is not lanes, why.
-    #[cfg(feature = "cli")]
     pub(crate) fn engine(&self) -> String {
         match self.file.as_ref().and_then(|file| file.obstacle.as_ref()) {
             Some(obstacle) => format!("native, not lanes: {obstacle}"),

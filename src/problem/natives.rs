@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::engine::lanes::Contents;
+use crate::engine::lanes::FormulaParts;
 use crate::engine::native::{EntryId, Executables, NativeSolution, Request};
 use crate::engine::{Budget, Solution};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source};
 use crate::schema::Schema;
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the rest is for the judge's tools"))]
-pub(crate) struct Natives {
+pub(crate) struct NativeFunctions {
     pub executables: Arc<Executables>,
     solve: Option<EntryId>,
     /// Those that open `solve` and `limits`, as far as lanes lack them.
@@ -25,7 +24,7 @@ pub(crate) struct Natives {
     pub groups: Vec<(EntryId, String)>,
 }
 
-impl Natives {
+impl NativeFunctions {
     /// Works out the settings that lanes could not.
     pub(super) fn complete<'a>(
         globals: &mut Globals<'a>,
@@ -50,7 +49,7 @@ impl Natives {
         module: &Module,
         settings: &Settings,
         schema: &Schema,
-        in_lanes: Option<Contents>,
+        in_lanes: Option<FormulaParts>,
         top_level_obstacle: Option<Box<CompileError>>,
         budget: Budget,
     ) -> CompileResult<Option<Self>> {

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use crate::engine::lanes::Contents;
+use crate::engine::lanes::FormulaParts;
 use crate::engine::{Budget, Solution};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source, Span};
 use crate::schema::Schema;
 
-pub(crate) enum Natives {}
+pub(crate) enum NativeFunctions {}
 
 fn refuse<T>(span: Span) -> CompileResult<T> {
     Err(CompileError::new(span, "this needs the native engine")
         .hint("build casemill with its feature `native`"))
 }
 
-impl Natives {
+impl NativeFunctions {
     pub(super) fn complete(
         globals: &mut Globals,
         _: &Arc<Source>,
@@ -30,7 +30,7 @@ impl Natives {
         _: &Module,
         settings: &Settings,
         _: &Schema,
-        in_lanes: Option<Contents>,
+        in_lanes: Option<FormulaParts>,
         top_level_obstacle: Option<Box<CompileError>>,
         _: Budget,
     ) -> CompileResult<Option<Self>> {

@@ -13,7 +13,6 @@ pub(crate) struct Rules {
     /// Whether an error of just the tolerance may fail for how floats round, as it does on Kattis.
     pub has_no_slack: bool,
     /// Whether the white space must be the same too.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only Kattis asks for it"))]
     pub exact_spacing: bool,
     /// Whether VT and FF separate tokens.
     pub page_breaks_are_space: bool,
@@ -50,7 +49,6 @@ impl Rules {
 
     /// The length of the start of `text` that is `expected` but for its spacing, if that is free.
     /// White space has to follow in `text` wherever it follows a token in `expected`.
-    #[cfg(feature = "cli")]
     pub fn len_of_respaced(&self, expected: &[u8], text: &[u8]) -> Option<usize> {
         if self.exact_spacing {
             return None;
@@ -79,7 +77,7 @@ impl Rules {
     }
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Random;

@@ -66,7 +66,6 @@ impl Cases {
     }
 
     /// A field of one case, if there is that case and the field is a lone integer.
-    #[cfg(feature = "native")]
     pub(crate) fn integer(&self, schema: &Schema, row: usize, field: usize) -> Option<i128> {
         match self.fields.get(field) {
             Some(values) => {

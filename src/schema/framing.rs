@@ -43,7 +43,6 @@ impl Sentinel {
         Self { numbers: words.iter().map(|word| word.parse().ok()).collect(), words }
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_spelt_by(&self, text: &[u8]) -> bool {
         let words = str::from_utf8(text).unwrap_or_default().split_ascii_whitespace();
         match &self.numbers {
@@ -65,15 +64,7 @@ pub(crate) struct Envelope {
     /// `None` where the problem does not say, which means a count.
     pub framing: Option<Framing>,
     pub sentinel: Option<Sentinel>,
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only `validate` and `gen` obey it")
-    )]
     pub max_cases: Option<u64>,
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only `validate` and `gen` obey it")
-    )]
     pub min_cases: u64,
 }
 
@@ -127,7 +118,6 @@ impl Envelope {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Envelope {
     /// The rule for a contest's test, which has the problem's own framing and keeps its limits.
     pub fn contest_rule(&self) -> Result<FramingRule<'_>> {

@@ -1,6 +1,5 @@
 //! What an input looks like: its fields, their lines, what frames its cases, and chunks of them.
 
-#[cfg(feature = "cli")]
 mod case;
 mod cases;
 mod column;
@@ -12,7 +11,6 @@ mod values;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-#[cfg(feature = "cli")]
 pub(crate) use case::{Case, Datum};
 pub(crate) use cases::Magnitude;
 pub use cases::{Answers, Cases};
@@ -110,7 +108,6 @@ impl Schema {
     }
 
     /// What follows `field` in a canonical input.
-    #[cfg(feature = "cli")]
     pub fn separator_after(&self, field: usize) -> &'static str {
         if self.lines.iter().any(|line| line.end == field + 1) { "\n" } else { " " }
     }

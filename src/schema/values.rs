@@ -103,7 +103,6 @@ impl FieldValues {
     }
 
     /// The items of an inner list.
-    #[cfg(feature = "native")]
     pub fn of_list(&self, list: usize) -> Range<usize> {
         self.list_starts[list]..self.list_starts.get(list + 1).copied().unwrap_or(self.items.len())
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Invocation, Ruling};
+use super::{Invocation, ProtocolVerdict};
 use crate::cli::report::{Exit, print, say};
 use crate::error::{Error, Result};
 use crate::lang::Tolerance;
@@ -47,29 +47,29 @@ pub(super) fn kattis_rules(flags: &[PathBuf]) -> Result<Rules> {
     Ok(Rules { has_no_slack: rules.tolerance.is_some(), ..rules })
 }
 
-pub(super) fn announce_plainly(outcome: Ruling) -> Result<Exit> {
+pub(super) fn announce_plainly(outcome: ProtocolVerdict) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
-        Ruling::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
-        Ruling::NoOutput(error) => return Err(error),
+        ProtocolVerdict::Judged(verdict) if verdict.is_right() => ("ok", Exit::DONE, verdict),
+        ProtocolVerdict::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
+        ProtocolVerdict::NoOutput(error) => return Err(error),
     };
     say(format_args!("{word}: {verdict}"));
     Ok(exit)
 }
 
 pub(super) fn announce_as_testlib(
-    outcome: Result<Ruling>,
+    outcome: Result<ProtocolVerdict>,
     call: &Invocation,
     as_xml: bool,
 ) -> Result<Exit> {
     let (word, tag, exit, message) = match outcome {
-        Ok(Ruling::Judged(verdict)) if verdict.is_right() => {
+        Ok(ProtocolVerdict::Judged(verdict)) if verdict.is_right() => {
             ("ok", "accepted", Exit::DONE, verdict.to_string())
         }
-        Ok(Ruling::Judged(verdict)) => {
+        Ok(ProtocolVerdict::Judged(verdict)) => {
             ("wrong answer", "wrong-answer", Exit::TESTLIB_WRONG_ANSWER, verdict.to_string())
         }
-        Ok(Ruling::NoOutput(error)) => (
+        Ok(ProtocolVerdict::NoOutput(error)) => (
             "wrong output format",
             "presentation-error",
             Exit::TESTLIB_WRONG_FORMAT,
@@ -98,11 +98,13 @@ fn escape_for_xml(character: char) -> String {
     }
 }
 
-pub(super) fn announce_as_kattis(outcome: Ruling, call: &Invocation) -> Result<Exit> {
+pub(super) fn announce_as_kattis(outcome: ProtocolVerdict, call: &Invocation) -> Result<Exit> {
     let (word, exit, verdict) = match outcome {
-        Ruling::Judged(verdict) if verdict.is_right() => ("ok", Exit::KATTIS_ACCEPTED, verdict),
-        Ruling::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
-        Ruling::NoOutput(error) => return Err(error),
+        ProtocolVerdict::Judged(verdict) if verdict.is_right() => {
+            ("ok", Exit::KATTIS_ACCEPTED, verdict)
+        }
+        ProtocolVerdict::Judged(verdict) => ("wrong answer", Exit::KATTIS_REJECTED, verdict),
+        ProtocolVerdict::NoOutput(error) => return Err(error),
     };
     call.report.iter().try_for_each(|path| {
         Destination::overwrite(path, &call.protected, &format!("{word}: {verdict}\n"))
@@ -110,8 +112,8 @@ pub(super) fn announce_as_kattis(outcome: Ruling, call: &Invocation) -> Result<E
     Ok(exit)
 }
 
-pub(super) fn announce_as_cms(outcome: Ruling, call: &Invocation) -> Result<Exit> {
-    let is_right = matches!(outcome, Ruling::Judged(verdict) if verdict.is_right());
+pub(super) fn announce_as_cms(outcome: ProtocolVerdict, call: &Invocation) -> Result<Exit> {
+    let is_right = matches!(outcome, ProtocolVerdict::Judged(verdict) if verdict.is_right());
     print(if is_right { "1.0\n" } else { "0.0\n" }, &call.protected)?;
     say(if is_right { "translate:success" } else { "translate:wrong" });
     Ok(Exit::DONE)

@@ -13,7 +13,7 @@ use super::progress::{Extent, Progress};
 use super::protocol::{Protocol, TestlibOptions, testlib_fail};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, ErrorKind, Result};
-use crate::judge::check::{Received, Verdict};
+use crate::judge::check::{OutputReader, Verdict};
 use crate::judge::oracle::Oracle;
 use crate::os::Blocking;
 use crate::output::Protected;
@@ -71,7 +71,7 @@ struct Invocation {
     protected: Protected,
 }
 
-enum Ruling {
+enum ProtocolVerdict {
     Judged(Verdict),
     NoOutput(Error),
 }
@@ -144,7 +144,7 @@ impl CheckCommand {
         })
     }
 
-    fn judge(&self, call: &Invocation) -> Result<Ruling> {
+    fn judge(&self, call: &Invocation) -> Result<ProtocolVerdict> {
         let problem = self.problem.load_for(self.protocol)?;
         let own = problem.rules(call.rules.ignore_case)?;
         let ignore_case = if self.protocol == Some(Protocol::Kattis) {
@@ -175,17 +175,22 @@ impl CheckCommand {
             })?;
         match unopened {
             Some(error) if error.kind() == ErrorKind::Io => Err(error),
-            Some(error) => Ok(Ruling::NoOutput(error)),
-            None => Ok(Ruling::Judged(verdict)),
+            Some(error) => Ok(ProtocolVerdict::NoOutput(error)),
+            None => Ok(ProtocolVerdict::Judged(verdict)),
         }
     }
 
-    fn open(&self, path: &InputPath, rules: Rules, is_judges: bool) -> Result<Received<'static>> {
+    fn open(
+        &self,
+        path: &InputPath,
+        rules: Rules,
+        is_judges: bool,
+    ) -> Result<OutputReader<'static>> {
         let file = Blocking(path.open_file()?);
         let mut received = if self.protocol.is_none() || is_judges {
-            Received::decoded(path.name(), file, rules)
+            OutputReader::decoded(path.name(), file, rules)
         } else {
-            Received::new(path.name(), file, rules)
+            OutputReader::new(path.name(), file, rules)
         };
         received.may_be_endless = path.len().is_none();
         if self.protocol == Some(Protocol::Testlib) {

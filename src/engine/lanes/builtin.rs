@@ -22,7 +22,7 @@ macro_rules! builtin {
             name: $name,
             source: include_str!(concat!("../../../data/problems/", $name, ".py")),
             kernel: |formula| LaneSolution {
-                program: Arc::new(Explained { kernel: $kernel, formula }),
+                program: Arc::new(ExplainedKernel { kernel: $kernel, formula }),
                 template: Template::line($kernel.words()),
             },
         }
@@ -33,12 +33,12 @@ pub(crate) const BUILTINS: [BuiltinProblem; 3] =
     [builtin!("knight", Knight), builtin!("bishop", Bishop), builtin!("krug", Krug)];
 
 /// A kernel that only notices a bad case, and the formula that says which it is and why.
-struct Explained<K> {
+struct ExplainedKernel<K> {
     kernel: K,
     formula: Arc<Formula>,
 }
 
-impl<K: Kernel> Program for Explained<K> {
+impl<K: Kernel> Program for ExplainedKernel<K> {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
         let mut evaluate = self.kernel.evaluator(cpu);
         Box::new(move |cases, answers| {

@@ -18,7 +18,6 @@ pub(super) enum CheckKind {
 }
 
 /// A test of an `if`, an operand of `and` or `or`, or a link of a chained comparison.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
 pub(crate) struct Branch {
     pub span: Span,
     /// Whether a case gets to it.

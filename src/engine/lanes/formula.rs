@@ -20,34 +20,31 @@ const MAX_MESSAGE_LEN: usize = 200;
 
 /// Which functions a [`Formula`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Contents {
+pub(crate) struct FormulaParts {
     /// Without it, there are only the `assert`s that open `solve`.
     pub has_solve: bool,
     pub has_limits: bool,
 }
 
 pub(crate) struct Formula {
-    pub contents: Contents,
+    pub contents: FormulaParts,
     /// With the fields that need it made wide.
     pub schema: Schema,
     pub template: Template,
-    pub(super) source: Arc<Source>,
-    pub(super) graph: Graph,
+    pub source: Arc<Source>,
+    pub graph: Graph,
     /// Those of `solve`, and those of `limits`.
     checks: Vec<Check>,
     limits: Vec<Check>,
     words: Words,
     /// Those of `solve`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
-    pub(super) branches: Vec<Branch>,
+    pub branches: Vec<Branch>,
     /// The nodes after so many are those of `limits`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the generator reads it"))]
-    pub(super) solve_nodes: usize,
+    pub solve_nodes: usize,
     /// What the template reads.
     columns: Vec<Node>,
     solve_span: Span,
     answering: OnceLock<Plans>,
-    #[cfg(feature = "cli")]
     validating: OnceLock<Plans>,
 }
 
@@ -57,7 +54,7 @@ impl Formula {
         source: Arc<Source>,
         mut lowering: Lowering<'a>,
         settings: &Settings<'a>,
-        contents: Contents,
+        contents: FormulaParts,
     ) -> CompileResult<Self> {
         let mut answer = Vec::new();
         match settings.solve {
@@ -94,7 +91,6 @@ impl Formula {
             columns,
             solve_span,
             answering,
-            #[cfg(feature = "cli")]
             validating: OnceLock::new(),
         })
     }
@@ -112,25 +108,22 @@ impl Formula {
     }
 
     /// The values that the parser lets through.
-    pub(super) fn field_ranges(&self) -> Vec<Range> {
+    pub fn field_ranges(&self) -> Vec<Range> {
         field_ranges(&self.schema)
     }
 
     /// What is true of a case that `solve` answers and that is within the limits.
-    #[cfg(feature = "cli")]
-    pub(super) fn conditions(&self) -> Vec<Node> {
+    pub fn conditions(&self) -> Vec<Node> {
         self.all_checks().map(|check| check.passes).collect()
     }
 
     /// A copy of the graph, and each of those conditions with its place.
-    #[cfg(feature = "cli")]
     pub fn placed_conditions(&self) -> (Graph, Vec<(Node, Span)>) {
         (self.graph.clone(), self.all_checks().map(|check| (check.passes, check.span)).collect())
     }
 
     /// Those of `solve`, then those of `limits`.
-    #[cfg(feature = "cli")]
-    pub(super) fn all_checks(&self) -> impl Iterator<Item = &Check> {
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().chain(&self.limits)
     }
 
@@ -142,13 +135,12 @@ impl Formula {
     }
 
     /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
-    #[cfg(feature = "cli")]
     pub fn validator(self: Arc<Self>) -> impl Program {
         LimitsPlan(self)
     }
 
     /// The check that gets the blame for the case that gave the nodes these `values`.
-    pub(super) fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
+    pub fn failed_check(&self, values: &[i128], with_limits: bool) -> Option<&Check> {
         let [in_solve, in_limits] = [&self.checks, &self.limits]
             .map(|checks| checks.iter().find(|check| values[check.passes.index()] == 0));
         match (in_solve, in_limits.filter(|_| with_limits)) {
@@ -191,12 +183,12 @@ impl Formula {
     }
 
     /// `` `assert n >= 1` (krug.py:31) ``.
-    pub(super) fn cite(&self, check: &Check) -> String {
+    pub fn cite(&self, check: &Check) -> String {
         let keyword = if check.is_assert() { "assert " } else { "" };
         format!("`{keyword}{}` ({})", self.source.code(check.span), self.source.place(check.span))
     }
 
-    pub(super) fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
+    pub fn describe(&self, check: &Check, case: &[i128], values: &[i128]) -> String {
         let cited = self.cite(check);
         let equation = |(name, value): (&String, i128)| format!("{name} = {value}");
         let fields = self.schema.fields.iter().map(|field| &field.name).zip(case.iter().copied());
@@ -228,10 +220,8 @@ impl Program for Formula {
     }
 }
 
-#[cfg(feature = "cli")]
 struct LimitsPlan(Arc<Formula>);
 
-#[cfg(feature = "cli")]
 impl Program for LimitsPlan {
     fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
         let Self(formula) = self;

@@ -1,10 +1,10 @@
 //! How large a formula may be. Each limit is far above real use, and keeps compiling quick.
 
-/// Of brackets, operators and blocks, with helpers written out in their callers.
+/// Of brackets, operators and blocks, with helpers inlined in their callers.
 pub(super) const MAX_INLINED_NESTING: usize = 250;
 pub(super) const MAX_TUPLE_NESTING: usize = 16;
 pub(super) const MAX_TUPLE_VALUES: usize = 100_000;
-/// Expressions visited and items handled while helpers are written out.
+/// Expressions visited and items handled while helpers are inlined.
 pub(super) const MAX_STEPS: usize = 2_000_000;
 /// Distinct operations, constants and checks.
 pub(super) const MAX_OPERATIONS: usize = 50_000;

@@ -5,8 +5,6 @@
 
 mod builtin;
 mod check;
-#[cfg(feature = "cli")]
-pub(crate) mod domain;
 mod formula;
 mod graph;
 mod kernel;
@@ -20,9 +18,10 @@ mod text;
 mod widen;
 
 pub(crate) use builtin::BUILTINS;
-pub(crate) use formula::{Contents, Formula};
-#[cfg(feature = "cli")]
+pub(crate) use check::{Branch, Check};
+pub(crate) use formula::{Formula, FormulaParts};
 pub(crate) use graph::{End, Graph, Node, Operation, Range};
 pub use kernel::Kernel;
 pub(crate) use lower::Lowering;
+pub(crate) use plan::{PlanRunner, Plans};
 pub(crate) use solution::LaneSolution;

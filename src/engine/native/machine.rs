@@ -164,13 +164,11 @@ impl<'p> Machine<'p> {
     }
 
     /// Lowers the limit on each case's loop steps.
-    #[cfg(feature = "cli")]
     pub fn within_steps(self, steps: u64) -> Self {
         Self { max_steps: self.max_steps.min(steps.try_into().unwrap_or(i64::MAX)), ..self }
     }
 
     /// Those of the last case.
-    #[cfg(feature = "cli")]
     pub fn steps_taken(&self) -> u64 {
         self.max_steps.abs_diff(self.context.steps_left.get().max(0))
     }

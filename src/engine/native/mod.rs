@@ -5,7 +5,6 @@
 //! [`runtime`]. Integers have 64 bits; a case that overflows is run again with 128.
 
 mod codegen;
-#[cfg(feature = "cli")]
 mod conditions;
 mod explain;
 mod fields;
@@ -22,7 +21,6 @@ mod solution;
 mod template;
 mod types;
 
-#[cfg(feature = "cli")]
 pub(crate) use conditions::NativeConditions;
 pub(crate) use lower::Request;
 use machine::Listener;

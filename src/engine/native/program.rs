@@ -15,7 +15,7 @@ use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Constant, Source, Span};
 use crate::schema::{Cases, Field, Schema};
 
-/// Lowering recurses as deeply as the file nests, with its helpers written out.
+/// Lowering recurses as deeply as the file nests, with its helpers inlined.
 const COMPILER_STACK_LEN: usize = 64 << 20;
 
 /// The position of a [`Request`] among those that were compiled together.
@@ -112,13 +112,11 @@ impl Executables {
         Ok(functions.into_iter().enumerate().map(value).collect())
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_recursive(&self) -> bool {
         self.code.is_recursive
     }
 
     /// The places of the tests that a traced `solve` tells of.
-    #[cfg(feature = "cli")]
     pub fn branches(&self) -> &[Span] {
         &self.code.branches
     }

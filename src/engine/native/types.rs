@@ -1,7 +1,7 @@
 //! The static types, and how two are joined where paths meet.
 //!
 //! Any two types have a join: unlike ones make a union, which carries a tag at run time. A
-//! container belongs to a *class*. Containers that may be the same object share one, and its item
+//! container belongs to an *alias set*. Containers that may be the same object share one, and its item
 //! type grows with whatever is stored in any of them.
 
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::shape::{Container, Shape, ShapeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Class(u32);
+pub(super) struct AliasSet(u32);
 
 /// A function's code together with the scope that it was defined in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,7 +47,7 @@ pub(super) enum Type {
     Range,
     Marker(Marker),
     Tuple(Rc<[Self]>),
-    Container(Container, Class),
+    Container(Container, AliasSet),
     /// With the values that it carries: its defaults, its cache, or the object of a method.
     Function(ClosureId, Rc<[Self]>),
     /// One that has not started, with its arguments. Without a function it is `zip`.
@@ -168,7 +168,7 @@ impl Type {
     }
 }
 
-/// What a class of containers holds.
+/// What an alias set of containers holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Slot {
     /// For a table, a tuple of a key and a value.
@@ -177,9 +177,9 @@ pub(super) enum Slot {
     Factory,
 }
 
-struct ClassInfo {
+struct AliasSetInfo {
     /// Itself, unless it has been merged into another.
-    leader: Class,
+    leader: AliasSet,
     slots: [Type; 2],
     /// Whether cases may see one of its containers that is not their own.
     is_shared: bool,
@@ -187,18 +187,18 @@ struct ClassInfo {
 
 #[derive(Default)]
 pub(super) struct Types {
-    classes: Vec<ClassInfo>,
+    alias_sets: Vec<AliasSetInfo>,
     tags: HashMap<Variant, i64>,
-    /// The class that tuples of two lengths are joined in.
-    tuple_classes: HashMap<[Type; 2], Class>,
+    /// The alias set that tuples of two lengths are joined in.
+    tuple_classes: HashMap<[Type; 2], AliasSet>,
     /// Set whenever something is learnt that code lowered earlier may not have known.
     pub has_changed: bool,
 }
 
 impl Types {
-    pub fn new_class(&mut self) -> Class {
-        let leader = Class(self.classes.len() as u32);
-        self.classes.push(ClassInfo {
+    pub fn new_class(&mut self) -> AliasSet {
+        let leader = AliasSet(self.alias_sets.len() as u32);
+        self.alias_sets.push(AliasSetInfo {
             leader,
             slots: [Type::Never, Type::Never],
             is_shared: false,
@@ -206,53 +206,53 @@ impl Types {
         leader
     }
 
-    pub fn leader(&self, mut class: Class) -> Class {
-        while self.classes[class.0 as usize].leader != class {
-            class = self.classes[class.0 as usize].leader;
+    pub fn leader(&self, mut aliases: AliasSet) -> AliasSet {
+        while self.alias_sets[aliases.0 as usize].leader != aliases {
+            aliases = self.alias_sets[aliases.0 as usize].leader;
         }
-        class
+        aliases
     }
 
-    fn info(&mut self, class: Class) -> &mut ClassInfo {
-        let leader = self.leader(class);
-        &mut self.classes[leader.0 as usize]
+    fn info(&mut self, aliases: AliasSet) -> &mut AliasSetInfo {
+        let leader = self.leader(aliases);
+        &mut self.alias_sets[leader.0 as usize]
     }
 
-    pub fn held(&self, class: Class, slot: Slot) -> Type {
-        self.canonical(&self.classes[self.leader(class).0 as usize].slots[slot as usize])
+    pub fn held(&self, aliases: AliasSet, slot: Slot) -> Type {
+        self.canonical(&self.alias_sets[self.leader(aliases).0 as usize].slots[slot as usize])
     }
 
-    pub fn item(&self, class: Class) -> Type {
-        self.held(class, Slot::Item)
+    pub fn item(&self, aliases: AliasSet) -> Type {
+        self.held(aliases, Slot::Item)
     }
 
-    /// Lets `class` hold `stored` too, and returns what it holds now.
-    pub fn store(&mut self, class: Class, slot: Slot, stored: &Type) -> Type {
-        // A join can merge this very class with another, so it is tried until nothing moves.
+    /// Lets `aliases` hold `stored` too, and returns what it holds now.
+    pub fn store(&mut self, aliases: AliasSet, slot: Slot, stored: &Type) -> Type {
+        // A join can merge this very set with another, so it is tried until nothing moves.
         loop {
-            let before = self.held(class, slot);
+            let before = self.held(aliases, slot);
             let joined = self.join(&before, stored);
-            if self.held(class, slot) != before {
+            if self.held(aliases, slot) != before {
                 continue;
             }
             if joined != before {
-                self.info(class).slots[slot as usize] = joined.clone();
+                self.info(aliases).slots[slot as usize] = joined.clone();
                 self.has_changed = true;
             }
             return joined;
         }
     }
 
-    pub fn is_shared(&self, class: Class) -> bool {
-        self.classes[self.leader(class).0 as usize].is_shared
+    pub fn is_shared(&self, aliases: AliasSet) -> bool {
+        self.alias_sets[self.leader(aliases).0 as usize].is_shared
     }
 
-    pub fn share(&mut self, class: Class) {
-        self.has_changed |= !std::mem::replace(&mut self.info(class).is_shared, true);
+    pub fn share(&mut self, aliases: AliasSet) {
+        self.has_changed |= !std::mem::replace(&mut self.info(aliases).is_shared, true);
     }
 
-    fn merge(&mut self, a: Class, b: Class) -> Class {
-        let [a, b] = [a, b].map(|class| self.leader(class));
+    fn merge(&mut self, a: AliasSet, b: AliasSet) -> AliasSet {
+        let [a, b] = [a, b].map(|aliases| self.leader(aliases));
         let (kept, merged) = if a.0 < b.0 { (a, b) } else { (b, a) };
         if kept != merged {
             let info = self.info(merged);
@@ -266,11 +266,13 @@ impl Types {
         self.leader(kept)
     }
 
-    /// The same type, with each class named by its leader.
+    /// The same type, with each alias set named by its leader.
     pub fn canonical(&self, ty: &Type) -> Type {
         let all = |types: &[Type]| types.iter().map(|each| self.canonical(each)).collect();
         match ty {
-            &Type::Container(container, class) => Type::Container(container, self.leader(class)),
+            &Type::Container(container, aliases) => {
+                Type::Container(container, self.leader(aliases))
+            }
             Type::Union(variants) => Type::Union(all(variants)),
             _ if ty.parts().is_empty() => ty.clone(),
             _ => ty.with_parts(all(ty.parts())),
@@ -310,16 +312,16 @@ impl Types {
     }
 
     fn join_alike(&mut self, a: &Type, b: &Type) -> Type {
-        let class = match (a, b) {
+        let aliases = match (a, b) {
             (&Type::Container(container, a), &Type::Container(_, b)) => {
                 return Type::Container(container, self.merge(a, b));
             }
-            (&Type::Container(_, class), _) | (_, &Type::Container(_, class)) => class,
+            (&Type::Container(_, aliases), _) | (_, &Type::Container(_, aliases)) => aliases,
             _ if a.parts().len() != b.parts().len() => {
                 let key = [a, b].map(|each| self.canonical(each));
-                let class =
+                let aliases =
                     self.tuple_classes.get(&key).copied().unwrap_or_else(|| self.new_class());
-                *self.tuple_classes.entry(key).or_insert(class)
+                *self.tuple_classes.entry(key).or_insert(aliases)
             }
             _ if a.parts().is_empty() => return a.clone(),
             _ => {
@@ -329,12 +331,12 @@ impl Types {
             }
         };
         for item in a.parts().iter().chain(b.parts()) {
-            self.store(class, Slot::Item, item);
+            self.store(aliases, Slot::Item, item);
         }
-        Type::Container(Container::Tuple, class)
+        Type::Container(Container::Tuple, aliases)
     }
 
-    /// Whether joining would merge classes or box a tuple, which a dead variable must not cause.
+    /// Whether joining would merge alias sets or box a tuple, which a dead variable must not cause.
     pub fn is_costly_to_join(&self, a: &Type, b: &Type) -> bool {
         let mut pairs = a.variants().iter().flat_map(|a| b.variants().iter().map(move |b| (a, b)));
         pairs.any(|(a, b)| match (a, b) {
@@ -353,11 +355,12 @@ impl Types {
         while let Some(next) = pending.pop() {
             next.any(&mut |each| {
                 visit(each);
-                if let &Type::Container(_, class) = each
-                    && !seen.contains(&self.leader(class))
+                if let &Type::Container(_, aliases) = each
+                    && !seen.contains(&self.leader(aliases))
                 {
-                    seen.push(self.leader(class));
-                    pending.extend([Slot::Item, Slot::Factory].map(|slot| self.held(class, slot)));
+                    seen.push(self.leader(aliases));
+                    pending
+                        .extend([Slot::Item, Slot::Factory].map(|slot| self.held(aliases, slot)));
                 }
                 false
             });
@@ -379,8 +382,8 @@ impl Types {
             Type::Union(variants) => ShapeKind::Union(
                 variants.iter().map(|each| (self.tag(each), self.shape(each, index_of))).collect(),
             ),
-            &Type::Container(container, class) => {
-                ShapeKind::Container(container, index_of(self.item(class)))
+            &Type::Container(container, aliases) => {
+                ShapeKind::Container(container, index_of(self.item(aliases)))
             }
             Type::Never | Type::Marker(_) | Type::Function(..) | Type::Generator(..) => {
                 ShapeKind::Opaque

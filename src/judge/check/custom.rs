@@ -1,6 +1,6 @@
 //! Compares outputs by what the problem file's `check` makes of them.
 
-use super::Parties;
+use super::JudgedOutputs;
 use super::verdict::{Mistake, ShownCase, Verdict};
 use crate::error::{Error, Result};
 use crate::pipeline::AnsweredBlock;
@@ -10,7 +10,7 @@ pub(super) fn compare(
     checker: &mut Checker,
     block: &mut AnsweredBlock,
     has_solve: bool,
-    parties: &mut Parties,
+    parties: &mut JudgedOutputs,
 ) -> Result<()> {
     let AnsweredBlock { text, answer_ends, cases_before, .. } = *block;
     // After a wrong answer nobody knows where the next starts.

@@ -1,7 +1,7 @@
 //! Compares an output with the answer file alone, where nothing says which lines answer which case.
 
-use super::Parties;
-use super::received::Received;
+use super::JudgedOutputs;
+use super::received::OutputReader;
 use super::verdict::{Mistake, ShownCase};
 use crate::error::Result;
 use crate::input::Input;
@@ -19,7 +19,7 @@ pub(super) fn compare(
     pass: &Pass,
     input: Input,
     warn: &mut dyn FnMut(String),
-    parties: &mut Parties,
+    parties: &mut JudgedOutputs,
 ) -> Result<u64> {
     let [answer, output] =
         parties.each_mut().map(|party| party.as_mut().map(|party| &mut party.text));
@@ -45,8 +45,8 @@ pub(super) fn compare(
 
 /// Also returns how many lines of `answer` are not blank.
 fn compare_lines(
-    answer: &mut Received,
-    mut output: Option<&mut Received>,
+    answer: &mut OutputReader,
+    mut output: Option<&mut OutputReader>,
 ) -> Result<(u64, Option<WrongLine>)> {
     let (mut index, mut wrong) = (0, None);
     for number in 1u64.. {

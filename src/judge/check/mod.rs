@@ -10,23 +10,23 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::problem::{Checker, Rules};
 use crate::solver::Solver;
-pub(crate) use received::Received;
+pub(crate) use received::OutputReader;
 use tokens::TokenComparison;
 pub(crate) use verdict::Verdict;
 
-struct Party<'a> {
-    text: Received<'a>,
+struct JudgedOutput<'a> {
+    text: OutputReader<'a>,
     verdict: Verdict,
 }
 
 /// The judge's answer file and the contestant's output, where there are any.
-type Parties<'a> = [Option<Party<'a>>; 2];
+type JudgedOutputs<'a> = [Option<JudgedOutput<'a>>; 2];
 
 /// Reads `input` once, and gives `output` its verdict. An `answer` that is not right is an error.
 pub(crate) fn check<'a>(
     solver: &Solver,
     input: Input,
-    [answer, output]: [Option<Received<'a>>; 2],
+    [answer, output]: [Option<OutputReader<'a>>; 2],
     rules: Rules,
     warn: &mut dyn FnMut(String),
 ) -> Result<Verdict> {
@@ -39,8 +39,8 @@ pub(crate) fn check<'a>(
         )));
     }
     pass.stages.answer_ends = true;
-    let mut parties =
-        [answer, output].map(|text| text.map(|text| Party { text, verdict: Verdict::default() }));
+    let mut parties = [answer, output]
+        .map(|text| text.map(|text| JudgedOutput { text, verdict: Verdict::default() }));
     let cases = match Checker::new(solver.problem.file()?, rules)? {
         Some(mut checker) => {
             parties.iter_mut().flatten().for_each(|party| party.text.ignore_spacing());
@@ -57,11 +57,11 @@ pub(crate) fn check<'a>(
         }
         None => lines::compare(&pass, input, warn, &mut parties)?,
     };
-    for Party { text, verdict } in parties.iter_mut().flatten() {
+    for JudgedOutput { text, verdict } in parties.iter_mut().flatten() {
         (verdict.cases, verdict.surplus) = (cases, text.surplus()?);
     }
     match parties {
-        [Some(Party { text, verdict }), _] if !verdict.is_right() => {
+        [Some(JudgedOutput { text, verdict }), _] if !verdict.is_right() => {
             let fault = if has_solve { "disagrees with the problem" } else { "is not sound" };
             Err(Error::usage(format!("the judge's answer file {} {fault}: {verdict}", text.name)))
         }
@@ -77,7 +77,7 @@ pub(crate) fn check_command(
     stdout: &[u8],
     rules: Rules,
 ) -> Result<Verdict> {
-    let answers = answers.map(|answers| Received::new("of the reference", answers, rules));
-    let output = Received::new("the command's output", stdout, rules);
+    let answers = answers.map(|answers| OutputReader::new("of the reference", answers, rules));
+    let output = OutputReader::new("the command's output", stdout, rules);
     check(solver, input, [answers, Some(output)], rules, &mut drop)
 }

@@ -22,7 +22,7 @@ const MAX_SPACE_LEN: usize = 64 << 20;
 /// Of a wrong answer, this much more is kept than the right one takes.
 const KEPT: usize = 256;
 
-pub(crate) struct Received<'a> {
+pub(crate) struct OutputReader<'a> {
     pub name: String,
     pub may_be_endless: bool,
     reader: Option<Box<dyn Read + Send + 'a>>,
@@ -42,7 +42,7 @@ pub(crate) struct Received<'a> {
     failure: Option<Error>,
 }
 
-impl<'a> Received<'a> {
+impl<'a> OutputReader<'a> {
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a, rules: Rules) -> Self {
         let (reader, buffer) = (Some(Box::new(reader) as _), vec![0; BUFFER]);
         Self {
@@ -343,7 +343,7 @@ impl<'a> Received<'a> {
     }
 }
 
-impl TokenSource for Received<'_> {
+impl TokenSource for OutputReader<'_> {
     fn peek(&mut self) -> &[u8] {
         let rules = self.rules;
         match self

@@ -1,7 +1,7 @@
 //! Compares outputs with what `solve` answers, token by token.
 
 use super::verdict::{Mistake, ShownCase};
-use super::{Parties, Party};
+use super::{JudgedOutput, JudgedOutputs};
 use crate::error::Result;
 use crate::pipeline::AnsweredBlock;
 use crate::problem::Rules;
@@ -22,7 +22,11 @@ impl TokenComparison {
         Self { rules, unfinished: Vec::new(), spelling: Vec::new() }
     }
 
-    pub fn compare(&mut self, block: &mut AnsweredBlock, parties: &mut Parties) -> Result<()> {
+    pub fn compare(
+        &mut self,
+        block: &mut AnsweredBlock,
+        parties: &mut JudgedOutputs,
+    ) -> Result<()> {
         let (text, mut start) = (block.text, 0);
         for (first, ends) in (0..).step_by(RUN).zip(block.answer_ends.chunks(RUN)) {
             let run = &text[start..ends[ends.len() - 1]];
@@ -58,14 +62,14 @@ impl TokenComparison {
         Ok(())
     }
 
-    pub fn finish(&mut self, parties: &mut Parties) -> Result<()> {
+    pub fn finish(&mut self, parties: &mut JudgedOutputs) -> Result<()> {
         self.compare_answer(&[], parties.each_mut().map(Option::as_mut), || None)
     }
 
     fn compare_answer(
         &mut self,
         answer: &[u8],
-        [judge, contestant]: [Option<&mut Party>; 2],
+        [judge, contestant]: [Option<&mut JudgedOutput>; 2],
         mut case: impl FnMut() -> Option<ShownCase>,
     ) -> Result<()> {
         let answer = if self.unfinished.is_empty() {
@@ -93,14 +97,14 @@ impl TokenComparison {
 
 /// Returns `party` unless `run` was next in it.
 fn unless_next<'p, 'a>(
-    party: Option<&'p mut Party<'a>>,
+    party: Option<&'p mut JudgedOutput<'a>>,
     run: &[u8],
-) -> Result<Option<&'p mut Party<'a>>> {
+) -> Result<Option<&'p mut JudgedOutput<'a>>> {
     let Some(party) = party else { return Ok(None) };
     Ok((!party.text.take_run(run)?).then_some(party))
 }
 
-impl Party<'_> {
+impl JudgedOutput<'_> {
     fn take_answer(
         &mut self,
         expected: &[u8],

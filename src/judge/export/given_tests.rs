@@ -10,14 +10,14 @@ use crate::input::walk::{find_test_inputs, refuse_special_file};
 use crate::judge::suite::own_tests::{OwnTest, free_name};
 use crate::judge::tester::TestFiles;
 use crate::judge::validate::group_folders;
-use crate::output::{Authorship, Fingerprint, Gift, Origin, Staging};
+use crate::output::{Authorship, Fingerprint, GivenFile, Origin, Staging};
 
 pub(super) struct GivenTest {
     /// Where its input belongs in the package.
     pub place: PathBuf,
     files: TestFiles,
     fingerprint: Fingerprint,
-    gift: Gift,
+    gift: GivenFile,
 }
 
 /// Every test below `folder`, for a problem with these `groups`.
@@ -25,7 +25,7 @@ pub(super) fn find(folder: &Path, groups: &[&str]) -> Result<Vec<GivenTest>> {
     fs::read_dir(folder).map_err(|cause| Error::unopened(folder.display(), cause))?;
     let (inputs, errors) = find_test_inputs(&[folder.into()]);
     errors.into_iter().next().map_or(Ok(()), Err)?;
-    let (source, mut authorship) = (Gift::source_at(folder), Authorship::default());
+    let (source, mut authorship) = (GivenFile::source_at(folder), Authorship::default());
     let mut tests = Vec::new();
     for input in inputs {
         refuse_special_file(&input)?;
@@ -36,7 +36,7 @@ pub(super) fn find(folder: &Path, groups: &[&str]) -> Result<Vec<GivenTest>> {
         files.answer.take_if(|answer| authorship.is_casemills(answer));
         let is_drawn = files.answer.is_none() && authorship.is_casemills(&input);
         let place = place_of(input.strip_prefix(folder).unwrap_or(&input), groups);
-        tests.push(GivenTest { place, files, fingerprint, gift: Gift { source, is_drawn } });
+        tests.push(GivenTest { place, files, fingerprint, gift: GivenFile { source, is_drawn } });
     }
     if !tests.iter().any(|test| test.place.starts_with("data/secret")) {
         let folder = folder.display();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::judge::runner::{Runner, USUAL_MEMORY_LIMIT};
-use crate::judge::symptom::Symptom;
+use crate::judge::symptom::SolutionFailure;
 use crate::judge::tester::{TestFiles, Tester};
 use crate::solver::Solver;
 use crate::wording::significant;
@@ -78,7 +78,7 @@ impl TimeLimit {
             slowest = slowest.max(result.cpu_time);
             match (result.symptom, given) {
                 (None, _) => {}
-                (Some(Symptom::TimeOut(_)), Some(given)) => {
+                (Some(SolutionFailure::TimeOut(_)), Some(given)) => {
                     let warning =
                         format!("the accepted submission is over the time limit on {name}{manner}");
                     return Ok(Self::given(given, Some(warning)));

@@ -1,29 +1,25 @@
 //! Looks for a valid input on which a command fails, and makes it small.
 
-mod assortment;
-mod schedule;
 mod search;
-mod shrink;
 mod trial;
 
 use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
-use super::generate::Generator;
-use super::symptom::Symptom;
+use super::symptom::SolutionFailure;
 use crate::error::Result;
+use crate::generate::{Depth, TestGenerator, shrink};
 use crate::schema::Case;
-pub(crate) use search::Findings;
-use shrink::{Depth, shrink};
+pub(crate) use search::SearchReport;
 pub(crate) use trial::{Counterexample, Trials};
-use trial::{Patience, TrialOutcome};
+use trial::{Timeouts, TrialOutcome};
 
 const SHRINKING_TIME: Duration = Duration::from_secs(15);
 const MIN_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(crate) struct Stress<'a> {
     pub trials: Trials<'a>,
-    pub generator: &'a Generator<'a>,
+    pub generator: &'a TestGenerator<'a>,
     pub timeout: Duration,
     /// How many runs go on at once.
     pub threads: usize,
@@ -42,7 +38,7 @@ impl Stress<'_> {
     pub fn shrink(&self, failure: Counterexample, usual: Option<Duration>) -> Result<Shrunk> {
         let deadline = Instant::now() + SHRINKING_TIME;
         let least = match failure.symptom {
-            Symptom::TimeOut(_) => {
+            SolutionFailure::TimeOut(_) => {
                 self.shrink_time_out(failure, usual.unwrap_or_default(), deadline)?
             }
             _ => self
@@ -95,7 +91,7 @@ impl Stress<'_> {
         deadline: Instant,
     ) -> Result<Option<Counterexample>> {
         let suspect = match &failure.symptom {
-            Symptom::WrongAnswer(verdict) => verdict.suspect(),
+            SolutionFailure::WrongAnswer(verdict) => verdict.suspect(),
             _ => None,
         };
         let mut least = None;
@@ -120,7 +116,7 @@ impl Stress<'_> {
     fn attempt(&self, cases: Vec<Case>, timeout: Duration) -> Result<TrialOutcome> {
         self.trials.run(
             cases,
-            Patience { command: timeout, oracle: self.timeout, cancelled: &false.into() },
+            Timeouts { command: timeout, oracle: self.timeout, cancelled: &false.into() },
         )
     }
 }

@@ -7,19 +7,19 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Stress;
-use super::schedule::{Round, Schedule};
-use super::trial::{Counterexample, Patience, TrialOutcome};
+use super::trial::{Counterexample, Timeouts, TrialOutcome};
 use crate::error::Result;
+use crate::generate::Reach;
+use crate::generate::{Round, Schedule};
 use crate::judge::reference::judges_fault;
 use crate::output::scratch_copy;
 use crate::pipeline::threads::{self, Job, Pace, Supply};
-use crate::problem::draw::Reach;
 
 /// So large that only a few rounds are made ahead of their runs.
 const ROUND_WEIGHT: usize = 1 << 20;
 
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct SearchReport {
     pub failure: Option<Counterexample>,
     pub runs: u64,
     pub cases: u64,
@@ -54,8 +54,8 @@ impl Stress<'_> {
         seed: u64,
         time: Duration,
         tick: impl Fn(Duration) + Sync,
-    ) -> Result<Findings> {
-        let (started, mut findings) = (Instant::now(), Findings::default());
+    ) -> Result<SearchReport> {
+        let (started, mut findings) = (Instant::now(), SearchReport::default());
         let search = Search {
             stress: self,
             deadline: started.checked_add(time).unwrap_or(started + Duration::from_secs(1 << 30)),
@@ -120,11 +120,11 @@ impl Search<'_> {
             Round::Listed(cases) => cases,
             Round::Drawn(order) => generator.cases(order)?,
         };
-        let patience = Patience { command: *timeout, oracle: *timeout, cancelled: &self.cancelled };
+        let timeouts = Timeouts { command: *timeout, oracle: *timeout, cancelled: &self.cancelled };
         let fewest = generator.schema.envelope.min_cases.max(1);
         let (count, outcome) = match generator.vet(&cases, *timeout)? {
             Some(valid) if (valid.len() as u64) < fewest => return Ok(None),
-            Some(valid) => (valid.len(), trials.run(valid, patience)?),
+            Some(valid) => (valid.len(), trials.run(valid, timeouts)?),
             None => (cases.len(), TrialOutcome::Unanswered(cases)),
         };
         if matches!(outcome, TrialOutcome::Unanswered(_)) {

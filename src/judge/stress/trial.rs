@@ -13,7 +13,7 @@ use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
 use crate::judge::runner::{RunLimits, Runner};
-use crate::judge::symptom::Symptom;
+use crate::judge::symptom::SolutionFailure;
 use crate::judge::validate::Validator;
 use crate::output::scratch_copy;
 use crate::problem::Rules;
@@ -21,7 +21,7 @@ use crate::schema::{Case, Cases};
 
 pub(crate) struct Counterexample {
     pub cases: Vec<Case>,
-    pub symptom: Symptom,
+    pub symptom: SolutionFailure,
     /// The last lines of the command's stderr.
     pub stderr_tail: Vec<String>,
 }
@@ -36,7 +36,7 @@ pub(super) enum TrialOutcome {
 
 /// How long each side may take.
 #[derive(Clone, Copy)]
-pub(super) struct Patience<'a> {
+pub(super) struct Timeouts<'a> {
     pub command: Duration,
     pub oracle: Duration,
     pub cancelled: &'a AtomicBool,
@@ -60,15 +60,15 @@ impl Trials<'_> {
         self.validator.validate(Input::slice(text.as_bytes()), self.oracle.solver.tuning).is_ok()
     }
 
-    pub(super) fn run(&self, cases: Vec<Case>, patience: Patience) -> Result<TrialOutcome> {
+    pub(super) fn run(&self, cases: Vec<Case>, timeouts: Timeouts) -> Result<TrialOutcome> {
         let (Oracle { solver, reference }, text) = (&self.oracle, self.input_of(&cases));
         let file = scratch_copy(text.as_bytes())?;
         let answers = match (reference, solver.problem.solution.as_deref()) {
             (Some(reference), _) => {
-                reference.answer_within(&file, patience.oracle, patience.cancelled)?
+                reference.answer_within(&file, timeouts.oracle, timeouts.cancelled)?
             }
             (None, Some(solution)) if solution.as_lanes().is_none() => {
-                self.solve_within(solution, &cases, &file, patience)?
+                self.solve_within(solution, &cases, &file, timeouts)?
             }
             (None, _) => {
                 let mut answers = Vec::new();
@@ -78,12 +78,12 @@ impl Trials<'_> {
         };
         let Some(answers) = answers else { return Ok(TrialOutcome::Unanswered(cases)) };
 
-        let (timeout, cancelled) = (patience.command, Some(patience.cancelled));
+        let (timeout, cancelled) = (timeouts.command, Some(timeouts.cancelled));
         let max_output = RunLimits::output_for(answers.len() as u64);
         let run = self
             .runner
             .run(&file, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
-        let symptom = match Symptom::of(run.ending) {
+        let symptom = match SolutionFailure::of(run.ending) {
             Some(symptom) => symptom,
             None if reference.is_none() && run.stdout == answers => {
                 return Ok(TrialOutcome::Passed(run.cpu_time));
@@ -96,7 +96,7 @@ impl Trials<'_> {
                 if verdict.is_right() {
                     return Ok(TrialOutcome::Passed(run.cpu_time));
                 }
-                Symptom::WrongAnswer(verdict)
+                SolutionFailure::WrongAnswer(verdict)
             }
         };
         Ok(TrialOutcome::Failed(Counterexample { cases, symptom, stderr_tail: run.stderr_tail }))
@@ -108,17 +108,17 @@ impl Trials<'_> {
         solution: &dyn Solution,
         cases: &[Case],
         file: &File,
-        patience: Patience,
+        timeouts: Timeouts,
     ) -> Result<Option<Vec<u8>>> {
         let (schema, cpu) =
             (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
         let (mut answerer, started) =
-            (solution.answerer(cpu, patience.cancelled, false), Instant::now());
+            (solution.answerer(cpu, timeouts.cancelled, false), Instant::now());
         let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
         for (before, case) in (0..).zip(cases) {
             let loaded = schema.load(case, &mut chunk).map_err(|why| Rejection::new(0, 0, why));
             match loaded.and_then(|()| answerer.answer(&chunk, before, &mut sheet)) {
-                Ok(_) if started.elapsed() <= patience.oracle => {}
+                Ok(_) if started.elapsed() <= timeouts.oracle => {}
                 Err(Rejection { blame: Blame::Case, message, .. }) => {
                     let complaint = format!("`solve` fails on case {}: {message}", before + 1);
                     return Err(judges_fault(&complaint, file));

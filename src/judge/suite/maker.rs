@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::Seek;
 
-use super::coverage::Coverage;
 use super::plan::Content;
 use crate::error::{Error, Result};
+use crate::generate::Coverage;
 use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;

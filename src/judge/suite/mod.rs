@@ -1,6 +1,5 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
-mod coverage;
 mod maker;
 pub(crate) mod own_tests;
 mod plan;
@@ -10,16 +9,15 @@ mod writer;
 use std::fs::File;
 use std::path::Path;
 
-use super::generate::Generator;
 use super::oracle::Oracle;
 use super::validate::group_folders;
-use crate::engine::Profile;
 use crate::error::{Error, Result};
+use crate::generate::Profile;
+use crate::generate::Selection;
+use crate::generate::{Coverage, TestGenerator};
 use crate::lang::Setting;
 use crate::output::{Fingerprint, Staging};
-use crate::problem::draw::Selection;
 use crate::wording::counted;
-use coverage::Coverage;
 use own_tests::OwnTest;
 use plan::SuitePlanner;
 use samples::own_samples;
@@ -73,7 +71,7 @@ impl Suite<'_> {
         let (problem, tuning) = (self.oracle.solver.problem, self.oracle.solver.tuning);
         problem.file()?.require(&[Setting::Groups])?;
         problem.rules(false)?;
-        let whole = Generator::new(problem, self.selection, tuning)?;
+        let whole = TestGenerator::new(problem, self.selection, tuning)?;
         let holds = whole.schema.envelope.min_cases.max(1)..=whole.capacity().unwrap_or(u64::MAX);
         if let Some(cases) = self.cases_per_test.filter(|cases| !holds.contains(cases)) {
             return Err(Error::usage(format!(
@@ -93,7 +91,7 @@ impl Suite<'_> {
         let folders = group_folders(&groups);
         for group in (0..groups.len()).filter(|_| self.selection.group.is_none()) {
             let selection = Selection { group: Some(group), ..self.selection };
-            let generator = Generator::new(problem, selection, tuning)?;
+            let generator = TestGenerator::new(problem, selection, tuning)?;
             let tests = SuitePlanner { suite: self, generator: &generator }.secrets()?;
             writer.write_folder(&secret.join(&folders[group]), Some(groups[group]), tests)?;
             writer.report.warnings.extend(generator.warnings());

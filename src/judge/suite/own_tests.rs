@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::input::walk::{beside, find_test_inputs, refuse_special_file};
-use crate::judge::check::Received;
+use crate::judge::check::OutputReader;
 use crate::judge::oracle::Oracle;
 use crate::judge::tester::TestFiles;
 use crate::judge::validate::{Validator, find_group};
@@ -180,7 +180,7 @@ fn answer(oracle: &Oracle, staging: &mut Staging, test: &OwnTest) -> Result<bool
         let given = fs::read(path).map_err(|cause| Error::unopened(path.display(), cause))?;
         if given != text {
             let rules = oracle.solver.problem.rules(false)?;
-            let received = Received::new(path.display().to_string(), &given[..], rules);
+            let received = OutputReader::new(path.display().to_string(), &given[..], rules);
             oracle.check(open(input)?, [Some(received), None], rules, &mut drop)?;
         }
         (origin, has_own_spelling, text) = (test.origin, given != text, given);

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::Suite;
 use crate::emit::Text;
-use crate::engine::Profile;
 use crate::error::{Error, Result};
-use crate::judge::generate::{Generator, Order, Spread};
-use crate::problem::draw::Reach;
-use crate::rng::Rng;
+use crate::generate::Profile;
+use crate::generate::Reach;
+use crate::generate::Rng;
+use crate::generate::{Spread, TestGenerator, TestRequest};
 use crate::schema::Case;
 
 /// Each profile with its number of tests, if tests hold many cases.
@@ -38,12 +38,12 @@ pub(super) struct Test<'a> {
 
 pub(super) enum Content<'a> {
     Text(Text),
-    Drawn(&'a Generator<'a>, Order),
+    Drawn(&'a TestGenerator<'a>, TestRequest),
 }
 
 pub(super) struct SuitePlanner<'a> {
     pub suite: &'a Suite<'a>,
-    pub generator: &'a Generator<'a>,
+    pub generator: &'a TestGenerator<'a>,
 }
 
 impl<'a> SuitePlanner<'a> {
@@ -65,7 +65,7 @@ impl<'a> SuitePlanner<'a> {
     /// A few small cases.
     pub fn sample(&self) -> Result<Option<Test<'a>>> {
         let order =
-            Order::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
+            TestRequest::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
         Ok(self.listed("sample", self.generator.cases(order)?)?.into_iter().next())
     }
 
@@ -103,7 +103,7 @@ impl<'a> SuitePlanner<'a> {
         }
         self.listed(
             "exhaustive",
-            self.generator.cases(Order::new(Profile::Exhaustive, 0, Some(all)))?,
+            self.generator.cases(TestRequest::new(Profile::Exhaustive, 0, Some(all)))?,
         )
     }
 
@@ -119,12 +119,13 @@ impl<'a> SuitePlanner<'a> {
 
     fn worst_cases(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
         let mut tests = Vec::new();
-        let mut order = |profile| Order::new(profile, seeds.next_u64(), self.suite.cases_per_test);
+        let mut order =
+            |profile| TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
         let (max, tiny) = (order(Profile::Max), order(Profile::Edges));
         if !self.generator.schema.is_flat() {
             if self.most() > 1 {
                 let reach = Reach { len: 3, ..Reach::ANY };
-                let order = Order { spread: Some(Spread::Even), reach, ..tiny };
+                let order = TestRequest { spread: Some(Spread::Even), reach, ..tiny };
                 tests.push(Test { label: "many", content: Content::Drawn(self.generator, order) });
             }
             tests.extend(self.drawn(&LARGE_PLAN, Some(Spread::Large), seeds));
@@ -151,7 +152,7 @@ impl<'a> SuitePlanner<'a> {
             ((MIN_CASES_PER_PROFILE / cases).clamp(1, most_repeats), Vec::new());
         for &(profile, count) in plan {
             for _ in 0..count * repeats {
-                let order = Order::new(profile, seeds.next_u64(), self.suite.cases_per_test);
+                let order = TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
                 let (label, bytes) = match spread {
                     Some(_) => ("large", order.bytes / 4),
                     None if self.suite.profile.is_some() => (profile.name(), order.bytes),
@@ -159,7 +160,7 @@ impl<'a> SuitePlanner<'a> {
                 };
                 tests.push(Test {
                     label,
-                    content: Content::Drawn(self.generator, Order { spread, bytes, ..order }),
+                    content: Content::Drawn(self.generator, TestRequest { spread, bytes, ..order }),
                 });
             }
         }

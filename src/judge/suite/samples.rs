@@ -4,7 +4,7 @@ use super::plan::{Content, Test};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::input::Input;
-use crate::judge::check::Received;
+use crate::judge::check::OutputReader;
 use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
 use crate::schema::{FieldKind, Schema};
@@ -25,7 +25,7 @@ pub(super) fn own_samples<'a>(
             Ok(text) => {
                 if oracle.reference.is_some() {
                     let (name, output) = (format!("in sample {number}"), sample.output.as_bytes());
-                    let parties = [Some(Received::new(name, output, rules)), None];
+                    let parties = [Some(OutputReader::new(name, output, rules)), None];
                     let input = Input::slice(text.as_bytes()).named(format!("sample {number}"));
                     oracle.check(input, parties, rules, &mut drop)?;
                 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::Report;
-use super::coverage::Coverage;
 use super::maker::{MadeTest, TestMaker};
 use super::own_tests::OwnTest;
 use super::plan::Test;
 use crate::error::{ErrorKind, Result};
+use crate::generate::Coverage;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
 use crate::output::{Draft, Fingerprint, Origin, Staging};

@@ -126,12 +126,12 @@ pub enum Target {
 
 #[derive(Debug)]
 pub struct Expression {
-    pub form: Form,
+    pub kind: ExpressionKind,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub enum ExpressionKind {
     Integer(u128),
     Float(f64),
     Bool(bool),
@@ -304,7 +304,8 @@ impl Statement {
     fn only_asserts(&self) -> bool {
         let all = |block: &[Self]| block.iter().all(Self::only_asserts);
         match self {
-            Self::Assert { .. } | Self::Evaluate(Expression { form: Form::Text(_), .. }) => true,
+            Self::Assert { .. }
+            | Self::Evaluate(Expression { kind: ExpressionKind::Text(_), .. }) => true,
             Self::If { arms, otherwise } => {
                 arms.iter().all(|(_, body)| all(body)) && all(otherwise)
             }
@@ -336,61 +337,67 @@ impl Target {
 impl Expression {
     /// Whether it is made of comparisons alone.
     pub fn is_comparison(&self) -> bool {
-        match &self.form {
-            Form::Comparison(..) | Form::Not(_) => true,
-            Form::Logic(_, operands) => operands.iter().all(Self::is_comparison),
+        match &self.kind {
+            ExpressionKind::Comparison(..) | ExpressionKind::Not(_) => true,
+            ExpressionKind::Logic(_, operands) => operands.iter().all(Self::is_comparison),
             _ => false,
         }
     }
 
     /// The operands of an `and`, or else itself.
     pub fn conjuncts(&self) -> &[Self] {
-        match &self.form {
-            Form::Logic(Connective::And, operands) => operands,
+        match &self.kind {
+            ExpressionKind::Logic(Connective::And, operands) => operands,
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn as_name(&self) -> Option<&str> {
-        if let Form::Name(name) = &self.form { Some(name) } else { None }
+        if let ExpressionKind::Name(name) = &self.kind { Some(name) } else { None }
     }
 
     /// The text of a string without fields.
     pub fn as_literal(&self) -> Option<&str> {
-        if let Form::Text(fragments) = &self.form { Fragment::literal(fragments) } else { None }
+        if let ExpressionKind::Text(fragments) = &self.kind {
+            Fragment::literal(fragments)
+        } else {
+            None
+        }
     }
 
     /// The function's name and the arguments, if it is a call without keywords such as `len(a)`.
     pub fn as_call(&self) -> Option<(&str, &[Self])> {
-        let Form::Call(call) = &self.form else { return None };
+        let ExpressionKind::Call(call) = &self.kind else { return None };
         call.keywords.is_empty().then_some((call.callee.as_name()?, &call.arguments))
     }
 
     /// The expressions directly within it and in its own scope, as they are written.
     pub fn children(&self) -> Vec<&Self> {
-        match &self.form {
-            Form::Sequence(_, items) | Form::Set(items) | Form::Logic(_, items) => {
-                items.iter().collect()
-            }
-            Form::Dict(entries) => entries.iter().flatten().collect(),
-            Form::Unary(_, inner)
-            | Form::Not(inner)
-            | Form::Attribute(inner, _)
-            | Form::Starred(inner)
-            | Form::Binding(_, inner) => vec![inner],
-            Form::Arithmetic(first, rest) => {
+        match &self.kind {
+            ExpressionKind::Sequence(_, items)
+            | ExpressionKind::Set(items)
+            | ExpressionKind::Logic(_, items) => items.iter().collect(),
+            ExpressionKind::Dict(entries) => entries.iter().flatten().collect(),
+            ExpressionKind::Unary(_, inner)
+            | ExpressionKind::Not(inner)
+            | ExpressionKind::Attribute(inner, _)
+            | ExpressionKind::Starred(inner)
+            | ExpressionKind::Binding(_, inner) => vec![inner],
+            ExpressionKind::Arithmetic(first, rest) => {
                 [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect()
             }
-            Form::Comparison(first, rest) => {
+            ExpressionKind::Comparison(first, rest) => {
                 [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect()
             }
-            Form::Conditional { arms, otherwise } => {
+            ExpressionKind::Conditional { arms, otherwise } => {
                 arms.iter().flat_map(|(test, value)| [value, test]).chain([&**otherwise]).collect()
             }
-            Form::Call(call) => [&call.callee].into_iter().chain(&call.arguments).collect(),
-            Form::Index(sequence, index) => vec![sequence, index],
-            Form::Slice(parts) => parts.iter().flatten().collect(),
-            Form::Comprehension(comprehension) => vec![&comprehension.iterable],
+            ExpressionKind::Call(call) => {
+                [&call.callee].into_iter().chain(&call.arguments).collect()
+            }
+            ExpressionKind::Index(sequence, index) => vec![sequence, index],
+            ExpressionKind::Slice(parts) => parts.iter().flatten().collect(),
+            ExpressionKind::Comprehension(comprehension) => vec![&comprehension.iterable],
             _ => Vec::new(),
         }
     }
@@ -419,7 +426,9 @@ impl Fragment {
 pub fn always_returns(block: &[Statement]) -> bool {
     block.iter().any(|statement| match statement {
         Statement::Return(..) => true,
-        Statement::Assert { test, .. } => matches!(test.form, Form::Bool(false) | Form::Integer(0)),
+        Statement::Assert { test, .. } => {
+            matches!(test.kind, ExpressionKind::Bool(false) | ExpressionKind::Integer(0))
+        }
         Statement::If { arms, otherwise } => {
             arms.iter().all(|(_, body)| always_returns(body)) && always_returns(otherwise)
         }

@@ -11,35 +11,35 @@ enum Clause {
 }
 
 impl SyntaxParser<'_> {
-    pub(super) fn parenthesised(&mut self) -> CompileResult<Form> {
+    pub(super) fn parenthesised(&mut self) -> CompileResult<ExpressionKind> {
         self.advance();
         if self.eat(")") {
-            return Ok(Form::Sequence(Brackets::Tuple, Vec::new()));
+            return Ok(ExpressionKind::Sequence(Brackets::Tuple, Vec::new()));
         }
         let (start, first) = (self.span(), self.item()?);
         let inner = match self.at("for") {
             true => self.comprehension(None, first)?,
             false => self.rest_of_tuple(start, first, Self::item)?,
         };
-        self.expect(")").map(|()| inner.form)
+        self.expect(")").map(|()| inner.kind)
     }
 
-    pub(super) fn list(&mut self) -> CompileResult<Form> {
+    pub(super) fn list(&mut self) -> CompileResult<ExpressionKind> {
         self.advance();
         if self.eat("]") {
-            return Ok(Form::Sequence(Brackets::List, Vec::new()));
+            return Ok(ExpressionKind::Sequence(Brackets::List, Vec::new()));
         }
         let first = self.item()?;
         if self.at("for") {
             return self.comprehension_until("]", "list", first);
         }
-        Ok(Form::Sequence(Brackets::List, self.items_until("]", first, Self::item)?))
+        Ok(ExpressionKind::Sequence(Brackets::List, self.items_until("]", first, Self::item)?))
     }
 
-    pub(super) fn set_or_dict(&mut self) -> CompileResult<Form> {
+    pub(super) fn set_or_dict(&mut self) -> CompileResult<ExpressionKind> {
         self.advance();
         if self.eat("}") {
-            return Ok(Form::Dict(Vec::new()));
+            return Ok(ExpressionKind::Dict(Vec::new()));
         }
         if self.at("**") {
             return Err(CompileError::new(self.span(), "`**` in a dict is not supported")
@@ -50,11 +50,11 @@ impl SyntaxParser<'_> {
             return self.comprehension_until("}", "set", first);
         }
         if !self.eat(":") {
-            return self.items_until("}", first, Self::item).map(Form::Set);
+            return self.items_until("}", first, Self::item).map(ExpressionKind::Set);
         }
         let (start, entry) = (first.span, [first, self.expression()?]);
         if self.at("for") {
-            let pair = self.finish(start, Form::Sequence(Brackets::Tuple, entry.into()));
+            let pair = self.finish(start, ExpressionKind::Sequence(Brackets::Tuple, entry.into()));
             return self.comprehension_until("}", "dict", pair);
         }
         let next_entry = |parser: &mut Self| {
@@ -62,7 +62,7 @@ impl SyntaxParser<'_> {
             parser.expect(":")?;
             Ok([key, parser.expression()?])
         };
-        self.items_until("}", entry, next_entry).map(Form::Dict)
+        self.items_until("}", entry, next_entry).map(ExpressionKind::Dict)
     }
 
     fn items_until<T>(
@@ -86,9 +86,9 @@ impl SyntaxParser<'_> {
         closer: &str,
         collector: &'static str,
         element: Expression,
-    ) -> CompileResult<Form> {
+    ) -> CompileResult<ExpressionKind> {
         let comprehension = self.comprehension(Some(collector), element)?;
-        self.expect(closer).map(|()| comprehension.form)
+        self.expect(closer).map(|()| comprehension.kind)
     }
 
     /// Reads the clauses that follow `element`.
@@ -97,13 +97,14 @@ impl SyntaxParser<'_> {
         collector: Option<&'static str>,
         element: Expression,
     ) -> CompileResult<Expression> {
-        if matches!(element.form, Form::Starred(_)) {
+        if matches!(element.kind, ExpressionKind::Starred(_)) {
             return Err(CompileError::new(element.span, "a comprehension cannot unpack with `*`"));
         }
         let (start, depth) = (element.span, self.depth);
         let (target, iterable) = self.for_clause()?;
         let parameter = Name { text: FIRST_ITERABLE.into(), span: iterable.span };
-        let first = Expression { form: Form::Name(parameter.text.clone()), span: iterable.span };
+        let first =
+            Expression { kind: ExpressionKind::Name(parameter.text.clone()), span: iterable.span };
         let mut clauses = vec![Clause::For(target, first)];
         while self.at("for") || self.at("if") {
             self.descend()?;
@@ -155,7 +156,11 @@ impl SyntaxParser<'_> {
         }
         Ok(self.finish(
             start,
-            Form::Comprehension(Box::new(Comprehension { collector, generator, iterable })),
+            ExpressionKind::Comprehension(Box::new(Comprehension {
+                collector,
+                generator,
+                iterable,
+            })),
         ))
     }
 

@@ -1,6 +1,8 @@
 //! Expressions, from the loosest binding to the tightest.
 
-use super::ast::{Brackets, Call, Connective, Expression, Form, Name, Operator, Relation, Sign};
+use super::ast::{
+    Brackets, Call, Connective, Expression, ExpressionKind, Name, Operator, Relation, Sign,
+};
 use super::lexer::TokenKind;
 use super::number::number;
 use super::parser::SyntaxParser;
@@ -13,8 +15,8 @@ pub(super) fn operator(spelling: &str) -> Option<(Operator, u8)> {
 }
 
 impl SyntaxParser<'_> {
-    pub(super) fn finish(&self, start: Span, form: Form) -> Expression {
-        Expression { form, span: self.span_from(start) }
+    pub(super) fn finish(&self, start: Span, kind: ExpressionKind) -> Expression {
+        Expression { kind, span: self.span_from(start) }
     }
 
     /// An expression, or a tuple without brackets.
@@ -42,8 +44,8 @@ impl SyntaxParser<'_> {
         item: fn(&mut Self) -> CompileResult<Expression>,
     ) -> CompileResult<Expression> {
         if !self.at(",") {
-            return match first.form {
-                Form::Starred(_) => {
+            return match first.kind {
+                ExpressionKind::Starred(_) => {
                     Err(CompileError::new(first.span, "`*` needs a list or a tuple around it"))
                 }
                 _ => Ok(first),
@@ -54,7 +56,7 @@ impl SyntaxParser<'_> {
         {
             items.push(item(self)?);
         }
-        Ok(self.finish(start, Form::Sequence(Brackets::Tuple, items)))
+        Ok(self.finish(start, ExpressionKind::Sequence(Brackets::Tuple, items)))
     }
 
     /// An item of a list, or an argument.
@@ -71,7 +73,7 @@ impl SyntaxParser<'_> {
             return plain(self);
         }
         let items = plain(self)?;
-        Ok(self.finish(start, Form::Starred(items.into())))
+        Ok(self.finish(start, ExpressionKind::Starred(items.into())))
     }
 
     pub(super) fn expression(&mut self) -> CompileResult<Expression> {
@@ -83,7 +85,7 @@ impl SyntaxParser<'_> {
                 let (name, _) = (parser.name()?, parser.advance());
                 let value = parser.expression()?;
                 parser.inline_bindings += 1;
-                return Ok(parser.finish(name.span, Form::Binding(name, value.into())));
+                return Ok(parser.finish(name.span, ExpressionKind::Binding(name, value.into())));
             }
             let (start, mut arms) = (parser.span(), Vec::new());
             let mut value = parser.logic(Connective::Or)?;
@@ -99,7 +101,7 @@ impl SyntaxParser<'_> {
             if arms.is_empty() {
                 return Ok(value);
             }
-            Ok(parser.finish(start, Form::Conditional { arms, otherwise: value.into() }))
+            Ok(parser.finish(start, ExpressionKind::Conditional { arms, otherwise: value.into() }))
         })
     }
 
@@ -116,14 +118,14 @@ impl SyntaxParser<'_> {
         while self.eat(word) {
             operands.push(operand(self)?);
         }
-        Ok(self.finish(start, Form::Logic(connective, operands)))
+        Ok(self.finish(start, ExpressionKind::Logic(connective, operands)))
     }
 
     fn negation(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         if self.eat("not") {
             let operand = self.nested(Self::negation)?;
-            return Ok(self.finish(start, Form::Not(operand.into())));
+            return Ok(self.finish(start, ExpressionKind::Not(operand.into())));
         }
         let (first, mut rest) = (self.arithmetic(0)?, Vec::new());
         while let Some(relation) = self.relation() {
@@ -132,7 +134,7 @@ impl SyntaxParser<'_> {
         Ok(if rest.is_empty() {
             first
         } else {
-            self.finish(start, Form::Comparison(first.into(), rest))
+            self.finish(start, ExpressionKind::Comparison(first.into(), rest))
         })
     }
 
@@ -166,7 +168,7 @@ impl SyntaxParser<'_> {
         Ok(if rest.is_empty() {
             first
         } else {
-            self.finish(start, Form::Arithmetic(first.into(), rest))
+            self.finish(start, ExpressionKind::Arithmetic(first.into(), rest))
         })
     }
 
@@ -180,7 +182,7 @@ impl SyntaxParser<'_> {
         };
         self.advance();
         let operand = self.nested(Self::signed)?;
-        Ok(self.finish(start, Form::Unary(sign, operand.into())))
+        Ok(self.finish(start, ExpressionKind::Unary(sign, operand.into())))
     }
 
     fn power(&mut self) -> CompileResult<Expression> {
@@ -189,7 +191,10 @@ impl SyntaxParser<'_> {
             return Ok(base);
         }
         let exponent = self.nested(Self::signed)?;
-        Ok(self.finish(start, Form::Arithmetic(base.into(), vec![(Operator::Power, exponent)])))
+        Ok(self.finish(
+            start,
+            ExpressionKind::Arithmetic(base.into(), vec![(Operator::Power, exponent)]),
+        ))
     }
 
     fn postfix(&mut self) -> CompileResult<Expression> {
@@ -201,9 +206,9 @@ impl SyntaxParser<'_> {
             } else if self.eat(".") {
                 let name = self.name()?;
                 self.attributes.insert(name.text.clone());
-                Form::Attribute(value.into(), name)
+                ExpressionKind::Attribute(value.into(), name)
             } else if self.eat("[") {
-                Form::Index(value.into(), self.index()?.into())
+                ExpressionKind::Index(value.into(), self.index()?.into())
             } else {
                 self.depth = depth;
                 return Ok(value);
@@ -222,7 +227,7 @@ impl SyntaxParser<'_> {
                 self.expect(":")?;
                 let stop = self.slice_part()?;
                 let step = if self.eat(":") { self.slice_part()? } else { None };
-                self.finish(start, Form::Slice(Box::new([first, stop, step])))
+                self.finish(start, ExpressionKind::Slice(Box::new([first, stop, step])))
             }
         };
         self.expect("]").map(|()| index)
@@ -232,7 +237,7 @@ impl SyntaxParser<'_> {
         if self.at(":") || self.at("]") { Ok(None) } else { self.expression().map(Some) }
     }
 
-    fn call(&mut self, callee: Expression) -> CompileResult<Form> {
+    fn call(&mut self, callee: Expression) -> CompileResult<ExpressionKind> {
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         while !self.eat(")") {
             if self.at("**") {
@@ -268,17 +273,21 @@ impl SyntaxParser<'_> {
                 self.expect(",")?;
             }
         }
-        Ok(Form::Call(Box::new(Call { callee, arguments, keywords })))
+        Ok(ExpressionKind::Call(Box::new(Call { callee, arguments, keywords })))
     }
 
     fn atom(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         let form = match (self.kind(), self.spelling(0)) {
             (TokenKind::Number, spelling) => number(spelling, self.advance())?,
-            (TokenKind::String, _) => Form::Text(self.strings()?),
+            (TokenKind::String, _) => ExpressionKind::Text(self.strings()?),
             (_, word @ ("True" | "False" | "None")) => {
                 self.advance();
-                if word == "None" { Form::None } else { Form::Bool(word == "True") }
+                if word == "None" {
+                    ExpressionKind::None
+                } else {
+                    ExpressionKind::Bool(word == "True")
+                }
             }
             (_, "(") => self.parenthesised()?,
             (_, "[") => self.list()?,
@@ -286,7 +295,7 @@ impl SyntaxParser<'_> {
             _ if self.at_name() => {
                 let name = self.name()?.text;
                 self.names_read.insert(name.clone());
-                Form::Name(name)
+                ExpressionKind::Name(name)
             }
             _ => return Err(self.unexpected("a value")),
         };

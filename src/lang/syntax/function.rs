@@ -1,6 +1,6 @@
 //! `def` and `lambda`, with their parameters and type hints.
 
-use super::ast::{Expression, Form, Function, Name, Parameter, ParameterKind, Statement};
+use super::ast::{Expression, ExpressionKind, Function, Name, Parameter, ParameterKind, Statement};
 use super::lexer::TokenKind;
 use super::parser::SyntaxParser;
 use super::scope::{Declarations, analyse};
@@ -46,7 +46,7 @@ impl SyntaxParser<'_> {
         let span = self.span_from(name.span);
         let mut function = Function { name, span, parameters, body, ..Function::default() };
         function.scope = analyse(&function, Declarations::default(), false);
-        Ok(Expression { form: Form::Lambda(function.into()), span })
+        Ok(Expression { kind: ExpressionKind::Lambda(function.into()), span })
     }
 
     fn parameters(&mut self, closer: &str) -> CompileResult<Vec<Parameter>> {

@@ -1,6 +1,5 @@
 //! The subset of Python that problem files are written in.
 
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "parts are for the native engine"))]
 pub(crate) mod ast;
 mod brackets;
 mod coding;
@@ -16,7 +15,6 @@ mod whole_program;
 
 pub(super) use function::function_of;
 pub(super) use scope::Uses;
-#[cfg(feature = "native")]
 pub(crate) use statement::{MODULES, parse_library};
 pub(crate) use statement::{parse_expression, parse_module};
 pub(crate) use whole_program::refuse_whole_program;

@@ -1,9 +1,9 @@
 //! Integer and float literals.
 
-use super::ast::Form;
+use super::ast::ExpressionKind;
 use crate::lang::{CompileError, CompileResult, Span};
 
-pub(super) fn number(spelling: &str, span: Span) -> CompileResult<Form> {
+pub(super) fn number(spelling: &str, span: Span) -> CompileResult<ExpressionKind> {
     let lower = spelling.to_ascii_lowercase();
     let (radix, grouped) = match lower.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),
@@ -22,13 +22,18 @@ pub(super) fn number(spelling: &str, span: Span) -> CompileResult<Form> {
     }
     let digits = grouped.replace('_', "");
     if digits.is_empty() || !digits.chars().all(is_digit) {
-        return digits.parse().ok().filter(|_| radix == 10).map(Form::Float).ok_or_else(malformed);
+        return digits
+            .parse()
+            .ok()
+            .filter(|_| radix == 10)
+            .map(ExpressionKind::Float)
+            .ok_or_else(malformed);
     }
     match u128::from_str_radix(&digits, radix) {
         Ok(1..) if radix == 10 && digits.starts_with('0') => {
             Err(CompileError::new(span, "an integer cannot start with 0"))
         }
-        Ok(value) => Ok(Form::Integer(value)),
+        Ok(value) => Ok(ExpressionKind::Integer(value)),
         Err(_) => Err(CompileError::new(span, "this integer does not fit in 128 bits")),
     }
 }

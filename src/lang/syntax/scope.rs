@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ast::{Expression, Form, Fragment, Function, Name, Scope, Statement, Target};
+use super::ast::{Expression, ExpressionKind, Fragment, Function, Name, Scope, Statement, Target};
 
 /// The methods and the functions of modules that conditions use, and that change nothing. Those
 /// whose names start with `is` change nothing either.
@@ -169,20 +169,22 @@ impl Uses {
     }
 
     fn expression(&mut self, expression: &Expression) {
-        match &expression.form {
-            Form::Name(name) => drop(self.read.insert(name.clone())),
-            Form::Binding(name, _) => self.bound_inline.push(name.text.clone()),
-            Form::Attribute(_, Name { text, .. }) => {
+        match &expression.kind {
+            ExpressionKind::Name(name) => drop(self.read.insert(name.clone())),
+            ExpressionKind::Binding(name, _) => self.bound_inline.push(name.text.clone()),
+            ExpressionKind::Attribute(_, Name { text, .. }) => {
                 self.may_mutate |=
                     !text.starts_with("is") && !HARMLESS_ATTRIBUTES.contains(&&**text);
             }
-            Form::Text(fragments) => self.fragments(fragments),
-            Form::Lambda(function) => self.function(function),
-            Form::Comprehension(comprehension) => {
+            ExpressionKind::Text(fragments) => self.fragments(fragments),
+            ExpressionKind::Lambda(function) => self.function(function),
+            ExpressionKind::Comprehension(comprehension) => {
                 self.function(&comprehension.generator);
                 self.bound_inline.extend(comprehension.generator.scope.nonlocal.iter().cloned());
             }
-            Form::Call(call) => call.keywords.iter().for_each(|(_, value)| self.expression(value)),
+            ExpressionKind::Call(call) => {
+                call.keywords.iter().for_each(|(_, value)| self.expression(value))
+            }
             _ => {}
         }
         expression.children().into_iter().for_each(|child| self.expression(child));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::ast::{Expression, ForLoop, Form, Function, Module, Name, Statement, Target};
+use super::ast::{Expression, ExpressionKind, ForLoop, Function, Module, Name, Statement, Target};
 use super::coding::check_coding;
 use super::expression::operator;
 use super::lexer::{TokenKind, tokenize_expression, tokenize_module};
@@ -36,7 +36,6 @@ pub fn parse_module(text: &str) -> CompileResult<Module> {
 }
 
 /// Reads a file of the native engine's library.
-#[cfg(feature = "native")]
 pub fn parse_library(text: &str) -> CompileResult<Module> {
     SyntaxParser { is_library: true, ..SyntaxParser::new(text, tokenize_module(text)?) }.module()
 }
@@ -248,7 +247,7 @@ impl SyntaxParser<'_> {
     fn assert(&mut self) -> CompileResult<Statement> {
         self.advance();
         let test = self.expression()?;
-        if matches!(&test.form, Form::Sequence(_, items) if !items.is_empty()) {
+        if matches!(&test.kind, ExpressionKind::Sequence(_, items) if !items.is_empty()) {
             let error = CompileError::new(test.span, "this `assert` can never fail");
             return Err(error.hint("remove the brackets around the condition and its message"));
         }
@@ -353,13 +352,17 @@ impl SyntaxParser<'_> {
     }
 }
 
-fn target(Expression { form, span }: Expression) -> CompileResult<Target> {
-    match form {
-        Form::Name(text) => Ok(Target::Name(Name { text, span })),
-        Form::Index(container, index) => Ok(Target::Item(Box::new([*container, *index]), span)),
-        Form::Starred(inner) => Ok(Target::Starred(target(*inner)?.into())),
-        Form::Sequence(_, items) => {
-            if items.iter().filter(|item| matches!(item.form, Form::Starred(_))).count() > 1 {
+fn target(Expression { kind, span }: Expression) -> CompileResult<Target> {
+    match kind {
+        ExpressionKind::Name(text) => Ok(Target::Name(Name { text, span })),
+        ExpressionKind::Index(container, index) => {
+            Ok(Target::Item(Box::new([*container, *index]), span))
+        }
+        ExpressionKind::Starred(inner) => Ok(Target::Starred(target(*inner)?.into())),
+        ExpressionKind::Sequence(_, items) => {
+            if items.iter().filter(|item| matches!(item.kind, ExpressionKind::Starred(_))).count()
+                > 1
+            {
                 return Err(CompileError::new(span, "only one target can have a `*`"));
             }
             Ok(Target::Unpack(items.into_iter().map(target).collect::<CompileResult<_>>()?, span))

@@ -15,7 +15,7 @@ use super::files::widen_pipe;
 use super::kill::{adopt_orphans, kill_group, kill_orphans};
 use super::procfs;
 use super::signals::{unblock_signals, with_leftovers};
-use crate::os::Usage;
+use crate::os::ResourceUsage;
 use crate::os::limits::longest_mapping;
 
 /// One look takes no more than a pipe holds, so that a flood cannot keep the caller.
@@ -40,7 +40,7 @@ pub(crate) struct ProcessGroup {
     /// What this process held when it forked, below which the child's peak memory cannot be.
     inherited_memory: u64,
     /// Once the child has been reaped.
-    ending: Option<(ExitStatus, Usage)>,
+    ending: Option<(ExitStatus, ResourceUsage)>,
 }
 
 impl ProcessGroup {
@@ -126,7 +126,7 @@ impl ProcessGroup {
     }
 
     /// While the child runs, if the system tells.
-    pub fn usage(&self) -> Option<Usage> {
+    pub fn usage(&self) -> Option<ResourceUsage> {
         self.ending.is_none().then(|| procfs::usage_of_tree(self.child.id())).flatten()
     }
 
@@ -136,7 +136,7 @@ impl ProcessGroup {
     }
 
     /// Kills them all, and returns what the child and those that it waited for have used.
-    pub fn end(mut self) -> Option<Usage> {
+    pub fn end(mut self) -> Option<ResourceUsage> {
         self.kill_child();
         self.ending.map(|(_, usage)| usage)
     }
@@ -149,12 +149,12 @@ impl ProcessGroup {
     }
 }
 
-fn usage_from(usage: &libc::rusage) -> Usage {
+fn usage_from(usage: &libc::rusage) -> ResourceUsage {
     let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
     let duration = |time: libc::timeval| {
         Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
     };
-    Usage {
+    ResourceUsage {
         cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
         memory: usage.ru_maxrss as u64 * unit,
         is_runnable: false,

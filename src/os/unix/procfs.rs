@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::os::Usage;
+use crate::os::ResourceUsage;
 
 /// So far, of the process `root` and all that descend from it.
-pub(super) fn usage_of_tree(root: u32) -> Option<Usage> {
+pub(super) fn usage_of_tree(root: u32) -> Option<ResourceUsage> {
     let mut total = usage_of(format!("/proc/{root}").as_ref())?;
     let mut pending = vec![root];
     while let Some(process) = pending.pop() {
@@ -33,7 +33,7 @@ pub(super) fn own_resident_size() -> Option<u64> {
 }
 
 /// The time includes that of the children which the process has reaped.
-fn usage_of(process: &Path) -> Option<Usage> {
+fn usage_of(process: &Path) -> Option<ResourceUsage> {
     // The fields of proc_pid_stat(5), counted from the third.
     const STATE: usize = 0;
     const TIMES: [usize; 4] = [11, 12, 13, 14];
@@ -44,7 +44,7 @@ fn usage_of(process: &Path) -> Option<Usage> {
     let fields: Vec<_> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
     let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
     let ticks = TIMES.into_iter().map(number).sum::<Option<u64>>()?;
-    Some(Usage {
+    Some(ResourceUsage {
         cpu_time: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
         memory: number(RESIDENT_PAGES)? * rustix::param::page_size() as u64,
         is_runnable: fields[STATE] == "R",

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::NestedParser;
-use super::line::{Defect, Tally};
+use super::line::{LayoutError, Tally};
 use crate::parse::cursor::Cursor;
 use crate::parse::error::ParseError;
 use crate::parse::grammar::MAX_NESTED_LEN;
@@ -13,10 +13,15 @@ use crate::wording::counted;
 impl NestedParser<'_> {
     /// `cursor` stands before the case that has the `defect`.
     #[cold]
-    pub(super) fn place(&mut self, block: &[u8], cursor: Cursor, defect: Defect) -> ParseError {
+    pub(super) fn place(
+        &mut self,
+        block: &[u8],
+        cursor: Cursor,
+        defect: LayoutError,
+    ) -> ParseError {
         match defect {
-            Defect::Placed(error) => error,
-            Defect::Quantity { fields, message } => {
+            LayoutError::Placed(error) => error,
+            LayoutError::Quantity { fields, message } => {
                 let field = fields.checked_ilog2().unwrap_or(0) as usize;
                 ParseError::new(self.locate(block, cursor, 0, field, u128::MAX).value, message)
             }
@@ -57,7 +62,7 @@ impl NestedParser<'_> {
         fields: Range<usize>,
         tally: Tally,
         may_be_more: bool,
-    ) -> Box<Defect> {
+    ) -> Box<LayoutError> {
         let (found, least) =
             (counted(tally.found, "value"), if may_be_more { "at least " } else { "" });
         let message = format!(
@@ -75,7 +80,7 @@ impl NestedParser<'_> {
         block: &[u8],
         fields: Range<usize>,
         values: &mut [FieldValues],
-    ) -> Box<Defect> {
+    ) -> Box<LayoutError> {
         let schema = self.reader.grammar.schema;
         let first = match self.reader.read_field(block, fields.start, std::iter::empty(), values) {
             Ok(first) => first,

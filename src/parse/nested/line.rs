@@ -40,7 +40,7 @@ impl Blank {
 }
 
 /// Why a case could not be read.
-pub(super) enum Defect {
+pub(super) enum LayoutError {
     Placed(ParseError),
     /// A length or a count makes no sense. It is the fault of the last of these fields.
     Quantity {
@@ -49,13 +49,13 @@ pub(super) enum Defect {
     },
 }
 
-impl From<ParseError> for Box<Defect> {
+impl From<ParseError> for Box<LayoutError> {
     fn from(error: ParseError) -> Self {
-        Self::new(Defect::Placed(error))
+        Self::new(LayoutError::Placed(error))
     }
 }
 
-pub(super) type Reading<T> = Result<T, Box<Defect>>;
+pub(super) type Reading<T> = Result<T, Box<LayoutError>>;
 
 /// The length of `list`, or without one the number of repeats.
 #[inline]
@@ -74,14 +74,14 @@ fn senseless(
     Quantity { text, term }: &Quantity,
     list: Option<&Field>,
     value: Option<i128>,
-) -> Box<Defect> {
+) -> Box<LayoutError> {
     let what =
         list.map_or("the number of rows".into(), |list| format!("the length of `{}`", list.name));
     let message = match value {
         Some(value) => format!("{what} is negative: `{text}` is {value}, expected at least 0"),
         None => format!("{what}, `{text}`, has no value here that fits in 128 bits"),
     };
-    Box::new(Defect::Quantity { fields: term.fields(), message })
+    Box::new(LayoutError::Quantity { fields: term.fields(), message })
 }
 
 /// A value that is looked for, and the nearest to it so far.

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::MAX_MISSING_LINES;
-use super::line::{Blank, Defect, ValueReader, evaluate};
+use super::line::{Blank, LayoutError, ValueReader, evaluate};
 use super::tidy::TidySkimmer;
 use crate::arch::{Cpu, on_cpu};
 use crate::parse::cursor::Cursor;
@@ -28,19 +28,19 @@ pub(crate) struct Cut {
 }
 
 /// Why a case was not skimmed to its end.
-enum Stall {
+enum SkimStop {
     NeedsText,
     /// The parser will stop here, at an error or at the sentinel.
     Final,
 }
 
-impl From<Box<Defect>> for Stall {
-    fn from(_: Box<Defect>) -> Self {
+impl From<Box<LayoutError>> for SkimStop {
+    fn from(_: Box<LayoutError>) -> Self {
         Self::Final
     }
 }
 
-impl From<ParseError> for Stall {
+impl From<ParseError> for SkimStop {
     fn from(_: ParseError) -> Self {
         Self::Final
     }
@@ -117,9 +117,9 @@ impl<'g> Skimmer<'g> {
             }
             match self.skim_case(text) {
                 Ok(()) => self.cases += 1,
-                Err(Stall::NeedsText) if self.cut.len == 0 => return None,
-                Err(Stall::NeedsText) => break,
-                Err(Stall::Final) => self.cut = Cut { len: text.len(), cases: self.cases },
+                Err(SkimStop::NeedsText) if self.cut.len == 0 => return None,
+                Err(SkimStop::NeedsText) => break,
+                Err(SkimStop::Final) => self.cut = Cut { len: text.len(), cases: self.cases },
             }
             // Whether blank lines are cases depends on what follows them.
             if std::mem::take(&mut self.walk).has_text && self.cut.len < text.len() {
@@ -151,7 +151,7 @@ impl<'g> Skimmer<'g> {
     }
 
     #[inline]
-    fn skim_case(&mut self, text: &[u8]) -> Result<(), Stall> {
+    fn skim_case(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let schema = self.reader.grammar.schema;
         if !self.walk.has_begun {
             self.begin_case(text)?;
@@ -163,14 +163,14 @@ impl<'g> Skimmer<'g> {
         }
         let takes_nothing = self.cursor.offset == start && !self.walk.has_text;
         let is_ambiguous = self.walk.has_just_missed && schema.may_start_blank();
-        if takes_nothing || is_ambiguous { Err(Stall::Final) } else { Ok(()) }
+        if takes_nothing || is_ambiguous { Err(SkimStop::Final) } else { Ok(()) }
     }
 
     #[inline]
-    fn begin_case(&mut self, text: &[u8]) -> Result<(), Stall> {
+    fn begin_case(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let grammar = self.reader.grammar;
         if self.cursor.offset == text.len() {
-            return Err(Stall::NeedsText);
+            return Err(SkimStop::NeedsText);
         }
         // Endless white space must not pile up.
         if !grammar.schema.may_start_blank()
@@ -178,14 +178,14 @@ impl<'g> Skimmer<'g> {
             && self.cursor.has_only_space_left(text)
         {
             self.cut = Cut { len: text.len(), cases: self.cases };
-            return Err(Stall::NeedsText);
+            return Err(SkimStop::NeedsText);
         }
         if let Some(sentinel) = grammar.sentinel.filter(|_| grammar.style == Style::FreeForm) {
             let mut ahead = self.cursor;
             sentinel.words.iter().try_for_each(|_| next_token(text, &mut ahead).map(drop))?;
             sentinel::take_tokens(&grammar, text, &mut self.cursor);
             if self.cursor.terminators.sentinel {
-                return Err(Stall::Final);
+                return Err(SkimStop::Final);
             }
         }
         for field in bits(self.needed) {
@@ -197,7 +197,7 @@ impl<'g> Skimmer<'g> {
     }
 
     #[inline]
-    fn skim_section(&mut self, text: &[u8], section: &Section) -> Result<(), Stall> {
+    fn skim_section(&mut self, text: &[u8], section: &Section) -> Result<(), SkimStop> {
         let (schema, Route { units, .. }) =
             (self.reader.grammar.schema, &self.routes[self.walk.section]);
         if self.walk.repeats_left.is_none() {
@@ -237,7 +237,7 @@ impl<'g> Skimmer<'g> {
 
     /// If it needs more text, it can be called again.
     #[inline]
-    fn skim_line(&mut self, text: &[u8], fields: Range<usize>) -> Result<(), Stall> {
+    fn skim_line(&mut self, text: &[u8], fields: Range<usize>) -> Result<(), SkimStop> {
         let Grammar { schema, separator, .. } = self.reader.grammar;
         let needed = || fields.clone().take_while(|field| self.needed >> field & 1 != 0);
         if !std::mem::replace(&mut self.walk.has_begun_line, true) {
@@ -274,14 +274,14 @@ impl<'g> Skimmer<'g> {
                 _ => self.reader.read_field(text, field, &mut tokens, &mut self.values)?,
             };
             if tally.found < tally.expected {
-                return Err(Stall::Final);
+                return Err(SkimStop::Final);
             }
         }
         Ok(())
     }
 
     /// The same in free form.
-    fn skim_field(&mut self, text: &[u8], index: usize) -> Result<(), Stall> {
+    fn skim_field(&mut self, text: &[u8], index: usize) -> Result<(), SkimStop> {
         let schema = self.reader.grammar.schema;
         let field = &schema.fields[index];
         let count = match &field.length {
@@ -306,13 +306,13 @@ impl<'g> Skimmer<'g> {
         if is_missing { self.miss_line() } else { Ok(()) }
     }
 
-    fn miss_line(&mut self) -> Result<(), Stall> {
+    fn miss_line(&mut self) -> Result<(), SkimStop> {
         (self.walk.missing_lines, self.walk.has_just_missed) = (self.walk.missing_lines + 1, true);
-        if self.walk.missing_lines > MAX_MISSING_LINES { Err(Stall::Final) } else { Ok(()) }
+        if self.walk.missing_lines > MAX_MISSING_LINES { Err(SkimStop::Final) } else { Ok(()) }
     }
 
     #[inline]
-    fn pass_units(&mut self, text: &[u8]) -> Result<(), Stall> {
+    fn pass_units(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let Grammar { style, separator, .. } = self.reader.grammar;
         if self.walk.units_left >= MIN_COUNTED_UNITS && self.routes[self.walk.section].is_numeric {
             self.pass_counted_units(text)?;
@@ -328,7 +328,7 @@ impl<'g> Skimmer<'g> {
         Ok(())
     }
 
-    fn pass_counted_units(&mut self, text: &[u8]) -> Result<(), Stall> {
+    fn pass_counted_units(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let boundary = Boundary::of(self.reader.grammar.style);
         let (rest, skip) = (
             &text[self.cursor.offset..],
@@ -340,7 +340,7 @@ impl<'g> Skimmer<'g> {
             Err(units) => {
                 (self.cursor.offset, self.walk.units_left) =
                     (text.len(), self.walk.units_left - units as u128);
-                return Err(Stall::NeedsText);
+                return Err(SkimStop::NeedsText);
             }
         }
         match boundary {
@@ -352,18 +352,18 @@ impl<'g> Skimmer<'g> {
 }
 
 #[inline]
-fn next_line(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, Stall> {
+fn next_line(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, SkimStop> {
     if cursor.offset == text.len() {
-        Err(Stall::NeedsText)
+        Err(SkimStop::NeedsText)
     } else {
         Ok(cursor.take_line(text, MAX_NESTED_LEN)?)
     }
 }
 
-fn next_token(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, Stall> {
+fn next_token(text: &[u8], cursor: &mut Cursor) -> Result<Range<usize>, SkimStop> {
     Some(cursor.take_token(text, MAX_NESTED_LEN)?)
         .filter(|token| !token.is_empty())
-        .ok_or(Stall::NeedsText)
+        .ok_or(SkimStop::NeedsText)
 }
 
 fn bits(set: u64) -> impl Iterator<Item = usize> {

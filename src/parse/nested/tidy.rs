@@ -18,7 +18,7 @@ const WINDOWS: Range<usize> = 4 * STEP..128 * STEP;
 const BATCH: usize = 4;
 
 /// How to get over one section.
-struct Leg {
+struct SectionPlan {
     /// The fields to read at the start of its line.
     read: Range<usize>,
     /// A length that, unless it is positive, would leave the line empty.
@@ -29,7 +29,7 @@ struct Leg {
 
 pub(super) struct TidySkimmer {
     cpu: Cpu,
-    legs: Vec<Leg>,
+    legs: Vec<SectionPlan>,
     window: usize,
     /// Within the window. The first is 0.
     starts: Vec<u16>,
@@ -55,7 +55,7 @@ impl TidySkimmer {
             let repeats =
                 repeats.as_ref().map_or(Some(Linear::ONE), |count| count.term.as_linear())?;
             let are_lone = schema.fields[read.clone()].iter().all(|field| field.is_lone_integer());
-            are_lone.then_some(Leg { read, length, repeats, lines: lines.len() })
+            are_lone.then_some(SectionPlan { read, length, repeats, lines: lines.len() })
         };
         let legs = schema.sections.iter().map(leg).collect::<Option<_>>()?;
         let is_plain = grammar.style != Style::FreeForm && grammar.separator.is_none();
@@ -139,7 +139,7 @@ impl TidySkimmer {
         mut line: usize,
         values: &mut [i64; MAX_FIELDS],
     ) -> Option<usize> {
-        for Leg { read, length, repeats, lines } in &self.legs {
+        for SectionPlan { read, length, repeats, lines } in &self.legs {
             let mut at = usize::from(starts[line]);
             for field in read.clone() {
                 let len;

@@ -67,7 +67,6 @@ impl Graph {
     }
 
     /// The simplest conditions of which any one makes `condition`.
-    #[cfg(feature = "cli")]
     pub fn disjuncts(&self, condition: Node) -> Vec<Node> {
         let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![condition]);
         while let Some(node) = pending.pop() {

@@ -39,7 +39,6 @@ pub(crate) enum End {
     High,
 }
 
-#[cfg(feature = "cli")]
 impl End {
     pub fn opposite(self) -> Self {
         if self == Self::Low { Self::High } else { Self::Low }
@@ -280,7 +279,6 @@ impl Graph {
     }
 
     /// Brings the `values` of some `nodes` up to date with a changed case.
-    #[cfg(feature = "cli")]
     #[inline]
     pub fn update(&self, nodes: &[Node], case: &[i128], values: &mut [i128]) {
         for &node in nodes {

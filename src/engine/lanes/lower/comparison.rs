@@ -7,7 +7,7 @@ use super::value::Number;
 use super::{Lowering, Value};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::Node;
-use crate::lang::ast::{Call, Expression, Form, Relation};
+use crate::lang::ast::{Call, Expression, ExpressionKind, Relation};
 use crate::lang::{CompileError, CompileResult, Span};
 
 impl<'a> Lowering<'a> {
@@ -167,8 +167,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn as_range(&self, expression: &'a Expression) -> Option<&'a Call> {
-        let Form::Call(call) = &expression.form else { return None };
-        let Form::Name(name) = &call.callee.form else { return None };
+        let ExpressionKind::Call(call) = &expression.kind else { return None };
+        let ExpressionKind::Name(name) = &call.callee.kind else { return None };
         matches!(self.find(name), Some(Value::Builtin(Builtin::Range))).then_some(call)
     }
 

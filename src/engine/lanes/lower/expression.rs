@@ -7,7 +7,9 @@ use super::{Lowering, Value};
 use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::engine::lanes::limits::{MAX_TUPLE_NESTING, MAX_TUPLE_VALUES};
-use crate::lang::ast::{Brackets, Call, Connective, Expression, Form, Function, Name, Operator};
+use crate::lang::ast::{
+    Brackets, Call, Connective, Expression, ExpressionKind, Function, Name, Operator,
+};
 use crate::lang::{CompileError, CompileResult, Huge, Span};
 use crate::wording::counted;
 
@@ -35,12 +37,14 @@ impl<'a> Lowering<'a> {
         expressions.iter().map(|expression| self.expression(expression)).collect()
     }
 
-    fn form(&mut self, &Expression { ref form, span }: &'a Expression) -> CompileResult<Value<'a>> {
-        match form {
-            &Form::Integer(magnitude) => Ok(self.exactly(Huge { negative: false, magnitude })),
-            &Form::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
-            Form::Text(fragments) => self.string(fragments, span),
-            Form::Name(name) => match self.look_up(name, span)? {
+    fn form(&mut self, &Expression { ref kind, span }: &'a Expression) -> CompileResult<Value<'a>> {
+        match kind {
+            &ExpressionKind::Integer(magnitude) => {
+                Ok(self.exactly(Huge { negative: false, magnitude }))
+            }
+            &ExpressionKind::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
+            ExpressionKind::Text(fragments) => self.string(fragments, span),
+            ExpressionKind::Name(name) => match self.look_up(name, span)? {
                 value
                     if value.may_be(|it| {
                         matches!(it, Value::Function(..) | Value::Builtin(_) | Value::Math)
@@ -57,32 +61,36 @@ impl<'a> Lowering<'a> {
                 }
                 value => Ok(value),
             },
-            Form::Sequence(brackets, items) => {
+            ExpressionKind::Sequence(brackets, items) => {
                 let items = self.expressions(items)?;
                 self.sequence(*brackets, items, span)
             }
-            Form::Unary(sign, operand) => {
+            ExpressionKind::Unary(sign, operand) => {
                 let operand = self.expression(operand)?;
                 self.signed(*sign, &operand, span)
             }
-            Form::Not(operand) => {
+            ExpressionKind::Not(operand) => {
                 self.condition(operand).map(|truth| Value::boolean(self.graph.not(truth)))
             }
-            Form::Arithmetic(first, rest) => {
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
                     let value = self.expression(right)?;
                     self.operate(*operator, &left, &value, first.span.to(right.span))
                 })
             }
-            Form::Comparison(first, rest) => self.comparison(first, rest).map(Value::boolean),
-            Form::Logic(connective, operands) => self.logic(*connective, operands, span),
-            Form::Conditional { arms, otherwise } => self.conditional(arms, otherwise, span),
-            Form::Call(call) => self.call(call, span, true),
-            Form::Attribute(owner, name) => {
+            ExpressionKind::Comparison(first, rest) => {
+                self.comparison(first, rest).map(Value::boolean)
+            }
+            ExpressionKind::Logic(connective, operands) => self.logic(*connective, operands, span),
+            ExpressionKind::Conditional { arms, otherwise } => {
+                self.conditional(arms, otherwise, span)
+            }
+            ExpressionKind::Call(call) => self.call(call, span, true),
+            ExpressionKind::Attribute(owner, name) => {
                 self.member_of_math(owner, name)?;
                 Err(CompileError::new(name.span, format!("`{}` can only be called", name.text)))
             }
-            Form::Index(sequence, index) => {
+            ExpressionKind::Index(sequence, index) => {
                 let (sequence, position) = (self.expression(sequence)?, self.expression(index)?);
                 let position = self.number(&position, index.span)?.node;
                 self.for_each_kind(&sequence, span, &mut |this, sequence| {
@@ -92,12 +100,12 @@ impl<'a> Lowering<'a> {
             other => Err(CompileError::new(
                 span,
                 match other {
-                    Form::Float(_) => "a float",
-                    Form::None => "`None`",
-                    Form::Set(_) | Form::Dict(_) => "a set or a dict",
-                    Form::Comprehension(_) => "a comprehension",
-                    Form::Lambda(_) => "a `lambda`",
-                    Form::Slice(_) => "a slice",
+                    ExpressionKind::Float(_) => "a float",
+                    ExpressionKind::None => "`None`",
+                    ExpressionKind::Set(_) | ExpressionKind::Dict(_) => "a set or a dict",
+                    ExpressionKind::Comprehension(_) => "a comprehension",
+                    ExpressionKind::Lambda(_) => "a `lambda`",
+                    ExpressionKind::Slice(_) => "a slice",
                     _ => "`*` or `:=`",
                 },
             )),
@@ -210,7 +218,7 @@ impl<'a> Lowering<'a> {
         owner: &Expression,
         name: &Name,
     ) -> CompileResult<Option<Builtin>> {
-        let Form::Name(module) = &owner.form else { return Ok(None) };
+        let ExpressionKind::Name(module) = &owner.kind else { return Ok(None) };
         let is_math = matches!(self.look_up(module, owner.span)?, Value::Math);
         is_math.then(|| Builtin::of_math(name)).transpose()
     }
@@ -221,9 +229,9 @@ impl<'a> Lowering<'a> {
         span: Span,
         is_used: bool,
     ) -> CompileResult<Value<'a>> {
-        let callee = match &call.callee.form {
-            Form::Name(name) => self.look_up(name, call.callee.span)?,
-            Form::Attribute(owner, name) => match self.member_of_math(owner, name)? {
+        let callee = match &call.callee.kind {
+            ExpressionKind::Name(name) => self.look_up(name, call.callee.span)?,
+            ExpressionKind::Attribute(owner, name) => match self.member_of_math(owner, name)? {
                 Some(builtin) => Value::Builtin(builtin),
                 None => return self.method(owner, name, call, span),
             },

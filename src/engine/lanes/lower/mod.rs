@@ -202,7 +202,7 @@ impl<'a> Lowering<'a> {
         self.spend(1, span)?;
         if self.depth >= MAX_INLINED_NESTING {
             let message = format!(
-                "with helpers written out, \
+                "with helpers inlined, \
                  this is nested deeper than the limit of {MAX_INLINED_NESTING} levels"
             );
             return Err(CompileError::new(span, message));
@@ -230,6 +230,6 @@ impl<'a> Lowering<'a> {
             span,
             format!("the formula is too large: compiling it passes the limit of {limit}"),
         )
-        .hint("a helper is written out at every call; keep a result in a variable to use it twice"))
+        .hint("a helper is inlined at every call; keep a result in a variable to use it twice"))
     }
 }

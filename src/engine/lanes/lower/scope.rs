@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
         self.require(assigned, span, &complaint).map(|()| value)
     }
 
-    /// Writes out a call. The result is `None` if no path returns.
+    /// Inlines a call. The result is `None` if no path returns.
     pub(super) fn run(
         &mut self,
         function: &'a Function,

@@ -5,7 +5,7 @@ use super::scope::{Bindings, is_plain};
 use super::{Lowering, Value};
 use crate::engine::lanes::check::CheckKind;
 use crate::engine::lanes::graph::Node;
-use crate::lang::ast::{Brackets, Expression, Form, Statement, Target};
+use crate::lang::ast::{Brackets, Expression, ExpressionKind, Statement, Target};
 use crate::lang::{CompileError, CompileResult, Span};
 use crate::wording::counted;
 
@@ -107,8 +107,8 @@ impl<'a> Lowering<'a> {
                 self.assign(binding, Value::Builtin(Builtin::of_math(member)?));
             }
             Statement::ImportType(binding) => self.assign(binding, Value::TypeHint),
-            Statement::Evaluate(expression) => match &expression.form {
-                Form::Call(call) => drop(self.call(call, expression.span, false)?),
+            Statement::Evaluate(expression) => match &expression.kind {
+                ExpressionKind::Call(call) => drop(self.call(call, expression.span, false)?),
                 _ => drop(self.expression(expression)?),
             },
             other => {

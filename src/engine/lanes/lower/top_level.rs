@@ -3,7 +3,7 @@
 
 use super::{Lowering, Value};
 use crate::engine::lanes::graph::Node;
-use crate::lang::ast::{Brackets, Expression, Form, Module, Statement, Target};
+use crate::lang::ast::{Brackets, Expression, ExpressionKind, Module, Statement, Target};
 use crate::lang::{CompileError, CompileResult, Constant, Globals};
 
 impl<'a> Lowering<'a> {
@@ -92,8 +92,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn inert_constant(&mut self, expression: &'a Expression) -> Option<Constant<'a>> {
-        let mut scalar = |expression: &'a Expression| match expression.form {
-            Form::Float(value) => Some(Constant::Float(value)),
+        let mut scalar = |expression: &'a Expression| match expression.kind {
+            ExpressionKind::Float(value) => Some(Constant::Float(value)),
             _ => match self.expression(expression).ok().map(|value| self.constant(&value))? {
                 scalar @ (Constant::Integer(_) | Constant::Text(_)) if self.checks.is_empty() => {
                     Some(scalar)
@@ -101,8 +101,8 @@ impl<'a> Lowering<'a> {
                 _ => None,
             },
         };
-        let constant = match &expression.form {
-            Form::Dict(entries) => {
+        let constant = match &expression.kind {
+            ExpressionKind::Dict(entries) => {
                 let entries =
                     entries.iter().map(|[key, value]| Some([scalar(key)?, scalar(value)?]));
                 entries

@@ -68,7 +68,7 @@ fn formula_of(program: &str, module: &Module) -> CompileResult<Formula> {
         source.into(),
         lowering,
         &settings,
-        Contents { has_solve: true, has_limits: true },
+        FormulaParts { has_solve: true, has_limits: true },
     )
 }
 

@@ -250,17 +250,17 @@ impl<'a> Walker<'a> {
     }
 
     fn value(&self, expression: &Expression) -> Walked<WalkedValue> {
-        Ok(match &expression.form {
-            Form::Integer(value) => WalkedValue::Integer(*value as i128),
-            Form::Bool(truth) => WalkedValue::Bool(*truth),
-            Form::Text(fragments) => WalkedValue::Text(
+        Ok(match &expression.kind {
+            ExpressionKind::Integer(value) => WalkedValue::Integer(*value as i128),
+            ExpressionKind::Bool(truth) => WalkedValue::Bool(*truth),
+            ExpressionKind::Text(fragments) => WalkedValue::Text(
                 fragments.iter().map(|each| self.text(each)).collect::<Walked<_>>()?,
             ),
-            Form::Name(name) => self.variable(name)?,
-            Form::Sequence(brackets, items) => {
+            ExpressionKind::Name(name) => self.variable(name)?,
+            ExpressionKind::Sequence(brackets, items) => {
                 WalkedValue::Sequence(*brackets, self.values(items)?)
             }
-            Form::Unary(sign, operand) => {
+            ExpressionKind::Unary(sign, operand) => {
                 let operand = self.value(operand)?.integer()?;
                 WalkedValue::Integer(match sign {
                     Sign::Plus => operand,
@@ -268,14 +268,16 @@ impl<'a> Walker<'a> {
                     Sign::Invert => !operand,
                 })
             }
-            Form::Not(operand) => WalkedValue::Bool(!self.value(operand)?.truth()),
-            Form::Arithmetic(first, rest) => {
+            ExpressionKind::Not(operand) => WalkedValue::Bool(!self.value(operand)?.truth()),
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.value(first)?, |left, (operator, right)| {
                     operate(*operator, &left, &self.value(right)?)
                 })?
             }
-            Form::Comparison(first, rest) => WalkedValue::Bool(self.compare(first, rest)?),
-            Form::Logic(connective, operands) => {
+            ExpressionKind::Comparison(first, rest) => {
+                WalkedValue::Bool(self.compare(first, rest)?)
+            }
+            ExpressionKind::Logic(connective, operands) => {
                 operands[1..].iter().try_fold(self.value(&operands[0])?, |value, next| {
                     if value.truth() == (*connective == Connective::And) {
                         self.value(next)
@@ -284,15 +286,19 @@ impl<'a> Walker<'a> {
                     }
                 })?
             }
-            Form::Conditional { arms, otherwise } => {
+            ExpressionKind::Conditional { arms, otherwise } => {
                 self.value(self.choose(arms)?.unwrap_or(otherwise))?
             }
-            Form::Call(each) => match &each.callee.form {
-                Form::Name(name) => call(self.module, name, self.values(&each.arguments)?)?,
-                Form::Attribute(owner, method) => builtin(&method.text, &[self.value(owner)?])?,
+            ExpressionKind::Call(each) => match &each.callee.kind {
+                ExpressionKind::Name(name) => {
+                    call(self.module, name, self.values(&each.arguments)?)?
+                }
+                ExpressionKind::Attribute(owner, method) => {
+                    builtin(&method.text, &[self.value(owner)?])?
+                }
                 other => panic!("the walker cannot call {other:?}"),
             },
-            Form::Index(sequence, index) => {
+            ExpressionKind::Index(sequence, index) => {
                 let (sequence, index) = (self.value(sequence)?, self.value(index)?.integer()?);
                 let index = if index < 0 { index + sequence.items()?.len() as i128 } else { index };
                 let item =
@@ -323,8 +329,8 @@ impl<'a> Walker<'a> {
     fn compare(&self, first: &Expression, rest: &[(Relation, Expression)]) -> Walked<bool> {
         let mut left = self.value(first)?;
         for (relation, right) in rest {
-            if let (Relation::In, Form::Call(range)) = (relation, &right.form)
-                && matches!(&range.callee.form, Form::Name(name) if name == "range")
+            if let (Relation::In, ExpressionKind::Call(range)) = (relation, &right.kind)
+                && matches!(&range.callee.kind, ExpressionKind::Name(name) if name == "range")
             {
                 let ends = self.values(&range.arguments)?;
                 return Ok((ends[0].integer()?..ends[1].integer()?).contains(&left.integer()?));

@@ -7,7 +7,9 @@ use crate::engine::native::ir::{Register, Terminator};
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::Type;
 use crate::lang::Span;
-use crate::lang::ast::{Expression, FIRST_ITERABLE, Form, Operator, Relation, Sign, Target};
+use crate::lang::ast::{
+    Expression, ExpressionKind, FIRST_ITERABLE, Operator, Relation, Sign, Target,
+};
 
 const MAX_PROBES: usize = 8;
 const MAX_WITNESS_WORDS: usize = 512;
@@ -31,12 +33,12 @@ pub(super) struct LoopItem<'a> {
 
 /// The values that a failing `assert` hands over, and what to say about them.
 #[derive(Default)]
-struct Evidence {
+struct ShownValues {
     values: Vec<TypedValue>,
     probes: Vec<Probe>,
 }
 
-impl Evidence {
+impl ShownValues {
     fn add(&mut self, value: TypedValue) -> usize {
         self.values.push(value);
         self.values.len() - 1
@@ -74,7 +76,8 @@ impl<'a> Lowerer<'a> {
         if test.conjuncts().len() > 1 {
             return test.conjuncts().iter().try_for_each(|part| self.assert_part(part, assertion));
         }
-        if let Some(("all", [Expression { form: Form::Comprehension(items), .. }])) = test.as_call()
+        if let Some(("all", [Expression { kind: ExpressionKind::Comprehension(items), .. }])) =
+            test.as_call()
             && self.resolve("all").is_none()
             && matches!(items.collector, None | Some("list"))
         {
@@ -104,7 +107,7 @@ impl<'a> Lowerer<'a> {
 
     fn fail_assertion(&mut self, test: &'a Expression, assertion: Assertion<'a>) -> Flow<()> {
         self.builder().mark_cold();
-        let mut evidence = Evidence::default();
+        let mut evidence = ShownValues::default();
         self.gather(test, &mut evidence)?;
         self.at.frame = assertion.frame;
         let citation = self.body.citation.clone().filter(|_| !self.frame().has_own_spans());
@@ -126,7 +129,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Adds a probe for each part of `test` that can be read again without any effect.
-    fn gather(&mut self, test: &'a Expression, evidence: &mut Evidence) -> Flow<()> {
+    fn gather(&mut self, test: &'a Expression, evidence: &mut ShownValues) -> Flow<()> {
         let words: usize = evidence.values.iter().map(|value| value.words.len()).sum();
         if evidence.probes.len() >= MAX_PROBES || words > MAX_WITNESS_WORDS {
             return Ok(());
@@ -145,13 +148,13 @@ impl<'a> Lowerer<'a> {
     fn query_of(
         &mut self,
         test: &'a Expression,
-        evidence: &mut Evidence,
+        evidence: &mut ShownValues,
     ) -> Flow<(&'a Expression, Query)> {
         let argument_of = |function, call: &'a Expression| match call.as_call() {
             Some((name, [argument])) if name == function => Some(argument),
             _ => None,
         };
-        if let Form::Comparison(left, rest) = &test.form
+        if let ExpressionKind::Comparison(left, rest) = &test.kind
             && let [(Relation::AtMost, right)] = &rest[..]
             && let (Some(items), allowed) =
                 (argument_of("set", left), argument_of("set", right).unwrap_or(right))
@@ -184,10 +187,10 @@ impl<'a> Lowerer<'a> {
         &mut self,
         subject: &'a Expression,
         query: Query,
-        evidence: &mut Evidence,
+        evidence: &mut ShownValues,
     ) -> Flow<Option<Probe>> {
-        match &subject.form {
-            Form::Name(name)
+        match &subject.kind {
+            ExpressionKind::Name(name)
                 if self.bound_type(name).is_some_and(|ty| !matches!(ty, Type::Function(..))) =>
             {
                 let item = self.loop_item(name);
@@ -204,7 +207,7 @@ impl<'a> Lowerer<'a> {
                     query,
                 }))
             }
-            Form::Index(list, index) if self.is_simple_index(index) => {
+            ExpressionKind::Index(list, index) if self.is_simple_index(index) => {
                 let Some(mut probe) = self.probe(list, query, evidence)? else { return Ok(None) };
                 probe.indices.push(evidence.add(self.expression(index)?));
                 Ok(Some(probe))
@@ -214,10 +217,10 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_simple_index(&self, index: &'a Expression) -> bool {
-        let is_simple = match &index.form {
-            Form::Name(name) => return self.bound_type(name) == Some(Type::Int),
-            Form::Integer(_) | Form::Unary(Sign::Minus, _) => true,
-            Form::Arithmetic(_, rest) => rest.iter().all(|(operator, _)| {
+        let is_simple = match &index.kind {
+            ExpressionKind::Name(name) => return self.bound_type(name) == Some(Type::Int),
+            ExpressionKind::Integer(_) | ExpressionKind::Unary(Sign::Minus, _) => true,
+            ExpressionKind::Arithmetic(_, rest) => rest.iter().all(|(operator, _)| {
                 matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply)
             }),
             _ => false,
@@ -247,7 +250,7 @@ impl<'a> Lowerer<'a> {
             .unwrap_or(iterable);
         let is_indexable =
             |ty: Type| ty == Type::Str || ty.container().is_some_and(Container::is_array);
-        match (target, &iterable.form, iterable.as_call()) {
+        match (target, &iterable.kind, iterable.as_call()) {
             (Target::Unpack(targets, _), _, Some(("zip", lists))) => {
                 targets
                     .iter()
@@ -259,14 +262,14 @@ impl<'a> Lowerer<'a> {
             {
                 self.note_loop_items(&targets[1], list, position)
             }
-            (Target::Name(name), Form::Name(list), _)
+            (Target::Name(name), ExpressionKind::Name(list), _)
                 if self.bound_type(list).is_some_and(is_indexable) =>
             {
                 let mut item = LoopItem { variable: &name.text, ..self.loop_item(list) };
                 item.positions.push(position);
                 self.body.loop_items.push(item);
             }
-            (Target::Name(name), Form::Index(..), _) if self.frame().has_own_spans() => {
+            (Target::Name(name), ExpressionKind::Index(..), _) if self.frame().has_own_spans() => {
                 self.body.loop_items.push(LoopItem {
                     variable: &name.text,
                     list: self.source.code(iterable.span),

@@ -1,13 +1,15 @@
 //! Calls: finding what is called, and giving each parameter its value.
 
 use super::function::{Closure, ClosureKind};
-use super::names::Home;
+use super::names::CodeOrigin;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::library;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{ClosureId, Marker, Type};
 use crate::lang::CompileError;
-use crate::lang::ast::{Call, Expression, Form, Function, Name, Parameter, ParameterKind};
+use crate::lang::ast::{
+    Call, Expression, ExpressionKind, Function, Name, Parameter, ParameterKind,
+};
 use crate::wording::counted;
 
 /// The functions whose results stay the same for a while, and then step.
@@ -30,8 +32,8 @@ impl From<Vec<TypedValue>> for Arguments<'_> {
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: &'a Call) -> Flow<TypedValue> {
         let mut receiver_type = None;
-        let callee = match &call.callee.form {
-            Form::Attribute(owner, name) => {
+        let callee = match &call.callee.kind {
+            ExpressionKind::Attribute(owner, name) => {
                 let (owner, whole) = (self.expression(owner)?, self.at.span);
                 if owner.ty == Type::Str && name.text == "format" {
                     return self
@@ -56,8 +58,8 @@ impl<'a> Lowerer<'a> {
             ));
         }
         let result = self.call_value(&callee, arguments)?;
-        let name = match &call.callee.form {
-            Form::Attribute(_, name) => Some(&*name.text),
+        let name = match &call.callee.kind {
+            ExpressionKind::Attribute(_, name) => Some(&*name.text),
             _ => call.callee.as_name(),
         };
         if name.is_some_and(|name| STEPPING.contains(&name)) {
@@ -70,8 +72,8 @@ impl<'a> Lowerer<'a> {
     fn arguments(&mut self, call: &'a Call, are_printed: bool) -> Flow<Arguments<'a>> {
         let mut arguments = Arguments::default();
         for argument in &call.arguments {
-            match (&arguments.rest, &argument.form) {
-                (_, Form::Starred(items)) => {
+            match (&arguments.rest, &argument.kind) {
+                (_, ExpressionKind::Starred(items)) => {
                     self.unpack_argument(items, are_printed, &mut arguments)?
                 }
                 (Some(rest), _) => self.append_item(&rest.clone(), argument)?,
@@ -251,7 +253,7 @@ impl<'a> Lowerer<'a> {
             let carried = parameter.default.as_ref().and_then(|_| defaults.next());
             match (value.or(carried.cloned()), &parameter.default, closure.frame.home) {
                 (Some(value), ..) => Ok(value),
-                (None, Some(default), Home::Library(module)) => {
+                (None, Some(default), CodeOrigin::Library(module)) => {
                     self.library_constant(module, default)
                 }
                 _ => {

@@ -5,7 +5,7 @@ use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, Register};
 use crate::engine::native::types::Type;
 use crate::lang::Span;
-use crate::lang::ast::{Connective, Expression, Form, Relation};
+use crate::lang::ast::{Connective, Expression, ExpressionKind, Relation};
 
 impl<'a> Lowerer<'a> {
     /// 0 or 1.
@@ -39,9 +39,9 @@ impl<'a> Lowerer<'a> {
         wanted: bool,
         otherwise: Label,
     ) -> Flow<()> {
-        self.within(test, test.span, |this| match &test.form {
-            Form::Not(operand) => this.branch(operand, !wanted, otherwise),
-            Form::Logic(connective, operands) => {
+        self.within(test, test.span, |this| match &test.kind {
+            ExpressionKind::Not(operand) => this.branch(operand, !wanted, otherwise),
+            ExpressionKind::Logic(connective, operands) => {
                 let continues_on = *connective == Connective::And;
                 this.branch_on_all(continues_on == wanted, otherwise, |this, leave| {
                     operands
@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
                         .try_for_each(|operand| this.branch(operand, continues_on, leave))
                 })
             }
-            Form::Comparison(first, rest) => match (first.as_name(), &rest[..]) {
+            ExpressionKind::Comparison(first, rest) => match (first.as_name(), &rest[..]) {
                 (Some(name), [(relation @ (Relation::Is | Relation::IsNot), other)])
                     if is_lone_value(other) =>
                 {
@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
             },
             _ => {
                 let truth = this.expression(test).and_then(|value| this.truth(&value))?;
-                if !matches!(test.form, Form::Bool(_) | Form::Integer(_)) {
+                if !matches!(test.kind, ExpressionKind::Bool(_) | ExpressionKind::Integer(_)) {
                     this.trace(truth, test.span)?;
                 }
                 this.leave_unless(truth, wanted, otherwise)
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn is_traced(&self) -> bool {
-        self.product.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
+        self.output.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
     }
 
     /// Tells the host how a test of the user's came out, if that was requested. A test that fails
@@ -88,7 +88,7 @@ impl<'a> Lowerer<'a> {
         if !self.is_traced() {
             return Ok(());
         }
-        let branches = &mut self.product.code.branches;
+        let branches = &mut self.output.code.branches;
         let index = branches.iter().position(|&known| known == span).unwrap_or_else(|| {
             branches.push(span);
             branches.len() - 1
@@ -162,10 +162,10 @@ impl<'a> Lowerer<'a> {
         operand: &'a Expression,
         relation: Option<Relation>,
     ) -> Flow<TypedValue> {
-        match (relation, &operand.form, operand.oversized_literal()) {
+        match (relation, &operand.kind, operand.oversized_literal()) {
             // No integer reaches it, so its last digits do not matter.
             (.., Some(bound)) => Ok(self.float(bound)),
-            (Some(Relation::In | Relation::NotIn), Form::Set(items), _)
+            (Some(Relation::In | Relation::NotIn), ExpressionKind::Set(items), _)
                 if items.iter().all(|item| {
                     item.as_literal().is_some() || item.integer_literal().is_some()
                 }) && items.len() <= super::expression::MAX_FIXED_LEN =>
@@ -216,8 +216,8 @@ impl<'a> Lowerer<'a> {
 
 /// `None`, or the library's `rt.MISSING`.
 fn is_lone_value(expression: &Expression) -> bool {
-    match &expression.form {
-        Form::Attribute(_, name) => name.text == "MISSING",
-        form => matches!(form, Form::None),
+    match &expression.kind {
+        ExpressionKind::Attribute(_, name) => name.text == "MISSING",
+        form => matches!(form, ExpressionKind::None),
     }
 }

@@ -4,8 +4,8 @@ use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Condition, HeaderField, Instruction, Op, Register};
 use crate::engine::native::runtime::{FROZEN, NOT_ASCII};
 use crate::engine::native::shape::Container;
-use crate::engine::native::types::{Class, Slot, Type};
-use crate::lang::ast::{Expression, Form};
+use crate::engine::native::types::{AliasSet, Slot, Type};
+use crate::lang::ast::{Expression, ExpressionKind};
 
 const OUT_OF_RANGE: &str = "the index is out of range";
 
@@ -17,9 +17,9 @@ pub(super) enum Subscript {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn class_of(&mut self, container: &TypedValue) -> Flow<Class> {
+    pub(super) fn class_of(&mut self, container: &TypedValue) -> Flow<AliasSet> {
         match container.ty {
-            Type::Container(_, class) => Ok(class),
+            Type::Container(_, aliases) => Ok(aliases),
             _ => self.type_error(format!("found {}, expected a container", container.ty.name())),
         }
     }
@@ -31,11 +31,11 @@ impl<'a> Lowerer<'a> {
 
     /// A new container of a given type.
     pub(super) fn empty(&mut self, ty: Type) -> Flow<TypedValue> {
-        let Type::Container(container, class) = ty else { return Err(Halt) };
+        let Type::Container(container, aliases) = ty else { return Err(Halt) };
         if !self.is_in_case() {
-            self.types.share(class);
+            self.types.share(aliases);
         }
-        let shape = self.shape(&self.types.item(class));
+        let shape = self.shape(&self.types.item(aliases));
         let header = self.call_native(
             if container.is_array() { "new_array" } else { "new_table" },
             vec![shape],
@@ -45,9 +45,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn array_of(&mut self, ty: Type, items: &[TypedValue]) -> Flow<TypedValue> {
-        let Type::Container(_, class) = ty else { return Err(Halt) };
+        let Type::Container(_, aliases) = ty else { return Err(Halt) };
         for item in items {
-            self.admit(class, &item.ty)?;
+            self.admit(aliases, &item.ty)?;
         }
         let array = self.empty(ty)?;
         let items =
@@ -64,12 +64,12 @@ impl<'a> Lowerer<'a> {
         Ok(array)
     }
 
-    /// Lets the containers of `class` hold a `ty`, and returns the type of their items.
-    pub(super) fn admit(&mut self, class: Class, ty: &Type) -> Flow<Type> {
+    /// Lets the containers of `aliases` hold a `ty`, and returns the type of their items.
+    pub(super) fn admit(&mut self, aliases: AliasSet, ty: &Type) -> Flow<Type> {
         if ty.any(&mut |each| matches!(each, Type::Generator(..))) {
             return self.refuse_stored_generator("this puts one in a collection");
         }
-        Ok(self.types.store(class, Slot::Item, ty))
+        Ok(self.types.store(aliases, Slot::Item, ty))
     }
 
     /// `value` as an item of `container`.
@@ -78,8 +78,8 @@ impl<'a> Lowerer<'a> {
         container: &TypedValue,
         value: &TypedValue,
     ) -> Flow<TypedValue> {
-        let class = self.class_of(container)?;
-        let item = self.admit(class, &value.ty)?;
+        let aliases = self.class_of(container)?;
+        let item = self.admit(aliases, &value.ty)?;
         self.coerce(value, &item)
     }
 
@@ -103,8 +103,8 @@ impl<'a> Lowerer<'a> {
         index: Register,
         skipped: usize,
     ) -> Flow<TypedValue> {
-        let class = self.class_of(container)?;
-        let item = self.fresh(self.types.item(class));
+        let aliases = self.class_of(container)?;
+        let item = self.fresh(self.types.item(aliases));
         let address = self.address_of(container.words[0], index, skipped + item.words.len());
         for (offset, &word) in (skipped as u32..).zip(&item.words) {
             self.builder().emit(Instruction::Set(word, Op::Load(address, offset)));
@@ -115,15 +115,16 @@ impl<'a> Lowerer<'a> {
 
     /// The hash of the entry at `position`, which is known to be below the length.
     pub(super) fn load_hash(&mut self, table: &TypedValue, position: Register) -> Flow<Register> {
-        let class = self.class_of(table)?;
-        let address = self.address_of(table.words[0], position, 1 + self.types.item(class).words());
+        let aliases = self.class_of(table)?;
+        let address =
+            self.address_of(table.words[0], position, 1 + self.types.item(aliases).words());
         Ok(self.builder().compute(Op::Load(address, 0)))
     }
 
     pub(super) fn require_unfrozen(&mut self, container: &TypedValue) -> Flow<()> {
-        let class = self.class_of(container)?;
-        self.product.changed.insert(class);
-        if !self.is_in_case() || !self.types.is_shared(class) {
+        let aliases = self.class_of(container)?;
+        self.output.changed.insert(aliases);
+        if !self.is_in_case() || !self.types.is_shared(aliases) {
             return Ok(());
         }
         let is_frozen = self.builder().field(container.words[0], HeaderField::IsFrozen);
@@ -261,7 +262,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn subscript(&mut self, index: &'a Expression) -> Flow<Subscript> {
-        let Form::Slice(parts) = &index.form else {
+        let ExpressionKind::Slice(parts) = &index.kind else {
             return self.expression(index).map(Subscript::Index);
         };
         let part = |part: &'a Option<Expression>| {

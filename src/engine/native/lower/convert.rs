@@ -30,13 +30,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn literal_id(&mut self, text: &str) -> u32 {
-        self.memory.literal_ids.get(text).copied().unwrap_or_else(|| {
-            self.memory.literals.push(text.into());
+        self.inference.literal_ids.get(text).copied().unwrap_or_else(|| {
+            self.inference.literals.push(text.into());
             *self
-                .memory
+                .inference
                 .literal_ids
                 .entry(text.into())
-                .or_insert(self.memory.literals.len() as u32 - 1)
+                .or_insert(self.inference.literals.len() as u32 - 1)
         })
     }
 
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
         let [address, len] = value.words[..] else { return None };
         match (&value.ty, self.body.builder.constant_in(address), self.body.builder.known(len)) {
             (Type::Str, Some(Immediate::Literal(id)), Some(_)) => {
-                Some(self.memory.literals[id as usize].clone())
+                Some(self.inference.literals[id as usize].clone())
             }
             _ => None,
         }
@@ -223,7 +223,7 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let Type::Union(variants) = &value.ty else { return apply(self, value) };
         self.spend(variants.len())?;
-        let (joined, outer, earlier_error) = (self.label(), self.at, self.product.error.take());
+        let (joined, outer, earlier_error) = (self.label(), self.at, self.output.error.take());
         let (whole, mut errors) = (self.key(1), Vec::new());
         for (index, variant) in variants.iter().enumerate() {
             let tag = self.types.tag(variant);
@@ -236,11 +236,11 @@ impl<'a> Lowerer<'a> {
             let outcome = apply(self, &Self::narrowed(value, variant.clone()));
             self.finish_at(joined, outcome);
             self.at = outer;
-            errors.extend(self.product.error.take());
+            errors.extend(self.output.error.take());
             others.into_iter().for_each(|others| self.resume(others));
         }
         let fail_alike = errors.len() == variants.len();
-        self.product.error =
+        self.output.error =
             earlier_error.or(errors.into_iter().find(|error| fail_alike || !error.is_type_error));
         self.land(joined)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::flow::Binding;
 use super::function::{Closure, ClosureKind};
-use super::names::{Frame, Home, MODULE};
+use super::names::{CodeOrigin, Frame, MODULE};
 use super::{Flow, Key, Lowerer, Place, TypedValue};
 use crate::engine::native::ir::{EntryPoint, Immediate, PassedField, Terminator};
 use crate::engine::native::shape::Container;
@@ -15,7 +15,6 @@ use crate::schema::{Field, FieldKind};
 
 /// Something to compile an entry point for.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the last are for the judge's tools"))]
 pub(crate) enum Request<'a> {
     /// It prints the answer. With `prints`, a case may have none.
     Solve {
@@ -82,9 +81,9 @@ impl<'a> Lowerer<'a> {
             });
             routine.parameters.extend(&value.words);
         }
-        self.product.code.routines.push(routine);
+        self.output.code.routines.push(routine);
         let entry = EntryPoint {
-            routine: self.product.code.routines.len() - 1,
+            routine: self.output.code.routines.len() - 1,
             fields: passed,
             result: self.shape_index(&ty),
         };
@@ -94,13 +93,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn may_change(&self, ty: &Type) -> bool {
-        let &Type::Container(_, class) = ty else { return false };
-        self.types.is_shared(class)
+        let &Type::Container(_, aliases) = ty else { return false };
+        self.types.is_shared(aliases)
             || self
-                .product
+                .output
                 .changed
                 .iter()
-                .any(|&changed| self.types.leader(changed) == self.types.leader(class))
+                .any(|&changed| self.types.leader(changed) == self.types.leader(aliases))
     }
 
     fn top_level(&mut self) -> Flow<()> {
@@ -118,7 +117,7 @@ impl<'a> Lowerer<'a> {
             }
             globals.insert(variable.1, binding);
         }
-        self.product.globals = Some(globals);
+        self.output.globals = Some(globals);
         Ok(())
     }
 
@@ -173,7 +172,7 @@ impl<'a> Lowerer<'a> {
             Request::Global(name) => self.content((MODULE, name)),
             Request::Expression(expression) => self.expression(expression),
             Request::Traced(solve) => {
-                self.product.is_tracing = true;
+                self.output.is_tracing = true;
                 self.call_with_fields(solve, &solve.body, all, None).map(|_| TypedValue::NONE)
             }
         }
@@ -185,7 +184,7 @@ impl<'a> Lowerer<'a> {
         self.call_in_module(
             &expression.function,
             &expression.function.body,
-            Home::Setting,
+            CodeOrigin::Setting,
             arguments,
         )
     }
@@ -199,14 +198,14 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         self.at.span = function.name.span;
         let arguments = self.fields(fields).into_iter().chain(last).collect();
-        self.call_in_module(function, body, Home::File, arguments)
+        self.call_in_module(function, body, CodeOrigin::File, arguments)
     }
 
     fn call_in_module(
         &mut self,
         function: &'a Function,
         body: &'a [Statement],
-        home: Home,
+        home: CodeOrigin,
         arguments: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
         let frame = Frame { function, outer: Some(MODULE), home, iterable: None };
@@ -230,8 +229,8 @@ impl<'a> Lowerer<'a> {
             FieldKind::Word | FieldKind::Line => Type::Str,
         };
         (0..field.depth()).fold(item, |item, _| {
-            let (list, class) = self.container_type(Container::List);
-            self.types.store(class, Slot::Item, &item);
+            let (list, aliases) = self.container_type(Container::List);
+            self.types.store(aliases, Slot::Item, &item);
             list
         })
     }

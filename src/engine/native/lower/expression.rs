@@ -6,7 +6,7 @@ use crate::engine::native::ir::Register;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{Slot, Type};
 use crate::lang::ast::{
-    Brackets, Comprehension, Connective, Expression, Form, Operator, Relation, Sign,
+    Brackets, Comprehension, Connective, Expression, ExpressionKind, Operator, Relation, Sign,
 };
 
 /// A longer tuple does not have its length in its type.
@@ -25,9 +25,12 @@ impl<'a> Lowerer<'a> {
 
     /// For an expression whose items alone matter. A short list then takes no memory.
     pub(super) fn iterable(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
-        match &expression.form {
-            Form::Sequence(_, items) => self
-                .within(expression, expression.span, |this| this.sequence(Container::Tuple, items)),
+        match &expression.kind {
+            ExpressionKind::Sequence(_, items) => {
+                self.within(expression, expression.span, |this| {
+                    this.sequence(Container::Tuple, items)
+                })
+            }
             _ => self.expression(expression),
         }
     }
@@ -39,50 +42,54 @@ impl<'a> Lowerer<'a> {
                 .map(|value| self.integer(value))
                 .map_or_else(|| self.refuse_overflow(), Ok);
         }
-        match &expression.form {
-            Form::Integer(_) => self.refuse_overflow(),
-            &Form::Float(value) => Ok(self.float(value)),
-            &Form::Bool(truth) => Ok(self.boolean(truth)),
-            Form::None => Ok(TypedValue::NONE),
-            Form::Text(fragments) => self.string(fragments),
-            Form::Name(name) => self.read(name),
-            Form::Sequence(Brackets::Tuple, items) => self.sequence(Container::Tuple, items),
-            Form::Sequence(Brackets::List, items) => self.sequence(Container::List, items),
-            Form::Set(items) => {
+        match &expression.kind {
+            ExpressionKind::Integer(_) => self.refuse_overflow(),
+            &ExpressionKind::Float(value) => Ok(self.float(value)),
+            &ExpressionKind::Bool(truth) => Ok(self.boolean(truth)),
+            ExpressionKind::None => Ok(TypedValue::NONE),
+            ExpressionKind::Text(fragments) => self.string(fragments),
+            ExpressionKind::Name(name) => self.read(name),
+            ExpressionKind::Sequence(Brackets::Tuple, items) => {
+                self.sequence(Container::Tuple, items)
+            }
+            ExpressionKind::Sequence(Brackets::List, items) => {
+                self.sequence(Container::List, items)
+            }
+            ExpressionKind::Set(items) => {
                 let items = self.sequence(Container::Tuple, items)?;
                 self.call_builtin("set", vec![items])
             }
-            Form::Dict(entries) => self.dict(entries),
-            Form::Comprehension(comprehension) => self.comprehension(comprehension),
-            Form::Lambda(function) => self.define(function),
-            Form::Unary(sign, operand) => {
+            ExpressionKind::Dict(entries) => self.dict(entries),
+            ExpressionKind::Comprehension(comprehension) => self.comprehension(comprehension),
+            ExpressionKind::Lambda(function) => self.define(function),
+            ExpressionKind::Unary(sign, operand) => {
                 self.expression(operand).and_then(|operand| self.signed(*sign, &operand))
             }
-            Form::Not(operand) => {
+            ExpressionKind::Not(operand) => {
                 let truth = self.expression(operand).and_then(|operand| self.truth(&operand))?;
                 Ok(TypedValue::of(Type::Bool, self.builder().not(truth)))
             }
-            Form::Arithmetic(first, rest) => {
+            ExpressionKind::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
                     let value = self.expression(right)?;
                     self.point_to(first.span.to(right.span));
                     // Any other power of integers is taken to be one, which keeps types simple.
-                    let is_negated = matches!(right.form, Form::Unary(Sign::Minus, _));
+                    let is_negated = matches!(right.kind, ExpressionKind::Unary(Sign::Minus, _));
                     if *operator == Operator::Power && is_negated && value.ty.is_integer() {
                         return self.call_library("numbers", "signed_power", vec![left, value]);
                     }
                     self.operate(*operator, &left, &value, false)
                 })
             }
-            Form::Comparison(first, rest) => self.comparison(expression, first, rest),
-            Form::Logic(connective, operands) => self.logic(*connective, operands),
-            Form::Conditional { arms, otherwise } => self.conditional(arms, otherwise),
-            Form::Call(call) => self.call(call),
-            Form::Attribute(owner, name) => {
+            ExpressionKind::Comparison(first, rest) => self.comparison(expression, first, rest),
+            ExpressionKind::Logic(connective, operands) => self.logic(*connective, operands),
+            ExpressionKind::Conditional { arms, otherwise } => self.conditional(arms, otherwise),
+            ExpressionKind::Call(call) => self.call(call),
+            ExpressionKind::Attribute(owner, name) => {
                 self.expression(owner).and_then(|owner| self.attribute(&owner, name))
             }
-            Form::Index(container, index) => {
-                let container = if matches!(index.form, Form::Slice(_)) {
+            ExpressionKind::Index(container, index) => {
+                let container = if matches!(index.kind, ExpressionKind::Slice(_)) {
                     self.expression(container)?
                 } else {
                     self.iterable(container)?
@@ -90,10 +97,12 @@ impl<'a> Lowerer<'a> {
                 let subscript = self.subscript(index)?;
                 self.get_item(&container, &subscript)
             }
-            Form::Binding(name, value) => self
+            ExpressionKind::Binding(name, value) => self
                 .expression(value)
                 .and_then(|value| self.assign_name(name, &value).map(|()| value)),
-            Form::Slice(_) | Form::Starred(_) => self.refuse(self.error("this cannot stand here")),
+            ExpressionKind::Slice(_) | ExpressionKind::Starred(_) => {
+                self.refuse(self.error("this cannot stand here"))
+            }
         }
     }
 
@@ -105,7 +114,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn sequence(&mut self, container: Container, items: &'a [Expression]) -> Flow<TypedValue> {
-        let has_star = items.iter().any(|item| matches!(item.form, Form::Starred(_)));
+        let has_star = items.iter().any(|item| matches!(item.kind, ExpressionKind::Starred(_)));
         if items.len() <= MAX_FIXED_LEN && !has_star {
             let items = self.expressions(items)?;
             if container == Container::Tuple {
@@ -117,12 +126,12 @@ impl<'a> Lowerer<'a> {
         let array = self.new_container(container)?;
         let literals: Option<Vec<_>> =
             items.iter().map(|item| item.integer_literal()?.to_i128()).collect();
-        if let (Some(table), Type::Container(_, class)) =
+        if let (Some(table), Type::Container(_, aliases)) =
             (literals.filter(|table| table.len() >= MIN_TABLE_LEN), &array.ty)
         {
-            self.types.store(*class, Slot::Item, &Type::Int);
-            self.product.code.tables.push(table);
-            let table = self.integer(self.product.code.tables.len() as i64 - 1);
+            self.types.store(*aliases, Slot::Item, &Type::Int);
+            self.output.code.tables.push(table);
+            let table = self.integer(self.output.code.tables.len() as i64 - 1);
             return self.native("append_table", &[array.clone(), table]).map(|_| array);
         }
         items.iter().try_for_each(|item| self.append_item(&array, item)).map(|()| array)
@@ -130,7 +139,7 @@ impl<'a> Lowerer<'a> {
 
     /// Appends the value of `item`, or all its items if it has a `*`.
     pub(super) fn append_item(&mut self, array: &TypedValue, item: &'a Expression) -> Flow<()> {
-        if let Form::Starred(items) = &item.form {
+        if let ExpressionKind::Starred(items) = &item.kind {
             let items = self.expression(items)?;
             return self.call_library("sequences", "extend", vec![array.clone(), items]).map(drop);
         }
@@ -229,12 +238,16 @@ impl<'a> Lowerer<'a> {
 
     /// Whether evaluating it costs nothing and cannot fail.
     fn is_trivial(&self, expression: &'a Expression) -> bool {
-        match &expression.form {
-            Form::Name(name) => {
+        match &expression.kind {
+            ExpressionKind::Name(name) => {
                 self.bound_type(name).is_some_and(|ty| ty.is_number() || ty == Type::Str)
             }
-            Form::Float(_) | Form::Bool(_) => true,
-            Form::Unary(Sign::Minus, operand) if matches!(operand.form, Form::Float(_)) => true,
+            ExpressionKind::Float(_) | ExpressionKind::Bool(_) => true,
+            ExpressionKind::Unary(Sign::Minus, operand)
+                if matches!(operand.kind, ExpressionKind::Float(_)) =>
+            {
+                true
+            }
             _ => {
                 expression.as_literal().is_some()
                     || expression
@@ -247,10 +260,10 @@ impl<'a> Lowerer<'a> {
 
 /// Whether a test is better lowered as jumps than as a value.
 fn has_own_branches(test: &Expression) -> bool {
-    match &test.form {
-        Form::Comparison(_, rest) => {
+    match &test.kind {
+        ExpressionKind::Comparison(_, rest) => {
             rest.len() > 1 || matches!(rest[0].0, Relation::Is | Relation::IsNot)
         }
-        form => matches!(form, Form::Logic(..)),
+        form => matches!(form, ExpressionKind::Logic(..)),
     }
 }

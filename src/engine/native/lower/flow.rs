@@ -30,7 +30,7 @@ impl Binding {
     }
 }
 
-/// A variable that paths disagree about is left out, unless it is among `Memory::joined`. Reading
+/// A variable that paths disagree about is left out, unless it is among `InferenceState::joined`. Reading
 /// it puts it there, so a variable that is dead never forces two types together.
 pub(super) type Environment<'a> = Rc<BTreeMap<ScopedName<'a>, Binding>>;
 
@@ -94,7 +94,7 @@ impl<'a> Lowerer<'a> {
 
     /// Has `variable` kept wherever paths meet, and returns whether it already was.
     pub(super) fn keep_joined(&mut self, variable: ScopedName<'a>) -> bool {
-        let is_new = self.memory.joined.insert(variable);
+        let is_new = self.inference.joined.insert(variable);
         self.types.has_changed |= is_new;
         !is_new
     }
@@ -131,7 +131,7 @@ impl<'a> Lowerer<'a> {
         if a == b {
             return a.cloned();
         }
-        let is_joined = self.memory.joined.contains(&variable);
+        let is_joined = self.inference.joined.contains(&variable);
         match (a, b) {
             (Some(a), Some(b)) if is_joined || !self.types.is_costly_to_join(&a.ty, &b.ty) => {
                 Some(self.join_bindings(a, b))
@@ -147,7 +147,7 @@ impl<'a> Lowerer<'a> {
         if Rc::ptr_eq(&a, b) {
             return a;
         }
-        self.memory.work += a.len() / 16;
+        self.inference.work += a.len() / 16;
         let variables = a.keys().chain(b.keys().filter(|variable| !a.contains_key(variable)));
         let merged = variables.filter_map(|&variable| {
             Some((variable, self.merge(variable, a.get(&variable), b.get(&variable))?))
@@ -188,13 +188,13 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn label(&mut self) -> Label {
-        self.product.labels.push(Vec::new());
-        Label(self.product.labels.len() - 1)
+        self.output.labels.push(Vec::new());
+        Label(self.output.labels.len() - 1)
     }
 
     pub(super) fn jump(&mut self, label: Label, value: TypedValue) -> Halt {
         let Bookmark(block, environment) = self.bookmark();
-        self.product.labels[label.0].push(PendingJump { block, environment, value });
+        self.output.labels[label.0].push(PendingJump { block, environment, value });
         Halt
     }
 
@@ -225,7 +225,7 @@ impl<'a> Lowerer<'a> {
                     environment: self.body.environment.clone(),
                     value: TypedValue::NONE,
                 };
-                self.product.labels[label.0].push(edge);
+                self.output.labels[label.0].push(edge);
                 Ok(())
             }
         }
@@ -233,7 +233,7 @@ impl<'a> Lowerer<'a> {
 
     /// Goes on at `label`, with the value that the jumps to it bring.
     pub(super) fn land(&mut self, label: Label) -> Flow<TypedValue> {
-        let mut edges = std::mem::take(&mut self.product.labels[label.0]);
+        let mut edges = std::mem::take(&mut self.output.labels[label.0]);
         let last = edges.pop().ok_or(Halt)?;
         if edges.is_empty() {
             self.resume(Bookmark(last.block, last.environment));
@@ -261,7 +261,7 @@ impl<'a> Lowerer<'a> {
     /// Starts a loop here, with the types that earlier passes saw come back to it.
     pub(super) fn loop_head(&mut self) -> Flow<LoopHead<'a>> {
         let (key, mut variables) = (self.key(0), (*self.body.environment).clone());
-        self.memory.work += variables.len() / 16;
+        self.inference.work += variables.len() / 16;
         for (&variable, binding) in
             variables.iter_mut().filter(|(_, binding)| !binding.constants.is_empty())
         {
@@ -269,7 +269,9 @@ impl<'a> Lowerer<'a> {
                 binding.constants = Rc::default();
             }
         }
-        for (variable, returning) in self.memory.back_edges.get(&key).cloned().unwrap_or_default() {
+        for (variable, returning) in
+            self.inference.back_edges.get(&key).cloned().unwrap_or_default()
+        {
             let entering = variables.remove(&variable);
             variables.extend(
                 self.merge(variable, entering.as_ref(), returning.as_ref())
@@ -302,7 +304,7 @@ impl<'a> Lowerer<'a> {
                 .into_iter()
                 .filter(|variable| merged.get(variable) != head.environment.get(variable));
             let returning = changed.map(|variable| (*variable, merged.get(variable).cloned()));
-            self.memory.back_edges.entry(head.key).or_default().extend(returning);
+            self.inference.back_edges.entry(head.key).or_default().extend(returning);
             self.types.has_changed = true;
         } else if self.convert_to(&head.environment).is_ok() {
             self.builder().end(Terminator::Jump(head.block));

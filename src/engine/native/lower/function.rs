@@ -2,15 +2,15 @@
 
 use super::assertion::Assertion;
 use super::flow::{Label, LoopHead};
-use super::names::{Frame, FrameId, Home, ScopedName};
+use super::names::{CodeOrigin, Frame, FrameId, ScopedName};
 use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::library::LibraryModule;
 use crate::engine::native::shape::Container;
 use crate::engine::native::types::{ClosureId, Type};
 use crate::lang::USE_A_REFERENCE;
-use crate::lang::ast::{Expression, Form, Function, Statement};
+use crate::lang::ast::{Expression, ExpressionKind, Function, Statement};
 
-/// A user's function of up to so many bytes is written out, within so many others.
+/// A user's function of up to so many bytes is inlined, within so many others.
 const MAX_INLINED_LEN: usize = 400;
 const MAX_INLINED_DEPTH: usize = 2;
 const DEFAULT_CACHE_SIZE: i64 = 128;
@@ -39,7 +39,12 @@ impl Closure<'_> {
         kind: ClosureKind,
     ) -> Self {
         Self {
-            frame: Frame { function, outer: None, home: Home::Library(module), iterable: None },
+            frame: Frame {
+                function,
+                outer: None,
+                home: CodeOrigin::Library(module),
+                iterable: None,
+            },
             kind,
         }
     }
@@ -72,7 +77,7 @@ pub(super) enum Consumer<'a> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn intern(&mut self, closure: Closure<'a>) -> ClosureId {
-        let closures = &mut self.memory.closures;
+        let closures = &mut self.inference.closures;
         let is_same = |known: &Closure| {
             std::ptr::eq(known.frame.function, closure.frame.function)
                 && (known.frame.outer, known.kind) == (closure.frame.outer, closure.kind)
@@ -84,7 +89,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn closure(&self, id: ClosureId) -> Closure<'a> {
-        self.memory.closures[id.0 as usize]
+        self.inference.closures[id.0 as usize]
     }
 
     /// `function`, as defined in the current frame.
@@ -120,8 +125,8 @@ impl<'a> Lowerer<'a> {
 
     /// The `maxsize` of a decorator, which must be one of the two caches.
     fn cache_size(&mut self, decorator: &'a Expression) -> Flow<TypedValue> {
-        let (callee, call) = match &decorator.form {
-            Form::Call(call) => (&call.callee, Some(call)),
+        let (callee, call) = match &decorator.kind {
+            ExpressionKind::Call(call) => (&call.callee, Some(call)),
             _ => (decorator, None),
         };
         let found = self.expression(callee)?;

@@ -1,4 +1,4 @@
-//! Functions that are not written out: one routine for each set of argument types.
+//! Functions that are not inlined: one routine for each set of argument types.
 //!
 //! Such a function gets the outer variables that it uses as further arguments, and returns those
 //! that it assigns. Their owner waits meanwhile, so no copy can go stale.
@@ -33,11 +33,11 @@ struct Captured<'a> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn active_instance(&self, closure: ClosureId) -> Option<usize> {
-        self.product
+        self.output
             .active_instances
             .iter()
             .copied()
-            .find(|&index| self.memory.instances[index].closure == closure)
+            .find(|&index| self.inference.instances[index].closure == closure)
     }
 
     pub(super) fn call_instance(
@@ -48,7 +48,7 @@ impl<'a> Lowerer<'a> {
         let active = self.active_instance(closure);
         let captured = active.map_or_else(
             || self.captured_by(closure, &inputs),
-            |index| self.memory.instances[index].captured.clone(),
+            |index| self.inference.instances[index].captured.clone(),
         );
         for &variable in &captured.read {
             let value = self.peek(variable);
@@ -65,17 +65,13 @@ impl<'a> Lowerer<'a> {
         if inputs.iter().map(|input| input.words.len()).sum::<usize>() > MAX_WORDS {
             return self.refuse(self.error("this function uses too many values"));
         }
-        self.product.code.is_recursive |= active.is_some();
+        self.output.code.is_recursive |= active.is_some();
         let index = active.unwrap_or_else(|| self.instance_for(closure, &captured, &inputs));
         let arguments = self.pass_inputs(index, &inputs)?;
-        let routine = self
-            .product
-            .routines
-            .get(&index)
-            .copied()
-            .unwrap_or_else(|| self.lower_instance(index));
+        let routine =
+            self.output.routines.get(&index).copied().unwrap_or_else(|| self.lower_instance(index));
 
-        let types = self.memory.instances[index].outputs.clone();
+        let types = self.inference.instances[index].outputs.clone();
         let outputs: Vec<_> =
             types.iter().flatten().map(|ty| self.fresh(self.types.canonical(ty))).collect();
         let (results, site) =
@@ -146,10 +142,10 @@ impl<'a> Lowerer<'a> {
                     .zip(inputs)
                     .all(|(ty, input)| self.types.are_same(ty, &input.ty))
         };
-        self.memory.instances.iter().position(fits).unwrap_or_else(|| {
+        self.inference.instances.iter().position(fits).unwrap_or_else(|| {
             let first_inputs = inputs.iter().map(|input| input.ty.clone()).collect();
             let inputs = inputs.iter().map(|input| self.binding_of(input)).collect();
-            self.memory.instances.push(Instance {
+            self.inference.instances.push(Instance {
                 closure,
                 is_in_case,
                 captured: captured.clone(),
@@ -157,7 +153,7 @@ impl<'a> Lowerer<'a> {
                 inputs,
                 outputs: None,
             });
-            self.memory.instances.len() - 1
+            self.inference.instances.len() - 1
         })
     }
 
@@ -165,20 +161,20 @@ impl<'a> Lowerer<'a> {
     fn pass_inputs(&mut self, index: usize, inputs: &[TypedValue]) -> Flow<Vec<Register>> {
         let mut words = Vec::new();
         for (position, input) in inputs.iter().enumerate() {
-            let known = self.memory.instances[index].inputs[position].clone();
+            let known = self.inference.instances[index].inputs[position].clone();
             let joined = self.join_bindings(&known, &self.binding_of(input));
             self.types.has_changed |= joined != known;
             words.extend(self.coerce(input, &joined.ty)?.words);
-            self.memory.instances[index].inputs[position] = joined;
+            self.inference.instances[index].inputs[position] = joined;
         }
         Ok(words)
     }
 
     fn lower_instance(&mut self, index: usize) -> usize {
-        let routine = self.product.code.routines.len();
-        self.product.code.routines.push(Default::default());
-        self.product.routines.insert(index, routine);
-        self.product.active_instances.push(index);
+        let routine = self.output.code.routines.len();
+        self.output.code.routines.push(Default::default());
+        self.output.routines.insert(index, routine);
+        self.output.active_instances.push(index);
         let (outer_body, outer_place) = (std::mem::take(&mut self.body), self.at);
         // Its code is the same for every caller.
         self.at = Place { context: Key(u32::MAX - index as u32), node: 0, ..outer_place };
@@ -186,16 +182,16 @@ impl<'a> Lowerer<'a> {
 
         let Body { builder, .. } = std::mem::replace(&mut self.body, outer_body);
         self.at = outer_place;
-        self.product.active_instances.pop();
-        let lowered = &mut self.product.code.routines[routine];
+        self.output.active_instances.pop();
+        let lowered = &mut self.output.code.routines[routine];
         *lowered = builder.routine;
         lowered.results =
-            self.memory.instances[index].outputs.iter().flatten().map(Type::words).sum();
+            self.inference.instances[index].outputs.iter().flatten().map(Type::words).sum();
         routine
     }
 
     fn instance_body(&mut self, index: usize) -> Flow<()> {
-        let Instance { closure, ref captured, ref inputs, .. } = self.memory.instances[index];
+        let Instance { closure, ref captured, ref inputs, .. } = self.inference.instances[index];
         let (captured, inputs) = (captured.clone(), inputs.clone());
         let mut arguments: Vec<_> = inputs.iter().map(|input| self.parameter(input)).collect();
         let outer_values = arguments.split_off(arguments.len() - captured.read.len());
@@ -217,7 +213,7 @@ impl<'a> Lowerer<'a> {
 
         let mut outputs = vec![self.land(exit)?];
         outputs.extend(captured.assigned.iter().map(|&variable| self.peek(variable)));
-        let known = self.memory.instances[index].outputs.clone();
+        let known = self.inference.instances[index].outputs.clone();
         let earlier =
             |position: usize| known.as_ref().map_or(&Type::Never, |known| &known[position]);
         let types: Vec<_> = outputs
@@ -226,7 +222,7 @@ impl<'a> Lowerer<'a> {
             .map(|(position, output)| self.types.join(earlier(position), &output.ty))
             .collect();
         self.types.has_changed |= known.as_ref() != Some(&types);
-        self.memory.instances[index].outputs = Some(types.clone());
+        self.inference.instances[index].outputs = Some(types.clone());
         let words = outputs
             .iter()
             .zip(&types)

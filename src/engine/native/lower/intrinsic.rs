@@ -151,8 +151,8 @@ impl<'a> Lowerer<'a> {
                 self.take_end(array, name == "take_first")?
             }
             ("adopt", [array, source]) => {
-                let (class, source) = (self.class_of(array)?, self.class_of(source)?);
-                let item = self.admit(class, &self.types.item(source))?;
+                let (aliases, source) = (self.class_of(array)?, self.class_of(source)?);
+                let item = self.admit(aliases, &self.types.item(source))?;
                 self.boolean(item == self.types.item(source))
             }
             ("tuple_of", [items, len]) => match self.known_integer(len) {
@@ -203,7 +203,7 @@ impl<'a> Lowerer<'a> {
                 self.set_factory(table, factory).map(|()| TypedValue::NONE)?
             }
             ("factory", [table]) => {
-                match self.class_of(table).map(|class| self.types.held(class, Slot::Factory))? {
+                match self.class_of(table).map(|aliases| self.types.held(aliases, Slot::Factory))? {
                     ty if ty.words() == 0 => TypedValue { ty, words: Vec::new() },
                     _ => {
                         return self.refuse(
@@ -220,8 +220,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn has_integer_keys(&self, table: &TypedValue) -> bool {
-        let Type::Container(container, class) = table.ty else { return false };
-        !container.is_array() && matches!(self.types.item(class).parts(), [Type::Int, _])
+        let Type::Container(container, aliases) = table.ty else { return false };
+        !container.is_array() && matches!(self.types.item(aliases).parts(), [Type::Int, _])
     }
 
     fn container_named(&self, name: &TypedValue) -> Flow<Container> {
@@ -247,17 +247,21 @@ impl<'a> Lowerer<'a> {
                     .hint("write a `lambda` without parameters"),
             );
         }
-        let class = self.class_of(table)?;
-        self.types.store(class, Slot::Factory, &factory.ty);
+        let aliases = self.class_of(table)?;
+        self.types.store(aliases, Slot::Factory, &factory.ty);
         Ok(())
     }
 
     fn share_reachable(&mut self, ty: &Type) {
-        let mut classes = Vec::new();
+        let mut alias_sets = Vec::new();
         self.types.for_each_reachable(ty, &mut |each| {
-            classes.extend(if let &Type::Container(_, class) = each { Some(class) } else { None })
+            alias_sets.extend(if let &Type::Container(_, aliases) = each {
+                Some(aliases)
+            } else {
+                None
+            })
         });
-        classes.into_iter().for_each(|class| self.types.share(class));
+        alias_sets.into_iter().for_each(|aliases| self.types.share(aliases));
     }
 
     /// Each `{}` of `message` is the type of one of `subjects`, and a line break starts the hint.
@@ -290,9 +294,9 @@ impl<'a> Lowerer<'a> {
         let Some(text) = self.known_text(pattern) else {
             return self.refuse(self.error("the pattern must be a constant string"));
         };
-        if !self.memory.patterns.iter().any(|(known, _)| *known == text) {
+        if !self.inference.patterns.iter().any(|(known, _)| *known == text) {
             match CompiledRegex::new(&text) {
-                Ok(compiled) => self.memory.patterns.push((text.clone(), compiled)),
+                Ok(compiled) => self.inference.patterns.push((text.clone(), compiled)),
                 Err(why) => {
                     return self
                         .refuse(self.error(format!("this pattern is not supported: {why}")));
@@ -300,7 +304,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         let index =
-            self.memory.patterns.iter().position(|(known, _)| *known == text).ok_or(Halt)?;
+            self.inference.patterns.iter().position(|(known, _)| *known == text).ok_or(Halt)?;
         Ok(self.integer(index as i64))
     }
 }

@@ -1,4 +1,4 @@
-//! Iteration. No iterator exists at run time: each is a loop, written out around its consumer.
+//! Iteration. No iterator exists at run time: each is a loop, inlined around its consumer.
 
 use super::flow::{Label, LoopHead};
 use super::function::Consumer;

@@ -3,7 +3,7 @@
 //! The whole file is lowered again and again, each pass with what the earlier ones learnt, until a
 //! pass learns nothing: that one's code and errors count. Types follow the flow of control, so a
 //! name may change its type. A function is lowered anew for each set of argument types, and
-//! generators, lambdas, small helpers and the library are written out where they are used.
+//! generators, lambdas, small helpers and the library are inlined where they are used.
 //!
 //! No other part of the engine checks a type. That code is memory-safe rests on this module: a
 //! value is only ever made into another type by [`coerce`](Lowerer::coerce), and each index is
@@ -39,7 +39,7 @@ use super::explain::{Cause, Site};
 use super::ir::{Code, EntryPoint, Immediate, Instruction, Register, SiteId, Terminator};
 use super::runtime::CompiledRegex;
 use super::shape::Container;
-use super::types::{Class, ClosureId, Type, Types};
+use super::types::{AliasSet, ClosureId, Type, Types};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Source, Span};
 use crate::schema::Schema;
@@ -93,7 +93,7 @@ struct Key(u32);
 #[derive(Clone, Copy, Default)]
 struct Place {
     frame: FrameId,
-    /// Of the call, or the variant of a union, that the code is being written out for.
+    /// Of the call, or the variant of a union, that the code is being inlined for.
     context: Key,
     /// The address of the syntax node.
     node: usize,
@@ -103,9 +103,9 @@ struct Place {
 
 /// What passes hand on to the next.
 #[derive(Default)]
-struct Memory<'a> {
+struct InferenceState<'a> {
     keys: HashMap<(Key, usize, usize, u32), Key>,
-    classes: HashMap<Key, Class>,
+    alias_sets: HashMap<Key, AliasSet>,
     frames: Vec<Frame<'a>>,
     frame_ids: HashMap<Key, FrameId>,
     closures: Vec<Closure<'a>>,
@@ -122,7 +122,7 @@ struct Memory<'a> {
 
 /// What one pass makes.
 #[derive(Default)]
-struct Product<'a> {
+struct PassOutput<'a> {
     code: Code,
     /// The type of each of the code's shapes.
     shapes: Vec<Type>,
@@ -135,7 +135,7 @@ struct Product<'a> {
     routines: HashMap<usize, usize>,
     active_instances: Vec<usize>,
     /// The containers that some code may write to.
-    changed: HashSet<Class>,
+    changed: HashSet<AliasSet>,
     is_tracing: bool,
     size: usize,
     depth: usize,
@@ -147,7 +147,7 @@ struct Body<'a> {
     environment: Environment<'a>,
     /// The register of each word of each variable, for integers and for floats.
     banks: HashMap<(ScopedName<'a>, usize, bool), Register>,
-    /// The user's functions that are being written out.
+    /// The user's functions that are being inlined.
     inlined: Vec<ClosureId>,
     loop_items: Vec<assertion::LoopItem<'a>>,
     /// Of an entry point: the fields that it takes.
@@ -178,8 +178,8 @@ struct Lowerer<'a> {
     module: &'a Module,
     schema: &'a Schema,
     types: Types,
-    memory: Memory<'a>,
-    product: Product<'a>,
+    inference: InferenceState<'a>,
+    output: PassOutput<'a>,
     body: Body<'a>,
     control: Control<'a>,
     at: Place,
@@ -199,15 +199,16 @@ pub(super) fn lower<'a>(
     schema: &'a Schema,
     requests: &[Request<'a>],
 ) -> CompileResult<Lowered<'a>> {
-    let (types, memory, product, body, control, at) = Default::default();
-    let mut lowerer = Lowerer { source, module, schema, types, memory, product, body, control, at };
-    lowerer.memory.frames.push(Frame::of_module(module));
+    let (types, inference, output, body, control, at) = Default::default();
+    let mut lowerer =
+        Lowerer { source, module, schema, types, inference, output, body, control, at };
+    lowerer.inference.frames.push(Frame::of_module(module));
     for _ in 0..MAX_PASSES {
         lowerer.start_pass();
         let (entries, functions) =
             lowerer.entry_points(requests).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         if !lowerer.types.has_changed || lowerer.is_too_large() {
-            let error = lowerer.product.error.take();
+            let error = lowerer.output.error.take();
             return error.map_or_else(
                 || {
                     Ok(Lowered {
@@ -227,24 +228,24 @@ pub(super) fn lower<'a>(
 impl<'a> Lowerer<'a> {
     fn start_pass(&mut self) {
         self.types.has_changed = false;
-        self.product = Product::default();
+        self.output = PassOutput::default();
         self.site("casemill reached code that it took for unreachable; please report this");
     }
 
     fn finish(mut self) -> Code {
-        let Product { mut code, shapes: mut types, .. } = self.product;
+        let PassOutput { mut code, shapes: mut types, .. } = self.output;
         code.routines.iter_mut().for_each(|routine| _ = routine.remove_dead_code());
         // The shape of a container names that of its items, which may be new.
         while let Some(ty) = types.get(code.shapes.len()).cloned() {
             code.shapes.push(self.types.shape(&ty, &mut |item| index_among(&mut types, item)));
         }
         code.literals = self
-            .memory
+            .inference
             .literals
             .iter()
             .map(|text| [b"\0", text.as_bytes(), b"\0"].concat().into())
             .collect();
-        code.patterns = self.memory.patterns.into_iter().map(|(_, pattern)| pattern).collect();
+        code.patterns = self.inference.patterns.into_iter().map(|(_, pattern)| pattern).collect();
         code
     }
 
@@ -253,28 +254,29 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_in_case(&self) -> bool {
-        self.product.globals.is_some()
+        self.output.globals.is_some()
     }
 
     /// The key of the next thing of the sort `what` that the current node makes.
     fn key(&mut self, what: usize) -> Key {
         let Place { context, node, .. } = self.at;
-        let occurrence = self.product.occurrences.entry((context, node, what)).or_default();
+        let occurrence = self.output.occurrences.entry((context, node, what)).or_default();
         *occurrence += 1;
-        let next = Key(self.memory.keys.len() as u32 + 1);
-        *self.memory.keys.entry((context, node, what, *occurrence)).or_insert(next)
+        let next = Key(self.inference.keys.len() as u32 + 1);
+        *self.inference.keys.entry((context, node, what, *occurrence)).or_insert(next)
     }
 
     /// The type of the containers that the current node makes.
-    fn container_type(&mut self, container: Container) -> (Type, Class) {
+    fn container_type(&mut self, container: Container) -> (Type, AliasSet) {
         let key = self.key(usize::MAX - container as usize);
-        let class = *self.memory.classes.entry(key).or_insert_with(|| self.types.new_class());
-        let class = self.types.leader(class);
-        (Type::Container(container, class), class)
+        let aliases =
+            *self.inference.alias_sets.entry(key).or_insert_with(|| self.types.new_class());
+        let aliases = self.types.leader(aliases);
+        (Type::Container(container, aliases), aliases)
     }
 
     fn shape_index(&mut self, ty: &Type) -> u32 {
-        index_among(&mut self.product.shapes, self.types.canonical(ty))
+        index_among(&mut self.output.shapes, self.types.canonical(ty))
     }
 
     fn shape(&mut self, ty: &Type) -> Register {
@@ -283,19 +285,19 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_too_large(&self) -> bool {
-        self.product.size > MAX_SIZE || self.memory.work > MAX_WORK
+        self.output.size > MAX_SIZE || self.inference.work > MAX_WORK
     }
 
     /// Counts work, so that no file can keep the compiler busy.
     fn spend(&mut self, work: usize) -> Flow<()> {
-        self.product.size += work;
-        self.memory.work += work;
+        self.output.size += work;
+        self.inference.work += work;
         if !self.is_too_large() {
             return Ok(());
         }
         let message =
-            "this file is too large: with its helpers written out, compiling it passes the limit";
-        self.product.error = Some(CompileError::new(self.at.span, message));
+            "this file is too large: with its helpers inlined, compiling it passes the limit";
+        self.output.error = Some(CompileError::new(self.at.span, message));
         Err(Halt)
     }
 
@@ -309,15 +311,15 @@ impl<'a> Lowerer<'a> {
         let outer = self.at;
         self.at.node = std::ptr::from_ref(node).addr();
         self.point_to(span);
-        self.product.depth += 1;
+        self.output.depth += 1;
         let result = match self.spend(1) {
-            Ok(()) if self.product.depth > MAX_DEPTH => self.refuse(self.error(format!(
+            Ok(()) if self.output.depth > MAX_DEPTH => self.refuse(self.error(format!(
                 "with its helpers, this is nested deeper than the limit of {MAX_DEPTH} levels"
             ))),
             Ok(()) => lower(self),
             Err(halt) => Err(halt),
         };
-        self.product.depth -= 1;
+        self.output.depth -= 1;
         self.at = outer;
         result
     }
@@ -336,7 +338,7 @@ impl<'a> Lowerer<'a> {
     /// Notes an error, which counts if it is still there in the last pass.
     fn refuse<T>(&mut self, error: Box<CompileError>) -> Flow<T> {
         let halted = self.fail(error.message.clone());
-        self.product.error.get_or_insert(error);
+        self.output.error.get_or_insert(error);
         halted
     }
 
@@ -346,8 +348,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn site_for(&mut self, cause: Cause) -> SiteId {
-        self.product.code.sites.push(Site { span: self.at.span, cause });
-        self.product.code.sites.len() as SiteId - 1
+        self.output.code.sites.push(Site { span: self.at.span, cause });
+        self.output.code.sites.len() as SiteId - 1
     }
 
     fn site(&mut self, complaint: impl Into<Cow<'static, str>>) -> SiteId {

@@ -17,7 +17,7 @@ pub(super) type ScopedName<'a> = (FrameId, &'a str);
 
 /// Where some code is written.
 #[derive(Clone, Copy)]
-pub(super) enum Home {
+pub(super) enum CodeOrigin {
     File,
     /// In a string of one of the file's settings.
     Setting,
@@ -30,32 +30,32 @@ pub(super) struct Frame<'a> {
     pub function: &'a Function,
     /// The one that the function was defined in.
     pub outer: Option<FrameId>,
-    pub home: Home,
+    pub home: CodeOrigin,
     /// Of a comprehension: the expression that its parameter stands for.
     pub iterable: Option<&'a Expression>,
 }
 
 impl<'a> Frame<'a> {
     pub fn of_module(module: &'a Module) -> Self {
-        Self { function: &module.code, outer: None, home: Home::File, iterable: None }
+        Self { function: &module.code, outer: None, home: CodeOrigin::File, iterable: None }
     }
 
     pub fn has_own_spans(&self) -> bool {
-        matches!(self.home, Home::File)
+        matches!(self.home, CodeOrigin::File)
     }
 
     pub fn is_library(&self) -> bool {
-        matches!(self.home, Home::Library(_))
+        matches!(self.home, CodeOrigin::Library(_))
     }
 }
 
 impl<'a> Lowerer<'a> {
     pub(super) fn frame(&self) -> &Frame<'a> {
-        &self.memory.frames[self.at.frame.0 as usize]
+        &self.inference.frames[self.at.frame.0 as usize]
     }
 
     fn frames_from(&self, innermost: FrameId) -> impl Iterator<Item = (FrameId, &Frame<'a>)> {
-        let with_frame = |id: FrameId| (id, &self.memory.frames[id.0 as usize]);
+        let with_frame = |id: FrameId| (id, &self.inference.frames[id.0 as usize]);
         std::iter::successors(Some(with_frame(innermost)), move |(_, frame)| {
             frame.outer.map(with_frame)
         })
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn is_assigned_once(&self, (frame, name): ScopedName) -> bool {
-        self.memory.frames[frame.0 as usize].function.scope.locals.get(name) == Some(&1)
+        self.inference.frames[frame.0 as usize].function.scope.locals.get(name) == Some(&1)
     }
 
     /// Whether `variable` is the top level's, and that has finished.
@@ -85,7 +85,7 @@ impl<'a> Lowerer<'a> {
     /// The type of `name`, if it is a variable that is known to have a value.
     pub(super) fn bound_type(&self, name: &'a str) -> Option<Type> {
         let variable = self.resolve(name)?;
-        let binding = match &self.product.globals {
+        let binding = match &self.output.globals {
             Some(globals) if variable.0 == MODULE => globals.get(name),
             _ => self.body.environment.get(&variable),
         };
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a> {
 
     /// What `variable` holds, be that the mark of an unbound one.
     pub(super) fn content(&mut self, variable: ScopedName<'a>) -> Flow<TypedValue> {
-        let value = match self.product.globals.as_ref().filter(|_| variable.0 == MODULE) {
+        let value = match self.output.globals.as_ref().filter(|_| variable.0 == MODULE) {
             Some(globals) => match globals.get(variable.1).cloned() {
                 Some(binding) => {
                     let words = binding
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a> {
         Ok(value)
     }
 
-    /// A generator is written out where it is used, so a variable can give it up only once.
+    /// A generator is inlined where it is used, so a variable can give it up only once.
     fn take_once(&mut self, variable: ScopedName<'a>, value: &TypedValue) -> Flow<()> {
         let name = variable.1;
         if value.ty.variants().contains(&Type::Marker(Marker::TypeHint)) {
@@ -178,8 +178,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn read_library(&mut self, name: &'a str) -> Flow<TypedValue> {
-        let own =
-            if let Home::Library(module) = self.frame().home { module.member(name) } else { None };
+        let own = if let CodeOrigin::Library(module) = self.frame().home {
+            module.member(name)
+        } else {
+            None
+        };
         if let Some(member) = own.or_else(|| library::builtin(name)) {
             return self.member_value(member);
         }
@@ -215,7 +218,7 @@ impl<'a> Lowerer<'a> {
             Frame {
                 function: LibraryModule::empty_function(),
                 outer: None,
-                home: Home::Library(module),
+                home: CodeOrigin::Library(module),
                 iterable: None,
             },
         );
@@ -226,7 +229,7 @@ impl<'a> Lowerer<'a> {
 
     /// Goes on in the frame that the current node has for `what`.
     pub(super) fn enter_frame(&mut self, what: usize, frame: Frame<'a>) -> FrameId {
-        let (key, memory) = (self.key(what), &mut self.memory);
+        let (key, memory) = (self.key(what), &mut self.inference);
         let id = *memory.frame_ids.entry(key).or_insert(FrameId(memory.frames.len() as u32));
         match memory.frames.get_mut(id.0 as usize) {
             Some(known) => *known = frame,

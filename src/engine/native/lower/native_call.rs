@@ -18,8 +18,8 @@ impl Lowerer<'_> {
         // A function that changes a list takes it first.
         if function.parameters.first() == Some(&ParameterType::Array) {
             for ty in arguments[0].ty.variants() {
-                self.product.changed.extend(if let &Type::Container(_, class) = ty {
-                    Some(class)
+                self.output.changed.extend(if let &Type::Container(_, aliases) = ty {
+                    Some(aliases)
                 } else {
                     None
                 });

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Package;
 use crate::error::Result;
+use crate::generate::Selection;
 use crate::input::walk::{find_test_inputs, is_test_input};
 use crate::judge::export::given_tests::{self, GivenTest};
 use crate::judge::export::{Export, PackageFormat};
@@ -13,7 +14,6 @@ use crate::judge::suite::{Report, Suite};
 use crate::judge::tester::TestFiles;
 use crate::judge::validate::group_folders;
 use crate::output::Staging;
-use crate::problem::draw::Selection;
 
 const SAMPLE: &str = "data/sample";
 const SECRET: &str = "data/secret";

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::judge::suite::Report;
 use crate::judge::validate::group_folders;
 use crate::lang::Setting;
-use crate::output::{Gift, Origin, Protected, Staging};
+use crate::output::{GivenFile, Origin, Protected, Staging};
 use crate::problem::ProblemFile;
 use data::PackageTests;
 
@@ -198,7 +198,7 @@ impl<'a> Package<'a> {
                            but DOMjudge and problemtools do not";
             self.warnings.push(warning.into());
         }
-        self.add_from(Origin::Given(Gift::default()), name, code)
+        self.add_from(Origin::Given(GivenFile::default()), name, code)
     }
 
     fn add_settings(&mut self, time_limit: &mut TimeLimit, tests: &PackageTests) -> Result<()> {

@@ -1,0 +1,194 @@
+//! Cases on both sides of the places where a native `solve` takes another way.
+//!
+//! Its code is not analysed. A traced run sums up what happened at each test and each stepping
+//! operation, and bisection on one number finds where one such sum changes.
+
+use std::collections::BTreeMap;
+
+use super::{CaseGenerator, CaseSpace};
+use crate::engine::lanes::Range;
+use crate::engine::native::{EntryId, Executables, Host, Machine};
+use crate::generate::rng::Rng;
+use crate::schema::{Case, Cases, Datum};
+
+/// A run that takes more loop steps than this tells nothing.
+const MAX_STEPS: u64 = 20_000;
+/// The search stops after about so many steps. A run costs the second besides its own.
+const MAX_WORK: u64 = 10_000_000;
+const WORK_PER_RUN: u64 = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TracePoint {
+    Branch(usize),
+    Step(usize),
+}
+
+/// For each probe that a run passed, a hash of all that it saw.
+#[derive(Default)]
+struct Trace(BTreeMap<TracePoint, u64>);
+
+impl Trace {
+    fn note(&mut self, probe: TracePoint, value: i128) {
+        let hash = self.0.entry(probe).or_default();
+        *hash = Rng::new(*hash, value as u64 ^ (value >> 64) as u64).next_u64();
+    }
+}
+
+impl Host for Trace {
+    fn note_branch(&mut self, index: usize, outcome: bool) {
+        self.note(TracePoint::Branch(index), outcome.into());
+    }
+
+    fn note_step(&mut self, place: usize, value: i128) {
+        self.note(TracePoint::Step(place), value);
+    }
+
+    fn rewind(&mut self) {
+        self.0.clear();
+    }
+}
+
+/// One number of a case: its field, and its position in each list around it.
+struct NumberPath(usize, Vec<usize>);
+
+impl NumberPath {
+    /// With the number's value. Fails if it comes to a text or an empty list.
+    fn pick(case: &[Datum], field: usize, rng: &mut Rng) -> Option<(Self, i128)> {
+        let (mut datum, mut positions) = (&case[field], Vec::new());
+        loop {
+            let position = rng.index(datum.len());
+            positions.push(position);
+            match datum {
+                &Datum::Number(value) => return Some((Self(field, Vec::new()), value)),
+                Datum::Numbers(items) => {
+                    return Some((Self(field, positions), (*items.get(position)?).into()));
+                }
+                Datum::List(items) => datum = items.get(position)?,
+                Datum::Text(_) => return None,
+            }
+        }
+    }
+
+    fn with(&self, case: &[Datum], value: i128) -> Case {
+        fn set(datum: &mut Datum, positions: &[usize], value: i128) {
+            match (datum, positions) {
+                (Datum::List(items), [first, rest @ ..]) => set(&mut items[*first], rest, value),
+                (Datum::Numbers(items), [last]) => items[*last] = value as i64,
+                (lone, _) => *lone = Datum::Number(value),
+            }
+        }
+        let mut case = case.to_vec();
+        set(&mut case[self.0], &self.1, value);
+        case
+    }
+}
+
+struct TracedSearch<'s> {
+    space: &'s CaseSpace,
+    drawer: CaseGenerator<'s>,
+    machine: Machine<'s>,
+    cases: Cases,
+    ranges: Vec<Range>,
+    /// How often each probe has been aimed at.
+    turns: BTreeMap<TracePoint, usize>,
+    work: u64,
+}
+
+impl CaseSpace {
+    /// Moves each of `starts` up to a border of the `traced` solve, and gives the valid cases next
+    /// to it. Borders take turns, and are first sought from the largest values down.
+    pub fn native_borders(
+        &self,
+        traced: &Executables,
+        starts: &[Case],
+        rng: &mut Rng,
+    ) -> Vec<Vec<Case>> {
+        let mut search = TracedSearch {
+            space: self,
+            drawer: self.drawer(),
+            machine: Machine::new(traced).within_steps(MAX_STEPS),
+            cases: Cases::of_schema(&self.file.schema),
+            ranges: self.ranges(),
+            turns: BTreeMap::new(),
+            work: 0,
+        };
+        let around = |start| (search.work < MAX_WORK).then(|| search.around(start, rng));
+        starts.iter().map_while(around).flatten().collect()
+    }
+}
+
+impl TracedSearch<'_> {
+    /// `None` if the case is not valid, fails or takes too long.
+    fn trace(&mut self, case: &[Datum]) -> Option<Trace> {
+        self.work += WORK_PER_RUN + case.iter().map(Datum::count).sum::<usize>() as u64;
+        self.drawer.is_within_limits(case).then_some(())?;
+        self.space.file.schema.load(case, &mut self.cases).ok()?;
+        let mut trace = Trace::default();
+        let outcome = self.machine.evaluate(EntryId(0), &self.cases, 0, &mut trace);
+        self.work += self.machine.steps_taken();
+        outcome.ok().map(|_| trace)
+    }
+
+    fn side(&mut self, case: &[Datum], probe: TracePoint) -> Option<u64> {
+        self.trace(case)?.0.get(&probe).copied()
+    }
+
+    fn around(&mut self, start: &Case, rng: &mut Rng) -> Option<Vec<Case>> {
+        let probes = self.trace(start)?.0.into_keys();
+        let probe = probes.min_by_key(|probe| self.turns.get(probe).copied())?;
+        let turn = *self.turns.entry(probe).and_modify(|turn| *turn += 1).or_default();
+        let mut fields: Vec<_> =
+            (0..start.len()).filter(|&field| !self.space.is_size(field)).collect();
+        rng.shuffle(&mut fields);
+        // A number with a large factor steps over the border, and a second may then land on it.
+        let (mut case, mut found, mut wanted) = (start.clone(), None, 1 + rng.index(2));
+        for field in fields {
+            let Some((path, mut near)) = NumberPath::pick(&case, field, rng) else { continue };
+            let Range { low, high } = self.ranges[field];
+            if turn.is_multiple_of(4)
+                && found.is_none()
+                && self.side(&path.with(&case, high), probe).is_some()
+            {
+                near = high;
+            }
+            let ends = if rng.index(2) == 0 { [low, high] } else { [high, low] };
+            let Some([near, far]) =
+                ends.into_iter().find_map(|end| self.bisect(&case, &path, [near, end], probe))
+            else {
+                continue;
+            };
+            let values = [0, 1, -1, 2]
+                .into_iter()
+                .filter_map(|steps| near.checked_add(steps * (far - near)));
+            let beside = values
+                .filter(|value| (low..=high).contains(value))
+                .map(|value| path.with(&case, value));
+            found = Some(beside.filter(|case| self.trace(case).is_some()).collect());
+            (case, wanted) = (path.with(&case, near), wanted - 1);
+            if wanted == 0 {
+                break;
+            }
+        }
+        found
+    }
+
+    /// Narrows two values of a number down to neighbours that `probe` tells apart.
+    fn bisect(
+        &mut self,
+        case: &[Datum],
+        path: &NumberPath,
+        [mut near, mut far]: [i128; 2],
+        probe: TracePoint,
+    ) -> Option<[i128; 2]> {
+        let side = self.side(&path.with(case, near), probe)?;
+        let mut is_near = |value| self.side(&path.with(case, value), probe) == Some(side);
+        if is_near(far) {
+            return None;
+        }
+        while near.abs_diff(far) > 1 {
+            let middle = near.midpoint(far);
+            *if is_near(middle) { &mut near } else { &mut far } = middle;
+        }
+        self.trace(&path.with(case, far)).map(|_| [near, far])
+    }
+}

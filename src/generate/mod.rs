@@ -1,0 +1,26 @@
+//! All that draws and shrinks cases.
+//!
+//! A [`TestGenerator`] fills [`TestRequest`]s. It takes a formula's cases from [`formula`], a chunk
+//! at a time, and all others from [`construct`], one by one. Both solve the problem's
+//! [`conditions`] for the limits of each value. [`Coverage`], [`Schedule`] and [`shrink()`] choose
+//! cases for suites and for `stress`.
+
+mod batches;
+mod conditions;
+mod construct;
+mod coverage;
+mod formula;
+mod generator;
+mod request;
+mod rng;
+mod schedule;
+mod shrink;
+mod strata;
+mod totals;
+
+pub(crate) use coverage::Coverage;
+pub(crate) use generator::TestGenerator;
+pub(crate) use request::{Profile, Reach, Selection, Spread, TestRequest};
+pub(crate) use rng::Rng;
+pub(crate) use schedule::{Round, Schedule};
+pub(crate) use shrink::{Depth, shrink};
