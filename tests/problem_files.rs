@@ -431,6 +431,13 @@ fn what_python_would_read_otherwise_is_refused() {
     for comment in ["# -*- coding: UTF_8 -*-", "K = 1\n# coding: latin-1", "# decoding"] {
         assert_answers(&format!("{comment}\n{body}"), "1\n10\n", "37\n");
     }
+    let ascii = body.replace('é', "e");
+    for name in ["latin-1", "iso8859_15", "us-ascii", "cp936", "Shift_JIS", "utf-8-unix"] {
+        assert_answers(&format!("# coding: {name}\n{ascii}"), "1\n10\n", "37\n");
+    }
+    for name in ["utf-7", "unicode_escape", "utf-16", "hz", "shift_jis_2004"] {
+        assert!(verdict(format!("# coding: {name}\n{ascii}")).contains("is UTF-8"), "{name}");
+    }
     for body in ["sum(start=(a, a))", "f == f"] {
         let either = "if a:\n        def f(): return 1\n    else:\n        def f(): return 2";
         let source = format!("def solve(a):\n    {either}\n    return {body}\n");

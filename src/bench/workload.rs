@@ -60,9 +60,9 @@ impl<'a> Workload<'a> {
         let asked = cases.or(is_formula.then_some(USUAL_CASES));
         let mut cases = asked.unwrap_or(1);
         loop {
-            let (mut file, order) =
+            let (mut file, request) =
                 (scratch_file()?, TestRequest::new(Profile::Uniform, 1, Some(cases)));
-            generator.write_input(order, &mut file, &0.into())?;
+            generator.write_input(request, &mut file, &0.into())?;
             let solver = solver.clone().framing(problem.schema.envelope.framing_for(cases));
             let workload = Self::unread(solver, file, open);
             if asked.is_some() || cases >= most || workload.time(&workload.solver)? >= LONG_ENOUGH {

@@ -83,5 +83,7 @@ pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
 }
 
 pub(super) fn warn_of_file(problem: &Problem) {
-    problem.file().iter().flat_map(|file| &file.warnings).for_each(say);
+    if let Ok(file) = problem.file() {
+        file.settings.warnings.iter().for_each(|warning| say(file.source.warning(warning)));
+    }
 }

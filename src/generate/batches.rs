@@ -32,7 +32,7 @@ pub(super) enum BatchOutput {
 
 pub(super) struct Batches<'a> {
     generator: &'a TestGenerator<'a>,
-    order: TestRequest,
+    request: TestRequest,
     wanted: BatchOutput,
     /// They are the last of the first batch.
     borders: Vec<Case>,
@@ -57,20 +57,20 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(super) struct BatchScratch<'a> {
     sampler: Option<Sampler<'a>>,
-    drawer: Option<CaseGenerator<'a>>,
+    case_generator: Option<CaseGenerator<'a>>,
 }
 
 impl<'a> Batches<'a> {
     pub fn new(
         generator: &'a TestGenerator,
-        order: TestRequest,
+        request: TestRequest,
         borders: Vec<Case>,
         wanted: BatchOutput,
     ) -> Result<Self> {
-        let (envelope, samples) = (&generator.schema.envelope, generator.samples(&order));
+        let (envelope, samples) = (&generator.schema.envelope, generator.samples(&request));
         let usual = envelope.cases_per_test();
         let (places, batch_len, is_open_ended) =
-            match (&generator.domain, order.profile, order.cases) {
+            match (&generator.domain, request.profile, request.cases) {
                 (Some(domain), Profile::Exhaustive, _) => {
                     (domain.combinations()?, MAX_BATCH, false)
                 }
@@ -89,7 +89,7 @@ impl<'a> Batches<'a> {
                             generator.capacity().unwrap_or(cases).max(1)
                         }
                         Profile::Small => MAX_BATCH,
-                        _ if order.reach.len < i128::MAX => MAX_BATCH,
+                        _ if request.reach.len < i128::MAX => MAX_BATCH,
                         _ => {
                             ((BATCH_BYTES / space.largest_case().max(1)) as u64).clamp(1, MAX_BATCH)
                         }
@@ -97,12 +97,12 @@ impl<'a> Batches<'a> {
                     (cases, batch_len, false)
                 }
             };
-        Ok(Self { generator, order, wanted, borders, samples, places, batch_len, is_open_ended })
+        Ok(Self { generator, request, wanted, borders, samples, places, batch_len, is_open_ended })
     }
 
     /// How many cases there will be, if that is known.
     pub fn count(&self) -> Option<u64> {
-        (!self.is_open_ended && self.order.profile != Profile::Exhaustive).then_some(self.places)
+        (!self.is_open_ended && self.request.profile != Profile::Exhaustive).then_some(self.places)
     }
 
     pub fn run(&self, mut deliver: impl FnMut(&mut Batch) -> Result<()> + Send) -> Result<()> {
@@ -123,10 +123,10 @@ impl<'a> Batches<'a> {
     }
 
     fn fill(&self, batch: &mut Batch, scratch: &mut BatchScratch<'a>) -> Result<()> {
-        let Self { generator, order, .. } = *self;
+        let Self { generator, request, .. } = *self;
         let borders = if batch.places.start == 0 { &self.borders[..] } else { &[] };
         let mut left = (batch.places.end - batch.places.start).saturating_sub(borders.len() as u64);
-        let rng = Rng::new(order.seed, batch.places.start / self.batch_len);
+        let rng = Rng::new(request.seed, batch.places.start / self.batch_len);
         if self.samples && scratch.sampler.is_none() {
             scratch.sampler = generator.sampler();
         }
@@ -135,17 +135,19 @@ impl<'a> Batches<'a> {
         }
         if left > 0 {
             let space = generator.space()?;
-            let drawer = scratch.drawer.get_or_insert_with(|| space.drawer());
-            let (first, mut keep) = (batch.places.start, |case, drawer: &CaseGenerator| {
-                self.keep(case, drawer.text(), batch)
+            let case_generator =
+                scratch.case_generator.get_or_insert_with(|| space.case_generator());
+            let (first, mut keep) = (batch.places.start, |case, case_generator: &CaseGenerator| {
+                self.keep(case, case_generator.text(), batch)
             });
-            if order.profile == Profile::Exhaustive {
-                return drawer.list(keep);
+            if request.profile == Profile::Exhaustive {
+                return case_generator.list(keep);
             }
-            drawer.restart(rng);
+            case_generator.restart(rng);
             let needed = generator.schema.envelope.min_cases.saturating_sub(borders.len() as u64);
             let least = if self.is_open_ended { needed.max(1) } else { left };
-            TotalsBudget::new(space, order, [least, left], first).fill(drawer, &mut keep)?;
+            TotalsBudget::new(space, request, [least, left], first)
+                .fill(case_generator, &mut keep)?;
         }
         for case in borders {
             let mut text = Text::default();
@@ -155,7 +157,7 @@ impl<'a> Batches<'a> {
         Ok(())
     }
 
-    /// Returns how many of the `wanted` cases are left to the drawer, for being too rare.
+    /// Returns how many of the `wanted` cases are left to the case generator, for being too rare.
     fn sample(
         &self,
         sampler: &mut Sampler,
@@ -164,12 +166,12 @@ impl<'a> Batches<'a> {
         batch: &mut Batch,
     ) -> Result<u64> {
         let mut left = 0;
-        if self.order.profile == Profile::Exhaustive {
+        if self.request.profile == Profile::Exhaustive {
             let text = (self.wanted != BatchOutput::Count).then_some(&mut batch.text);
             batch.count = sampler.enumerate(batch.places.clone(), text) as u64;
         } else {
             left = wanted as usize;
-            let outcome = sampler.draw(self.order.profile, rng, &mut left, &mut batch.text);
+            let outcome = sampler.draw(self.request.profile, rng, &mut left, &mut batch.text);
             outcome.or_else(|refusal| self.generator.space().map(drop).map_err(|_| refusal))?;
             batch.count = wanted - left as u64;
         }

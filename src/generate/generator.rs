@@ -1,5 +1,5 @@
 //! Writes valid cases. A formula's come from its sampler, a chunk at a time, and all others from a
-//! drawer, one by one.
+//! case generator, one by one.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,7 +10,8 @@ use super::batches::{BatchOutput, Batches};
 use super::totals;
 use crate::arch::Cpu;
 use crate::emit::{Part, Template};
-use crate::engine::native::Executables;
+use crate::engine::lanes::Formula;
+use crate::engine::native::{Executables, Request};
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Profile;
 use crate::generate::construct::CaseSpace;
@@ -35,68 +36,66 @@ pub(crate) struct TestGenerator<'p> {
     pub selection: Selection,
     /// If a formula says all that makes a case valid.
     pub(super) domain: Option<Domain<'p>>,
+    /// These three are worked out on first need. An error is kept as its message.
     is_starved: OnceLock<bool>,
-    /// With a domain, it is made on first need, and its error is only a message.
     space: OnceLock<Result<CaseSpace, String>>,
     traced: OnceLock<Result<Option<Executables>, String>>,
+    /// How the sampler's columns become lines.
     pub(super) template: Template,
     pub(super) tuning: Tuning,
-    pub cpu: Cpu,
+    pub(super) cpu: Cpu,
 }
 
 impl<'p> TestGenerator<'p> {
+    /// Fails unless cases can be drawn.
     pub fn new(problem: &'p Problem, selection: Selection, tuning: Tuning) -> Result<Self> {
         let (file, cpu) = (problem.file()?, Cpu::select(tuning.backend)?);
         file.require(&Setting::OF_COUNTS)?;
         file.require(&[Setting::Generate])?;
-        let needs_more = file.natives.as_ref().is_some_and(|natives| {
-            selection.group.is_some()
-                || !natives.totals.is_empty()
-                || natives.generate.is_some()
-                || natives.asserting_solve.is_some()
-        });
-        let formula = file.formula.as_deref().filter(|it| it.contents.has_limits && !needs_more);
-        let (domain, space) = match formula.map(|formula| Domain::new(formula, selection.max)) {
-            Some(Ok(domain)) => (Some(domain), OnceLock::new()),
-            Some(Err(refusal)) => {
-                (None, Ok(CaseSpace::new(file, selection, cpu).map_err(|_| refusal)?).into())
-            }
-            None => (None, Ok(CaseSpace::new(file, selection, cpu)?).into()),
-        };
-        let schema = &problem.schema;
-        let parts = (0..schema.fields.len()).flat_map(|field| {
-            [Part::number(field), Part::Literal(schema.separator_after(field).into())]
-        });
-        let (template, is_starved, traced) = (parts.collect(), OnceLock::new(), OnceLock::new());
-        Ok(Self {
+        let mut generator = Self {
             file,
-            schema,
+            schema: &problem.schema,
             selection,
-            domain,
-            is_starved,
-            space,
-            traced,
-            template,
+            domain: None,
+            is_starved: OnceLock::new(),
+            space: OnceLock::new(),
+            traced: OnceLock::new(),
+            template: template_of_fields(&problem.schema),
             tuning,
             cpu,
-        })
+        };
+        let mut refusal = None;
+        if let Some(formula) = formula_that_says_all(file, selection) {
+            match Domain::new(formula, selection.max) {
+                Ok(domain) => return Ok(Self { domain: Some(domain), ..generator }),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        // Where both fail, the sampler has the better words for it.
+        let space =
+            CaseSpace::new(file, selection, cpu).map_err(|error| refusal.unwrap_or(error))?;
+        generator.space = OnceLock::from(Ok(space));
+        Ok(generator)
     }
 
-    pub fn space(&self) -> Result<&CaseSpace> {
-        let space = || {
-            CaseSpace::new(self.file, self.selection, self.cpu).map_err(|error| error.to_string())
-        };
-        self.space.get_or_init(space).as_ref().map_err(Error::usage)
+    pub(super) fn space(&self) -> Result<&CaseSpace> {
+        let make = || CaseSpace::new(self.file, self.selection, self.cpu);
+        let space = self.space.get_or_init(|| make().map_err(|error| error.to_string()));
+        space.as_ref().map_err(Error::usage)
+    }
+
+    fn space_if_made(&self) -> Option<&CaseSpace> {
+        self.space.get()?.as_ref().ok()
     }
 
     /// A native `solve` that tells what it does.
-    pub fn traced(&self) -> Result<Option<&Executables>> {
-        let compile = || self.file.compile_traced().map_err(|error| error.to_string());
+    pub(super) fn traced(&self) -> Result<Option<&Executables>> {
+        let compile = || compile_traced(self.file).map_err(|error| error.to_string());
         self.traced.get_or_init(compile).as_ref().map(Option::as_ref).map_err(Error::usage)
     }
 
     /// The formula, if `solve` or the limits are in lanes.
-    pub fn survey(&self) -> Result<Option<FormulaSurvey<'p>>> {
+    pub(super) fn survey(&self) -> Result<Option<FormulaSurvey<'p>>> {
         let Some(formula) = self.file.formula.as_deref() else { return Ok(None) };
         let ranges = match &self.domain {
             Some(domain) => domain.ranges.clone(),
@@ -107,33 +106,40 @@ impl<'p> TestGenerator<'p> {
 
     /// What the user should know of the cases so far.
     pub fn warnings(&self) -> Vec<String> {
-        let unanswerable = self.sampler().and_then(|mut sampler| sampler.unanswerable_case());
-        let unanswerable =
-            unanswerable.map(|example| format!("cases without an answer are left out: {example}"));
-        let trouble =
-            self.space.get().and_then(|space| space.as_ref().ok()?.trouble.get().cloned());
-        unanswerable.into_iter().chain(trouble).collect()
+        let mut warnings = Vec::new();
+        if let Some(mut sampler) = self.sampler()
+            && let Some(example) = sampler.unanswerable_case()
+        {
+            warnings.push(format!("cases without an answer are left out: {example}"));
+        }
+        if let Some(space) = self.space_if_made() {
+            warnings.extend(space.trouble.get().cloned());
+        }
+        warnings
     }
 
     pub(super) fn sampler(&self) -> Option<Sampler<'_>> {
         self.domain.as_ref().map(|domain| Sampler::new(domain, &self.template, self.cpu))
     }
 
-    /// Whether the sampler is the one to fill `order`.
-    pub(super) fn samples(&self, order: &TestRequest) -> bool {
-        let is_starved =
-            || self.sampler().is_some_and(|mut it| it.is_starved()) && self.space().is_ok();
-        match order.profile {
-            _ if self.domain.is_none() || order.reach != Reach::ANY => false,
-            profile if profile.is_frozen() => true,
-            Profile::Max => false,
-            _ => !*self.is_starved.get_or_init(is_starved),
+    /// Whether the sampler is the one to fill `request`.
+    pub(super) fn samples(&self, request: &TestRequest) -> bool {
+        if self.domain.is_none() || request.reach != Reach::ANY || request.profile == Profile::Max {
+            return false;
         }
+        request.profile.is_frozen() || !self.is_sampler_starved()
+    }
+
+    /// Whether valid cases are too rare for it, and can be constructed instead.
+    fn is_sampler_starved(&self) -> bool {
+        *self.is_starved.get_or_init(|| {
+            self.sampler().is_some_and(|mut sampler| sampler.is_starved()) && self.space().is_ok()
+        })
     }
 
     /// The most cases that a test can hold, if there is a limit.
     pub fn capacity(&self) -> Option<u64> {
-        let by_totals = self.space.get().and_then(|space| totals::capacity(space.as_ref().ok()?));
+        let by_totals = self.space_if_made().and_then(totals::capacity);
         by_totals.into_iter().chain(self.schema.envelope.max_cases_per_test()).min()
     }
 
@@ -141,12 +147,12 @@ impl<'p> TestGenerator<'p> {
     /// cases cannot be found.
     pub fn write_input(
         &self,
-        order: TestRequest,
+        request: TestRequest,
         mut output: impl Write + Send,
         meter: &AtomicU64,
     ) -> Result<()> {
-        let (mut cases, mut is_open) = (order.cases, false);
-        let batches = Batches::new(self, order, self.borders_for(&order)?, BatchOutput::Text)?;
+        let (mut cases, mut is_open) = (request.cases, false);
+        let batches = Batches::new(self, request, self.borders_for(&request)?, BatchOutput::Text)?;
         cases = cases.or(batches.count());
         batches.run(|batch| {
             // An input that is as long as will fit comes in one batch.
@@ -161,13 +167,13 @@ impl<'p> TestGenerator<'p> {
         write_block(&mut output, if is_open { closing } else { opening + &closing }.as_bytes())
     }
 
-    pub fn cases(&self, order: TestRequest) -> Result<Vec<Case>> {
-        self.cases_with(order, self.borders_for(&order)?)
+    pub fn cases(&self, request: TestRequest) -> Result<Vec<Case>> {
+        self.cases_with(request, self.borders_for(&request)?)
     }
 
-    fn cases_with(&self, order: TestRequest, borders: Vec<Case>) -> Result<Vec<Case>> {
+    fn cases_with(&self, request: TestRequest, borders: Vec<Case>) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
-        Batches::new(self, order, borders, BatchOutput::Cases)?.run(|batch| {
+        Batches::new(self, request, borders, BatchOutput::Cases)?.run(|batch| {
             cases.append(&mut batch.cases);
             Ok(())
         })?;
@@ -176,8 +182,8 @@ impl<'p> TestGenerator<'p> {
 
     /// The number of valid cases.
     pub fn count_all(&self) -> Result<u64> {
-        let (order, mut count) = (TestRequest::new(Profile::Exhaustive, 0, None), 0);
-        Batches::new(self, order, Vec::new(), BatchOutput::Count)?.run(|batch| {
+        let (request, mut count) = (TestRequest::new(Profile::Exhaustive, 0, None), 0);
+        Batches::new(self, request, Vec::new(), BatchOutput::Count)?.run(|batch| {
             count += batch.count;
             Ok(())
         })?;
@@ -191,24 +197,25 @@ impl<'p> TestGenerator<'p> {
     pub fn all_if_few(&self, most: u64) -> Result<Option<Vec<Case>>> {
         let combinations = match &self.domain {
             Some(domain) => domain.combinations().map_or(f64::MAX, |count| count as f64),
-            None => self.space()?.drawer().estimate_combinations(),
+            None => self.space()?.case_generator().estimate_combinations(),
         };
-        let order = TestRequest::new(Profile::Exhaustive, 0, None);
-        Ok((combinations <= most as f64).then(|| self.cases(order).ok()).flatten())
+        let request = TestRequest::new(Profile::Exhaustive, 0, None);
+        Ok((combinations <= most as f64).then(|| self.cases(request).ok()).flatten())
     }
 
     /// The valid ones among `cases`, which were drawn without running `solve`. `None` if that
     /// takes longer than `time`, or goes over the budget.
     pub fn vet(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Case>>> {
-        if self.file.natives.as_ref().is_none_or(|natives| natives.asserting_solve.is_none()) {
+        if !self.file.validates_by_solving() {
             return Ok(Some(cases.to_vec()));
         }
-        let (mut drawer, mut valid, started) = (self.space()?.drawer(), Vec::new(), Instant::now());
+        let (mut case_generator, mut valid, started) =
+            (self.space()?.case_generator(), Vec::new(), Instant::now());
         for case in cases {
-            if drawer.is_valid(case) {
+            if case_generator.is_valid(case) {
                 valid.push(case.clone());
             }
-            match drawer.require_verdicts() {
+            match case_generator.require_verdicts() {
                 Err(error) if error.kind() == ErrorKind::Io => return Err(error),
                 Ok(()) if started.elapsed() <= time => {}
                 _ => return Ok(None),
@@ -217,16 +224,16 @@ impl<'p> TestGenerator<'p> {
         Ok(Some(valid))
     }
 
-    fn borders_for(&self, order: &TestRequest) -> Result<Vec<Case>> {
+    fn borders_for(&self, request: &TestRequest) -> Result<Vec<Case>> {
         let is_free = self.schema.is_flat()
-            && order.reach == Reach::ANY
-            && self.file.natives.iter().all(|it| it.totals.is_empty());
-        let cases = order.cases.unwrap_or(self.schema.envelope.cases_per_test());
+            && request.reach == Reach::ANY
+            && self.file.settings.judging.totals.is_empty();
+        let cases = request.cases.unwrap_or(self.schema.envelope.cases_per_test());
         let wanted = (cases / BORDER_RATIO).min(MAX_BORDER_CASES) as usize;
-        if wanted == 0 || !is_free || !matches!(order.profile, Profile::Edges | Profile::Mixed) {
+        if wanted == 0 || !is_free || !matches!(request.profile, Profile::Edges | Profile::Mixed) {
             return Ok(Vec::new());
         }
-        let mut borders = self.borders(order.seed, wanted as u64)?.concat();
+        let mut borders = self.borders(request.seed, wanted as u64)?.concat();
         borders.truncate(wanted);
         Ok(borders)
     }
@@ -234,10 +241,10 @@ impl<'p> TestGenerator<'p> {
     /// For each of at most so many `searches`, the valid cases next to a border of `solve`.
     pub fn borders(&self, seed: u64, searches: u64) -> Result<Vec<Vec<Case>>> {
         // Moving a number would make a case that `generate` does not.
-        if self.file.natives.as_ref().is_some_and(|natives| natives.generate.is_some()) {
+        if self.file.settings.judging.generate.is_some() {
             return Ok(Vec::new());
         }
-        let survey = self.survey()?.filter(|survey| survey.formula.contents.has_solve);
+        let survey = self.survey()?.filter(|survey| survey.formula.parts.has_solve);
         let (Ok(space), traced) = (self.space(), self.traced()?) else { return Ok(Vec::new()) };
         let reach = if self.schema.is_flat() {
             Reach::ANY
@@ -261,10 +268,13 @@ impl<'p> TestGenerator<'p> {
             (None, None) => return Ok(Vec::new()),
         };
         let starts: Vec<_> = starts()?.iter().map(|case| integers(case)).collect();
-        let (mut drawer, found) = (space.drawer(), survey.border_cases(&starts, rng));
+        let (mut case_generator, found) =
+            (space.case_generator(), survey.border_cases(&starts, rng));
         let valid = |cases: Vec<Vec<i128>>| {
-            let cases =
-                cases.iter().map(|case| flat_case(case)).filter(|case| drawer.is_valid(case));
+            let cases = cases
+                .iter()
+                .map(|case| flat_case(case))
+                .filter(|case| case_generator.is_valid(case));
             Some(cases.collect::<Vec<_>>()).filter(|cases| !cases.is_empty())
         };
         Ok(found.into_iter().filter_map(valid).collect())
@@ -278,6 +288,33 @@ impl<'p> TestGenerator<'p> {
         }
         Ok(totals::pack(self.space()?, cases, [self.schema.envelope.min_cases, most]))
     }
+}
+
+/// The file's formula, if a case is valid and selected just when it passes that.
+fn formula_that_says_all(file: &ProblemFile, selection: Selection) -> Option<&Formula> {
+    let judging = &file.settings.judging;
+    let needs_more = !file.has_limits_in_lanes()
+        || file.validates_by_solving()
+        || selection.group.is_some()
+        || !judging.totals.is_empty()
+        || judging.generate.is_some();
+    if needs_more { None } else { file.formula.as_deref() }
+}
+
+fn template_of_fields(schema: &Schema) -> Template {
+    let parts_of =
+        |field| [Part::number(field), Part::Literal(schema.separator_after(field).into())];
+    (0..schema.fields.len()).flat_map(parts_of).collect()
+}
+
+/// A `solve` that tells its host what it does. `None` unless that is native.
+fn compile_traced(file: &ProblemFile) -> Result<Option<Executables>> {
+    let ProblemFile { source, module, schema, settings, budget, .. } = file;
+    let Some(solve) = settings.solve.as_ref().filter(|_| file.solving_formula().is_none()) else {
+        return Ok(None);
+    };
+    let compiled = Executables::new(source, module, schema, &[Request::Traced(solve)], *budget);
+    compiled.map(Some).map_err(|error| source.report(&error))
 }
 
 /// The fields of a case that has nothing but numbers.

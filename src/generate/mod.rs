@@ -16,6 +16,8 @@ mod rng;
 mod schedule;
 mod shrink;
 mod strata;
+#[cfg(test)]
+mod tests;
 mod totals;
 
 pub(crate) use coverage::Coverage;

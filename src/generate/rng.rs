@@ -111,3 +111,38 @@ impl Choices {
         options[self.below(options.len())]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stream_is_splitmix64() {
+        // The first outputs for the state 1234567.
+        let mut rng = Rng(1_234_567);
+        let expected =
+            [6_457_827_717_110_365_317, 3_203_168_211_198_807_973, 9_817_491_932_198_370_423];
+        assert_eq!(expected.map(|_| rng.next_u64()), expected);
+    }
+
+    #[test]
+    fn a_cell_starts_where_the_stream_would_be_after_those_before_it() {
+        let (mut cell, mut stream) = (Rng::new(7, 3).for_cell(2), Rng::new(7, 3));
+        (0..2 * ROLLS_PER_CELL).for_each(|_| _ = stream.next_u64());
+        assert_eq!(cell.next_u64(), stream.next_u64());
+    }
+
+    #[test]
+    fn each_part_of_a_range_is_about_as_likely() {
+        let mut rng = Rng::new(1, 0);
+        for (low, high) in [(-3, 0), (0, 3 << 62), (i128::MIN, i128::MAX), (1 << 70, 7 << 70)] {
+            let (quarter, mut counts) = (high.abs_diff(low) / 4 + 1, [0; 4]);
+            for _ in 0..4000 {
+                let value = rng.between(low, high);
+                assert!((low..=high).contains(&value));
+                counts[(value.abs_diff(low) / quarter) as usize] += 1;
+            }
+            assert!(counts.iter().all(|count| (900..1100).contains(count)), "{low}: {counts:?}");
+        }
+    }
+}

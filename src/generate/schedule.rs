@@ -54,7 +54,7 @@ pub(crate) enum Round {
 
 impl Round {
     pub fn reach(&self) -> Reach {
-        if let Self::Drawn(order) = self { order.reach } else { Reach::ANY }
+        if let Self::Drawn(request) = self { request.reach } else { Reach::ANY }
     }
 }
 
@@ -94,11 +94,14 @@ impl<'a> Schedule<'a> {
             (self.round, OPENING.partition_point(|&cases| cases <= self.counts[1]));
         self.round += 1;
         match (round.checked_sub(opening), &self.strata) {
-            (None, Some(_)) => Ok(Round::Drawn(self.order(Profile::Small, OPENING[round]))),
+            (None, Some(_)) => Ok(Round::Drawn(self.request(Profile::Small, OPENING[round]))),
             (None, None) => {
                 let reach = round.min(2) as i128;
-                let order = self.order(Profile::Mixed, OPENING[round]);
-                Ok(Round::Drawn(TestRequest { reach: Reach { len: reach, value: reach }, ..order }))
+                let request = self.request(Profile::Mixed, OPENING[round]);
+                Ok(Round::Drawn(TestRequest {
+                    reach: Reach { len: reach, value: reach },
+                    ..request
+                }))
             }
             (Some(later), Some(_)) => self.turn_of_formula(later),
             (Some(later), None) => {
@@ -109,7 +112,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn order(&mut self, profile: Profile, cases: u64) -> TestRequest {
+    fn request(&mut self, profile: Profile, cases: u64) -> TestRequest {
         let cases = cases.clamp(self.counts[0], self.counts[1]);
         // `solve` may be a brute force, so the search runs it with an eye on the clock.
         TestRequest {
@@ -123,14 +126,14 @@ impl<'a> Schedule<'a> {
         let profile =
             TURNS[turn % TURNS.len()].filter(|_| turn as u64 * self.counts[1] >= FIRST_ASSORTED);
         if let Some(profile) = (turn == TURN_OF_MAX).then_some(Profile::Max).or(profile) {
-            return Ok(Round::Drawn(self.order(profile, cases)));
+            return Ok(Round::Drawn(self.request(profile, cases)));
         }
         if let Some(strata) = self.strata.as_ref().filter(|_| self.assorted.is_empty()) {
             self.assorted = strata.draw(&mut self.seeds)?.into();
         }
         Ok(self
             .next_assorted(cases)?
-            .unwrap_or_else(|| Round::Drawn(self.order(Profile::Mixed, cases))))
+            .unwrap_or_else(|| Round::Drawn(self.request(Profile::Mixed, cases))))
     }
 
     fn next_assorted(&mut self, cases: u64) -> Result<Option<Round>> {
@@ -173,7 +176,7 @@ impl<'a> Schedule<'a> {
         TestRequest {
             reach: Reach { len, value },
             spread: Some(spread),
-            ..self.order(profile, cases)
+            ..self.request(profile, cases)
         }
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Strata<'a> {
 impl<'a> Strata<'a> {
     /// `None` unless `solve` is in lanes.
     pub fn new(generator: &'a TestGenerator) -> Result<Option<Self>> {
-        let survey = generator.survey()?.filter(|survey| survey.formula.contents.has_solve);
+        let survey = generator.survey()?.filter(|survey| survey.formula.parts.has_solve);
         Ok(survey.map(|survey| Self { generator, survey }))
     }
 

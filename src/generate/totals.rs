@@ -23,7 +23,7 @@ pub(super) fn capacity(space: &CaseSpace) -> Option<u64> {
 
 pub(super) struct TotalsBudget<'s> {
     space: &'s CaseSpace,
-    order: TestRequest,
+    request: TestRequest,
     spread: Spread,
     /// Of cases: the fewest and the most that there may be, and the number of the first.
     counts: [u64; 2],
@@ -34,10 +34,10 @@ pub(super) struct TotalsBudget<'s> {
 }
 
 impl<'s> TotalsBudget<'s> {
-    pub fn new(space: &'s CaseSpace, order: TestRequest, counts: [u64; 2], first: u64) -> Self {
+    pub fn new(space: &'s CaseSpace, request: TestRequest, counts: [u64; 2], first: u64) -> Self {
         use Spread::*;
-        let mut rng = Rng::new(order.seed, !first);
-        let spread = order.spread.unwrap_or(match (order.profile, order.cases) {
+        let mut rng = Rng::new(request.seed, !first);
+        let spread = request.spread.unwrap_or(match (request.profile, request.cases) {
             (Profile::Edges | Profile::Mixed, Some(_)) => Blend,
             (_, Some(_)) => Even,
             _ if space.totals().is_empty() => Free,
@@ -45,21 +45,21 @@ impl<'s> TotalsBudget<'s> {
             (Profile::Mixed, None) => rng.pick(&[Blend, Blend, Blend, Blend, Even, Large]),
             (_, None) => Free,
         });
-        Self { space, order, spread, counts, first, left: space.totals(), rng }
+        Self { space, request, spread, counts, first, left: space.totals(), rng }
     }
 
     pub fn fill(
         mut self,
-        drawer: &mut CaseGenerator,
+        case_generator: &mut CaseGenerator,
         keep: &mut impl FnMut(Case, &CaseGenerator),
     ) -> Result<()> {
         let (TestRequest { profile, reach, runs_solve, .. }, [fewest, most]) =
-            (self.order, self.counts);
+            (self.request, self.counts);
         let (mut allowances, mut bytes) = (self.left.clone(), 0);
-        let max_bytes = match self.order.cases {
+        let max_bytes = match self.request.cases {
             Some(_) if self.left.is_empty() => usize::MAX,
             Some(_) => MAX_BYTES,
-            None => self.order.bytes,
+            None => self.request.bytes,
         };
         for index in 0..most {
             let still_needed = fewest.saturating_sub(index + 1);
@@ -75,7 +75,7 @@ impl<'s> TotalsBudget<'s> {
             };
             let is_large = self.spread == Spread::Large;
             let number = self.first + index;
-            let case = drawer.draw(&CaseRequest {
+            let case = case_generator.draw(&CaseRequest {
                 profile,
                 reach,
                 is_large,
@@ -84,9 +84,12 @@ impl<'s> TotalsBudget<'s> {
                 number,
                 runs_solve,
             })?;
-            self.left.iter_mut().zip(drawer.amounts()).for_each(|(left, amount)| *left -= amount);
-            bytes += drawer.text().len();
-            keep(case, drawer);
+            self.left
+                .iter_mut()
+                .zip(case_generator.amounts())
+                .for_each(|(left, amount)| *left -= amount);
+            bytes += case_generator.text().len();
+            keep(case, case_generator);
         }
         Ok(())
     }
@@ -103,11 +106,11 @@ impl<'s> TotalsBudget<'s> {
             let even_share =
                 |times: i128| (left.saturating_mul(times) - 1) / i128::from(to_come) + 1;
             let floor =
-                if self.order.cases.is_some() { 0 } else { least.saturating_mul(ROOM_FOR_TINY) };
+                if self.request.cases.is_some() { 0 } else { least.saturating_mul(ROOM_FOR_TINY) };
             let share = match self.spread {
                 Spread::Free | Spread::Large => available,
                 Spread::Blend if is_lucky => even_share(2).max(available / 2),
-                _ if self.order.profile == Profile::Max => even_share(1),
+                _ if self.request.profile == Profile::Max => even_share(1),
                 _ => even_share(2).max(floor),
             };
             has_room &= available >= least;
@@ -123,14 +126,15 @@ pub(super) fn pack(
     cases: Vec<Case>,
     [fewest, most]: [u64; 2],
 ) -> Vec<Vec<Case>> {
-    let (mut drawer, mut tests, mut left) = (space.drawer(), Vec::<Vec<Case>>::new(), Vec::new());
+    let (mut case_generator, mut tests, mut left) =
+        (space.case_generator(), Vec::<Vec<Case>>::new(), Vec::new());
     for case in cases {
-        if !drawer.is_valid(&case) {
+        if !case_generator.is_valid(&case) {
             continue;
         }
         let fits = |left: &[i128], held: u64| {
             let padding = i128::from(fewest.saturating_sub(held + 1));
-            let mut amounts = left.iter().zip(drawer.amounts()).zip(&space.least_amounts);
+            let mut amounts = left.iter().zip(case_generator.amounts()).zip(&space.least_amounts);
             held < most && amounts.all(|((&left, amount), least)| amount + padding * least <= left)
         };
         if !tests.last().is_some_and(|test| fits(&left, test.len() as u64)) {
@@ -140,7 +144,7 @@ pub(super) fn pack(
             left = space.totals();
             tests.push(Vec::new());
         }
-        left.iter_mut().zip(drawer.amounts()).for_each(|(left, amount)| *left -= amount);
+        left.iter_mut().zip(case_generator.amounts()).for_each(|(left, amount)| *left -= amount);
         tests.last_mut().into_iter().for_each(|test| test.push(case.clone()));
     }
     for test in &mut tests {

@@ -1,8 +1,12 @@
 //! What an input's first bytes say about it, and the decoders that follow from that.
 
+use std::io::BufReader;
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::feed::Feed;
 use super::gzip::Gunzip;
-use super::utf16::Utf16;
 use crate::error::{Error, Result};
 use crate::lines::Position;
 use crate::schema::Style;
@@ -80,9 +84,15 @@ pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Resu
             Ok(feed)
         }
         (Some(Encoding::Utf16), _) => {
-            let is_big_endian = feed.available()[0] == 0xfe;
+            let encoding = if feed.available()[0] == 0xfe { UTF_16BE } else { UTF_16LE };
             feed.skip(size_of::<u16>());
-            Ok(feed.through(|feed| Utf16::new(feed, is_big_endian), block_len))
+            // The decoder starts by taking three bytes at once, and a pause would lose some.
+            feed.read_until(|bytes| bytes.len() >= 3)?;
+            let mut builder = DecodeReaderBytesBuilder::new();
+            builder.encoding(Some(encoding)).bom_sniffing(false);
+            // A broken character becomes U+FFFD, which the parser refuses in its place. The
+            // decoder needs room for all of that.
+            Ok(feed.through(|feed| BufReader::new(builder.build(feed)), block_len))
         }
     }
 }

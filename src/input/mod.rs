@@ -6,7 +6,6 @@ mod encoding;
 mod feed;
 mod forecast;
 mod gzip;
-mod utf16;
 #[cfg(feature = "cli")]
 pub(crate) mod walk;
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use super::Span;
 use super::ast::Function;
 
 /// A value that no longer changes.
 #[derive(Clone, Debug)]
-pub(crate) enum Constant<'a> {
+pub(crate) enum Constant {
     None,
     Bool(bool),
     Integer(i128),
@@ -17,16 +18,16 @@ pub(crate) enum Constant<'a> {
     Sequence(Vec<Self>),
     Set(Vec<Self>),
     Dict(Vec<[Self; 2]>),
-    Function(&'a Function),
+    Function(Arc<Function>),
     /// Only the native engine can work it out.
     Unknown,
     Other,
 }
 
 /// The names that a file defines, each with the place of an assignment to it.
-pub(crate) type Globals<'a> = BTreeMap<&'a str, (Constant<'a>, Span)>;
+pub(crate) type Globals = BTreeMap<String, (Constant, Span)>;
 
-impl Constant<'_> {
+impl Constant {
     pub fn is_known(&self) -> bool {
         match self {
             Self::Unknown => false,
@@ -44,7 +45,7 @@ impl Constant<'_> {
     }
 }
 
-impl Constant<'_> {
+impl Constant {
     /// For two numbers or two strings.
     pub fn is_less(&self, other: &Self) -> bool {
         match (self, other) {
@@ -55,7 +56,7 @@ impl Constant<'_> {
     }
 }
 
-impl fmt::Display for Constant<'_> {
+impl fmt::Display for Constant {
     /// Much as Python shows it, but cut short.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN_ITEMS: usize = 10;

@@ -1,5 +1,7 @@
 //! The settings that only the judge's tools obey. A file may have their names for its own ends.
 
+use std::sync::Arc;
+
 use super::ast::{Expression, Function, Module, Name, Parameter, ParameterKind, Statement};
 use super::usage::NameUsage;
 use super::{CompileError, Constant, Globals, Span, parse_expression};
@@ -55,22 +57,22 @@ pub(crate) struct CaseExpression {
 }
 
 #[derive(Default)]
-pub(crate) struct JudgingSettings<'a> {
+pub(crate) struct JudgingSettings {
     pub min_cases: u64,
     pub totals: Vec<(CaseExpression, i128)>,
     pub groups: Vec<(String, CaseExpression)>,
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
-    pub check: Option<&'a Function>,
-    pub generate: Option<&'a Function>,
+    pub check: Option<Arc<Function>>,
+    pub generate: Option<Arc<Function>>,
     /// Those that have the wrong shape and no other use, each with what is wrong.
     pub misshapen: Vec<(Setting, CompileError)>,
 }
 
 /// A name of the top level that may be a setting.
-struct Candidate<'c, 'a> {
+struct Candidate<'c> {
     setting: Setting,
-    value: &'c Constant<'a>,
+    value: &'c Constant,
     span: Span,
     fields: &'c [&'c str],
     /// Whether the file reads it.
@@ -84,12 +86,12 @@ enum ShapeError {
     NoExpression(String),
 }
 
-impl<'a> JudgingSettings<'a> {
+impl JudgingSettings {
     /// `roots` are `solve` and `limits`, whose parameters are the `fields`.
     pub(super) fn read<'m>(
         module: &Module,
         usage: &NameUsage<'m>,
-        globals: &Globals<'a>,
+        globals: &Globals,
         roots: &[&'m Function],
         fields: &[&str],
     ) -> Self {
@@ -114,7 +116,7 @@ impl<'a> JudgingSettings<'a> {
         settings
     }
 
-    fn take(&mut self, candidate: &Candidate<'_, 'a>, module: &Module) -> Result<(), ShapeError> {
+    fn take(&mut self, candidate: &Candidate, module: &Module) -> Result<(), ShapeError> {
         let &Candidate { setting, value, fields, .. } = candidate;
         match (setting, value) {
             (Setting::MinCases, &Constant::Integer(least @ 0..)) => {
@@ -135,13 +137,13 @@ impl<'a> JudgingSettings<'a> {
             (Setting::Check, Constant::Function(check))
                 if is_checker(check, fields.len(), module) =>
             {
-                self.check = Some(check);
+                self.check = Some(check.clone());
             }
             (Setting::Generate, Constant::Function(generate))
                 if generate.parameters.len() < fields.len()
                     && fields.starts_with(&generate.parameter_names()) =>
             {
-                self.generate = Some(generate);
+                self.generate = Some(generate.clone());
             }
             _ => return Err(ShapeError::WrongType),
         }
@@ -149,7 +151,7 @@ impl<'a> JudgingSettings<'a> {
     }
 }
 
-impl Candidate<'_, '_> {
+impl Candidate<'_> {
     fn total(&self, entry: &[Constant; 2]) -> Result<(CaseExpression, i128), ShapeError> {
         let (text, most) = match entry {
             [Constant::Text(text), Constant::Integer(most)] => (text, *most),

@@ -44,7 +44,7 @@ pub(super) fn read_layout(
 struct LayoutReader<'a> {
     schema: Schema,
     span: Span,
-    globals: &'a Globals<'a>,
+    globals: &'a Globals,
 }
 
 impl LayoutReader<'_> {

@@ -32,7 +32,7 @@ pub(super) fn read_quantity(
 struct TermReader<'a> {
     earlier: &'a [Field],
     group_start: usize,
-    globals: &'a Globals<'a>,
+    globals: &'a Globals,
 }
 
 fn apply(operation: Arithmetic, a: Term, b: Term) -> Term {

@@ -1,8 +1,9 @@
 //! The names that mean something to casemill, and what they say about inputs and outputs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::ast::{Function, Module, ParameterKind, Statement};
+use super::ast::{Function, Module, ParameterKind};
 use super::judging::SHAPES;
 use super::layout::read_layout;
 use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
@@ -21,94 +22,86 @@ pub(crate) struct Sample {
     pub span: Span,
 }
 
-pub(crate) struct Settings<'a> {
+pub(crate) struct Settings {
     pub title: Option<String>,
     /// At least one of these two is there.
-    pub solve: Option<&'a Function>,
-    pub limits: Option<&'a Function>,
+    pub solve: Option<Arc<Function>>,
+    pub limits: Option<Arc<Function>>,
     /// Whether `solve` has a `print`, or a helper of it has.
     pub prints: bool,
     /// Whether only a whole run of `solve` comes to all of its `assert`s.
     pub has_later_asserts: bool,
-    /// The first statements of `solve`, whose `assert`s speak of the fields as they were read.
-    pub preamble: &'a [Statement],
-    pub schema: Schema,
-    /// The first field that is no lone integer.
-    pub layout_obstacle: Option<Box<CompileError>>,
+    /// So many statements at the start of `solve` speak of the fields as they were read.
+    pub preamble_len: usize,
+    /// Where `LAYOUT` is, if it is there.
+    pub layout_span: Span,
     /// What stands around each `{case}` of `PREFIX`.
     pub prefix: Vec<String>,
     pub samples: Vec<Sample>,
-    pub judging: JudgingSettings<'a>,
+    pub judging: JudgingSettings,
     pub warnings: Vec<CompileError>,
 }
 
-impl<'a> Settings<'a> {
+impl Settings {
     /// The names that the settings depend on, and whose values `globals` lacks.
-    pub fn unknown_names(globals: &Globals<'a>) -> Vec<&'a str> {
+    pub fn unknown_names(globals: &Globals) -> Vec<String> {
         let layout = text(globals, "LAYOUT").ok().flatten().map_or("", |(layout, _)| layout);
         let in_layout = layout.split(|c: char| c != '_' && !c.is_alphanumeric());
         let wanted: BTreeSet<_> = in_layout.chain(all_names().map(|name| name as &str)).collect();
-        let unknown = globals
-            .iter()
-            .filter(|(name, (value, _))| wanted.contains(**name) && !value.is_known());
-        unknown.map(|(&name, _)| name).collect()
+        let is_unknown =
+            |name: &&str| globals.get(*name).is_some_and(|(value, _)| !value.is_known());
+        wanted.into_iter().filter(is_unknown).map(Into::into).collect()
     }
 
+    /// Also returns what they say an input looks like.
     pub fn read(
         text_of_file: &str,
-        module: &'a Module,
-        globals: &Globals<'a>,
-    ) -> CompileResult<Self> {
+        module: &Module,
+        globals: &Globals,
+    ) -> CompileResult<(Self, Schema)> {
         refuse_near_misses(module, globals)?;
         let (solve, limits) = (function(globals, "solve")?, function(globals, "limits")?);
-        let names = field_names(solve, limits)?;
+        let roots: Vec<&Function> = solve.into_iter().chain(limits).map(Arc::as_ref).collect();
+        let names = field_names(&roots)?;
         let envelope = envelope(globals)?;
+        let layout = text(globals, "LAYOUT")?;
         let owner = if solve.is_some() { "solve" } else { "limits" };
-        let schema = match text(globals, "LAYOUT")? {
+        let mut schema = match layout {
             Some((layout, span)) => read_layout(layout, span, owner, &names, globals)?,
             None => Schema::one_line(&names),
         };
-        let layout_span = text(globals, "LAYOUT")?.unwrap_or_default().1;
-        let layout_obstacle =
-            schema.fields.iter().find(|field| !field.is_lone_integer()).map(|field| {
-                CompileError::new(layout_span, format!("`{}` is not one integer", field.name))
-            });
         let (prefix, span) = text(globals, "PREFIX")?.unwrap_or_default();
         let (prefix, samples) = (split_prefix(prefix, span)?, samples(globals)?);
 
-        let roots: Vec<_> = solve.into_iter().chain(limits).collect();
+        let usage = NameUsage::new(module);
+        let judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
+        schema.envelope = Envelope { min_cases: judging.min_cases, ..envelope };
         let mut warnings = unused_names(module, globals);
         warnings
             .extend(roots.iter().find_map(|root| disagreeing_hint(text_of_file, root, &schema)));
-        let usage = NameUsage::new(module);
-        let judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
         warnings.extend(judging.misshapen.iter().map(|(_, complaint)| complaint.clone()));
-        let schema =
-            Schema { envelope: Envelope { min_cases: judging.min_cases, ..envelope }, ..schema };
-        let title =
-            module.docstring.as_deref().and_then(|docstring| docstring.trim().lines().next());
-        let title = title.map(|title| title.trim().into());
-        let prints = usage.reached_from(solve.as_slice()).contains("print");
+
         let has_later_asserts = solve.is_some_and(|solve| usage.has_later_asserts(solve));
-        let preamble = match solve {
-            Some(solve) if has_later_asserts => usage.start_without_changes(solve),
-            Some(solve) => solve.opening_asserts(),
-            None => &[],
+        let preamble_len = match solve {
+            Some(solve) if has_later_asserts => usage.start_without_changes(solve).len(),
+            Some(solve) => solve.opening_asserts().len(),
+            None => 0,
         };
-        Ok(Self {
-            title,
-            solve,
-            limits,
-            prints,
+        let title = module.docstring.as_deref().and_then(|text| text.trim().lines().next());
+        let settings = Self {
+            title: title.map(|title| title.trim().into()),
+            solve: solve.cloned(),
+            limits: limits.cloned(),
+            prints: solve.is_some_and(|solve| usage.reached_from(&[solve]).contains("print")),
             has_later_asserts,
-            preamble,
-            schema,
-            layout_obstacle,
+            preamble_len,
+            layout_span: layout.unwrap_or_default().1,
             prefix,
             samples,
             judging,
             warnings,
-        })
+        };
+        Ok((settings, schema))
     }
 }
 
@@ -116,11 +109,9 @@ fn all_names() -> impl Iterator<Item = &'static str> {
     NAMES.into_iter().chain(SHAPES.map(|(_, name, _)| name))
 }
 
-fn field_names<'a>(
-    solve: Option<&'a Function>,
-    limits: Option<&'a Function>,
-) -> CompileResult<Vec<&'a str>> {
-    let owner = solve.or(limits).ok_or_else(|| {
+/// `roots` are `solve` and `limits`, as far as the file has them.
+fn field_names<'a>(roots: &[&'a Function]) -> CompileResult<Vec<&'a str>> {
+    let owner = roots.first().ok_or_else(|| {
         CompileError::new(Span::default(), "this file defines no function `solve`")
             .hint("write `def solve(a, b):`, with a parameter for each value of a case")
     })?;
@@ -133,7 +124,7 @@ fn field_names<'a>(
         );
         return Err(CompileError::new(owner.name.span, message));
     }
-    match limits.filter(|limits| limits.parameter_names() != names) {
+    match roots.get(1).filter(|limits| limits.parameter_names() != names) {
         Some(limits) => Err(CompileError::new(
             limits.name.span,
             "`limits` must have the same parameters as `solve`",
@@ -175,10 +166,10 @@ fn disagreeing_hint(text: &str, function: &Function, schema: &Schema) -> Option<
 /// A name in upper case that nothing reads may have been meant as a setting.
 fn unused_names(module: &Module, globals: &Globals) -> Vec<CompileError> {
     let unused = globals.iter().filter(|(name, _)| {
-        !module.names_read.contains(**name) && all_names().all(|known| known != **name)
+        !module.names_read.contains(*name) && all_names().all(|known| known != *name)
     });
-    let warning = |(&name, &(ref value, span)): (&&str, &(Constant, Span))| {
-        let meant = near_miss(name, all_names().filter(|known| !globals.contains_key(known)));
+    let warning = |(name, &(ref value, span)): (&String, &(Constant, Span))| {
+        let meant = near_miss(name, all_names().filter(|&known| !globals.contains_key(known)));
         let is_upper_case = name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
         let is_suspect = meant.is_some() || (is_upper_case && !matches!(value, Constant::Other));
         let guess = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
@@ -191,8 +182,8 @@ fn unused_names(module: &Module, globals: &Globals) -> Vec<CompileError> {
 
 /// A misspelt setting would otherwise be ignored in silence.
 fn refuse_near_misses(module: &Module, globals: &Globals) -> CompileResult<()> {
-    let missing: Vec<_> = NAMES.into_iter().filter(|name| !globals.contains_key(name)).collect();
-    for (&name, &(_, span)) in globals {
+    let missing: Vec<_> = NAMES.into_iter().filter(|&name| !globals.contains_key(name)).collect();
+    for (name, &(_, span)) in globals {
         if !module.names_read.contains(name)
             && all_names().all(|known| known != name)
             && let Some(meant) = near_miss(name, missing.iter().copied())
@@ -204,9 +195,9 @@ fn refuse_near_misses(module: &Module, globals: &Globals) -> CompileResult<()> {
     Ok(())
 }
 
-fn function<'a>(globals: &Globals<'a>, name: &str) -> CompileResult<Option<&'a Function>> {
+fn function<'g>(globals: &'g Globals, name: &str) -> CompileResult<Option<&'g Arc<Function>>> {
     match globals.get(name) {
-        Some(&(Constant::Function(function), _)) => Ok(Some(function)),
+        Some((Constant::Function(function), _)) => Ok(Some(function)),
         Some(&(_, span)) => {
             Err(CompileError::new(span, format!("`{name}` must be a function defined with `def`")))
         }

@@ -28,7 +28,7 @@ impl TokenSource for &[u8] {
 }
 
 /// What `check` makes of an answer, or why it refuses it.
-pub(crate) type CheckResult = Result<Constant<'static>, String>;
+pub(crate) type CheckResult = Result<Constant, String>;
 
 pub(crate) struct Checker<'p> {
     machine: Machine<'p>,
@@ -49,7 +49,7 @@ impl<'p> Checker<'p> {
         Ok(Some(Self {
             machine,
             entry,
-            prefix: &file.prefix,
+            prefix: &file.settings.prefix,
             rules,
             taken: TakenTokens::default(),
         }))
@@ -150,7 +150,7 @@ impl<'p> Checker<'p> {
 }
 
 /// As in Python, `True`, `1` and `1.0` are one number.
-fn as_number(value: &Constant) -> Constant<'static> {
+fn as_number(value: &Constant) -> Constant {
     match *value {
         Constant::Bool(truth) => Constant::Integer(truth.into()),
         Constant::Integer(value) => Constant::Integer(value),

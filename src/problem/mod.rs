@@ -3,6 +3,7 @@
 #[cfg(feature = "native")]
 mod checker;
 mod file;
+mod lane_choice;
 #[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
 mod natives;
 mod rules;
@@ -23,7 +24,8 @@ use crate::wording::near_miss;
 #[cfg(feature = "native")]
 pub(crate) use checker::{Checker, TokenSource};
 pub(crate) use file::ProblemFile;
-pub(crate) use file::ValidationScope;
+#[cfg(feature = "native")]
+pub(crate) use natives::ValidationScope;
 pub(crate) use rules::Rules;
 
 /// A problem, ready to be solved on any number of threads.
@@ -135,7 +137,7 @@ impl Problem {
 
     /// The first line of its file's docstring, or else its name.
     pub fn title(&self) -> &str {
-        self.file.as_ref().and_then(|file| file.title.as_deref()).unwrap_or(&self.name)
+        self.file.as_ref().and_then(|file| file.settings.title.as_deref()).unwrap_or(&self.name)
     }
 
     /// The names of a case's fields, in order.
@@ -174,7 +176,8 @@ impl Problem {
     pub(crate) fn rules(&self, ignore_case: bool) -> Result<Rules> {
         let file = self.file()?;
         file.require(&crate::lang::Setting::OF_ANSWERS)?;
-        Ok(Rules { ignore_case: file.rules.ignore_case || ignore_case, ..file.rules })
+        let rules = file.rules();
+        Ok(Rules { ignore_case: rules.ignore_case || ignore_case, ..rules })
     }
 
     /// The engine that answers, and if that is not lanes, why.

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::engine::lanes::FormulaParts;
+use super::ProblemFile;
 use crate::engine::{Budget, Solution};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source, Span};
-use crate::schema::Schema;
 
 pub(crate) enum NativeFunctions {}
 
@@ -26,15 +25,10 @@ impl NativeFunctions {
     }
 
     pub(super) fn compile(
-        _: &Arc<Source>,
-        _: &Module,
-        settings: &Settings,
-        _: &Schema,
-        in_lanes: Option<FormulaParts>,
+        file: &ProblemFile,
         top_level_obstacle: Option<Box<CompileError>>,
-        _: Budget,
     ) -> CompileResult<Option<Self>> {
-        let solve = settings.solve.filter(|_| !in_lanes.is_some_and(|contents| contents.has_solve));
+        let solve = file.settings.solve.as_ref().filter(|_| file.solving_formula().is_none());
         let span =
             top_level_obstacle.map(|error| error.span).or(solve.map(|solve| solve.name.span));
         span.map_or(Ok(None), refuse)

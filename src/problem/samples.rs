@@ -20,7 +20,7 @@ pub(super) fn check_samples(problem: &Problem) -> Result<()> {
         problem.pass(Style::Lenient, None, Tuning { threads: 1, ..Tuning::default() })?;
     // Otherwise it is not known when an answer that differs from the sample's is right.
     let has_rules = file.require(&Setting::OF_ANSWERS).is_ok();
-    for (number, sample) in (1..).zip(&file.samples) {
+    for (number, sample) in (1..).zip(&file.settings.samples) {
         // Buffers for full blocks would take longer to clear than a sample takes to answer.
         pass.tuning.block_len = Tuning::default().block_len.min(sample.input.len() + 1);
         let mut hint = None;
@@ -40,7 +40,7 @@ pub(super) fn check_samples(problem: &Problem) -> Result<()> {
 }
 
 fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<Trial> {
-    let (rules, input) = (problem.file()?.rules, Input::slice(sample.input.as_bytes()));
+    let (rules, input) = (problem.file()?.rules(), Input::slice(sample.input.as_bytes()));
     #[cfg(feature = "native")]
     if let Some(checker) = super::Checker::new(problem.file()?, rules)? {
         return Ok(try_with_checker(checker, pass, sample));

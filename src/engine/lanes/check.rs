@@ -5,6 +5,7 @@ use super::text::TextPart;
 use crate::lang::Span;
 
 /// A place where Python could raise an exception.
+#[derive(Clone)]
 pub(crate) struct Check {
     /// True also for the cases that do not get there.
     pub passes: Node,
@@ -12,12 +13,14 @@ pub(crate) struct Check {
     pub(super) cause: CheckKind,
 }
 
+#[derive(Clone)]
 pub(super) enum CheckKind {
     Assert { shown: Vec<(String, Node)>, message: Vec<TextPart> },
     Exception(String),
 }
 
 /// A test of an `if`, an operand of `and` or `or`, or a link of a chained comparison.
+#[derive(Clone)]
 pub(crate) struct Branch {
     pub span: Span,
     /// Whether a case gets to it.

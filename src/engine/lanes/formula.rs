@@ -27,7 +27,7 @@ pub(crate) struct FormulaParts {
 }
 
 pub(crate) struct Formula {
-    pub contents: FormulaParts,
+    pub parts: FormulaParts,
     /// With the fields that need it made wide.
     pub schema: Schema,
     pub template: Template,
@@ -53,32 +53,31 @@ impl Formula {
     pub fn compile<'a>(
         source: Arc<Source>,
         mut lowering: Lowering<'a>,
-        settings: &Settings<'a>,
-        contents: FormulaParts,
+        settings: &'a Settings,
+        schema: &Schema,
+        parts: FormulaParts,
     ) -> CompileResult<Self> {
         let mut answer = Vec::new();
-        match settings.solve {
-            Some(solve) if contents.has_solve => answer = lowering.solve(solve)?,
+        match &settings.solve {
+            Some(solve) if parts.has_solve => answer = lowering.solve(solve)?,
             Some(solve) => lowering.opening_asserts(solve)?,
             None => {}
         }
         let checks = std::mem::take(&mut lowering.checks);
         let (branches, solve_nodes) = (lowering.take_branches(), lowering.graph.len());
-        settings
-            .limits
-            .filter(|_| contents.has_limits)
-            .map(|limits| lowering.limits(limits))
-            .transpose()?;
+        if let Some(limits) = settings.limits.as_ref().filter(|_| parts.has_limits) {
+            lowering.limits(limits)?;
+        }
 
         let Lowering { mut graph, words, checks: limits, opening_comparisons, .. } = lowering;
-        let mut schema = settings.schema.clone();
-        let solve_span = settings.solve.map(|solve| solve.name.span).unwrap_or_default();
+        let mut schema = schema.clone();
+        let solve_span = settings.solve.as_ref().map(|solve| solve.name.span).unwrap_or_default();
         widen_fields(&mut schema, &graph, &opening_comparisons);
         let (template, columns) =
             template(&settings.prefix, &answer, &words, &mut graph, solve_span)?;
         let answering = OnceLock::new();
         Ok(Self {
-            contents,
+            parts,
             schema,
             template,
             source,
@@ -100,11 +99,7 @@ impl Formula {
         if self.answering().registers() <= MAX_REGISTERS {
             return Ok(());
         }
-        let message = format!(
-            "the formula is too large: \
-             it keeps more than the limit of {MAX_REGISTERS} values at once"
-        );
-        Err(CompileError::new(self.solve_span, message))
+        Err(CompileError::new(self.solve_span, "a formula that keeps too many values at once"))
     }
 
     /// The values that the parser lets through.

@@ -14,6 +14,7 @@ use crate::padding::Padding;
 const MAX_TABULATED: u128 = 128;
 
 /// Every distinct string of a problem file, so that equal strings have equal indices.
+#[derive(Clone)]
 pub(super) struct Words {
     texts: Vec<Arc<str>>,
     indices: HashMap<Arc<str>, usize>,

@@ -91,7 +91,7 @@ impl Witnesses {
 }
 
 /// The items of a sequence, a set or a string.
-fn members<W: Word>(value: View<W>) -> Option<Vec<Constant<'static>>> {
+fn members<W: Word>(value: View<W>) -> Option<Vec<Constant>> {
     match constant_of(value, MAX_EXAMINED_BYTES) {
         Constant::Sequence(items) | Constant::Set(items) => Some(items),
         Constant::Text(text) => {

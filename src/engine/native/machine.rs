@@ -60,13 +60,13 @@ pub(crate) trait Listener {
     /// Returns where the output of `row` starts, or `None` to stop. A rerun begins again.
     fn begin(&mut self, row: usize, output: &mut Text) -> Option<usize>;
 
-    fn end(&mut self, output: &Text, result: impl FnOnce() -> Constant<'static>);
+    fn end(&mut self, output: &Text, result: impl FnOnce() -> Constant);
 }
 
 /// Passes on the results, and drops what is printed.
 struct ResultListener<F>(F);
 
-impl<F: FnMut(Constant<'static>)> Listener for ResultListener<F> {
+impl<F: FnMut(Constant)> Listener for ResultListener<F> {
     #[inline]
     fn begin(&mut self, _: usize, output: &mut Text) -> Option<usize> {
         output.clear();
@@ -74,7 +74,7 @@ impl<F: FnMut(Constant<'static>)> Listener for ResultListener<F> {
     }
 
     #[inline]
-    fn end(&mut self, _: &Text, result: impl FnOnce() -> Constant<'static>) {
+    fn end(&mut self, _: &Text, result: impl FnOnce() -> Constant) {
         self.0(result());
     }
 }
@@ -206,7 +206,7 @@ impl<'p> Machine<'p> {
         cases: &Cases,
         rows: Range<usize>,
         host: &mut dyn Host,
-        listener: impl FnMut(Constant<'static>),
+        listener: impl FnMut(Constant),
     ) -> Result<(), Rejection> {
         let mut output = std::mem::take(&mut self.discarded);
         let outcome = self.call(
@@ -230,7 +230,7 @@ impl<'p> Machine<'p> {
         cases: &Cases,
         row: usize,
         host: &mut dyn Host,
-    ) -> Result<Constant<'static>, Rejection> {
+    ) -> Result<Constant, Rejection> {
         let mut result = Constant::None;
         self.evaluate_each(entry, cases, row..row + 1, host, |value| result = value)
             .map(|()| result)

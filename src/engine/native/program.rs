@@ -93,7 +93,7 @@ impl Executables {
         module: &'a Module,
         requests: &[Request<'a>],
         budget: Budget,
-    ) -> CompileResult<Vec<Constant<'a>>> {
+    ) -> CompileResult<Vec<Constant>> {
         static NO_FIELDS: std::sync::LazyLock<Schema> =
             std::sync::LazyLock::new(|| Schema::one_line(&[]));
         let mut lowered = lower_on_large_stack(source, module, &NO_FIELDS, requests)?;
@@ -107,7 +107,7 @@ impl Executables {
                     .evaluate(EntryId(index), &Cases::new(0), 0, &mut ())
                     .unwrap_or(Constant::Other)
             };
-            function.map_or_else(evaluated, Constant::Function)
+            function.and_then(|it| module.share(it)).map_or_else(evaluated, Constant::Function)
         };
         Ok(functions.into_iter().enumerate().map(value).collect())
     }

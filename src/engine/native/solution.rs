@@ -87,7 +87,7 @@ impl Listener for SheetWriter<'_> {
     }
 
     #[inline(always)]
-    fn end(&mut self, output: &Text, _: impl FnOnce() -> Constant<'static>) {
+    fn end(&mut self, output: &Text, _: impl FnOnce() -> Constant) {
         if let Some(ends) = &mut self.ends {
             ends.push(output.len());
         }

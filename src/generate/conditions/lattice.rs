@@ -156,3 +156,32 @@ impl<'a> Lattice<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn it_numbers_the_values_that_a_filter_would_leave() {
+        let random = &mut Random::new(0);
+        for _ in 0..5000 {
+            let mut small = || random.below(41) as i128 - 20;
+            let (low, high, remainder, probe) = (small(), small(), small(), small());
+            let modulus = random.pick(&[1, 2, -3, 7]);
+            let choices = random.pick(&[&[][..], &[-9, -1, 0, 4, 18], &[3, 4, 5]]);
+            let is_allowed = |value: &i128| match choices {
+                [] => (value - remainder) % modulus == 0,
+                _ => choices.contains(value),
+            };
+            let values: Vec<_> = (low..=high).filter(is_allowed).collect();
+            let Some(lattice) = Lattice::new(low, high, Some([modulus, remainder]), choices) else {
+                assert_eq!(values, []);
+                continue;
+            };
+            assert_eq!(Vec::from_iter((0..=lattice.last_rank()).map(|it| lattice.at(it))), values);
+            let below = values.iter().rfind(|&&value| value <= probe);
+            assert_eq!(lattice.snap(probe), *below.unwrap_or(&values[0]));
+        }
+    }
+}

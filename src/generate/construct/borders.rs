@@ -85,7 +85,7 @@ impl NumberPath {
 
 struct TracedSearch<'s> {
     space: &'s CaseSpace,
-    drawer: CaseGenerator<'s>,
+    case_generator: CaseGenerator<'s>,
     machine: Machine<'s>,
     cases: Cases,
     ranges: Vec<Range>,
@@ -105,7 +105,7 @@ impl CaseSpace {
     ) -> Vec<Vec<Case>> {
         let mut search = TracedSearch {
             space: self,
-            drawer: self.drawer(),
+            case_generator: self.case_generator(),
             machine: Machine::new(traced).within_steps(MAX_STEPS),
             cases: Cases::of_schema(&self.file.schema),
             ranges: self.ranges(),
@@ -121,7 +121,7 @@ impl TracedSearch<'_> {
     /// `None` if the case is not valid, fails or takes too long.
     fn trace(&mut self, case: &[Datum]) -> Option<Trace> {
         self.work += WORK_PER_RUN + case.iter().map(Datum::count).sum::<usize>() as u64;
-        self.drawer.is_within_limits(case).then_some(())?;
+        self.case_generator.is_within_limits(case).then_some(())?;
         self.space.file.schema.load(case, &mut self.cases).ok()?;
         let mut trace = Trace::default();
         let outcome = self.machine.evaluate(EntryId(0), &self.cases, 0, &mut trace);

@@ -70,8 +70,8 @@ fn key([a, b]: Edge) -> Edge {
 }
 
 impl GraphBuilder<'_> {
-    pub fn draw(&mut self, look: GraphShape) -> Option<Vec<Edge>> {
-        let is_plain = look == GraphShape::Plain;
+    pub fn draw(&mut self, shape: GraphShape) -> Option<Vec<Edge>> {
+        let is_plain = shape == GraphShape::Plain;
         let tree = if is_plain { Tree::Random } else { self.rng.pick(&TREES) };
         let spanned = match self.is_connected {
             true => self.vertices,
@@ -84,7 +84,7 @@ impl GraphBuilder<'_> {
         // Edges that stay within two parts leave a graph disconnected however dense it is.
         let border = if spanned == 0 && !is_plain { self.rng.index(self.vertices) } else { 0 };
         self.fill(&mut edges, border)?;
-        if look != GraphShape::Orderly {
+        if shape != GraphShape::Orderly {
             self.scramble(&mut edges, !is_plain);
         }
         Some(edges)
@@ -189,6 +189,32 @@ impl GraphBuilder<'_> {
         edges.retain(|edge| !edge.iter().any(|vertex| surplus.contains(vertex)));
         for vertex in edges.iter_mut().flatten().filter(|vertex| **vertex >= surplus.end) {
             *vertex -= surplus.len();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_graph_is_as_simple_and_as_connected_as_was_asked() {
+        let rng = &mut Rng::new(0, 0);
+        for _ in 0..3000 {
+            let (is_simple, is_connected) = (rng.index(2) == 0, rng.index(2) == 0);
+            let vertices = 2 + rng.index(9);
+            let fewest = if is_connected { vertices - 1 } else { 0 };
+            let edges = fewest + rng.index(vertices * (vertices - 1) / 2 - fewest + 1);
+            let shape = rng.pick(&[GraphShape::Plain, GraphShape::Scrambled, GraphShape::Orderly]);
+            let mut builder = GraphBuilder { rng, vertices, edges, is_simple, is_connected };
+            let graph = builder.draw(shape).unwrap();
+            assert_eq!(graph.len(), edges);
+            let proper: HashSet<_> =
+                graph.iter().filter(|[a, b]| a != b).copied().map(key).collect();
+            assert!(!is_simple || proper.len() == edges, "{graph:?}");
+            let mut components = Components::new(vertices);
+            let joins = graph.iter().filter(|&&edge| components.join(edge)).count();
+            assert!(!is_connected || joins == vertices - 1, "{graph:?}");
         }
     }
 }

@@ -13,6 +13,7 @@ mod graphs;
 mod implied;
 mod patterns;
 mod plan;
+mod planner;
 mod validator;
 mod variables;
 
@@ -50,7 +51,7 @@ impl CaseSpace {
         let mut space = Self {
             file: file.clone(),
             selection,
-            plan: GenerationPlan::new(file, selection)?,
+            plan: planner::plan(file, selection)?,
             conditions: file.conditions(ValidationScope {
                 group: selection.group,
                 adds_totals: false,
@@ -62,23 +63,18 @@ impl CaseSpace {
             least_size: 0,
             trouble: OnceLock::new(),
         };
-        let least = space.drawer().find_least()?;
+        let least = space.case_generator().find_least()?;
         (space.least, space.least_amounts, space.least_size) = least;
         Ok(space)
     }
 
-    pub fn drawer(&self) -> CaseGenerator<'_> {
+    pub fn case_generator(&self) -> CaseGenerator<'_> {
         CaseGenerator::new(self)
     }
 
     /// The most that each amount may add up to.
     pub fn totals(&self) -> Vec<i128> {
-        self.file
-            .natives
-            .iter()
-            .flat_map(|natives| &natives.totals)
-            .map(|&(.., most)| most)
-            .collect()
+        self.file.settings.judging.totals.iter().map(|&(_, most)| most).collect()
     }
 
     /// For each field, one that all its numbers or the codes of its characters lie within.

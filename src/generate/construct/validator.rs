@@ -27,9 +27,10 @@ fn misfit(message: impl Into<String>) -> Rejection {
 
 impl<'s> CaseValidator<'s> {
     pub fn new(file: &'s ProblemFile, conditions: Option<&'s dyn Program>, cpu: Cpu) -> Self {
-        let natives = file.natives.as_ref().filter(|it| {
-            it.generate.is_some() || it.asserting_solve.is_some() || !it.totals.is_empty()
-        });
+        let judging = &file.settings.judging;
+        let needs_machine =
+            judging.generate.is_some() || !judging.totals.is_empty() || file.validates_by_solving();
+        let natives = file.natives.as_ref().filter(|_| needs_machine);
         Self {
             file,
             conditions: conditions.map(|conditions| conditions.evaluator(cpu)),
@@ -48,7 +49,7 @@ impl<'s> CaseValidator<'s> {
         conditions.as_mut().map_or(Ok(()), |test| test(cases, answers))?;
         amounts.clear();
         for (natives, machine) in file.natives.iter().zip(machine) {
-            for &(entry, ..) in &natives.totals {
+            for &entry in &natives.totals {
                 let amount = machine.evaluate(entry, cases, 0, &mut ())?;
                 amounts.push(if let Constant::Integer(amount) = amount { amount } else { 0 });
             }
@@ -70,7 +71,8 @@ impl<'s> CaseValidator<'s> {
     /// Puts the case that has just passed through those later `assert`s. Also returns how many
     /// steps that took.
     pub fn run_solve(&mut self) -> (Result<(), Rejection>, u64) {
-        let solve = self.file.natives.as_ref().and_then(|natives| natives.asserting_solve);
+        let solve = self.file.natives.as_ref().and_then(|natives| natives.solve);
+        let solve = solve.filter(|_| self.file.validates_by_solving());
         let (Some(entry), Some(machine)) = (solve, &mut self.machine) else { return (Ok(()), 0) };
         (machine.evaluate(entry, &self.cases, 0, &mut ()).map(drop), machine.steps_taken())
     }

@@ -34,7 +34,7 @@ impl<'p> Coverage<'p> {
         let traced = if runs_solve { generator.traced()? } else { None };
         Ok(Self {
             formula: survey.as_ref().map(FormulaCoverage::new),
-            is_solve_in_lanes: survey.is_some_and(|survey| survey.formula.contents.has_solve),
+            is_solve_in_lanes: survey.is_some_and(|survey| survey.formula.parts.has_solve),
             native: traced.map(|traced| NativeCoverage::new(generator.file, traced)),
         })
     }
@@ -73,8 +73,8 @@ impl<'p> Coverage<'p> {
             if missed == 0 {
                 break;
             }
-            let order = TestRequest::new(Profile::Mixed, seed.wrapping_sub(stream), Some(count));
-            for case in generator.cases(TestRequest { reach, ..order })? {
+            let request = TestRequest::new(Profile::Mixed, seed.wrapping_sub(stream), Some(count));
+            for case in generator.cases(TestRequest { reach, ..request })? {
                 if generator.schema.load(&case, &mut cases).is_ok() {
                     watch(&cases);
                 }

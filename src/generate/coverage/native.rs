@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arch::Cpu;
-use crate::engine::native::{EntryId, Executables, Host, Machine, Request};
+use crate::engine::native::{EntryId, Executables, Host, Machine};
 use crate::engine::{Observer, Watcher};
-use crate::error::Result;
 use crate::problem::ProblemFile;
 
 pub(crate) struct NativeCoverage<'p> {
@@ -13,22 +12,6 @@ pub(crate) struct NativeCoverage<'p> {
     executables: &'p Executables,
     /// For each test, whether it was seen to be false and to be true.
     outcomes: Vec<[AtomicBool; 2]>,
-}
-
-impl ProblemFile {
-    /// A `solve` that tells its host what it does. `None` unless that is native.
-    pub fn compile_traced(&self) -> Result<Option<Executables>> {
-        if self.formula.as_ref().is_some_and(|formula| formula.contents.has_solve) {
-            return Ok(None);
-        }
-        self.with_syntax(|module, _, settings| {
-            let Some(solve) = settings.solve else { return Ok(None) };
-            let requests = [Request::Traced(solve)];
-            let compiled =
-                Executables::new(&self.source, module, &self.schema, &requests, self.budget);
-            compiled.map(Some).map_err(|error| self.source.report(&error))
-        })
-    }
 }
 
 impl<'p> NativeCoverage<'p> {

@@ -1,6 +1,6 @@
 //! Drops cases, shortens lists and lowers values for as long as the input fails.
 //!
-//! A changed case is only a model: the drawer makes the valid case that is most like it, in which
+//! A changed case is only a model: the case generator makes the valid case that is most like it, in which
 //! the lengths agree again, a permutation is one again, and a tree a tree.
 
 mod edits;
@@ -45,7 +45,7 @@ struct Shrinker<'s, 'a> {
     least: &'s mut Smallest<'a>,
     index: usize,
     space: &'s CaseSpace,
-    drawer: CaseGenerator<'s>,
+    case_generator: CaseGenerator<'s>,
     ranges: Vec<Range>,
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn shrink(
         least: &mut least,
         index: 0,
         space,
-        drawer: space.drawer(),
+        case_generator: space.case_generator(),
         ranges: space.ranges(),
     };
     while shrinker.least.drop_cases()? | shrinker.simplify_cases()? {}
@@ -146,7 +146,7 @@ impl Shrinker<'_, '_> {
 
     /// Adopts the valid case that is most like `model`, if that is less and fails.
     fn try_model(&mut self, model: &[Datum], gap: usize) -> Result<bool> {
-        let case = self.least.has_time().then(|| self.drawer.imitate(model, gap)).flatten();
+        let case = self.least.has_time().then(|| self.case_generator.imitate(model, gap)).flatten();
         let Some(case) = case.filter(|case| measure(case) < measure(self.case())) else {
             return Ok(false);
         };

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use super::quoting::{python_block, quoted};
-use crate::error::Result;
 use crate::judge::validate::group_folders;
 use crate::lang::{Settings, Tolerance};
 use crate::problem::ProblemFile;
@@ -29,12 +28,12 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    pub fn new(file: &ProblemFile) -> Result<Self> {
-        let settings = file.with_syntax(|_, _, settings| Ok(settings_of(file, settings)))?;
+    pub fn new(file: &ProblemFile) -> Self {
+        let settings = settings_of(file);
         let settings: String =
             settings.iter().map(|(name, value)| format!("    \"{name}\": {value},\n")).collect();
         let source = python_block(&file.source.text);
-        Ok(Self { embedded: format!("SOURCE = {source}\n\nSETTINGS = {{\n{settings}}}\n") })
+        Self { embedded: format!("SOURCE = {source}\n\nSETTINGS = {{\n{settings}}}\n") }
     }
 
     /// One file, with the modules' imports gathered at its top.
@@ -68,8 +67,9 @@ fn truth(holds: bool) -> String {
     if holds { "True" } else { "False" }.into()
 }
 
-fn settings_of(file: &ProblemFile, settings: &Settings) -> Vec<(&'static str, String)> {
-    let (Settings { solve, limits, judging, .. }, envelope) = (settings, &file.schema.envelope);
+fn settings_of(file: &ProblemFile) -> Vec<(&'static str, String)> {
+    let (Settings { solve, limits, judging, .. }, envelope) =
+        (&file.settings, &file.schema.envelope);
     let framing =
         Framing::NAMES.into_iter().find(|&(_, framing)| framing == envelope.framing_for(1));
     let sentinel = envelope.sentinel.as_ref().map(|sentinel| match &sentinel.numbers {
@@ -77,11 +77,11 @@ fn settings_of(file: &ProblemFile, settings: &Settings) -> Vec<(&'static str, St
         None => sentinel.line(),
     });
     // As in `validate`, a `solve` runs to its end if it is a formula or has later `assert`s.
-    let is_formula = file.formula.as_ref().is_some_and(|formula| formula.contents.has_solve);
-    let runs_solve = is_formula || settings.has_later_asserts;
+    let is_formula = file.solving_formula().is_some();
+    let runs_solve = is_formula || file.settings.has_later_asserts;
     let conditions = [("limits", limits.is_some()), ("solve", runs_solve)];
     let conditions = conditions.into_iter().filter(|&(_, runs)| runs).map(|(name, _)| quoted(name));
-    let opening = solve.filter(|solve| !is_formula && !solve.opening_asserts().is_empty());
+    let opening = solve.as_ref().filter(|solve| !is_formula && !solve.opening_asserts().is_empty());
     let line_of_solve = opening.map(|solve| file.source.position(solve.name.span).line);
 
     let totals =
@@ -109,7 +109,7 @@ fn settings_of(file: &ProblemFile, settings: &Settings) -> Vec<(&'static str, St
         ("line_of_solve", optional(line_of_solve)),
         ("totals", list(totals)),
         ("groups", format!("{{{}}}", groups.join(", "))),
-        ("prefix", list(file.prefix.iter().map(|literal| quoted(literal)))),
+        ("prefix", list(file.settings.prefix.iter().map(|literal| quoted(literal)))),
         ("ignore_case", truth(judging.ignore_case)),
         ("tolerance", optional(tolerance)),
         ("is_recursive", truth(is_recursive)),

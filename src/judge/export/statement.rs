@@ -3,7 +3,6 @@
 use memchr::memmem;
 
 use super::quoting::tex;
-use crate::error::Result;
 use crate::lang::ast::Statement;
 use crate::lang::{Settings, Source, Span, Tolerance};
 use crate::problem::ProblemFile;
@@ -33,19 +32,17 @@ pub(super) fn is_draft(tex: &[u8]) -> bool {
     memmem::find(tex, DRAFT_NOTE.as_bytes()).is_some()
 }
 
-pub(super) fn draft(file: &ProblemFile, title: &str) -> Result<String> {
-    file.with_syntax(|module, _, settings| {
-        let docstring = module.docstring.as_deref().unwrap_or_default().trim();
-        let story = docstring.split_once('\n').map_or(docstring, |(_, rest)| rest.trim());
-        let story: String = story.lines().map(|line| tex(line.trim()) + "\n").collect();
-        let (input, limits) = (input(&file.schema), limits(&file.source, settings));
-        Ok(format!(
-            "{}{DRAFT_NOTE}\n\n{story}\n\
-             \\section*{{Input}}\n\n{input}{limits}\n\\section*{{Output}}\n\n{}\n",
-            heading(title),
-            output(settings),
-        ))
-    })
+pub(super) fn draft(file: &ProblemFile, title: &str) -> String {
+    let docstring = file.module.docstring.as_deref().unwrap_or_default().trim();
+    let story = docstring.split_once('\n').map_or(docstring, |(_, rest)| rest.trim());
+    let story: String = story.lines().map(|line| tex(line.trim()) + "\n").collect();
+    let (input, limits) = (input(&file.schema), limits(file));
+    format!(
+        "{}{DRAFT_NOTE}\n\n{story}\n\
+         \\section*{{Input}}\n\n{input}{limits}\n\\section*{{Output}}\n\n{}\n",
+        heading(title),
+        output(file),
+    )
 }
 
 /// The first character that `tex` sets which is neither a Latin letter nor common punctuation.
@@ -105,16 +102,18 @@ fn field(Field { name, kind, length, .. }: &Field) -> String {
     }
 }
 
-fn limits(source: &Source, Settings { solve, limits, schema, judging, .. }: &Settings) -> String {
+fn limits(ProblemFile { source, schema, settings, .. }: &ProblemFile) -> String {
+    let Settings { solve, limits, judging, .. } = settings;
     let (envelope, mut items) = (&schema.envelope, Vec::new());
     let most = envelope.max_cases.filter(|_| envelope.framing_for(1) != Framing::Single);
     items
         .extend(most.map(|most| format!("There are {} to {most} test cases.", envelope.min_cases)));
-    let blocks = solve
-        .map(|solve| solve.opening_asserts())
-        .into_iter()
-        .chain(limits.map(|limits| &limits.body[..]));
-    blocks.for_each(|block| conditions(source, block, "", &mut items));
+    if let Some(solve) = solve {
+        conditions(source, solve.opening_asserts(), "", &mut items);
+    }
+    if let Some(limits) = limits {
+        conditions(source, &limits.body, "", &mut items);
+    }
     for (amount, most) in &judging.totals {
         items.push(format!(
             "Over all test cases, {} adds up to at most {most}.",
@@ -163,7 +162,8 @@ fn conditions(source: &Source, block: &[Statement], context: &str, items: &mut V
     }
 }
 
-fn output(Settings { schema, prefix, judging, .. }: &Settings) -> String {
+fn output(ProblemFile { schema, settings, .. }: &ProblemFile) -> String {
+    let Settings { prefix, judging, .. } = settings;
     let is_single = schema.envelope.framing_for(1) == Framing::Single;
     let mut sentences =
         vec![format!("Print the answer{}.", if is_single { "" } else { " to each test case" })];
@@ -183,6 +183,7 @@ fn output(Settings { schema, prefix, judging, .. }: &Settings) -> String {
         sentences.push(format!("A number may have {}.", errors.collect::<Vec<_>>().join(" or ")));
     }
     sentences.extend(judging.ignore_case.then(|| "Letters may be of either case.".into()));
-    sentences.extend(judging.check.map(|_| "If several answers are right, print any.".into()));
+    sentences
+        .extend(judging.check.as_ref().map(|_| "If several answers are right, print any.".into()));
     sentences.join("\n")
 }

@@ -118,7 +118,7 @@ impl Search<'_> {
         let (Stress { trials, generator, timeout, .. }, reach) = (self.stress, round.reach());
         let cases = match round {
             Round::Listed(cases) => cases,
-            Round::Drawn(order) => generator.cases(order)?,
+            Round::Drawn(request) => generator.cases(request)?,
         };
         let timeouts = Timeouts { command: *timeout, oracle: *timeout, cancelled: &self.cancelled };
         let fewest = generator.schema.envelope.min_cases.max(1);

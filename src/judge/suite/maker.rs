@@ -32,8 +32,8 @@ impl TestMaker<'_> {
         let [Draft { file: input, .. }, Draft { file: answers, .. }] = &mut drafts;
         match content {
             Content::Text(text) => write_block(input, text.as_bytes())?,
-            Content::Drawn(generator, order) => {
-                generator.write_input(*order, &mut *input, &0.into())?
+            Content::Drawn(generator, request) => {
+                generator.write_input(*request, &mut *input, &0.into())?
             }
         }
         let fingerprint = rewound(input).and_then(Fingerprint::of);

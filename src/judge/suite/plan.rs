@@ -64,9 +64,9 @@ impl<'a> SuitePlanner<'a> {
 
     /// A few small cases.
     pub fn sample(&self) -> Result<Option<Test<'a>>> {
-        let order =
+        let request =
             TestRequest::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
-        Ok(self.listed("sample", self.generator.cases(order)?)?.into_iter().next())
+        Ok(self.listed("sample", self.generator.cases(request)?)?.into_iter().next())
     }
 
     pub fn secrets(&self) -> Result<Vec<Test<'a>>> {
@@ -119,14 +119,15 @@ impl<'a> SuitePlanner<'a> {
 
     fn worst_cases(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
         let mut tests = Vec::new();
-        let mut order =
+        let mut request =
             |profile| TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
-        let (max, tiny) = (order(Profile::Max), order(Profile::Edges));
+        let (max, tiny) = (request(Profile::Max), request(Profile::Edges));
         if !self.generator.schema.is_flat() {
             if self.most() > 1 {
                 let reach = Reach { len: 3, ..Reach::ANY };
-                let order = TestRequest { spread: Some(Spread::Even), reach, ..tiny };
-                tests.push(Test { label: "many", content: Content::Drawn(self.generator, order) });
+                let request = TestRequest { spread: Some(Spread::Even), reach, ..tiny };
+                tests
+                    .push(Test { label: "many", content: Content::Drawn(self.generator, request) });
             }
             tests.extend(self.drawn(&LARGE_PLAN, Some(Spread::Large), seeds));
         }
@@ -152,15 +153,19 @@ impl<'a> SuitePlanner<'a> {
             ((MIN_CASES_PER_PROFILE / cases).clamp(1, most_repeats), Vec::new());
         for &(profile, count) in plan {
             for _ in 0..count * repeats {
-                let order = TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
+                let request =
+                    TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
                 let (label, bytes) = match spread {
-                    Some(_) => ("large", order.bytes / 4),
-                    None if self.suite.profile.is_some() => (profile.name(), order.bytes),
+                    Some(_) => ("large", request.bytes / 4),
+                    None if self.suite.profile.is_some() => (profile.name(), request.bytes),
                     None => (profile.name(), ORDINARY_BYTES),
                 };
                 tests.push(Test {
                     label,
-                    content: Content::Drawn(self.generator, TestRequest { spread, bytes, ..order }),
+                    content: Content::Drawn(
+                        self.generator,
+                        TestRequest { spread, bytes, ..request },
+                    ),
                 });
             }
         }

@@ -16,7 +16,7 @@ pub(super) fn own_samples<'a>(
 ) -> Result<Vec<Test<'a>>> {
     let (solver, rules) = (&oracle.solver, oracle.solver.problem.rules(false)?);
     let (validator, mut samples) = (Validator::new(solver.problem, None)?, Vec::new());
-    for (number, sample) in (1..).zip(&solver.problem.file()?.samples) {
+    for (number, sample) in (1..).zip(&solver.problem.file()?.settings.samples) {
         let valid = |keeps_blank_lines| {
             let text = respaced(&solver.problem.schema, &sample.input, keeps_blank_lines);
             validator.validate(Input::slice(text.as_bytes()), solver.tuning).map(|_| text)

@@ -1,6 +1,7 @@
 //! The syntax tree. Chains are flat, so that its depth is that of the brackets and blocks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::lang::Span;
 
@@ -9,6 +10,8 @@ pub struct Module {
     pub docstring: Option<String>,
     /// The top level, as a function without parameters.
     pub code: Function,
+    /// Every `def` and `lambda`.
+    pub definitions: Vec<Arc<Function>>,
     /// Every name that is read anywhere.
     pub names_read: BTreeSet<String>,
     /// Every word of an `if __name__ == "__main__":` block, which is not parsed.
@@ -89,7 +92,7 @@ pub enum Statement {
         test: Expression,
         message: Option<Expression>,
     },
-    Define(Box<Function>),
+    Define(Arc<Function>),
     /// A module itself, or one `member` of it.
     Import {
         module: Name,
@@ -142,7 +145,7 @@ pub enum ExpressionKind {
     Set(Vec<Expression>),
     Dict(Vec<[Expression; 2]>),
     Comprehension(Box<Comprehension>),
-    Lambda(Box<Function>),
+    Lambda(Arc<Function>),
     Unary(Sign, Box<Expression>),
     Not(Box<Expression>),
     /// Applied from left to right.
@@ -267,6 +270,13 @@ pub enum Relation {
     NotIn,
     Is,
     IsNot,
+}
+
+impl Module {
+    /// One of its functions, to keep.
+    pub fn share(&self, function: &Function) -> Option<Arc<Function>> {
+        self.definitions.iter().find(|own| std::ptr::eq(&***own, function)).cloned()
+    }
 }
 
 impl Function {

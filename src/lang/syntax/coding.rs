@@ -1,38 +1,21 @@
 //! A comment that declares another encoding makes Python read other strings than we do.
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::lexer::Token;
 use crate::lang::{CompileError, CompileResult};
 
-/// The starts of names, in lower case and without `-` and `_`.
-const UTF_8: [&str; 3] = ["utf8", "u8", "cp65001"];
-/// In these even ASCII reads differently.
-const UNLIKE_ASCII: &[&str] = &[
-    "utf7",
-    "u7",
-    "unicode",
-    "rawunicode",
-    "utf16",
-    "u16",
-    "utf32",
-    "u32",
-    "hz",
-    "iso2022",
-    "csiso2022",
-    "idna",
-    "punycode",
-    "ebcdic",
-    "shiftjis2004",
-    "sjis2004",
-    "shiftjisx",
-    "sjisx",
-];
-
+/// Another encoding than UTF-8 is harmless only if the code is ASCII, and that reads the same in it.
 pub(super) fn check_coding(text: &str, tokens: &[Token]) -> CompileResult<()> {
     let Some(name) = declared_coding(text) else { return Ok(()) };
-    let folded = name.to_lowercase().replace(['-', '_'], "");
-    let is_among = |names: &[&str]| names.iter().any(|start| folded.starts_with(start));
-    let is_ascii = tokens.iter().all(|token| text[token.span.range()].is_ascii());
-    if folded == "utf" || is_among(&UTF_8) || (is_ascii && !is_among(UNLIKE_ASCII)) {
+    // Python takes `-` and `_` for each other, and knows most names without them too.
+    let dashed = name.to_lowercase().replace('_', "-");
+    let labels = [&dashed, &dashed.replace('-', "")];
+    let encoding = labels.into_iter().find_map(|label| Encoding::for_label(label.as_bytes()));
+    let is_utf_8 = encoding == Some(UTF_8) || dashed.starts_with("utf-8-");
+    let keeps_ascii =
+        encoding.is_some_and(Encoding::is_ascii_compatible) || dashed.starts_with("cp");
+    if is_utf_8 || (keeps_ascii && tokens.iter().all(|token| text[token.span.range()].is_ascii())) {
         return Ok(());
     }
     let start = name.as_ptr().addr() - text.as_ptr().addr();

@@ -1,5 +1,7 @@
 //! `def` and `lambda`, with their parameters and type hints.
 
+use std::sync::Arc;
+
 use super::ast::{Expression, ExpressionKind, Function, Name, Parameter, ParameterKind, Statement};
 use super::lexer::TokenKind;
 use super::parser::SyntaxParser;
@@ -36,7 +38,7 @@ impl SyntaxParser<'_> {
         {
             return Err(CompileError::new(both.name.span, "a parameter cannot be `nonlocal`"));
         }
-        Ok(Statement::Define(function.into()))
+        Ok(Statement::Define(self.register(function)))
     }
 
     pub(super) fn lambda(&mut self) -> CompileResult<Expression> {
@@ -46,7 +48,13 @@ impl SyntaxParser<'_> {
         let span = self.span_from(name.span);
         let mut function = Function { name, span, parameters, body, ..Function::default() };
         function.scope = analyse(&function, Declarations::default(), false);
-        Ok(Expression { kind: ExpressionKind::Lambda(function.into()), span })
+        Ok(Expression { kind: ExpressionKind::Lambda(self.register(function)), span })
+    }
+
+    fn register(&mut self, function: Function) -> Arc<Function> {
+        let function = Arc::new(function);
+        self.definitions.push(function.clone());
+        function
     }
 
     fn parameters(&mut self, closer: &str) -> CompileResult<Vec<Parameter>> {

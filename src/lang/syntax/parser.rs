@@ -1,8 +1,9 @@
 //! A cursor over tokens, and the refusals that statements and expressions share.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::ast::Name;
+use super::ast::{Function, Name};
 use super::lexer::{Token, TokenKind};
 use super::scope::Declarations;
 use crate::lang::limits::{MAX_NAME_LEN, MAX_NESTING};
@@ -22,6 +23,7 @@ pub(super) struct SyntaxParser<'a> {
     pub tokens: Vec<Token>,
     pub next: usize,
     pub depth: usize,
+    pub definitions: Vec<Arc<Function>>,
     pub names_read: BTreeSet<String>,
     pub attributes: BTreeSet<String>,
     /// How many `:=` have been read.
@@ -42,6 +44,7 @@ impl<'a> SyntaxParser<'a> {
             tokens,
             next: 0,
             depth: 0,
+            definitions: Vec::new(),
             names_read,
             attributes,
             inline_bindings: 0,

@@ -65,9 +65,9 @@ impl SyntaxParser<'_> {
             Some(Statement::Evaluate(first)) => first.as_literal().map(String::from),
             _ => None,
         };
-        let Self { mut names_read, attributes, .. } = self;
+        let Self { definitions, mut names_read, attributes, .. } = self;
         names_read.extend(words_of_main.iter().cloned());
-        Ok(Module { docstring, code, names_read, words_of_main, attributes })
+        Ok(Module { docstring, code, definitions, names_read, words_of_main, attributes })
     }
 
     pub(super) fn at_main_block(&self) -> bool {

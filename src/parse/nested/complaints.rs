@@ -38,18 +38,18 @@ impl NestedParser<'_> {
     pub(super) fn refuse_if_just_missed(&self) -> Result<(), ParseError> {
         let message = "expected an empty line here, for a list of length 0; \
                        it cannot be left out before a line that may be blank";
-        self.just_missed.map_or(Ok(()), |offset| Err(ParseError::new(offset, message)))
+        self.walk.just_missed.map_or(Ok(()), |offset| Err(ParseError::new(offset, message)))
     }
 
     /// `` `u v`, row 3 of 5 ``.
     pub(super) fn describe(&self, fields: Range<usize>) -> String {
         let schema = self.reader.grammar.schema;
-        match &schema.sections[self.section].repeats {
+        match &schema.sections[self.walk.section].repeats {
             Some(_) => format!(
                 "`{}`, row {} of {}",
                 schema.names(fields),
-                self.reader.repeat + 1,
-                self.repeats
+                self.walk.repeat + 1,
+                self.walk.repeats
             ),
             None => format!("`{}`", schema.names(fields)),
         }
@@ -86,12 +86,12 @@ impl NestedParser<'_> {
             Ok(first) => first,
             Err(defect) => return defect,
         };
-        let (names, repeat) = (schema.names(fields.clone()), self.reader.repeat);
-        let message = match &schema.sections[self.section].repeats {
+        let (names, repeat) = (schema.names(fields.clone()), self.walk.repeat);
+        let message = match &schema.sections[self.walk.section].repeats {
             Some(count) => format!(
                 "the input ends inside a case: found {} of `{names}`, expected {} (`{}`)",
                 counted(repeat, "row"),
-                self.repeats,
+                self.walk.repeats,
                 count.text
             ),
             None if fields.len() == 1 && first.expected > 1 => {

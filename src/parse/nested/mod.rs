@@ -1,6 +1,6 @@
 //! Cases with lists, rows, text or floats.
 //!
-//! One walk over the layout defines the syntax. It offers each line of integers to the
+//! The parser here defines the syntax. On its [`Walk`] through the layout, it offers each line of integers to the
 //! [`NumberStream`] first, and reads the line itself if that declines.
 
 mod complaints;
@@ -10,6 +10,7 @@ mod plan;
 mod skim;
 mod stream;
 mod tidy;
+mod walk;
 
 use std::ops::Range;
 
@@ -24,15 +25,14 @@ use crate::arch::Cpu;
 use crate::lines::line_end_len;
 use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
 use crate::wording::counted;
-use line::{Blank, Reading, Sought, Tally, ValueReader, evaluate};
+use line::{Blank, Reading, Sought, Tally, ValueReader};
 use plan::CasePlan;
 pub(crate) use skim::{Cut, Skimmer};
 use stream::NumberStream;
+use walk::Walk;
 
 /// A chunk ends with the case that takes it past this many bytes or lines, and so stays in cache.
 const CHUNK_LEN: usize = 16 << 10;
-/// Empty lines that are left out take memory and no input, so a case can have only so many.
-const MAX_MISSING_LINES: usize = 1 << 22;
 
 pub(super) struct NestedParser<'g> {
     reader: ValueReader<'g>,
@@ -40,13 +40,12 @@ pub(super) struct NestedParser<'g> {
     plan: Option<CasePlan>,
     /// For each line of the layout, whether it is worth offering to the stream.
     is_for_stream: Vec<bool>,
+    /// For each line, whether it is repeated by itself and has no lists, so that the stream can
+    /// take many at once.
+    is_table: Vec<bool>,
     /// Of the case that is being read.
     start: usize,
-    section: usize,
-    repeats: u128,
-    missing_lines: usize,
-    /// Where the last line is missing, if it is.
-    just_missed: Option<usize>,
+    walk: Walk,
 }
 
 impl<'g> NestedParser<'g> {
@@ -59,16 +58,23 @@ impl<'g> NestedParser<'g> {
             fields.clone().all(|field| field.kind == FieldKind::Integer)
                 && (schema.has_only_integers() || fields.any(|field| field.depth() > 0))
         };
+        let mut is_table = vec![false; schema.lines.len()];
+        for Section { lines, repeats } in &schema.sections {
+            let line = &schema.lines[lines.start];
+            is_table[lines.start] = repeats.is_some()
+                && lines.len() == 1
+                && is_for_stream(line)
+                && grammar.style != Style::FreeForm
+                && schema.fields[line.clone()].iter().all(|field| field.depth() == 1);
+        }
         Self {
+            is_table,
             reader: ValueReader::new(grammar),
             stream: cpu.map(|cpu| NumberStream::new(grammar, cpu)),
             plan: cpu.and_then(|_| CasePlan::new(grammar)),
             is_for_stream: schema.lines.iter().map(is_for_stream).collect(),
             start: 0,
-            section: 0,
-            repeats: 0,
-            missing_lines: 0,
-            just_missed: None,
+            walk: Walk::default(),
         }
     }
 
@@ -85,7 +91,7 @@ impl<'g> NestedParser<'g> {
         while rows < most && cursor.offset < end {
             let before = *cursor;
             match self.read_case(block, cursor, &mut cases.fields) {
-                Ok(true) => (rows, end) = (rows + 1, end.saturating_sub(self.missing_lines)),
+                Ok(true) => (rows, end) = (rows + 1, end.saturating_sub(self.walk.missing_lines)),
                 Ok(false) => break,
                 Err(defect) => {
                     outcome = Err(self.place(block, before, *defect));
@@ -135,13 +141,16 @@ impl<'g> NestedParser<'g> {
         if !self.find_case(block, cursor)? {
             return Ok(false);
         }
-        (self.start, self.missing_lines, self.just_missed) = (cursor.offset, 0, None);
+        (self.start, self.walk) = (cursor.offset, Walk::default());
         values.iter_mut().zip(&schema.fields).for_each(|(values, field)| values.start_case(field));
-        for (index, section) in schema.sections.iter().enumerate() {
-            self.section = index;
-            match section.repeats {
-                None => self.read_line(block, cursor, section.lines.start, values)?,
-                Some(_) => self.read_group(block, cursor, section, values)?,
+        while let Some(line) = self.walk.line(schema, values)? {
+            self.reader.repeat = self.walk.repeat;
+            self.read_line(block, cursor, line, values)?;
+            self.walk.pass(schema, line);
+            if let Some(stream) = self.stream.as_mut().filter(|_| self.is_table[line]) {
+                let most = self.walk.repeats_left().try_into().unwrap_or(usize::MAX);
+                let columns = &mut values[schema.lines[line].clone()];
+                self.walk.repeat += stream.read_rows(cursor, most, columns) as u128;
             }
         }
         if schema.may_start_blank() && cursor.offset < block.len() {
@@ -196,35 +205,6 @@ impl<'g> NestedParser<'g> {
         Ok(false)
     }
 
-    fn read_group(
-        &mut self,
-        block: &[u8],
-        cursor: &mut Cursor,
-        group: &Section,
-        values: &mut [FieldValues],
-    ) -> Reading<()> {
-        let (Grammar { schema, style, .. }, Section { lines, repeats }) =
-            (self.reader.grammar, group);
-        self.repeats =
-            repeats.as_ref().map_or(Ok(1), |count| evaluate(count, None, schema, values))?;
-        let fields = schema.lines[lines.start].clone();
-        let is_table = lines.len() == 1
-            && self.is_for_stream[lines.start]
-            && style != Style::FreeForm
-            && schema.fields[fields.clone()].iter().all(|field| field.depth() == 1);
-        self.reader.repeat = 0;
-        while self.reader.repeat < self.repeats {
-            lines.clone().try_for_each(|line| self.read_line(block, cursor, line, values))?;
-            self.reader.repeat += 1;
-            if let Some(stream) = self.stream.as_mut().filter(|_| is_table) {
-                let most = (self.repeats - self.reader.repeat).try_into().unwrap_or(usize::MAX);
-                self.reader.repeat +=
-                    stream.read_rows(cursor, most, &mut values[fields.clone()]) as u128;
-            }
-        }
-        Ok(())
-    }
-
     #[inline(always)]
     fn read_line(
         &mut self,
@@ -240,7 +220,7 @@ impl<'g> NestedParser<'g> {
         match blank {
             Blank::Expected => return self.read_empty_line(block, cursor, fields),
             Blank::Value => self.refuse_if_just_missed()?,
-            Blank::Skipped => self.just_missed = None,
+            Blank::Skipped => self.walk.just_missed = None,
         }
         let skips_blanks = blank == Blank::Skipped && style == Style::Lenient;
         if let Some(stream) = self.stream.as_mut().filter(|_| self.is_for_stream[line])
@@ -359,17 +339,17 @@ impl<'g> NestedParser<'g> {
             && let Ok((line, tokens)) = self.take_line(block, &mut after)
             && tokens.is_empty()
         {
-            (*cursor, self.just_missed) = (after, None);
+            (*cursor, self.walk.just_missed) = (after, None);
             if style == Style::Strict {
                 check_gaps(block, line.clone(), line.clone())?;
                 check_line_end(block, line.end)?;
             }
             return Ok(());
         }
-        (self.missing_lines, self.just_missed) = (self.missing_lines + 1, Some(cursor.offset));
+        let is_allowed = self.walk.miss_line(cursor.offset);
         let complaint = match style {
             Style::Strict => "expected an empty line here",
-            _ if self.missing_lines > MAX_MISSING_LINES => "too many empty lines are left out here",
+            _ if !is_allowed => "too many empty lines are left out here",
             _ => return Ok(()),
         };
         let message = format!("{complaint}, for a list of length 0 ({})", self.describe(fields));

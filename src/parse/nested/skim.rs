@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::MAX_MISSING_LINES;
 use super::line::{Blank, LayoutError, ValueReader, evaluate};
 use super::tidy::TidySkimmer;
+use super::walk::Walk;
 use crate::arch::{Cpu, on_cpu};
 use crate::parse::cursor::Cursor;
 use crate::parse::error::ParseError;
@@ -54,21 +54,16 @@ struct Route {
     is_numeric: bool,
 }
 
-/// How far a case has been skimmed.
+/// How far a case has been skimmed, besides its [`Walk`].
 #[derive(Clone, Copy, Default)]
-struct Walk {
-    section: usize,
-    /// The repeats that are still to start, once that is known.
-    repeats_left: Option<u128>,
-    /// The next field to start on, within a repeat.
-    next: Option<(usize, usize)>,
+struct SkimState {
+    /// In free form, how many fields of the line that is due have been started on.
+    fields_begun: usize,
     /// Lines that are not blank, or in free form tokens, that are still to be passed.
     units_left: u128,
-    missing_lines: usize,
     has_begun: bool,
     has_begun_line: bool,
     has_text: bool,
-    has_just_missed: bool,
 }
 
 pub(crate) struct Skimmer<'g> {
@@ -81,6 +76,7 @@ pub(crate) struct Skimmer<'g> {
     values: Vec<FieldValues>,
     cursor: Cursor,
     walk: Walk,
+    state: SkimState,
     cases: u64,
     /// The last place where a block can end.
     cut: Cut,
@@ -103,6 +99,7 @@ impl<'g> Skimmer<'g> {
             values: vec![FieldValues::default(); schema.fields.len()],
             cursor: Cursor::default(),
             walk: Walk::default(),
+            state: SkimState::default(),
             cases: 0,
             cut: Cut::default(),
         }
@@ -122,7 +119,8 @@ impl<'g> Skimmer<'g> {
                 Err(SkimStop::Final) => self.cut = Cut { len: text.len(), cases: self.cases },
             }
             // Whether blank lines are cases depends on what follows them.
-            if std::mem::take(&mut self.walk).has_text && self.cut.len < text.len() {
+            self.walk = Walk::default();
+            if std::mem::take(&mut self.state).has_text && self.cut.len < text.len() {
                 self.cut = Cut { len: self.cursor.offset, cases: self.cases };
             }
             if self.cut.len == text.len() {
@@ -135,12 +133,12 @@ impl<'g> Skimmer<'g> {
     }
 
     pub fn restart(&mut self) {
-        (self.cursor, self.walk, self.cases, self.cut) = Default::default();
+        (self.cursor, self.walk, self.state, self.cases, self.cut) = Default::default();
     }
 
     /// Returns whether there were any.
     fn skim_tidy_cases(&mut self, text: &[u8], block_len: usize) -> bool {
-        let (Some(tidy), false) = (&mut self.tidy, self.walk.has_begun) else { return false };
+        let (Some(tidy), false) = (&mut self.tidy, self.state.has_begun) else { return false };
         let start = self.cursor.offset;
         let (len, cases) = tidy.skim(&text[start..], block_len.saturating_sub(start));
         if cases > 0 {
@@ -153,16 +151,17 @@ impl<'g> Skimmer<'g> {
     #[inline]
     fn skim_case(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let schema = self.reader.grammar.schema;
-        if !self.walk.has_begun {
+        if !self.state.has_begun {
             self.begin_case(text)?;
         }
         let start = self.cursor.offset;
-        while let Some(section) = schema.sections.get(self.walk.section) {
-            self.skim_section(text, section)?;
-            (self.walk.section, self.walk.repeats_left) = (self.walk.section + 1, None);
+        self.pass_units(text)?;
+        while let Some(line) = self.walk.line(schema, &self.values)? {
+            self.begin_on(text, line)?;
+            self.pass_units(text)?;
         }
-        let takes_nothing = self.cursor.offset == start && !self.walk.has_text;
-        let is_ambiguous = self.walk.has_just_missed && schema.may_start_blank();
+        let takes_nothing = self.cursor.offset == start && !self.state.has_text;
+        let is_ambiguous = self.walk.just_missed.is_some() && schema.may_start_blank();
         if takes_nothing || is_ambiguous { Err(SkimStop::Final) } else { Ok(()) }
     }
 
@@ -192,47 +191,30 @@ impl<'g> Skimmer<'g> {
             self.values[field].clear();
             self.values[field].start_case(&grammar.schema.fields[field]);
         }
-        self.walk.has_begun = true;
+        self.state.has_begun = true;
         Ok(())
     }
 
+    /// Skims `line`, which is due, or in free form its next field. Where nothing in its section has
+    /// to be read, it leaves all of that as units to pass.
     #[inline]
-    fn skim_section(&mut self, text: &[u8], section: &Section) -> Result<(), SkimStop> {
-        let (schema, Route { units, .. }) =
-            (self.reader.grammar.schema, &self.routes[self.walk.section]);
-        if self.walk.repeats_left.is_none() {
-            let repeats = section
-                .repeats
-                .as_ref()
-                .map_or(Ok(1), |count| evaluate(count, None, schema, &self.values))?;
-            (self.walk.repeats_left, self.walk.units_left) = match *units {
-                Some(units) => (Some(0), repeats.saturating_mul(units as u128)),
-                None => (Some(repeats), 0),
-            };
+    fn begin_on(&mut self, text: &[u8], line: usize) -> Result<(), SkimStop> {
+        let Grammar { schema, style, .. } = self.reader.grammar;
+        let fields = schema.lines[line].clone();
+        if let Some(units) = self.routes[self.walk.section].units {
+            self.state.units_left = self.walk.repeats_left().saturating_mul(units as u128);
+            self.walk.repeat = self.walk.repeats;
+        } else if style == Style::FreeForm {
+            self.skim_field(text, fields.start + self.state.fields_begun)?;
+            self.state.fields_begun = (self.state.fields_begun + 1) % fields.len();
+            if self.state.fields_begun == 0 {
+                self.walk.pass(schema, line);
+            }
+        } else {
+            self.skim_line(text, fields)?;
+            self.walk.pass(schema, line);
         }
-        loop {
-            self.pass_units(text)?;
-            let (line, field) = match (self.walk.next, &mut self.walk.repeats_left) {
-                (Some(next), _) => next,
-                (None, Some(left @ 1..)) => {
-                    *left -= 1;
-                    *self
-                        .walk
-                        .next
-                        .insert((section.lines.start, schema.lines[section.lines.start].start))
-                }
-                (None, _) => return Ok(()),
-            };
-            let fields = schema.lines[line].clone();
-            let field = match self.reader.grammar.style {
-                Style::FreeForm => self.skim_field(text, field).map(|()| field + 1)?,
-                Style::Lenient | Style::Strict => {
-                    self.skim_line(text, fields.clone()).map(|()| fields.end)?
-                }
-            };
-            let line = line + usize::from(field == fields.end);
-            self.walk.next = (line < section.lines.end).then_some((line, field));
-        }
+        Ok(())
     }
 
     /// If it needs more text, it can be called again.
@@ -240,7 +222,7 @@ impl<'g> Skimmer<'g> {
     fn skim_line(&mut self, text: &[u8], fields: Range<usize>) -> Result<(), SkimStop> {
         let Grammar { schema, separator, .. } = self.reader.grammar;
         let needed = || fields.clone().take_while(|field| self.needed >> field & 1 != 0);
-        if !std::mem::replace(&mut self.walk.has_begun_line, true) {
+        if !std::mem::replace(&mut self.state.has_begun_line, true) {
             needed().for_each(|field| self.values[field].start_line(&schema.fields[field]));
         }
         let blank = match Blank::is_ruled_out(&schema.fields[fields.clone()]) {
@@ -253,16 +235,16 @@ impl<'g> Skimmer<'g> {
             match (blank, tokens.is_empty()) {
                 (Blank::Skipped, true) => {}
                 (Blank::Expected, false) => {
-                    (self.cursor, self.walk.has_begun_line) = (before, false);
+                    (self.cursor, self.state.has_begun_line) = (before, false);
                     return self.miss_line();
                 }
                 (_, is_blank) => {
-                    self.walk.has_text |= !is_blank;
+                    self.state.has_text |= !is_blank;
                     break tokens;
                 }
             }
         };
-        (self.walk.has_begun_line, self.walk.has_just_missed) = (false, false);
+        (self.state.has_begun_line, self.walk.just_missed) = (false, None);
         for field in needed() {
             let tally = match schema.fields[field].kind {
                 FieldKind::Line => self.reader.read_field(
@@ -289,7 +271,7 @@ impl<'g> Skimmer<'g> {
             Length::One | Length::Rest => 1,
         };
         if self.needed >> index & 1 == 0 {
-            self.walk.units_left = count;
+            self.state.units_left = count;
         } else {
             let mut ahead = self.cursor;
             (0..count).try_for_each(|_| next_token(text, &mut ahead).map(drop))?;
@@ -297,7 +279,7 @@ impl<'g> Skimmer<'g> {
             let tokens = std::iter::from_fn(|| next_token(text, &mut self.cursor).ok());
             self.reader.read_field(text, index, tokens, &mut self.values)?;
         }
-        self.walk.has_text |= count > 0;
+        self.state.has_text |= count > 0;
         // A line of several empty lists is one to the parser.
         let is_empty_line = |line: &Range<usize>| {
             line.start == index && Blank::on(schema, line.clone(), &self.values) == Blank::Expected
@@ -307,23 +289,22 @@ impl<'g> Skimmer<'g> {
     }
 
     fn miss_line(&mut self) -> Result<(), SkimStop> {
-        (self.walk.missing_lines, self.walk.has_just_missed) = (self.walk.missing_lines + 1, true);
-        if self.walk.missing_lines > MAX_MISSING_LINES { Err(SkimStop::Final) } else { Ok(()) }
+        if self.walk.miss_line(self.cursor.offset) { Ok(()) } else { Err(SkimStop::Final) }
     }
 
     #[inline]
     fn pass_units(&mut self, text: &[u8]) -> Result<(), SkimStop> {
         let Grammar { style, separator, .. } = self.reader.grammar;
-        if self.walk.units_left >= MIN_COUNTED_UNITS && self.routes[self.walk.section].is_numeric {
+        if self.state.units_left >= MIN_COUNTED_UNITS && self.routes[self.walk.section].is_numeric {
             self.pass_counted_units(text)?;
         }
-        while self.walk.units_left > 0 {
+        while self.state.units_left > 0 {
             let is_unit = match style {
                 Style::FreeForm => next_token(text, &mut self.cursor).map(|_| true)?,
                 _ => !Tokens::new(text, next_line(text, &mut self.cursor)?, separator).is_empty(),
             };
-            self.walk.units_left -= u128::from(is_unit);
-            (self.walk.has_text, self.walk.has_just_missed) = (self.walk.has_text | is_unit, false);
+            self.state.units_left -= u128::from(is_unit);
+            (self.state.has_text, self.walk.just_missed) = (self.state.has_text | is_unit, None);
         }
         Ok(())
     }
@@ -332,14 +313,14 @@ impl<'g> Skimmer<'g> {
         let boundary = Boundary::of(self.reader.grammar.style);
         let (rest, skip) = (
             &text[self.cursor.offset..],
-            (self.walk.units_left - 1).try_into().unwrap_or(usize::MAX),
+            (self.state.units_left - 1).try_into().unwrap_or(usize::MAX),
         );
-        (self.walk.has_text, self.walk.has_just_missed) = (true, false);
+        (self.state.has_text, self.walk.just_missed) = (true, None);
         match on_cpu!(self.cpu, isa => find_unit(isa, boundary, rest, skip)) {
-            Ok(at) => (self.cursor.offset, self.walk.units_left) = (self.cursor.offset + at, 0),
+            Ok(at) => (self.cursor.offset, self.state.units_left) = (self.cursor.offset + at, 0),
             Err(units) => {
-                (self.cursor.offset, self.walk.units_left) =
-                    (text.len(), self.walk.units_left - units as u128);
+                (self.cursor.offset, self.state.units_left) =
+                    (text.len(), self.state.units_left - units as u128);
                 return Err(SkimStop::NeedsText);
             }
         }

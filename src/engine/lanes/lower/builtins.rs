@@ -1,6 +1,6 @@
 //! The functions that a problem file need not define.
 
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Brackets, Call, Name, Operator};
@@ -57,16 +57,6 @@ impl Builtin {
     pub fn of_math(Name { text, span }: &Name) -> CompileResult<Self> {
         find(&MATH, text).ok_or_else(|| CompileError::new(*span, format!("`math.{text}`")))
     }
-
-    fn takes(self) -> &'static str {
-        match self {
-            Divmod => "2 arguments",
-            Sum => "1 or 2 arguments",
-            Pow => "2 or 3 arguments",
-            Min | Max => "a sequence or several arguments",
-            _ => "1 argument",
-        }
-    }
 }
 
 impl<'a> Lowering<'a> {
@@ -91,16 +81,11 @@ impl<'a> Lowering<'a> {
                 Node::FALSE
             }
             [.., (keyword, _)] => {
-                return Err(CompileError::new(
-                    keyword.span,
-                    "this keyword argument is not supported",
-                ));
+                return refuse(keyword.span, "a keyword argument");
             }
         };
         match (builtin, &arguments[..]) {
-            (Range, _) => {
-                Err(CompileError::new(span, "`range` is supported only in `x in range(a, b)`"))
-            }
+            (Range, _) => refuse(span, "a `range` that is not after `in`"),
             (Bool, [value]) => self.truth(value, span).map(Value::boolean),
             (Str, [value]) => self.formatted(value, None, span),
             (Pow, [base, exponent]) => self.arithmetic(Operator::Power, base, exponent, span),
@@ -161,10 +146,7 @@ impl<'a> Lowering<'a> {
             (Lcm, [first, rest @ ..]) => {
                 rest.iter().try_fold(*first, |a, &b| self.least_common_multiple(a, b, span))
             }
-            _ => Err(CompileError::new(
-                span,
-                format!("this function takes {}, not {}", builtin.takes(), arguments.len()),
-            )),
+            _ => refuse(span, "a call with too few or too many arguments"),
         }
     }
 

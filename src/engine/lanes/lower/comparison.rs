@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::builtins::Builtin;
 use super::value::Number;
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Call, Expression, ExpressionKind, Relation};
@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
                         }
                         Relation::In | Relation::NotIn => self.among(&left, &right, span)?,
                         Relation::Is | Relation::IsNot => {
-                            return Err(CompileError::new(span, "`is`"));
+                            return refuse(span, "`is`");
                         }
                     }
                 }
@@ -89,8 +89,7 @@ impl<'a> Lowering<'a> {
                     this.same_text(a, b, span)?
                 }
                 (Value::Text(_), Value::Text(_)) => {
-                    let message = "strings can be compared only with `==` and `!=`";
-                    return Err(CompileError::new(span, message));
+                    return refuse(span, "an order of strings");
                 }
                 _ if relation == Binary::Equal => Node::FALSE,
                 _ => {
@@ -153,8 +152,7 @@ impl<'a> Lowering<'a> {
     fn among(&mut self, item: &Value<'a>, sequence: &Value<'a>, span: Span) -> CompileResult<Node> {
         let found = self.for_each_kind(sequence, span, &mut |this, sequence| {
             if matches!(sequence, Value::Text(_)) {
-                return Err(CompileError::new(span, "searching a string is not supported")
-                    .hint("use a tuple of strings"));
+                return refuse(span, "searching a string");
             }
             let mut found = Node::FALSE;
             for candidate in &*this.items(sequence, span)? {
@@ -179,7 +177,7 @@ impl<'a> Lowering<'a> {
             ([stop], 0) => [&zero, stop, &one],
             ([start, stop], 0) => [start, stop, &one],
             ([start, stop, step], 0) => [start, stop, step],
-            _ => return Err(CompileError::new(span, "`range` takes 1 to 3 arguments")),
+            _ => return refuse(span, "a call with too few or too many arguments"),
         };
         for operand in
             [item, start, stop].into_iter().filter(|operand| !matches!(operand, Value::Huge(_)))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::builtins::Builtin;
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::engine::lanes::limits::{MAX_TUPLE_NESTING, MAX_TUPLE_VALUES};
@@ -11,7 +11,6 @@ use crate::lang::ast::{
     Brackets, Call, Connective, Expression, ExpressionKind, Function, Name, Operator,
 };
 use crate::lang::{CompileError, CompileResult, Huge, Span};
-use crate::wording::counted;
 
 /// Up to this many constants, selects are faster than a table.
 const MAX_SELECTED: usize = 4;
@@ -45,19 +44,8 @@ impl<'a> Lowering<'a> {
             &ExpressionKind::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
             ExpressionKind::Text(fragments) => self.string(fragments, span),
             ExpressionKind::Name(name) => match self.look_up(name, span)? {
-                value
-                    if value.may_be(|it| {
-                        matches!(it, Value::Function(..) | Value::Builtin(_) | Value::Math)
-                    }) =>
-                {
-                    Err(CompileError::new(span, format!("`{name}` cannot be used as a value"))
-                        .hint("functions can only be called"))
-                }
-                value if value.may_be(|it| matches!(it, Value::TypeHint)) => {
-                    Err(CompileError::new(
-                        span,
-                        format!("`{name}` is imported for type hints, and has no value here"),
-                    ))
+                value if value.may_be(Value::is_no_data) => {
+                    refuse(span, "a function, a module or a type as a value")
                 }
                 value => Ok(value),
             },
@@ -86,10 +74,7 @@ impl<'a> Lowering<'a> {
                 self.conditional(arms, otherwise, span)
             }
             ExpressionKind::Call(call) => self.call(call, span, true),
-            ExpressionKind::Attribute(owner, name) => {
-                self.member_of_math(owner, name)?;
-                Err(CompileError::new(name.span, format!("`{}` can only be called", name.text)))
-            }
+            ExpressionKind::Attribute(..) => refuse(span, "an attribute"),
             ExpressionKind::Index(sequence, index) => {
                 let (sequence, position) = (self.expression(sequence)?, self.expression(index)?);
                 let position = self.number(&position, index.span)?.node;
@@ -97,18 +82,13 @@ impl<'a> Lowering<'a> {
                     this.item(sequence, position, span)
                 })
             }
-            other => Err(CompileError::new(
-                span,
-                match other {
-                    ExpressionKind::Float(_) => "a float",
-                    ExpressionKind::None => "`None`",
-                    ExpressionKind::Set(_) | ExpressionKind::Dict(_) => "a set or a dict",
-                    ExpressionKind::Comprehension(_) => "a comprehension",
-                    ExpressionKind::Lambda(_) => "a `lambda`",
-                    ExpressionKind::Slice(_) => "a slice",
-                    _ => "`*` or `:=`",
-                },
-            )),
+            ExpressionKind::Float(_) => refuse(span, "a float"),
+            ExpressionKind::None => refuse(span, "`None`"),
+            ExpressionKind::Set(_) | ExpressionKind::Dict(_) => refuse(span, "a set or a dict"),
+            ExpressionKind::Comprehension(_) => refuse(span, "a comprehension"),
+            ExpressionKind::Lambda(_) => refuse(span, "a `lambda`"),
+            ExpressionKind::Slice(_) => refuse(span, "a slice"),
+            ExpressionKind::Starred(_) | ExpressionKind::Binding(..) => refuse(span, "`*` or `:=`"),
         }
     }
 
@@ -123,9 +103,7 @@ impl<'a> Lowering<'a> {
         for (depth, values) in items.iter().map(Value::extent) {
             size += values;
             if depth >= MAX_TUPLE_NESTING || size > MAX_TUPLE_VALUES {
-                let limit = format!("{MAX_TUPLE_VALUES} values nested {MAX_TUPLE_NESTING} deep");
-                let message = format!("this is larger than the limit of {limit}");
-                return Err(CompileError::new(span, message));
+                return refuse(span, "a tuple that is too large");
             }
         }
         self.spend(size, span).map(|()| Value::Sequence(brackets, items.into()))
@@ -151,16 +129,13 @@ impl<'a> Lowering<'a> {
                 Operator::Add,
                 Value::Sequence(Brackets::List, _),
                 Value::Sequence(Brackets::List, _),
-            ) => Err(CompileError::new(span, "joining lists is not supported").hint("use tuples")),
+            ) => refuse(span, "joining lists"),
             (Operator::Multiply, repeated @ (Value::Text(_) | Value::Sequence(..)), _)
             | (Operator::Multiply, _, repeated @ (Value::Text(_) | Value::Sequence(..))) => {
                 let message = format!("repeating {} is not supported", repeated.kind());
                 Err(CompileError::wrong_type(span, message))
             }
-            (Operator::Modulo, Value::Text(_), _) => {
-                Err(CompileError::new(span, "formatting with `%` is not supported")
-                    .hint("use an f-string"))
-            }
+            (Operator::Modulo, Value::Text(_), _) => refuse(span, "formatting with `%`"),
             _ => this.arithmetic(operator, a, b, span),
         })
     }
@@ -233,7 +208,7 @@ impl<'a> Lowering<'a> {
             ExpressionKind::Name(name) => self.look_up(name, call.callee.span)?,
             ExpressionKind::Attribute(owner, name) => match self.member_of_math(owner, name)? {
                 Some(builtin) => Value::Builtin(builtin),
-                None => return self.method(owner, name, call, span),
+                None => return self.method(owner, name, call),
             },
             _ => self.expression(&call.callee)?,
         };
@@ -255,10 +230,7 @@ impl<'a> Lowering<'a> {
                     _ => Ok(Value::Nothing),
                 }
             }
-            other => Err(CompileError::new(
-                call.callee.span,
-                format!("{} cannot be called", other.kind()),
-            )),
+            _ => refuse(call.callee.span, "a call of a value"),
         }
     }
 
@@ -271,8 +243,7 @@ impl<'a> Lowering<'a> {
         let parameters = &function.parameters;
         let given = call.arguments.len() + call.keywords.len();
         if given != parameters.len() {
-            let (name, expected) = (&function.name.text, counted(parameters.len(), "argument"));
-            return Err(CompileError::new(span, format!("`{name}` takes {expected}, not {given}")));
+            return refuse(span, "a call with too few or too many arguments");
         }
         let mut values = self.expressions(&call.arguments)?;
         values.resize(given, Value::Nothing);
@@ -282,14 +253,7 @@ impl<'a> Lowering<'a> {
                 Some(index) if matches!(values[index], Value::Nothing) => {
                     values[index] = self.expression(value)?
                 }
-                Some(_) => {
-                    return Err(CompileError::new(keyword.span, "this argument is given twice"));
-                }
-                None => {
-                    let names = parameters.iter().map(|parameter| &*parameter.name.text);
-                    return Err(CompileError::new(keyword.span, "there is no such parameter")
-                        .suggest(&keyword.text, names));
-                }
+                _ => return refuse(keyword.span, "a keyword that fits no parameter"),
             }
         }
         Ok(values)
@@ -300,18 +264,12 @@ impl<'a> Lowering<'a> {
         owner: &'a Expression,
         name: &Name,
         call: &Call,
-        span: Span,
     ) -> CompileResult<Value<'a>> {
-        let operation = match &*name.text {
-            "bit_length" => Unary::BitLength,
-            "bit_count" => Unary::BitCount,
-            other => {
-                return Err(CompileError::new(name.span, format!("the method `{other}`")));
-            }
+        let operation = match (&*name.text, call.arguments.len() + call.keywords.len()) {
+            ("bit_length", 0) => Unary::BitLength,
+            ("bit_count", 0) => Unary::BitCount,
+            _ => return refuse(name.span, "a method"),
         };
-        if call.arguments.len() + call.keywords.len() > 0 {
-            return Err(CompileError::new(span, format!("`{}` takes no arguments", name.text)));
-        }
         let value = self.expression(owner)?;
         let operand = self.number(&value, owner.span)?.node;
         Ok(Value::integer(self.graph.add(Operation::Unary(operation, operand))))

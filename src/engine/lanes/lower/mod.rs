@@ -26,6 +26,7 @@ use crate::schema::Schema;
 use scope::InlinedCall;
 use value::Value;
 
+#[derive(Clone)]
 pub(crate) struct Lowering<'a> {
     pub(super) graph: Graph,
     pub(super) words: Words,
@@ -35,9 +36,9 @@ pub(crate) struct Lowering<'a> {
     /// The sides of each comparison in the `assert`s that open `solve`.
     pub(super) opening_comparisons: Vec<[Node; 2]>,
     /// The first reason why a statement of the top level was passed over.
-    pub obstacle: Option<Box<CompileError>>,
+    obstacle: Option<Box<CompileError>>,
     /// Floats and dicts, which settings may hold and formulas cannot use.
-    inert: BTreeMap<&'a str, Constant<'a>>,
+    inert: BTreeMap<&'a str, Constant>,
     in_opening_assert: bool,
     is_asserting: bool,
     /// The module's, then one for each call under way.
@@ -69,6 +70,10 @@ impl<'a> Lowering<'a> {
             tests: 0,
         };
         lowering.top_level(module).map(|()| lowering)
+    }
+
+    pub fn into_obstacle(self) -> Option<Box<CompileError>> {
+        self.obstacle
     }
 
     /// Runs `solve`, and returns the text of its answer.
@@ -135,10 +140,7 @@ impl<'a> Lowering<'a> {
         if always_returns(&function.body) && value.without_nothing().is_none() {
             return Ok(value);
         }
-        let message =
-            format!("a path through `{}` has no `return` with a value", function.name.text);
-        Err(CompileError::new(function.name.span, message)
-            .hint("end every path with one, as in `return 0`"))
+        refuse(function.name.span, "a path that returns no value")
     }
 
     /// Rejects the cases that get here unless `holds`.
@@ -201,11 +203,7 @@ impl<'a> Lowering<'a> {
     ) -> CompileResult<T> {
         self.spend(1, span)?;
         if self.depth >= MAX_INLINED_NESTING {
-            let message = format!(
-                "with helpers inlined, \
-                 this is nested deeper than the limit of {MAX_INLINED_NESTING} levels"
-            );
-            return Err(CompileError::new(span, message));
+            return refuse(span, "nesting that is too deep");
         }
         self.depth += 1;
         let result = code(self);
@@ -221,15 +219,15 @@ impl<'a> Lowering<'a> {
     fn spend(&mut self, steps: usize, span: Span) -> CompileResult<()> {
         self.steps += steps;
         let size = self.graph.len().max(self.checks.len()).max(self.tests);
-        let limit = match () {
-            () if size > MAX_OPERATIONS => format!("{MAX_OPERATIONS} operations"),
-            () if self.steps > MAX_STEPS => format!("{MAX_STEPS} steps"),
-            () => return Ok(()),
-        };
-        Err(CompileError::new(
-            span,
-            format!("the formula is too large: compiling it passes the limit of {limit}"),
-        )
-        .hint("a helper is inlined at every call; keep a result in a variable to use it twice"))
+        if size > MAX_OPERATIONS || self.steps > MAX_STEPS {
+            return refuse(span, "a formula that is too large");
+        }
+        Ok(())
     }
+}
+
+/// Keeps a function out of lanes. `construct` is what `--stats` shows; if the code is wrong, the
+/// native engine says how.
+fn refuse<T>(span: Span, construct: &str) -> CompileResult<T> {
+    Err(CompileError::new(span, construct))
 }

@@ -72,8 +72,7 @@ impl<'a> Lowering<'a> {
             return Ok(self.exactly(result));
         }
         let (a, b) = (self.number(a, span)?, self.number(b, span)?);
-        let operation =
-            Binary::of(operator).ok_or_else(|| CompileError::new(span, "`/` gives a float"))?;
+        let operation = Binary::of(operator).ok_or_else(|| CompileError::new(span, "`/`"))?;
         let keeps_bools = matches!(operation, Binary::And | Binary::Or | Binary::Xor);
         let is_bool = if keeps_bools { self.graph.and(a.is_bool, b.is_bool) } else { Node::FALSE };
         Ok(Value::Number(Number { node: self.checked(operation, a.node, b.node, span)?, is_bool }))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::builtins::Builtin;
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::lanes::graph::{End, Node, Operation};
 use crate::lang::ast::{Function, Name, Parameter, ParameterKind, Statement};
 use crate::lang::{CompileError, CompileResult, Span};
@@ -11,7 +11,7 @@ use crate::lang::{CompileError, CompileResult, Span};
 /// Each with the place of an assignment to it. Sorted, so that a file always gives one graph.
 pub(super) type Bindings<'a> = BTreeMap<&'a str, (Value<'a>, Span)>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct InlinedCall<'a> {
     /// `None` for the module.
     function: Option<&'a Function>,
@@ -54,13 +54,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn look_up(&mut self, name: &str, span: Span) -> CompileResult<Value<'a>> {
         let Some(value) = self.find(name) else {
-            return Err(CompileError::new(span, format!("`{name}`")));
+            return refuse(span, &format!("`{name}`"));
         };
         if matches!(value, Value::Unknown) {
-            return Err(CompileError::new(
-                span,
-                format!("`{name}` is not a constant that a formula can hold"),
-            ));
+            return refuse(span, "a constant that only the native engine holds");
         }
         let Some((unassigned, value)) = value.without_nothing() else { return Ok(value) };
         let complaint = format!("`{name}` is used before it is assigned");
@@ -82,15 +79,11 @@ impl<'a> Lowering<'a> {
         is_solve: bool,
     ) -> CompileResult<Option<Value<'a>>> {
         if !is_plain(function) {
-            return Err(CompileError::new(
-                function.name.span,
-                "a decorator, a default or `nonlocal`",
-            ));
+            return refuse(function.name.span, "a decorator, a default or `nonlocal`");
         }
         let mut running = self.frames.iter().filter_map(|frame| frame.function);
         if running.any(|running| std::ptr::eq(running, function)) {
-            let message = format!("`{}` calls itself", function.name.text);
-            return Err(CompileError::new(span, message));
+            return refuse(span, "recursion");
         }
         self.spend(arguments.len(), span)?;
         self.enter(function, outer, arguments);

@@ -2,7 +2,7 @@
 
 use super::builtins::Builtin;
 use super::scope::{Bindings, is_plain};
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::lanes::check::CheckKind;
 use crate::engine::lanes::graph::Node;
 use crate::lang::ast::{Brackets, Expression, ExpressionKind, Statement, Target};
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a> {
                     Statement::Import { .. } => "another module than `math`",
                     _ => "a change to a list or a dict",
                 };
-                return Err(CompileError::new(other.span(), what));
+                return refuse(other.span(), what);
             }
         }
         Ok(Completion::ONWARD)
@@ -132,10 +132,7 @@ impl<'a> Lowering<'a> {
             }
             Target::Unpack(targets, span) => (targets, *span),
             other => {
-                return Err(CompileError::new(
-                    other.span(),
-                    "an assignment to an item, or with `*`",
-                ));
+                return refuse(other.span(), "an assignment to an item, or with `*`");
             }
         };
         self.spend(targets.len(), span)?;
@@ -151,7 +148,7 @@ impl<'a> Lowering<'a> {
                     format!("found {found} to unpack, expected {expected}"),
                 ))
             }
-            Value::Text(_) => Err(CompileError::new(span, "unpacking a string is not supported")),
+            Value::Text(_) => refuse(span, "unpacking a string"),
             _ => Err(value.unexpected(span, &format!("a tuple of {expected}"))),
         })?;
         match unpacked {

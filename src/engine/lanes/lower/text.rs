@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::value::Number;
-use super::{Lowering, Value};
+use super::{Lowering, Value, refuse};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::graph::{Node, Operation};
 use crate::engine::lanes::limits::{MAX_FORMAT_WIDTH, MAX_TEXT, MAX_TEXT_PARTS};
@@ -17,8 +17,7 @@ impl<'a> Lowering<'a> {
         self.spend(1 + text.len() / 64, span)?;
         let index = self.words.add(text);
         if self.words.bytes() > MAX_TEXT {
-            let message = format!("the strings pass the limit of {} MiB in all", MAX_TEXT >> 20);
-            return Err(CompileError::new(span, message));
+            return refuse(span, "too much text");
         }
         Ok(index)
     }
@@ -53,8 +52,7 @@ impl<'a> Lowering<'a> {
             }
         }
         if joined.len() > MAX_TEXT_PARTS {
-            let message = format!("this text has more than the limit of {MAX_TEXT_PARTS} parts");
-            return Err(CompileError::new(span, message));
+            return refuse(span, "a text of too many parts");
         }
         Ok(Value::Text(joined.into()))
     }
@@ -115,13 +113,7 @@ impl<'a> Lowering<'a> {
                 CompileError::wrong_type(span, format!("this format is not for {}", value.kind())),
             ),
             (Value::Text(parts), Some(format)) => this.padded(parts, format.padding(false), span),
-            (Value::Sequence(..), _) => {
-                let message = format!("{} cannot be printed here", value.kind());
-                Err(CompileError::new(span, message).hint(
-                    "an answer is an integer, a string or a flat tuple of them; \
-                     `tuple(...)` converts a list",
-                ))
-            }
+            (Value::Sequence(..), _) => refuse(span, "printing a list or a nested tuple"),
             _ => this.formatted_number(value, format, span),
         })
     }
@@ -172,10 +164,7 @@ impl<'a> Lowering<'a> {
     fn one_word(&mut self, parts: &[TextPart], span: Span) -> CompileResult<(Node, Vec<usize>)> {
         let mut words = parts.iter().map(|part| match part {
             TextPart::Word { index, choices } => Ok((*index, choices.to_vec())),
-            TextPart::Number { .. } => Err(CompileError::new(
-                span,
-                "a string that holds a computed number can only be printed or joined",
-            )),
+            TextPart::Number { .. } => refuse(span, "looking into a string that holds a number"),
         });
         let first = words.next().unwrap_or(Ok((Node::ZERO, vec![Words::EMPTY])))?;
         words.try_fold(first, |(head, heads), next| {
@@ -222,7 +211,7 @@ impl<'a> Lowering<'a> {
     ) -> CompileResult<Vec<Value<'a>>> {
         let text = self
             .literal(parts)
-            .ok_or_else(|| CompileError::new(span, "only a constant string can be taken apart"))?
+            .ok_or_else(|| CompileError::new(span, "taking apart a string that is not constant"))?
             .to_owned();
         let character =
             |character: char| Ok(Value::Text([self.word(&character.to_string(), span)?].into()));

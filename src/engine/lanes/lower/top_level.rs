@@ -28,13 +28,15 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    pub fn globals(&self) -> Globals<'a> {
+    pub fn globals(&self) -> Globals {
         let constant = |name, value: &Value<'a>| match (value, self.inert.get(name)) {
             (Value::Unknown, Some(constant)) => constant.clone(),
             _ => self.constant(value),
         };
         let variables = self.frames[0].variables.iter();
-        variables.map(|(&name, (value, span))| (name, (constant(name, value), *span))).collect()
+        variables
+            .map(|(&name, (value, span))| (name.into(), (constant(name, value), *span)))
+            .collect()
     }
 
     fn pass_over_statement(
@@ -66,7 +68,7 @@ impl<'a> Lowering<'a> {
             None => self.forget_what_may_change(module, statement),
         }
         if let Statement::Define(function) = statement {
-            self.inert.insert(&function.name.text, Constant::Function(function));
+            self.inert.insert(&function.name.text, Constant::Function(function.clone()));
         }
         self.obstacle.get_or_insert(error);
     }
@@ -91,7 +93,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn inert_constant(&mut self, expression: &'a Expression) -> Option<Constant<'a>> {
+    fn inert_constant(&mut self, expression: &'a Expression) -> Option<Constant> {
         let mut scalar = |expression: &'a Expression| match expression.kind {
             ExpressionKind::Float(value) => Some(Constant::Float(value)),
             _ => match self.expression(expression).ok().map(|value| self.constant(&value))? {

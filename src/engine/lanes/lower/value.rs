@@ -1,6 +1,7 @@
 //! What an expression is worth, in terms of the unknown fields.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Lowering;
 use super::builtins::Builtin;
@@ -24,7 +25,7 @@ pub(super) enum Value<'a> {
     Text(Rc<[TextPart]>),
     Sequence(Brackets, Rc<[Self]>),
     /// With the index of the frame that it was defined in.
-    Function(&'a Function, usize),
+    Function(&'a Arc<Function>, usize),
     Builtin(Builtin),
     Math,
     TypeHint,
@@ -86,6 +87,10 @@ impl<'a> Value<'a> {
         }
     }
 
+    pub fn is_no_data(&self) -> bool {
+        matches!(self, Self::Function(..) | Self::Builtin(_) | Self::Math | Self::TypeHint)
+    }
+
     fn choices(&self) -> Vec<(Node, Self)> {
         match self {
             Self::Either(choices) => choices.to_vec(),
@@ -119,7 +124,7 @@ impl<'a> Value<'a> {
             (Self::Sequence(a, these), Self::Sequence(b, those)) => {
                 a == b && these.len() == those.len()
             }
-            (Self::Function(a, _), Self::Function(b, _)) => std::ptr::eq(*a, *b),
+            (Self::Function(a, _), Self::Function(b, _)) => Arc::ptr_eq(a, b),
             (Self::Builtin(a), Self::Builtin(b)) => a == b,
             (Self::Either(_), _) => false,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
@@ -233,7 +238,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(super) fn constant(&self, value: &Value<'a>) -> Constant<'a> {
+    pub(super) fn constant(&self, value: &Value<'a>) -> Constant {
         match value {
             Value::Number(Number { node, is_bool: Node::FALSE }) => {
                 self.graph.value(*node).map_or(Constant::Other, Constant::Integer)
@@ -245,7 +250,7 @@ impl<'a> Lowering<'a> {
                 Constant::Bool(node == Node::TRUE)
             }
             Value::Unknown => Constant::Unknown,
-            Value::Function(function, _) => Constant::Function(function),
+            Value::Function(function, _) => Constant::Function(Arc::clone(function)),
             Value::Sequence(_, items) => {
                 Constant::Sequence(items.iter().map(|item| self.constant(item)).collect())
             }

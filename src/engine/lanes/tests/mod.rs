@@ -60,16 +60,11 @@ fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Triple]) -> Vec<Option
 }
 
 fn formula_of(program: &str, module: &Module) -> CompileResult<Formula> {
-    let (source, mut lowering) =
-        (Source::new("random.py", program).unwrap(), Lowering::new(module)?);
-    lowering.obstacle.take().map_or(Ok(()), Err)?;
-    let settings = Settings::read(program, module, &lowering.globals())?;
-    Formula::compile(
-        source.into(),
-        lowering,
-        &settings,
-        FormulaParts { has_solve: true, has_limits: true },
-    )
+    let (source, lowering) = (Source::new("random.py", program).unwrap(), Lowering::new(module)?);
+    lowering.clone().into_obstacle().map_or(Ok(()), Err)?;
+    let (settings, schema) = Settings::read(program, module, &lowering.globals())?;
+    let parts = FormulaParts { has_solve: true, has_limits: true };
+    Formula::compile(source.into(), lowering, &settings, &schema, parts)
 }
 
 /// A seed's program, and its cases with the outcome that both evaluators agree on.

@@ -37,11 +37,11 @@ pub(in crate::engine::native) fn items_of<W: Word>(
 pub(in crate::engine::native) fn constant_of<W: Word>(
     value: View<W>,
     mut budget: usize,
-) -> Constant<'static> {
+) -> Constant {
     copy(value, 0, &mut budget).unwrap_or(Constant::Unknown)
 }
 
-fn copy<W: Word>(value: View<W>, depth: usize, budget: &mut usize) -> Option<Constant<'static>> {
+fn copy<W: Word>(value: View<W>, depth: usize, budget: &mut usize) -> Option<Constant> {
     let object = value.object();
     let text_len = if let Object::Str(text) = object { text.len() } else { 0 };
     *budget =

@@ -1,14 +1,13 @@
 //! The names of the top level, and expressions that read nothing else.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use super::symbol::Symbol;
 use super::{Analyser, FixedPoint};
-use crate::engine::Budget;
 use crate::engine::native::{Executables, Request};
-use crate::lang::ast::{Expression, Function, Module, Statement};
-use crate::lang::{Constant, Globals, Source};
+use crate::lang::Constant;
+use crate::lang::ast::{Expression, Function, Statement};
+use crate::problem::ProblemFile;
 
 /// Each evaluation runs the top level again.
 const MAX_EVALUATIONS: usize = 24;
@@ -16,35 +15,27 @@ const MAX_EVALUATIONS: usize = 24;
 pub(super) const MAX_LISTED: usize = 1000;
 
 pub(in crate::generate::construct) struct TopLevelNames<'a> {
-    source: &'a Arc<Source>,
-    module: &'a Module,
-    globals: &'a Globals<'a>,
-    budget: Budget,
+    file: &'a ProblemFile,
     /// By the address of the expression.
-    evaluated: HashMap<usize, Constant<'a>>,
+    evaluated: HashMap<usize, Constant>,
 }
 
 impl<'a> TopLevelNames<'a> {
-    pub fn new(
-        source: &'a Arc<Source>,
-        module: &'a Module,
-        globals: &'a Globals<'a>,
-        budget: Budget,
-    ) -> Self {
-        Self { source, module, globals, budget, evaluated: HashMap::new() }
+    pub fn new(file: &'a ProblemFile) -> Self {
+        Self { file, evaluated: HashMap::new() }
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&'a Constant<'a>> {
-        self.globals.get(name).map(|(constant, _)| constant)
+    pub(super) fn get(&self, name: &str) -> Option<&'a Constant> {
+        self.file.globals.get(name).map(|(constant, _)| constant)
     }
 
     pub(super) fn function(&self, name: &str) -> Option<&'a Function> {
-        if let Some(&Constant::Function(function)) = self.get(name) { Some(function) } else { None }
+        if let Some(Constant::Function(function)) = self.get(name) { Some(function) } else { None }
     }
 
     /// The module that `name` is, or that it comes from along with its name there.
     pub(super) fn import(&self, name: &str) -> Option<(&'a str, Option<&'a str>)> {
-        self.module.code.body.iter().find_map(|statement| match statement {
+        self.file.module.code.body.iter().find_map(|statement| match statement {
             Statement::Import { module, member, binding } if binding.text == name => {
                 Some((&*module.text, member.as_ref().map(|member| &*member.text)))
             }
@@ -52,8 +43,9 @@ impl<'a> TopLevelNames<'a> {
         })
     }
 
-    fn evaluate(&mut self, expression: &'a Expression, request: Request<'a>) -> Constant<'a> {
-        let Self { source, module, budget, evaluated, .. } = self;
+    fn evaluate(&mut self, expression: &'a Expression, request: Request<'a>) -> Constant {
+        let (ProblemFile { source, module, budget, .. }, evaluated) =
+            (self.file, &mut self.evaluated);
         let is_allowed = evaluated.len() < MAX_EVALUATIONS;
         let address = std::ptr::from_ref(expression).addr();
         if !is_allowed && !evaluated.contains_key(&address) {
@@ -86,8 +78,8 @@ impl<'a> Analyser<'a, '_> {
         self.constant(&constant)
     }
 
-    pub(super) fn constant(&mut self, constant: &Constant<'a>) -> Option<Symbol<'a>> {
-        let mut several = |items: Vec<&Constant<'a>>| {
+    pub(super) fn constant(&mut self, constant: &Constant) -> Option<Symbol<'a>> {
+        let mut several = |items: Vec<&Constant>| {
             let items = Some(items).filter(|items| (1..=MAX_LISTED).contains(&items.len()))?;
             items
                 .into_iter()

@@ -32,7 +32,7 @@ impl Builder<'_> {
         }
         // A condition such as `v[i] == i + 2` wants the labels of a shape as they are.
         (0..=ORDERLY_TRIES).find_map(|attempt| {
-            let look = match attempt {
+            let shape = match attempt {
                 0 if self.wants_plain() => GraphShape::Plain,
                 0 if self.rng.index(8) != 0 => GraphShape::Scrambled,
                 _ => GraphShape::Orderly,
@@ -40,7 +40,7 @@ impl Builder<'_> {
             self.work += edges;
             let edges =
                 GraphBuilder { rng: &mut self.rng, vertices, edges, is_simple, is_connected }
-                    .draw(look)?;
+                    .draw(shape)?;
             self.place(ends, &edges, first, vertices)
         })
     }

@@ -24,7 +24,7 @@ impl CaseGenerator<'_> {
         (0..PROBES).map(probe).sum::<f64>() / PROBES as f64
     }
 
-    /// Shows `visit` every valid case, with the drawer that has just inspected it.
+    /// Shows `visit` every valid case, with the case generator that has just inspected it.
     pub fn list(&mut self, mut visit: impl FnMut(Case, &Self)) -> Result<()> {
         let too_many = |about: f64| {
             let (about, limit) = (about.log10().ceil().min(99.0), MAX_COMBINATIONS / 1_000_000);

@@ -115,7 +115,7 @@ impl<'a> Package<'a> {
     fn title(&self) -> String {
         let name =
             Path::new(self.export.oracle.solver.problem.name()).file_stem().unwrap_or_default();
-        let title = self.file.title.clone().filter(|title| !title.is_empty());
+        let title = self.file.settings.title.clone().filter(|title| !title.is_empty());
         title.unwrap_or_else(|| name.to_string_lossy().into_owned())
     }
 
@@ -126,11 +126,11 @@ impl<'a> Package<'a> {
     }
 
     fn has_checker(&self) -> bool {
-        self.file.natives.as_ref().is_some_and(|natives| natives.check.is_some())
+        self.file.settings.judging.check.is_some()
     }
 
     fn add_validators(&mut self, has_plain_answers: bool) -> Result<()> {
-        let (format, programs) = (self.format, Programs::new(self.file)?);
+        let (format, programs) = (self.format, Programs::new(self.file));
         if self.has_checker() {
             self.add(format.checker(), programs.bundle(programs::OUTPUT_VALIDATOR))?;
         } else if format == PackageFormat::Current {
@@ -166,7 +166,7 @@ impl<'a> Package<'a> {
             ),
             None => (
                 "solve.py".into(),
-                Programs::new(self.file)?.bundle(programs::SUBMISSION).into_bytes(),
+                Programs::new(self.file).bundle(programs::SUBMISSION).into_bytes(),
             ),
         };
         if code.len() > USUAL_CODE_KIB << 10 {
@@ -216,7 +216,7 @@ impl<'a> Package<'a> {
             uuid: self.old_settings.uuid().unwrap_or_else(uuid::Uuid::new_v4),
             seconds: time_limit.seconds,
             output_limit,
-            rules: self.file.rules,
+            rules: self.file.rules(),
             has_checker: self.has_checker(),
             is_for_domjudge: self.is_archive,
             groups: &tests.groups,

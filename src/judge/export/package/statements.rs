@@ -93,7 +93,7 @@ impl Package<'_> {
     }
 
     fn add_draft(&mut self) -> Result<()> {
-        let draft = statement::draft(self.file, &self.title())?;
+        let draft = statement::draft(self.file, &self.title());
         self.warnings.extend(statement::beyond_latin(&draft).map(|character| {
             let character = quote(character.to_string().as_bytes());
             format!("the statement has {character}, which a judge's TeX font may leave blank")
