@@ -250,6 +250,37 @@ fn a_given_statement_stays_until_another_is_given() {
 }
 
 #[test]
+fn a_project_that_was_moved_still_has_its_tests_renewed() {
+    let folder = Folder::with(&[("old/p.py", SUM), ("old/tests/a.in", "1\n1\n5\n")]);
+    let call = "\"$CASEMILL\" export p.py sum --tests tests --time-limit 60";
+    run(&mut folder.shell(&format!("cd old && {call} && cd .. && mv old new"))).success();
+    folder.write("new/tests/a.in", "1\n1\n6\n");
+    run(&mut folder.shell(&format!("cd new && {call}"))).success();
+    assert_eq!(files(&folder, "new/sum/data/secret"), ["a.ans", "a.in", "test_group.yaml"]);
+}
+
+#[test]
+fn an_answer_that_a_judge_would_refuse_stops_the_export() {
+    let folder = folder_with(&format!("{}TOLERANCE = 1e-6\n", SUM.replace("sum(a)", "sum(a) / 1")));
+    folder.write("tests/a.in", "1\n1\n1\n");
+    folder.write("tests/a.ans", "0.999999\n");
+    export(&folder, "sum --tests tests").fails(2, &["submission fails on data/secret/a.in"]);
+    folder.write("tests/a.ans", "\u{feff}1\n");
+    export(&folder, "sum --tests tests").fails(2, &["a.ans has a byte-order mark"]);
+    folder.write("tests/a.ans", "1\n");
+    export(&folder, "sum --tests tests").success();
+    for (kind, text) in [("in", "1\n1\n2\n"), ("ans", "2\n"), ("out", "99\n")] {
+        folder.write(&format!("sum/data/sample/x.{kind}"), text);
+    }
+    export(&folder, "sum --tests tests").fails(2, &["x.out disagrees"]);
+}
+
+#[test]
+fn min_cases_cannot_be_above_max_cases() {
+    folder_with(&SUM.replace("= 1, 5", "= 5, 2")).run("gen p.py").fails(2, &["is above"]);
+}
+
+#[test]
 fn min_cases_needs_no_max_cases() {
     let folder = folder_with(&SUM.replace("MIN_CASES, MAX_CASES = 1, 5", "MIN_CASES = 1"));
     assert!(!export(&folder, "sum --tests tests").fails(0, &[]).stderr.contains("warning"));

@@ -86,6 +86,16 @@ fn a_test_that_is_named_in_capitals_is_run() {
     folder.run("solve p.py data --write-ans").fails(0, &["changed data/B.ANS"]);
 }
 
+#[test]
+fn an_encoded_input_is_decoded_and_one_that_is_meant_to_fail_is_not_run() {
+    let folder = folder(&[]);
+    folder.write("data/bom.in", "\u{feff}7\n");
+    folder.write("data/wide.in", b"\xff\xfe7\0\n\0");
+    folder.write("data/invalid_input/word.in", "seven\n");
+    let table = folder.run("test p.py data --timeout 60 -- sh s.sh").success();
+    assert!(table.contains("passed 2 of 2"), "{table}");
+}
+
 /// Runs `solution`, saved as `name` with its run bit, on one test whose answer is 2.
 fn try_source(name: &str, solution: &str, environment: &str) -> common::Run {
     let folder = folder(&[1]);
@@ -120,6 +130,10 @@ fn a_source_is_built_and_run_as_on_a_judge() {
             static int down(int n) { return n == 0 ? 2 : down(n - 1); }\n\
             public static void main(String[] a) { System.out.println(down(500000)); }\n}";
         try_source("saved.java", source, "").success();
+        let folder = folder(&[1]);
+        folder.write("saved.java", source);
+        folder.run("export p.py two --tests data --reference saved.java").success();
+        assert_eq!(folder.read("two/submissions/accepted/Solution.java"), source);
     }
 }
 

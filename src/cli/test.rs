@@ -57,7 +57,8 @@ impl TestCommand {
         let files = tests.iter().flat_map(|test| [&test.input].into_iter().chain(&test.answer));
         let protected = self.problem.protected().and(files).and_command(&self.solution.command);
         let runner = &self.solution.prepare()?;
-        let tester = Tester { solver: self.speed.solver(&problem)?, runner, timeout: self.timeout };
+        let (solver, rules) = (self.speed.solver(&problem)?, problem.rules(false)?);
+        let tester = Tester { solver, runner, rules, timeout: self.timeout };
 
         let rows = Progress::during(Extent::steps(tests.len() as u64), |progress| {
             let row = |test: &TestFiles| {

@@ -1,6 +1,6 @@
 //! What an input's first bytes say about it, and the decoders that follow from that.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -45,6 +45,12 @@ fn agree(signature: &[u8], bytes: &[u8]) -> bool {
 fn encoding_of(bytes: &[u8]) -> Option<Encoding> {
     let starts_with = |signature: &[u8]| signature.len() <= bytes.len() && agree(signature, bytes);
     SIGNATURES.iter().find(|(signature, _)| starts_with(signature)).map(|&(_, format)| format)
+}
+
+/// Whether `content` starts as something other than plain text does.
+pub(crate) fn is_encoded(content: impl Read) -> bool {
+    let mut start = Vec::new();
+    content.take(16).read_to_end(&mut start).is_ok() && encoding_of(&start).is_some()
 }
 
 /// Waits for no more bytes than it takes to tell, since a person may be typing them.

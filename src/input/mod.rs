@@ -19,6 +19,7 @@ use crate::os::{Mapping, Watched};
 use crate::schema::Style;
 pub(crate) use block::Block;
 pub(crate) use cutter::Cutter;
+pub(crate) use encoding::is_encoded;
 pub(crate) use feed::{Feed, ReadStatus};
 pub(crate) use forecast::Forecast;
 

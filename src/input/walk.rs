@@ -32,7 +32,9 @@ pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) 
     for root in roots {
         let is_wanted = |entry: &DirEntry| {
             let mut is_new = || FileId::at(entry.path()).is_none_or(|id| searched.insert(id));
-            !is_litter(entry) && (!entry.file_type().is_dir() || is_new())
+            !is_litter(entry)
+                && !is_meant_to_fail(entry)
+                && (!entry.file_type().is_dir() || is_new())
         };
         for entry in WalkDir::new(root)
             .follow_links(true)
@@ -66,6 +68,12 @@ pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) 
 fn is_litter(entry: &DirEntry) -> bool {
     let name = entry.file_name().as_encoded_bytes();
     entry.depth() > 0 && (name.starts_with(b"._") || name == b"__MACOSX")
+}
+
+/// Package formats have folders, such as `invalid_input/`, for what a validator must refuse.
+fn is_meant_to_fail(entry: &DirEntry) -> bool {
+    let name = entry.file_name().as_encoded_bytes();
+    entry.depth() > 0 && entry.file_type().is_dir() && name.starts_with(b"invalid_")
 }
 
 /// Opening a FIFO would wait for its other end.

@@ -38,7 +38,7 @@ pub(crate) struct Runner {
     /// In bytes. The stack may grow as large.
     memory_limit: u64,
     /// Holds the program, if it was built here.
-    _build: Option<ScratchFolder>,
+    build: Option<ScratchFolder>,
 }
 
 /// When a run is cut short.
@@ -113,7 +113,12 @@ impl Runner {
             _ => None,
         };
         let (command, build) = built.unwrap_or((command, None));
-        Ok(Self { command, memory_limit, _build: build })
+        Ok(Self { command, memory_limit, build })
+    }
+
+    /// The name under which a judge can build `source`, the file that it runs, if that matters.
+    pub fn name_for_judges(&self, source: &Path) -> Option<OsString> {
+        build::java::proper_name(self.build.as_ref()?.path(), source)
     }
 
     /// Runs the command on all of `input`. Nothing that it started is left running.

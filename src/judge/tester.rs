@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::check::{OutputReader, check};
+use super::reference::plain_copy;
 use super::runner::{RunLimits, Runner};
 use super::symptom::SolutionFailure;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::Input;
 use crate::input::walk::{beside, refuse_special_file};
+use crate::input::{Input, is_encoded};
+use crate::problem::Rules;
 use crate::solver::Solver;
 
 /// Where there is no answer file to go by, more output than this is endless.
@@ -48,6 +50,7 @@ pub(crate) struct TestResult {
 pub(crate) struct Tester<'a> {
     pub solver: Solver<'a>,
     pub runner: &'a Runner,
+    pub rules: Rules,
     pub timeout: Duration,
 }
 
@@ -60,12 +63,15 @@ fn open(path: &Path) -> Result<(File, u64)> {
 impl Tester<'_> {
     /// A bad input or answer file is the judge's fault, whatever the solution does.
     pub fn run(&self, TestFiles { input: path, answer }: &TestFiles) -> Result<TestResult> {
-        let (rules, (mut input, _)) = (self.solver.problem.rules(false)?, open(path)?);
+        let (rules, (mut input, _)) = (self.rules, open(path)?);
         let answer =
             answer.as_deref().map(|path| open(path).map(|file| (path, file))).transpose()?;
         let max_output =
             answer.as_ref().map_or(MAX_OUTPUT, |&(_, (_, len))| RunLimits::output_for(len));
-        let run = self.runner.run(&input, RunLimits::new(self.timeout, max_output))?;
+        let decoded = self.decoded_copy(path)?;
+        let run = self
+            .runner
+            .run(decoded.as_ref().unwrap_or(&input), RunLimits::new(self.timeout, max_output))?;
         let symptom = SolutionFailure::of(run.ending);
 
         input
@@ -78,14 +84,8 @@ impl Tester<'_> {
             .is_none()
             .then(|| OutputReader::new("the command's output", &run.stdout[..], rules));
         let input = Input::reader(input).named(path.display().to_string());
-        let verdict =
-            check(&self.solver, input, [answer, output], rules, &mut drop).map_err(|error| {
-                if error.kind() == ErrorKind::Data {
-                    error.with_kind(ErrorKind::Usage)
-                } else {
-                    error
-                }
-            })?;
+        let verdict = check(&self.solver, input, [answer, output], rules, &mut drop)
+            .map_err(as_judges_fault)?;
         let symptom =
             symptom.or((!verdict.is_right()).then_some(SolutionFailure::WrongAnswer(verdict)));
         Ok(TestResult {
@@ -96,4 +96,18 @@ impl Tester<'_> {
             stderr_tail: run.stderr_tail,
         })
     }
+
+    /// A solution cannot be blamed for a test that was saved in UTF-16, with a BOM, or packed.
+    fn decoded_copy(&self, path: &Path) -> Result<Option<File>> {
+        if !is_encoded(open(path)?.0) {
+            return Ok(None);
+        }
+        let input = Input::reader(open(path)?.0).named(path.display().to_string());
+        let (copy, _) = plain_copy(&self.solver, input, &mut drop).map_err(as_judges_fault)?;
+        Ok(Some(copy))
+    }
+}
+
+fn as_judges_fault(error: Error) -> Error {
+    if error.kind() == ErrorKind::Data { error.with_kind(ErrorKind::Usage) } else { error }
 }

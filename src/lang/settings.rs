@@ -8,7 +8,7 @@ use super::judging::SHAPES;
 use super::layout::read_layout;
 use super::limits::{MAX_FILE_LEN, MAX_SAMPLES};
 use super::usage::NameUsage;
-use super::{CompileError, CompileResult, Constant, Globals, JudgingSettings, Span};
+use super::{CompileError, CompileResult, Constant, Globals, JudgingSettings, Setting, Span};
 use crate::schema::{Envelope, Field, FieldKind, Framing, MAX_FIELDS, Schema, Sentinel};
 use crate::wording::near_miss;
 
@@ -74,7 +74,12 @@ impl Settings {
         let (prefix, samples) = (split_prefix(prefix, span)?, samples(globals)?);
 
         let usage = NameUsage::new(module);
-        let judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
+        let mut judging = JudgingSettings::read(module, &usage, globals, &roots, &names);
+        if let Some(most) = envelope.max_cases.filter(|&most| most < judging.min_cases) {
+            let message = format!("`MIN_CASES` is above `MAX_CASES`, which is {most}");
+            let error = CompileError::new(globals["MIN_CASES"].1, message);
+            judging.misshapen.push((Setting::MinCases, *error));
+        }
         schema.envelope = Envelope { min_cases: judging.min_cases, ..envelope };
         let mut warnings = unused_names(module, globals);
         warnings

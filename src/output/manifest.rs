@@ -60,16 +60,23 @@ pub(crate) enum Origin {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct GivenFile {
-    /// A hash of the path of the folder that it came from, or 0 if that is not known.
+    /// A hash of the way to the folder that it came from, or 0 if that is not known.
     pub source: u32,
     /// Whether it was a test that casemill had drawn there.
     pub is_drawn: bool,
 }
 
 impl GivenFile {
-    pub fn source_at(folder: &Path) -> u32 {
+    /// The way from the `package` to the `folder` stays the same when their project is moved.
+    pub fn source_at(folder: &Path, package: &Path) -> u32 {
+        let whole = |path: &Path| {
+            let path = Path::new(".").join(path);
+            path.canonicalize().unwrap_or(path)
+        };
+        let (folder, start) = (whole(folder), whole(package.parent().unwrap_or(package)));
+        let way = pathdiff::diff_paths(&folder, start).unwrap_or(folder);
         let mut crc = flate2::Crc::new();
-        crc.update(folder.canonicalize().unwrap_or(folder.into()).as_os_str().as_encoded_bytes());
+        way.iter().for_each(|step| crc.update(&[step.as_encoded_bytes(), b"/"].concat()));
         crc.sum().max(1)
     }
 }

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::compile;
 use crate::error::{Error, Result};
+use crate::input::walk::has_extension;
 use crate::output::ScratchFolder;
 
 /// The JVM takes no larger stack.
@@ -49,6 +50,14 @@ fn compile_under_any_name(source: &Path, folder: &mut ScratchFolder) -> Result<(
     let copy = folder.reserve(&name.unwrap_or_default().to_string_lossy());
     fs::copy(source, &copy).map_err(|cause| Error::io("write a temporary file", cause))?;
     javac(&copy)
+}
+
+/// Judges want the file named after its public class, or else after the one with `main`.
+pub(in crate::judge) fn proper_name(classes: &Path, source: &Path) -> Option<OsString> {
+    let main = main_class(classes, source)?;
+    let files = fs::read_dir(classes).ok()?.flatten().map(|entry| entry.file_name());
+    let mut renamed = files.filter(|name| has_extension(name.as_ref(), "java"));
+    renamed.next().or_else(|| Some(format!("{}.java", main.rsplit('.').next()?).into()))
 }
 
 /// Of several, the one that is named like the `source`, or else `Main`, or else the first.

@@ -1,6 +1,6 @@
 //! Makes a command of a lone source file, as a judge would.
 
-mod java;
+pub(super) mod java;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;

@@ -20,12 +20,12 @@ pub(super) struct GivenTest {
     gift: GivenFile,
 }
 
-/// Every test below `folder`, for a problem with these `groups`.
-pub(super) fn find(folder: &Path, groups: &[&str]) -> Result<Vec<GivenTest>> {
+/// Every test below `folder`, for the `package` of a problem with these `groups`.
+pub(super) fn find(folder: &Path, package: &Path, groups: &[&str]) -> Result<Vec<GivenTest>> {
     fs::read_dir(folder).map_err(|cause| Error::unopened(folder.display(), cause))?;
     let (inputs, errors) = find_test_inputs(&[folder.into()]);
     errors.into_iter().next().map_or(Ok(()), Err)?;
-    let (source, mut authorship) = (GivenFile::source_at(folder), Authorship::default());
+    let (source, mut authorship) = (GivenFile::source_at(folder, package), Authorship::default());
     let mut tests = Vec::new();
     for input in inputs {
         refuse_special_file(&input)?;
@@ -114,7 +114,7 @@ pub(super) fn stage(
             None => {
                 let name = free_name(staging, place);
                 staging.copy(&files.input, &name, Some(origin))?;
-                staged.push(OwnTest { name, files, origin });
+                staged.push(OwnTest { name, files, shown_output: None, origin });
             }
         }
     }

@@ -40,8 +40,9 @@ impl Export<'_> {
     pub fn write(&self, destination: &Path, protected: &Protected) -> Result<(Report, TimeLimit)> {
         let is_archive =
             destination.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("zip"));
-        let write_folder =
-            |folder: &Path| Package::begin(self, folder, is_archive, protected)?.write();
+        let write_folder = |folder: &Path| {
+            Package::begin(self, destination, folder, is_archive, protected)?.write()
+        };
         let (mut report, time_limit) = match is_archive {
             true => archive::rewrite(destination, protected, write_folder)?,
             false => write_folder(destination)?,

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::judge::runner::{Runner, USUAL_MEMORY_LIMIT};
 use crate::judge::symptom::SolutionFailure;
 use crate::judge::tester::{TestFiles, Tester};
+use crate::problem::Rules;
 use crate::solver::Solver;
 use crate::wording::significant;
 
@@ -67,9 +68,12 @@ impl TimeLimit {
         tests: &[(PathBuf, TestFiles)],
         given: Option<Duration>,
     ) -> Result<Self> {
+        // Without a `check`, the judges' stock checker decides.
+        let has_no_slack = solver.problem.file()?.settings.judging.check.is_none();
         let tester = Tester {
             solver: solver.clone().without_solution(),
             runner,
+            rules: Rules { has_no_slack, ..solver.problem.rules(false)? },
             timeout: given.unwrap_or(MAX_TIME),
         };
         let mut slowest = Duration::ZERO;

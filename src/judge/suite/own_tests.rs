@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::Input;
 use crate::input::walk::{beside, find_test_inputs, refuse_special_file};
+use crate::input::{Input, is_encoded};
 use crate::judge::check::OutputReader;
 use crate::judge::oracle::Oracle;
 use crate::judge::tester::TestFiles;
@@ -23,6 +23,8 @@ pub(crate) struct OwnTest {
     pub name: PathBuf,
     /// Where it can be read now. It has no answer if casemill is to write that.
     pub files: TestFiles,
+    /// An `.out` beside the answer, which statements show in its place.
+    pub shown_output: Option<PathBuf>,
     /// What the manifest is to say of an answer that has to be copied to its place.
     pub origin: Origin,
 }
@@ -49,14 +51,13 @@ pub(crate) fn keep(
     let mut tests = Vec::new();
     for path in &inputs {
         let name = path.strip_prefix(&folder).unwrap_or(path);
-        // Package formats have folders for inputs that a validator must refuse.
-        let is_meant_to_fail = name.to_string_lossy().starts_with("invalid_");
         let companions = companions_of(staging, name);
-        if is_meant_to_fail || !(staging.stays(name) || companions.iter().any(|it| is_answer(it))) {
+        if !(staging.stays(name) || companions.iter().any(|it| is_answer(it))) {
             continue;
         }
         staging.spare(name);
-        let answer = companions.iter().find(|it| is_answer(it)).map(|it| folder.join(it));
+        let mut answers = companions.iter().filter(|it| is_answer(it)).map(|it| folder.join(it));
+        let (answer, shown_output) = (answers.next(), answers.next());
         let mut new_name = rename(staging, name);
         if new_name != name {
             new_name = free_name(staging, new_name);
@@ -66,7 +67,7 @@ pub(crate) fn keep(
             }
         }
         let files = TestFiles { input: path.clone(), answer };
-        tests.push(OwnTest { name: new_name, files, origin: Origin::Casemill });
+        tests.push(OwnTest { name: new_name, files, shown_output, origin: Origin::Casemill });
     }
     tests.iter_mut().try_for_each(|test| unlink_from_outgoing(staging, test))?;
     Ok(tests)
@@ -127,7 +128,7 @@ pub(crate) fn settle(
         settled.cases += validate(oracle, secret, test)?;
         Ok(())
     })?;
-    let remedy = "mend or remove what is wrong; `casemill solve --write-ans` writes answers anew";
+    let remedy = "mend or remove what is wrong; an answer that is missing is worked out";
     for_all(tests, remedy, |test| {
         settled.has_own_spelling |= answer(oracle, staging, test)?;
         Ok(())
@@ -175,14 +176,11 @@ fn answer(oracle: &Oracle, staging: &mut Staging, test: &OwnTest) -> Result<bool
     let (TestFiles { input, answer }, mut text) = (&test.files, Vec::new());
     oracle.write_answers(open(input)?, &mut text, &mut drop)?;
     let (mut origin, mut has_own_spelling) = (Origin::Casemill, false);
+    if let Some(path) = &test.shown_output {
+        checked_answer(oracle, input, path, &text)?;
+    }
     if let Some(path) = answer {
-        refuse_special_file(path)?;
-        let given = fs::read(path).map_err(|cause| Error::unopened(path.display(), cause))?;
-        if given != text {
-            let rules = oracle.solver.problem.rules(false)?;
-            let received = OutputReader::new(path.display().to_string(), &given[..], rules);
-            oracle.check(open(input)?, [Some(received), None], rules, &mut drop)?;
-        }
+        let given = checked_answer(oracle, input, path, &text)?;
         (origin, has_own_spelling, text) = (test.origin, given != text, given);
     }
     let name = test.name.with_extension("ans");
@@ -191,6 +189,24 @@ fn answer(oracle: &Oracle, staging: &mut Staging, test: &OwnTest) -> Result<bool
         staging.write(&name, &text, origin)?;
     }
     Ok(has_own_spelling)
+}
+
+/// What the setter's answer at `path` holds, if that is right. The oracle's is `expected`.
+fn checked_answer(oracle: &Oracle, input: &Path, path: &Path, expected: &[u8]) -> Result<Vec<u8>> {
+    refuse_special_file(path)?;
+    let (name, given) = (path.display(), fs::read(path));
+    let given = given.map_err(|cause| Error::unopened(&name, cause))?;
+    if given == expected {
+        return Ok(given);
+    }
+    if is_encoded(&given[..]) {
+        let message = format!("{name} has a byte-order mark or is packed; save it as plain UTF-8");
+        return Err(Error::usage(message));
+    }
+    let rules = oracle.solver.problem.rules(false)?;
+    let received = OutputReader::new(name.to_string(), &given[..], rules);
+    oracle.check(open(input)?, [Some(received), None], rules, &mut drop)?;
+    Ok(given)
 }
 
 fn open(path: &Path) -> Result<Input<'static>> {

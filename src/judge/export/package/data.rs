@@ -65,7 +65,7 @@ impl Package<'_> {
     pub(super) fn add_tests(&mut self) -> Result<PackageTests> {
         let Export { ref oracle, seed, tests: source, .. } = *self.export;
         let mut given = match source {
-            Some(folder) => given_tests::find(folder, &self.file.groups())?,
+            Some(folder) => given_tests::find(folder, self.destination, &self.file.groups())?,
             None => Vec::new(),
         };
         let grouping = self.grouping(&given);

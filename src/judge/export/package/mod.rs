@@ -29,6 +29,8 @@ pub(super) struct Package<'a> {
     export: &'a Export<'a>,
     file: &'a ProblemFile,
     format: PackageFormat,
+    /// The package's own path, be that a folder or an archive.
+    destination: &'a Path,
     /// Whether the folder will be packed for DOMjudge.
     is_archive: bool,
     staging: Staging,
@@ -40,6 +42,7 @@ pub(super) struct Package<'a> {
 impl<'a> Package<'a> {
     pub fn begin(
         export: &'a Export,
+        destination: &'a Path,
         folder: &Path,
         is_archive: bool,
         protected: &Protected,
@@ -57,7 +60,7 @@ impl<'a> Package<'a> {
         let old_settings = SettingsFile::read(folder, PROBLEM_YAML)?;
         let (format, warnings) = (PackageFormat::Current, Vec::new());
         let mut package =
-            Self { export, file, format, is_archive, staging, old_settings, warnings };
+            Self { export, file, format, destination, is_archive, staging, old_settings, warnings };
         package.format = export.format.unwrap_or_else(|| package.usual_format());
         Ok(package)
     }
@@ -89,11 +92,18 @@ impl<'a> Package<'a> {
         self.add_validators(tests.has_plain_answers)?;
         let submission = self.add_submission()?;
         let (solver, given_limit) = (&self.export.oracle.solver, self.export.time_limit);
-        let mut time_limit = TimeLimit::new(solver, submission, &tests.all, given_limit)?;
+        let mut time_limit = TimeLimit::new(solver, submission, &tests.all, given_limit)
+            .map_err(|error| self.with_kept_files(error))?;
         self.add_settings(&mut time_limit, &tests)?;
         self.warnings.extend(objections::foresee(solver, self.format, &tests.all)?);
         tests.report.warnings.extend(self.warnings.into_iter().chain(time_limit.warning.clone()));
         self.staging.commit().map(|()| (tests.report, time_limit))
+    }
+
+    /// The submission that was tried may be an edited one, and not the one that was meant.
+    fn with_kept_files(&self, error: Error) -> Error {
+        let kept = self.warnings.iter().filter(|warning| warning.starts_with("kept your sub"));
+        kept.fold(error, |error, warning| error.with_line(format_args!("note: {warning}")))
     }
 
     /// A file of that `name` that the setter has written or edited stays.
@@ -160,10 +170,12 @@ impl<'a> Package<'a> {
 
     fn add_submission(&mut self) -> Result<Submission<'a>> {
         let (name, code) = match self.export.reference {
-            Some(source) => (
-                file_name(&source.file_name().unwrap_or_default().to_string_lossy()),
-                read(source)?,
-            ),
+            Some(source) => {
+                let built = self.export.oracle.reference.map(|reference| &reference.runner);
+                let name = built.and_then(|runner| runner.name_for_judges(source));
+                let name = name.as_deref().or(source.file_name()).unwrap_or_default();
+                (file_name(&name.to_string_lossy()), read(source)?)
+            }
             None => (
                 "solve.py".into(),
                 Programs::new(self.file).bundle(programs::SUBMISSION).into_bytes(),
