@@ -24,6 +24,19 @@ pub fn load_with_budget(name: &str, source: &str, steps: u64, memory: usize) -> 
     Problem::load(Source::new(name, source)?, Budget { steps, memory, ..Budget::default() })
 }
 
+/// The same, but memory is reclaimed at every chance, and overwritten.
+pub fn load_collecting(name: &str, source: &str, steps: u64, memory: usize) -> Result<Problem> {
+    let budget = Budget { steps, memory, collects_always: true, ..Budget::default() };
+    Problem::load(Source::new(name, source)?, budget)
+}
+
+/// The typed code of the functions that the native engine runs, as text.
+#[cfg(feature = "native")]
+pub fn listing(problem: &Problem) -> Result<String> {
+    let natives = problem.file()?.natives.as_ref();
+    Ok(natives.map_or(String::new(), |natives| natives.executables.listing()))
+}
+
 /// Refuses any input that is not in canonical form.
 pub fn with_strict_syntax(solver: Solver<'_>) -> Solver<'_> {
     solver.strict(None)

@@ -137,3 +137,17 @@ fn bench_races_only_a_command_that_is_right() {
     against("echo broken >&2; exit 4").fails(1, &["exit status: 4", "broken"]);
     against("./no-such-solution").fails(2, &["cannot start"]);
 }
+
+#[test]
+fn stats_say_when_cases_share_state() {
+    let problem = "SEEN = []\ndef solve(n):\n    if n > 5: SEEN.append(n)\n    return len(SEEN)\n";
+    let folder = common::Folder::with(&[
+        ("p.py", problem),
+        ("low.in", "2\n1\n2\n"),
+        ("high.in", "2\n7\n8\n"),
+    ]);
+    assert!(!folder.run("solve p.py low.in --stats").stderr.contains("share state"));
+    let run = folder.run("solve p.py high.in high.in --stats");
+    assert!(run.stderr.contains("1 thread\ncases share state"), "{}", run.stderr);
+    assert_eq!(run.stdout, "1\n2\n1\n2\n");
+}

@@ -136,9 +136,31 @@ fn opening_asserts_give_a_field_128_bits() {
     let (least, most) = (i128::MIN, i128::MAX);
     let (input, expected) = (format!("{least} 0\n{most} -1\n"), format!("{least}\n{}\n", most - 1));
     assert_answers(&source, &input, &expected);
-    assert_stops(&source, &format!("{most} 1\n"), "", 1, "overflow");
     assert_stops(&source, &format!("{} 0\n", 1u128 << 127), "", 1, "128");
     assert_stops(&source, &format!("0 {}\n", 1u64 << 63), "", 1, "64");
+}
+
+#[test]
+fn a_case_that_outgrows_lanes_is_answered_all_the_same() {
+    let source =
+        file("PREFIX = '{case}: '", "assert a ** 3 * b != 7\nreturn a ** b, pow(a, b, 11)");
+    let usual = "2 3\n".repeat(700);
+    let numbered = |cases: std::ops::Range<usize>| {
+        cases.map(|case| format!("{case}: 8 8\n")).collect::<String>()
+    };
+    let (input, large) = (format!("{usual}10 50\n2 -2\n{usual}"), format!("1{}", "0".repeat(50)));
+    let expected =
+        format!("{}701: {large} 1\n702: 0.25 3\n{}", numbered(1..701), numbered(703..1403));
+    assert_answers(&source, &input, &expected);
+
+    let limits = "def limits(a, b):\n    assert a ** b % 10 == 0";
+    let folder = Folder::with(&[
+        ("p.py", &file(limits, "return a * 3 ** b")),
+        ("good.in", "2\n10 2\n10 99\n"),
+        ("bad.in", "2\n10 99\n11 99\n"),
+    ]);
+    folder.run("validate p.py good.in").success();
+    folder.run("validate p.py bad.in").fails(1, &["bad.in:3:", "fails for a = 11"]);
 }
 
 #[test]
@@ -146,8 +168,8 @@ fn a_case_without_an_answer_names_its_line_and_the_code() {
     for (body, phrase) in [
         ("return a // (b + 1)", "division by zero in `a // (b + 1)` (p.py:3) for a = 9, b = -1"),
         ("pass\nreturn a << b", "shift count is negative in `a << b` (p.py:4)"),
-        ("return a ** b", "exponent is negative in `a ** b` (p.py:3)"),
-        ("return a ** 50", "overflow: the result does not fit in 128 bits in `a ** 50` (p.py:3)"),
+        ("return (a - 9) ** b", "negative power in `(a - 9) ** b` (p.py:3)"),
+        ("return a ** 50 // (b + 1)", "by zero in `a ** 50 // (b + 1)` (p.py:3)"),
         ("return (1, 0)[a - 1]", "index is out of range in `(1, 0)[a - 1]` (p.py:3)"),
         ("return int(a in range(1, 5, b + 1))", "step of `range` is zero"),
         ("if a == 1: c = 1\nreturn c", "`c` is used before it is assigned in `c` (p.py:4)"),
@@ -227,7 +249,6 @@ fn a_mistake_is_underlined_with_a_hint() {
         (file("", "return gcd(a, b)"), "gcd", "not defined", "`from math import gcd`"),
         (file("MOD = 7", "return a % MDO"), "MDO", "not defined", "`MOD`"),
         (file("", "x = [a]\nx.apend(b)\nreturn x"), "apend", "no method", "`append`"),
-        (file("", "print({a, b})"), "print({a, b})", "order", "sorted"),
         (file("", "yield a"), "yield", "not supported", "--reference"),
         (file("", "try: return a\nexcept E: pass"), "try", "not supported", "--reference"),
         (file("X = 1", "global X"), "global", "not supported", "--reference"),
@@ -285,7 +306,7 @@ fn extreme_files_load_or_are_refused_quickly_on_a_small_stack() {
     let then_return = |body: String| file("", &(body + "return a"));
     let unequal = lines(3000, &|i| format!(" and a != {i}"));
     for (source, phrase) in [
-        (file("", "return 10**10**10"), "overflow"),
+        (with("x = 10**10**10".into()), "2048 MiB"),
         (helpers(30, "g(x) + g(x)"), "loads"),
         (helpers(30, "g(g(x))"), "loads"),
         (helpers(5000, "g(x)"), "1000 levels"),

@@ -131,3 +131,29 @@ fn testlibs_logs_are_accepted() {
     }
     assert_eq!(folder.names(), ["c", "m"]);
 }
+
+#[test]
+fn limits_can_compare_cases_and_totals_count_each_case_once() {
+    let problem = |total: u64, period: u64| {
+        format!(
+            "MAX_TOTAL = {{'n': {total}}}\nSEEN = set()\ndef limits(n):\n    \
+             assert n % {period} not in SEEN\n    if n > 250000: SEEN.add(n % {period})\n"
+        )
+    };
+    let (cases, sum) = (400_000, 200_000 * 400_001);
+    let input: String = [cases].into_iter().chain(1..=cases).map(|n| format!("{n}\n")).collect();
+    let (fine, over, repeats) = (problem(sum, cases), problem(sum - 1, cases), problem(sum, 9000));
+    let folder = Folder::with(&[
+        ("a.in", &input),
+        ("fine.py", &fine),
+        ("over.py", &over),
+        ("repeats.py", &repeats),
+    ]);
+    for threads in [1, 3] {
+        let validate =
+            |problem| folder.run(&format!("validate {problem} a.in --threads {threads}"));
+        validate("fine.py").success();
+        validate("over.py").fails(1, &[&format!("adds up to {sum} ")]);
+        validate("repeats.py").fails(1, &["a.in:259002:1", "not in SEEN"]);
+    }
+}

@@ -17,6 +17,7 @@ mod neon;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod pairs;
 mod portable;
+mod registers;
 pub(crate) mod short;
 
 use std::fmt;
@@ -24,6 +25,8 @@ use std::fmt;
 use crate::error::{Error, Result};
 use isa::Decoder;
 pub(crate) use isa::Isa;
+#[cfg(feature = "native")]
+pub(crate) use registers::{HAS_CALLEE_SAVED_REGISTERS, callee_saved_registers};
 
 /// The instructions that parse, solve and format. The choice changes speed and nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

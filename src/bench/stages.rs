@@ -2,12 +2,11 @@
 
 use std::hint::black_box;
 use std::io::Write;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::arch::{Backend, Cpu};
 use crate::emit::Emitter;
-use crate::engine::{AnswerSheet, Answerer, Evaluator};
+use crate::engine::{AnswerSheet, Answerer, Evaluator, Station};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Block, Cutter, Input, ReadStatus};
 use crate::lines::Position;
@@ -96,12 +95,13 @@ pub(super) fn time_with_separator(
     let is_quick = in_lanes.is_some() && matches!(stage, Stage::Solve | Stage::Emit);
     let grammar = Grammar { separator, ..Grammar::new(schema, Style::Lenient) };
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
-    let cancelled = AtomicBool::new(false);
+    let station = Station::alone(cpu);
     let mut engine = match in_lanes {
-        Some(lanes) => {
-            Engine::Lanes(lanes.program.evaluator(cpu), Emitter::new(&lanes.template, cpu).into())
-        }
-        None => Engine::Native(solution.answerer(cpu, &cancelled, false)),
+        Some(lanes) => Engine::Lanes(
+            lanes.program.evaluator(station),
+            Emitter::new(&lanes.template, cpu).into(),
+        ),
+        None => Engine::Native(solution.answerer(station, false)),
     };
     let columns = in_lanes.map_or(0, |lanes| lanes.template.columns());
     let new_chunk = |_| (Cases::of_schema(schema), Answers::new(columns));

@@ -175,6 +175,7 @@ impl BudgetOptions {
             steps: self.max_steps.unwrap_or(usual.steps),
             memory: self.max_memory.unwrap_or(usual.memory),
             depth: self.max_depth.unwrap_or(usual.depth),
+            ..usual
         };
         Problem::load(Source::read(problem.as_ref())?, budget)
     }

@@ -129,14 +129,22 @@ impl SolveCommand {
     }
 }
 
-fn statistics(Totals { cases, bytes, backend, threads }: Totals, time: Duration) -> String {
+fn statistics(
+    Totals { cases, bytes, backend, threads, is_in_order }: Totals,
+    time: Duration,
+) -> String {
     let seconds = time.as_secs_f64().max(1e-9);
     format!(
-        "{}, {} in {seconds:.3} s: {} million cases/s, {} GB/s; backend {backend}, {}",
+        "{}, {} in {seconds:.3} s: {} million cases/s, {} GB/s; backend {backend}, {}{}",
         counted(cases, "case"),
         counted(bytes, "byte"),
         significant(cases as f64 / seconds / 1e6),
         significant(bytes as f64 / seconds / 1e9),
         counted(threads, "thread"),
+        if is_in_order {
+            "\ncases share state, so each input ran in order on one thread"
+        } else {
+            ""
+        },
     )
 }

@@ -9,10 +9,12 @@ pub(crate) struct Budget {
     pub memory: usize,
     /// Nested calls.
     pub depth: u64,
+    /// Whether memory is reclaimed at every chance, which is for tests.
+    pub collects_always: bool,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { steps: 10_000_000_000, memory: 2 << 30, depth: 1_000_000 }
+        Self { steps: 10_000_000_000, memory: 2 << 30, depth: 1_000_000, collects_always: false }
     }
 }

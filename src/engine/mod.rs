@@ -2,6 +2,8 @@
 
 pub(crate) mod arithmetic;
 mod budget;
+#[cfg(feature = "native")]
+mod fallback;
 pub(crate) mod lanes;
 #[cfg(feature = "native")]
 pub(crate) mod native;
@@ -9,10 +11,14 @@ pub(crate) mod native;
 pub(crate) mod regex;
 mod solution;
 
+use std::sync::atomic::AtomicBool;
+
 use crate::arch::Cpu;
 use crate::error::ErrorKind;
 use crate::schema::{Answers, Cases};
 pub(crate) use budget::Budget;
+#[cfg(feature = "native")]
+pub(crate) use fallback::WithFallback;
 pub(crate) use solution::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Solution};
 
 /// A case that has no answer.
@@ -37,6 +43,11 @@ pub(crate) enum Blame {
     Budget,
     /// Nothing: the system would not run the code.
     System,
+    /// Nothing, unless there is no other engine: it needs a float or more than 128 bits.
+    Lanes,
+    /// Nothing: it leaves something for later cases, so it and they have to run in order on one
+    /// thread.
+    Order,
 }
 
 impl Rejection {
@@ -49,8 +60,8 @@ impl Rejection {
     /// For a case whose conditions were being tested. Only its own failure makes it bad data.
     pub(crate) fn kind_as_condition(&self) -> ErrorKind {
         match self.blame {
-            Blame::Case => ErrorKind::Data,
-            Blame::Budget => ErrorKind::Usage,
+            Blame::Case | Blame::Lanes => ErrorKind::Data,
+            Blame::Budget | Blame::Order => ErrorKind::Usage,
             Blame::System => ErrorKind::Io,
         }
     }
@@ -61,16 +72,36 @@ impl Rejection {
     }
 }
 
+/// What an engine is told of the thread that it is to work on.
+#[derive(Clone, Copy)]
+pub(crate) struct Station<'a> {
+    pub cpu: Cpu,
+    /// A case may be given up once this is set.
+    pub cancelled: &'a AtomicBool,
+    /// Whether other threads get cases of the same input, so that no case may leave anything
+    /// behind.
+    pub is_one_of_many: bool,
+}
+
+impl Station<'_> {
+    /// For one that gets all cases in their order.
+    pub fn alone(cpu: Cpu) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { cpu, cancelled: &NEVER, is_one_of_many: false }
+    }
+}
+
 /// One thread's use of a [`Program`].
 pub(crate) type Evaluator<'a> = Box<dyn FnMut(&Cases, &mut Answers) -> Result<(), Rejection> + 'a>;
 
 /// A kernel of any type, a formula, or the conditions of a problem file.
 pub(crate) trait Program: Send + Sync {
-    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_>;
+    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a>;
 
-    /// What is wrong with all the cases together, once each has passed.
-    fn final_complaint(&self) -> Option<String> {
-        None
+    /// For conditions: the texts of the amounts that they give each case, with the most that an
+    /// input's cases may add up to.
+    fn totals(&self) -> &[(String, i128)] {
+        &[]
     }
 }
 

@@ -1,10 +1,7 @@
 //! What the pipeline asks of either engine: the text of the answers to a chunk.
 
-use std::sync::atomic::AtomicBool;
-
-use super::Rejection;
 use super::lanes::LaneSolution;
-use crate::arch::Cpu;
+use super::{Rejection, Station};
 use crate::emit::Text;
 use crate::schema::Cases;
 
@@ -12,19 +9,14 @@ use crate::schema::Cases;
 pub(crate) const MAX_ANSWER_BYTES: usize = 2 << 20;
 
 pub(crate) trait Solution: Send + Sync {
-    /// It may give up a case once `cancelled` is set. With `notes_ends` it fills
-    /// [`AnswerSheet::ends`].
-    fn answerer<'a>(
-        &'a self,
-        cpu: Cpu,
-        cancelled: &'a AtomicBool,
-        notes_ends: bool,
-    ) -> Box<dyn Answerer + 'a>;
+    /// With `notes_ends` it fills [`AnswerSheet::ends`].
+    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a>;
 
     /// Whether an answer shows the number of its case.
     fn numbers_cases(&self) -> bool;
 
-    /// The most bytes that an answer takes. Without such a bound, there is none on its time either.
+    /// The most bytes that an answer in lanes takes. Without such a bound, there is none on its
+    /// time either.
     fn longest_answer(&self) -> Option<usize>;
 
     fn as_lanes(&self) -> Option<&LaneSolution> {
@@ -54,6 +46,10 @@ pub(crate) struct AnswerSheet {
 }
 
 impl AnswerSheet {
+    pub fn is_full(&self) -> bool {
+        self.is_bounded && self.text.len() > MAX_ANSWER_BYTES
+    }
+
     pub fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();

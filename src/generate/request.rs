@@ -25,7 +25,8 @@ pub(crate) struct TestRequest {
     pub reach: Reach,
     /// `None` for one that suits the profile.
     pub spread: Option<Spread>,
-    /// Without it, a case may fail a later `assert` of a native `solve`, which the caller has to run.
+    /// Without it, a case may fail a later `assert` of a native `solve`, which the caller has to
+    /// run.
     pub runs_solve: bool,
 }
 

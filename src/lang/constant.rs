@@ -13,6 +13,8 @@ pub(crate) enum Constant {
     None,
     Bool(bool),
     Integer(i128),
+    /// One beyond 128 bits, in decimal.
+    BigInteger(String),
     Float(f64),
     Text(String),
     Sequence(Vec<Self>),
@@ -36,9 +38,21 @@ impl Constant {
         }
     }
 
+    /// What 128 bits can say of an integer. Anything else is 0.
+    #[cfg(feature = "native")]
+    pub fn nearest_integer(&self) -> i128 {
+        match self {
+            Self::Integer(value) => *value,
+            Self::BigInteger(digits) if digits.starts_with('-') => i128::MIN,
+            Self::BigInteger(_) => i128::MAX,
+            _ => 0,
+        }
+    }
+
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Integer(value) => Some(value as f64),
+            Self::BigInteger(ref digits) => digits.parse().ok(),
             Self::Float(value) => Some(value),
             _ => None,
         }
@@ -70,6 +84,9 @@ impl fmt::Display for Constant {
             Self::None => f.write_str("None"),
             Self::Bool(truth) => f.write_str(if *truth { "True" } else { "False" }),
             Self::Integer(value) => write!(f, "{value}"),
+            Self::BigInteger(digits) => {
+                f.write_str(&crate::wording::excerpt(digits.as_bytes(), 60))
+            }
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Text(text) => write!(f, "'{}'", crate::wording::excerpt(text.as_bytes(), 60)),
             Self::Sequence(items) => write!(f, "[{}]", shown(items)),

@@ -62,6 +62,13 @@ impl CompileError {
         Box::new(Self { is_of_system: true, ..*Self::new(Span::default(), message) })
     }
 
+    /// For a fault in casemill itself.
+    pub fn internal(why: &str) -> Box<Self> {
+        Self::of_system(format!(
+            "casemill has made wrong code of this file: {why}; please report this"
+        ))
+    }
+
     pub fn for_every_engine(mut self: Box<Self>) -> Box<Self> {
         self.is_final = true;
         self

@@ -55,35 +55,4 @@ impl Expression {
             _ => None,
         }
     }
-
-    /// Roughly its value, if it is made of integer literals and does not fit in 128 bits.
-    pub fn oversized_literal(&self) -> Option<f64> {
-        let fits = self.integer_literal().is_some_and(|exact| exact.to_i128().is_some());
-        self.rough_literal()
-            .filter(|rough| !fits && rough.abs() >= i128::MAX as f64 && rough.is_finite())
-    }
-
-    fn rough_literal(&self) -> Option<f64> {
-        match &self.kind {
-            &ExpressionKind::Integer(magnitude) => Some(magnitude as f64),
-            ExpressionKind::Unary(Sign::Minus, operand) => {
-                operand.rough_literal().map(|value| -value)
-            }
-            ExpressionKind::Arithmetic(first, rest) => {
-                rest.iter().try_fold(first.rough_literal()?, |left, (operator, right)| {
-                    let right = right.rough_literal()?;
-                    match operator {
-                        Operator::Multiply => Some(left * right),
-                        Operator::Power => Some(left.powf(right)),
-                        Operator::ShiftLeft => Some(left * right.exp2()),
-                        Operator::Add | Operator::Subtract if right.abs() < left.abs() / 1e20 => {
-                            Some(left)
-                        }
-                        _ => None,
-                    }
-                })
-            }
-            _ => None,
-        }
-    }
 }

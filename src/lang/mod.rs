@@ -19,7 +19,7 @@ pub(crate) use judging::{JudgingSettings, Setting, Tolerance};
 pub(crate) use literal::Huge;
 pub(crate) use settings::{Sample, Settings};
 pub(crate) use source::Source;
-pub(crate) use syntax::{MODULES, parse_library};
+pub(crate) use syntax::{MODULES, Uses, parse_library};
 pub(crate) use syntax::{ast, parse_expression, parse_module, refuse_whole_program};
 
 /// The remedy for Python that problem files lack.

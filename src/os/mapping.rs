@@ -76,3 +76,11 @@ impl Mapping {
         self.file.skip_to_end()
     }
 }
+
+/// Has the system back `memory` with huge pages where it can. One fault then does the work of 512.
+pub(crate) fn prefer_huge_pages(memory: &memmap2::MmapMut) {
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    #[cfg(not(target_os = "linux"))]
+    let _ = memory;
+}

@@ -12,6 +12,8 @@ pub(crate) use limits::longest_stack;
 #[cfg(feature = "cli")]
 pub(crate) use limits::threads_with_files;
 pub(crate) use mapping::Mapping;
+#[cfg(feature = "native")]
+pub(crate) use mapping::prefer_huge_pages;
 pub(crate) use pause::Blocking;
 pub(crate) use pause::pause;
 pub(crate) use usage::ResourceUsage;

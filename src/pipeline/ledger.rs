@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::answered::AnsweredBlock;
 use super::opening::Opening;
-use super::worker::{Parcel, Worker};
+use super::worker::{BlockJob, Parcel, Pause, Worker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lines::Position;
 use crate::parse::{Grammar, ParseError, Terminators};
@@ -29,6 +29,10 @@ pub(super) struct Ledger<'a> {
     terminators: Terminators,
     /// Where the first case too many stands.
     surplus: Option<Position>,
+    /// What the cases add up to, for each total of the limits.
+    totals: Vec<i128>,
+    /// Whether a case has left something for later ones. The commit then does all the work.
+    pub is_in_order: bool,
 }
 
 impl<'a> Ledger<'a> {
@@ -59,6 +63,8 @@ impl<'a> Ledger<'a> {
             bytes,
             terminators,
             surplus,
+            totals: Vec::new(),
+            is_in_order: false,
         })
     }
 
@@ -73,29 +79,40 @@ impl<'a> Ledger<'a> {
     /// Books the next block, and hands `deliver` the answers to its cases up to the first bad one.
     pub fn commit(
         &mut self,
+        job: &BlockJob<'a>,
         parcel: &mut Parcel,
         worker: &mut Worker<'a>,
         mut deliver: impl FnMut(AnsweredBlock<'_, 'a>) -> Result<()>,
     ) -> Result<ControlFlow<()>> {
         std::mem::replace(&mut parcel.loading, Ok(()))?;
-        if self.terminators.any() {
+        if self.is_in_order {
+            job.keep_state(worker);
+            parcel.due = self.due();
+        }
+        if self.terminators.any() || self.is_in_order {
             parcel.start.terminators = self.terminators;
             worker.work(parcel, u64::MAX);
         }
         let (cursor, error) = loop {
             let (found, cursor, error) = (parcel.cases, parcel.cursor, parcel.error.take());
-            let is_unfinished = parcel.is_unfinished;
+            let pause = parcel.pause;
             if self.surplus.is_none() {
                 self.note_surplus(parcel, worker);
                 deliver(AnsweredBlock::new(parcel, self.cases, self.position, worker))?;
                 parcel.share.iter_mut().for_each(|share| share.commit());
             }
             self.cases += found;
-            if !is_unfinished {
-                break (cursor, error);
+            self.totals.resize(parcel.totals.len(), 0);
+            for (total, amount) in self.totals.iter_mut().zip(&parcel.totals) {
+                *total = total.saturating_add(*amount);
             }
+            let Some(pause) = pause else { break (cursor, error) };
             (parcel.start, parcel.cases_before) = (cursor, parcel.cases_before + found);
             parcel.due = parcel.due.saturating_sub(found);
+            if pause == Pause::NeedsOrder {
+                (self.is_in_order, parcel.pause) = (true, Some(pause));
+                return Ok(ControlFlow::Continue(()));
+            }
             worker.work(parcel, u64::MAX);
         };
 
@@ -112,18 +129,39 @@ impl<'a> Ledger<'a> {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// How many more cases the input may have.
+    fn due(&self) -> u64 {
+        self.max_cases().map_or(u64::MAX, |most| most.saturating_sub(self.cases))
+    }
+
     /// If the parcel has more cases than are due, leaves it with only those.
     fn note_surplus(&mut self, parcel: &mut Parcel, worker: &mut Worker) {
-        let due = self.max_cases().map_or(u64::MAX, |most| most - self.cases);
+        let due = self.due();
         if parcel.cases > due {
-            worker.work(parcel, due);
+            if parcel.due > due {
+                worker.work(parcel, due);
+            }
+            parcel.cases = due;
             let block = parcel.block.bytes();
-            let offset = worker.parser.locate(block, parcel.cursor, 0, 0, None).case.start;
+            let offset =
+                worker.parser.locate(block, parcel.start, due as usize, 0, None).case.start;
             self.surplus = Some(self.position.after(&block[..offset]));
         }
     }
 
-    /// Checks the totals. Only a surplus can have left the input not `read_to_end`.
+    /// Holds what the cases add up to against the `limits`, each with the text of its amount.
+    pub fn check_totals(&self, limits: &[(String, i128)]) -> Result<()> {
+        let Some((sum, (text, most))) =
+            self.totals.iter().zip(limits).find(|(sum, (_, most))| *sum > most)
+        else {
+            return Ok(());
+        };
+        let message =
+            format!("`{text}` adds up to {sum} over the cases, but MAX_TOTAL allows {most}");
+        Err(Error::data(self.position, message))
+    }
+
+    /// Checks the number of cases. Only a surplus can have left the input not `read_to_end`.
     pub fn close(&self, read_to_end: bool) -> Result<()> {
         let has = counted(self.cases, "case");
         let empty = match self.captioned {

@@ -17,8 +17,8 @@ use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arch::{Backend, Cpu};
-use crate::engine::{MAX_ANSWER_BYTES, Solution};
-use crate::error::{Error, Result};
+use crate::engine::{MAX_ANSWER_BYTES, Program, Solution};
+use crate::error::Result;
 use crate::input::{Cutter, Feed, Input};
 use crate::lines::Position;
 use crate::output::write_block;
@@ -84,13 +84,16 @@ pub(crate) struct Totals {
     pub bytes: u64,
     pub backend: Backend,
     pub threads: usize,
+    /// Whether cases shared state, and so were done in order by one thread.
+    pub is_in_order: bool,
 }
 
 impl AddAssign for Totals {
     fn add_assign(&mut self, next: Self) {
         let (cases, bytes) = (self.cases + next.cases, self.bytes + next.bytes);
-        *self =
-            Self { cases, bytes, backend: next.backend, threads: self.threads.max(next.threads) };
+        let (threads, is_in_order) =
+            (self.threads.max(next.threads), self.is_in_order || next.is_in_order);
+        *self = Self { cases, bytes, backend: next.backend, threads, is_in_order };
     }
 }
 
@@ -201,7 +204,7 @@ impl Pass<'_> {
             },
             |parcel, worker| {
                 block_len.heed(parcel);
-                let flow = ledger.commit(parcel, worker, &mut deliver)?;
+                let flow = ledger.commit(&job, parcel, worker, &mut deliver)?;
                 doomed.store(ledger.has_surplus(), Relaxed);
                 read_to_end = flow.is_continue();
                 job.mapping.inspect(|mapping| mapping.pass_to(parcel.block.bytes()));
@@ -210,9 +213,8 @@ impl Pass<'_> {
         );
         let threads = threads.map_err(|error| error.or_at(ledger.position))?;
         ledger.close(read_to_end && !abandoned)?;
-        if let Some(complaint) = self.stages.limits.and_then(|limits| limits.final_complaint()) {
-            return Err(Error::data(ledger.position, complaint));
-        }
-        Ok(Totals { cases: ledger.cases, bytes: ledger.bytes, backend: cpu.backend(), threads })
+        ledger.check_totals(self.stages.limits.map_or(&[], Program::totals))?;
+        let Ledger { cases, bytes, is_in_order, .. } = ledger;
+        Ok(Totals { cases, bytes, backend: cpu.backend(), threads, is_in_order })
     }
 }

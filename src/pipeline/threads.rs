@@ -43,6 +43,12 @@ pub(crate) trait Job: Sync {
         Pace::Even
     }
 
+    /// Whether the commit has left the rest of this parcel, and all later ones, to the calling
+    /// thread.
+    fn needs_caller(&self, _: &Self::Parcel) -> bool {
+        false
+    }
+
     /// Says that the work under way is no longer wanted.
     fn cancel(&self) {}
 }
@@ -76,6 +82,7 @@ pub(crate) fn run<J: Job>(
         supplied: 0,
         committed: 0,
         commit: Some(commit),
+        is_left_to_caller: false,
         stopped: false,
         error: None,
     };
@@ -108,8 +115,17 @@ struct State<P, C> {
     committed: usize,
     /// `None` while a thread is using it.
     commit: Option<C>,
+    is_left_to_caller: bool,
     stopped: bool,
     error: Option<Error>,
+}
+
+impl<P, C> State<P, C> {
+    /// The place of the parcel whose turn it is.
+    fn next_finished(&mut self) -> &mut Option<P> {
+        let slot = self.committed % self.finished.len();
+        &mut self.finished[slot]
+    }
 }
 
 type Guard<'a, J, C> = MutexGuard<'a, State<<J as Job>::Parcel, C>>;
@@ -138,12 +154,15 @@ where
         let mut state = self.lock();
         while !state.stopped && (ended.is_none() || state.committed < state.supplied) {
             // Alone, this thread must finish each parcel before a read can block it.
-            let (under_way, others) = (state.supplied - state.committed, helpers.unwrap_or(0));
+            let under_way = state.supplied - state.committed;
+            let others = helpers.filter(|_| !state.is_left_to_caller).unwrap_or(0);
             let is_behind = state.filled.len() <= BACKLOG_PER_HELPER * others
                 && under_way <= PARCELS_PER_HELPER * others;
             let are_small =
                 !is_even && under_way.saturating_mul(last_bytes) < SMALL_BYTES_PER_HELPER * others;
-            if ended.is_none()
+            if state.is_left_to_caller && state.next_finished().is_some() {
+                state = self.commit_finished(state, &mut scratch);
+            } else if ended.is_none()
                 && (is_behind || are_small)
                 && let Some(mut parcel) = state.free.pop()
             {
@@ -178,7 +197,7 @@ where
         match ended {
             // Once the commit has broken off, the source's error lies beyond what counts.
             Some(Err(error)) if !state.stopped => Err(error),
-            _ => Ok(1 + helpers.unwrap_or(0)),
+            _ => Ok(1 + helpers.filter(|_| !state.is_left_to_caller).unwrap_or(0)),
         }
     }
 
@@ -226,6 +245,10 @@ where
         let mut state = self.lock();
         let slot = number % state.finished.len();
         state.finished[slot] = Some(parcel);
+        if state.is_left_to_caller {
+            self.progress.notify_one();
+            return state;
+        }
         self.commit_finished(state, scratch)
     }
 
@@ -238,19 +261,24 @@ where
     ) -> Guard<'a, J, C> {
         let Some(mut commit) = state.commit.take() else { return state };
         while !state.stopped {
-            let slot = state.committed % state.finished.len();
-            let Some(mut parcel) = state.finished[slot].take() else { break };
+            let Some(mut parcel) = state.next_finished().take() else { break };
             drop(state);
             let flow = commit(&mut parcel, scratch);
             state = self.lock();
             state.stopped |= !matches!(flow, Ok(ControlFlow::Continue(())));
-            if state.stopped {
+            state.error = flow.err();
+            let needs_caller = self.job.needs_caller(&parcel);
+            if state.stopped || needs_caller {
                 self.job.cancel();
             }
-            state.error = flow.err();
+            self.progress.notify_one();
+            if needs_caller {
+                state.is_left_to_caller = true;
+                *state.next_finished() = Some(parcel);
+                break;
+            }
             state.committed += 1;
             state.free.push(parcel);
-            self.progress.notify_one();
         }
         state.commit = Some(commit);
         state

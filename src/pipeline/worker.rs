@@ -7,7 +7,8 @@ use super::threads::{Job, Pace};
 use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::{
-    AnswerSheet, Answerer, Evaluator, Observer, Program, Rejection, Solution, Watcher,
+    AnswerSheet, Answerer, Blame, Evaluator, Observer, Program, Rejection, Solution, Station,
+    Watcher,
 };
 use crate::error::{ErrorKind, Result};
 use crate::input::{Block, Forecast};
@@ -44,6 +45,7 @@ pub(super) struct BlockJob<'a> {
     pub max_cases_in_block: usize,
     pub mapping: Option<&'a Mapping>,
     pub forecast: Option<&'a Forecast<'a>>,
+    /// Set once the workers' answers are no longer wanted.
     pub cancelled: &'a AtomicBool,
 }
 
@@ -63,16 +65,50 @@ pub(super) struct Parcel<'a> {
     /// Where the work stopped, unless that was at an error.
     pub cursor: Cursor,
     pub error: Option<ParseError>,
-    /// Whether it stopped because the sheet was full.
-    pub is_unfinished: bool,
+    /// What its good cases add to each total of the limits.
+    pub totals: Vec<i128>,
+    /// Why it stopped before its end, if that was no error.
+    pub pause: Option<Pause>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pause {
+    SheetIsFull,
+    /// The next case leaves something that later ones may read.
+    NeedsOrder,
+}
+
+/// The means of testing and answering cases.
+struct Engines<'a> {
+    limits: Option<(Evaluator<'a>, Answers)>,
+    answerer: Option<Box<dyn Answerer + 'a>>,
+    /// Whether they keep what cases leave behind, so that none may be run twice.
+    keep_state: bool,
 }
 
 pub(super) struct Worker<'a> {
     pub parser: Parser<'a>,
     pub cases: Cases,
-    limits: Option<(Evaluator<'a>, Answers)>,
+    engines: Engines<'a>,
     observe: Option<Watcher<'a>>,
-    answerer: Option<Box<dyn Answerer + 'a>>,
+}
+
+impl<'a> BlockJob<'a> {
+    /// Has `worker` keep what cases leave behind, since it gets all of them from now on.
+    pub fn keep_state(&self, worker: &mut Worker<'a>) {
+        if !worker.engines.keep_state {
+            worker.engines = self.engines(Station::alone(self.cpu));
+        }
+    }
+
+    fn engines(&self, station: Station<'a>) -> Engines<'a> {
+        let Stages { limits, solution, answer_ends, .. } = self.stages;
+        Engines {
+            limits: limits.map(|it| (it.evaluator(station), Answers::new(0))),
+            answerer: solution.map(|solution| solution.answerer(station, answer_ends)),
+            keep_state: !station.is_one_of_many,
+        }
+    }
 }
 
 impl<'a> Job for BlockJob<'a> {
@@ -98,19 +134,18 @@ impl<'a> Job for BlockJob<'a> {
             cases: 0,
             cursor: Cursor::default(),
             error: None,
-            is_unfinished: false,
+            totals: vec![0; self.stages.limits.map_or(0, |limits| limits.totals().len())],
+            pause: None,
         }
     }
 
     fn scratch(&self) -> Worker<'a> {
-        let Stages { limits, observer, solution, answer_ends, .. } = self.stages;
+        let Self { grammar, cpu, cancelled, .. } = *self;
         Worker {
-            parser: Parser::new(self.grammar, (!self.plain_parser).then_some(self.cpu)),
-            cases: Cases::of_schema(self.grammar.schema),
-            limits: limits.map(|limits| (limits.evaluator(self.cpu), Answers::new(0))),
-            observe: observer.map(|observer| observer.for_thread(self.cpu)),
-            answerer: solution
-                .map(|solution| solution.answerer(self.cpu, self.cancelled, answer_ends)),
+            parser: Parser::new(grammar, (!self.plain_parser).then_some(cpu)),
+            cases: Cases::of_schema(grammar.schema),
+            engines: self.engines(Station { cpu, cancelled, is_one_of_many: true }),
+            observe: self.stages.observer.map(|observer| observer.for_thread(cpu)),
         }
     }
 
@@ -118,15 +153,32 @@ impl<'a> Job for BlockJob<'a> {
         // The source and the commit, each on one thread at a time, leave these to the workers.
         self.forecast.inspect(|forecast| forecast.count_ahead_of(parcel.block.bytes()));
         self.mapping.map(Mapping::release);
-        parcel.loading = parcel.block.load().map(|()| worker.work(parcel, u64::MAX));
+        parcel.loading = parcel.block.load();
+        if parcel.loading.is_ok() && !self.cancelled.load(Relaxed) {
+            worker.work(parcel, u64::MAX);
+        }
     }
 
     fn pace(&self) -> Pace {
         self.stages.pace()
     }
 
+    fn needs_caller(&self, parcel: &Parcel<'a>) -> bool {
+        parcel.pause == Some(Pause::NeedsOrder)
+    }
+
     fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+    }
+}
+
+impl Engines<'_> {
+    /// Those of the first `rows` of the last chunk.
+    fn add_amounts(&self, rows: usize, totals: &mut [i128]) {
+        let all = self.limits.iter().flat_map(|(_, answers)| &answers.amounts);
+        for (total, amounts) in totals.iter_mut().zip(all) {
+            *total = amounts.iter().take(rows).fold(*total, |sum, &it| sum.saturating_add(it));
+        }
     }
 }
 
@@ -136,35 +188,49 @@ impl Worker<'_> {
         let block = parcel.block.bytes();
         parcel.sheet.clear();
         parcel.share.iter_mut().for_each(|share| share.clear());
-        (parcel.cursor, parcel.cases, parcel.error, parcel.is_unfinished) =
-            (parcel.start, 0, None, false);
+        parcel.totals.fill(0);
+        (parcel.cursor, parcel.cases, parcel.error, parcel.pause) = (parcel.start, 0, None, None);
+        // Limits would see again those cases of a chunk for which the sheet had no room.
+        let is_one_by_one = self.engines.keep_state && self.engines.limits.is_some();
         while parcel.error.is_none() && parcel.cursor.offset < block.len() && parcel.cases < most {
-            let chunk_start = parcel.cursor;
-            let wanted = usize::try_from(most - parcel.cases).unwrap_or(usize::MAX);
+            if parcel.sheet.is_full() {
+                parcel.pause = Some(Pause::SheetIsFull);
+                return;
+            }
+            let (chunk_start, wanted) =
+                (parcel.cursor, if is_one_by_one { 1 } else { most - parcel.cases });
+            let wanted = usize::try_from(wanted).unwrap_or(usize::MAX);
             parcel.error =
                 self.parser.fill(block, &mut parcel.cursor, wanted, &mut self.cases).err();
             let rows = self.cases.rows();
             let due = parcel.due.saturating_sub(parcel.cases).min(rows as u64) as usize;
             self.cases.set_rows(due);
-            let good = match self.answer(parcel.cases_before + parcel.cases, &mut parcel.sheet) {
-                Ok(answered) if answered < due => {
-                    (parcel.cursor, parcel.error, parcel.is_unfinished) = (chunk_start, None, true);
-                    self.skip(block, &mut parcel.cursor, answered);
-                    parcel.cases += answered as u64;
-                    return;
+            let (good, pause) = match self
+                .answer(parcel.cases_before + parcel.cases, &mut parcel.sheet)
+            {
+                Ok(answered) if answered < due => (answered, Some(Pause::SheetIsFull)),
+                Ok(_) => (rows, None),
+                Err((Rejection { blame: Blame::Order, row, .. }, _)) => {
+                    (row, Some(Pause::NeedsOrder))
                 }
-                Ok(_) => rows,
                 Err((Rejection { row, field, item, message, .. }, kind)) => {
                     let offset = self.parser.locate(block, chunk_start, row, field, item).value;
                     parcel.error = Some(ParseError { kind, ..ParseError::new(offset, message) });
-                    row
+                    (row, None)
                 }
             };
+            self.engines.add_amounts(good.min(due), &mut parcel.totals);
+            if pause.is_some() {
+                self.cases.set_rows(good);
+            }
             if let Some(share) = parcel.share.as_mut().filter(|_| self.cases.rows() > 0) {
                 share.add(&self.cases);
             }
             parcel.cases += good as u64;
-            if rows == 0 {
+            if pause.is_some() {
+                (parcel.cursor, parcel.error, parcel.pause) = (chunk_start, None, pause);
+                return self.skip(block, &mut parcel.cursor, good);
+            } else if rows == 0 {
                 break;
             }
         }
@@ -178,14 +244,15 @@ impl Worker<'_> {
     ) -> Result<usize, (Rejection, ErrorKind)> {
         // The limits come first, so that they get the blame for a case that fails both.
         let mut rejection = None;
-        if let Some((evaluate, unused)) = self.limits.as_mut().filter(|_| self.cases.rows() > 0) {
-            rejection = evaluate(&self.cases, unused).err();
+        let Engines { limits, answerer, .. } = &mut self.engines;
+        if let Some((evaluate, amounts)) = limits.as_mut().filter(|_| self.cases.rows() > 0) {
+            rejection = evaluate(&self.cases, amounts).err();
             rejection.iter().for_each(|bad| self.cases.set_rows(bad.row));
         }
         let mut done = self.cases.rows();
         if done > 0 {
             self.observe.iter_mut().for_each(|observe| observe(&self.cases));
-            if let Some(answerer) = &mut self.answerer {
+            if let Some(answerer) = answerer {
                 done = answerer.answer(&self.cases, cases_before, sheet).map_err(|bad| {
                     let kind = bad.kind_as_answer();
                     (bad, kind)

@@ -157,7 +157,10 @@ fn as_number(value: &Constant) -> Constant {
         Constant::Float(value) if value.fract() == 0.0 && value.abs() < i128::MAX as f64 => {
             Constant::Integer(value as i128)
         }
-        Constant::Float(value) => Constant::Float(value),
+        Constant::Float(value) if value.fract() == 0.0 => {
+            Constant::BigInteger(format!("{value:.0}"))
+        }
+        Constant::BigInteger(_) | Constant::Float(_) => value.clone(),
         _ => Constant::Other,
     }
 }
@@ -177,7 +180,7 @@ fn canonical(value: &Constant) -> String {
     }
 }
 
-/// The tokens that one call has taken, which its rerun with 128 bits is given again.
+/// The tokens that one call has taken, which a rerun of it is given again.
 #[derive(Default)]
 struct TakenTokens {
     text: Vec<u8>,

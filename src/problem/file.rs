@@ -16,7 +16,7 @@ use crate::schema::Schema;
 
 pub(crate) struct ProblemFile {
     pub source: Arc<Source>,
-    pub module: Module,
+    pub module: Arc<Module>,
     /// As far as lanes or the settings needed their values.
     pub globals: Globals,
     pub settings: Settings,
@@ -46,7 +46,7 @@ impl ProblemFile {
     }
 
     fn of(source: Arc<Source>, budget: Budget, plans_now: bool) -> CompileResult<Self> {
-        let module = parse_module(&source.text)?;
+        let module = Arc::new(parse_module(&source.text)?);
         let top_level = Lowering::new(&module)?;
         let mut globals = top_level.globals();
         NativeFunctions::complete(&mut globals, &source, &module, budget)?;
@@ -89,10 +89,10 @@ impl ProblemFile {
     /// What answers the cases, if the file has a `solve`.
     pub fn solution(&self) -> Option<Arc<dyn Solution>> {
         match self.solving_formula() {
-            Some(formula) => Some(Arc::new(LaneSolution {
+            Some(formula) => Some(self.with_fallback(Arc::new(LaneSolution {
                 template: formula.template.clone(),
                 program: formula.clone(),
-            })),
+            }))),
             None => self.natives.as_ref()?.solution(&self.settings.prefix),
         }
     }

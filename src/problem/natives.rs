@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::ProblemFile;
+use crate::engine::lanes::{Formula, FormulaParts};
 use crate::engine::native::{EntryId, Executables, NativeConditions, NativeSolution, Request};
-use crate::engine::{Budget, Program, Solution};
+use crate::engine::{Budget, Program, Solution, WithFallback};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source};
 
@@ -95,23 +96,65 @@ impl NativeFunctions {
 }
 
 impl ProblemFile {
-    /// For one input: rejects a case that fails an `assert` or has no answer in lanes.
+    /// Compiles, when it is called, an entry point for each function that the formula stands for:
+    /// `limits`, and then `solve` or its opening `assert`s.
+    fn fallback(
+        &self,
+        parts: FormulaParts,
+    ) -> impl FnOnce() -> Option<(Arc<Executables>, Vec<EntryId>)> + use<> {
+        let Self { source, module, schema, budget, settings, .. } = self;
+        let (source, module, schema, budget) =
+            (source.clone(), module.clone(), schema.clone(), *budget);
+        let (solve, limits, prints) =
+            (settings.solve.clone(), settings.limits.clone(), settings.prints);
+        move || {
+            let solve = solve.as_deref().map(|solve| match parts.has_solve {
+                true => Request::Solve { solve, prints },
+                false => Request::OpeningAsserts(solve),
+            });
+            let limits = limits.as_deref().filter(|_| parts.has_limits).map(Request::Limits);
+            let requests: Vec<_> = limits.into_iter().chain(solve).collect();
+            let executables =
+                Executables::new(&source, &module, &schema, &requests, budget).ok()?;
+            Some((Arc::new(executables), (0..requests.len()).map(EntryId).collect()))
+        }
+    }
+
+    /// `in_lanes`, which is `solve`, and for what is beyond lanes the native engine.
+    pub(super) fn with_fallback(&self, in_lanes: Arc<dyn Solution>) -> Arc<dyn Solution> {
+        let compile = self.fallback(FormulaParts { has_solve: true, has_limits: false });
+        let prefix = self.settings.prefix.clone();
+        Arc::new(WithFallback::new(in_lanes, || {
+            let (executables, entries) = compile()?;
+            Some(Arc::new(NativeSolution { executables, entry: entries[0], prefix }) as _)
+        }))
+    }
+
+    fn conditions_of_formula(&self, formula: &Arc<Formula>) -> Box<dyn Program> {
+        let (compile, in_lanes) = (self.fallback(formula.parts), formula.clone().validator());
+        Box::new(WithFallback::<dyn Program>::new(Arc::new(in_lanes), || {
+            let ((executables, asserts), (in_lanes, amounts, totals)) =
+                (compile()?, Default::default());
+            Some(Arc::new(NativeConditions { executables, in_lanes, asserts, amounts, totals }) as _)
+        }))
+    }
+
+    /// For one input: rejects a case that fails an `assert` or a formula.
     pub fn conditions(&self, scope: ValidationScope) -> Option<Box<dyn Program>> {
-        let in_lanes = self.formula.clone().map(|formula| Box::new(formula.validator()) as _);
+        let in_lanes = self.formula.as_ref().map(|formula| self.conditions_of_formula(formula));
         let Some(natives) = &self.natives else { return in_lanes };
         let mut asserts = natives.asserts.clone();
         asserts.extend(scope.group.map(|index| natives.groups[index]));
         // It comes last, since a case beyond the limits may keep it busy for long.
         asserts.extend(natives.solve.filter(|_| scope.runs_solve && self.validates_by_solving()));
-        let mut totals = Vec::new();
-        if scope.adds_totals {
-            let all = natives.totals.iter().zip(&self.settings.judging.totals);
-            totals.extend(all.map(|(&entry, (amount, most))| (entry, amount.text.clone(), *most)));
-        }
-        if asserts.is_empty() && totals.is_empty() {
+        let all =
+            natives.totals.iter().zip(&self.settings.judging.totals).filter(|_| scope.adds_totals);
+        let (amounts, totals): (Vec<_>, _) =
+            all.map(|(&entry, (amount, most))| (entry, (amount.text.clone(), *most))).unzip();
+        if asserts.is_empty() && amounts.is_empty() {
             return in_lanes;
         }
-        let (executables, sums) = (natives.executables.clone(), Default::default());
-        Some(Box::new(NativeConditions { executables, in_lanes, asserts, totals, sums }))
+        let executables = natives.executables.clone();
+        Some(Box::new(NativeConditions { executables, in_lanes, asserts, amounts, totals }))
     }
 }

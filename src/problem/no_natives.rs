@@ -38,3 +38,9 @@ impl NativeFunctions {
         match *self {}
     }
 }
+
+impl ProblemFile {
+    pub(super) fn with_fallback(&self, in_lanes: Arc<dyn Solution>) -> Arc<dyn Solution> {
+        in_lanes
+    }
+}

@@ -110,11 +110,13 @@ impl Cases {
 pub struct Answers {
     pub(crate) columns: Vec<Column>,
     pub(crate) rows: usize,
+    /// From conditions: for each total, the amount of each case.
+    pub(crate) amounts: Vec<Vec<i128>>,
 }
 
 impl Answers {
     pub(crate) fn new(columns: usize) -> Self {
-        Self { columns: vec![Column::new(); columns.max(1)], rows: 0 }
+        Self { columns: vec![Column::new(); columns.max(1)], rows: 0, amounts: Vec::new() }
     }
 
     /// One lane for each case, to be overwritten. Narrower lanes print faster.

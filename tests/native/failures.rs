@@ -13,24 +13,32 @@ fn load(top_level: &str, body: &str) -> Result<Problem, casemill::Error> {
 #[test]
 fn an_exception_names_both_lines_after_the_earlier_answers() {
     let recursive = "def f(k): return k and 1 + f(k - 1)";
+    let deque = "from collections import deque";
     for (top_level, body, phrase) in [
         (
             "",
             "print('lost', end='') if n > 1 else 0\nreturn a[n * n - 1]",
-            "index is out of range in `a[n * n - 1]` (p.py:5) for n = 2",
+            "list index out of range in `a[n * n - 1]` (p.py:5) for n = 2",
         ),
         ("", "return {1: 1}[a[0]]", "the key 0 is missing in `{1: 1}[a[0]]` (p.py:4)"),
         ("", "return max(x for x in a if x == 1)", "empty sequence"),
-        ("", "for x in a: n //= x\nreturn n", "division by zero in `n //= x` (p.py:4)"),
-        ("", "for _ in range(a[-1]): n *= n\nreturn n", "does not fit in 128 bits in `n *= n`"),
+        ("", "for x in a: n //= x\nreturn n", "by zero in `n //= x` (p.py:4)"),
+        ("", "for _ in range(a[-1]): n *= n\nreturn n", "more than 3000000 steps in `n *= n`"),
+        ("", "return 10 ** 10 ** (10 * n - 10) // 10", "more than 16 MiB of memory"),
+        ("", "return 1 << 2 ** (99 * n - 99) >> 1", "more than 16 MiB of memory"),
+        ("", "d = dict.fromkeys(a[1:])\nfor k in d: d[k + 1] = d.pop(k)\nreturn 1", "keys changed"),
+        (deque, "q = deque(a)\nfor _ in reversed(q): q.rotate()\nreturn 1", "deque mutated"),
+        (
+            "",
+            "b, c = [], []\nfor _ in range(a[-1]): b, c = [b, b], [c, c]\nreturn len(sorted([b, c])) - 1",
+            "--max-steps",
+        ),
         (
             "",
             "for x in a:\n    assert x > 0\nreturn 1",
             "`assert x > 0` (p.py:5) fails for a[0] = 0",
         ),
         ("", "if n == 1: return a[0]", "neither prints nor returns"),
-        ("T = [0]", "if n > 1: T.append(1)\nreturn a[0]", "may not change"),
-        ("T = {1: [0]}", "if n > 1: T[1][0] = 1\nreturn a[0]", "may not change"),
         (
             "",
             "while n > 1: pass\nreturn a[0]",
@@ -38,8 +46,16 @@ fn an_exception_names_both_lines_after_the_earlier_answers() {
         ),
         ("", "return len([0] * n**40) * a[0]", "more than 16 MiB of memory"),
         ("", "while n > 1: print(a * 1000)\nreturn a[0]", "more than 16 MiB of memory"),
-        ("", "b = [[[0] * 999] * 999] * 999 ** (n - 1)\nreturn int(b == b)", "--max-steps"),
-        ("", "b = []\nif n > 1: b += [b, b]\nreturn int(b <= b)", "nested too deeply"),
+        (
+            "",
+            "b, c = ([[[0] * 999] * 999] * 999 ** (n - 1) for _ in 'bc')\nreturn int(b == c)",
+            "--max-steps",
+        ),
+        (
+            "",
+            "b = c = []\nif n > 1: b, c = [[b]], [[b]]; b[0] += [b]; c[0] += [c]\nreturn int(b <= c)",
+            "nested too deeply",
+        ),
         ("", "b = [[0] * 20000] * 20000\nassert len(b) > n * 10000\nreturn 1", "len(b) = 20000"),
         (recursive, "return f(n**25 * len(a))", "--max-"),
     ] {
@@ -64,15 +80,12 @@ fn what_could_differ_from_python_is_refused() {
         (0..16).map(wide).collect::<String>()
     );
     for (body, phrase) in [
-        ("b = c = map(abs, a)\nreturn sum(b), sum(c)", "two names"),
-        ("return 10**40 < 10**40 + 1", "128 bits"),
-        ("return n * 1e40 == 10**40", "128 bits"),
-        ("return bool(re.fullmatch('(a$)\\n', 'a\\n'))", "`$` must end it"),
+        ("return bool(re.fullmatch('(?=a)a', 'a'))", "pattern is not supported"),
         ("return re.fullmatch('a', 'a') == re.fullmatch('b', 'b')", "not supported"),
         ("list.append(tuple(a), 1)\nreturn n", "expected list"),
         ("return '{b}'.format(b=1, b=n)", "given twice"),
         ("a.append(1, 2)\nreturn n", "at most 1 argument, not 2"),
-        (&wide, "too many parts"),
+        (&wide, "use a list in place"),
     ] {
         let solve = |problem| Solver::new(&problem).solve(Input::slice(b"1\n0\n"), io::sink());
         let error = load("import re", body).and_then(solve).expect_err(body).to_string();
@@ -129,14 +142,6 @@ fn a_few_cases_get_every_thread_and_long_answers_keep_their_order() {
         assert_eq!(summary.unwrap().threads(), threads);
         assert!(output == expected.as_bytes());
     }
-}
-
-#[test]
-fn a_shared_cache_cannot_print() {
-    let top_level = "from functools import cache\n@cache\ndef f(k): print(k)";
-    let problem = load(top_level, "f(n)").unwrap();
-    let outcome = Solver::new(&problem).solve(Input::slice(b"1\n0\n"), io::sink());
-    assert!(outcome.unwrap_err().to_string().contains("cannot `print`"));
 }
 
 /// Stacks of some GiB then lie between the pieces of their code.

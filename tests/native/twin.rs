@@ -8,7 +8,9 @@ use crate::random::Random;
 
 const CASES: usize = 6;
 /// Where CPython has an answer, only these may stop a case.
-const EXCUSES: [&str; 4] = ["128 bits", "ASCII", "`nan`", "not real"];
+const EXCUSES: [&str; 3] = ["ASCII", "`nan`", "not real"];
+
+type Load = fn(&str, &str, u64, usize) -> Result<Problem, casemill::Error>;
 
 fn trial(seed: u64) -> (String, Vec<Case>) {
     let mut random = Random::new(seed);
@@ -21,7 +23,7 @@ fn solve(problem: &Problem, cases: &[&Case]) -> Result<String, String> {
     let (input, mut output) = (format!("{}\n{text}", cases.len()), Vec::new());
     match Solver::new(problem).threads(1).solve(Input::slice(input.as_bytes()), &mut output) {
         Ok(_) => Ok(String::from_utf8(output).unwrap()),
-        Err(error) if output.is_empty() => Err(error.to_string()),
+        Err(error) if output.is_empty() || cases.len() > 1 => Err(error.to_string()),
         Err(error) => Ok(format!("{} and then {error}", String::from_utf8_lossy(&output))),
     }
 }
@@ -31,43 +33,38 @@ fn from_hex(digits: &str) -> String {
     String::from_utf8((0..digits.len()).step_by(2).map(byte).collect()).unwrap()
 }
 
-/// Returns how many cases both answered.
-fn compare(program: &str, cases: &[Case], outcomes: &[&str]) -> Result<usize, String> {
-    let problem = match internals::load_with_budget("random.py", program, 1_000_000, 64 << 20) {
-        Err(_) if outcomes.iter().all(|&outcome| outcome == "?" || outcome == "!") => return Ok(0),
-        Err(error) if error.to_string().contains(EXCUSES[0]) => return Ok(0),
-        loaded => loaded.map_err(|error| format!("refused: {error}"))?,
-    };
-    let (mut answered, mut all) = (Vec::new(), String::new());
-    for (case, &outcome) in cases.iter().zip(outcomes) {
-        match (solve(&problem, &[case]), outcome) {
-            (Err(error), _) if error.contains("please report") => {
-                return Err(format!("{case:?}: {error}"));
-            }
-            (Err(_), "!") => {}
-            (Err(error), _) if EXCUSES.iter().any(|excuse| error.contains(excuse)) => {}
-            (ours, "!" | "?") => {
-                return Err(format!("{case:?}: Python fails, but we give {ours:?}"));
-            }
-            (Ok(ours), python) if ours == from_hex(python) => {
-                answered.push(case);
-                all += &ours;
-            }
-            (ours, python) => {
-                return Err(format!(
-                    "{case:?}:\n  ours   {ours:?}\n  Python Ok({:?})",
-                    from_hex(python)
-                ));
-            }
-        }
-    }
-    match solve(&problem, &answered) {
-        together if together == Ok(all) => Ok(answered.len()),
-        together => Err(format!("together, the cases give {together:?}")),
+/// Whether we have Python's answer, unless we are excused.
+fn agrees(ours: Result<String, String>, python: &str) -> Result<bool, String> {
+    match (ours, python) {
+        (Err(error), _) if error.contains("please report") => Err(error),
+        (Err(_), "!") | (_, "~") => Ok(false),
+        (Err(error), _) if EXCUSES.iter().any(|excuse| error.contains(excuse)) => Ok(false),
+        (ours, "!" | "?") => Err(format!("Python fails, but we give {ours:?}")),
+        (Ok(ours), python) if ours == from_hex(python) => Ok(true),
+        (ours, python) => Err(format!("\n  ours   {ours:?}\n  Python Ok({:?})", from_hex(python))),
     }
 }
 
-/// Returns how many cases were answered, unless there is no Python.
+/// Returns how many cases both answered. The last of the `outcomes` is that of all together.
+fn compare(program: &str, cases: &[Case], outcomes: &[&str], load: Load) -> Result<usize, String> {
+    let problem = match load("random.py", program, 3_000_000, 64 << 20) {
+        Err(_) if outcomes[..CASES].iter().all(|&it| it == "?" || it == "!") => return Ok(0),
+        loaded => loaded.map_err(|error| format!("refused: {error}"))?,
+    };
+    let mut answered = Vec::new();
+    for (case, outcome) in cases.iter().zip(outcomes) {
+        let is_answered = agrees(solve(&problem, &[case]), outcome);
+        answered.extend(is_answered.map_err(|why| format!("{case:?}: {why}"))?.then_some(case));
+    }
+    if answered.len() == outcomes[..CASES].iter().filter(|it| !["!", "~"].contains(it)).count() {
+        let together = agrees(solve(&problem, &answered), outcomes[CASES]);
+        together.map_err(|why| format!("all together: {why}"))?;
+    }
+    Ok(answered.len())
+}
+
+/// Returns how many cases were answered, unless there is no Python. Every other program runs with
+/// a collection at every chance.
 fn compare_all(trials: &[(String, Vec<Case>)], first_seed: u64) -> Option<usize> {
     let line = |(program, cases): &(String, Vec<Case>)| {
         format!(
@@ -78,13 +75,15 @@ fn compare_all(trials: &[(String, Vec<Case>)], first_seed: u64) -> Option<usize>
     let script: String = trials.iter().map(line).collect();
     let printed = python::run(include_str!("driver.py"), &script)?;
     let outcomes: Vec<_> = printed.lines().collect();
-    assert_eq!(outcomes.len(), CASES * trials.len());
+    assert_eq!(outcomes.len(), (CASES + 1) * trials.len());
 
     let (mut answered, mut failures) = (0, Vec::new());
     for ((seed, (program, cases)), outcomes) in
-        (first_seed..).zip(trials).zip(outcomes.chunks(CASES))
+        (first_seed..).zip(trials).zip(outcomes.chunks(CASES + 1))
     {
-        match compare(program, cases, outcomes) {
+        let load =
+            if seed % 2 == 0 { internals::load_with_budget } else { internals::load_collecting };
+        match compare(program, cases, outcomes, load) {
             Ok(cases) => answered += cases,
             Err(why) => failures.push(format!("seed {seed}: {why}\n{program}")),
         }

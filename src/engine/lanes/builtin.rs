@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::{Formula, Kernel, LaneSolution};
-use crate::arch::Cpu;
 use crate::emit::Template;
-use crate::engine::{Evaluator, Program, Rejection};
+use crate::engine::{Evaluator, Program, Rejection, Station};
 use crate::schema::{Answers, Cases};
 
 /// A problem file, and a kernel that does in one pass what the file's plan does in several.
@@ -39,8 +38,8 @@ struct ExplainedKernel<K> {
 }
 
 impl<K: Kernel> Program for ExplainedKernel<K> {
-    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
-        let mut evaluate = self.kernel.evaluator(cpu);
+    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a> {
+        let mut evaluate = self.kernel.evaluator(station);
         Box::new(move |cases, answers| {
             evaluate(cases, answers).map_err(|_| self.formula.first_rejection(cases, false))
         })

@@ -4,7 +4,7 @@ use super::graph::Node;
 use super::text::TextPart;
 use crate::lang::Span;
 
-/// A place where Python could raise an exception.
+/// A place where Python could raise an exception, or go on where lanes cannot.
 #[derive(Clone)]
 pub(crate) struct Check {
     /// True also for the cases that do not get there.
@@ -15,8 +15,13 @@ pub(crate) struct Check {
 
 #[derive(Clone)]
 pub(super) enum CheckKind {
-    Assert { shown: Vec<(String, Node)>, message: Vec<TextPart> },
+    Assert {
+        shown: Vec<(String, Node)>,
+        message: Vec<TextPart>,
+    },
     Exception(String),
+    /// The native engine has floats, inverses and integers of any size.
+    Limitation(&'static str),
 }
 
 /// A test of an `if`, an operand of `and` or `or`, or a link of a chained comparison.
@@ -29,6 +34,10 @@ pub(crate) struct Branch {
 }
 
 impl Check {
+    pub fn is_of_lanes(&self) -> bool {
+        matches!(self.cause, CheckKind::Limitation(_))
+    }
+
     pub fn is_assert(&self) -> bool {
         matches!(self.cause, CheckKind::Assert { .. })
     }

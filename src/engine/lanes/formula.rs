@@ -9,9 +9,8 @@ use super::lower::Lowering;
 use super::plan::{PlanRunner, Plans};
 use super::text::{Words, template};
 use super::widen::{field_ranges, widen_fields};
-use crate::arch::Cpu;
 use crate::emit::Template;
-use crate::engine::{Evaluator, Program, Rejection};
+use crate::engine::{Blame, Evaluator, Program, Rejection, Station};
 use crate::lang::{CompileError, CompileResult, Settings, Source, Span};
 use crate::schema::{Cases, Schema};
 use crate::wording::excerpt;
@@ -129,7 +128,7 @@ impl Formula {
         })
     }
 
-    /// Rejects a case that has no answer or is beyond the limits, and answers nothing.
+    /// Rejects a case that has no answer in lanes or is beyond the limits, and answers nothing.
     pub fn validator(self: Arc<Self>) -> impl Program {
         LimitsPlan(self)
     }
@@ -157,6 +156,7 @@ impl Formula {
                     (self.blamed_field(check, &values), self.describe(check, &case, &values));
                 return Rejection {
                     code_offset: check.span.start,
+                    blame: if check.is_of_lanes() { Blame::Lanes } else { Blame::Case },
                     ..Rejection::new(row, field, message)
                 };
             }
@@ -190,6 +190,7 @@ impl Formula {
         let fields = fields.map(equation).collect::<Vec<_>>().join(", ");
         match &check.cause {
             CheckKind::Exception(complaint) => format!("{complaint} in {cited} for {fields}"),
+            CheckKind::Limitation(complaint) => format!("{complaint} in {cited} for {fields}"),
             CheckKind::Assert { shown, message } => {
                 let shown = shown.iter().map(|(name, node)| equation((name, values[node.index()])));
                 let shown = shown.reduce(|all, next| all + ", " + &next).unwrap_or(fields);
@@ -206,7 +207,7 @@ impl Formula {
 }
 
 impl Program for Formula {
-    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
         let mut machine = PlanRunner::new(self.answering(), cpu);
         Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
             true => Ok(()),
@@ -218,7 +219,7 @@ impl Program for Formula {
 struct LimitsPlan(Arc<Formula>);
 
 impl Program for LimitsPlan {
-    fn evaluator(&self, cpu: Cpu) -> Evaluator<'_> {
+    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
         let Self(formula) = self;
         let plan =
             || Plans::new(&formula.graph, &formula.field_ranges(), &[], &formula.conditions());

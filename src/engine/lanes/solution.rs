@@ -1,11 +1,9 @@
 //! Columns of answers and their template, as a stage of the pipeline.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use crate::arch::Cpu;
 use crate::emit::{Emitter, Template};
-use crate::engine::{AnswerSheet, Answerer, Evaluator, Program, Rejection, Solution};
+use crate::engine::{AnswerSheet, Answerer, Evaluator, Program, Rejection, Solution, Station};
 use crate::schema::{Answers, Cases};
 
 pub(crate) struct LaneSolution {
@@ -15,15 +13,10 @@ pub(crate) struct LaneSolution {
 }
 
 impl Solution for LaneSolution {
-    fn answerer<'a>(
-        &'a self,
-        cpu: Cpu,
-        _: &'a AtomicBool,
-        notes_ends: bool,
-    ) -> Box<dyn Answerer + 'a> {
-        let emitter = Emitter::new(&self.template, cpu);
+    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a> {
+        let emitter = Emitter::new(&self.template, station.cpu);
         Box::new(LaneAnswerer {
-            evaluate: self.program.evaluator(cpu),
+            evaluate: self.program.evaluator(station),
             answers: Answers::new(self.template.columns()),
             emitter: if notes_ends { emitter.keeping_rows_apart() } else { emitter },
             notes_ends,

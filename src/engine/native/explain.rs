@@ -1,68 +1,14 @@
-//! Why a case has no answer, in words.
+//! What the values of a failing `assert` show, in words.
 
-use std::borrow::Cow;
-
-use super::raw::{Object, View, Word};
+use super::ir::{Probe, Query, Witnesses};
+use super::raw::{Object, View};
 use super::runtime::{constant_of, items_of, shown};
-use crate::lang::{Constant, Span};
+use crate::lang::Constant;
 use crate::wording::excerpt;
 
 const MAX_MESSAGE_LEN: usize = 200;
 /// A larger value is only shown.
 const MAX_EXAMINED_BYTES: usize = 256 << 20;
-
-/// A place where generated code can fail.
-pub(super) struct Site {
-    pub span: Span,
-    pub cause: Cause,
-}
-
-pub(super) enum Cause {
-    /// Empty where the runtime or a limit gives the reason.
-    Exception(Cow<'static, str>),
-    Assert(Witnesses),
-}
-
-/// The values that a failing `assert` leaves in the exchange area. All else here indexes them.
-pub(super) struct Witnesses {
-    pub shapes: Vec<u32>,
-    pub probes: Vec<Probe>,
-    pub message: Option<usize>,
-    /// What to call it, if it is no `assert` of the file.
-    pub citation: Option<String>,
-}
-
-/// Something to say about a variable.
-pub(super) struct Probe {
-    /// The variable is `name[positions...]`.
-    pub name: String,
-    pub positions: Vec<usize>,
-    pub value: usize,
-    /// These pick an item of it.
-    pub indices: Vec<usize>,
-    pub query: Query,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Query {
-    Value,
-    Len,
-    Sum,
-    Least,
-    Greatest,
-    /// The first item that equals an earlier one.
-    Repeat,
-    /// The first item that is less than the one before it.
-    Disorder,
-    /// The first item that is not among those of another witness.
-    Stranger(usize),
-    /// The first edge that a simple graph or a tree cannot have. The witnesses are the number of
-    /// vertices and the edges' other ends.
-    BadEdge {
-        witnesses: [usize; 2],
-        is_tree: bool,
-    },
-}
 
 /// One thing that was found, about the field or variable `name` and perhaps its `item`.
 pub(super) struct Observation<'a> {
@@ -72,7 +18,7 @@ pub(super) struct Observation<'a> {
 }
 
 impl Witnesses {
-    pub fn observations<W: Word>(&self, values: &[View<W>]) -> Vec<Observation<'_>> {
+    pub(super) fn observations(&self, values: &[View]) -> Vec<Observation<'_>> {
         let mut observations: Vec<Observation> = Vec::new();
         for observation in self.probes.iter().filter_map(|probe| probe.observe(values)) {
             if observations.iter().all(|earlier| earlier.text != observation.text) {
@@ -82,16 +28,16 @@ impl Witnesses {
         observations
     }
 
-    pub fn message<W: Word>(&self, values: &[View<W>]) -> Option<String> {
-        self.message.map(|message| match values[message].object() {
-            Object::Str(text) => excerpt(&text, MAX_MESSAGE_LEN),
+    pub(super) fn message(&self, values: &[View]) -> Option<String> {
+        self.message.map(|message| match constant_of(values[message], MAX_EXAMINED_BYTES) {
+            Constant::Text(text) => excerpt(text.as_bytes(), MAX_MESSAGE_LEN),
             _ => shown(values[message]),
         })
     }
 }
 
 /// The items of a sequence, a set or a string.
-fn members<W: Word>(value: View<W>) -> Option<Vec<Constant>> {
+fn members(value: View) -> Option<Vec<Constant>> {
     match constant_of(value, MAX_EXAMINED_BYTES) {
         Constant::Sequence(items) | Constant::Set(items) => Some(items),
         Constant::Text(text) => {
@@ -102,9 +48,9 @@ fn members<W: Word>(value: View<W>) -> Option<Vec<Constant>> {
 }
 
 impl Probe {
-    fn observe<W: Word>(&self, values: &[View<W>]) -> Option<Observation<'_>> {
+    fn observe(&self, values: &[View]) -> Option<Observation<'_>> {
         let integer = |&witness: &usize| {
-            if let Object::Int(index) = values[witness].object() { Some(index) } else { None }
+            if let Object::Int(index) = values[witness].object() { index.to_i128() } else { None }
         };
         let mut path: Vec<_> = self.positions.iter().map(integer).collect::<Option<_>>()?;
         let (mut value, mut character) = (values[self.value], None);
@@ -116,7 +62,7 @@ impl Probe {
             match (value.object(), items_of(value.object())) {
                 (_, Some((_, len, mut items))) => value = items.nth(position(len)?)?,
                 (Object::Str(text), _) => {
-                    character = Some(char::from(*text.ascii().ok()?.get(position(text.len())?)?))
+                    character = Some(char::from_u32(text.codes().nth(position(text.len())?)?)?)
                 }
                 _ => return None,
             }
@@ -134,12 +80,7 @@ impl Probe {
 
 impl Query {
     /// The words, and the item that they are about if there is one.
-    fn answer<W: Word>(
-        self,
-        name: &str,
-        value: View<W>,
-        values: &[View<W>],
-    ) -> Option<(String, Option<usize>)> {
+    fn answer(self, name: &str, value: View, values: &[View]) -> Option<(String, Option<usize>)> {
         let whole = || Some((format!("{name} = {}", shown(value)), None));
         if let (Self::Len, Some((_, len, _))) = (self, items_of(value.object())) {
             return Some((format!("len({name}) = {len}"), None));
@@ -183,7 +124,7 @@ impl Query {
                 else {
                     return whole();
                 };
-                let edge = bad_edge(vertices, &items, &others, is_tree);
+                let edge = bad_edge(vertices.to_i128()?, &items, &others, is_tree);
                 edge.map(|(at, why)| {
                     (format!("{} and its other end {}, {why}", about(at), others[at]), at)
                 })

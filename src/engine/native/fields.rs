@@ -1,119 +1,90 @@
 //! Hands a case's fields to generated code.
-//!
-//! A list of numbers that the program only reads stays where it is. Anything else is copied into
-//! the heap, since a rerun must see it as it was.
 
 use std::ops::Range;
 
-use super::ir::PassedField;
-use super::raw::{Array, Heap, Object, Word};
-use super::runtime::{Outcome, Runtime, encode, push};
-use super::shape::{Container, Shape, ShapeKind};
+use super::ir::{ObjectKind, TypeId};
+use super::raw::{Integer, Maker, Object, Outcome};
+use super::runtime::decode;
 use crate::schema::{Cases, Field, FieldKind, FieldValues};
 
+/// The value of the field at `index`, as the code has it in a value of the type `ty`.
 #[inline(always)]
-pub(super) fn pass_fields<W: Word>(
-    runtime: &Runtime,
-    arguments: &[PassedField],
-    fields: &[Field],
-    cases: &Cases,
+pub(super) fn argument<'h>(
+    maker: Maker<'h>,
+    (field, index): (&Field, usize),
+    ty: TypeId,
+    cases: &'h Cases,
     row: usize,
-) -> Outcome<()> {
-    let exchange = runtime.context.exchange::<W>();
-    for &PassedField { field: index, shape, offset, may_change } in arguments {
-        let (field, shape) = (&fields[index], &runtime.code.shapes[shape as usize]);
-        let Some(values) = cases.fields.get(index) else {
-            exchange[offset].set(W::checked(cases.columns[index].get(row))?);
-            continue;
-        };
-        match shape.kind {
-            ShapeKind::Int => exchange[offset].set(W::checked(values.integers[row])?),
-            ShapeKind::Container(_, item) => {
-                let (range, item) =
-                    (values.of_case(field, row), &runtime.code.shapes[item as usize]);
-                let is_lent = !may_change
-                    && size_of::<W>() == size_of::<i64>()
-                    && matches!(item.kind, ShapeKind::Int | ShapeKind::Float);
-                exchange[offset].set(match is_lent {
-                    true => W::wrap(
-                        Array::lent(runtime.heap, item, &values.items[range])?.word().into(),
-                    ),
-                    false => list::<W>(runtime, field, values, range, field.depth(), item)?.word(),
-                });
-            }
-            _ => {
-                let words: [W; 3] = encode(item(runtime.heap, field, values, row)?, shape)?;
-                words[..shape.words]
-                    .iter()
-                    .zip(&exchange[offset..])
-                    .for_each(|(&word, cell)| cell.set(word));
-            }
+) -> Outcome<Object<'h>> {
+    match cases.fields.get(index) {
+        None => integer(maker, cases.columns[index].get(row)),
+        Some(values) if ty == TypeId::INT => integer(maker, values.integers[row]),
+        Some(values) if field.depth() > 0 => {
+            list(maker, field, values, values.of_case(field, row), field.depth(), ty)
         }
+        Some(values) => item(maker, field, values, row),
     }
-    Ok(())
+}
+
+#[inline(always)]
+fn integer(maker: Maker, value: i128) -> Outcome<Object> {
+    Ok(Object::Int(match i64::try_from(value) {
+        Ok(small) => Integer::Small(small),
+        Err(_) => maker.heap.integer(maker.heap.word_of_wide(value)?),
+    }))
 }
 
 #[inline]
-fn item<'a, W>(
-    heap: &'a Heap,
+fn item<'h>(
+    maker: Maker<'h>,
     field: &Field,
     values: &FieldValues,
     index: usize,
-) -> Outcome<Object<'a, W>> {
+) -> Outcome<Object<'h>> {
     Ok(match field.kind {
-        FieldKind::Integer => Object::Int(values.items[index].into()),
+        FieldKind::Integer => Object::Int(Integer::Small(values.items[index])),
         FieldKind::Float(_) => Object::Float(f64::from_bits(values.items[index] as u64)),
-        FieldKind::Word | FieldKind::Line => Object::Str(heap.text(values.text(index))?),
+        FieldKind::Word | FieldKind::Line => Object::Str(decode(maker.heap, values.text(index))?),
     })
 }
 
-/// The program may put other things in the list too, so `item_shape` can be wider than the field's
-/// type.
+/// The program may put other things in the list too, so the items of `ty` can be wider than the
+/// field's.
 #[inline(always)]
-fn list<'a, W: Word>(
-    runtime: &Runtime<'a>,
+fn list<'h>(
+    maker: Maker<'h>,
     field: &Field,
-    values: &FieldValues,
+    values: &'h FieldValues,
     range: Range<usize>,
     depth: usize,
-    item_shape: &'a Shape,
-) -> Outcome<Array<'a, W>> {
-    let array = Array::with_capacity(runtime.heap, item_shape, range.len())?;
-    if matches!(item_shape.kind, ShapeKind::Int | ShapeKind::Float) {
-        let items = &values.items[range];
-        array.extend(runtime.heap, items.len(), |index| W::wrap(items[index].into()))?;
-    } else {
-        fill(runtime, array, field, values, range, depth)?;
+    ty: TypeId,
+) -> Outcome<Object<'h>> {
+    match maker.heap.types()[ty].storage.item {
+        TypeId::INT | TypeId::FLOAT => maker.numbers(ty, &values.items[range]),
+        _ => list_of_objects(maker, field, values, range, depth, ty),
     }
-    Ok(array)
 }
 
-fn fill<'a, W: Word>(
-    runtime: &Runtime<'a>,
-    array: Array<'a, W>,
+fn list_of_objects<'h>(
+    maker: Maker<'h>,
     field: &Field,
-    values: &FieldValues,
+    values: &'h FieldValues,
     range: Range<usize>,
     depth: usize,
-) -> Outcome<()> {
-    let inner_shape = &runtime.code.shapes[list_item(array.item_shape()).unwrap_or(0) as usize];
+    ty: TypeId,
+) -> Outcome<Object<'h>> {
+    let (types, array) = (maker.heap.types(), maker.array(ty)?);
+    let is_list = |variant: &&TypeId| {
+        types.object(**variant).is_some_and(|object| object.kind == ObjectKind::List)
+    };
+    let inner =
+        types.variants(types[ty].storage.item).iter().find(is_list).copied().unwrap_or_default();
+    array.reserve(range.len())?;
     for index in range {
-        let next = match depth {
-            1 => item(runtime.heap, field, values, index)?,
-            _ => Object::Array(
-                Container::List,
-                list(runtime, field, values, values.of_list(index), 1, inner_shape)?,
-            ),
-        };
-        push(runtime.heap, array, next)?;
+        array.push_object(match depth {
+            1 => item(maker, field, values, index)?,
+            _ => list(maker, field, values, values.of_list(index), 1, inner)?,
+        })?;
     }
-    Ok(())
-}
-
-fn list_item(shape: &Shape) -> Option<u32> {
-    match &shape.kind {
-        &ShapeKind::Container(Container::List, item) => Some(item),
-        ShapeKind::Union(variants) => variants.iter().find_map(|(_, variant)| list_item(variant)),
-        _ => None,
-    }
+    Ok(Object::Array(*array))
 }

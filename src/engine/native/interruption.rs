@@ -1,17 +1,16 @@
-//! Why a run gave up.
+//! Why a run gave up, in words.
 
-use super::explain::Cause;
-use super::program::Executables;
-use super::raw::{Stop, Word};
-use super::runtime::{Exception, Runtime};
-use crate::engine::arithmetic::OVERFLOW;
+use super::ir::{Cause, Code, ErrorClass, SiteId};
+use super::raw::{Exception, Halted, Stop, View};
 use crate::engine::{Blame, Budget, Rejection};
-use crate::lang::Span;
-use crate::schema::Cases;
+use crate::lang::{Source, Span};
+use crate::schema::{Cases, Field, Schema};
 
 #[derive(Clone)]
 pub(super) enum Interruption {
-    NeedsWideWords,
+    NeedsWideTier,
+    /// It would have changed what the top level made, which other threads read.
+    NeedsOwnTopLevel,
     Failed(Box<Failure>),
 }
 
@@ -21,89 +20,113 @@ pub(super) struct Failure {
     pub rejection: Rejection,
 }
 
+/// What it takes to explain a failure.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub source: &'a Source,
+    pub schema: &'a Schema,
+    pub code: &'a Code,
+    pub budget: Budget,
+}
+
 impl Interruption {
-    pub fn of_system(message: String) -> Self {
+    pub fn of_system(message: impl Into<String>) -> Self {
         let rejection = Rejection { blame: Blame::System, ..Rejection::new(0, 0, message) };
         Self::Failed(Box::new(Failure { span: Span::default(), rejection }))
     }
-}
 
-/// Puts into words why the last run gave up.
-#[cold]
-pub(super) fn interruption<W: Word>(
-    program: &Executables,
-    runtime: &mut Runtime,
-    cases: &Cases,
-    row: usize,
-) -> Interruption {
-    let ((stop, site), Executables { source, schema, code, budget, .. }) =
-        (Stop::decode(runtime.context.failure.get()), program);
-    let (span, cause, Budget { steps, memory, depth }) =
-        (code.sites[site as usize].span, &code.sites[site as usize].cause, budget);
-    let mut blame = Blame::Case;
-    let mut beyond = |what: String, flag| {
-        blame = Blame::Budget;
-        (format!("more than {what}"), format!("; {flag} raises the limit"))
-    };
-    let (complaint, remedy) = match (stop, runtime.exception.take(), cause) {
-        (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _)
-            if size_of::<W>() < size_of::<i128>() =>
-        {
-            return Interruption::NeedsWideWords;
-        }
-        (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _) => {
-            (OVERFLOW.into(), String::new())
-        }
-        (Stop::Steps, ..) | (_, Some(Exception::Steps), _) => {
-            beyond(format!("{steps} steps"), "--max-steps")
-        }
-        (Stop::Stack, ..) | (_, Some(Exception::Memory), _) => {
-            beyond(format!("{} MiB of memory", memory >> 20), "--max-memory")
-        }
-        (Stop::Depth, ..) => beyond(format!("{depth} nested calls"), "--max-depth"),
-        (_, Some(Exception::Raised(message)), _) => split_off_remedy(&message),
-        (_, None, Cause::Exception(message)) => split_off_remedy(message),
-        (_, None, Cause::Assert(_)) => Default::default(),
-    };
-    let (place, mut rejection) =
-        (format!("{}` ({})", source.code(span), source.place(span)), Rejection::new(row, 0, ""));
-    (rejection.code_offset, rejection.blame) = (span.start, blame);
-    let mut about = program.describe_case(cases, row);
-    rejection.message = match cause {
-        Cause::Assert(witnesses) if complaint.is_empty() => {
-            let values: Vec<_> = runtime
-                .exchanged::<W>(
-                    witnesses.shapes.iter().map(|&shape| &runtime.code.shapes[shape as usize]),
-                )
-                .collect();
-            let observations = witnesses.observations(&values);
-            let blamed = observations.iter().filter_map(|each| {
-                Some((schema.fields.iter().position(|field| field.name == each.name)?, each.item))
-            });
-            (rejection.field, rejection.item) = blamed.max().unwrap_or_default();
-            if !observations.is_empty() {
-                about = format!(
-                    " for {}",
-                    observations
-                        .into_iter()
-                        .map(|observation| observation.text)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                );
+    #[cold]
+    pub fn of(halted: Halted, setting: Setting, cases: &Cases, row: usize) -> Self {
+        let (
+            Halted { stop, site, caller, exception, evidence },
+            Setting { source, schema, code, budget },
+        ) = (halted, setting);
+        let (span, cause) = (
+            code.sites[caller.unwrap_or(site).0 as usize].span,
+            &code.sites[site.0 as usize].cause,
+        );
+        let beyond = |what: String, flag| {
+            (Blame::Budget, format!("more than {what}"), format!("; {flag} raises the limit"))
+        };
+        let (blame, complaint, remedy) = match (stop, exception, cause) {
+            (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _) => return Self::NeedsWideTier,
+            (Stop::Sharing, ..) => return Self::NeedsOwnTopLevel,
+            (Stop::Steps, ..) | (_, Some(Exception::Steps), _) => {
+                beyond(format!("{} steps", budget.steps), "--max-steps")
             }
-            let message =
-                witnesses.message(&values).map_or(String::new(), |message| format!(": {message}"));
-            let citation = witnesses.citation.clone().unwrap_or_else(|| format!("`assert {place}"));
-            format!("{citation} fails{about}{message}")
-        }
-        _ if site == 0 => format!("{complaint}{about}{remedy}"),
-        _ => format!("{complaint} in `{place}{about}{remedy}"),
-    };
-    Interruption::Failed(Box::new(Failure { span, rejection }))
+            (Stop::Stack, ..) | (_, Some(Exception::Memory), _) => {
+                beyond(format!("{} MiB of memory", budget.memory >> 20), "--max-memory")
+            }
+            (Stop::Depth, ..) => beyond(format!("{} nested calls", budget.depth), "--max-depth"),
+            (_, Some(Exception::Exhaustion), _) => {
+                (Blame::System, "the system has no more memory".into(), String::new())
+            }
+            (_, Some(Exception::Raised(raised)), _) => raised_by_case(raised.0, &raised.1),
+            (_, None, Cause::Error(class, message)) => raised_by_case(*class, message),
+            (_, None, Cause::Assert(_) | Cause::Unstated) => {
+                (Blame::Case, String::new(), String::new())
+            }
+        };
+        let mut rejection =
+            Rejection { code_offset: span.start, blame, ..Rejection::new(row, 0, "") };
+        let (place, mut about) = (
+            format!("{}` ({})", source.code(span), source.place(span)),
+            describe_case(schema, cases, row),
+        );
+        rejection.message = match cause {
+            Cause::Assert(witnesses) if complaint.is_empty() => {
+                let values: Vec<_> = evidence.into_iter().flat_map(View::parts).collect();
+                let observations = witnesses.observations(&values);
+                let blamed = observations.iter().filter_map(|each| {
+                    Some((
+                        schema.fields.iter().position(|field| field.name == each.name)?,
+                        each.item,
+                    ))
+                });
+                (rejection.field, rejection.item) = blamed.max().unwrap_or_default();
+                if !observations.is_empty() {
+                    let texts: Vec<_> =
+                        observations.into_iter().map(|observation| observation.text).collect();
+                    about = format!(" for {}", texts.join(", "));
+                }
+                let message = witnesses
+                    .message(&values)
+                    .map_or(String::new(), |message| format!(": {message}"));
+                let citation =
+                    witnesses.citation.clone().unwrap_or_else(|| format!("`assert {place}"));
+                format!("{citation} fails{about}{message}")
+            }
+            _ if site == SiteId::UNREACHABLE => format!("{complaint}{about}{remedy}"),
+            _ => format!("{complaint} in `{place}{about}{remedy}"),
+        };
+        Self::Failed(Box::new(Failure { span, rejection }))
+    }
 }
 
-/// The place goes between the two.
-fn split_off_remedy(message: &str) -> (String, String) {
-    let (complaint, remedy) = message.split_at(message.find("; ").unwrap_or(message.len()));
-    (complaint.into(), remedy.into())
+/// The blame, the complaint and the remedy. The place goes between the last two.
+fn raised_by_case(class: ErrorClass, message: &str) -> (Blame, String, String) {
+    match (class, message.split_once("; ")) {
+        (ErrorClass::Unsupported, Some((complaint, remedy))) => {
+            (Blame::Case, complaint.into(), format!("; {remedy}"))
+        }
+        (ErrorClass::KeyError, _) if !message.contains("empty") => {
+            (Blame::Case, format!("the key {message} is missing"), String::new())
+        }
+        _ => (Blame::Case, message.into(), String::new()),
+    }
+}
+
+/// ` for n = 3, k = 2`, if the case has any lone integers.
+fn describe_case(schema: &Schema, cases: &Cases, row: usize) -> String {
+    let equation = |(index, field): (usize, &Field)| {
+        Some(format!("{} = {}", field.name, cases.integer(schema, row, index)?))
+    };
+    let equations: Vec<_> = schema
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|_| row < cases.rows())
+        .filter_map(equation)
+        .collect();
+    if equations.is_empty() { String::new() } else { format!(" for {}", equations.join(", ")) }
 }

@@ -5,8 +5,8 @@ mod complaints;
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::shape::Container;
-use super::types::{Marker, Type, Types};
+use foldhash::HashMap;
+
 use crate::lang::ast::{Expression, Function, Statement, Target};
 use crate::lang::parse_library;
 pub(super) use complaints::{no_method, undefined};
@@ -16,6 +16,8 @@ pub(super) struct LibraryModule {
     text: &'static str,
     /// It is parsed when it is first needed.
     body: OnceLock<Vec<Statement>>,
+    /// The index of the statement that defines or imports each name.
+    names: OnceLock<HashMap<&'static str, usize>>,
 }
 
 macro_rules! modules {
@@ -24,11 +26,12 @@ macro_rules! modules {
             name: $name,
             text: include_str!(concat!("library/", $name, ".py")),
             body: OnceLock::new(),
+            names: OnceLock::new(),
         }),*]
     };
 }
 
-static MODULES: [LibraryModule; 17] = modules![
+static MODULES: [LibraryModule; 19] = modules![
     "answers",
     "bisect",
     "builtins",
@@ -40,11 +43,13 @@ static MODULES: [LibraryModule; 17] = modules![
     "itertools",
     "math",
     "numbers",
+    "operator",
     "random",
     "re",
     "sequences",
     "sets",
     "string",
+    "tables",
     "text"
 ];
 
@@ -76,108 +81,128 @@ impl LibraryModule {
         &EMPTY
     }
 
-    fn definitions(&'static self) -> impl Iterator<Item = (&'static str, Member)> {
-        self.body().iter().filter_map(move |statement| match statement {
-            Statement::Define(function) => {
-                Some((&*function.name.text, Member::Function(self, function)))
-            }
-            Statement::Assign(targets, value) => match &targets[..] {
-                [Target::Name(name)] => Some((&*name.text, Member::Constant(self, value))),
-                _ => None,
-            },
-            _ => None,
-        })
+    fn statement_of(&'static self, name: &str) -> Option<&'static Statement> {
+        let named = |(index, statement)| Some((name_of(statement)?, index));
+        let names =
+            self.names.get_or_init(|| self.body().iter().enumerate().filter_map(named).collect());
+        names.get(name).map(|&index| &self.body()[index])
     }
 
     /// What `name` means within the module.
     pub fn member(&'static self, name: &str) -> Option<Member> {
-        let imported = |statement: &'static Statement| match statement {
-            Statement::Import { module: from, member: Some(member), binding }
-                if binding.text == name =>
-            {
-                module(&from.text)
-                    .map_or(Some(Member::Module(&member.text)), |from| from.member(&member.text))
-            }
+        match self.statement_of(name)? {
+            Statement::Define(function) => Some(Member::Function(self, function)),
+            Statement::Assign(_, value) => Some(Member::Constant(self, value)),
+            Statement::Import { module: from, member: Some(member), .. } => module(&from.text)
+                .map_or(Some(Member::Module(&member.text)), |from| from.member(&member.text)),
             _ => None,
-        };
-        let defined =
-            || self.definitions().find(|&(known, _)| known == name).map(|(_, member)| member);
-        self.body().iter().find_map(imported).or_else(defined)
+        }
     }
 
-    fn exports(&'static self) -> impl Iterator<Item = (&'static str, Member)> {
-        self.definitions()
-            .filter(|(name, _)| !name.starts_with('_'))
-            .map(|(name, member)| (name.trim_end_matches('_'), member))
+    fn exports(&'static self) -> impl Iterator<Item = &'static str> {
+        let defined = self
+            .body()
+            .iter()
+            .filter(|it| matches!(it, Statement::Define(_) | Statement::Assign(..)));
+        defined
+            .filter_map(name_of)
+            .filter(|name| !name.starts_with('_'))
+            .map(|name| name.trim_end_matches('_'))
     }
 
     /// What `name` means to a problem file.
     pub fn export(&'static self, name: &str) -> Option<Member> {
-        self.exports().find(|&(known, _)| known == name).map(|(_, member)| member)
+        let is_own = |name: &&str| {
+            matches!(self.statement_of(name), Some(Statement::Define(_) | Statement::Assign(..)))
+        };
+        let suffixed = format!("{name}_");
+        let mut spellings = [name, &suffixed]
+            .into_iter()
+            .filter(|_| !name.starts_with('_') && !name.ends_with('_'));
+        self.member(spellings.find(is_own)?)
     }
 
-    /// The methods of a class, and then those that it inherits.
-    fn methods(&'static self, class: &str) -> Vec<(&'static Self, &'static Function)> {
-        for statement in self.body() {
-            match statement {
-                Statement::Class { name, base, body } if name.text == class => {
-                    let own = body.iter().filter_map(|each| {
-                        if let Statement::Define(method) = each {
-                            Some((self, &**method))
-                        } else {
-                            None
-                        }
-                    });
-                    return own
-                        .chain(base.iter().flat_map(|base| self.methods(&base.text)))
-                        .collect();
-                }
-                Statement::Import { module: from, binding, .. } if binding.text == class => {
-                    return module(&from.text).map_or(Vec::new(), |from| from.methods(class));
-                }
-                _ => {}
+    /// Shows `visit` the methods of a class, and then those that it inherits, until it gives a
+    /// result.
+    fn find_method<T>(
+        &'static self,
+        class: &str,
+        visit: &mut dyn FnMut(&'static Self, &'static Function) -> Option<T>,
+    ) -> Option<T> {
+        match self.statement_of(class)? {
+            Statement::Class { base, body, .. } => {
+                let own = body.iter().find_map(|each| {
+                    if let Statement::Define(method) = each { visit(self, method) } else { None }
+                });
+                own.or_else(|| self.find_method(&base.as_ref()?.text, visit))
+            }
+            Statement::Import { module: from, .. } => module(&from.text)?.find_method(class, visit),
+            _ => None,
+        }
+    }
+}
+
+fn name_of(statement: &Statement) -> Option<&str> {
+    match statement {
+        Statement::Define(function) => Some(&function.name.text),
+        Statement::Class { name, .. } | Statement::Import { binding: name, .. } => Some(&name.text),
+        Statement::Assign(targets, _) => {
+            if let [Target::Name(name)] = &targets[..] {
+                Some(&name.text)
+            } else {
+                None
             }
         }
-        Vec::new()
+        _ => None,
     }
 }
 
-fn methods(ty: &Type) -> Vec<(&'static LibraryModule, &'static Function)> {
-    let (home, class) = match (ty, ty.container()) {
-        (_, Some(container)) => {
-            let home = match container {
-                Container::List | Container::Tuple => "sequences",
-                Container::Deque | Container::Counter | Container::DefaultDict => "collections",
-                Container::Set => "sets",
-                Container::Dict | Container::Keys | Container::Values | Container::Items => "dicts",
-            };
-            (home, Container::ALL[container as usize].2)
-        }
-        (Type::Range, _) => ("sequences", "Range"),
-        (Type::Str, _) => ("text", "Str"),
-        (Type::Int | Type::Bool, _) => ("numbers", "Int"),
-        (Type::Float, _) => ("numbers", "Float"),
-        (Type::Function(..), _) => ("functools", "_Function"),
-        (Type::Marker(Marker::Output), _) => ("answers", "Output"),
-        _ => return Vec::new(),
-    };
-    module(home).map_or(Vec::new(), |home| {
-        home.methods(&format!("{}{class}", if home.name == "collections" { "_" } else { "" }))
-    })
+/// The class of the library that has the methods of a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Class {
+    pub python_name: &'static str,
+    module: &'static str,
+    name: &'static str,
 }
 
-pub(super) fn method(ty: &Type, name: &str) -> Option<(&'static LibraryModule, &'static Function)> {
-    methods(ty).into_iter().find(|(_, method)| method.name.text == name)
-}
+impl Class {
+    pub fn named(python_name: &str) -> Option<Self> {
+        let (python_name, module, name) = match python_name {
+            "list" => ("list", "sequences", "List"),
+            "tuple" => ("tuple", "sequences", "Tuple"),
+            "range" => ("range", "sequences", "Range"),
+            "deque" => ("deque", "collections", "_Deque"),
+            "Counter" => ("Counter", "collections", "_Counter"),
+            "defaultdict" => ("defaultdict", "collections", "_DefaultDict"),
+            "set" => ("set", "sets", "Set"),
+            "dict" => ("dict", "dicts", "Dict"),
+            "dict_keys" => ("dict_keys", "dicts", "Keys"),
+            "dict_values" => ("dict_values", "dicts", "Values"),
+            "dict_items" => ("dict_items", "dicts", "Items"),
+            "str" => ("str", "text", "Str"),
+            "int" | "bool" => ("int", "numbers", "Int"),
+            "float" => ("float", "numbers", "Float"),
+            "function" => ("function", "functools", "_Function"),
+            "out" => ("out", "answers", "Output"),
+            _ => return None,
+        };
+        Some(Self { python_name, module, name })
+    }
 
-/// A type whose methods the built-in `name` has, as in `str.lower`.
-pub(super) fn type_named(name: &str) -> Option<Type> {
-    let container = Container::ALL.into_iter().find(|&(_, known, _)| known == name);
-    match name {
-        "str" => Some(Type::Str),
-        "int" => Some(Type::Int),
-        _ => container
-            .map(|(container, ..)| Type::Container(container, Types::default().new_class())),
+    pub fn method(self, name: &str) -> Option<(&'static LibraryModule, &'static Function)> {
+        module(self.module)?.find_method(self.name, &mut |module, method| {
+            (method.name.text == name).then_some((module, method))
+        })
+    }
+
+    fn method_names(self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        let note = &mut |_, method: &'static Function| {
+            names.push(&*method.name.text);
+            None::<()>
+        };
+        module(self.module).and_then(|module| module.find_method(self.name, note));
+        names
     }
 }
 

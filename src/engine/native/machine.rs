@@ -1,59 +1,35 @@
-//! One thread's means of running entry points: a stack, a heap, and the rerun with 128 bits.
+//! One thread's means of running entry points.
+//!
+//! A case runs in the narrow tier, against a top level that all threads share. If it overflows, it
+//! is run again in the wide tier. If it is about to change what the top level made, the machine
+//! runs the top level again for itself, and from then on every case sees what those before it have
+//! left there.
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 
-use corosensei::stack::{DefaultStack, Stack};
-
-use super::fields::pass_fields;
-use super::interruption::{Interruption, interruption};
-use super::ir::EntryPoint;
-use super::program::{EntryId, Executables, TopLevel};
-use super::raw::{Context, Executable, Heap, Stop, Word};
-use super::runtime::{Runtime, Scratch, constant_of};
+use super::fields::argument;
+use super::interruption::Interruption;
+use super::ir::Tier;
+use super::lower::Request;
+use super::program::{EntryId, Executables};
+use super::raw::{Collecting, Instance, Limits, Object, Stack, TopLevel};
+use super::runtime::{Host, Scratch, State, constant_of};
 use crate::emit::Text;
-use crate::engine::arithmetic::OVERFLOW;
-use crate::engine::{Blame, Rejection};
+use crate::engine::{Blame, Budget, Rejection, Station};
 use crate::error::{Error, ErrorKind};
-use crate::lang::Constant;
-use crate::schema::Cases;
+use crate::lang::ast::Module;
+use crate::lang::{CompileError, CompileResult, Constant, Source};
+use crate::schema::{Cases, Schema};
 
-/// Room for the largest routine that lowering allows, and for the runtime below it.
-const STACK_MARGIN: usize = 8 << 20;
-/// Caches of the top level outlive a case, until the heap holds this much.
-const MAX_KEPT_HEAP: usize = 128 << 20;
-/// A reset costs as much as a small case, so it waits until cases have left this much behind.
-const MAX_LITTER: usize = 4 << 10;
 /// What `check`, `generate` or a setting gives is cut off at this many bytes.
 const MAX_RESULT_LEN: usize = 1 << 30;
-/// After reruns, at most so many cases start with 128 bits.
+/// After reruns, at most so many cases start in the wide tier.
 const MAX_WIDE_STREAK: usize = 1024;
 const NO_STACK: &str = "there is no memory for a stack";
 
-/// What `check`, `generate` and a traced `solve` have of their caller.
-pub(crate) trait Host {
-    /// The next token of the output, or nothing at its end.
-    fn token(&mut self, _is_taken: bool) -> &[u8] {
-        &[]
-    }
-
-    fn random_below(&mut self, _count: i128) -> Option<i128> {
-        None
-    }
-
-    /// Says how the test at this index of [`Executables::branches`] came out.
-    fn note_branch(&mut self, _index: usize, _outcome: bool) {}
-
-    /// Gives a value that moves in steps, such as a quotient, and a number for its place in the
-    /// file.
-    fn note_step(&mut self, _place: usize, _value: i128) {}
-
-    /// Takes back all that the current call was given, since that starts again.
-    fn rewind(&mut self) {}
-}
-
-impl Host for () {}
+static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Is told of each case in turn.
 pub(crate) trait Listener {
@@ -81,15 +57,20 @@ impl<F: FnMut(Constant)> Listener for ResultListener<F> {
 
 pub(crate) struct Machine<'p> {
     program: &'p Executables,
-    cancelled: &'p AtomicBool,
-    max_steps: i64,
-    context: Box<Context>,
-    stack: Option<DefaultStack>,
-    heap: Heap,
+    limits: Limits<'p>,
+    stack: Option<Stack>,
+    /// For each tier, the one that reads the shared top level.
+    instances: [Option<Instance>; 2],
+    /// The one with a top level of its own, which takes their place. It is of the wide tier, since
+    /// a case that has changed something cannot be run again.
+    own: Option<Instance>,
+    /// Whether other machines get cases of the same input, so that this one may keep nothing.
+    is_one_of_many: bool,
     scratch: Scratch,
     /// What functions other than `solve` print.
     discarded: Text,
-    /// How many more cases start with 128 bits, and how many will after the next rerun.
+    steps_taken: u64,
+    /// How many more cases start in the wide tier, and how many will after the next rerun.
     wide_cases: usize,
     wide_streak: usize,
 }
@@ -104,89 +85,113 @@ struct Invocations<'a, L> {
     listener: &'a mut L,
 }
 
-pub(super) fn run_top_level<W: Word>(
-    program: &Executables,
-    entry: &EntryPoint,
-    executable: &Executable,
-) -> Result<TopLevel, Interruption> {
-    let mut machine = Machine { heap: Heap::new(true), ..Machine::new(program) };
-    let (cases, output) = (&Cases::new(0), &mut Text::default());
-    machine.run::<W, _>(
-        entry,
-        executable,
-        &mut Invocations {
-            cases,
-            rows: 0..1,
-            output,
-            host: &mut (),
-            listener: &mut ResultListener(drop),
-        },
-        1,
-    )?;
-    Ok(TopLevel { globals: machine.scratch.globals, _heap: Mutex::new(machine.heap) })
+fn collecting(budget: Budget) -> Collecting {
+    if budget.collects_always { Collecting::Always } else { Collecting::WhenDue }
+}
+
+impl Executables {
+    /// The values of `requests` that take no case.
+    pub fn evaluate_constants<'a>(
+        source: &'a Arc<Source>,
+        module: &'a Module,
+        requests: &[Request<'a>],
+        budget: Budget,
+    ) -> CompileResult<Vec<Constant>> {
+        static NO_FIELDS: LazyLock<Schema> = LazyLock::new(|| Schema::one_line(&[]));
+        let (executables, functions) =
+            Self::with_functions(source, module, &NO_FIELDS, requests, budget)?;
+        executables.run_top_level()?;
+        let mut machine = Machine::new(&executables);
+        let value = |(index, function): (usize, Option<_>)| {
+            let evaluated = || {
+                machine
+                    .evaluate(EntryId(index), &Cases::new(0), 0, &mut ())
+                    .unwrap_or(Constant::Other)
+            };
+            function.and_then(|it| module.share(it)).map_or_else(evaluated, Constant::Function)
+        };
+        Ok(functions.into_iter().enumerate().map(value).collect())
+    }
+
+    /// Runs the top level, unless that has been done, and says if it fails.
+    pub fn run_top_level(&self) -> CompileResult<()> {
+        let outcome = match self.top_level(Tier::Narrow) {
+            Err(Interruption::NeedsWideTier) => self.top_level(Tier::Wide),
+            outcome => outcome,
+        };
+        match outcome {
+            Err(Interruption::Failed(failure)) if failure.rejection.blame == Blame::System => {
+                Err(CompileError::of_system(&failure.rejection.message))
+            }
+            Err(Interruption::Failed(failure)) => {
+                Err(CompileError::new(failure.span, &failure.rejection.message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn top_level(&self, tier: Tier) -> Result<&Arc<TopLevel>, Interruption> {
+        let run = || {
+            Machine::new(self).run_top_level(tier, true).map(|instance| Arc::new(instance.share()))
+        };
+        self.top_levels[tier as usize].get_or_init(run).as_ref().map_err(Clone::clone)
+    }
 }
 
 impl<'p> Machine<'p> {
-    /// A run ends early, as a failure, once `cancelled` is set.
     pub fn new(program: &'p Executables) -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self::cancellable(program, &NEVER)
-    }
-
-    pub fn cancellable(program: &'p Executables, cancelled: &'p AtomicBool) -> Self {
-        let context = Context::new();
-        context.cancelled.set(cancelled.as_ptr().expose_provenance());
-        context.max_depth.set(program.budget.depth.try_into().unwrap_or(i64::MAX));
-        // Its pages cost nothing until they are used. Under `ulimit -v`, a smaller one has to do.
-        let wanted = 2 * STACK_MARGIN
-            + if program.code.is_recursive { program.budget.memory.min(1 << 40) } else { 0 };
-        let lengths = std::iter::successors(
-            Some(wanted.min(crate::os::longest_stack()).max(2 * STACK_MARGIN)),
-            |len| Some(len / 2),
-        );
-        let stack = lengths
-            .take_while(|&len| len > STACK_MARGIN)
-            .find_map(|len| DefaultStack::new(len).ok());
-        stack.as_ref().inspect(|stack| context.stack_limit.set(stack.limit().get() + STACK_MARGIN));
-        let (scratch, discarded) = Default::default();
+        let Budget { steps, depth, memory, .. } = program.budget;
+        let [steps, depth] = [steps, depth].map(|most| most.try_into().unwrap_or(i64::MAX));
+        let (instances, own, scratch, discarded) = Default::default();
         Self {
             program,
-            cancelled,
-            max_steps: program.budget.steps.try_into().unwrap_or(i64::MAX),
-            context,
-            stack,
-            heap: Heap::new(false),
+            limits: Limits { steps, depth, cancelled: &NEVER },
+            stack: Stack::new(if program.is_recursive() { memory } else { 0 }),
+            instances,
+            own,
+            is_one_of_many: false,
             scratch,
             discarded,
+            steps_taken: 0,
             wide_cases: 0,
             wide_streak: 0,
         }
     }
 
+    /// Unless it is told otherwise, a machine is alone with its input and finishes each case.
+    pub fn at(mut self, station: Station<'p>) -> Self {
+        (self.limits.cancelled, self.is_one_of_many) = (station.cancelled, station.is_one_of_many);
+        self
+    }
+
     /// Lowers the limit on each case's loop steps.
-    pub fn within_steps(self, steps: u64) -> Self {
-        Self { max_steps: self.max_steps.min(steps.try_into().unwrap_or(i64::MAX)), ..self }
+    pub fn within_steps(mut self, steps: u64) -> Self {
+        self.limits.steps = self.limits.steps.min(steps.try_into().unwrap_or(i64::MAX));
+        self
     }
 
     /// Those of the last case.
     pub fn steps_taken(&self) -> u64 {
-        self.max_steps.abs_diff(self.context.steps_left.get().max(0))
+        self.steps_taken
     }
 
     /// Compiles `entry`, and fails if the system will not run it.
-    pub fn prepare(&self, entry: EntryId) -> Result<(), Error> {
-        let message = match self.program.executable::<i64>(entry) {
+    pub fn prepare(&self, EntryId(request): EntryId) -> Result<(), Error> {
+        let prepared = self
+            .program
+            .top_level(Tier::Narrow)
+            .and_then(|_| self.program.executable(request + 1, Tier::Narrow));
+        match prepared {
             Err(Interruption::Failed(failure)) if failure.rejection.blame == Blame::System => {
-                &failure.rejection.message
+                Err(Error::new(ErrorKind::Io, failure.rejection.message))
             }
-            _ if self.stack.is_none() => NO_STACK,
-            _ => return Ok(()),
-        };
-        Err(Error::new(ErrorKind::Io, message))
+            _ if self.stack.is_none() => Err(Error::new(ErrorKind::Io, NO_STACK)),
+            _ => Ok(()),
+        }
     }
 
-    /// Appends what `entry` prints for each of `cases`, but nothing for one that fails. Returns how
-    /// many the `listener` let it do.
+    /// Appends what `entry` prints for each of `cases`, but nothing for one that fails. Returns the
+    /// first row that the `listener` did not let it do.
     pub fn print(
         &mut self,
         entry: EntryId,
@@ -208,17 +213,10 @@ impl<'p> Machine<'p> {
         host: &mut dyn Host,
         listener: impl FnMut(Constant),
     ) -> Result<(), Rejection> {
-        let mut output = std::mem::take(&mut self.discarded);
-        let outcome = self.call(
-            entry,
-            &mut Invocations {
-                cases,
-                rows,
-                output: &mut output,
-                host,
-                listener: &mut ResultListener(listener),
-            },
-        );
+        let (mut output, listener) =
+            (std::mem::take(&mut self.discarded), &mut ResultListener(listener));
+        let outcome =
+            self.call(entry, &mut Invocations { cases, rows, output: &mut output, host, listener });
         self.discarded = output;
         outcome
     }
@@ -238,18 +236,19 @@ impl<'p> Machine<'p> {
 
     fn call<L: Listener>(
         &mut self,
-        entry: EntryId,
+        EntryId(request): EntryId,
         batch: &mut Invocations<L>,
     ) -> Result<(), Rejection> {
         while !batch.rows.is_empty() {
             let (first, is_wide) = (batch.rows.start, self.wide_cases > 0);
             let end =
                 if is_wide { batch.rows.end.min(first + self.wide_cases) } else { batch.rows.end };
-            let outcome = if is_wide {
-                self.call_with::<i128, L>(entry, batch, end)
-            } else {
-                self.call_with::<i64, L>(entry, batch, end)
-            };
+            let outcome = self.run_cases(
+                request + 1,
+                if is_wide { Tier::Wide } else { Tier::Narrow },
+                batch,
+                end,
+            );
             let row = batch.rows.start;
             if is_wide {
                 self.wide_cases -= row - first;
@@ -259,95 +258,113 @@ impl<'p> Machine<'p> {
             match outcome {
                 Ok(()) if row < end => break,
                 Ok(()) => {}
-                Err(Interruption::NeedsWideWords) if !is_wide => {
-                    self.wide_streak = (2 * self.wide_streak + 1).min(MAX_WIDE_STREAK);
-                    self.wide_cases = self.wide_streak;
+                Err(interruption) => {
+                    self.adapt(interruption).map_err(|rejection| Rejection { row, ..rejection })?;
                     batch.host.rewind();
-                }
-                Err(Interruption::NeedsWideWords) => return Err(Rejection::new(row, 0, OVERFLOW)),
-                Err(Interruption::Failed(failure)) => {
-                    return Err(Rejection { row, ..failure.rejection });
                 }
             }
         }
         Ok(())
     }
 
-    fn call_with<W: Word, L: Listener>(
-        &mut self,
-        entry: EntryId,
-        batch: &mut Invocations<L>,
-        end: usize,
-    ) -> Result<(), Interruption> {
-        let (entry, executable) = self.program.executable::<W>(entry).map_err(Clone::clone)?;
-        self.run::<W, L>(entry, executable, batch, end)
+    /// Gets ready to run an interrupted case again, unless it has failed.
+    fn adapt(&mut self, interruption: Interruption) -> Result<(), Rejection> {
+        match interruption {
+            Interruption::NeedsWideTier => {
+                self.wide_streak = (2 * self.wide_streak + 1).min(MAX_WIDE_STREAK);
+                self.wide_cases = self.wide_streak;
+                // What the case had built would count twice towards the peak.
+                self.instances[Tier::Narrow as usize].take_if(|instance| instance.is_large());
+                Ok(())
+            }
+            Interruption::NeedsOwnTopLevel if self.is_one_of_many => {
+                Err(Rejection { blame: Blame::Order, ..Rejection::new(0, 0, "") })
+            }
+            Interruption::NeedsOwnTopLevel => {
+                self.instances = Default::default();
+                let own = Machine::new(self.program).run_top_level(Tier::Wide, false);
+                own.map(|own| self.own = Some(own)).or_else(|failure| self.adapt(failure))
+            }
+            Interruption::Failed(failure) => Err(failure.rejection),
+        }
+    }
+
+    fn run_top_level(&mut self, tier: Tier, is_to_share: bool) -> Result<Instance, Interruption> {
+        let Self { program, limits, stack, scratch, .. } = self;
+        let output = &mut Text::default();
+        let (code, budget, executable) =
+            (&program.code, program.budget, program.executable(0, tier)?);
+        let instance = Instance::new(code, tier, budget.memory, collecting(budget), is_to_share);
+        let mut instance =
+            instance.map_err(|_| Interruption::of_system("the system has no more memory"))?;
+        let (patterns, cancelled) = (&program.patterns, limits.cancelled);
+        let mut state =
+            State { code, patterns, scratch, host: &mut (), cancelled, output, output_start: None };
+        stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK))?.enter(|stack| {
+            let mut runs = instance.runs(executable, stack, *limits);
+            let outcome = runs.run(&mut state, |_, _, _| Ok(Object::None));
+            outcome
+                .map(drop)
+                .map_err(|halted| Interruption::of(halted, program.setting(), &Cases::new(0), 0))
+        })?;
+        Ok(instance)
     }
 
     /// Does the batch's rows before `end`, until one is interrupted.
-    fn run<W: Word, L: Listener>(
+    fn run_cases<L: Listener>(
         &mut self,
-        entry: &EntryPoint,
-        executable: &Executable,
+        index: usize,
+        tier: Tier,
         batch: &mut Invocations<L>,
         end: usize,
     ) -> Result<(), Interruption> {
-        let Self { program, cancelled, max_steps, context, stack, heap, scratch, .. } = self;
-        let (&Executables { ref code, ref schema, budget, .. }, context) = (*program, &**context);
-        let Invocations { cases, rows, output, host, listener } = batch;
-        let stack = stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK.into()))?;
-        // Words that are twice as long must not halve what a case can do.
-        let memory = budget.memory.saturating_mul(size_of::<W>() / size_of::<i64>());
-        corosensei::on_stack(stack, || {
-            while rows.start < end {
-                if scratch.caches.is_empty() || heap.used() > MAX_KEPT_HEAP {
-                    scratch.caches.clear();
-                    heap.reset();
-                }
-                let mut runtime = Runtime {
-                    context,
-                    heap,
-                    code,
-                    scratch,
-                    host: &mut **host,
-                    cancelled,
-                    output,
-                    output_start: 0,
-                    needs_separator: false,
-                    exception: None,
-                };
+        let Self { program, limits, stack, instances, own, scratch, steps_taken, .. } = self;
+        let (Executables { code, patterns, schema, budget, .. }, limits) = (*program, *limits);
+        let (instance, tier) = match (own, &mut instances[tier as usize]) {
+            (Some(own), _) => (own, Tier::Wide),
+            (None, Some(instance)) => (instance, tier),
+            (None, missing) => (
+                missing.insert(Instance::below(
+                    program.top_level(tier)?,
+                    budget.memory,
+                    collecting(*budget),
+                )),
+                tier,
+            ),
+        };
+        let (executable, Invocations { cases, rows, output, host, listener }) =
+            (program.executable(index, tier)?, batch);
+        let (cases, most_len) = (*cases, budget.memory.min(MAX_RESULT_LEN));
+        let mut state = State {
+            code,
+            patterns,
+            scratch,
+            host: &mut **host,
+            cancelled: limits.cancelled,
+            output,
+            output_start: None,
+        };
+        let outcome =
+            stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK))?.enter(|stack| {
+                let mut runs = instance.runs(executable, stack, limits);
                 for row in rows.start..end {
-                    let Some(output_start) = listener.begin(row, runtime.output) else {
-                        return Ok(());
+                    let Some(start) = listener.begin(row, state.output) else { break };
+                    state.output_start = Some(start);
+                    let field = |maker, index, ty| {
+                        argument(maker, (&schema.fields[index], index), ty, cases, row)
                     };
-                    runtime.output_start = output_start;
-                    runtime.heap.allow(memory);
-                    context.steps_left.set(*max_steps);
-                    if let Err(exception) =
-                        pass_fields::<W>(&runtime, &entry.fields, &schema.fields, cases, row)
-                    {
-                        context.failure.set(Stop::encode(Stop::Failure, 0));
-                        runtime.exception = Some(exception);
-                    } else if executable.run::<W>(&mut runtime) {
-                        listener.end(runtime.output, || {
-                            let result = runtime
-                                .exchanged::<W>([&code.shapes[entry.result as usize]])
-                                .next();
-                            result.map_or(Constant::None, |value| {
-                                constant_of(value, memory.min(MAX_RESULT_LEN))
-                            })
-                        });
-                        rows.start = row + 1;
-                        if runtime.heap.used() > MAX_LITTER {
-                            break;
+                    match runs.run(&mut state, field) {
+                        Ok(result) => listener.end(state.output, || constant_of(result, most_len)),
+                        Err(halted) => {
+                            state.output.truncate(start);
+                            return Err(Interruption::of(halted, program.setting(), cases, row));
                         }
-                        continue;
                     }
-                    let interruption = interruption::<W>(program, &mut runtime, cases, row);
-                    runtime.recover();
-                    return Err(interruption);
+                    rows.start = row + 1;
                 }
-            }
-            Ok(())
-        })
+                Ok(())
+            });
+        *steps_taken = limits.steps.abs_diff(instance.steps_left().max(0));
+        outcome
     }
 }

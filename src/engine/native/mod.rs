@@ -1,8 +1,8 @@
-//! The native engine: a problem file's Python, typed and compiled to machine code.
+//! The native engine: Python, typed and compiled to machine code.
 //!
-//! [`lower`] infers the types and makes [`ir`], drawing on the [`library`]. [`codegen`] compiles an
-//! entry point when it is first needed, and a [`Machine`] runs it on a thread, against the
-//! [`runtime`]. Integers have 64 bits; a case that overflows is run again with 128.
+//! [`lower`] infers the types and makes [`ir`], drawing on the [`library`]. [`passes`] improve
+//! that, and it is verified. [`codegen`] compiles an entry point when it is first needed, and a
+//! [`Machine`] runs it on a thread, against the [`runtime`] and the heap in [`raw`].
 
 mod codegen;
 mod conditions;
@@ -13,17 +13,16 @@ mod ir;
 mod library;
 mod lower;
 mod machine;
+mod passes;
 mod program;
 mod raw;
 mod runtime;
-mod shape;
 mod solution;
-mod template;
-mod types;
 
 pub(crate) use conditions::NativeConditions;
 pub(crate) use lower::Request;
 use machine::Listener;
-pub(crate) use machine::{Host, Machine};
+pub(crate) use machine::Machine;
 pub(crate) use program::{EntryId, Executables};
+pub(crate) use runtime::Host;
 pub(crate) use solution::NativeSolution;

@@ -1,12 +1,10 @@
 //! A native `solve` as a stage of the pipeline.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use super::{EntryId, Executables, Listener, Machine};
-use crate::arch::Cpu;
 use crate::emit::Text;
-use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution};
+use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution, Station};
 use crate::lang::Constant;
 use crate::schema::Cases;
 
@@ -18,15 +16,10 @@ pub(crate) struct NativeSolution {
 }
 
 impl Solution for NativeSolution {
-    fn answerer<'a>(
-        &'a self,
-        _: Cpu,
-        cancelled: &'a AtomicBool,
-        notes_ends: bool,
-    ) -> Box<dyn Answerer + 'a> {
+    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a> {
         Box::new(NativeAnswerer {
             solution: self,
-            machine: Machine::cancellable(&self.executables, cancelled),
+            machine: Machine::new(&self.executables).at(station),
             notes_ends,
         })
     }

@@ -4,8 +4,7 @@ use super::generated::{RandomHost, returned_fields};
 use crate::arch::Cpu;
 use crate::emit::Text;
 use crate::engine::native::Machine;
-use crate::engine::{Evaluator, Program, Rejection};
-use crate::lang::Constant;
+use crate::engine::{Evaluator, Program, Rejection, Station};
 use crate::problem::ProblemFile;
 use crate::schema::{Answers, Case, Cases, Datum, Framing};
 
@@ -33,7 +32,7 @@ impl<'s> CaseValidator<'s> {
         let natives = file.natives.as_ref().filter(|_| needs_machine);
         Self {
             file,
-            conditions: conditions.map(|conditions| conditions.evaluator(cpu)),
+            conditions: conditions.map(|conditions| conditions.evaluator(Station::alone(cpu))),
             machine: natives.map(|natives| Machine::new(&natives.executables)),
             cases: Cases::of_schema(&file.schema),
             answers: Answers::new(0),
@@ -51,7 +50,7 @@ impl<'s> CaseValidator<'s> {
         for (natives, machine) in file.natives.iter().zip(machine) {
             for &entry in &natives.totals {
                 let amount = machine.evaluate(entry, cases, 0, &mut ())?;
-                amounts.push(if let Constant::Integer(amount) = amount { amount } else { 0 });
+                amounts.push(amount.nearest_integer());
             }
         }
         text.clear();

@@ -1,7 +1,7 @@
 //! Drops cases, shortens lists and lowers values for as long as the input fails.
 //!
-//! A changed case is only a model: the case generator makes the valid case that is most like it, in which
-//! the lengths agree again, a permutation is one again, and a tree a tree.
+//! A changed case is only a model: the case generator makes the valid case that is most like it, in
+//! which the lengths agree again, a permutation is one again, and a tree a tree.
 
 mod edits;
 mod lists;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::arch::Cpu;
 use crate::emit::Text;
-use crate::engine::{AnswerSheet, Blame, Rejection, Solution};
+use crate::engine::{AnswerSheet, Blame, Rejection, Solution, Station};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::judge::check::check_command;
@@ -112,14 +112,14 @@ impl Trials<'_> {
     ) -> Result<Option<Vec<u8>>> {
         let (schema, cpu) =
             (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
-        let (mut answerer, started) =
-            (solution.answerer(cpu, timeouts.cancelled, false), Instant::now());
+        let station = Station { cancelled: timeouts.cancelled, ..Station::alone(cpu) };
+        let (mut answerer, started) = (solution.answerer(station, false), Instant::now());
         let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
         for (before, case) in (0..).zip(cases) {
             let loaded = schema.load(case, &mut chunk).map_err(|why| Rejection::new(0, 0, why));
             match loaded.and_then(|()| answerer.answer(&chunk, before, &mut sheet)) {
                 Ok(_) if started.elapsed() <= timeouts.oracle => {}
-                Err(Rejection { blame: Blame::Case, message, .. }) => {
+                Err(Rejection { blame: Blame::Case | Blame::Lanes, message, .. }) => {
                     let complaint = format!("`solve` fails on case {}: {message}", before + 1);
                     return Err(judges_fault(&complaint, file));
                 }

@@ -136,6 +136,11 @@ pub struct Expression {
 #[derive(Debug)]
 pub enum ExpressionKind {
     Integer(u128),
+    /// One that is larger.
+    BigInteger {
+        digits: String,
+        radix: u32,
+    },
     Float(f64),
     Bool(bool),
     None,

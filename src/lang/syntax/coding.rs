@@ -5,7 +5,8 @@ use encoding_rs::{Encoding, UTF_8};
 use super::lexer::Token;
 use crate::lang::{CompileError, CompileResult};
 
-/// Another encoding than UTF-8 is harmless only if the code is ASCII, and that reads the same in it.
+/// Another encoding than UTF-8 is harmless only if the code is ASCII, and that reads the same in
+/// it.
 pub(super) fn check_coding(text: &str, tokens: &[Token]) -> CompileResult<()> {
     let Some(name) = declared_coding(text) else { return Ok(()) };
     // Python takes `-` and `_` for each other, and knows most names without them too.

@@ -14,7 +14,7 @@ mod strings;
 mod whole_program;
 
 pub(super) use function::function_of;
-pub(super) use scope::Uses;
+pub(crate) use scope::Uses;
 pub(crate) use statement::{MODULES, parse_library};
 pub(crate) use statement::{parse_expression, parse_module};
 pub(crate) use whole_program::refuse_whole_program;

@@ -30,10 +30,10 @@ pub(super) fn number(spelling: &str, span: Span) -> CompileResult<ExpressionKind
             .ok_or_else(malformed);
     }
     match u128::from_str_radix(&digits, radix) {
-        Ok(1..) if radix == 10 && digits.starts_with('0') => {
+        Ok(1..) | Err(_) if radix == 10 && digits.starts_with('0') => {
             Err(CompileError::new(span, "an integer cannot start with 0"))
         }
         Ok(value) => Ok(ExpressionKind::Integer(value)),
-        Err(_) => Err(CompileError::new(span, "this integer does not fit in 128 bits")),
+        Err(_) => Ok(ExpressionKind::BigInteger { digits, radix }),
     }
 }

@@ -1,7 +1,7 @@
 //! Cases with lists, rows, text or floats.
 //!
-//! The parser here defines the syntax. On its [`Walk`] through the layout, it offers each line of integers to the
-//! [`NumberStream`] first, and reads the line itself if that declines.
+//! The parser here defines the syntax. On its [`Walk`] through the layout, it offers each line of
+//! integers to the [`NumberStream`] first, and reads the line itself if that declines.
 
 mod complaints;
 mod line;

@@ -41,6 +41,7 @@ impl<'a> Lowering<'a> {
             &ExpressionKind::Integer(magnitude) => {
                 Ok(self.exactly(Huge { negative: false, magnitude }))
             }
+            ExpressionKind::BigInteger { .. } => refuse(span, "an integer beyond 128 bits"),
             &ExpressionKind::Bool(truth) => Ok(Value::boolean(self.graph.constant(truth.into()))),
             ExpressionKind::Text(fragments) => self.string(fragments, span),
             ExpressionKind::Name(name) => match self.look_up(name, span)? {

@@ -156,14 +156,18 @@ impl<'a> Lowering<'a> {
     /// As [`check`](Self::check), for an exception. One that every case would raise is an error.
     fn require(&mut self, holds: Node, span: Span, complaint: &str) -> CompileResult<()> {
         if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
-            let error = CompileError::new(span, complaint);
-            // The native engine has floats and inverses, and compares with constants of any size.
-            let may_work_natively =
-                [crate::engine::arithmetic::OVERFLOW, numbers::NEGATIVE_EXPONENT]
-                    .contains(&complaint);
-            return Err(if may_work_natively { error } else { error.for_every_engine() });
+            return Err(CompileError::new(span, complaint).for_every_engine());
         }
         self.check(holds, span, CheckKind::Exception(complaint.into()));
+        Ok(())
+    }
+
+    /// Leaves the cases that get here to the native engine unless `holds`.
+    fn confine(&mut self, holds: Node, span: Span, complaint: &'static str) -> CompileResult<()> {
+        if (self.reach, holds) == (Node::TRUE, Node::FALSE) {
+            return Err(CompileError::new(span, complaint));
+        }
+        self.check(holds, span, CheckKind::Limitation(complaint));
         Ok(())
     }
 

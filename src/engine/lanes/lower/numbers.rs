@@ -8,7 +8,6 @@ use crate::engine::lanes::graph::{Node, Operation};
 use crate::lang::ast::{Operator, Sign};
 use crate::lang::{CompileError, CompileResult, Huge, Span};
 
-pub(super) const NEGATIVE_EXPONENT: &str = "the exponent is negative";
 /// Folding one with constant operands can take as long as this many other steps.
 const STEPS_OF_POWER_MODULO: usize = 1000;
 
@@ -34,7 +33,7 @@ impl<'a> Lowering<'a> {
         let number = self.for_each_kind(value, span, &mut |this, value| match value {
             Value::Number(_) => Ok(value.clone()),
             Value::Huge(_) => {
-                this.require(Node::FALSE, span, OVERFLOW).map(|()| Value::integer(Node::ZERO))
+                this.confine(Node::FALSE, span, OVERFLOW).map(|()| Value::integer(Node::ZERO))
             }
             _ => Err(value.unexpected(span, "an integer")),
         })?;
@@ -88,7 +87,7 @@ impl<'a> Lowering<'a> {
         use Binary::*;
         match operation {
             Divide | Modulo => self.require_not_zero(b, span, "division by zero")?,
-            Power => self.require_not_negative(b, span, NEGATIVE_EXPONENT)?,
+            Power => self.confine_exponent(b, span)?,
             ShiftLeft | ShiftRight => {
                 self.require_not_negative(b, span, "the shift count is negative")?
             }
@@ -96,7 +95,7 @@ impl<'a> Lowering<'a> {
         }
         if matches!(operation, Add | Subtract | Multiply | Divide | Power | ShiftLeft | Gcd) {
             let fits = self.graph.add(Operation::Fits(operation, [a, b]));
-            self.require(fits, span, OVERFLOW)?;
+            self.confine(fits, span, OVERFLOW)?;
         }
         Ok(self.graph.binary(operation, a, b))
     }
@@ -130,7 +129,7 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> CompileResult<Node> {
         self.require_not_zero(modulus, span, "the modulus is zero")?;
-        self.require_not_negative(exponent, span, NEGATIVE_EXPONENT)?;
+        self.confine_exponent(exponent, span)?;
         self.spend(STEPS_OF_POWER_MODULO, span)?;
         Ok(self.graph.add(Operation::PowerModulo(operands)))
     }
@@ -143,6 +142,11 @@ impl<'a> Lowering<'a> {
     ) -> CompileResult<()> {
         let holds = self.graph.truth(value);
         self.require(holds, span, complaint)
+    }
+
+    fn confine_exponent(&mut self, exponent: Node, span: Span) -> CompileResult<()> {
+        let holds = self.graph.binary(Binary::AtMost, Node::ZERO, exponent);
+        self.confine(holds, span, "the exponent is negative")
     }
 
     fn require_not_negative(

@@ -10,8 +10,8 @@ def print_answer(answer: Any, may_be_silent: bool) -> None:
         if not may_be_silent:
             rt.refuse("`solve` neither prints nor returns an answer\nend each path with `return`")
     elif rt.is_a(answer, "tuple", "list"):
-        rt.print_all(answer, " ")
-        rt.end_print("\n")
+        rt.show(answer)
+        rt.print_all(answer, " ", "\n")
     else:
         print(answer)
 

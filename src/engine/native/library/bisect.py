@@ -6,8 +6,8 @@ from . import rt
 
 
 def _search(a: Any, x: Any, low: Any, hi: Any, key: Any, is_right: bool) -> Any:
-    assert low >= 0, "`lo` is negative"
-    high = len(a) if hi is None else hi
+    assert low >= 0, "ValueError: lo must be non-negative"
+    high = len(a) if hi is None or hi == -1 else hi
     while low < high:
         middle = (low + high) >> 1
         item = a[middle] if key is None else key(a[middle])

@@ -4,6 +4,7 @@ from typing import Any
 
 from . import rt
 from .sequences import copy_of
+from .sets import in_any_order
 
 
 def abs_(x: Any) -> Any:
@@ -13,14 +14,14 @@ def abs_(x: Any) -> Any:
 
 
 def all_(iterable: Any) -> Any:
-    for item in iterable:
+    for item in in_any_order(iterable):
         if not item:
             return False
     return True
 
 
 def any_(iterable: Any) -> Any:
-    for item in iterable:
+    for item in in_any_order(iterable):
         if item:
             return True
     return False
@@ -35,7 +36,7 @@ def bool_(x: Any = False) -> Any:
 
 
 def chr_(code: Any) -> Any:
-    return rt.character_of(code)
+    return rt.character(code)
 
 
 def dict_(iterable: Any = ()) -> Any:
@@ -49,16 +50,17 @@ def divmod_(a: Any, b: Any) -> Any:
 
 
 def enumerate_(iterable: Any, start: Any = 0) -> Any:
-    index = start >> 0
-    for item in iterable:
+    return _enumerate(rt.source(iterable), start >> 0)
+
+
+def _enumerate(items: Any, index: int) -> Any:
+    for item in items:
         yield index, item
         index += 1
 
 
 def filter_(function: Any, iterable: Any) -> Any:
-    for item in iterable:
-        if item if function is None else function(item):
-            yield item
+    return (item for item in iterable if (item if function is None else function(item)))
 
 
 def float_(x: Any = 0.0) -> Any:
@@ -77,9 +79,8 @@ def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
     if base is not rt.MISSING:
         return rt.parse_int(x, base)
     if rt.is_a(x, "str"):
-        if len(x) == 1 and "0" <= x <= "9":
-            return ord(x) - ord("0")
-        return rt.parse_int(x, 10)
+        digit = rt.lone_code(x) - ord("0")
+        return digit if 0 <= digit <= 9 else rt.parse_int(x, 10)
     if rt.is_a(x, "float"):
         return rt.to_int(x, "trunc")
     if not rt.is_a(x, "int", "bool"):
@@ -88,16 +89,20 @@ def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
 
 
 def len_(sized: Any) -> Any:
-    return rt.length(sized)
+    length = rt.length(sized)
+    if rt.is_a(sized, "range"):
+        assert length < 2**63, "OverflowError: Python int too large to convert to C ssize_t"
+    return length
 
 
 def list_(iterable: Any = rt.MISSING) -> Any:
     return [] if iterable is rt.MISSING else copy_of(iterable, "list")
 
 
-def map_(function: Any, *iterables: Any) -> Any:
-    for items in rt.zip(iterables) if rt.is_fixed(iterables) else _zip_all(iterables):
-        yield function(*items)
+def map_(function: Any, iterable: Any, *others: Any) -> Any:
+    if rt.is_fixed(others) and not others:
+        return (function(item) for item in iterable)
+    return (function(*items) for items in zip(iterable, *others))
 
 
 def max_(
@@ -124,7 +129,7 @@ def min_(
 
 def _extreme(iterable: Any, key: Any, default: Any, is_max: bool) -> Any:
     best: Any = rt.MISSING
-    for item in iterable:
+    for item in in_any_order(iterable) if key is None else iterable:
         ranked = (item,) if key is None else (key(item), item)
         if best is rt.MISSING:
             best = ranked
@@ -132,7 +137,9 @@ def _extreme(iterable: Any, key: Any, default: Any, is_max: bool) -> Any:
             best = rt.select(ranked[0] > best[0] if is_max else ranked[0] < best[0], ranked, best)
     if best is not rt.MISSING:
         return best[-1]
-    assert default is not rt.MISSING, "an empty sequence has no least or greatest item"
+    if default is rt.MISSING:
+        assert is_max, "ValueError: min() arg is an empty sequence"
+        assert not is_max, "ValueError: max() arg is an empty sequence"
     return default
 
 
@@ -141,7 +148,7 @@ def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
         rt.refuse("`next` takes a generator, not {}\nindex it", iterator)
     for item in iterator:
         return item
-    assert default is not rt.MISSING, "the generator has no item"
+    assert default is not rt.MISSING, "StopIteration: the generator has no item"
     return default
 
 
@@ -150,7 +157,9 @@ def oct_(number: Any) -> Any:
 
 
 def ord_(character: Any) -> Any:
-    return rt.code_of(character)
+    code = rt.lone_code(character)
+    assert code >= 0, "TypeError: ord() expected a character"
+    return code
 
 
 def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
@@ -164,19 +173,19 @@ def print_(*values: Any, sep: Any = " ", end: Any = None, flush: Any = False) ->
     elif rt.is_a(only, "str"):
         rt.print_text_line(only)
     else:
-        rt.print_all(values, " " if sep is None else sep)
-        rt.end_print("\n" if end is None else end)
+        rt.show(values)
+        rt.print_all(values, " " if sep is None else sep, "\n" if end is None else end)
 
 
 def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
     if stop is rt.MISSING:
         return rt.make_range(0, start, 1)
-    assert step, "the step of `range` is zero"
+    assert step, "ValueError: range() arg 3 must not be zero"
     return rt.make_range(start, stop, step)
 
 
 def repr_(obj: Any) -> Any:
-    rt.refuse_set(obj)
+    rt.show(obj)
     return rt.to_repr(obj)
 
 
@@ -191,29 +200,26 @@ def round_(number: Any, ndigits: Any = None) -> Any:
         return rt.to_int(number, "round") if ndigits is None else rt.round_float(number, ndigits)
     if ndigits is None or ndigits >= 0:
         return +number
-    unit = 10**-ndigits
+    unit = rt.power(10, -ndigits)
     units, rest = divmod(number, unit)
     return (units + (2 * rest + units % 2 > unit)) * unit
 
 
 def set_(iterable: Any = rt.MISSING) -> Any:
     made = rt.new("set")
-    if rt.is_a(iterable, "str"):
-        rt.item_for(made, (iterable, None))
-        rt.add_characters(made, iterable)
-    elif iterable is not rt.MISSING:
+    if iterable is not rt.MISSING:
         made._add_all(iterable)
     return made
 
 
 def sorted_(iterable: Any, *, key: Any = None, reverse: Any = False) -> Any:
-    items = list(iterable)
+    items = list(in_any_order(iterable) if key is None else iterable)
     items.sort(key=key, reverse=reverse)
     return items
 
 
 def str_(object: Any = "") -> Any:
-    rt.refuse_set(object)
+    rt.show(object)
     return object if rt.is_a(object, "str") else rt.to_str(object)
 
 
@@ -221,8 +227,10 @@ def sum_(iterable: Any, start: Any = 0) -> Any:
     if rt.is_a(start, "str"):
         rt.refuse('`sum` cannot join strings\nwrite `"".join(...)`')
     total = start
-    for item in iterable:
+    for item in in_any_order(iterable):
         total = total + item
+        if rt.may_be(total, "float", "tuple"):
+            rt.watch(iterable)
     return total
 
 
@@ -231,14 +239,23 @@ def tuple_(iterable: Any = ()) -> Any:
 
 
 def zip_(*iterables: Any) -> Any:
-    return rt.zip(iterables) if rt.is_fixed(iterables) else _zip_all(iterables)
+    if rt.is_fixed(iterables) and iterables:
+        return _zip_fixed(rt.source(iterables[0]), *rt.cursors(iterables[1:]))
+    return _zip_all([rt.cursors((iterable,)) for iterable in iterables])
 
 
-def _zip_all(iterables: Any) -> Any:
-    rows = [_indexable(iterable) for iterable in iterables]
-    for column in range(min(map(len, rows), default=0)):
-        yield tuple(row[column] for row in rows)
+def _zip_fixed(leader: Any, sources: Any, indices: Any) -> Any:
+    """The first has a loop of its own, so that a generator in that place need not be stored."""
+    for first in leader:
+        others, indices = rt.advance(sources, indices)
+        yield (first,) + others
 
 
-def _indexable(iterable: Any) -> Any:
-    return iterable if rt.is_a(iterable, "list", "tuple", "str") else list(iterable)
+def _zip_all(cursors: Any) -> Any:
+    while cursors:
+        items = rt.new("tuple")
+        for position, (sources, indices) in enumerate(cursors):
+            (item,), indices = rt.advance(sources, indices)
+            cursors[position] = sources, indices
+            rt.append(items, item)
+        yield items

@@ -3,12 +3,16 @@
 from typing import Any
 
 from . import rt
-from .dicts import Dict, is_mapping
-from .sequences import MutableSequence, copy_of
+from .dicts import Dict
+from .sequences import MutableSequence, bound, copy_of, extend, position_in
+from .tables import position_of, put
 
 
 def deque(iterable: Any = ()) -> Any:
-    return copy_of(iterable, "deque")
+    made = copy_of(iterable, "deque")
+    if rt.is_watched(made):
+        rt.set_field(made, "changes", 0)
+    return made
 
 
 def Counter(iterable: Any = ()) -> Any:
@@ -19,30 +23,99 @@ def Counter(iterable: Any = ()) -> Any:
 
 def defaultdict(default_factory: Any, source: Any = ()) -> Any:
     made = rt.new("defaultdict")
-    rt.set_factory(made, default_factory)
+    rt.set_field(made, "factory", default_factory)
     made._assign_all(source)
     return made
 
 
+def _expect_changes(items: Any, changes: int) -> None:
+    assert rt.field(items, "changes") == changes, "RuntimeError: deque mutated during iteration"
+
+
+def _forwards(items: Any, changes: int) -> Any:
+    _expect_changes(items, changes)
+    for position in range(len(items)):
+        yield items[position]
+        _expect_changes(items, changes)
+
+
+def _backwards(items: Any, length: int, changes: int) -> Any:
+    for position in range(length - 1, -1, -1):
+        _expect_changes(items, changes)
+        yield items[position]
+
+
 class _Deque(MutableSequence):
+    def _note_change(self: Any) -> None:
+        if rt.is_watched(self):
+            rt.set_field(self, "changes", rt.field(self, "changes") + 1)
+
+    def __iter__(self: Any) -> Any:
+        rt.watch(self)
+        return _forwards(self, rt.field(self, "changes"))
+
+    def __reversed__(self: Any) -> Any:
+        rt.watch(self)
+        return _backwards(self, len(self), rt.field(self, "changes"))
+
+    def append(self: Any, item: Any) -> None:
+        rt.append(self, item)
+        self._note_change()
+
     def appendleft(self: Any, item: Any) -> None:
         rt.insert_item(self, 0, rt.item_for(self, item))
+        self._note_change()
+
+    def extend(self: Any, iterable: Any) -> None:
+        if not rt.is_array(iterable):
+            for item in iterable:
+                self.append(item)
+        elif iterable:
+            extend(self, iterable)
+            self._note_change()
 
     def extendleft(self: Any, iterable: Any) -> None:
-        for item in list(iterable):
+        for item in list(iterable) if rt.is_a(iterable, "deque") else iterable:
             self.appendleft(item)
 
+    def __iadd__(self: Any, iterable: Any) -> Any:
+        self.extend(iterable)
+        return self
+
+    def insert(self: Any, index: Any, item: Any) -> None:
+        rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
+        self._note_change()
+
+    def __delitem__(self: Any, index: Any) -> None:
+        rt.remove_items(self, position_in(self, index), 1)
+        self._note_change()
+
     def pop(self: Any) -> Any:
-        return rt.take_last(self)
+        item = rt.take_last(self)
+        self._note_change()
+        return item
 
     def popleft(self: Any) -> Any:
-        return rt.take_first(self)
+        item = rt.take_first(self)
+        self._note_change()
+        return item
+
+    def clear(self: Any) -> None:
+        if self:
+            rt.remove_items(self, 0, len(self))
+            self._note_change()
+
+    def reverse(self: Any) -> None:
+        rt.reverse_items(self)
+        self._note_change()
 
     def copy(self: Any) -> Any:
         return deque(self)
 
     def rotate(self: Any, n: Any = 1) -> None:
-        right = n % max(len(self), 1)
+        right = (n >> 0) % max(len(self), 1)
+        if len(self) > 1:
+            self._note_change()
         if 2 * right <= len(self):
             for _ in range(right):
                 self.appendleft(self.pop())
@@ -53,13 +126,21 @@ class _Deque(MutableSequence):
 
 class _DefaultDict(Dict):
     def __getitem__(self: Any, key: Any) -> Any:
-        rt.refuse_key(key)
-        if rt.factory(self) is int:
+        factory = rt.field(self, "factory")
+        if factory is int:
             return self.setdefault(key, 0)
-        position = rt.find(self, key)
+        position = position_of(self, key)
         if position < 0:
-            position = rt.put(self, rt.item_for(self, (key, rt.factory(self)())), True)
+            if factory is None:
+                rt.key_error(key)
+            else:
+                position = put(self, key, factory(), True)
         return rt.entry(self, position)[1]
+
+    def _like(self: Any) -> Any:
+        made = rt.like(self)
+        rt.set_field(made, "factory", rt.field(self, "factory"))
+        return made
 
 
 def _counter(other: Any) -> Any:
@@ -80,9 +161,10 @@ class _Counter(Dict):
         self.pop(key, None)
 
     def update(self: Any, iterable: Any = ()) -> None:
-        if not is_mapping(iterable):
+        if not rt.is_a(iterable, "dict", "Counter", "defaultdict"):
             for key in iterable:
-                self[key] += 1
+                position = put(self, key, 0, False)
+                rt.set_value(self, position, (key, rt.entry(self, position)[1] + 1))
         elif not self:
             self._assign_all(iterable)
         else:
@@ -90,7 +172,7 @@ class _Counter(Dict):
                 self[key] += count
 
     def subtract(self: Any, iterable: Any = ()) -> None:
-        if is_mapping(iterable):
+        if rt.is_a(iterable, "dict", "Counter", "defaultdict"):
             for key, count in iterable.items():
                 self[key] -= count
         else:

@@ -1,27 +1,27 @@
 //! What is said of a name that the library lacks.
 
-use super::{LibraryModule, MODULES, methods, module};
-use crate::engine::native::types::Type;
+use super::{Class, LibraryModule, MODULES, module};
 use crate::lang::{CompileError, Span, USE_A_REFERENCE};
 
 impl LibraryModule {
     pub fn lacks(&'static self, name: &str, span: Span) -> Box<CompileError> {
-        let names: Vec<_> = self.exports().map(|(name, _)| name).collect();
+        let names: Vec<_> = self.exports().collect();
         let error = CompileError::new(span, format!("`{}.{name}` is not supported", self.name));
         error.hint(format!("`{}` has {}", self.name, names.join(", "))).suggest(name, names)
     }
 }
 
-pub(in crate::engine::native) fn no_method(ty: &Type, name: &str, span: Span) -> Box<CompileError> {
-    let names = methods(ty)
-        .into_iter()
-        .map(|(_, method)| &*method.name.text)
-        .filter(|name| !name.starts_with('_'));
-    let mut names: Vec<_> = names.collect();
+pub(in crate::engine::native) fn no_method(
+    type_name: &str,
+    class: Option<Class>,
+    name: &str,
+    span: Span,
+) -> Box<CompileError> {
+    let mut names = class.map_or(Vec::new(), Class::method_names);
+    names.retain(|name| !name.starts_with('_'));
     names.sort();
     names.dedup();
-    let error =
-        CompileError::wrong_type(span, format!("{} has no method `{name}` here", ty.name()));
+    let error = CompileError::wrong_type(span, format!("{type_name} has no method `{name}` here"));
     if names.is_empty() {
         error
     } else {
@@ -65,7 +65,7 @@ fn unknown<'n>(
             let builtins = module("builtins")
                 .into_iter()
                 .flat_map(LibraryModule::exports)
-                .map(|(name, _)| -> &str { name });
+                .map(|name| -> &str { name });
             error.suggest(name, defined.chain(builtins).chain(["True", "False", "None"]))
         }
     }

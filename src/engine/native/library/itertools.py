@@ -31,9 +31,9 @@ def pairwise(iterable: Any) -> Any:
 
 def product(*iterables: Any, repeat: Any = rt.MISSING) -> Any:
     if repeat is not rt.MISSING:
-        assert repeat >= 0, "`repeat` is negative"
+        assert repeat >= 0, "ValueError: repeat argument cannot be negative"
         return _odometer([list(each) for each in iterables] * repeat, len(iterables) * repeat)
-    if rt.is_fixed(iterables):
+    if rt.is_fixed(iterables) and iterables:
         return _fixed_product(_as_lists(iterables))
     return _odometer([list(each) for each in iterables], len(iterables))
 
@@ -68,7 +68,7 @@ def _odometer(pools: Any, length: int) -> Any:
 def permutations(iterable: Any, r: Any = None) -> Any:
     pool = list(iterable)
     length = len(pool) if r is None else r
-    assert length >= 0, "`r` is negative"
+    assert length >= 0, "ValueError: r must be non-negative"
     return _arrangements(pool, length)
 
 
@@ -100,7 +100,7 @@ def _reverse_tail(order: Any, pool: Any, start: int) -> None:
 
 
 def combinations(iterable: Any, r: Any) -> Any:
-    assert r >= 0, "`r` is negative"
+    assert r >= 0, "ValueError: r must be non-negative"
     return _subsets(list(iterable), r)
 
 

@@ -29,17 +29,26 @@ def isqrt(n: Any) -> Any:
 
 
 def comb(n: Any, k: Any) -> Any:
-    return rt.comb(n, k)
+    assert n >> 0 >= 0, "ValueError: n must be a non-negative integer"
+    assert k >> 0 >= 0, "ValueError: k must be a non-negative integer"
+    return rt.comb(n, min(k, n - k)) if k <= n else 0
 
 
 def perm(n: Any, k: Any = None) -> Any:
-    taken = n if k is None else k
-    assert n >= 0 and taken >= 0, "the argument is negative"
-    return prod(range(n - taken + 1, n + 1)) if taken <= n else 0
+    if k is None:
+        return factorial(n)
+    assert n >> 0 >= 0, "ValueError: n must be a non-negative integer"
+    assert k >> 0 >= 0, "ValueError: k must be a non-negative integer"
+    return _falling_product(n, k) if k <= n else 0
 
 
 def factorial(n: Any) -> Any:
-    return perm(n)
+    assert n >> 0 >= 0, "ValueError: factorial() not defined for negative values"
+    return _falling_product(n, n)
+
+
+def _falling_product(top: int, count: int) -> Any:
+    return prod(range(top, top - count, -1)) if count <= 20 else rt.falling_product(top, count)
 
 
 def prod(iterable: Any, *, start: Any = 1) -> Any:
@@ -66,7 +75,7 @@ def trunc(x: Any) -> Any:
 
 
 def sqrt(x: Any) -> Any:
-    assert not x < 0, "math domain error"
+    assert not x < 0, "ValueError: math domain error"
     return rt.square_root(x)
 
 
@@ -75,7 +84,11 @@ def fabs(x: Any) -> Any:
 
 
 def pow_(x: Any, y: Any) -> Any:
-    return rt.float_power(x, y)
+    base, exponent = rt.as_float(x), rt.as_float(y)
+    if isfinite(base) and isfinite(exponent):
+        is_real = base > 0 or (exponent >= 0 if base == 0 else exponent % 1 == 0)
+        assert is_real, "ValueError: math domain error"
+    return rt.float_power(base, exponent)
 
 
 def isinf(x: Any) -> Any:
@@ -92,7 +105,7 @@ def isnan(x: Any) -> Any:
 
 def isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
     x, y = rt.as_float(a), rt.as_float(b)
-    assert rel_tol >= 0 and abs_tol >= 0, "a tolerance is negative"
+    assert rel_tol >= 0 and abs_tol >= 0, "ValueError: tolerances must be non-negative"
     gap = abs(x - y)
     return x == y or gap < inf and gap <= max(rel_tol * max(abs(x), abs(y)), abs_tol)
 
@@ -110,17 +123,21 @@ def dist(p: Any, q: Any) -> Any:
     return hypot(rt.as_float(p[0]) - q[0], rt.as_float(p[1]) - q[1])
 
 
+def _logarithm(name: str, x: Any) -> Any:
+    return rt.integer_logarithm(name, x) if rt.is_a(x, "int") else rt.float_function(name, x, 0)
+
+
 def log(x: Any, base: Any = rt.MISSING) -> Any:
-    natural = rt.float_function("log", x, 0)
-    return natural if base is rt.MISSING else natural / rt.float_function("log", base, 0)
+    natural = _logarithm("log", x)
+    return natural if base is rt.MISSING else natural / _logarithm("log", base)
 
 
 def log2(x: Any) -> Any:
-    return rt.float_function("log2", x, 0)
+    return _logarithm("log2", x)
 
 
 def log10(x: Any) -> Any:
-    return rt.float_function("log10", x, 0)
+    return _logarithm("log10", x)
 
 
 def log1p(x: Any) -> Any:

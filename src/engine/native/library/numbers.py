@@ -16,8 +16,3 @@ class Int:
 class Float:
     def is_integer(self: Any) -> Any:
         return self % 1 == 0
-
-
-def signed_power(base: Any, exponent: Any) -> Any:
-    """`base ** -k`, which is a float or an integer."""
-    return base**exponent if exponent >= 0 else rt.as_float(base) ** exponent

@@ -9,8 +9,18 @@ def random() -> Any:
     return rt.random_below(2**53) / 2**53
 
 
+def _below(count: Any) -> Any:
+    if count < 2**127:
+        return rt.random_below(count)
+    # With 64 bits to spare, no value is noticeably likelier than another.
+    drawn = 0
+    for _ in range(count.bit_length() // 64 + 2):
+        drawn = drawn << 64 | rt.random_below(2**64)
+    return drawn % count
+
+
 def randint(a: Any, b: Any) -> Any:
-    return a + rt.random_below(b - a + 1)
+    return a + _below(b - a + 1)
 
 
 def randrange(start: Any, stop: Any = None, step: Any = 1) -> Any:
@@ -18,7 +28,7 @@ def randrange(start: Any, stop: Any = None, step: Any = 1) -> Any:
 
 
 def choice(seq: Any) -> Any:
-    return seq[rt.random_below(len(seq))]
+    return seq[_below(rt.length(seq))]
 
 
 def shuffle(x: Any) -> None:
@@ -28,8 +38,8 @@ def shuffle(x: Any) -> None:
 
 
 def sample(population: Any, k: Any) -> Any:
-    size = len(population)
-    assert 0 <= k <= size, "the sample is negative, or larger than the population"
+    size = rt.length(population)
+    assert 0 <= k <= size, "ValueError: Sample larger than population or is negative"
     # The start of a shuffle, which notes only the positions that have moved.
     moved: Any = {}
     chosen = []

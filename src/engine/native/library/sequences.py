@@ -8,13 +8,16 @@ from . import rt
 def extend(array: Any, iterable: Any) -> None:
     if rt.is_array(iterable) and rt.adopt(array, iterable):
         rt.append_slice(array, iterable, 0, len(iterable), 1)
-    elif rt.is_a(iterable, "range"):
-        start, step = rt.range_part(iterable, 0), rt.range_part(iterable, 2)
-        rt.item_for(array, start)
-        rt.append_range(array, start, len(iterable), step)
+    elif rt.is_a(iterable, "range") and _is_small(iterable):
+        rt.item_for(array, 0)
+        rt.append_range(array, rt.part(iterable, 0), len(iterable), rt.part(iterable, 2))
     else:
         for item in iterable:
             rt.append(array, item)
+
+
+def _is_small(numbers: Any) -> bool:
+    return -(2**61) < rt.part(numbers, 0) < 2**61 and -(2**61) < rt.part(numbers, 1) < 2**61
 
 
 def copy_of(iterable: Any, type_name: str) -> Any:
@@ -49,7 +52,8 @@ def contains(iterable: Any, wanted: Any) -> bool:
     return False
 
 
-def _bound(index: Any, length: int, step: int, default: int) -> Any:
+def bound(index: Any, length: int, step: int, default: int) -> Any:
+    """The position that one end of a slice stands for."""
     if index is None:
         return default
     if step > 0:
@@ -57,22 +61,28 @@ def _bound(index: Any, length: int, step: int, default: int) -> Any:
     return rt.select(index < 0, max(index + length, -1), min(index >> 0, length - 1))
 
 
+def _slice_range(length: int, start: Any, stop: Any, step: Any) -> Any:
+    """The positions that a slice takes."""
+    stride = 1 if step is None else step >> 0
+    assert stride, "ValueError: slice step cannot be zero"
+    first = bound(start, length, stride, 0 if stride > 0 else length - 1)
+    return rt.make_range(first, bound(stop, length, stride, length if stride > 0 else -1), stride)
+
+
 def resolve_slice(length: int, start: Any, stop: Any, step: Any) -> Any:
     """The first position, the number of items and the step."""
-    stride = 1 if step is None else step >> 0
-    assert stride, "the step of a slice is zero"
-    first = _bound(start, length, stride, 0 if stride > 0 else length - 1)
-    end = _bound(stop, length, stride, length if stride > 0 else -1)
-    return first, max(end - first, 0) if stride == 1 else rt.range_len(first, end, stride), stride
+    positions = _slice_range(length, start, stop, step)
+    return rt.part(positions, 0), rt.length(positions), rt.part(positions, 2)
 
 
 def position_in(sequence: Any, index: Any) -> Any:
-    position = rt.select(index < 0, index + len(sequence), index >> 0)
-    assert 0 <= position < len(sequence), "the index is out of range"
+    length = rt.length(sequence)
+    position = rt.select(index < 0, index + length, index >> 0)
+    assert 0 <= position < length, "IndexError: the index is out of range"
     return position
 
 
-def backwards(items: Any, position: Any) -> Any:
+def _backwards(items: Any, position: Any) -> Any:
     while 0 <= position < len(items):
         yield items[position]
         position -= 1
@@ -86,7 +96,7 @@ class Sequence:
         return contains(self, wanted)
 
     def __reversed__(self: Any) -> Any:
-        return backwards(self, len(self) - 1)
+        return _backwards(self, len(self) - 1)
 
     def count(self: Any, wanted: Any) -> Any:
         found = 0
@@ -99,7 +109,7 @@ class Sequence:
         end = position + count
         while position < end and not rt.same(self[position], wanted):
             position += 1
-        assert position < end, "the item is not there"
+        assert position < end, "ValueError: the item is not there"
         return position
 
 
@@ -131,13 +141,13 @@ class MutableSequence(Sequence):
         return self
 
     def insert(self: Any, index: Any, item: Any) -> None:
-        rt.insert_item(self, _bound(index, len(self), 1, 0), rt.item_for(self, item))
+        rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
 
     def __delitem__(self: Any, index: Any) -> None:
         rt.remove_items(self, position_in(self, index), 1)
 
     def remove(self: Any, item: Any) -> None:
-        rt.remove_items(self, self.index(item), 1)
+        del self[self.index(item)]
 
     def clear(self: Any) -> None:
         rt.remove_items(self, 0, len(self))
@@ -153,15 +163,23 @@ class List(MutableSequence):
 
     def _set_slice(self: Any, start: Any, stop: Any, step: Any, iterable: Any) -> None:
         first, count, stride = resolve_slice(len(self), start, stop, step)
-        items = rt.like(self)
-        extend(items, iterable)
-        assert first + (count - 1) * stride < len(self) or not count, "the list has shrunk"
+        if rt.is_array(iterable) and rt.adopt(self, iterable) and iterable is not self:
+            self._assign(first, count, stride, iterable)
+        else:
+            items = rt.like(self)
+            extend(items, iterable)
+            self._assign(first, count, stride, items)
+
+    def _assign(self: Any, first: int, count: int, stride: int, items: Any) -> None:
+        """Making the items may have shortened the list."""
         if stride == 1:
-            rt.splice(self, min(first, len(self)), count, items)
+            first = min(first, len(self))
+            rt.splice(self, first, min(count, len(self) - first), items)
             return
-        assert len(items) == count, "the slice and the items differ in length"
-        for taken, item in enumerate(items):
-            self[first + taken * stride] = item
+        assert len(items) == count, "ValueError: the slice and the items differ in length"
+        last = max(first, first + (count - 1) * stride)
+        assert last < len(self) or not count, "the list has shrunk under the slice"
+        rt.assign_slice(self, first, stride, items)
 
     def _delete_slice(self: Any, start: Any, stop: Any, step: Any) -> None:
         first, count, stride = resolve_slice(len(self), start, stop, step)
@@ -205,30 +223,36 @@ class List(MutableSequence):
         items = self.copy()
         self.clear()
         ranked = [(key(item), item) for item in items]
-        assert not self, "the list changed while it was being sorted"
+        assert not self, "ValueError: list modified during sort"
         rt.sort(ranked, reverse, True)
         for _, item in ranked:
             self.append(item)
 
 
 class Range(Sequence):
+    def __len__(self: Any) -> Any:
+        distance, step = rt.part(self, 1) - rt.part(self, 0), rt.part(self, 2)
+        if step == 1 or step == -1:
+            return max(distance * step, 0)
+        return max((distance - rt.select(step > 0, 1, -1)) // step + 1, 0)
+
     def __getitem__(self: Any, index: Any) -> Any:
-        return rt.range_part(self, 0) + position_in(self, index) * rt.range_part(self, 2)
+        return rt.part(self, 0) + position_in(self, index) * rt.part(self, 2)
 
     def _get_slice(self: Any, start: Any, stop: Any, step: Any) -> Any:
-        first, count, stride = resolve_slice(len(self), start, stop, step)
-        unit = rt.range_part(self, 2)
-        begin = rt.range_part(self, 0) + first * unit
-        return range(begin, begin + count * stride * unit, stride * unit)
+        taken = _slice_range(rt.length(self), start, stop, step)
+        first, unit = rt.part(self, 0), rt.part(self, 2)
+        begin, end = first + rt.part(taken, 0) * unit, first + rt.part(taken, 1) * unit
+        return rt.make_range(begin, end, rt.part(taken, 2) * unit)
 
     def __contains__(self: Any, wanted: Any) -> Any:
         if not rt.is_a(wanted, "int", "bool"):
             return contains(self, wanted)
-        start, stop, step = rt.range_part(self, 0), rt.range_part(self, 1), rt.range_part(self, 2)
+        start, stop, step = rt.part(self, 0), rt.part(self, 1), rt.part(self, 2)
         is_between = start <= wanted < stop if step > 0 else stop < wanted <= start
         return is_between and (step == 1 or (wanted - start) % step == 0)
 
     def __reversed__(self: Any) -> Any:
-        start, step = rt.range_part(self, 0), rt.range_part(self, 2)
-        for taken in range(len(self) - 1, -1, -1):
-            yield start + taken * step
+        start, stop, step = rt.part(self, 0), rt.part(self, 1), rt.part(self, 2)
+        last = stop - 1 if step == 1 else start + (rt.length(self) - 1) * step
+        return (number for number in rt.make_range(last, start - step, -step))

@@ -1,92 +1,125 @@
-"""Sets, and what they have in common with dicts. A set is a table whose values are None."""
+"""Sets. A set is a table whose values are None.
+
+The order of a set that is watched is CPython's, so each operation adds keys in the order, and makes
+room at the moments, that CPython 3.11 does. A set that one which is watched is made from is watched.
+"""
 
 from typing import Any
 
 from . import rt
+from .tables import keys_of, position_of, put
 
 
-def entries(table: Any) -> Any:
-    version = rt.version(table)
-    for position in range(rt.first_entry(table), rt.entry_count(table)):
-        if rt.is_live(table, position):
-            yield rt.entry(table, position)
-            assert rt.version(table) == version, "a key came or went during the loop"
+def display(items: Any) -> Any:
+    made = rt.new("set")
+    for item in items:
+        made.add(item)
+    return made
+
+
+def frozen_display(constants: Any) -> Any:
+    """CPython's compiler makes a set of constants twice."""
+    made = display(constants)
+    again = rt.like(made)
+    for item in keys_of(made):
+        again.add(item)
+    return again
+
+
+def constant_display(constants: Any) -> Any:
+    return set(frozen_display(constants))
+
+
+def in_any_order(iterable: Any) -> Any:
+    """For a loop whose result does not depend on the order."""
+    return keys_of(iterable) if rt.is_a(iterable, "set") else iterable
+
+
+def in_order_for(made: Any, iterable: Any) -> Any:
+    """For a loop that adds to the set `made`."""
+    if rt.is_a(iterable, "set") and rt.is_watched(made):
+        rt.watch(iterable)
+    return in_any_order(iterable)
 
 
 def is_subset(part: Any, whole: Any, is_proper: bool) -> bool:
-    return len(part) + is_proper <= len(whole) and all(item in whole for item in part)
+    return len(part) + is_proper <= len(whole) and all(item in whole for item in in_any_order(part))
 
 
-def _searchable(iterable: Any) -> Any:
-    return iterable if rt.is_a(iterable, "set", "dict_keys") else set(iterable)
+def add_common(made: Any, items: Any, others: Any) -> Any:
+    """Adds to `made` those of `items` that are among the `others`."""
+    for item in in_order_for(made, items):
+        if item in others:
+            made.add(item)
+    return made
 
 
-def _operand(this: Any, other: Any) -> Any:
-    """A set's operators, unlike its methods, take only sets."""
-    if rt.is_a(this, "set") and not rt.is_a(other, "set", "dict_keys"):
-        rt.refuse("this operator cannot take set and {}\nput `set(...)` around it", other)
-    return _searchable(other)
+def _add_intersection(made: Any, this: Any, other: Any) -> Any:
+    if rt.is_a(other, "set"):
+        if other is this:
+            made._add_all(this)
+            return made
+        if len(other) > len(this):
+            return add_common(made, this, other)
+        return add_common(made, other, this)
+    for item in other:
+        if item in this:
+            made.add(item)
+            if len(made) >= len(this):
+                break
+    return made
 
 
-class Keyed:
+def _is_set(operand: Any) -> bool:
+    """A set's operators, unlike its methods, take only sets. A view of keys has its own."""
+    if not rt.is_a(operand, "set", "dict_keys"):
+        rt.refuse("this operator cannot take set and {}\nput `set(...)` around it", operand)
+    return rt.is_a(operand, "set")
+
+
+class Set:
     def __iter__(self: Any) -> Any:
-        for key, _ in entries(self):
-            yield key
+        rt.watch(self)
+        return keys_of(self)
 
-    def __contains__(self: Any, key: Any) -> Any:
-        rt.refuse_key(key)
-        return rt.find(self, key) >= 0
+    def __contains__(self: Any, item: Any) -> Any:
+        return position_of(self, item) >= 0
 
-
-class SetLike(Keyed):
-    def __or__(self: Any, other: Any) -> Any:
-        made: Any = set(self)
-        made._add_all(_operand(self, other))
-        return made
-
-    def __and__(self: Any, other: Any) -> Any:
-        # Of two equal items, such as 1 and True, Python keeps the smaller set's.
-        others = _operand(self, other)
-        if len(others) > len(self):
-            return {item for item in self if item in others}
-        return {item for item in others if item in self}
-
-    def __sub__(self: Any, other: Any) -> Any:
-        others = _operand(self, other)
-        return {item for item in self if item not in others}
-
-    def __xor__(self: Any, other: Any) -> Any:
-        made = set(self)
-        made.symmetric_difference_update(_operand(self, other))
-        return made
-
-    def isdisjoint(self: Any, other: Any) -> Any:
-        return not any(item in self for item in other)
-
-
-class Set(SetLike):
     def add(self: Any, item: Any) -> None:
-        rt.refuse_key(item)
-        rt.put(self, rt.item_for(self, (item, None)), False)
+        put(self, item, None, False)
 
     def _add_all(self: Any, iterable: Any) -> None:
-        for item in iterable:
+        if rt.is_a(iterable, "set", "dict") and rt.is_watched(self):
+            if iterable is self or not iterable:
+                return
+            rt.expect_keys(self, len(iterable))
+            if rt.is_a(iterable, "set") and rt.takes_slots_of(self, iterable):
+                for slot in range(rt.entry_count(iterable)):
+                    if rt.is_live(iterable, slot):
+                        rt.put_in_slot(self, slot, rt.item_for(self, rt.entry(iterable, slot)))
+                return
+        if rt.is_a(iterable, "str"):
+            iterable = rt.distinct_characters(iterable)
+        for item in in_order_for(self, iterable):
             self.add(item)
 
-    def discard(self: Any, item: Any) -> None:
-        position = rt.find(self, item)
+    def _discard(self: Any, item: Any) -> bool:
+        position = position_of(self, item)
         if position >= 0:
             rt.remove_entry(self, position)
+        return position >= 0
+
+    def discard(self: Any, item: Any) -> None:
+        self._discard(item)
 
     def remove(self: Any, item: Any) -> None:
-        position = rt.find(self, item)
-        if position < 0:
+        if not self._discard(item):
             rt.key_error(item)
-        rt.remove_entry(self, position)
 
     def pop(self: Any) -> Any:
-        assert self, "the set is empty"
-        position = rt.first_entry(self)
+        rt.watch(self)
+        assert self, "KeyError: 'pop from an empty set'"
+        position = rt.next_to_pop(self)
         item, _ = rt.entry(self, position)
         rt.remove_entry(self, position)
         return item
@@ -103,58 +136,115 @@ class Set(SetLike):
 
     def difference_update(self: Any, *others: Any) -> None:
         for other in others:
-            for item in list(other):
-                self.discard(item)
+            if other is self:
+                self.clear()
+                continue
+            if rt.is_a(other, "set") and len(other) >> 3 > len(self):
+                for item in keys_of(add_common(rt.new("set"), self, other)):
+                    self._discard(item)
+            else:
+                for item in in_any_order(other):
+                    self._discard(item)
+            rt.tidy_set(self)
 
     def intersection_update(self: Any, *others: Any) -> None:
+        if not others:
+            rt.take_keys(self, _add_intersection(rt.like(self), self, self))
         for other in others:
-            common = self & _searchable(other)
-            self.clear()
-            self._add_all(common)
+            rt.take_keys(self, _add_intersection(rt.like(self), self, other))
 
     def symmetric_difference_update(self: Any, other: Any) -> None:
-        for item in set(other):
-            if item in self:
-                self.discard(item)
-            else:
+        if other is self:
+            self.clear()
+            return
+        for item in in_order_for(self, other if rt.is_a(other, "set", "dict") else set(other)):
+            if not self._discard(item):
                 self.add(item)
 
     def union(self: Any, *others: Any) -> Any:
-        made = set(self)
-        made.update(*others)
+        made = self.copy()
+        for other in others:
+            if other is not self:
+                made._add_all(other)
         return made
 
-    def difference(self: Any, *others: Any) -> Any:
-        made = set(self)
+    def difference(self: Any, other: Any = rt.MISSING, *others: Any) -> Any:
+        made = rt.new("set")
+        if rt.is_a(other, "set", "dict") and len(self) >> 2 <= len(other):
+            for item in in_order_for(made, self):
+                if item not in other:
+                    made.add(item)
+        else:
+            made._add_all(self)
+            if other is not rt.MISSING:
+                made.difference_update(other)
         made.difference_update(*others)
         return made
 
-    def intersection(self: Any, *others: Any) -> Any:
-        made = set(self)
-        made.intersection_update(*others)
+    def intersection(self: Any, other: Any = rt.MISSING, *others: Any) -> Any:
+        made = _add_intersection(rt.new("set"), self, self if other is rt.MISSING else other)
+        if others:
+            made.intersection_update(*others)
         return made
 
     def symmetric_difference(self: Any, other: Any) -> Any:
-        return self ^ _searchable(other)
+        made = set(other)
+        made.symmetric_difference_update(self)
+        return made
+
+    def isdisjoint(self: Any, other: Any) -> Any:
+        if rt.is_a(other, "set") and len(other) > len(self):
+            return not any(item in other for item in keys_of(self))
+        return not any(item in self for item in in_any_order(other))
 
     def issubset(self: Any, other: Any) -> Any:
-        return self <= _searchable(other)
+        return (
+            self <= other if rt.is_a(other, "set") else len(self.intersection(other)) == len(self)
+        )
 
     def issuperset(self: Any, other: Any) -> Any:
+        if rt.is_a(other, "set"):
+            return self >= other
         return all(item in self for item in other)
 
+    def __or__(self: Any, other: Any) -> Any:
+        _is_set(other)
+        return self.union(other)
+
+    def __and__(self: Any, other: Any) -> Any:
+        return self.intersection(other) if _is_set(other) else other & self
+
+    def __sub__(self: Any, other: Any) -> Any:
+        _is_set(other)
+        return self.difference(other)
+
+    def __xor__(self: Any, other: Any) -> Any:
+        if _is_set(other):
+            return self.symmetric_difference(other)
+        made = self.copy()
+        made.symmetric_difference_update(other)
+        return made
+
     def __ior__(self: Any, other: Any) -> Any:
-        self._add_all(_operand(self, other))
+        if not _is_set(other):
+            return self | other
+        self._add_all(other)
         return self
 
     def __iand__(self: Any, other: Any) -> Any:
-        self.intersection_update(_operand(self, other))
+        if not _is_set(other):
+            return self & other
+        self.intersection_update(other)
         return self
 
     def __isub__(self: Any, other: Any) -> Any:
-        self.difference_update(_operand(self, other))
+        if not _is_set(other):
+            return self - other
+        self.difference_update(other)
         return self
 
     def __ixor__(self: Any, other: Any) -> Any:
-        self.symmetric_difference_update(_operand(self, other))
+        if not _is_set(other):
+            return self ^ other
+        self.symmetric_difference_update(other)
         return self

@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import rt
-from .sequences import resolve_slice
+from .sequences import bound, resolve_slice
 
 
 def percent_integer(number: Any) -> Any:
@@ -22,34 +22,26 @@ def _list_of_strings() -> Any:
     return made
 
 
+def _searched(text: Any, start: Any, stop: Any) -> Any:
+    """Where a search starts and ends. If that is in the wrong order, not even "" is found."""
+    first = 0 if start is None else rt.select(start < 0, max(start + len(text), 0), start >> 0)
+    return first, bound(stop, len(text), 1, len(text))
+
+
 def _search(text: Any, part: Any, start: Any, stop: Any, is_backward: bool) -> Any:
-    if start is None and stop is None:
-        return rt.find_text(text, part, is_backward)
-    first, count, _ = resolve_slice(len(text), start, stop, None)
-    found = rt.find_text(rt.slice_text(text, first, count, 1), part, is_backward)
-    return -1 if found < 0 or _is_inverted(text, start, stop) else first + found
-
-
-def _is_inverted(text: Any, start: Any, stop: Any) -> Any:
-    """Whether a search starts beyond its end, where not even an empty string is found."""
-    return start is not None and (start > len(text) or len(text[:start]) > len(text[:stop]))
-
-
-def _part(text: Any, start: Any, stop: Any) -> Any:
-    return text if start is None and stop is None else text[start:stop]
+    first, end = _searched(text, start, stop)
+    return rt.find_text(text, part, first, end, is_backward) if first <= end else -1
 
 
 def _has_affix(text: Any, affix: Any, start: Any, stop: Any, is_suffix: bool) -> Any:
-    if _is_inverted(text, start, stop):
-        return False
-    part = _part(text, start, stop)
+    first, end = _searched(text, start, stop)
     if rt.is_a(affix, "tuple"):
-        return any(rt.has_affix(part, each, is_suffix) for each in affix)
-    return rt.has_affix(part, affix, is_suffix)
+        return first <= end and any(rt.has_affix(text, it, first, end, is_suffix) for it in affix)
+    return first <= end and rt.has_affix(text, affix, first, end, is_suffix)
 
 
 def _padded(text: Any, before: int, width: Any, fill: Any) -> Any:
-    assert len(fill) == 1, "the fill must be one character"
+    assert len(fill) == 1, "TypeError: The fill character must be exactly one character long"
     return fill * before + text + fill * (width - len(text) - max(before, 0))
 
 
@@ -72,7 +64,6 @@ class Str:
         return rt.repeat_text(self, times)
 
     def join(self: Any, iterable: Any) -> Any:
-        rt.refuse_set_order(iterable)
         items = iterable if rt.is_array(iterable) else list(iterable)
         if items and not rt.may_be(items[0], "str"):
             rt.refuse("only a str can be joined, not {}\nwrite `map(str, ...)`", items[0])
@@ -86,18 +77,17 @@ class Str:
 
     def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
         found = self.find(part, start, stop)
-        assert found >= 0, "the substring is not there"
+        assert found >= 0, "ValueError: substring not found"
         return found
 
     def rindex(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
         found = self.rfind(part, start, stop)
-        assert found >= 0, "the substring is not there"
+        assert found >= 0, "ValueError: substring not found"
         return found
 
     def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
-        if _is_inverted(self, start, stop):
-            return 0
-        return rt.count_text(_part(self, start, stop), part)
+        first, end = _searched(self, start, stop)
+        return rt.count_text(self, part, first, end) if first <= end else 0
 
     def startswith(self: Any, prefix: Any, start: Any = None, stop: Any = None) -> Any:
         return _has_affix(self, prefix, start, stop, False)
@@ -106,10 +96,10 @@ class Str:
         return _has_affix(self, suffix, start, stop, True)
 
     def removeprefix(self: Any, prefix: Any) -> Any:
-        return self[len(prefix) :] if rt.has_affix(self, prefix, False) else self
+        return self[len(prefix) :] if self.startswith(prefix + "") else self
 
     def removesuffix(self: Any, suffix: Any) -> Any:
-        return self[: len(self) - len(suffix)] if rt.has_affix(self, suffix, True) else self
+        return self[: len(self) - len(suffix)] if self.endswith(suffix + "") else self
 
     def replace(self: Any, old: Any, new: Any, count: Any = -1) -> Any:
         return rt.replace_text(self, old, new, count)

@@ -1,17 +1,19 @@
 //! Operators. Those of numbers are lowered here, and the others are methods of the library.
 
+use super::expression::MAX_FIXED_LEN;
+use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::arithmetic::{Binary, checked};
-use crate::engine::native::ir::{
-    BinaryOp, CheckedOp, Condition, Immediate, Instruction, Op, Register, UnaryOp,
-};
-use crate::engine::native::library;
-use crate::engine::native::types::Type;
+use crate::engine::native::ir::{BinaryOp, Condition, ErrorClass, Op, UnaryOp, Value};
+use crate::engine::native::runtime::natives;
 use crate::lang::ast::{Operator, Sign};
 
-use super::expression::MAX_FIXED_LEN;
-
-const DIVISION_BY_ZERO: &str = "division by zero";
+/// An operator with more pairs of variants than this is a routine, which all places with such
+/// operands share.
+const MAX_INLINED_PAIRS: usize = 9;
+/// A power of constants is worked out while compiling up to so many bits.
+const MAX_FOLDED_BITS: usize = 4096;
+/// Floats hold every integer up to this exactly.
+const MAX_EXACT_FLOAT: i64 = 1 << 53;
 
 /// The middle of the name of an operator's method.
 fn method_name(operator: Operator) -> &'static str {
@@ -19,10 +21,15 @@ fn method_name(operator: Operator) -> &'static str {
         Operator::Add => "add",
         Operator::Subtract => "sub",
         Operator::Multiply => "mul",
+        Operator::Divide => "floordiv",
+        Operator::TrueDivide => "truediv",
+        Operator::Modulo => "mod",
+        Operator::Power => "pow",
+        Operator::ShiftLeft => "lshift",
+        Operator::ShiftRight => "rshift",
         Operator::And => "and",
         Operator::Or => "or",
         Operator::Xor => "xor",
-        _ => "",
     }
 }
 
@@ -30,24 +37,37 @@ impl<'a> Lowerer<'a> {
     pub(super) fn signed(&mut self, sign: Sign, operand: &TypedValue) -> Flow<TypedValue> {
         self.split(operand, &mut |this, operand| match (sign, &operand.ty) {
             (Sign::Plus, Type::Float) => Ok(operand.clone()),
-            (Sign::Minus, Type::Float) => Ok(match this.builder().constant_in(operand.words[0]) {
-                Some(Immediate::Float(bits)) => this.float(-f64::from_bits(bits)),
-                _ => TypedValue::of(
-                    Type::Float,
-                    this.builder().compute(Op::Unary(UnaryOp::FloatNegate, operand.words[0])),
-                ),
-            }),
-            (Sign::Plus, Type::Int | Type::Bool) => Ok(TypedValue::of(Type::Int, operand.words[0])),
-            (Sign::Invert, Type::Int | Type::Bool) => Ok(TypedValue::of(
-                Type::Int,
-                this.builder().binary_with(BinaryOp::Xor, operand.words[0], -1),
-            )),
-            (Sign::Minus, Type::Int | Type::Bool) => {
-                let zero = this.builder().integer(0);
-                this.checked(CheckedOp::Subtract, zero, operand.words[0])
-                    .map(|word| TypedValue::of(Type::Int, word))
+            (Sign::Minus, Type::Float) => {
+                Ok(this.unary(UnaryOp::Negate, operand.value, Type::Float))
+            }
+            (_, Type::Int | Type::Bool) => {
+                let (value, zero) = (this.as_int(operand)?, this.integer(0).value);
+                Ok(TypedValue::of(
+                    Type::Int,
+                    match sign {
+                        Sign::Plus => value,
+                        Sign::Minus => this.binary(BinaryOp::Subtract, zero, value),
+                        Sign::Invert => this.binary_with(BinaryOp::Xor, value, -1),
+                    },
+                ))
             }
             _ => this.type_error(format!("this sign cannot stand before {}", operand.ty.name())),
+        })
+    }
+
+    /// The result of the function `name` of `operator`, as a routine, if `a` and `b` have many
+    /// types.
+    pub(super) fn shared_operation(
+        &mut self,
+        name: &str,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Option<Flow<TypedValue>> {
+        let is_wide = a.ty.variants().len() * b.ty.variants().len() > MAX_INLINED_PAIRS;
+        (is_wide && !self.body.routine.is_placeless).then(|| {
+            let function = self.library_member("operator", name)?;
+            let Type::Function(closure, _) = function.ty else { return self.try_again() };
+            self.call_instance(closure, vec![TypedValue::NONE, a.clone(), b.clone()])
         })
     }
 
@@ -59,6 +79,15 @@ impl<'a> Lowerer<'a> {
         b: &TypedValue,
         in_place: bool,
     ) -> Flow<TypedValue> {
+        if matches!((&a.ty, &b.ty), (Type::Union(_), _) | (_, Type::Union(_))) && !a.ty.is_text() {
+            let name = [if in_place { "i" } else { "" }, method_name(operator)].concat();
+            if let Some(result) = self.shared_operation(&name, a, b) {
+                return result;
+            }
+        }
+        if a.ty.is_text() && operator == Operator::Modulo {
+            return self.split(b, &mut |this, b| this.percent_format(a, b));
+        }
         self.split_both(a, b, &mut |this, a, b| match (&a.ty, &b.ty) {
             _ if a.ty.is_integer() && b.ty.is_integer() => {
                 let result = this.operate_on_integers(operator, a, b)?;
@@ -72,18 +101,19 @@ impl<'a> Lowerer<'a> {
                 }
             }
             _ if a.ty.is_number() && b.ty.is_number() => this.operate_on_floats(operator, a, b),
-            (Type::Str, _) if operator == Operator::Modulo => this.percent_format(a, b),
+            _ if a.ty.is_text() && operator == Operator::Modulo => this.percent_format(a, b),
             (Type::Tuple(left), Type::Tuple(right))
                 if operator == Operator::Add && left.len() + right.len() <= MAX_FIXED_LEN =>
             {
-                this.tuple(&[a.parts(), b.parts()].concat())
+                let items = [this.parts(a), this.parts(b)].concat();
+                this.tuple(&items)
             }
-            (Type::Str, Type::Str) if operator == Operator::Add => {
+            _ if a.ty.is_text() && b.ty.is_text() && operator == Operator::Add => {
                 match this.known_text(a).zip(this.known_text(b)) {
                     Some((left, right)) if left.len() + right.len() <= 1 << 16 => {
                         Ok(this.text(&(left + &right)))
                     }
-                    _ => this.native("join_two", &[a.clone(), b.clone()]),
+                    _ => this.native(&natives::join_two, &[a.clone(), b.clone()]),
                 }
             }
             _ if operator == Operator::Multiply && a.ty.is_integer() => {
@@ -102,7 +132,7 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let name = method_name(operator);
         let names = [in_place.then(|| format!("__i{name}__")), Some(format!("__{name}__"))];
-        match names.iter().flatten().find(|name| library::method(&a.ty, name).is_some()) {
+        match names.iter().flatten().find(|name| Self::has_method(&a.ty, name)) {
             Some(name) => self.call_method(a, name, vec![b.clone()], ""),
             None => self.refuse_operands(operator, a, b),
         }
@@ -121,87 +151,91 @@ impl<'a> Lowerer<'a> {
         self.type_error(format!("`{spelling}` cannot take {} and {}", a.ty.name(), b.ty.name()))
     }
 
-    pub(super) fn checked(&mut self, op: CheckedOp, a: Register, b: Register) -> Flow<Register> {
-        let operation = match op {
-            CheckedOp::Add => Binary::Add,
-            CheckedOp::Subtract => Binary::Subtract,
-            CheckedOp::Multiply => Binary::Multiply,
-            CheckedOp::FloorDivide => Binary::Divide,
-            CheckedOp::Modulo => Binary::Modulo,
-            CheckedOp::ShiftLeft => Binary::ShiftLeft,
-        };
-        let (left, right) = (self.builder().known(a), self.builder().known(b));
-        if let Some(folded) = left.zip(right).and_then(|(a, b)| checked(operation, a, b)) {
-            return Ok(self.builder().integer(folded));
-        }
-        match (op, left, right) {
-            (CheckedOp::Add | CheckedOp::Subtract, _, Some(0))
-            | (CheckedOp::Multiply | CheckedOp::FloorDivide, _, Some(1)) => return Ok(a),
-            (CheckedOp::Add, Some(0), _) | (CheckedOp::Multiply, Some(1), _) => return Ok(b),
-            _ => {}
-        }
-        let (result, site) = (self.builder().register(false), self.site(""));
-        self.builder().emit(Instruction::Checked { result, op, operands: [a, b], site });
-        Ok(result)
-    }
-
     fn operate_on_integers(
         &mut self,
         operator: Operator,
         left: &TypedValue,
         right: &TypedValue,
     ) -> Flow<TypedValue> {
-        let (a, b) = (left.words[0], right.words[0]);
-        if matches!(operator, Operator::Divide | Operator::Modulo | Operator::TrueDivide) {
-            let is_not_zero = self.builder().compare_with(Condition::Unequal, b, 0);
-            self.require(is_not_zero, DIVISION_BY_ZERO)?;
-        } else if matches!(operator, Operator::ShiftLeft | Operator::ShiftRight) {
-            let is_count = self.builder().is_not_negative(b);
-            self.require(is_count, "the shift count is negative")?;
-        }
-        let word = match operator {
-            Operator::Add => self.checked(CheckedOp::Add, a, b)?,
-            Operator::Subtract => self.checked(CheckedOp::Subtract, a, b)?,
-            Operator::Multiply => self.checked(CheckedOp::Multiply, a, b)?,
-            Operator::Divide => self.checked(CheckedOp::FloorDivide, a, b)?,
-            Operator::Modulo => self.checked(CheckedOp::Modulo, a, b)?,
-            Operator::ShiftLeft => self.checked(CheckedOp::ShiftLeft, a, b)?,
-            Operator::ShiftRight => self.builder().binary(BinaryOp::ShiftRight, a, b),
-            Operator::And => self.builder().binary(BinaryOp::And, a, b),
-            Operator::Or => self.builder().binary(BinaryOp::Or, a, b),
-            Operator::Xor => self.builder().binary(BinaryOp::Xor, a, b),
+        let op = match operator {
+            Operator::Add => BinaryOp::Add,
+            Operator::Subtract => BinaryOp::Subtract,
+            Operator::Multiply => BinaryOp::Multiply,
+            Operator::Divide => BinaryOp::FloorDivide,
+            Operator::Modulo => BinaryOp::Modulo,
+            Operator::ShiftLeft => BinaryOp::ShiftLeft,
+            Operator::ShiftRight => BinaryOp::ShiftRight,
+            Operator::And => BinaryOp::And,
+            Operator::Or => BinaryOp::Or,
+            Operator::Xor => BinaryOp::Xor,
             Operator::TrueDivide => return self.divide_integers(left, right),
             Operator::Power => return self.power(left, right),
         };
-        let keeps_bools = matches!(operator, Operator::And | Operator::Or | Operator::Xor)
-            && (&left.ty, &right.ty) == (&Type::Bool, &Type::Bool);
-        Ok(TypedValue::of(if keeps_bools { Type::Bool } else { Type::Int }, word))
+        if matches!(
+            (op, &left.ty, &right.ty),
+            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Type::Bool, Type::Bool)
+        ) {
+            return Ok(TypedValue::of(Type::Bool, self.logical(op, left.value, right.value)));
+        }
+        let (a, b) = (self.as_int(left)?, self.as_int(right)?);
+        Ok(TypedValue::of(Type::Int, self.binary(op, a, b)))
+    }
+
+    /// Whether `integer` is the same as a float.
+    pub(super) fn is_exact_as_float(&mut self, integer: Value) -> Value {
+        let least = self.integer(-MAX_EXACT_FLOAT).value;
+        let [from_least, to_most] = [
+            self.compare(Condition::AtMost, least, integer),
+            self.compare_with(Condition::AtMost, integer, MAX_EXACT_FLOAT),
+        ];
+        self.logical(BinaryOp::And, from_least, to_most)
     }
 
     fn divide_integers(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<TypedValue> {
-        let [this, that] = [a, b].map(|operand| self.is_exact_as_float(operand.words[0]));
-        let are_exact = self.builder().binary(BinaryOp::And, this, that);
+        let is_not_zero = self.truth(b)?;
+        self.require(is_not_zero, ErrorClass::ZeroDivisionError, "division by zero")?;
+        let [this, that] =
+            [self.as_int(a)?, self.as_int(b)?].map(|operand| self.is_exact_as_float(operand));
+        let are_exact = self.logical(BinaryOp::And, this, that);
         let as_floats = |this: &mut Self| {
-            let (a, b) = (this.float_word(a)?, this.float_word(b)?);
-            Ok(TypedValue::of(Type::Float, this.builder().binary(BinaryOp::FloatDivide, a, b)))
+            let operands = [this.as_float(a)?, this.as_float(b)?];
+            Ok(this.emit(Op::Binary(BinaryOp::Divide), &operands, Type::Float))
         };
         self.mostly(are_exact, as_floats, |this| {
-            this.native("true_divide", &[a.clone(), b.clone()])
+            this.native(&natives::true_divide, &[a.clone(), b.clone()])
         })
     }
 
+    /// It is a float if the exponent is negative.
     fn power(&mut self, base: &TypedValue, exponent: &TypedValue) -> Flow<TypedValue> {
-        let word = base.words[0];
-        let result = match (self.known_integer(base), self.known_integer(exponent)) {
-            (_, Some(..0)) => return self.operate_on_floats(Operator::Power, base, exponent),
-            (Some(base), Some(exponent)) => match checked(Binary::Power, base, exponent) {
-                Some(folded) => self.builder().integer(folded),
-                None => return self.refuse_overflow(),
-            },
-            (_, Some(2)) => self.checked(CheckedOp::Multiply, word, word)?,
-            _ => return self.native("power", &[base.clone(), exponent.clone()]),
+        let (value, count) = (self.as_int(base)?, self.as_int(exponent)?);
+        let is_short = |base: &dashu_int::IBig, count: i64| {
+            (64 * base.as_sign_words().1.len()).saturating_mul(count as usize)
+                <= 16 * MAX_FOLDED_BITS
         };
-        Ok(TypedValue::of(Type::Int, result))
+        let product = match (self.known_big(value), self.known_integer(count)) {
+            (Some(base), Some(count @ 0..)) if is_short(&base, count) => {
+                return Ok(self.big_integer(base.pow(count as usize)));
+            }
+            (_, Some(count @ 2..=3)) => {
+                (1..count).fold(value, |product, _| self.binary(BinaryOp::Multiply, product, value))
+            }
+            _ => {
+                let zero = self.integer(0).value;
+                let is_natural = if self.is_natural(count, 0) {
+                    self.boolean(true).value
+                } else {
+                    self.compare(Condition::AtMost, zero, count)
+                };
+                let as_integer = |this: &mut Self| {
+                    this.native(&natives::power, &[base.clone(), exponent.clone()])
+                };
+                return self.mostly(is_natural, as_integer, |this| {
+                    this.operate_on_floats(Operator::Power, base, exponent)
+                });
+            }
+        };
+        Ok(TypedValue::of(Type::Int, product))
     }
 
     fn operate_on_floats(
@@ -210,22 +244,29 @@ impl<'a> Lowerer<'a> {
         left: &TypedValue,
         right: &TypedValue,
     ) -> Flow<TypedValue> {
-        let (a, b) = (self.float_word(left)?, self.float_word(right)?);
-        if matches!(operator, Operator::Divide | Operator::Modulo | Operator::TrueDivide) {
-            let is_not_zero = self.truth(right)?;
-            self.require(is_not_zero, DIVISION_BY_ZERO)?;
+        let operands = [self.as_float(left)?, self.as_float(right)?];
+        let by_zero = match operator {
+            Operator::TrueDivide => Some("float division by zero"),
+            Operator::Divide => Some("float floor division by zero"),
+            Operator::Modulo => Some("float modulo"),
+            _ => None,
+        };
+        if let Some(message) = by_zero {
+            self.truth(right).and_then(|is_not_zero| {
+                self.require(is_not_zero, ErrorClass::ZeroDivisionError, message)
+            })?;
         }
-        let operands = [a, b].map(|word| TypedValue::of(Type::Float, word));
+        let floats = operands.map(|value| TypedValue::of(Type::Float, value));
         let op = match operator {
-            Operator::Add => BinaryOp::FloatAdd,
-            Operator::Subtract => BinaryOp::FloatSubtract,
-            Operator::Multiply => BinaryOp::FloatMultiply,
-            Operator::TrueDivide => BinaryOp::FloatDivide,
-            Operator::Divide => return self.native("float_floor_divide", &operands),
-            Operator::Modulo => return self.native("float_modulo", &operands),
-            Operator::Power => return self.native("float_power", &operands),
+            Operator::Add => BinaryOp::Add,
+            Operator::Subtract => BinaryOp::Subtract,
+            Operator::Multiply => BinaryOp::Multiply,
+            Operator::TrueDivide => BinaryOp::Divide,
+            Operator::Divide => return self.native(&natives::float_floor_divide, &floats),
+            Operator::Modulo => return self.native(&natives::float_modulo, &floats),
+            Operator::Power => return self.native(&natives::float_power, &floats),
             _ => return self.refuse_operands(operator, left, right),
         };
-        Ok(TypedValue::of(Type::Float, self.builder().binary(op, a, b)))
+        Ok(self.emit(Op::Binary(op), &operands, Type::Float))
     }
 }

@@ -1,18 +1,22 @@
 //! `assert`, and the values that its failure shows.
 
-use super::function::{ClosureKind, Consumer};
+use std::rc::Rc;
+
+use super::function::ClosureKind;
+use super::iterate::Consumer;
+use super::types::{FrameId, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::explain::{Cause, Probe, Query, Witnesses};
-use crate::engine::native::ir::{Register, Terminator};
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::Type;
+use crate::engine::native::ir::{
+    Cause, ErrorClass, ObjectKind, Probe, Query, Terminator, Value, Witnesses,
+};
 use crate::lang::Span;
 use crate::lang::ast::{
     Expression, ExpressionKind, FIRST_ITERABLE, Operator, Relation, Sign, Target,
 };
 
 const MAX_PROBES: usize = 8;
-const MAX_WITNESS_WORDS: usize = 512;
+/// Of the types of the values that a failure shows, together.
+const MAX_WITNESS_SIZE: usize = 60;
 
 /// The `assert` that is being lowered.
 #[derive(Clone, Copy)]
@@ -20,7 +24,7 @@ pub(super) struct Assertion<'a> {
     /// Of the side of its `and` that a message cites.
     span: Span,
     message: Option<&'a Expression>,
-    frame: super::names::FrameId,
+    frame: FrameId,
 }
 
 /// A loop variable that is an item of a list: `x` is `a[17]`.
@@ -28,7 +32,7 @@ pub(super) struct Assertion<'a> {
 pub(super) struct LoopItem<'a> {
     variable: &'a str,
     list: String,
-    positions: Vec<Register>,
+    positions: Vec<Value>,
 }
 
 /// The values that a failing `assert` hands over, and what to say about them.
@@ -53,9 +57,13 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<()> {
         if self.frame().is_library() {
             let holds = self.expression(test).and_then(|value| self.truth(&value))?;
+            // The library's message starts with the class of the exception.
+            let text = message.and_then(Expression::as_literal).unwrap_or_default();
+            let (class, text) = text.split_once(": ").unwrap_or(("", text));
             return self.require(
                 holds,
-                message.and_then(Expression::as_literal).unwrap_or_default().to_owned(),
+                ErrorClass::named(class).unwrap_or(ErrorClass::Unsupported),
+                text.to_owned(),
             );
         }
         let (frame, was_asserting) =
@@ -82,17 +90,17 @@ impl<'a> Lowerer<'a> {
             && matches!(items.collector, None | Some("list"))
         {
             return self.within(test, test.span, |this| {
-                let (first, end) = (this.iterable(&items.iterable)?, this.label());
-                let closure =
-                    this.close_over(&items.generator, Some(&items.iterable), ClosureKind::Plain);
-                this.run(
+                let first = this.iterable(&items.iterable)?;
+                let (closure, environment) =
+                    this.close_over(&items.generator, Some(&items.iterable), ClosureKind::Plain)?;
+                let consumer = Rc::new(Consumer::Assert(assertion));
+                this.inline(
                     closure,
                     &items.generator.body,
-                    vec![first],
-                    end,
-                    Consumer::Assert(assertion),
-                );
-                this.land(end).map(drop)
+                    vec![environment, first],
+                    Some(consumer),
+                )
+                .map(drop)
             });
         }
         let failed = self.label();
@@ -106,32 +114,26 @@ impl<'a> Lowerer<'a> {
     }
 
     fn fail_assertion(&mut self, test: &'a Expression, assertion: Assertion<'a>) -> Flow<()> {
-        self.builder().mark_cold();
+        self.mark_cold();
         let mut evidence = ShownValues::default();
         self.gather(test, &mut evidence)?;
         self.at.frame = assertion.frame;
         let citation = self.body.citation.clone().filter(|_| !self.frame().has_own_spans());
         let message = assertion.message.map(|message| self.expression(message)).transpose()?;
         let message = message.map(|message| evidence.add(message));
-        let shapes = evidence.values.iter().map(|value| self.shape_index(&value.ty)).collect();
+        let ty = Type::Tuple(evidence.values.iter().map(|value| value.ty.clone()).collect());
+        let values = self.pack(evidence.values.iter().map(|value| value.value).collect(), ty);
         self.point_to(assertion.span);
-        let site = self.site_for(Cause::Assert(Witnesses {
-            shapes,
-            probes: evidence.probes,
-            message,
-            citation,
-        }));
-        self.builder().end(Terminator::Fail(
-            site,
-            evidence.values.into_iter().flat_map(|value| value.words).collect(),
-        ));
+        let site =
+            self.site_for(Cause::Assert(Witnesses { probes: evidence.probes, message, citation }));
+        self.end(Terminator::Fail(site, values.value));
         Ok(())
     }
 
     /// Adds a probe for each part of `test` that can be read again without any effect.
     fn gather(&mut self, test: &'a Expression, evidence: &mut ShownValues) -> Flow<()> {
-        let words: usize = evidence.values.iter().map(|value| value.words.len()).sum();
-        if evidence.probes.len() >= MAX_PROBES || words > MAX_WITNESS_WORDS {
+        let size: usize = evidence.values.iter().map(|value| value.ty.size()).sum();
+        if evidence.probes.len() >= MAX_PROBES || size > MAX_WITNESS_SIZE {
             return Ok(());
         }
         let (subject, query) = self.query_of(test, evidence)?;
@@ -191,7 +193,9 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<Option<Probe>> {
         match &subject.kind {
             ExpressionKind::Name(name)
-                if self.bound_type(name).is_some_and(|ty| !matches!(ty, Type::Function(..))) =>
+                if self.bound_type(name).is_some_and(|ty| {
+                    !matches!(ty, Type::Function(..)) && ty.size() <= MAX_WITNESS_SIZE
+                }) =>
             {
                 let item = self.loop_item(name);
                 let positions = item
@@ -238,7 +242,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         target: &'a Target,
         iterable: &'a Expression,
-        position: Register,
+        position: Value,
     ) {
         if self.frame().is_library() {
             return;
@@ -249,7 +253,7 @@ impl<'a> Lowerer<'a> {
             .filter(|_| iterable.as_name() == Some(FIRST_ITERABLE))
             .unwrap_or(iterable);
         let is_indexable =
-            |ty: Type| ty == Type::Str || ty.container().is_some_and(Container::is_array);
+            |ty: Type| ty == Type::Str || ty.kind().is_some_and(ObjectKind::is_array);
         match (target, &iterable.kind, iterable.as_call()) {
             (Target::Unpack(targets, _), _, Some(("zip", lists))) => {
                 targets

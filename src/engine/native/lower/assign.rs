@@ -1,8 +1,8 @@
 //! Assigning to targets, updating and deleting them.
 
+use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::Condition;
-use crate::engine::native::types::{Marker, Type};
+use crate::engine::native::ir::{Condition, ErrorClass};
 use crate::lang::ast::{Expression, Operator, Target};
 use crate::wording::counted;
 
@@ -43,14 +43,14 @@ impl<'a> Lowerer<'a> {
                         counted(parts.len(), "value")
                     ));
                 }
-                Type::Tuple(_) | Type::Str => value.clone(),
+                Type::Tuple(_) | Type::Str | Type::Char => value.clone(),
                 _ if value.ty.is_array() => value.clone(),
                 _ => this.call_builtin("list", vec![value.clone()])?,
             };
             let items = this.unpack_sequence(&items, count, starred)?;
             this.tuple(&items)
         })?;
-        Ok(unpacked.parts())
+        Ok(self.parts(&unpacked))
     }
 
     fn unpack_sequence(
@@ -65,9 +65,13 @@ impl<'a> Lowerer<'a> {
         } else {
             (Condition::Equal, "")
         };
-        let expected = self.builder().integer(single as i64);
-        let fits = self.builder().compare(condition, expected, len);
-        self.require(fits, format!("expected {at_least}{} to unpack", counted(single, "value")))?;
+        let expected = self.integer(single as i64).value;
+        let fits = self.compare(condition, expected, len);
+        self.require(
+            fits,
+            ErrorClass::ValueError,
+            format!("expected {at_least}{} to unpack", counted(single, "value")),
+        )?;
         let item = |position: usize| match starred {
             Some(starred) if position == starred => {
                 let [before, after] =
@@ -76,9 +80,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 let from_end = starred.is_some_and(|starred| position > starred);
-                let index = self
-                    .builder()
-                    .integer(position as i64 - if from_end { count as i64 } else { 0 });
+                let index =
+                    self.integer(position as i64 - if from_end { count as i64 } else { 0 }).value;
                 self.item_at(sequence, index)
             }
         };
@@ -112,9 +115,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn delete(&mut self, target: &'a Target) -> Flow<()> {
         self.within(target, target.span(), |this| match target {
-            Target::Name(name) => this
-                .read(&name.text)
-                .and_then(|_| this.assign_name(name, &Self::marker(Marker::Unbound))),
+            Target::Name(name) => {
+                let unbound = this.read(&name.text).map(|_| this.marker(Marker::Unbound))?;
+                this.assign_name(name, &unbound)
+            }
             Target::Unpack(targets, _) => targets.iter().try_for_each(|target| this.delete(target)),
             Target::Item(parts, _) => {
                 let (container, subscript) =

@@ -1,15 +1,14 @@
 //! Calls: finding what is called, and giving each parameter its value.
 
+use super::attribute::takes_self;
 use super::function::{Closure, ClosureKind};
 use super::names::CodeOrigin;
+use super::types::{ClosureId, Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::library;
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{ClosureId, Marker, Type};
+use crate::engine::native::ir::ObjectKind;
+use crate::engine::native::library::{self, Class};
 use crate::lang::CompileError;
-use crate::lang::ast::{
-    Call, Expression, ExpressionKind, Function, Name, Parameter, ParameterKind,
-};
+use crate::lang::ast::{Call, Expression, ExpressionKind, Function, Parameter, ParameterKind};
 use crate::wording::counted;
 
 /// The functions whose results stay the same for a while, and then step.
@@ -35,26 +34,25 @@ impl<'a> Lowerer<'a> {
         let callee = match &call.callee.kind {
             ExpressionKind::Attribute(owner, name) => {
                 let (owner, whole) = (self.expression(owner)?, self.at.span);
-                if owner.ty == Type::Str && name.text == "format" {
+                if owner.ty.is_text() && name.text == "format" {
                     return self
-                        .arguments(call, false)
+                        .arguments(call)
                         .and_then(|arguments| self.brace_format(&owner, &arguments));
                 }
-                receiver_type = self.library_name(&owner).and_then(library::type_named);
+                receiver_type = self.library_name(&owner).and_then(Class::named);
                 receiver_type.take_if(|_| name.text == "fromkeys");
                 self.attribute(&owner, name).inspect(|_| self.at.span = whole)?
             }
             _ => self.expression(&call.callee)?,
         };
-        let arguments = self.arguments(call, self.library_name(&callee) == Some("print"))?;
-        if let (Some(Type::Container(wanted, _)), Some(given)) =
-            (receiver_type, arguments.positional.first())
-            && given.ty.container() != Some(wanted)
+        let arguments = self.arguments(call)?;
+        if let (Some(wanted), Some(given)) = (receiver_type, arguments.positional.first())
+            && given.ty.variants().iter().all(|ty| Class::named(ty.class_name()) != Some(wanted))
         {
             return self.type_error(format!(
                 "found {}, expected {}",
                 given.ty.name(),
-                wanted.name()
+                wanted.python_name
             ));
         }
         let result = self.call_value(&callee, arguments)?;
@@ -69,12 +67,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn arguments(&mut self, call: &'a Call, are_printed: bool) -> Flow<Arguments<'a>> {
+    fn arguments(&mut self, call: &'a Call) -> Flow<Arguments<'a>> {
         let mut arguments = Arguments::default();
         for argument in &call.arguments {
             match (&arguments.rest, &argument.kind) {
                 (_, ExpressionKind::Starred(items)) => {
-                    self.unpack_argument(items, are_printed, &mut arguments)?
+                    self.unpack_argument(items, &mut arguments)?
                 }
                 (Some(rest), _) => self.append_item(&rest.clone(), argument)?,
                 (None, _) => arguments.positional.push(self.expression(argument)?),
@@ -89,61 +87,28 @@ impl<'a> Lowerer<'a> {
     fn unpack_argument(
         &mut self,
         items: &'a Expression,
-        are_printed: bool,
         arguments: &mut Arguments<'a>,
     ) -> Flow<()> {
         let items = self.iterable(items)?;
-        if are_printed {
-            self.refuse_set_order(&items)?;
-        }
         if let (Type::Tuple(_), None) = (&items.ty, &arguments.rest) {
-            arguments.positional.extend(items.parts());
+            arguments.positional.extend(self.parts(&items));
             return Ok(());
         }
         let rest =
-            arguments.rest.clone().map_or_else(|| self.new_container(Container::Tuple), Ok)?;
+            arguments.rest.clone().map_or_else(|| self.new_container(ObjectKind::Tuple), Ok)?;
         arguments.rest = Some(rest.clone());
         self.call_library("sequences", "extend", vec![rest, items]).map(drop)
     }
 
-    pub(super) fn attribute(&mut self, owner: &TypedValue, name: &Name) -> Flow<TypedValue> {
-        self.split(owner, &mut |this, owner| {
-            if let Type::Marker(Marker::Module(module)) = owner.ty {
-                return this.module_member(module, name);
+    pub(super) fn library_member(&mut self, module: &str, name: &str) -> Flow<TypedValue> {
+        match library::module(module)
+            .and_then(|module| module.member(name).or_else(|| module.export(name)))
+        {
+            Some(member) => self.member_value(member),
+            None => {
+                self.refuse(CompileError::internal(&format!("the library lacks `{module}.{name}`")))
             }
-            this.point_to(name.span);
-            // As in `key=str.lower`.
-            let named_type = this.library_name(owner).and_then(library::type_named);
-            let ty = named_type.as_ref().unwrap_or(&owner.ty);
-            let is_private = name.text.starts_with('_')
-                && !name.text.starts_with("__")
-                && !this.frame().is_library();
-            let Some((module, function)) = library::method(ty, &name.text).filter(|_| !is_private)
-            else {
-                return this.refuse(library::no_method(ty, &name.text, this.at.span));
-            };
-            let is_unbound = named_type.is_some() || !takes_self(function);
-            let kind = if is_unbound { ClosureKind::Plain } else { ClosureKind::Method };
-            let closure = this.intern(Closure::of_library(module, function, kind));
-            let carried = if is_unbound { &[] } else { std::slice::from_ref(owner) };
-            this.compose(carried, |parts| Type::Function(closure, parts))
-        })
-    }
-
-    /// Calls a method of the library. If `object` has none, its type's name and `lack` say so.
-    pub(super) fn call_method(
-        &mut self,
-        object: &TypedValue,
-        name: &str,
-        mut arguments: Vec<TypedValue>,
-        lack: &str,
-    ) -> Flow<TypedValue> {
-        let Some((module, function)) = library::method(&object.ty, name) else {
-            return self.type_error(format!("{} {lack}", object.ty.name()));
-        };
-        arguments.insert(0, object.clone());
-        let closure = self.intern(Closure::of_library(module, function, ClosureKind::Plain));
-        self.call_closure(closure, Vec::new(), arguments.into())
+        }
     }
 
     pub(super) fn call_library(
@@ -152,14 +117,8 @@ impl<'a> Lowerer<'a> {
         name: &str,
         arguments: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        match library::module(module)
-            .and_then(|module| module.member(name).or_else(|| module.export(name)))
-        {
-            Some(member) => self
-                .member_value(member)
-                .and_then(|function| self.call_value(&function, arguments.into())),
-            None => self.refuse(self.error(format!("the library lacks `{module}.{name}`"))),
-        }
+        self.library_member(module, name)
+            .and_then(|function| self.call_value(&function, arguments.into()))
     }
 
     pub(super) fn call_builtin(
@@ -177,14 +136,18 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         self.split(callee, &mut |this, callee| match callee.ty {
             Type::Function(closure, _) => {
-                this.call_closure(closure, callee.parts(), arguments.clone())
+                let carried = this.parts(callee);
+                this.call_closure(closure, carried, arguments.clone())
             }
-            Type::Marker(Marker::Intrinsic(name)) => this.intrinsic(name, &arguments.positional),
+            Type::Marker(Marker::Intrinsic(intrinsic)) => {
+                this.intrinsic(intrinsic, &arguments.positional)
+            }
+            Type::Marker(Marker::Native(native)) => this.native(native, &arguments.positional),
             _ => this.type_error(format!("{} cannot be called", callee.ty.name())),
         })
     }
 
-    fn call_closure(
+    pub(super) fn call_closure(
         &mut self,
         id: ClosureId,
         mut carried: Vec<TypedValue>,
@@ -192,26 +155,38 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let closure = self.closure(id);
         if closure.kind == ClosureKind::Method {
-            arguments.positional.splice(..0, carried.drain(..));
+            arguments.positional.insert(0, std::mem::replace(&mut carried[0], TypedValue::NONE));
         }
-        let cache = carried
-            .split_off(carried.len() - if closure.kind == ClosureKind::Cached { 2 } else { 0 });
+        let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
+        if closure.kind == ClosureKind::Cached {
+            return self.call_cached(plain, carried, arguments);
+        }
+        let values = self.bind_arguments(closure, &carried[1..], arguments)?;
+        self.invoke(plain, [&carried[..1], &values].concat())
+    }
+
+    /// `plain` is the function without its cache.
+    fn call_cached(
+        &mut self,
+        plain: ClosureId,
+        mut carried: Vec<TypedValue>,
+        arguments: Arguments<'a>,
+    ) -> Flow<TypedValue> {
+        let (closure, cache) = (self.closure(plain), carried.split_off(carried.len() - 2));
         let (positional, keywords) =
             (arguments.positional.len(), arguments.keywords.iter().map(|&(name, _)| name));
-        let spelling = (!cache.is_empty())
-            .then(|| format!("{positional} {}", keywords.collect::<Vec<_>>().join(" ")));
         let is_plain = arguments.keywords.is_empty()
             && (arguments.rest.is_some() || positional == closure.frame.function.parameters.len());
-        let values = self.bind_arguments(closure, &carried, arguments)?;
-        let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
-        let Some(spelling) = spelling else { return self.invoke(plain, values) };
         // Python keeps calls apart that spell the same arguments differently. A lone one is -1.
-        let spelling = match &*spelling {
+        let spelling = match &*format!("{positional} {}", keywords.collect::<Vec<_>>().join(" ")) {
+            _ if is_plain && carried.len() == 1 => TypedValue::NONE,
             "1 " => self.integer(-1),
-            other => self.literal_number(other),
+            other => {
+                let number = self.text_id(other);
+                self.integer(number.into())
+            }
         };
-        let is_one_of_several = !carried.is_empty() || !is_plain;
-        let spelling = if is_one_of_several { spelling } else { TypedValue::NONE };
+        let values = self.bind_arguments(closure, &carried[1..], arguments)?;
         let (function, values) =
             (self.compose(&carried, |parts| Type::Function(plain, parts))?, self.tuple(&values)?);
         self.call_library(
@@ -251,7 +226,7 @@ impl<'a> Lowerer<'a> {
         let mut defaults = defaults.iter();
         let complete = |(value, parameter): (Option<TypedValue>, &'a Parameter)| {
             let carried = parameter.default.as_ref().and_then(|_| defaults.next());
-            match (value.or(carried.cloned()), &parameter.default, closure.frame.home) {
+            match (value.or(carried.cloned()), &parameter.default, closure.frame.origin) {
                 (Some(value), ..) => Ok(value),
                 (None, Some(default), CodeOrigin::Library(module)) => {
                     self.library_constant(module, default)
@@ -297,7 +272,7 @@ impl<'a> Lowerer<'a> {
         let mut values: Vec<_> = given.into_iter().map(Some).collect();
         if takes_rest {
             values.resize(plain.len(), None);
-            values.push(Some(self.pack(&surplus, rest)?));
+            values.push(Some(self.gather_rest(&surplus, rest)?));
         } else if !surplus.is_empty() {
             let name = function.name.text.trim_end_matches('_');
             let most = plain.len().saturating_sub(takes_self(function).into());
@@ -311,21 +286,15 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A tuple of `first`, and then the items of `rest`.
-    fn pack(&mut self, first: &[TypedValue], rest: Option<TypedValue>) -> Flow<TypedValue> {
+    fn gather_rest(&mut self, first: &[TypedValue], rest: Option<TypedValue>) -> Flow<TypedValue> {
         match rest {
             None => self.tuple(first),
-            Some(rest) if first.is_empty() && rest.ty.container() == Some(Container::Tuple) => {
-                Ok(rest)
-            }
+            Some(rest) if first.is_empty() && rest.ty.kind() == Some(ObjectKind::Tuple) => Ok(rest),
             Some(rest) => {
-                let (ty, _) = self.container_type(Container::Tuple);
+                let ty = self.container_type(ObjectKind::Tuple);
                 let all = self.array_of(ty, first)?;
                 self.call_library("sequences", "extend", vec![all.clone(), rest]).map(|_| all)
             }
         }
     }
-}
-
-fn takes_self(function: &Function) -> bool {
-    function.parameters.first().is_some_and(|first| first.name.text == "self")
 }

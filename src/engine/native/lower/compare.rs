@@ -1,24 +1,12 @@
 //! Equality, order, identity and membership.
 
+use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{BinaryOp, Condition, Op, Register};
-use crate::engine::native::runtime::{NAN, RuntimeRelation as Order};
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{Marker, Type};
+use crate::engine::native::ir::{
+    BinaryOp, Condition, ErrorClass, ObjectKind, StructKind, UnaryOp, Value,
+};
+use crate::engine::native::runtime::{NAN, Relation as Order, natives};
 use crate::lang::ast::Relation;
-
-/// Floats hold every integer up to this exactly.
-const MAX_EXACT_FLOAT: i64 = 1 << 53;
-
-fn mirrored(order: Order) -> Order {
-    match order {
-        Order::Equal => Order::Equal,
-        Order::Less => Order::Greater,
-        Order::AtMost => Order::AtLeast,
-        Order::Greater => Order::Less,
-        Order::AtLeast => Order::AtMost,
-    }
-}
 
 /// Whether two values compare without a call that could fail.
 fn are_simple(a: &Type, b: &Type) -> bool {
@@ -27,8 +15,12 @@ fn are_simple(a: &Type, b: &Type) -> bool {
         (Type::Tuple(a), Type::Tuple(b)) => {
             a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| are_simple(a, b))
         }
-        _ => (is_number(a) && is_number(b)) || (*a == Type::Str && *b == Type::Str),
+        _ => (is_number(a) && is_number(b)) || (a.is_text() && b.is_text()),
     }
+}
+
+fn as_truth(value: Value) -> TypedValue {
+    TypedValue::of(Type::Bool, value)
 }
 
 impl<'a> Lowerer<'a> {
@@ -37,58 +29,66 @@ impl<'a> Lowerer<'a> {
         relation: Relation,
         a: &TypedValue,
         b: &TypedValue,
-    ) -> Flow<Register> {
+    ) -> Flow<Value> {
         let holds = match relation {
             Relation::Less => self.relate(Order::Less, a, b),
             Relation::AtMost => self.relate(Order::AtMost, a, b),
             Relation::Greater => self.relate(Order::Greater, a, b),
             Relation::AtLeast => self.relate(Order::AtLeast, a, b),
             Relation::Equal | Relation::Unequal => self.relate(Order::Equal, a, b),
-            Relation::In | Relation::NotIn => {
-                self.split(b, &mut |this, b| this.contains(b, a)).map(|found| found.words[0])
-            }
+            Relation::In | Relation::NotIn => self
+                .split(b, &mut |this, b| this.contains(b, a))
+                .and_then(|found| self.truth(&found)),
             Relation::Is | Relation::IsNot => self.is_identical(a, b),
         }?;
         let is_negated = matches!(relation, Relation::Unequal | Relation::NotIn | Relation::IsNot);
-        Ok(if is_negated { self.builder().not(holds) } else { holds })
+        Ok(if is_negated { self.not(holds) } else { holds })
     }
 
-    fn relate(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
-        let holds = self.split_both(a, b, &mut |this, a, b| {
-            this.relate_variants(order, a, b).map(|holds| TypedValue::of(Type::Bool, holds))
+    fn relate(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+        let name = ["eq", "lt", "le", "gt", "ge"][order as usize];
+        let holds = self.shared_operation(name, a, b).unwrap_or_else(|| {
+            self.split_both(a, b, &mut |this, a, b| this.relate_variants(order, a, b).map(as_truth))
         });
-        holds.map(|holds| holds.words[0])
+        holds.map(|holds| holds.value)
     }
 
     /// Equality as a collection tests it. Python would first ask whether both are one object.
-    pub(super) fn are_same_item(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
-        let holds = self.split_both(a, b, &mut |this, a, b| {
-            if (&a.ty, &b.ty) == (&Type::Float, &Type::Float) {
-                let [a, b] = [a, b].map(|each| {
-                    this.builder().compare(Condition::FloatEqual, each.words[0], each.words[0])
-                });
-                let has_number = this.builder().binary(BinaryOp::Or, a, b);
-                this.require(has_number, NAN)?;
-            }
-            this.relate_variants(Order::Equal, a, b).map(|holds| TypedValue::of(Type::Bool, holds))
-        });
-        holds.map(|holds| holds.words[0])
+    pub(super) fn are_same_item(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+        if [a, b].iter().all(|each| each.ty.variants().contains(&Type::Float)) {
+            let [this, that] = [self.is_nan(a)?, self.is_nan(b)?];
+            let both = self.logical(BinaryOp::And, this, that);
+            let has_number = self.not(both);
+            self.require(has_number, ErrorClass::Unsupported, NAN)?;
+        }
+        self.relate(Order::Equal, a, b)
     }
 
-    fn relate_variants(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
-        let is_set = |ty: &Type| matches!(ty.container(), Some(Container::Set | Container::Keys));
-        let is_table = |ty: &Type| ty.container().is_some_and(|container| !container.is_array());
+    fn is_nan(&mut self, value: &TypedValue) -> Flow<Value> {
+        let is_number = self.split(value, &mut |this, it| match it.ty {
+            Type::Float => Ok(as_truth(this.compare(Condition::Equal, it.value, it.value))),
+            _ => Ok(this.boolean(true)),
+        })?;
+        Ok(self.not(is_number.value))
+    }
+
+    fn relate_variants(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+        let is_set = |ty: &Type| {
+            matches!(ty, Type::Object(ObjectKind::Set, _) | Type::View(StructKind::Keys, _))
+        };
+        let is_table = |ty: &Type| ty.is_table() || matches!(ty, Type::View(..));
         let is_alike = a.ty.is_same_variant(&b.ty);
         match (&a.ty, &b.ty) {
-            _ if a.ty.is_integer() && b.ty.is_integer() => {
-                Ok(self.relate_words(order, a.words[0], b.words[0], false))
+            (Type::Float, Type::Float) | (Type::Char, Type::Char) | (Type::Bool, Type::Bool) => {
+                Ok(self.relate_alike(order, a.value, b.value))
             }
-            (Type::Float, Type::Float) => {
-                Ok(self.relate_words(order, a.words[0], b.words[0], true))
+            _ if a.ty.is_integer() && b.ty.is_integer() => {
+                let (a, b) = (self.as_int(a)?, self.as_int(b)?);
+                Ok(self.relate_alike(order, a, b))
             }
             (_, Type::Float) if a.ty.is_integer() => self.relate_mixed(order, a, b),
-            (Type::Float, _) if b.ty.is_integer() => self.relate_mixed(mirrored(order), b, a),
-            (Type::Str, Type::Str) => self.relate_texts(order, a, b),
+            (Type::Float, _) if b.ty.is_integer() => self.relate_mixed(order.mirrored(), b, a),
+            _ if a.ty.is_text() && b.ty.is_text() => self.relate_texts(order, a, b),
             (Type::Tuple(_), Type::Tuple(_)) if are_simple(&a.ty, &b.ty) => {
                 self.relate_tuples(order, a, b)
             }
@@ -97,13 +97,14 @@ impl<'a> Lowerer<'a> {
                     if matches!(order, Order::Less | Order::AtMost) { (a, b) } else { (b, a) };
                 let is_proper = self.boolean(matches!(order, Order::Less | Order::Greater));
                 self.call_library("sets", "is_subset", vec![part.clone(), whole.clone(), is_proper])
-                    .map(|holds| holds.words[0])
+                    .map(|holds| holds.value)
             }
-            _ if (is_alike && a.ty.container().is_some() && !is_table(&a.ty))
-                || (order == Order::Equal && is_table(&a.ty) && is_table(&b.ty)) =>
+            _ if is_alike && a.ty.kind().is_some_and(ObjectKind::is_array)
+                || order == Order::Equal && is_table(&a.ty) && is_table(&b.ty) =>
             {
                 let order = self.integer(order as i64);
-                self.native("relate", &[a.clone(), b.clone(), order]).map(|holds| holds.words[0])
+                self.native(&natives::relate, &[a.clone(), b.clone(), order])
+                    .map(|holds| holds.value)
             }
             _ if order != Order::Equal => {
                 self.type_error(format!("{} and {} have no order", a.ty.name(), b.ty.name()))
@@ -117,53 +118,18 @@ impl<'a> Lowerer<'a> {
             ) if is_alike => self.refuse(
                 self.error(format!("comparing one {} with another is not supported", a.ty.name())),
             ),
-            _ => Ok(self.builder().integer(is_alike)),
+            _ => Ok(self.boolean(is_alike).value),
         }
     }
 
-    fn relate_words(
-        &mut self,
-        order: Order,
-        a: Register,
-        b: Register,
-        are_floats: bool,
-    ) -> Register {
-        let [equal, less, at_most] = match are_floats {
-            true => [Condition::FloatEqual, Condition::FloatLess, Condition::FloatAtMost],
-            false => [Condition::Equal, Condition::Less, Condition::AtMost],
-        };
+    /// For two values of one type that the code can compare.
+    fn relate_alike(&mut self, order: Order, a: Value, b: Value) -> Value {
         match order {
-            Order::Equal => self.builder().compare(equal, a, b),
-            Order::Less => self.builder().compare(less, a, b),
-            Order::AtMost => self.builder().compare(at_most, a, b),
-            Order::Greater | Order::AtLeast => self.relate_words(mirrored(order), b, a, are_floats),
+            Order::Equal => self.compare(Condition::Equal, a, b),
+            Order::Less => self.compare(Condition::Less, a, b),
+            Order::AtMost => self.compare(Condition::AtMost, a, b),
+            Order::Greater | Order::AtLeast => self.relate_alike(order.mirrored(), b, a),
         }
-    }
-
-    /// `usual` if `is_usual` holds, and else `rare`, which is kept out of the way.
-    pub(super) fn mostly(
-        &mut self,
-        is_usual: Register,
-        usual: impl FnOnce(&mut Self) -> Flow<TypedValue>,
-        rare: impl FnOnce(&mut Self) -> Flow<TypedValue>,
-    ) -> Flow<TypedValue> {
-        let (elsewhere, end) = (self.label(), self.label());
-        let outcome = self.leave_unless(is_usual, true, elsewhere).and_then(|()| usual(self));
-        self.finish_at(end, outcome);
-        if self.land(elsewhere).is_ok() {
-            if self.builder().known(is_usual).is_none() {
-                self.builder().mark_cold();
-            }
-            let outcome = rare(self);
-            self.finish_at(end, outcome);
-        }
-        self.land(end)
-    }
-
-    /// Whether `integer` is the same as a float.
-    pub(super) fn is_exact_as_float(&mut self, integer: Register) -> Register {
-        let raised = self.builder().binary_with(BinaryOp::Add, integer, MAX_EXACT_FLOAT);
-        self.builder().compare_with(Condition::Below, raised, 2 * MAX_EXACT_FLOAT)
     }
 
     fn relate_mixed(
@@ -171,71 +137,80 @@ impl<'a> Lowerer<'a> {
         order: Order,
         integer: &TypedValue,
         float: &TypedValue,
-    ) -> Flow<Register> {
-        let is_exact = self.is_exact_as_float(integer.words[0]);
+    ) -> Flow<Value> {
+        let is_exact = self.as_int(integer).map(|value| self.is_exact_as_float(value))?;
         let as_floats = |this: &mut Self| {
-            let converted = this.float_word(integer)?;
-            Ok(TypedValue::of(
-                Type::Bool,
-                this.relate_words(order, converted, float.words[0], true),
-            ))
+            this.as_float(integer).map(|it| as_truth(this.relate_alike(order, it, float.value)))
         };
         let exactly = |this: &mut Self| {
             let order = this.integer(order as i64);
-            this.native("relate_mixed", &[integer.clone(), float.clone(), order])
+            this.native(&natives::relate_mixed, &[integer.clone(), float.clone(), order])
         };
-        self.mostly(is_exact, as_floats, exactly).map(|holds| holds.words[0])
+        self.mostly(is_exact, as_floats, exactly).map(|holds| holds.value)
     }
 
-    /// Every string has a byte at its address, even an empty one.
-    pub(super) fn first_byte(&mut self, text: &TypedValue) -> Register {
+    /// The code of a character or of a string of one, and else -1.
+    pub(super) fn lone_code(&mut self, text: &TypedValue) -> Value {
         match self.known_text(text) {
-            Some(known) => self.builder().integer(known.bytes().next().unwrap_or(0)),
-            None => self.builder().compute(Op::LoadByte(text.words[0])),
+            Some(known) => self.integer(
+                known
+                    .chars()
+                    .next()
+                    .filter(|only| only.len_utf8() == known.len())
+                    .map_or(-1, |it| u32::from(it).into()),
+            ),
+            None => self.unary(
+                if text.ty == Type::Char { UnaryOp::ToInt } else { UnaryOp::LoneCode },
+                text.value,
+                Type::Int,
+            ),
         }
+        .value
     }
 
-    fn relate_texts(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
+    fn relate_texts(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
         if let (Some(a), Some(b)) = (self.known_text(a), self.known_text(b)) {
-            return Ok(self.builder().integer(order.holds(a.cmp(&b))));
-        }
-        let are_characters =
-            [a, b].map(|text| self.builder().compare_with(Condition::Equal, text.words[1], 1));
-        let has_character = are_characters
-            .iter()
-            .any(|&is_character| self.builder().known(is_character) == Some(1));
-        let are_characters =
-            self.builder().binary(BinaryOp::And, are_characters[0], are_characters[1]);
-        let [this_byte, that_byte] = [a, b].map(|text| self.first_byte(text));
-        let by_bytes = self.relate_words(order, this_byte, that_byte, false);
-        if order == Order::Equal && has_character {
-            return Ok(self.builder().binary(BinaryOp::And, are_characters, by_bytes));
+            return Ok(self.boolean(order.holds(a.cmp(&b))).value);
         }
         let in_full = |this: &mut Self| {
             let order = this.integer(order as i64);
-            this.native("relate_texts", &[a.clone(), b.clone(), order])
+            this.native(&natives::relate_texts, &[a.clone(), b.clone(), order])
         };
-        self.mostly(are_characters, |_| Ok(TypedValue::of(Type::Bool, by_bytes)), in_full)
-            .map(|holds| holds.words[0])
+        if a.ty == Type::Char || b.ty == Type::Char {
+            let (codes, zero) = ([a, b].map(|text| self.lone_code(text)), self.integer(0).value);
+            let by_codes = self.relate_alike(order, codes[0], codes[1]);
+            if order == Order::Equal {
+                return Ok(by_codes);
+            }
+            let are_characters =
+                self.compare(Condition::AtMost, zero, codes[usize::from(a.ty == Type::Char)]);
+            return self
+                .mostly(are_characters, |_| Ok(as_truth(by_codes)), in_full)
+                .map(|holds| holds.value);
+        } else if order != Order::Equal {
+            return in_full(self).map(|holds| holds.value);
+        }
+        let lengths = [self.length(a)?, self.length(b)?];
+        let are_as_long = self.compare(Condition::Equal, lengths[0], lengths[1]);
+        self.either(are_as_long, in_full, |this| Ok(this.boolean(false))).map(|holds| holds.value)
     }
 
     /// The first items that differ decide.
-    fn relate_tuples(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
-        let mut holds = self.builder().integer(order.holds(std::cmp::Ordering::Equal));
-        for (a, b) in a.parts().iter().zip(&b.parts()).rev() {
+    fn relate_tuples(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+        let mut holds = self.boolean(order.holds(std::cmp::Ordering::Equal)).value;
+        for (a, b) in self.parts(a).iter().zip(&self.parts(b)).rev() {
             let are_same = self.are_same_item(a, b)?;
             holds = match order {
-                Order::Equal => self.builder().binary(BinaryOp::And, are_same, holds),
-                _ => {
-                    let decided = self.relate(order, a, b)?;
-                    self.builder().select(are_same, holds, decided)
-                }
+                Order::Equal => self.logical(BinaryOp::And, are_same, holds),
+                _ => self
+                    .relate(order, a, b)
+                    .map(|decided| self.select_alike(are_same, holds, decided, Type::Bool).value)?,
             };
         }
         Ok(holds)
     }
 
-    fn is_identical(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Register> {
+    fn is_identical(&mut self, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
         if matches!(b.ty, Type::None | Type::Marker(_)) {
             return Ok(self.is_variant(a, |variant| *variant == b.ty));
         }
@@ -243,43 +218,47 @@ impl<'a> Lowerer<'a> {
             _ if !a.ty.is_same_variant(&b.ty) => Ok(this.boolean(false)),
             Type::None | Type::Marker(_) => Ok(this.boolean(true)),
             Type::Function(..) if this.library_name(a).is_some() => Ok(this.boolean(true)),
-            Type::Bool
-            | Type::Container(
-                Container::List
-                | Container::Deque
-                | Container::Set
-                | Container::Dict
-                | Container::Counter
-                | Container::DefaultDict,
-                _,
-            ) => Ok(TypedValue::of(
-                Type::Bool,
-                this.builder().compare(Condition::Equal, a.words[0], b.words[0]),
-            )),
-            _ => this.refuse(
-                this.error(format!("Python leaves open whether one {} `is` another", a.ty.name()))
-                    .hint("write `==` or `!=`"),
-            ),
+            // Objects of two alias sets are never one.
+            Type::Object(kind, _)
+                if kind != ObjectKind::Tuple && !this.types.are_same(&a.ty, &b.ty) =>
+            {
+                Ok(this.boolean(false))
+            }
+            Type::Object(kind, _) if kind != ObjectKind::Tuple => {
+                Ok(as_truth(this.compare(Condition::Equal, a.value, b.value)))
+            }
+            Type::Bool => Ok(as_truth(this.compare(Condition::Equal, a.value, b.value))),
+            _ => {
+                let error = this
+                    .error(format!("Python leaves open whether one {} `is` another", a.ty.name()));
+                this.refuse(error.hint("write `==` or `!=`"))
+            }
         });
-        holds.map(|holds| holds.words[0])
+        holds.map(|holds| holds.value)
     }
 
     fn contains(&mut self, container: &TypedValue, item: &TypedValue) -> Flow<TypedValue> {
         match (&container.ty, self.known_text(container)) {
             (Type::Tuple(_), _) => {
-                let mut found = self.builder().integer(0);
-                for candidate in container.parts() {
-                    let is_it = self.are_same_item(item, &candidate)?;
-                    found = self.builder().binary(BinaryOp::Or, found, is_it);
+                let mut found = self.boolean(false).value;
+                for candidate in self.parts(container) {
+                    found = self
+                        .are_same_item(item, &candidate)
+                        .map(|is_it| self.logical(BinaryOp::Or, found, is_it))?;
                 }
-                Ok(TypedValue::of(Type::Bool, found))
+                Ok(as_truth(found))
             }
-            (_, Some(alphabet)) if item.ty == Type::Str => {
-                let is_character = self.builder().compare_with(Condition::Equal, item.words[1], 1);
-                let search = |this: &mut Self| {
-                    this.native("contains_text", &[container.clone(), item.clone()])
+            (_, Some(alphabet)) if item.ty.is_text() && alphabet.is_ascii() => {
+                let (code, zero) = (self.lone_code(item), self.integer(0).value);
+                let is_character = if item.ty == Type::Char {
+                    self.boolean(true).value
+                } else {
+                    self.compare(Condition::AtMost, zero, code)
                 };
-                self.mostly(is_character, |this| Ok(this.look_up(&alphabet, item)), search)
+                let search = |this: &mut Self| {
+                    this.native(&natives::contains_text, &[container.clone(), item.clone()])
+                };
+                self.mostly(is_character, |this| this.look_up(&alphabet, code), search)
             }
             (Type::Generator(..), _) => {
                 self.call_library("sequences", "contains", vec![container.clone(), item.clone()])
@@ -293,13 +272,15 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Whether `character`, a string of one byte, is in `alphabet`.
-    fn look_up(&mut self, alphabet: &str, character: &TypedValue) -> TypedValue {
-        let table: String = (0..=u8::MAX)
+    /// Whether the character of that `code` is in an ASCII `alphabet`.
+    fn look_up(&mut self, alphabet: &str, code: Value) -> Flow<TypedValue> {
+        let table: String = (0..=0x80)
             .map(|byte| char::from(u8::from(alphabet.as_bytes().contains(&byte))))
             .collect();
-        let (table, byte) = (self.text(&table), self.first_byte(character));
-        let address = self.builder().binary(BinaryOp::Add, table.words[0], byte);
-        TypedValue::of(Type::Bool, self.builder().compute(Op::LoadByte(address)))
+        let (table, beyond) = (self.string_constant(&table), self.integer(0x80).value);
+        let is_ascii = self.compare(Condition::Less, code, beyond);
+        let index = self.select_alike(is_ascii, code, beyond, Type::Int).value;
+        let (entry, member) = (self.item_at(&table, index)?, self.text("\u{1}"));
+        Ok(as_truth(self.compare(Condition::Equal, entry.value, member.value)))
     }
 }

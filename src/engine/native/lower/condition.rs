@@ -1,35 +1,31 @@
 //! Truth, and conditions as jumps.
 
 use super::flow::Label;
+use super::intrinsic::Intrinsic;
+use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{Condition, Register};
-use crate::engine::native::types::Type;
+use crate::engine::native::ir::{Condition, Value};
+use crate::engine::native::runtime::natives;
 use crate::lang::Span;
 use crate::lang::ast::{Connective, Expression, ExpressionKind, Relation};
 
 impl<'a> Lowerer<'a> {
-    /// 0 or 1.
-    pub(super) fn truth(&mut self, value: &TypedValue) -> Flow<Register> {
+    /// As a `bool`.
+    pub(super) fn truth(&mut self, value: &TypedValue) -> Flow<Value> {
         let truth = self.split(value, &mut |this, value| {
-            let nonzero = match &value.ty {
+            let (amount, zero) = match &value.ty {
                 Type::Bool => return Ok(value.clone()),
-                Type::Int => value.words[0],
-                Type::Str => value.words[1],
-                Type::Float => {
-                    let zero = this.float(0.0).words[0];
-                    let is_zero =
-                        this.builder().compare(Condition::FloatEqual, value.words[0], zero);
-                    this.builder().not(is_zero)
+                Type::Int => (value.value, this.integer(0)),
+                Type::Float => (value.value, this.float(0.0)),
+                Type::Str | Type::Tuple(_) | Type::Object(..) | Type::View(..) | Type::Range => {
+                    (this.length(value)?, this.integer(0))
                 }
-                Type::Tuple(_) | Type::Container(..) | Type::Range => this.length(value)?,
                 other => return Ok(this.boolean(*other != Type::None)),
             };
-            Ok(TypedValue::of(
-                Type::Bool,
-                this.builder().compare_with(Condition::Unequal, nonzero, 0),
-            ))
+            let is_zero = this.compare(Condition::Equal, amount, zero.value);
+            Ok(TypedValue::of(Type::Bool, this.not(is_zero)))
         });
-        truth.map(|truth| truth.words[0])
+        truth.map(|truth| truth.value)
     }
 
     /// Goes on if the truth of `test` is as `wanted`, and else jumps to `otherwise`.
@@ -54,13 +50,19 @@ impl<'a> Lowerer<'a> {
                     if is_lone_value(other) =>
                 {
                     let lone = this.expression(other)?.ty;
-                    this.branch_on_variant(name, &lone, *relation, wanted, otherwise)
+                    let is_it = *relation == Relation::Is;
+                    this.branch_on_type(
+                        name,
+                        &|variant| (*variant == lone) == is_it,
+                        wanted,
+                        otherwise,
+                    )
                 }
                 _ => this.branch_on_all(wanted, otherwise, |this, leave| {
                     let (mut left, mut before) = (this.compared(first, None)?, &**first);
                     for (relation, operand) in rest {
                         let right = this.compared(operand, Some(*relation))?;
-                        let holds = this.link(*relation, [(before, &left), (operand, &right)])?;
+                        let holds = this.relation(*relation, &left, &right)?;
                         this.trace(holds, before.span.to(operand.span))?;
                         this.leave_unless(holds, true, leave)?;
                         (left, before) = (right, operand);
@@ -69,6 +71,12 @@ impl<'a> Lowerer<'a> {
                 }),
             },
             _ => {
+                if let Some((name, intrinsic, others)) = this.as_type_test(test) {
+                    let names = this.expressions(others).map(|names| this.texts_among(&names))?;
+                    if let Some(passes) = intrinsic.type_test(names) {
+                        return this.branch_on_type(name, &passes, wanted, otherwise);
+                    }
+                }
                 let truth = this.expression(test).and_then(|value| this.truth(&value))?;
                 if !matches!(test.kind, ExpressionKind::Bool(_) | ExpressionKind::Integer(_)) {
                     this.trace(truth, test.span)?;
@@ -84,7 +92,7 @@ impl<'a> Lowerer<'a> {
 
     /// Tells the host how a test of the user's came out, if that was requested. A test that fails
     /// an `assert` is no branch, since no valid case takes it.
-    pub(super) fn trace(&mut self, truth: Register, span: Span) -> Flow<()> {
+    pub(super) fn trace(&mut self, truth: Value, span: Span) -> Flow<()> {
         if !self.is_traced() {
             return Ok(());
         }
@@ -93,16 +101,16 @@ impl<'a> Lowerer<'a> {
             branches.push(span);
             branches.len() - 1
         });
-        let arguments = [self.integer(index as i128), TypedValue::of(Type::Bool, truth)];
-        self.native("note_branch", &arguments).map(drop)
+        let arguments = [self.integer(index as i64), TypedValue::of(Type::Bool, truth)];
+        self.native(&natives::note_branch, &arguments).map(drop)
     }
 
     /// The same for an integer that moves in steps, which it passes on.
     pub(super) fn trace_step(&mut self, value: TypedValue) -> Flow<TypedValue> {
         if self.is_traced() && value.ty.is_integer() {
             let Span { start, end } = self.at.span;
-            let place = self.integer((start << 24 ^ end) as i128);
-            self.native("note_step", &[place, value.clone()])?;
+            let place = self.integer((start << 24 ^ end) as i64);
+            self.native(&natives::note_step, &[place, value.clone()])?;
         }
         Ok(value)
     }
@@ -123,37 +131,41 @@ impl<'a> Lowerer<'a> {
         self.land(left_early).map(drop)
     }
 
-    /// On each side, the variable has the narrower type that the test shows.
-    fn branch_on_variant(
+    /// The variable, the intrinsic and the other arguments of a call such as `rt.is_a(x, "str")`.
+    fn as_type_test(&self, test: &'a Expression) -> Option<(&'a str, Intrinsic, &'a [Expression])> {
+        let ExpressionKind::Call(call) = &test.kind else { return None };
+        let ExpressionKind::Attribute(owner, function) = &call.callee.kind else { return None };
+        let intrinsic = Intrinsic::named(&function.text)
+            .filter(|_| self.frame().is_library() && owner.as_name() == Some("rt"))?;
+        let (subject, others) =
+            call.arguments.split_first().filter(|_| intrinsic.type_test(Vec::new()).is_some())?;
+        Some((subject.as_name()?, intrinsic, others))
+    }
+
+    /// Goes on if whether the variable `name` is of a variant that `passes` is as `wanted`. On each
+    /// side, it has the narrower type that this shows.
+    fn branch_on_type(
         &mut self,
         name: &'a str,
-        lone: &Type,
-        relation: Relation,
+        passes: &dyn Fn(&Type) -> bool,
         wanted: bool,
         otherwise: Label,
     ) -> Flow<()> {
-        let wants_it = (relation == Relation::Is) == wanted;
-        let (value, leaving) = (self.read(name)?, self.label());
-        let is_it = self.is_variant(&value, |variant| variant == lone);
-        let holds = if relation == Relation::Is { is_it } else { self.builder().not(is_it) };
+        let value = self.read(name)?;
+        let holds = self.is_variant(&value, passes);
         self.trace(holds, self.at.span)?;
-        let variable = self
-            .resolve(name)
-            .filter(|&variable| matches!(value.ty, Type::Union(_)) && !self.is_global(variable));
-        let narrow = |this: &mut Self, is_it: bool| {
-            let narrowed = variable.map(|variable| {
-                (variable, this.restricted(&value, |variant| (variant == lone) == is_it))
-            });
-            narrowed.into_iter().for_each(|(variable, value)| this.write(variable, &value));
-        };
-        let staying = self.leave_unless(is_it, wants_it, leaving).map(|()| self.bookmark());
-        if self.land(leaving).is_ok() {
-            narrow(self, !wants_it);
-            self.jump(otherwise, TypedValue::NONE);
+        if self.known_truth(holds).is_some() || self.local_variable(name).is_none() {
+            return self.leave_unless(holds, wanted, otherwise);
         }
-        self.resume(staying?);
-        narrow(self, wants_it);
-        Ok(())
+        let narrow = &mut |this: &mut Self, variant: &TypedValue| {
+            this.narrow(name, variant)?;
+            if passes(&variant.ty) == wanted {
+                Ok(TypedValue::NONE)
+            } else {
+                Err(this.jump(otherwise, TypedValue::NONE))
+            }
+        };
+        self.split(&value, narrow).map(drop)
     }
 
     /// An operand of a comparison, after `relation` unless it is the first.
@@ -162,35 +174,18 @@ impl<'a> Lowerer<'a> {
         operand: &'a Expression,
         relation: Option<Relation>,
     ) -> Flow<TypedValue> {
-        match (relation, &operand.kind, operand.oversized_literal()) {
-            // No integer reaches it, so its last digits do not matter.
-            (.., Some(bound)) => Ok(self.float(bound)),
-            (Some(Relation::In | Relation::NotIn), ExpressionKind::Set(items), _)
-                if items.iter().all(|item| {
-                    item.as_literal().is_some() || item.integer_literal().is_some()
-                }) && items.len() <= super::expression::MAX_FIXED_LEN =>
+        let is_literal =
+            |item: &Expression| item.as_literal().is_some() || item.integer_literal().is_some();
+        match (relation, &operand.kind) {
+            (Some(Relation::In | Relation::NotIn), ExpressionKind::Set(items))
+                if items.iter().all(is_literal)
+                    && items.len() <= super::expression::MAX_FIXED_LEN =>
             {
                 self.expressions(items).and_then(|items| self.tuple(&items))
             }
-            (Some(Relation::In | Relation::NotIn), ..) => self.iterable(operand),
+            (Some(Relation::In | Relation::NotIn), _) => self.iterable(operand),
             _ => self.expression(operand),
         }
-    }
-
-    /// Whether two [`compared`](Self::compared) operands stand in `relation`.
-    fn link(
-        &mut self,
-        relation: Relation,
-        [a, b]: [(&Expression, &TypedValue); 2],
-    ) -> Flow<Register> {
-        for [(operand, _), (_, other)] in [[a, b], [b, a]] {
-            if operand.oversized_literal().is_some()
-                && !other.ty.variants().iter().all(Type::is_integer)
-            {
-                return self.refuse_overflow();
-            }
-        }
-        self.relation(relation, a.1, b.1)
     }
 
     pub(super) fn comparison(
@@ -202,7 +197,7 @@ impl<'a> Lowerer<'a> {
         if let [(relation, second)] = rest {
             let (left, right) =
                 (self.compared(first, None)?, self.compared(second, Some(*relation))?);
-            let holds = self.link(*relation, [(first, &left), (second, &right)])?;
+            let holds = self.relation(*relation, &left, &right)?;
             return self.trace_step(TypedValue::of(Type::Bool, holds));
         }
         let (failed, end) = (self.label(), self.label());

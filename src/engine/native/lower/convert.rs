@@ -1,217 +1,69 @@
-//! Making values, converting them to wider types, and taking unions apart.
+//! Converting values to wider types, and taking unions apart.
 
-use std::rc::Rc;
+use super::types::Type;
+use super::{Flow, Lowerer, Purpose, TypedValue};
+use crate::engine::native::ir::{BinaryOp, Op, Terminator, UnaryOp, Value};
 
-use super::{Flow, Halt, Lowerer, TypedValue};
-use crate::engine::native::ir::{BinaryOp, Condition, Immediate, Op, Register, UnaryOp};
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{Marker, Type};
-
-/// Types and words in one value. A tuple that holds its own earlier value would grow without end.
-const MAX_TYPE_SIZE: usize = 200;
-const MAX_TUPLE_NESTING: usize = 10;
-
-fn nesting(ty: &Type) -> usize {
-    let deepest = |ty: &Type| ty.parts().iter().map(|part| 1 + nesting(part)).max().unwrap_or(0);
-    ty.variants().iter().map(deepest).max().unwrap_or(0)
-}
-
-impl<'a> Lowerer<'a> {
-    pub(super) fn integer(&mut self, value: impl Into<i128>) -> TypedValue {
-        TypedValue::of(Type::Int, self.builder().integer(value))
-    }
-
-    pub(super) fn boolean(&mut self, truth: bool) -> TypedValue {
-        TypedValue::of(Type::Bool, self.builder().integer(truth))
-    }
-
-    pub(super) fn float(&mut self, value: f64) -> TypedValue {
-        TypedValue::of(Type::Float, self.builder().immediate(Immediate::Float(value.to_bits())))
-    }
-
-    fn literal_id(&mut self, text: &str) -> u32 {
-        self.inference.literal_ids.get(text).copied().unwrap_or_else(|| {
-            self.inference.literals.push(text.into());
-            *self
-                .inference
-                .literal_ids
-                .entry(text.into())
-                .or_insert(self.inference.literals.len() as u32 - 1)
-        })
-    }
-
-    /// A number that no other text has.
-    pub(super) fn literal_number(&mut self, text: &str) -> TypedValue {
-        let id = self.literal_id(text);
-        self.integer(id)
-    }
-
-    pub(super) fn text(&mut self, text: &str) -> TypedValue {
-        let id = self.literal_id(text);
-        let len = if text.is_ascii() { text.len() as i64 } else { !(text.len() as i64) };
-        TypedValue {
-            ty: Type::Str,
-            words: vec![
-                self.builder().immediate(Immediate::Literal(id)),
-                self.builder().integer(len),
-            ],
-        }
-    }
-
-    /// The text of a constant string.
-    pub(super) fn known_text(&self, value: &TypedValue) -> Option<String> {
-        let [address, len] = value.words[..] else { return None };
-        match (&value.ty, self.body.builder.constant_in(address), self.body.builder.known(len)) {
-            (Type::Str, Some(Immediate::Literal(id)), Some(_)) => {
-                Some(self.inference.literals[id as usize].clone())
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn known_integer(&self, value: &TypedValue) -> Option<i128> {
-        value
-            .words
-            .first()
-            .filter(|_| value.ty.is_integer())
-            .and_then(|&word| self.body.builder.known(word))
-    }
-
-    pub(super) fn marker(marker: Marker) -> TypedValue {
-        TypedValue { ty: Type::Marker(marker), words: Vec::new() }
-    }
-
-    /// New registers for a value of `ty`.
-    pub(super) fn fresh(&mut self, ty: Type) -> TypedValue {
-        TypedValue {
-            words: (0..ty.words()).map(|_| self.builder().register(ty == Type::Float)).collect(),
-            ty,
-        }
-    }
-
-    pub(super) fn assign_words(&mut self, target: &TypedValue, source: &TypedValue) {
-        for (&target, &source) in target.words.iter().zip(&source.words) {
-            self.builder().assign(target, source);
-        }
-    }
-
-    /// `parts` side by side, as the type that `make` gives for theirs.
-    pub(super) fn compose(
-        &mut self,
-        parts: &[TypedValue],
-        make: impl FnOnce(Rc<[Type]>) -> Type,
-    ) -> Flow<TypedValue> {
-        let ty = make(parts.iter().map(|part| part.ty.clone()).collect());
-        let mut size = 0;
-        let is_too_large = ty.any(&mut |_| {
-            size += 1;
-            size > MAX_TYPE_SIZE
-        });
-        if is_too_large || ty.words() > MAX_TYPE_SIZE || nesting(&ty) > MAX_TUPLE_NESTING {
-            let error = self.error(
-                "this has no static type: it is too large, or holds its own \
-                earlier value and so nests without end",
-            );
-            return self.refuse(error.hint("use a list in place of the tuple or the generator"));
-        }
-        Ok(TypedValue { ty, words: parts.iter().flat_map(|part| &part.words).copied().collect() })
-    }
-
-    pub(super) fn tuple(&mut self, items: &[TypedValue]) -> Flow<TypedValue> {
-        self.compose(items, Type::Tuple)
-    }
-
+impl Lowerer<'_> {
     /// `value` as `ty`, which is a join of its own type and others.
     pub(super) fn coerce(&mut self, value: &TypedValue, ty: &Type) -> Flow<TypedValue> {
-        let words = match (&value.ty, ty) {
-            _ if self.types.are_same(&value.ty, ty) => value.words.clone(),
-            (Type::Union(_), _) => self.coerce_union(value, ty)?,
-            (_, Type::Union(variants)) => {
-                let Some(variant) =
-                    variants.iter().find(|variant| variant.is_same_variant(&value.ty))
-                else {
-                    return self.try_again();
-                };
-                let tag = self.types.tag(variant);
-                let words = [vec![self.builder().integer(tag)], self.coerce(value, variant)?.words]
-                    .concat();
-                self.padded(words, ty)
-            }
-            (Type::Tuple(_), Type::Container(Container::Tuple, _)) => {
-                self.array_of(ty.clone(), &value.parts())?.words
-            }
-            _ if value.ty.is_same_variant(ty)
-                && !ty.parts().is_empty()
-                && value.ty.parts().len() == ty.parts().len() =>
-            {
-                let parts = value
-                    .parts()
-                    .into_iter()
-                    .zip(ty.parts())
-                    .map(|(part, ty)| Ok(self.coerce(&part, ty)?.words));
-                parts.collect::<Flow<Vec<_>>>()?.concat()
-            }
-            _ => return self.try_again(),
-        };
-        Ok(TypedValue { ty: ty.clone(), words })
-    }
-
-    /// For a type that has gone out of date within this pass.
-    fn try_again<T>(&mut self) -> Flow<T> {
-        self.types.has_changed = true;
-        Err(Halt)
-    }
-
-    fn padded(&mut self, mut words: Vec<Register>, ty: &Type) -> Vec<Register> {
-        words.resize_with(ty.words(), || self.builder().integer(0));
-        words
-    }
-
-    fn coerce_union(&mut self, value: &TypedValue, ty: &Type) -> Flow<Vec<Register>> {
-        let is_kept =
-            |variant| ty.variants().iter().any(|wanted| self.types.are_same(variant, wanted));
-        if value.ty.variants().iter().all(is_kept) {
-            return Ok(self.padded(value.words.clone(), ty));
+        if value.ty == *ty {
+            return Ok(value.clone());
         }
-        self.split(value, &mut |this, variant| this.coerce(variant, ty))
-            .map(|converted| converted.words)
-    }
-
-    /// `value` as the narrower `ty`, given that its tag is one of that type's.
-    pub(super) fn narrowed(value: &TypedValue, ty: Type) -> TypedValue {
-        let skipped =
-            usize::from(matches!(value.ty, Type::Union(_)) && !matches!(ty, Type::Union(_)));
-        TypedValue { words: value.words[skipped..][..ty.words()].into(), ty }
+        let (own, ty) = (self.types.canonical(&value.ty), self.types.canonical(ty));
+        let is_kept = |variant| ty.variants().contains(variant);
+        match (&own, &ty) {
+            _ if own == ty => Ok(TypedValue::of(ty, value.value)),
+            (_, Type::Union(_)) if own.variants().iter().all(is_kept) => {
+                let union =
+                    self.body.unions.get(&value.value).filter(|union| union.ty == ty).cloned();
+                Ok(union.unwrap_or_else(|| self.emit(Op::Widen, &[value.value], ty)))
+            }
+            (Type::Union(_), _) => {
+                self.split(value, &mut |this, variant| this.coerce(variant, &ty))
+            }
+            (_, Type::Union(variants)) => {
+                match variants.iter().find(|variant| variant.is_same_variant(&own)) {
+                    Some(variant) => {
+                        self.coerce(value, variant).and_then(|value| self.coerce(&value, &ty))
+                    }
+                    None => self.try_again(),
+                }
+            }
+            (Type::Char, Type::Str) => Ok(match self.known_text(value) {
+                Some(known) => self.string_constant(&known),
+                None => self.unary(UnaryOp::ToStr, value.value, Type::Str),
+            }),
+            (Type::Tuple(_), Type::Object(..)) if own.is_same_variant(&ty) => {
+                let items = self.parts(value);
+                self.array_of(ty, &items)
+            }
+            _ if own.is_same_variant(&ty)
+                && !ty.parts().is_empty()
+                && own.parts().len() == ty.parts().len() =>
+            {
+                let parts = self.parts(value);
+                let parts =
+                    parts.iter().zip(ty.parts()).map(|(part, ty)| Ok(self.coerce(part, ty)?.value));
+                let parts = parts.collect::<Flow<_>>()?;
+                Ok(self.pack(parts, ty))
+            }
+            _ => self.try_again(),
+        }
     }
 
     /// Whether `value` is of a variant that passes `test`.
-    pub(super) fn is_variant(
-        &mut self,
-        value: &TypedValue,
-        test: impl Fn(&Type) -> bool,
-    ) -> Register {
-        let passing: Vec<_> = value.ty.variants().iter().filter(|variant| test(variant)).collect();
-        let mut any = self.builder().integer(passing.len() == value.ty.variants().len());
-        if passing.len() < value.ty.variants().len() {
-            for variant in passing {
-                let tag = self.types.tag(variant);
-                let has_tag = self.builder().compare_with(Condition::Equal, value.words[0], tag);
-                any = self.builder().binary(BinaryOp::Or, any, has_tag);
-            }
+    pub(super) fn is_variant(&mut self, value: &TypedValue, test: impl Fn(&Type) -> bool) -> Value {
+        let (passing, failing): (Vec<_>, Vec<_>) =
+            value.ty.variants().iter().partition(|variant| test(variant));
+        let is_inverted = failing.len() < passing.len();
+        let mut any = self.boolean(false).value;
+        for variant in if is_inverted { failing } else { passing } {
+            let variant = self.ir_type(variant);
+            let is_it = self.emit(Op::Is(variant), &[value.value], Type::Bool).value;
+            any = self.logical(BinaryOp::Or, any, is_it);
         }
-        any
-    }
-
-    /// `value` without the variants that fail `test`, given that it is none of those.
-    pub(super) fn restricted(
-        &mut self,
-        value: &TypedValue,
-        test: impl Fn(&Type) -> bool,
-    ) -> TypedValue {
-        let ty = self
-            .types
-            .union(value.ty.variants().iter().filter(|variant| test(variant)).cloned().collect());
-        Self::narrowed(value, ty)
+        if is_inverted { self.not(any) } else { any }
     }
 
     /// Lowers `apply` for each variant of `value`. A type error for only some of them fails the
@@ -223,21 +75,20 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let Type::Union(variants) = &value.ty else { return apply(self, value) };
         self.spend(variants.len())?;
+        let blocks: Vec<_> = variants.iter().map(|_| self.body.routine.add_block()).collect();
+        self.end(Terminator::Switch(value.value, blocks.clone()));
         let (joined, outer, earlier_error) = (self.label(), self.at, self.output.error.take());
-        let (whole, mut errors) = (self.key(1), Vec::new());
-        for (index, variant) in variants.iter().enumerate() {
-            let tag = self.types.tag(variant);
-            let others = (index + 1 < variants.len()).then(|| {
-                let has_tag = self.builder().compare_with(Condition::Equal, value.words[0], tag);
-                self.fork(has_tag)
-            });
-            self.at.context = whole;
-            self.at.context = self.key(tag as usize);
-            let outcome = apply(self, &Self::narrowed(value, variant.clone()));
+        let (whole, locals, mut errors) =
+            (self.key(Purpose::Split), self.body.locals.clone(), Vec::new());
+        for (variant, block) in variants.iter().zip(blocks) {
+            (self.body.block, self.body.locals, self.at.context) = (block, locals.clone(), whole);
+            let (narrowed, rank) = (self.parameter(block, variant), self.types.rank(variant));
+            self.at.context = self.key(Purpose::Variant(rank));
+            self.body.unions.insert(narrowed.value, value.clone());
+            let outcome = apply(self, &narrowed);
             self.finish_at(joined, outcome);
             self.at = outer;
             errors.extend(self.output.error.take());
-            others.into_iter().for_each(|others| self.resume(others));
         }
         let fail_alike = errors.len() == variants.len();
         self.output.error =
@@ -257,47 +108,53 @@ impl<'a> Lowerer<'a> {
     /// `a if condition else b`, without a branch.
     pub(super) fn select(
         &mut self,
-        condition: Register,
+        condition: Value,
         a: &TypedValue,
         b: &TypedValue,
     ) -> Flow<TypedValue> {
-        if let Some(truth) = self.builder().known(condition) {
-            return Ok(if truth != 0 { a } else { b }.clone());
+        if let Some(truth) = self.known_truth(condition) {
+            return Ok(if truth { a } else { b }.clone());
         }
         let ty = self.types.join(&a.ty, &b.ty);
+        if let (Type::Tuple(_), Type::Tuple(_), Type::Tuple(_)) = (&ty, &a.ty, &b.ty) {
+            // Parts that are apart stay so, which lets each be a constant or have a range.
+            let pairs = self.parts(a).into_iter().zip(self.parts(b));
+            let parts =
+                pairs.map(|(a, b)| self.select(condition, &a, &b)).collect::<Flow<Vec<_>>>()?;
+            return self.tuple(&parts);
+        }
         let (a, b) = (self.coerce(a, &ty)?, self.coerce(b, &ty)?);
-        Ok(TypedValue {
-            ty,
-            words: a
-                .words
-                .iter()
-                .zip(&b.words)
-                .map(|(&a, &b)| self.builder().select(condition, a, b))
-                .collect(),
-        })
+        Ok(self.select_alike(condition, a.value, b.value, ty))
     }
 
-    /// The word of an `int` or a `bool`.
-    pub(super) fn index_word(&mut self, value: &TypedValue) -> Flow<Register> {
-        let integer = self.split(value, &mut |this, value| match value.ty.is_integer() {
-            true => Ok(TypedValue::of(Type::Int, value.words[0])),
-            false => this.type_error(format!("found {}, expected an int", value.ty.name())),
+    /// An `int` or a `bool` as an `int`.
+    pub(super) fn as_int(&mut self, value: &TypedValue) -> Flow<Value> {
+        let integer = self.split(value, &mut |this, value| match value.ty {
+            Type::Int => Ok(value.clone()),
+            Type::Bool => Ok(this.unary(UnaryOp::ToInt, value.value, Type::Int)),
+            _ => this.type_error(format!("found {}, expected an int", value.ty.name())),
         });
-        integer.map(|integer| integer.words[0])
+        integer.map(|integer| integer.value)
     }
 
-    /// The word of any number as a `float`.
-    pub(super) fn float_word(&mut self, value: &TypedValue) -> Flow<Register> {
-        let float =
-            self.split(value, &mut |this, value| match (&value.ty, this.known_integer(value)) {
-                (Type::Float, _) => Ok(value.clone()),
-                (_, Some(integer)) => Ok(this.float(integer as f64)),
-                (Type::Int | Type::Bool, _) => {
-                    let op = Op::Unary(UnaryOp::ToFloat, value.words[0]);
-                    Ok(TypedValue::of(Type::Float, this.builder().compute(op)))
-                }
-                _ => this.type_error(format!("found {}, expected a number", value.ty.name())),
-            });
-        float.map(|float| float.words[0])
+    /// Any number as a `float`.
+    pub(super) fn as_float(&mut self, value: &TypedValue) -> Flow<Value> {
+        let float = self.split(value, &mut |this, value| match value.ty {
+            Type::Float => Ok(value.clone()),
+            Type::Int | Type::Bool => {
+                this.as_int(value).map(|it| this.unary(UnaryOp::ToFloat, it, Type::Float))
+            }
+            _ => this.type_error(format!("found {}, expected a number", value.ty.name())),
+        });
+        float.map(|float| float.value)
+    }
+
+    /// A string or a character as a string.
+    pub(super) fn as_str(&mut self, value: &TypedValue) -> Flow<Value> {
+        let text = self.split(value, &mut |this, value| match value.ty.is_text() {
+            true => this.coerce(value, &Type::Str),
+            false => this.type_error(format!("found {}, expected a str", value.ty.name())),
+        });
+        text.map(|text| text.value)
     }
 }

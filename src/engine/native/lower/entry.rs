@@ -1,14 +1,11 @@
 //! The routines that Rust calls: the top level, and the functions that take a case.
 
-use std::collections::BTreeMap;
-
-use super::flow::Binding;
-use super::function::{Closure, ClosureKind};
+use super::function::{Closure, ClosureKind, Control};
+use super::locals::Variable;
 use super::names::{CodeOrigin, Frame, MODULE};
-use super::{Flow, Key, Lowerer, Place, TypedValue};
-use crate::engine::native::ir::{EntryPoint, Immediate, PassedField, Terminator};
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{Marker, Slot, Type};
+use super::types::{Marker, Slot, Type};
+use super::{Body, Flow, Lowerer, Place, Purpose, TypedValue};
+use crate::engine::native::ir::{BlockId, ObjectKind, Routine, RoutineId, Terminator};
 use crate::lang::ast::{Expression, Function, Statement};
 use crate::lang::{CaseExpression, CompileError};
 use crate::schema::{Field, FieldKind};
@@ -38,86 +35,49 @@ pub(crate) enum Request<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn entry_points(
-        &mut self,
-        requests: &[Request<'a>],
-    ) -> Vec<(EntryPoint, Option<&'a Function>)> {
-        let top_level = self.entry_point(0, |this| this.top_level().map(|()| TypedValue::NONE));
+    /// Returns, for each request whose result is always one function of the top level, that
+    /// function.
+    pub(super) fn entry_points(&mut self, requests: &[Request<'a>]) -> Vec<Option<&'a Function>> {
+        self.entry_point(0, "top level", |this| this.top_level().map(|()| TypedValue::NONE));
         // If the top level always fails, that is all there is to say.
-        let requests = if self.is_in_case() { requests } else { &[] };
-        let others = (1..)
-            .zip(requests)
-            .map(|(number, &request)| self.entry_point(number, |this| this.request(request)));
-        [top_level].into_iter().chain(others).collect()
+        let requests = if self.output.is_in_case { requests } else { &[] };
+        let lower = |(number, &request): (usize, &Request<'a>)| {
+            let Type::Function(id, _) =
+                self.entry_point(number, "entry", |this| this.request(request))
+            else {
+                return None;
+            };
+            let Frame { function, outer, .. } = self.closure(id).frame;
+            (outer == Some(MODULE)).then_some(function)
+        };
+        (1..).zip(requests).map(lower).collect()
     }
 
+    /// Returns the type of its result.
     fn entry_point(
         &mut self,
         number: usize,
+        name: &str,
         lower: impl FnOnce(&mut Self) -> Flow<TypedValue>,
-    ) -> (EntryPoint, Option<&'a Function>) {
-        self.at = Place { context: Key::default(), node: number, ..Place::default() };
-        self.at.context = self.key(0);
-        (self.body, self.control) = Default::default();
-        let result = lower(self)
-            .inspect(|result| self.builder().end(Terminator::Return(result.words.clone())));
+    ) -> Type {
+        (self.at, self.body, self.control) =
+            (Place::default(), Body::new(name), Control::default());
+        self.at.context = self.key(Purpose::Entry(number));
+        let result = lower(self).inspect(|result| self.end(Terminator::Return(result.value)));
         let ty = result.map_or(Type::Never, |result| result.ty);
-        let (mut routine, fields) =
-            (std::mem::take(&mut self.builder().routine), std::mem::take(&mut self.body.fields));
-        let is_needed = if self.types.has_changed {
-            vec![true; routine.registers.len()]
-        } else {
-            routine.remove_dead_code()
-        };
-        let is_used =
-            |field: &TypedValue| field.words.iter().any(|word| is_needed[word.0 as usize]);
-        let mut passed = Vec::new();
-        for (field, value) in fields.iter().enumerate().filter(|(_, value)| is_used(value)) {
-            passed.push(PassedField {
-                field,
-                shape: self.shape_index(&value.ty),
-                offset: routine.parameters.len(),
-                may_change: self.may_change(&value.ty),
-            });
-            routine.parameters.extend(&value.words);
-        }
-        self.output.code.routines.push(routine);
-        let entry = EntryPoint {
-            routine: self.output.code.routines.len() - 1,
-            fields: passed,
-            result: self.shape_index(&ty),
-        };
-        let Type::Function(id, _) = ty else { return (entry, None) };
-        let Frame { function, outer, .. } = self.closure(id).frame;
-        (entry, (outer == Some(MODULE)).then_some(function))
-    }
-
-    fn may_change(&self, ty: &Type) -> bool {
-        let &Type::Container(_, aliases) = ty else { return false };
-        self.types.is_shared(aliases)
-            || self
-                .output
-                .changed
-                .iter()
-                .any(|&changed| self.types.leader(changed) == self.types.leader(aliases))
+        let routine =
+            Routine { result: self.ir_type(&ty), ..std::mem::take(&mut self.body.routine) };
+        let code = &mut self.output.code;
+        code.entries.push(RoutineId(code.routines.len() as u32));
+        code.routines.push(routine);
+        ty
     }
 
     fn top_level(&mut self) -> Flow<()> {
+        self.activate(TypedValue::NONE)?;
         self.block(&self.module.code.body)?;
-        let (mut globals, mut kept) = (BTreeMap::new(), 0..);
-        for (&variable, binding) in
-            self.body.environment.clone().iter().filter(|((frame, _), _)| *frame == MODULE)
-        {
-            let (mut binding, words) = (binding.clone(), binding.ty.words());
-            if binding.constants.iter().flatten().count() < words {
-                let value = self.peek(variable);
-                self.native("keep_global", &[value])?;
-                binding.constants =
-                    kept.by_ref().take(words).map(|word| Some(Immediate::Global(word))).collect();
-            }
-            globals.insert(variable.1, binding);
-        }
-        self.output.globals = Some(globals);
+        self.output.suspended.push(self.body.locals.clone());
+        self.output.is_in_case = true;
         Ok(())
     }
 
@@ -143,12 +103,8 @@ impl<'a> Lowerer<'a> {
                 ),
             },
             Request::Check(check) => {
-                let result = self.call_with_fields(
-                    check,
-                    &check.body,
-                    all,
-                    Some(Self::marker(Marker::Output)),
-                )?;
+                let out = self.marker(Marker::Output);
+                let result = self.call_with_fields(check, &check.body, all, Some(out))?;
                 self.call_library("answers", "plain_data", vec![result])
             }
             Request::Generate(generate) => {
@@ -167,9 +123,9 @@ impl<'a> Lowerer<'a> {
             }
             Request::Amount(expression) => {
                 let value = self.evaluate_setting(expression)?;
-                self.index_word(&value).map(|amount| TypedValue::of(Type::Int, amount))
+                self.as_int(&value).map(|amount| TypedValue::of(Type::Int, amount))
             }
-            Request::Global(name) => self.content((MODULE, name)),
+            Request::Global(name) => self.content(Variable { frame: MODULE, name }),
             Request::Expression(expression) => self.expression(expression),
             Request::Traced(solve) => {
                 self.output.is_tracing = true;
@@ -205,21 +161,21 @@ impl<'a> Lowerer<'a> {
         &mut self,
         function: &'a Function,
         body: &'a [Statement],
-        home: CodeOrigin,
+        origin: CodeOrigin,
         arguments: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        let frame = Frame { function, outer: Some(MODULE), home, iterable: None };
+        let frame = Frame { function, outer: Some(MODULE), origin, iterable: None };
         let closure = self.intern(Closure { frame, kind: ClosureKind::Plain });
-        self.inline(closure, body, arguments)
+        self.inline(closure, body, [vec![TypedValue::NONE], arguments].concat(), None)
     }
 
     fn fields(&mut self, count: usize) -> Vec<TypedValue> {
-        for field in &self.schema.fields[..count] {
+        let fields = &self.schema.fields[..count];
+        let parameter = |field| {
             let ty = self.field_type(field);
-            let value = self.parameter(&Binding::of(ty));
-            self.body.fields.push(value);
-        }
-        self.body.fields.clone()
+            self.parameter(BlockId::ENTRY, &ty)
+        };
+        fields.iter().map(parameter).collect()
     }
 
     fn field_type(&mut self, field: &Field) -> Type {
@@ -229,8 +185,10 @@ impl<'a> Lowerer<'a> {
             FieldKind::Word | FieldKind::Line => Type::Str,
         };
         (0..field.depth()).fold(item, |item, _| {
-            let (list, aliases) = self.container_type(Container::List);
-            self.types.store(aliases, Slot::Item, &item);
+            let list = self.container_type(ObjectKind::List);
+            if let Type::Object(_, aliases) = list {
+                self.types.store(aliases, Slot::Item, &item);
+            }
             list
         })
     }

@@ -1,12 +1,15 @@
 //! Expressions, in the order that Python evaluates their parts.
 
+use dashu_int::IBig;
+
 use super::function::ClosureKind;
+use super::types::{Slot, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::Register;
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{Slot, Type};
+use crate::engine::native::ir::{ObjectKind, Value};
+use crate::engine::native::raw::is_reserved;
+use crate::engine::native::runtime::natives;
 use crate::lang::ast::{
-    Brackets, Comprehension, Connective, Expression, ExpressionKind, Operator, Relation, Sign,
+    Brackets, Comprehension, Connective, Expression, ExpressionKind, Relation, Sign,
 };
 
 /// A longer tuple does not have its length in its type.
@@ -28,37 +31,39 @@ impl<'a> Lowerer<'a> {
         match &expression.kind {
             ExpressionKind::Sequence(_, items) => {
                 self.within(expression, expression.span, |this| {
-                    this.sequence(Container::Tuple, items)
+                    this.sequence(ObjectKind::Tuple, items)
                 })
+            }
+            ExpressionKind::Set(items) if items.iter().all(is_constant) => {
+                self.within(expression, expression.span, |this| this.set(items, "frozen_display"))
             }
             _ => self.expression(expression),
         }
     }
 
     fn form(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
-        if let Some(literal) = expression.integer_literal() {
-            return literal
-                .to_i128()
-                .map(|value| self.integer(value))
-                .map_or_else(|| self.refuse_overflow(), Ok);
-        }
         match &expression.kind {
-            ExpressionKind::Integer(_) => self.refuse_overflow(),
+            &ExpressionKind::Integer(value) => Ok(self.big_integer(value.into())),
+            ExpressionKind::BigInteger { digits, radix } => {
+                Ok(self.big_integer(IBig::from_str_radix(digits, *radix).unwrap_or_default()))
+            }
             &ExpressionKind::Float(value) => Ok(self.float(value)),
             &ExpressionKind::Bool(truth) => Ok(self.boolean(truth)),
             ExpressionKind::None => Ok(TypedValue::NONE),
             ExpressionKind::Text(fragments) => self.string(fragments),
             ExpressionKind::Name(name) => self.read(name),
             ExpressionKind::Sequence(Brackets::Tuple, items) => {
-                self.sequence(Container::Tuple, items)
+                self.sequence(ObjectKind::Tuple, items)
             }
             ExpressionKind::Sequence(Brackets::List, items) => {
-                self.sequence(Container::List, items)
+                self.sequence(ObjectKind::List, items)
             }
-            ExpressionKind::Set(items) => {
-                let items = self.sequence(Container::Tuple, items)?;
-                self.call_builtin("set", vec![items])
+            // CPython makes a constant of such a set, and adds that to a new one.
+            ExpressionKind::Set(items) if items.len() > 2 && items.iter().all(is_constant) => {
+                self.set(items, "constant_display")
             }
+            ExpressionKind::Set(items) if items.iter().any(is_starred) => self.starred_set(items),
+            ExpressionKind::Set(items) => self.set(items, "display"),
             ExpressionKind::Dict(entries) => self.dict(entries),
             ExpressionKind::Comprehension(comprehension) => self.comprehension(comprehension),
             ExpressionKind::Lambda(function) => self.define(function),
@@ -67,17 +72,16 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Not(operand) => {
                 let truth = self.expression(operand).and_then(|operand| self.truth(&operand))?;
-                Ok(TypedValue::of(Type::Bool, self.builder().not(truth)))
+                Ok(TypedValue::of(Type::Bool, self.not(truth)))
             }
             ExpressionKind::Arithmetic(first, rest) => {
-                rest.iter().try_fold(self.expression(first)?, |left, (operator, right)| {
+                let (left, rest) = match self.inline_percent_format(first, &rest[0]) {
+                    Some(formatted) => (formatted?, &rest[1..]),
+                    None => (self.expression(first)?, &rest[..]),
+                };
+                rest.iter().try_fold(left, |left, (operator, right)| {
                     let value = self.expression(right)?;
                     self.point_to(first.span.to(right.span));
-                    // Any other power of integers is taken to be one, which keeps types simple.
-                    let is_negated = matches!(right.kind, ExpressionKind::Unary(Sign::Minus, _));
-                    if *operator == Operator::Power && is_negated && value.ty.is_integer() {
-                        return self.call_library("numbers", "signed_power", vec![left, value]);
-                    }
                     self.operate(*operator, &left, &value, false)
                 })
             }
@@ -89,7 +93,9 @@ impl<'a> Lowerer<'a> {
                 self.expression(owner).and_then(|owner| self.attribute(&owner, name))
             }
             ExpressionKind::Index(container, index) => {
-                let container = if matches!(index.kind, ExpressionKind::Slice(_)) {
+                let container = if matches!(index.kind, ExpressionKind::Slice(_))
+                    || matches!(container.kind, ExpressionKind::Set(_))
+                {
                     self.expression(container)?
                 } else {
                     self.iterable(container)?
@@ -97,42 +103,63 @@ impl<'a> Lowerer<'a> {
                 let subscript = self.subscript(index)?;
                 self.get_item(&container, &subscript)
             }
-            ExpressionKind::Binding(name, value) => self
-                .expression(value)
-                .and_then(|value| self.assign_name(name, &value).map(|()| value)),
+            ExpressionKind::Binding(name, value) => {
+                let value = self.expression(value)?;
+                self.types.store_generators_in(&value.ty);
+                self.assign_name(name, &value).map(|()| value)
+            }
             ExpressionKind::Slice(_) | ExpressionKind::Starred(_) => {
                 self.refuse(self.error("this cannot stand here"))
             }
         }
     }
 
-    pub(super) fn refuse_overflow<T>(&mut self) -> Flow<T> {
-        self.refuse(
-            self.error("overflow: this does not fit in 128 bits")
-                .hint("for a value above all others, write `math.inf`"),
-        )
+    /// A set of `items`, made by that function of the library.
+    fn set(&mut self, items: &'a [Expression], function: &str) -> Flow<TypedValue> {
+        let items = self.sequence(ObjectKind::Tuple, items)?;
+        self.call_library("sets", function, vec![items])
     }
 
-    fn sequence(&mut self, container: Container, items: &'a [Expression]) -> Flow<TypedValue> {
-        let has_star = items.iter().any(|item| matches!(item.kind, ExpressionKind::Starred(_)));
+    fn starred_set(&mut self, items: &'a [Expression]) -> Flow<TypedValue> {
+        let set = self.new_container(ObjectKind::Set)?;
+        for item in items {
+            let (method, item) = if let ExpressionKind::Starred(inner) = &item.kind {
+                ("update", &**inner)
+            } else {
+                ("add", item)
+            };
+            self.expression(item)
+                .and_then(|item| self.call_method(&set, method, vec![item], ""))?;
+        }
+        Ok(set)
+    }
+
+    fn sequence(&mut self, kind: ObjectKind, items: &'a [Expression]) -> Flow<TypedValue> {
+        let has_star = items.iter().any(is_starred);
         if items.len() <= MAX_FIXED_LEN && !has_star {
             let items = self.expressions(items)?;
-            if container == Container::Tuple {
+            if kind == ObjectKind::Tuple {
                 return self.tuple(&items);
             }
-            let (ty, _) = self.container_type(container);
+            let ty = self.container_type(kind);
             return self.array_of(ty, &items);
         }
-        let array = self.new_container(container)?;
-        let literals: Option<Vec<_>> =
-            items.iter().map(|item| item.integer_literal()?.to_i128()).collect();
-        if let (Some(table), Type::Container(_, aliases)) =
+        let array = self.new_container(kind)?;
+        let literals: Option<Vec<_>> = items
+            .iter()
+            .map(|item| {
+                i64::try_from(item.integer_literal()?.to_i128()?)
+                    .ok()
+                    .filter(|&it| !is_reserved(it))
+            })
+            .collect();
+        if let (Some(table), Type::Object(_, aliases)) =
             (literals.filter(|table| table.len() >= MIN_TABLE_LEN), &array.ty)
         {
             self.types.store(*aliases, Slot::Item, &Type::Int);
             self.output.code.tables.push(table);
             let table = self.integer(self.output.code.tables.len() as i64 - 1);
-            return self.native("append_table", &[array.clone(), table]).map(|_| array);
+            return self.native(&natives::append_table, &[array.clone(), table]).map(|_| array);
         }
         items.iter().try_for_each(|item| self.append_item(&array, item)).map(|()| array)
     }
@@ -143,27 +170,27 @@ impl<'a> Lowerer<'a> {
             let items = self.expression(items)?;
             return self.call_library("sequences", "extend", vec![array.clone(), items]).map(drop);
         }
-        let value = self.expression(item)?;
-        self.append_rarely(array, &value)
+        // A call is less code than a push.
+        let item = self.expression(item).and_then(|value| self.item_for(array, &value))?;
+        self.native(&natives::append_item, &[array.clone(), item]).map(drop)
     }
 
     fn dict(&mut self, entries: &'a [[Expression; 2]]) -> Flow<TypedValue> {
-        let dict = self.new_container(Container::Dict)?;
+        let dict = self.new_container(ObjectKind::Dict)?;
         for entry in entries {
             let pair = self.expressions(entry).and_then(|pair| self.tuple(&pair))?;
             let (pair, overwrites) = (self.item_for(&dict, &pair)?, self.boolean(true));
-            self.native("put", &[dict.clone(), pair, overwrites])?;
+            self.native(&natives::put, &[dict.clone(), pair, overwrites])?;
         }
         Ok(dict)
     }
 
     fn comprehension(&mut self, comprehension: &'a Comprehension) -> Flow<TypedValue> {
         let Comprehension { collector, generator, iterable } = comprehension;
-        let (first, closure) = (
-            self.iterable(iterable)?,
-            self.close_over(generator, Some(iterable), ClosureKind::Plain),
-        );
-        let generator = self.invoke(closure, vec![first])?;
+        let first = self.iterable(iterable).and_then(|first| self.source_of(&first))?;
+        let (closure, environment) =
+            self.close_over(generator, Some(iterable), ClosureKind::Plain)?;
+        let generator = self.invoke(closure, vec![environment, first])?;
         collector.map_or(Ok(generator.clone()), |collector| {
             self.call_builtin(collector, vec![generator])
         })
@@ -172,42 +199,28 @@ impl<'a> Lowerer<'a> {
     fn logic(&mut self, connective: Connective, operands: &'a [Expression]) -> Flow<TypedValue> {
         let (end, mut outcome) = (self.label(), self.expression(&operands[0]));
         for (tested, operand) in operands.iter().zip(&operands[1..]) {
-            let Ok((truth, value)) = outcome.and_then(|value| self.traced_truth(value, tested))
-            else {
-                return self.land(end);
+            // By variants, so that `x or default` is never `None` for being `x`.
+            let decide = &mut |this: &mut Self, value: &TypedValue| {
+                let (truth, undecided) = (this.traced_truth(value, tested)?, this.label());
+                let decided = this.leave_unless(truth, connective == Connective::Or, undecided);
+                this.finish_at(end, decided.map(|()| value.clone()));
+                this.land(undecided)
             };
-            let decided = self.label();
-            let goes_on = self
-                .leave_unless(truth, connective == Connective::And, decided)
-                .map(|()| self.bookmark());
-            if self.land(decided).is_ok() {
-                // `x or default` is never `None` for being `x`.
-                let is_possible =
-                    |variant: &Type| connective == Connective::And || *variant != Type::None;
-                let value = self.restricted(&value, is_possible);
-                self.jump(end, value);
-            }
-            outcome = goes_on.and_then(|goes_on| {
-                self.resume(goes_on);
-                self.expression(operand)
-            });
+            outcome = outcome
+                .and_then(|value| self.split(&value, decide))
+                .and_then(|_| self.expression(operand));
         }
         // The last operand of `x or default` is a value, and no test.
         if let Some(last) = operands.last().filter(|last| last.is_comparison()) {
-            outcome =
-                outcome.and_then(|value| self.traced_truth(value, last)).map(|(_, value)| value);
+            outcome = outcome.and_then(|value| self.traced_truth(&value, last).map(|_| value));
         }
         self.finish_at(end, outcome);
         self.land(end)
     }
 
-    fn traced_truth(
-        &mut self,
-        value: TypedValue,
-        operand: &Expression,
-    ) -> Flow<(Register, TypedValue)> {
-        let truth = self.truth(&value)?;
-        self.trace(truth, operand.span).map(|()| (truth, value))
+    fn traced_truth(&mut self, value: &TypedValue, operand: &Expression) -> Flow<Value> {
+        let truth = self.truth(value)?;
+        self.trace(truth, operand.span).map(|()| truth)
     }
 
     fn conditional(
@@ -237,10 +250,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Whether evaluating it costs nothing and cannot fail.
-    fn is_trivial(&self, expression: &'a Expression) -> bool {
+    fn is_trivial(&mut self, expression: &'a Expression) -> bool {
         match &expression.kind {
             ExpressionKind::Name(name) => {
-                self.bound_type(name).is_some_and(|ty| ty.is_number() || ty == Type::Str)
+                self.local_variable(name).is_some()
+                    && self.bound_type(name).is_some_and(|ty| ty.is_number() || ty.is_text())
             }
             ExpressionKind::Float(_) | ExpressionKind::Bool(_) => true,
             ExpressionKind::Unary(Sign::Minus, operand)
@@ -252,9 +266,27 @@ impl<'a> Lowerer<'a> {
                 expression.as_literal().is_some()
                     || expression
                         .integer_literal()
-                        .is_some_and(|literal| literal.magnitude < 1 << 63)
+                        .is_some_and(|literal| literal.magnitude < 1 << 62)
             }
         }
+    }
+}
+
+fn is_starred(item: &Expression) -> bool {
+    matches!(item.kind, ExpressionKind::Starred(_))
+}
+
+/// Whether CPython works it out while compiling.
+fn is_constant(item: &Expression) -> bool {
+    match &item.kind {
+        ExpressionKind::Sequence(Brackets::Tuple, _)
+        | ExpressionKind::Unary(..)
+        | ExpressionKind::Arithmetic(..) => item.children().into_iter().all(is_constant),
+        ExpressionKind::Integer(_)
+        | ExpressionKind::BigInteger { .. }
+        | ExpressionKind::Float(_) => true,
+        ExpressionKind::Bool(_) | ExpressionKind::None => true,
+        _ => item.as_literal().is_some(),
     }
 }
 
@@ -264,6 +296,6 @@ fn has_own_branches(test: &Expression) -> bool {
         ExpressionKind::Comparison(_, rest) => {
             rest.len() > 1 || matches!(rest[0].0, Relation::Is | Relation::IsNot)
         }
-        form => matches!(form, ExpressionKind::Logic(..)),
+        form => matches!(form, ExpressionKind::Logic(..) | ExpressionKind::Call(_)),
     }
 }

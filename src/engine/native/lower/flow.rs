@@ -1,201 +1,59 @@
-//! Where paths meet: the types of the variables there, and the conversions on the way in.
+//! Where paths meet: the types of the variables there, and the parameters that carry them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use super::names::{FrameId, ScopedName};
-use super::{Flow, Halt, Key, Lowerer, TypedValue};
-use crate::engine::native::ir::{BlockId, Immediate, Register, Terminator};
-use crate::engine::native::types::Type;
-
-/// What is known of a variable at one point of the code.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Binding {
-    pub ty: Type,
-    /// For each word, or empty if none is a constant.
-    pub constants: Rc<[Option<Immediate>]>,
-}
-
-impl Binding {
-    pub fn of(ty: Type) -> Self {
-        Self { ty, constants: Rc::default() }
-    }
-
-    fn with(ty: Type, constants: Vec<Option<Immediate>>) -> Self {
-        if constants.iter().all(Option::is_none) {
-            Self::of(ty)
-        } else {
-            Self { ty, constants: constants.into() }
-        }
-    }
-}
-
-/// A variable that paths disagree about is left out, unless it is among `InferenceState::joined`. Reading
-/// it puts it there, so a variable that is dead never forces two types together.
-pub(super) type Environment<'a> = Rc<BTreeMap<ScopedName<'a>, Binding>>;
+use super::locals::{Binding, Locals, Variable};
+use super::types::{Marker, Type};
+use super::{Flow, Halt, Key, Lowerer, Purpose, TypedValue};
+use crate::engine::native::ir::{BlockId, Terminator, Value};
 
 /// A point further on, which takes a value.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Label(usize);
 
-/// A jump to a label. Its block gets its end once all such jumps are known.
-pub(super) struct PendingJump<'a> {
-    block: BlockId,
-    environment: Environment<'a>,
-    value: TypedValue,
+/// The jumps to a label. Their blocks get their ends once all are known.
+pub(super) struct PendingJumps<'a> {
+    /// How many frames are open at the label.
+    depth: usize,
+    jumps: Vec<(Bookmark<'a>, TypedValue)>,
 }
 
 /// A point that later code jumps back to.
 pub(super) struct LoopHead<'a> {
     key: Key,
-    block: BlockId,
-    environment: Environment<'a>,
+    start: Bookmark<'a>,
+    /// Those that the block's parameters carry, after the loop's own state.
+    carried: Vec<(Variable<'a>, Type)>,
 }
 
 /// A point to go on from later.
-pub(super) struct Bookmark<'a>(BlockId, Environment<'a>);
+#[derive(Clone)]
+pub(super) struct Bookmark<'a>(BlockId, Locals<'a>);
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn binding_of(&self, value: &TypedValue) -> Binding {
-        let constants = value.words.iter().map(|&word| self.body.builder.constant_in(word));
-        Binding::with(value.ty.clone(), constants.collect())
-    }
-
-    fn bank(&mut self, variable: ScopedName<'a>, word: usize, ty: &Type) -> Register {
-        let (is_float, body) = (*ty == Type::Float, &mut self.body);
-        *body
-            .banks
-            .entry((variable, word, is_float))
-            .or_insert_with(|| body.builder.register(is_float))
-    }
-
-    pub(super) fn write(&mut self, variable: ScopedName<'a>, value: &TypedValue) {
-        for (index, &word) in value.words.iter().enumerate() {
-            let bank = self.bank(variable, index, &value.ty);
-            self.builder().assign(bank, word);
-        }
-        let binding = self.binding_of(value);
-        Rc::make_mut(&mut self.body.environment).insert(variable, binding);
-    }
-
-    /// A copy of what `variable` holds, which may be the mark of an unbound one.
-    pub(super) fn peek(&mut self, variable: ScopedName<'a>) -> TypedValue {
-        let Binding { ty, constants } =
-            self.body.environment.get(&variable).cloned().unwrap_or(Binding::of(Type::UNBOUND));
-        let word = |index| match constants.get(index).copied().flatten() {
-            Some(immediate) => self.builder().immediate(immediate),
-            None => {
-                let bank = self.bank(variable, index, &ty);
-                self.builder().variable(bank)
-            }
-        };
-        TypedValue { words: (0..ty.words()).map(word).collect(), ty }
-    }
-
-    /// Has `variable` kept wherever paths meet, and returns whether it already was.
-    pub(super) fn keep_joined(&mut self, variable: ScopedName<'a>) -> bool {
-        let is_new = self.inference.joined.insert(variable);
-        self.types.has_changed |= is_new;
-        !is_new
-    }
-
-    pub(super) fn forget(&mut self, frame: FrameId) {
-        if self
-            .body
-            .environment
-            .range((frame, "")..)
-            .next()
-            .is_some_and(|((first, _), _)| *first == frame)
-        {
-            Rc::make_mut(&mut self.body.environment).retain(|&(owner, _), _| owner != frame);
-        }
-    }
-
-    pub(super) fn join_bindings(&mut self, a: &Binding, b: &Binding) -> Binding {
-        let ty = self.types.join(&a.ty, &b.ty);
-        if !self.types.are_same(&a.ty, &b.ty) {
-            return Binding::of(ty);
-        }
-        Binding::with(
-            ty,
-            a.constants.iter().zip(&*b.constants).map(|(a, b)| a.filter(|_| a == b)).collect(),
-        )
-    }
-
-    fn merge(
-        &mut self,
-        variable: ScopedName<'a>,
-        a: Option<&Binding>,
-        b: Option<&Binding>,
-    ) -> Option<Binding> {
-        if a == b {
-            return a.cloned();
-        }
-        let is_joined = self.inference.joined.contains(&variable);
-        match (a, b) {
-            (Some(a), Some(b)) if is_joined || !self.types.is_costly_to_join(&a.ty, &b.ty) => {
-                Some(self.join_bindings(a, b))
-            }
-            (Some(only), None) | (None, Some(only)) if is_joined => {
-                Some(self.join_bindings(only, &Binding::of(Type::UNBOUND)))
-            }
-            _ => None,
-        }
-    }
-
-    fn merge_environments(&mut self, a: Environment<'a>, b: &Environment<'a>) -> Environment<'a> {
-        if Rc::ptr_eq(&a, b) {
-            return a;
-        }
-        self.inference.work += a.len() / 16;
-        let variables = a.keys().chain(b.keys().filter(|variable| !a.contains_key(variable)));
-        let merged = variables.filter_map(|&variable| {
-            Some((variable, self.merge(variable, a.get(&variable), b.get(&variable))?))
-        });
-        Rc::new(merged.collect())
-    }
-
-    /// Converts the variables to the types that `target` gives them.
-    fn convert_to(&mut self, target: &Environment<'a>) -> Flow<()> {
-        if !Rc::ptr_eq(target, &self.body.environment) {
-            for (&variable, wanted) in &**target {
-                if self
-                    .body
-                    .environment
-                    .get(&variable)
-                    .is_none_or(|binding| binding.ty != wanted.ty)
-                {
-                    let value = self.peek(variable);
-                    let converted = self.coerce(&value, &wanted.ty)?;
-                    self.write(variable, &converted);
-                }
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn bookmark(&self) -> Bookmark<'a> {
-        Bookmark(self.body.builder.current, self.body.environment.clone())
+        Bookmark(self.body.block, self.body.locals.clone())
     }
 
-    pub(super) fn resume(&mut self, Bookmark(block, environment): Bookmark<'a>) {
-        (self.body.builder.current, self.body.environment) = (block, environment);
-    }
-
-    /// Goes on where `condition` holds, and returns the point where it does not.
-    pub(super) fn fork(&mut self, condition: Register) -> Bookmark<'a> {
-        Bookmark(self.builder().fork(condition), self.body.environment.clone())
+    pub(super) fn resume(&mut self, Bookmark(block, locals): Bookmark<'a>) {
+        (self.body.block, self.body.locals) = (block, locals);
     }
 
     pub(super) fn label(&mut self) -> Label {
-        self.output.labels.push(Vec::new());
+        self.output
+            .labels
+            .push(PendingJumps { depth: self.body.locals.0.len(), jumps: Vec::new() });
         Label(self.output.labels.len() - 1)
     }
 
+    fn add_jump(&mut self, block: BlockId, label: Label, value: TypedValue) {
+        let PendingJumps { depth, jumps } = &mut self.output.labels[label.0];
+        jumps.push((Bookmark(block, Locals(self.body.locals.0[..*depth].into())), value));
+    }
+
     pub(super) fn jump(&mut self, label: Label, value: TypedValue) -> Halt {
-        let Bookmark(block, environment) = self.bookmark();
-        self.output.labels[label.0].push(PendingJump { block, environment, value });
-        Halt
+        self.add_jump(self.body.block, label, value);
+        Halt::Jumps
     }
 
     /// Jumps to `label` with the value of some code, if control gets through that code.
@@ -208,107 +66,250 @@ impl<'a> Lowerer<'a> {
     /// Jumps to `label` unless the truth of `condition` is as `wanted`.
     pub(super) fn leave_unless(
         &mut self,
-        condition: Register,
+        condition: Value,
         wanted: bool,
         label: Label,
     ) -> Flow<()> {
-        match self.builder().known(condition) {
-            Some(truth) if (truth != 0) == wanted => Ok(()),
-            Some(_) => Err(self.jump(label, TypedValue::NONE)),
-            None => {
-                let mut leaving = self.builder().fork(condition);
-                if !wanted {
-                    leaving = std::mem::replace(&mut self.builder().current, leaving);
-                }
-                let edge = PendingJump {
-                    block: leaving,
-                    environment: self.body.environment.clone(),
-                    value: TypedValue::NONE,
-                };
-                self.output.labels[label.0].push(edge);
-                Ok(())
-            }
+        match self.known_truth(condition) {
+            Some(truth) if truth == wanted => return Ok(()),
+            Some(_) => return Err(self.jump(label, TypedValue::NONE)),
+            None => {}
         }
+        let [staying, leaving] = [(); 2].map(|()| self.body.routine.add_block());
+        self.end(Terminator::Branch(
+            condition,
+            if wanted { [staying, leaving] } else { [leaving, staying] },
+        ));
+        self.add_jump(leaving, label, TypedValue::NONE);
+        self.body.block = staying;
+        Ok(())
     }
 
     /// Goes on at `label`, with the value that the jumps to it bring.
     pub(super) fn land(&mut self, label: Label) -> Flow<TypedValue> {
-        let mut edges = std::mem::take(&mut self.output.labels[label.0]);
-        let last = edges.pop().ok_or(Halt)?;
-        if edges.is_empty() {
-            self.resume(Bookmark(last.block, last.environment));
-            return Ok(last.value);
+        let mut jumps = std::mem::take(&mut self.output.labels[label.0].jumps);
+        if jumps.len() < 2 {
+            let (only, value) = jumps.pop().ok_or(Halt::Jumps)?;
+            self.resume(only);
+            return Ok(value);
         }
-        let (mut environment, mut ty) = (last.environment.clone(), last.value.ty.clone());
-        for edge in &edges {
-            environment = self.merge_environments(environment, &edge.environment);
-            ty = self.types.join(&ty, &edge.value.ty);
+        let (block, first) = (self.body.routine.add_block(), &jumps[0].0.1);
+        let differing: BTreeSet<_> =
+            jumps[1..].iter().flat_map(|(it, _)| first.differences(&it.1)).collect();
+        self.inference.work += differing.len() * jumps.len() / 4;
+        let (mut locals, mut carried) = (first.clone(), Vec::new());
+        let ty = jumps.iter().fold(Type::Never, |ty, (_, value)| self.types.join(&ty, &value.ty));
+        let is_one_value = jumps
+            .iter()
+            .all(|(_, it)| self.are_same_value(it.value, jumps[0].1.value) && it.ty == ty);
+        let result = if is_one_value { jumps[0].1.clone() } else { self.parameter(block, &ty) };
+        for variable in differing {
+            let bindings: Vec<_> = jumps.iter().map(|(it, _)| it.1.get(variable)).collect();
+            locals.set(variable, self.meet(variable, &bindings, block, &mut carried));
         }
-        let (joined, result) = (self.builder().block(), self.fresh(ty));
-        for edge in edges.into_iter().chain([last]) {
-            self.resume(Bookmark(edge.block, edge.environment));
-            if let Ok(value) =
-                self.convert_to(&environment).and_then(|()| self.coerce(&edge.value, &result.ty))
-            {
-                self.assign_words(&result, &value);
-                self.builder().end(Terminator::Jump(joined));
-            }
+        for (start, value) in jumps {
+            self.resume(start);
+            let leading = if is_one_value {
+                Ok(None)
+            } else {
+                self.coerce(&value, &ty).map(|it| Some(it.value))
+            };
+            _ = leading.and_then(|leading| self.enter(block, leading, &carried));
         }
-        self.resume(Bookmark(joined, environment));
+        self.resume(Bookmark(block, locals));
         Ok(result)
     }
 
-    /// Starts a loop here, with the types that earlier passes saw come back to it.
-    pub(super) fn loop_head(&mut self) -> Flow<LoopHead<'a>> {
-        let (key, mut variables) = (self.key(0), (*self.body.environment).clone());
-        self.inference.work += variables.len() / 16;
-        for (&variable, binding) in
-            variables.iter_mut().filter(|(_, binding)| !binding.constants.is_empty())
+    /// What `variable` holds at the start of `block`, where paths with these `bindings` meet.
+    fn meet(
+        &mut self,
+        variable: Variable<'a>,
+        bindings: &[Option<&Binding>],
+        block: BlockId,
+        carried: &mut Vec<(Variable<'a>, Type)>,
+    ) -> Binding {
+        let as_constant = |binding: &Option<&Binding>| match binding {
+            Some(Binding::Bound { value, constant: Some(constant), .. }) => {
+                Some((value.ty.clone(), *constant))
+            }
+            _ => None,
+        };
+        if let Some(first) = bindings[0].filter(|_| as_constant(&bindings[0]).is_some())
+            && bindings.iter().all(|binding| as_constant(binding) == as_constant(&bindings[0]))
         {
-            if !self.is_assigned_once(variable) {
-                binding.constants = Rc::default();
+            return first.clone();
+        }
+        let types: Vec<_> =
+            bindings.iter().flat_map(|&binding| Binding::types(binding)).cloned().collect();
+        let mut met = self.carry(variable, types, block, carried);
+        if let (Binding::Bound { assigned, .. }, Some(first)) =
+            (&mut met, Binding::assigned(bindings[0]))
+            && bindings.iter().all(|&binding| Binding::assigned(binding) == Some(first))
+        {
+            *assigned = first;
+        }
+        met
+    }
+
+    /// Has a new parameter of `block` carry `variable`, unless its `types` are in dispute.
+    fn carry(
+        &mut self,
+        variable: Variable<'a>,
+        types: Vec<Type>,
+        block: BlockId,
+        carried: &mut Vec<(Variable<'a>, Type)>,
+    ) -> Binding {
+        let (is_joined, mut joined) = (self.inference.joined.contains(&variable), Type::Never);
+        for ty in &types {
+            if !is_joined && (*ty == Type::UNBOUND || self.types.is_costly_to_join(&joined, ty)) {
+                return Binding::Disputed(self.distinct(types).into());
+            }
+            joined = self.types.join(&joined, ty);
+        }
+        let value = self.parameter(block, &joined);
+        carried.push((variable, joined));
+        Binding::Bound { assigned: value.value, value, constant: None }
+    }
+
+    fn distinct(&self, types: Vec<Type>) -> Vec<Type> {
+        let mut distinct = Vec::new();
+        for ty in types.iter().map(|ty| self.types.canonical(ty)) {
+            distinct.extend((!distinct.contains(&ty)).then_some(ty));
+        }
+        distinct
+    }
+
+    /// Ends the current block with a jump to `block`, which takes a `leading` value and the
+    /// `carried` ones.
+    fn enter(
+        &mut self,
+        block: BlockId,
+        leading: Option<Value>,
+        carried: &[(Variable<'a>, Type)],
+    ) -> Flow<()> {
+        let mut arguments = Vec::from_iter(leading);
+        for (variable, ty) in carried {
+            let value = self.peek(*variable)?;
+            arguments.push(self.coerce(&value, ty)?.value);
+        }
+        self.end(Terminator::Jump(block, arguments));
+        Ok(())
+    }
+
+    /// What a variable of an open frame holds, which may be the mark of an unbound one.
+    pub(super) fn peek(&mut self, variable: Variable<'a>) -> Flow<TypedValue> {
+        match self.body.locals.get(variable).cloned() {
+            Some(Binding::Bound { value, .. }) => {
+                Ok(TypedValue::of(self.types.canonical(&value.ty), value.value))
+            }
+            Some(Binding::Disputed(types)) => {
+                // The next pass will have it. This one goes on with its type, to learn more.
+                self.keep_joined(variable);
+                self.types.has_changed = true;
+                let ty = types.iter().fold(Type::Never, |all, ty| self.types.join(&all, ty));
+                Ok(self.parameter(self.body.block, &ty))
+            }
+            None => Ok(self.marker(Marker::Unbound)),
+        }
+    }
+
+    /// Has `variable` kept wherever paths meet, and returns whether it already was.
+    pub(super) fn keep_joined(&mut self, variable: Variable<'a>) -> bool {
+        let is_new = self.inference.joined.insert(variable);
+        self.types.has_changed |= is_new;
+        !is_new
+    }
+
+    /// Starts a loop here, which has an integer `state` of its own and assigns the `expected`
+    /// variables. They get the types that earlier passes saw come back.
+    pub(super) fn loop_head(
+        &mut self,
+        state: Option<Value>,
+        expected: Vec<Variable<'a>>,
+    ) -> Flow<(LoopHead<'a>, Option<Value>)> {
+        let (key, block) = (self.key(Purpose::Loop), self.body.routine.add_block());
+        let mut returning = self.inference.back_edges.get(&key).cloned().unwrap_or_default();
+        expected.into_iter().for_each(|variable| _ = returning.entry(variable).or_default());
+        self.inference.work += returning.len() / 4;
+        let own_state = state.map(|_| self.parameter(block, &Type::Int).value);
+        let (mut locals, mut carried) = (self.body.locals.clone(), Vec::new());
+        for (variable, mut types) in returning {
+            let entering = self.body.locals.get(variable);
+            if entering.is_some() || !types.is_empty() {
+                types.splice(..0, Binding::types(entering).iter().cloned());
+                locals.set(variable, self.carry(variable, types, block, &mut carried));
             }
         }
-        for (variable, returning) in
-            self.inference.back_edges.get(&key).cloned().unwrap_or_default()
-        {
-            let entering = variables.remove(&variable);
-            variables.extend(
-                self.merge(variable, entering.as_ref(), returning.as_ref())
-                    .map(|merged| (variable, merged)),
-            );
-        }
-        let (block, environment) = (self.builder().block(), Rc::new(variables));
-        self.convert_to(&environment)?;
-        self.builder().end(Terminator::Jump(block));
-        self.resume(Bookmark(block, environment.clone()));
-        Ok(LoopHead { key, block, environment })
+        self.enter(block, state, &carried)?;
+        self.resume(Bookmark(block, locals));
+        self.count_step();
+        Ok((LoopHead { key, start: self.bookmark(), carried }, own_state))
     }
 
-    /// A head that only jumps back will reach, with the variables of `environment`.
-    pub(super) fn resumption(
+    pub(super) fn jump_back(&mut self, head: &LoopHead<'a>, state: Option<Value>) {
+        let LoopHead { key, start: Bookmark(block, start), carried } = head;
+        let (mut is_settled, differing) =
+            (true, Vec::from_iter(start.differences(&self.body.locals)));
+        for variable in differing {
+            let (before, now) = (start.get(variable), self.body.locals.get(variable));
+            if Binding::assigned(before)
+                .is_some_and(|assigned| Binding::assigned(now) == Some(assigned))
+            {
+                continue;
+            }
+            let is_fine = match (carried.iter().find(|(own, _)| *own == variable), now) {
+                (Some((_, ty)), Some(Binding::Bound { value, .. })) => {
+                    self.types.fits(&value.ty, ty)
+                }
+                (Some(_), _) => false,
+                (None, _) => {
+                    Binding::assigned(before).is_none()
+                        && !self.inference.joined.contains(&variable)
+                }
+            };
+            is_settled &= is_fine;
+            let known = self
+                .inference
+                .back_edges
+                .entry(*key)
+                .or_default()
+                .remove(&variable)
+                .unwrap_or_default();
+            let types = self.distinct([&known[..], Binding::types(now)].concat());
+            self.inference.back_edges.entry(*key).or_default().insert(variable, types);
+        }
+        match is_settled {
+            true => _ = self.enter(*block, state, carried),
+            false => self.types.has_changed = true,
+        }
+    }
+
+    pub(super) fn either(
         &mut self,
-        Bookmark(_, environment): &Bookmark<'a>,
-    ) -> Flow<LoopHead<'a>> {
-        let orphan = self.builder().block();
-        self.resume(Bookmark(orphan, environment.clone()));
-        self.loop_head()
+        condition: Value,
+        if_true: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+        if_false: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
+        let (elsewhere, end) = (self.label(), self.label());
+        let outcome = self.leave_unless(condition, true, elsewhere).and_then(|()| if_true(self));
+        self.finish_at(end, outcome);
+        let outcome = self.land(elsewhere).and_then(|_| if_false(self));
+        self.finish_at(end, outcome);
+        self.land(end)
     }
 
-    pub(super) fn jump_back(&mut self, head: &LoopHead<'a>) -> Halt {
-        let current = self.body.environment.clone();
-        let merged = self.merge_environments(head.environment.clone(), &current);
-        if merged != head.environment {
-            let variables: BTreeSet<_> = merged.keys().chain(head.environment.keys()).collect();
-            let changed = variables
-                .into_iter()
-                .filter(|variable| merged.get(variable) != head.environment.get(variable));
-            let returning = changed.map(|variable| (*variable, merged.get(variable).cloned()));
-            self.inference.back_edges.entry(head.key).or_default().extend(returning);
-            self.types.has_changed = true;
-        } else if self.convert_to(&head.environment).is_ok() {
-            self.builder().end(Terminator::Jump(head.block));
-        }
-        Halt
+    /// The same, with the `rare` code kept out of the way.
+    pub(super) fn mostly(
+        &mut self,
+        is_usual: Value,
+        usual: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+        rare: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
+        self.either(is_usual, usual, |this| {
+            if this.known_truth(is_usual).is_none() {
+                this.mark_cold();
+            }
+            rare(this)
+        })
     }
 }

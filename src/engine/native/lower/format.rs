@@ -1,13 +1,17 @@
 //! Text made of values: f-strings, `%`, `.format` and `print`.
 
 use super::call::Arguments;
+use super::template::{Selector, TemplatePart, parse_braces, parse_percent};
+use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::shape::Container;
-use crate::engine::native::template::{Selector, TemplatePart, parse_braces, parse_percent};
-use crate::engine::native::types::Type;
+use crate::engine::native::ir::ObjectKind;
+use crate::engine::native::runtime::natives;
 use crate::lang::CompileError;
-use crate::lang::ast::{Conversion, Fragment};
+use crate::lang::ast::{Brackets, Conversion, Expression, ExpressionKind, Fragment, Operator};
 use crate::padding::FormatSpec;
+
+/// So many pieces of a string are joined in one call.
+const MAX_PIECES: usize = 32;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn string(&mut self, fragments: &'a [Fragment]) -> Flow<TypedValue> {
@@ -32,37 +36,44 @@ impl<'a> Lowerer<'a> {
         {
             return Ok(self.text(&known));
         }
-        if let [only] = &pieces[..] {
-            return Ok(only.clone());
+        while pieces.len() > 1 || !pieces[0].ty.is_text() {
+            let first: Vec<_> = pieces.drain(..pieces.len().min(MAX_PIECES)).collect();
+            let joined = self
+                .tuple(&first)
+                .and_then(|first| self.native(&natives::concatenate, &[first]))?;
+            pieces.insert(0, joined);
         }
-        pieces.iter().try_for_each(|piece| {
-            self.native("push_text", std::slice::from_ref(piece)).map(drop)
-        })?;
-        self.native("finish_text", &[])
+        Ok(pieces.swap_remove(0))
     }
 
+    /// Text, or an integer that has yet to be made text.
     fn formatted(
         &mut self,
         value: &TypedValue,
         conversion: Option<Conversion>,
         format: &TypedValue,
     ) -> Flow<TypedValue> {
-        self.refuse_printed_set(value)?;
+        self.prepare_to_show(value)?;
+        let spec = self.known_text(format);
         let value = match conversion {
-            Some(Conversion::Repr) => self.native("to_repr", std::slice::from_ref(value))?,
-            Some(Conversion::Str) => self.native("to_str", std::slice::from_ref(value))?,
-            None => value.clone(),
+            Some(Conversion::Repr) => {
+                self.native(&natives::to_repr, std::slice::from_ref(value))?
+            }
+            Some(Conversion::Str) if spec.as_deref() != Some("") => {
+                self.native(&natives::to_str, std::slice::from_ref(value))?
+            }
+            _ => value.clone(),
         };
-        match (self.known_text(format), self.known_integer(&value)) {
+        match (spec, self.body.routine.known_integer(value.value)) {
             (Some(spec), _) if FormatSpec::parse(spec.as_bytes()).is_none() => self.refuse(
                 self.error(format!("the format `{spec}` is not supported"))
                     .hint("formats look like `>8`, `02`, `.6f` or `b`"),
             ),
-            (Some(spec), _) if spec.is_empty() && value.ty == Type::Str => Ok(value),
-            (Some(spec), Some(known)) if spec.is_empty() && value.ty == Type::Int => {
-                Ok(self.text(&known.to_string()))
+            (Some(spec), Some(known)) if spec.is_empty() => Ok(self.text(&known.to_string())),
+            (Some(spec), _) if spec.is_empty() && (value.ty.is_text() || value.ty == Type::Int) => {
+                Ok(value)
             }
-            _ => self.native("format_value", &[value, format.clone()]),
+            _ => self.native(&natives::format_value, &[value, format.clone()]),
         }
     }
 
@@ -84,6 +95,29 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// CPython makes an f-string of `"%s %r" % (a, b)`, and so shows `a` before it evaluates `b`.
+    pub(super) fn inline_percent_format(
+        &mut self,
+        format: &'a Expression,
+        (operator, operand): &'a (Operator, Expression),
+    ) -> Option<Flow<TypedValue>> {
+        let (Operator::Modulo, ExpressionKind::Sequence(Brackets::Tuple, items)) =
+            (operator, &operand.kind)
+        else {
+            return None;
+        };
+        let parts = parse_percent(format.as_literal()?).ok()?;
+        let fields: Vec<_> =
+            parts.iter().filter(|part| matches!(part, TemplatePart::Field { .. })).collect();
+        let is_plain = |(field, item): (&&TemplatePart, &Expression)| {
+            matches!(field, TemplatePart::Field { conversion: Some(_), .. })
+                && !matches!(item.kind, ExpressionKind::Starred(_))
+        };
+        (fields.len() == items.len() && fields.iter().zip(items).all(is_plain)).then_some(())?;
+        let mut items = items.iter();
+        Some(self.fill(parts, &mut |this, _| items.next().map(|item| this.expression(item))))
+    }
+
     pub(super) fn percent_format(
         &mut self,
         format: &TypedValue,
@@ -91,12 +125,13 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let parts = self.template(format, parse_percent)?;
         let count = parts.iter().filter(|part| matches!(part, TemplatePart::Field { .. })).count();
-        let values = match operand.ty.container() {
-            Some(Container::Tuple) => self.unpack(operand, count, None)?,
+        let values = match operand.ty.kind() {
+            Some(ObjectKind::Tuple) => self.unpack(operand, count, None)?,
             _ if count == 1 => vec![operand.clone()],
             _ => return self.type_error(format!("this format takes a tuple of {count}")),
         };
-        self.fill(parts, &values.into())
+        let mut values = values.into_iter();
+        self.fill(parts, &mut |_, _| values.next().map(Ok))
     }
 
     pub(super) fn brace_format(
@@ -115,22 +150,32 @@ impl<'a> Lowerer<'a> {
             let missing = used.max().unwrap_or(0).saturating_sub(arguments.positional.len());
             arguments.positional.extend(self.unpack(&rest, missing + 1, Some(missing))?);
         }
-        self.fill(parts, &arguments)
+        self.fill(parts, &mut |_, selector| {
+            let named = |name: &str| {
+                arguments
+                    .keywords
+                    .iter()
+                    .find(|(keyword, _)| *keyword == name)
+                    .map(|(_, value)| value)
+            };
+            match selector {
+                &Selector::Position(position) => arguments.positional.get(position),
+                Selector::Name(name) => named(name),
+            }
+            .cloned()
+            .map(Ok)
+        })
     }
 
-    fn fill(&mut self, parts: Vec<TemplatePart>, arguments: &Arguments<'a>) -> Flow<TypedValue> {
+    fn fill(
+        &mut self,
+        parts: Vec<TemplatePart>,
+        value_for: &mut dyn FnMut(&mut Self, &Selector) -> Option<Flow<TypedValue>>,
+    ) -> Flow<TypedValue> {
         let piece = |part| match part {
             TemplatePart::Literal(text) => Ok(self.text(&text)),
             TemplatePart::Field { selector, conversion, through, spec } => {
-                let value = match &selector {
-                    &Selector::Position(position) => arguments.positional.get(position),
-                    Selector::Name(name) => arguments
-                        .keywords
-                        .iter()
-                        .find(|(keyword, _)| keyword == name)
-                        .map(|(_, value)| value),
-                };
-                let Some(mut value) = value.cloned() else {
+                let Some(mut value) = value_for(self, &selector).transpose()? else {
                     return self.type_error("the format has a field that no argument fills");
                 };
                 if let Some(function) = through {
@@ -144,61 +189,18 @@ impl<'a> Lowerer<'a> {
         self.concatenate(pieces)
     }
 
-    /// Prints each item of the tuple or list `values`.
-    pub(super) fn print_all(&mut self, values: &TypedValue, separator: &TypedValue) -> Flow<()> {
-        self.refuse_printed_set(values)?;
-        if values.ty.is_array() {
-            return self.native("print_items", &[values.clone(), separator.clone()]).map(drop);
-        }
-        values.parts().into_iter().try_for_each(|value| {
-            let function = if value.ty == Type::Int { "print_integer" } else { "print_value" };
-            self.native(function, &[value, separator.clone()]).map(drop)
-        })
-    }
-
-    pub(super) fn refuse_printed_set(&mut self, value: &TypedValue) -> Flow<()> {
-        let (mut has_set, mut opaque) = (false, None);
-        self.types.for_each_reachable(&value.ty, &mut |ty| {
-            has_set |= ty.container() == Some(Container::Set)
-        });
-        for part in value.parts().iter().chain([value]) {
-            opaque = opaque.or(matches!(
-                part.ty,
-                Type::Generator(..) | Type::Function(..) | Type::Marker(_)
-            )
-            .then(|| part.ty.name()));
-        }
-        match opaque {
-            Some(name) => self.refuse(
-                self.error(format!("a {name} cannot be printed"))
-                    .hint("call a function, and put `list(...)` around a generator"),
-            ),
-            None if has_set => self.refuse_order_of_set(),
-            None => Ok(()),
-        }
-    }
-
-    /// Refuses to print or join the items of `iterable`, if they come in the order of a set.
-    pub(super) fn refuse_set_order(&mut self, iterable: &TypedValue) -> Flow<()> {
-        fn has_order_of_set(ty: &Type) -> bool {
-            match ty {
-                Type::Generator(_, parts) => parts
-                    .iter()
-                    .any(|part| part.any(&mut |each| each.container() == Some(Container::Set))),
-                _ => ty.container() == Some(Container::Set),
+    /// Refuses a `value` that has no text, and has each set within it keep its order.
+    pub(super) fn prepare_to_show(&mut self, value: &TypedValue) -> Flow<()> {
+        for ty in self.types.reachable(&value.ty) {
+            if let Type::Object(ObjectKind::Set, aliases) = ty {
+                self.types.watch(aliases);
             }
         }
-        if iterable.ty.variants().iter().any(has_order_of_set) {
-            self.refuse_order_of_set()
-        } else {
-            Ok(())
-        }
-    }
-
-    fn refuse_order_of_set<T>(&mut self) -> Flow<T> {
-        self.refuse(
-            self.error("a set cannot be printed or joined, since Python leaves its order open")
-                .hint("put `sorted(...)` around it"),
-        )
+        let items = if let Type::Tuple(items) = &value.ty { &items[..] } else { &[] };
+        let is_opaque =
+            |ty: &&Type| matches!(ty, Type::Generator(..) | Type::Function(..) | Type::Marker(_));
+        let Some(opaque) = items.iter().chain([&value.ty]).find(is_opaque) else { return Ok(()) };
+        let error = self.error(format!("a {} cannot be printed", opaque.name()));
+        self.refuse(error.hint("call a function, and put `list(...)` around a generator"))
     }
 }

@@ -1,245 +1,228 @@
-//! Functions that are not inlined: one routine for each set of argument types.
-//!
-//! Such a function gets the outer variables that it uses as further arguments, and returns those
-//! that it assigns. Their owner waits meanwhile, so no copy can go stale.
+//! Functions that are not inlined, and generators that are stored: one routine for each set of
+//! argument types.
 
-use super::flow::Binding;
-use super::function::Consumer;
-use super::names::ScopedName;
-use super::{Body, Flow, Halt, Key, Lowerer, Place, TypedValue};
-use crate::engine::native::ir::{Callee, Instruction, Register, Terminator};
-use crate::engine::native::types::{ClosureId, Type};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
-/// A recursive function that takes more than this would be slower than a user expects.
-const MAX_WORDS: usize = 1000;
+use super::cells::Constancy;
+use super::iterate::Consumer;
+use super::types::{ClosureId, Type};
+use super::{Body, Flow, Halt, Key, Lowerer, Place, Purpose, TypedValue};
+use crate::engine::native::ir::{
+    BlockId, Cause, ErrorClass, Op, Routine, RoutineId, Terminator, Value,
+};
+
+/// A function with more sets of argument types than this gets one routine for all further ones.
+/// Each level of helpers could otherwise double their number.
+const MAX_INSTANCES: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct InstanceId(pub usize);
 
 pub(super) struct Instance<'a> {
-    closure: ClosureId,
+    pub closure: ClosureId,
     is_in_case: bool,
-    captured: Captured<'a>,
-    /// The types of the arguments, then of the captured variables, in the first call.
+    /// The types of the environment and the arguments, in the first call.
     first_inputs: Vec<Type>,
     /// Those in every call, the recursive ones too.
-    inputs: Vec<Binding>,
-    /// The types of the result, then of the assigned variables; `None` if it never returns.
-    outputs: Option<Vec<Type>>,
+    inputs: Vec<(Type, Constancy)>,
+    /// A generator gives a tuple of the item, or `None` at its end.
+    result: Type,
+    /// The variables of the top level that it, or what it calls, uses.
+    pub globals: BTreeSet<&'a str>,
+    /// In this pass.
+    routine: Option<RoutineId>,
+    is_lowered: bool,
 }
 
-#[derive(Clone, Default, PartialEq)]
-struct Captured<'a> {
-    read: Vec<ScopedName<'a>>,
-    assigned: Vec<ScopedName<'a>>,
+impl Instance<'_> {
+    pub fn start_pass(&mut self) {
+        (self.routine, self.is_lowered) = (None, false);
+    }
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn active_instance(&self, closure: ClosureId) -> Option<usize> {
+    pub(super) fn active_instance(&self, closure: ClosureId) -> Option<InstanceId> {
         self.output
             .active_instances
             .iter()
             .copied()
-            .find(|&index| self.inference.instances[index].closure == closure)
+            .find(|id| self.inference.instances[id.0].closure == closure)
+    }
+
+    pub(super) fn new_instance(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
+        let is_generator = self.closure(closure).frame.function.scope.yields;
+        self.inference.instances.push(Instance {
+            closure,
+            is_in_case: self.output.is_in_case,
+            first_inputs: inputs.iter().map(|input| input.ty.clone()).collect(),
+            inputs: vec![(Type::Never, Constancy::Unseen); inputs.len()],
+            result: if is_generator { Type::None } else { Type::Never },
+            globals: BTreeSet::new(),
+            routine: None,
+            is_lowered: false,
+        });
+        InstanceId(self.inference.instances.len() - 1)
+    }
+
+    fn instance_for(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
+        let all = self.inference.instance_ids.get(&closure).into_iter().flatten().copied();
+        let alike: Vec<_> = all
+            .filter(|id| self.inference.instances[id.0].is_in_case == self.output.is_in_case)
+            .collect();
+        let fits = |id: &&InstanceId| {
+            let mut pairs = self.inference.instances[id.0].first_inputs.iter().zip(inputs);
+            pairs.all(|(ty, input)| self.types.are_same(ty, &input.ty))
+        };
+        alike.iter().find(fits).or(alike.get(MAX_INSTANCES)).copied().unwrap_or_else(|| {
+            let id = self.new_instance(closure, inputs);
+            self.inference.instance_ids.entry(closure).or_default().push(id);
+            id
+        })
     }
 
     pub(super) fn call_instance(
         &mut self,
         closure: ClosureId,
-        mut inputs: Vec<TypedValue>,
+        inputs: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        let active = self.active_instance(closure);
-        let captured = active.map_or_else(
-            || self.captured_by(closure, &inputs),
-            |index| self.inference.instances[index].captured.clone(),
-        );
-        for &variable in &captured.read {
-            let value = self.peek(variable);
-            if value.ty == Type::UNBOUND {
-                self.keep_joined(variable);
-            } else if value.ty.any(&mut |ty| matches!(ty, Type::Generator(..))) {
-                return self.refuse_stored_generator(&format!(
-                    "`{}` is used by another function",
-                    variable.1
-                ));
-            }
-            inputs.push(value);
-        }
-        if inputs.iter().map(|input| input.words.len()).sum::<usize>() > MAX_WORDS {
-            return self.refuse(self.error("this function uses too many values"));
-        }
-        self.output.code.is_recursive |= active.is_some();
-        let index = active.unwrap_or_else(|| self.instance_for(closure, &captured, &inputs));
-        let arguments = self.pass_inputs(index, &inputs)?;
-        let routine =
-            self.output.routines.get(&index).copied().unwrap_or_else(|| self.lower_instance(index));
-
-        let types = self.inference.instances[index].outputs.clone();
-        let outputs: Vec<_> =
-            types.iter().flatten().map(|ty| self.fresh(self.types.canonical(ty))).collect();
-        let (results, site) =
-            (outputs.iter().flat_map(|output| output.words.clone()).collect(), self.site(""));
-        self.builder().emit(Instruction::Call {
-            callee: Callee::Routine(routine),
-            arguments,
-            results,
-            site,
-        });
-        let (result, assigned) = outputs.split_first().ok_or(Halt)?;
-        captured
-            .assigned
-            .iter()
-            .zip(assigned)
-            .for_each(|(&variable, value)| self.write(variable, value));
-        Ok(result.clone())
+        let id =
+            self.active_instance(closure).unwrap_or_else(|| self.instance_for(closure, &inputs));
+        let (routine, arguments) = self.prepare_instance(id, &inputs)?;
+        self.run_instance(id, Op::Call(routine), &arguments, Cause::Unstated)
     }
 
-    /// The outer variables of `closure`, and of every closure that it may call.
-    fn captured_by(&self, closure: ClosureId, arguments: &[TypedValue]) -> Captured<'a> {
-        let (mut captured, mut seen) = (Captured::default(), Vec::new());
-        let mut pending: Vec<_> = arguments
-            .iter()
-            .flat_map(|argument| self.closures_in(&argument.ty))
-            .chain([closure])
-            .collect();
-        while let Some(next) = pending.pop() {
-            if seen.contains(&next) {
-                continue;
-            }
-            seen.push(next);
-            for variable in self.free_variables(next).filter(|&variable| !self.is_global(variable))
-            {
-                if self.closure(next).frame.function.scope.nonlocal.contains(variable.1) {
-                    captured.assigned.push(variable);
-                }
-                captured.read.push(variable);
-                pending.extend(
-                    self.body
-                        .environment
-                        .get(&variable)
-                        .into_iter()
-                        .flat_map(|binding| self.closures_in(&binding.ty)),
-                );
-            }
-        }
-        for variables in [&mut captured.read, &mut captured.assigned] {
-            variables.sort();
-            variables.dedup();
-        }
-        captured
+    /// The next item of a stored `generator`, which is of the instance `id`, in a tuple, or else
+    /// `None`.
+    pub(super) fn resume_instance(&mut self, id: InstanceId, generator: Value) -> Flow<TypedValue> {
+        let cause = Cause::Error(ErrorClass::ValueError, "generator already executing".into());
+        self.run_instance(id, Op::Resume, &[generator], cause)
     }
 
-    fn instance_for(
+    fn run_instance(
         &mut self,
-        closure: ClosureId,
-        captured: &Captured<'a>,
+        id: InstanceId,
+        op: Op,
+        operands: &[Value],
+        cause: Cause,
+    ) -> Flow<TypedValue> {
+        for name in self.inference.instances[id.0].globals.clone() {
+            self.use_global(name);
+        }
+        let result = self.types.canonical(&self.inference.instances[id.0].result);
+        Some(self.checked(op, operands, result, cause))
+            .filter(|result| result.ty != Type::Never)
+            .ok_or(Halt::Starved)
+    }
+
+    /// Widens the instance to take `inputs` too, and lowers it unless this pass has. Returns its
+    /// routine, and the inputs as it takes them.
+    pub(super) fn prepare_instance(
+        &mut self,
+        id: InstanceId,
         inputs: &[TypedValue],
-    ) -> usize {
-        let is_in_case = self.is_in_case();
-        let fits = |instance: &Instance<'a>| {
-            (instance.closure, instance.is_in_case, &instance.captured)
-                == (closure, is_in_case, captured)
-                && instance
-                    .first_inputs
-                    .iter()
-                    .zip(inputs)
-                    .all(|(ty, input)| self.types.are_same(ty, &input.ty))
-        };
-        self.inference.instances.iter().position(fits).unwrap_or_else(|| {
-            let first_inputs = inputs.iter().map(|input| input.ty.clone()).collect();
-            let inputs = inputs.iter().map(|input| self.binding_of(input)).collect();
-            self.inference.instances.push(Instance {
-                closure,
-                is_in_case,
-                captured: captured.clone(),
-                first_inputs,
-                inputs,
-                outputs: None,
-            });
-            self.inference.instances.len() - 1
+    ) -> Flow<(RoutineId, Vec<Value>)> {
+        let mut arguments = Vec::new();
+        for (position, input) in inputs.iter().enumerate() {
+            let Instance { inputs: known, is_lowered, .. } = &self.inference.instances[id.0];
+            let ((ty, constancy), is_lowered) = (known[position].clone(), *is_lowered);
+            let now =
+                constancy.with(self.constant_in(input.value), self.types.are_same(&ty, &input.ty));
+            let joined = self.types.join(&ty, &input.ty);
+            self.types.has_changed |=
+                is_lowered && (now != constancy || !self.types.are_same(&joined, &ty));
+            if super::build::is_too_large(&joined) {
+                self.types.store_generators_in(&joined);
+            }
+            self.inference.instances[id.0].inputs[position] = (joined.clone(), now);
+            arguments.push(self.coerce(input, &joined)?.value);
+        }
+        let routine = self.routine_of(id);
+        if !std::mem::replace(&mut self.inference.instances[id.0].is_lowered, true) {
+            self.output.code[routine] = self.lower_instance(id);
+        }
+        Ok((routine, arguments))
+    }
+
+    pub(super) fn routine_of(&mut self, id: InstanceId) -> RoutineId {
+        *self.inference.instances[id.0].routine.get_or_insert_with(|| {
+            self.output.code.routines.push(Routine::default());
+            RoutineId(self.output.code.routines.len() as u32 - 1)
         })
     }
 
-    /// Widens the instance to take `inputs` too, and returns their words as it takes them.
-    fn pass_inputs(&mut self, index: usize, inputs: &[TypedValue]) -> Flow<Vec<Register>> {
-        let mut words = Vec::new();
-        for (position, input) in inputs.iter().enumerate() {
-            let known = self.inference.instances[index].inputs[position].clone();
-            let joined = self.join_bindings(&known, &self.binding_of(input));
-            self.types.has_changed |= joined != known;
-            words.extend(self.coerce(input, &joined.ty)?.words);
-            self.inference.instances[index].inputs[position] = joined;
-        }
-        Ok(words)
-    }
-
-    fn lower_instance(&mut self, index: usize) -> usize {
-        let routine = self.output.code.routines.len();
-        self.output.code.routines.push(Default::default());
-        self.output.routines.insert(index, routine);
-        self.output.active_instances.push(index);
-        let (outer_body, outer_place) = (std::mem::take(&mut self.body), self.at);
+    fn lower_instance(&mut self, id: InstanceId) -> Routine {
+        let frame = self.closure(self.inference.instances[id.0].closure).frame;
+        let (outer_body, outer_place) =
+            (std::mem::replace(&mut self.body, Body::new(&frame.function.name.text)), self.at);
+        self.output.suspended.push(outer_body.locals.clone());
+        self.output.active_instances.push(id);
         // Its code is the same for every caller.
-        self.at = Place { context: Key(u32::MAX - index as u32), node: 0, ..outer_place };
-        _ = self.instance_body(index);
+        self.at = Place { context: Key::default(), node: 0, ..outer_place };
+        self.at.context = self.key(Purpose::Instance(id));
+        let is_generator = frame.function.scope.yields;
+        self.body.routine.is_placeless = frame.is_library() && !is_generator;
+        _ = self.instance_body(id, is_generator);
 
-        let Body { builder, .. } = std::mem::replace(&mut self.body, outer_body);
-        self.at = outer_place;
+        let result = self.ir_type(&self.inference.instances[id.0].result.clone());
         self.output.active_instances.pop();
-        let lowered = &mut self.output.code.routines[routine];
-        *lowered = builder.routine;
-        lowered.results =
-            self.inference.instances[index].outputs.iter().flatten().map(Type::words).sum();
-        routine
+        self.output.suspended.pop();
+        self.at = outer_place;
+        Routine { result, is_generator, ..std::mem::replace(&mut self.body, outer_body).routine }
     }
 
-    fn instance_body(&mut self, index: usize) -> Flow<()> {
-        let Instance { closure, ref captured, ref inputs, .. } = self.inference.instances[index];
-        let (captured, inputs) = (captured.clone(), inputs.clone());
-        let mut arguments: Vec<_> = inputs.iter().map(|input| self.parameter(input)).collect();
-        let outer_values = arguments.split_off(arguments.len() - captured.read.len());
-        captured
-            .read
-            .iter()
-            .zip(&outer_values)
-            .for_each(|(&variable, value)| self.write(variable, value));
-        captured.assigned.iter().for_each(|&variable| _ = self.keep_joined(variable));
+    fn instance_body(&mut self, id: InstanceId, is_generator: bool) -> Flow<()> {
+        let (closure, inputs) =
+            (self.inference.instances[id.0].closure, self.inference.instances[id.0].inputs.clone());
+        let input = |(ty, constancy): &(Type, Constancy)| match (
+            self.parameter(BlockId::ENTRY, ty),
+            *constancy,
+        ) {
+            (parameter, Constancy::Always(constant)) => self.constant(constant, parameter.ty),
+            (parameter, _) => parameter,
+        };
+        let inputs = inputs.iter().map(input).collect();
         self.count_step();
-        let exit = self.label();
-        self.run(
-            closure,
-            &self.closure(closure).frame.function.body,
-            arguments,
-            exit,
-            Consumer::Nobody,
-        );
-
-        let mut outputs = vec![self.land(exit)?];
-        outputs.extend(captured.assigned.iter().map(|&variable| self.peek(variable)));
-        let known = self.inference.instances[index].outputs.clone();
-        let earlier =
-            |position: usize| known.as_ref().map_or(&Type::Never, |known| &known[position]);
-        let types: Vec<_> = outputs
-            .iter()
-            .enumerate()
-            .map(|(position, output)| self.types.join(earlier(position), &output.ty))
-            .collect();
-        self.types.has_changed |= known.as_ref() != Some(&types);
-        self.inference.instances[index].outputs = Some(types.clone());
-        let words = outputs
-            .iter()
-            .zip(&types)
-            .map(|(output, ty)| Ok(self.coerce(output, ty)?.words))
-            .collect::<Flow<Vec<_>>>()?;
-        self.builder().end(Terminator::Return(words.concat()));
+        let consumer = is_generator.then(|| Rc::new(Consumer::Caller(id)));
+        let result =
+            self.inline(closure, &self.closure(closure).frame.function.body, inputs, consumer)?;
+        let result = self.result_for(id, &result)?;
+        self.end(Terminator::Return(result));
         Ok(())
     }
 
-    /// The next parameters of the routine, with the words that are the same in every call as
-    /// constants.
-    pub(super) fn parameter(&mut self, binding: &Binding) -> TypedValue {
-        let mut value = self.fresh(self.types.canonical(&binding.ty));
-        self.builder().routine.parameters.extend(&value.words);
-        for (word, constant) in value.words.iter_mut().zip(&*binding.constants) {
-            *word = constant.map_or(*word, |constant| self.builder().immediate(constant));
-        }
-        value
+    /// `value` as a result of the instance.
+    fn result_for(&mut self, id: InstanceId, value: &TypedValue) -> Flow<Value> {
+        let known = self.inference.instances[id.0].result.clone();
+        let joined = self.types.join(&known, &value.ty);
+        self.types.has_changed |= !self.types.are_same(&known, &joined);
+        self.inference.instances[id.0].result = joined.clone();
+        Ok(self.coerce(value, &joined)?.value)
+    }
+
+    pub(super) fn yield_to_caller(&mut self, id: InstanceId, item: &TypedValue) -> Flow<()> {
+        self.types.store_generators_in(&item.ty);
+        let result = self
+            .tuple(std::slice::from_ref(item))
+            .and_then(|result| self.result_for(id, &result))?;
+        let next = self.body.routine.add_block();
+        self.end(Terminator::Yield(result, next));
+        self.body.block = next;
+        Ok(())
+    }
+
+    /// Gives a routine to a generator that a type still names, although this pass makes none.
+    /// Returns whether there was one.
+    pub(super) fn finish_unlowered_generator(&mut self) -> bool {
+        let mut instances = self.inference.instances.iter_mut();
+        let Some(instance) = instances.find(|it| it.routine.is_some() && !it.is_lowered) else {
+            return false;
+        };
+        instance.is_lowered = true;
+        let (routine, result) = (instance.routine, instance.result.clone());
+        let stub =
+            Routine { result: self.ir_type(&result), is_generator: true, ..Routine::new("unused") };
+        routine.into_iter().for_each(|routine| self.output.code[routine] = stub.clone());
+        true
     }
 }

@@ -1,200 +1,334 @@
-//! Iteration. No iterator exists at run time: each is a loop, inlined around its consumer.
+//! Iteration. A generator that one loop uses up is inlined around that loop's body. Any other is
+//! stored: it is an object, with a routine that is resumed for each item.
 
-use super::flow::{Label, LoopHead};
-use super::function::Consumer;
-use super::{Flow, Halt, Lowerer, TypedValue};
-use crate::engine::native::ir::{BinaryOp, Condition, HeaderField, Register};
-use crate::engine::native::shape::Container;
-use crate::engine::native::types::{ClosureId, Type};
+use std::rc::Rc;
 
-/// The first item, and the head to jump back to for each further one.
-type Opened<'a> = (TypedValue, LoopHead<'a>);
+use super::assertion::Assertion;
+use super::build::is_too_large;
+use super::flow::Label;
+use super::function::Control;
+use super::instance::InstanceId;
+use super::locals::Variable;
+use super::types::{ClosureId, GeneratorId, Type};
+use super::{Flow, Halt, Lowerer, Place, Purpose, TypedValue};
+use crate::engine::native::ir::{BinaryOp, Cause, Condition, ObjectKind, Op, Value};
+use crate::lang::Uses;
+use crate::lang::ast::{Expression, ForLoop, Statement, Target};
 
-/// The state of a walk that needs no generator.
-struct LoopState {
-    source: TypedValue,
-    /// An index, or the next value of a range.
-    next: Register,
-    /// How many are left of a range whose step is not 1 or -1.
-    left: Option<Register>,
-    /// Where a deque's items were, and how many.
-    extent: Option<[Register; 2]>,
+/// Hidden variables for the position of a loop, by how deeply it is nested.
+const POSITIONS: [&str; 6] = [".a", ".b", ".c", ".d", ".e", ".f"];
+
+/// What gets each item.
+pub(super) enum Consumer<'a> {
+    Loop(LoopBody<'a>),
+    /// It asserts what each `yield` says.
+    Assert(Assertion<'a>),
+    /// Whatever has resumed the routine of this instance.
+    Caller(InstanceId),
+}
+
+/// The body of a `for` statement, with all that it takes to lower it from within a generator.
+pub(super) struct LoopBody<'a> {
+    statement: &'a ForLoop,
+    place: Place,
+    control: Control<'a>,
+    end: Label,
+    position: Option<Variable<'a>>,
 }
 
 impl<'a> Lowerer<'a> {
-    /// Goes on with each item of `iterable`, and jumps to `exhausted` after the last.
-    pub(super) fn open(&mut self, iterable: &TypedValue, exhausted: Label) -> Flow<Opened<'a>> {
-        match iterable.ty {
-            Type::Union(_) => self.open_union(iterable, exhausted),
-            Type::Generator(Some(closure), _) => {
-                self.open_generator(closure, iterable.parts(), exhausted)
-            }
-            Type::Generator(None, _) => self.open_zip(&iterable.parts(), exhausted),
-            _ => match self.cursor(iterable)? {
-                Some(cursor) => {
-                    let head = self.counted_head()?;
-                    Ok((self.advance(&cursor, exhausted)?, head))
-                }
-                None => {
-                    let generator =
-                        self.call_method(iterable, "__iter__", Vec::new(), "is not iterable")?;
-                    self.open(&generator, exhausted)
-                }
-            },
+    pub(super) fn for_loop(&mut self, statement: &'a ForLoop) -> Flow<()> {
+        let (iterable, end) = (self.iterable(&statement.iterable)?, self.label());
+        // Only a failing `assert` shows the position.
+        let name = POSITIONS.get(self.body.open_loops).filter(|_| !self.frame().is_library());
+        let position = name.map(|&name| Variable { frame: self.at.frame, name });
+        if let Some(position) = position {
+            let first = self.integer(0);
+            self.write(position, &first)?;
         }
+        let body =
+            LoopBody { statement, place: self.at, control: self.control.clone(), end, position };
+        let exhausted = self.iterate(&iterable, Rc::new(Consumer::Loop(body)));
+        self.block_then(exhausted, &statement.otherwise, end);
+        self.land(end).map(drop)
     }
 
-    fn counted_head(&mut self) -> Flow<LoopHead<'a>> {
-        self.loop_head().inspect(|_| self.count_step())
-    }
-
-    fn open_generator(
-        &mut self,
-        closure: ClosureId,
-        arguments: Vec<TypedValue>,
-        exhausted: Label,
-    ) -> Flow<Opened<'a>> {
-        let (body, yielded) = (&self.closure(closure).frame.function.body, self.label());
-        match self.run(closure, body, arguments, exhausted, Consumer::Loop(yielded, None)) {
-            Consumer::Loop(_, Some(head)) => Ok((self.land(yielded)?, head)),
-            _ => Err(Halt),
-        }
-    }
-
-    fn open_union(&mut self, iterable: &TypedValue, exhausted: Label) -> Flow<Opened<'a>> {
-        let mut heads = Vec::new();
-        let item = self.split(iterable, &mut |this, variant| {
-            let (item, head) = this.open(variant, exhausted)?;
-            heads.push((this.types.tag(&variant.ty), head));
-            Ok(item)
-        })?;
-        let with_item = self.bookmark();
-        let head = self.resumption(&with_item)?;
-        for (tag, own_head) in &heads {
-            let has_tag = self.builder().compare_with(Condition::Equal, iterable.words[0], *tag);
-            let others = self.fork(has_tag);
-            self.jump_back(own_head);
-            self.resume(others);
-        }
-        self.resume(with_item);
-        Ok((item, head))
-    }
-
-    /// The first iterable drives the loop. Each other generator is resumed from within that loop.
-    fn open_zip(&mut self, iterables: &[TypedValue], exhausted: Label) -> Flow<Opened<'a>> {
-        let start = |iterable| Ok((self.cursor(iterable)?, self.builder().counter(0)));
-        let states = iterables.iter().map(start).collect::<Flow<Vec<_>>>()?;
-        let (mut items, mut first_head) = (Vec::new(), None);
-        for (iterable, (cursor, is_started)) in iterables.iter().zip(states) {
-            items.push(match (cursor, &first_head) {
-                (Some(cursor), None) => {
-                    first_head = Some(self.counted_head()?);
-                    self.advance(&cursor, exhausted)?
-                }
-                (Some(cursor), Some(_)) => self.advance(&cursor, exhausted)?,
-                (None, None) => {
-                    let (item, head) = self.open(iterable, exhausted)?;
-                    first_head = Some(head);
-                    item
-                }
-                (None, Some(_)) => self.pull(iterable, is_started, exhausted)?,
-            });
-        }
-        match first_head {
-            Some(head) => Ok((self.tuple(&items)?, head)),
-            None => Err(self.jump(exhausted, TypedValue::NONE)),
-        }
-    }
-
-    /// The next item of `iterable`, which is opened the first time that control gets here.
-    fn pull(
+    /// Gives the `consumer` each item of `iterable`, and goes on after the last.
+    pub(super) fn iterate(
         &mut self,
         iterable: &TypedValue,
-        is_started: Register,
-        exhausted: Label,
+        consumer: Rc<Consumer<'a>>,
+    ) -> Flow<()> {
+        let source = self.source_of(iterable)?;
+        if let Type::Generator(id, _) = source.ty
+            && !self.types.is_stored(id)
+        {
+            return self.inline_generator(id, &source, consumer);
+        }
+        let (source, start) = self.cursor(&source)?;
+        let (exhausted, expected) = (self.label(), self.assigned_by_consumers(Some(&consumer)));
+        let (head, Some(index)) = self.loop_head(Some(start), expected)? else {
+            return Err(Halt::Jumps);
+        };
+        if self.counts_up(&source) && self.is_natural(start, 0) {
+            self.body.naturals.insert(index);
+        }
+        self.body.open_loops += 1;
+        let next = self
+            .advance(&source, index, exhausted)
+            .and_then(|(item, next)| self.consume(&consumer, &item).map(|()| next));
+        self.body.open_loops -= 1;
+        if let Ok(next) = next {
+            self.jump_back(&head, Some(next));
+        }
+        self.land(exhausted).map(drop)
+    }
+
+    fn counts_up(&self, source: &TypedValue) -> bool {
+        let step = self
+            .made_by(&Op::Pack, source.value)
+            .filter(|_| source.ty == Type::Range)
+            .map(|parts| parts[2]);
+        step.is_some_and(|step| self.is_natural(step, 0))
+    }
+
+    fn inline_generator(
+        &mut self,
+        id: GeneratorId,
+        generator: &TypedValue,
+        consumer: Rc<Consumer<'a>>,
+    ) -> Flow<()> {
+        let closure = self.inference.instances[self.inference.generators[id.0 as usize].0].closure;
+        let inputs = self.parts(generator);
+        self.inline(closure, &self.closure(closure).frame.function.body, inputs, Some(consumer))
+            .map(drop)
+    }
+
+    /// The variables that the loop of `consumer` assigns, and those that it in turn yields to.
+    fn assigned_by_consumers(&mut self, mut consumer: Option<&Consumer<'a>>) -> Vec<Variable<'a>> {
+        let mut variables = Vec::new();
+        while let Some(Consumer::Loop(LoopBody { statement, place, control, position, .. })) =
+            consumer
+        {
+            variables.extend(
+                self.assigned_in(place, Some(&statement.target), &statement.body)
+                    .into_iter()
+                    .chain(*position),
+            );
+            consumer = control.consumer.as_deref();
+        }
+        variables
+    }
+
+    /// Those that a loop at `place` assigns by itself. Any others take one more pass to be found.
+    fn assigned_in(
+        &mut self,
+        place: &Place,
+        target: Option<&'a Target>,
+        body: &'a [Statement],
+    ) -> Vec<Variable<'a>> {
+        let locals = &self.inference.frames[place.frame.0 as usize].function.scope.locals;
+        let names = self.inference.assigned_names.entry(place.node).or_insert_with(|| {
+            let assigned = Uses::of(body).assigned.into_keys();
+            let mut names: Vec<_> =
+                assigned.filter_map(|name| Some(&**locals.get_key_value(&name)?.0)).collect();
+            target.inspect(|target| target.for_each_name(&mut |name| names.push(&name.text)));
+            names
+        });
+        names.iter().map(|&name| Variable { frame: place.frame, name }).collect()
+    }
+
+    pub(super) fn while_loop(
+        &mut self,
+        test: &'a Expression,
+        body: &'a [Statement],
+        otherwise: &'a [Statement],
+    ) -> Flow<()> {
+        let (exhausted, end, consumer) =
+            (self.label(), self.label(), self.control.consumer.clone());
+        let expected = [
+            self.assigned_in(&{ self.at }, None, body),
+            self.assigned_by_consumers(consumer.as_deref()),
+        ]
+        .concat();
+        let (head, _) = self.loop_head(None, expected)?;
+        self.body.open_loops += 1;
+        let turn = self.branch(test, true, exhausted).and_then(|()| self.loop_body(body, end));
+        self.body.open_loops -= 1;
+        if turn.is_ok() {
+            self.jump_back(&head, None);
+        }
+        let reached = self.land(exhausted).map(drop);
+        self.block_then(reached, otherwise, end);
+        self.land(end).map(drop)
+    }
+
+    /// It goes on where the next turn would start.
+    fn loop_body(&mut self, body: &'a [Statement], end: Label) -> Flow<()> {
+        let next = self.label();
+        let outer = self.control.innermost_loop.replace([end, next]);
+        self.block_then(Ok(()), body, next);
+        self.control.innermost_loop = outer;
+        self.land(next).map(drop)
+    }
+
+    pub(super) fn yield_value(&mut self, expression: &'a Expression) -> Flow<()> {
+        match self.control.consumer.clone().as_deref() {
+            Some(&Consumer::Assert(assertion)) => self.assert_part(expression, assertion),
+            Some(consumer) => {
+                self.expression(expression).and_then(|item| self.consume(consumer, &item))
+            }
+            None => self.refuse(self.error("this `yield` is outside any generator")),
+        }
+    }
+
+    fn consume(&mut self, consumer: &Consumer<'a>, item: &TypedValue) -> Flow<()> {
+        let body = match *consumer {
+            Consumer::Loop(ref body) => body,
+            Consumer::Caller(id) => return self.yield_to_caller(id, item),
+            Consumer::Assert(_) => return Ok(()),
+        };
+        let outer = (
+            std::mem::replace(&mut self.at, body.place),
+            std::mem::replace(&mut self.control, body.control.clone()),
+        );
+        let (outer_items, ForLoop { target, iterable, .. }) =
+            (self.body.loop_items.len(), body.statement);
+        let turn = body.position.map_or(Ok(()), |variable| {
+            let position = self.peek(variable)?.value;
+            self.note_loop_items(target, iterable, position);
+            let next = self.binary_with(BinaryOp::Advance, position, 1);
+            self.write(variable, &TypedValue::of(Type::Int, next))
+        });
+        let turn = turn
+            .and_then(|()| self.bind(target, item))
+            .and_then(|()| self.loop_body(&body.statement.body, body.end));
+        self.body.loop_items.truncate(outer_items);
+        (self.at, self.control) = outer;
+        turn
+    }
+
+    /// What a call of a generator function gives. The `inputs` are its environment and its
+    /// arguments.
+    pub(super) fn make_generator(
+        &mut self,
+        closure: ClosureId,
+        inputs: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        let is_first = self.builder().not(is_started);
-        let later = self.fork(is_first);
-        self.builder().increment(is_started, 1);
-        let (item, head) = self.open(iterable, exhausted)?;
-        let with_item = self.bookmark();
-        self.resume(later);
-        self.jump_back(&head);
-        self.resume(with_item);
-        Ok(item)
+        let key = self.key(Purpose::Generator(closure));
+        let id = self.inference.generator_ids.get(&key).copied().unwrap_or_else(|| {
+            let instance = self.new_instance(closure, &inputs);
+            self.inference.generators.push(instance);
+            *self.inference.generator_ids.entry(key).or_insert(self.types.new_generator())
+        });
+        let unstarted = Type::Generator(id, inputs.iter().map(|input| input.ty.clone()).collect());
+        let mut is_within_itself = false;
+        unstarted.parts().iter().for_each(|part| {
+            part.for_each_within(&mut |ty| is_within_itself |= ty.is_same_variant(&unstarted))
+        });
+        if is_within_itself || is_too_large(&unstarted) {
+            self.types.store_generator(id);
+        }
+        if !self.types.is_stored(id) {
+            return Ok(self.pack(inputs.iter().map(|input| input.value).collect(), unstarted));
+        }
+        let (routine, arguments) =
+            self.prepare_instance(self.inference.generators[id.0 as usize], &inputs)?;
+        Ok(self.checked(
+            Op::Start(routine),
+            &arguments,
+            self.types.canonical(&unstarted),
+            Cause::Unstated,
+        ))
     }
 
-    fn cursor(&mut self, source: &TypedValue) -> Flow<Option<LoopState>> {
-        let mut cursor = LoopState {
-            source: source.clone(),
-            next: self.builder().counter(0),
-            left: None,
-            extent: None,
-        };
-        match source.ty {
-            Type::Range => {
-                cursor.next = self.builder().variable(source.words[0]);
-                if !matches!(self.builder().known(source.words[2]), Some(1 | -1)) {
-                    cursor.left =
-                        Some(self.length(source).map(|len| self.builder().variable(len))?);
+    /// `iterable` as a generator, or as something that a cursor can walk.
+    pub(super) fn source_of(&mut self, iterable: &TypedValue) -> Flow<TypedValue> {
+        self.split(iterable, &mut |this, iterable| match iterable.ty {
+            Type::Generator(..) | Type::Range | Type::Str | Type::Tuple(_) => Ok(iterable.clone()),
+            Type::Object(ObjectKind::List | ObjectKind::Tuple, _) => Ok(iterable.clone()),
+            Type::Char => this.tuple(std::slice::from_ref(iterable)),
+            _ => this.call_method(iterable, "__iter__", Vec::new(), "is not iterable"),
+        })
+    }
+
+    /// Something to [`advance`](Self::advance) over, and the index to start at.
+    pub(super) fn cursor(&mut self, iterable: &TypedValue) -> Flow<(TypedValue, Value)> {
+        let source = self.source_of(iterable)?;
+        source
+            .ty
+            .variants()
+            .iter()
+            .filter(|ty| matches!(ty, Type::Generator(..)))
+            .for_each(|ty| self.types.store_generators_in(ty));
+        let source = TypedValue::of(self.types.canonical(&source.ty), source.value);
+        let start = self.split(&source, &mut |this, source| {
+            Ok(if source.ty == Type::Range { this.part(source, 0) } else { this.integer(0) })
+        })?;
+        Ok((source, start.value))
+    }
+
+    /// The item of `source` at `index`, and the index after that. Where there is none, it jumps to
+    /// `exhausted`. A range's index is its next value.
+    pub(super) fn advance(
+        &mut self,
+        source: &TypedValue,
+        index: Value,
+        exhausted: Label,
+    ) -> Flow<(TypedValue, Value)> {
+        let both = self.split(source, &mut |this, source| {
+            let (item, next) = match source.ty {
+                Type::Range => (
+                    TypedValue::of(Type::Int, index),
+                    this.advance_range(source, index, exhausted)?,
+                ),
+                Type::Generator(id, _) => {
+                    (this.next_of_stored(id, source.value, exhausted)?, index)
                 }
-            }
-            Type::Str => _ = self.ascii_length(source)?,
-            Type::Container(Container::Deque, _) => cursor.extent = Some(self.extent(source)),
-            Type::Tuple(_) | Type::Container(Container::List | Container::Tuple, _) => {}
-            _ => return Ok(None),
-        }
-        Ok(Some(cursor))
-    }
-
-    fn extent(&mut self, array: &TypedValue) -> [Register; 2] {
-        [HeaderField::Data, HeaderField::Len]
-            .map(|field| self.builder().field(array.words[0], field))
-    }
-
-    fn advance(&mut self, cursor: &LoopState, exhausted: Label) -> Flow<TypedValue> {
-        let &LoopState { ref source, next, left, extent } = cursor;
-        if source.ty == Type::Range {
-            return self.advance_range(&source.words, next, left, exhausted);
-        }
-        if let Some(before) = extent {
-            for (before, now) in before.into_iter().zip(self.extent(source)) {
-                let is_same = self.builder().compare(Condition::Equal, before, now);
-                self.require(is_same, "the deque changed during the loop")?;
-            }
-        }
-        // A list may grow or shrink on the way.
-        let len = if source.ty == Type::Str { source.words[1] } else { self.length(source)? };
-        let has_more = self.builder().compare(Condition::Less, next, len);
-        self.leave_unless(has_more, true, exhausted)?;
-        let item = match source.ty {
-            Type::Str => self.character_at(source, next),
-            Type::Tuple(_) => self.pick(&source.parts(), next)?,
-            _ => self.load(source, next, 0)?,
-        };
-        self.builder().increment(next, 1);
-        Ok(item)
+                _ => {
+                    // A list may grow or shrink on the way.
+                    let len = this.length(source)?;
+                    let has_more = this.compare(Condition::Less, index, len);
+                    this.leave_unless(has_more, true, exhausted)?;
+                    let item = if let Type::Tuple(_) = source.ty {
+                        this.pick(source, index)?
+                    } else {
+                        this.item_at(source, index)?
+                    };
+                    (item, this.binary_with(BinaryOp::Advance, index, 1))
+                }
+            };
+            this.tuple(&[item, TypedValue::of(Type::Int, next)])
+        })?;
+        Ok((self.part(&both, 0), self.part(&both, 1).value))
     }
 
     fn advance_range(
         &mut self,
-        range: &[Register],
-        next: Register,
-        left: Option<Register>,
+        range: &TypedValue,
+        current: Value,
+        exhausted: Label,
+    ) -> Flow<Value> {
+        let (stop, step, zero) =
+            (self.part(range, 1).value, self.part(range, 2).value, self.integer(0).value);
+        let [rises, is_below, is_above] = [[zero, step], [current, stop], [stop, current]]
+            .map(|[a, b]| self.compare(Condition::Less, a, b));
+        let has_more = self.select_alike(rises, is_below, is_above, Type::Bool).value;
+        self.leave_unless(has_more, true, exhausted)?;
+        let is_unit = matches!(self.known_integer(step), Some(1 | -1));
+        Ok(self.binary(if is_unit { BinaryOp::Advance } else { BinaryOp::Add }, current, step))
+    }
+
+    fn next_of_stored(
+        &mut self,
+        id: GeneratorId,
+        generator: Value,
         exhausted: Label,
     ) -> Flow<TypedValue> {
-        let (stop, step) = (range[1], range[2]);
-        let has_more = match (left, self.builder().known(step)) {
-            (Some(left), _) => left,
-            (None, Some(1)) => self.builder().compare(Condition::Less, next, stop),
-            (None, _) => self.builder().compare(Condition::Less, stop, next),
-        };
-        self.leave_unless(has_more, true, exhausted)?;
-        let item = self.builder().variable(next);
-        // After the last item this may wrap, but is not used.
-        let following = self.builder().binary(BinaryOp::Add, next, step);
-        self.builder().assign(next, following);
-        left.inspect(|&left| self.builder().increment(left, -1));
-        Ok(TypedValue::of(Type::Int, item))
+        let result = self.resume_instance(self.inference.generators[id.0 as usize], generator)?;
+        self.split(&result, &mut |this, result| match result.ty {
+            Type::None => Err(this.jump(exhausted, TypedValue::NONE)),
+            _ => Ok(this.part(result, 0)),
+        })
     }
 }

@@ -4,16 +4,14 @@
 //! pass learns nothing: that one's code and errors count. Types follow the flow of control, so a
 //! name may change its type. A function is lowered anew for each set of argument types, and
 //! generators, lambdas, small helpers and the library are inlined where they are used.
-//!
-//! No other part of the engine checks a type. That code is memory-safe rests on this module: a
-//! value is only ever made into another type by [`coerce`](Lowerer::coerce), and each index is
-//! checked.
 
 mod arithmetic;
 mod assertion;
 mod assign;
-mod builder;
+mod attribute;
+mod build;
 mod call;
+mod cells;
 mod compare;
 mod condition;
 mod container;
@@ -26,68 +24,92 @@ mod function;
 mod instance;
 mod intrinsic;
 mod iterate;
+mod layout;
+mod literals;
+mod locals;
 mod names;
-mod native_call;
 mod statement;
+mod template;
+mod types;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::explain::{Cause, Site};
-use super::ir::{Code, EntryPoint, Immediate, Instruction, Register, SiteId, Terminator};
-use super::runtime::CompiledRegex;
-use super::shape::Container;
-use super::types::{AliasSet, ClosureId, Type, Types};
-use crate::lang::ast::Module;
+use super::ir::{
+    BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Routine, Site, SiteId, Terminator, Value,
+};
+use super::runtime::Pattern;
+use crate::lang::ast::{Function, Module};
 use crate::lang::{CompileError, CompileResult, Source, Span};
 use crate::schema::Schema;
-use builder::IrBuilder;
+use cells::Cell;
 pub(crate) use entry::Request;
-use flow::{Binding, Environment, PendingJump};
+use flow::PendingJumps;
 use function::{Closure, Control};
-use instance::Instance;
-use names::{Frame, FrameId, ScopedName};
+use instance::{Instance, InstanceId};
+use layout::IrTypes;
+use literals::Literals;
+use locals::{Locals, Variable};
+use names::Frame;
+use types::{AliasSet, ClosureId, FrameId, GeneratorId, Type, Types};
 
 /// Real files settle in about five.
 const MAX_PASSES: usize = 200;
 /// Of expressions, blocks and calls within each other.
 const MAX_DEPTH: usize = 1000;
 /// Expressions and statements lowered in one pass, and in all.
-const MAX_SIZE: usize = 60_000;
-const MAX_WORK: usize = 2_000_000;
+const MAX_SIZE: usize = 200_000;
+const MAX_WORK: usize = 4_000_000;
 
-/// Control does not get past this point. If that is for an error, the error has been noted.
-struct Halt;
+/// Why control does not get past some code.
+#[derive(Clone, Copy, Debug)]
+enum Halt {
+    /// It goes elsewhere.
+    Jumps,
+    /// Every case that gets there fails.
+    Fails,
+    /// The file has an error there, which has been noted.
+    Refused,
+    /// It needs a value of which none is known, so far.
+    Starved,
+}
 
 type Flow<T> = Result<T, Halt>;
 
 #[derive(Clone, Debug)]
 struct TypedValue {
     ty: Type,
-    words: Vec<Register>,
+    value: Value,
 }
 
 impl TypedValue {
-    const NONE: Self = Self { ty: Type::None, words: Vec::new() };
+    const NONE: Self = Self { ty: Type::None, value: Value::NONE };
 
-    fn of(ty: Type, word: Register) -> Self {
-        Self { ty, words: vec![word] }
-    }
-
-    /// The items of a tuple, or what a function or a generator carries.
-    fn parts(&self) -> Vec<Self> {
-        let mut words = self.words.iter().copied();
-        let part =
-            |ty: &Type| Self { ty: ty.clone(), words: words.by_ref().take(ty.words()).collect() };
-        self.ty.parts().iter().map(part).collect()
+    fn of(ty: Type, value: Value) -> Self {
+        Self { ty, value }
     }
 }
 
 /// A place in the lowered program that is the same in every pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Key(u32);
+
+/// What a [`Key`] is for, among the things that one syntax node makes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    Entry(usize),
+    Instance(InstanceId),
+    Call(ClosureId),
+    Generator(ClosureId),
+    LibraryConstant,
+    Loop,
+    Split,
+    /// With its rank.
+    Variant(usize),
+    Container(ObjectKind),
+}
 
 /// Where lowering stands.
 #[derive(Clone, Copy, Default)]
@@ -104,19 +126,27 @@ struct Place {
 /// What passes hand on to the next.
 #[derive(Default)]
 struct InferenceState<'a> {
-    keys: HashMap<(Key, usize, usize, u32), Key>,
+    keys: HashMap<(Key, usize, Purpose, u32), Key>,
     alias_sets: HashMap<Key, AliasSet>,
     frames: Vec<Frame<'a>>,
     frame_ids: HashMap<Key, FrameId>,
     closures: Vec<Closure<'a>>,
+    closure_ids: HashMap<(usize, Option<FrameId>, function::ClosureKind), ClosureId>,
+    /// For each place that makes generators, the routine that they have if they are stored.
+    generators: Vec<InstanceId>,
+    generator_ids: HashMap<Key, GeneratorId>,
     instances: Vec<Instance<'a>>,
-    /// What comes back to the head of each loop.
-    back_edges: HashMap<Key, BTreeMap<ScopedName<'a>, Option<Binding>>>,
+    instance_ids: HashMap<ClosureId, Vec<InstanceId>>,
+    /// The types that come back to the head of each loop.
+    back_edges: HashMap<Key, BTreeMap<Variable<'a>, Vec<Type>>>,
     /// The variables that are read after paths meet which disagree about them.
-    joined: HashSet<ScopedName<'a>>,
-    literals: Vec<String>,
-    literal_ids: HashMap<String, u32>,
-    patterns: Vec<(String, CompiledRegex)>,
+    joined: HashSet<Variable<'a>>,
+    /// The variables that are reached through a record, and each frame's record.
+    cells: HashMap<Variable<'a>, Cell>,
+    records: HashMap<FrameId, AliasSet>,
+    /// The names that each loop assigns, by its address.
+    assigned_names: HashMap<usize, Vec<&'a str>>,
+    literals: Literals,
     work: usize,
 }
 
@@ -124,18 +154,18 @@ struct InferenceState<'a> {
 #[derive(Default)]
 struct PassOutput<'a> {
     code: Code,
-    /// The type of each of the code's shapes.
-    shapes: Vec<Type>,
+    ir_types: IrTypes,
     error: Option<Box<CompileError>>,
-    occurrences: HashMap<(Key, usize, usize), u32>,
-    labels: Vec<Vec<PendingJump<'a>>>,
-    /// The top level's variables once it has run, after which the cases are lowered.
-    globals: Option<BTreeMap<&'a str, Binding>>,
-    /// The routine of each instance that has been lowered, or is being.
-    routines: HashMap<usize, usize>,
-    active_instances: Vec<usize>,
-    /// The containers that some code may write to.
-    changed: HashSet<AliasSet>,
+    occurrences: HashMap<(Key, usize, Purpose), u32>,
+    labels: Vec<PendingJumps<'a>>,
+    /// The variables of the routines that wait for the current one to be lowered. Once the top
+    /// level is done, its own come first.
+    suspended: Vec<Locals<'a>>,
+    /// Whether the top level is done.
+    is_in_case: bool,
+    /// The variables that a closure has been made over.
+    captured: HashSet<Variable<'a>>,
+    active_instances: Vec<InstanceId>,
     is_tracing: bool,
     size: usize,
     depth: usize,
@@ -143,31 +173,37 @@ struct PassOutput<'a> {
 
 /// The state of the routine that is being built.
 struct Body<'a> {
-    builder: IrBuilder,
-    environment: Environment<'a>,
-    /// The register of each word of each variable, for integers and for floats.
-    banks: HashMap<(ScopedName<'a>, usize, bool), Register>,
-    /// The user's functions that are being inlined.
+    routine: Routine,
+    block: BlockId,
+    locals: Locals<'a>,
+    /// The functions of the user's that are being inlined.
     inlined: Vec<ClosureId>,
+    open_loops: usize,
+    /// For each variant that a switch has given, the union.
+    unions: HashMap<Value, TypedValue>,
+    /// Parameters of loops that are never negative.
+    naturals: HashSet<Value>,
     loop_items: Vec<assertion::LoopItem<'a>>,
-    /// Of an entry point: the fields that it takes.
-    fields: Vec<TypedValue>,
     /// Of the entry point of a group: what a failure calls its condition.
     citation: Option<String>,
     is_asserting: bool,
 }
 
-impl Default for Body<'_> {
-    fn default() -> Self {
-        let (environment, banks, inlined, loop_items, fields) = Default::default();
+impl Body<'_> {
+    fn new(name: &str) -> Self {
+        let (locals, inlined, open_loops, unions, naturals, loop_items, citation) =
+            Default::default();
+        let (routine, block) = (Routine::new(name), BlockId::ENTRY);
         Self {
-            builder: IrBuilder::new(),
-            environment,
-            banks,
+            routine,
+            block,
+            locals,
             inlined,
+            open_loops,
+            unions,
+            naturals,
             loop_items,
-            fields,
-            citation: None,
+            citation,
             is_asserting: false,
         }
     }
@@ -185,12 +221,12 @@ struct Lowerer<'a> {
     at: Place,
 }
 
-/// The entry point of the top level, then one for each request.
+/// The code's entry points are the top level, and then one for each request.
 pub(super) struct Lowered<'a> {
     pub code: Code,
-    pub entries: Vec<EntryPoint>,
+    pub patterns: Vec<Pattern>,
     /// For each request whose result is always one function of the top level, that function.
-    pub functions: Vec<Option<&'a crate::lang::ast::Function>>,
+    pub functions: Vec<Option<&'a Function>>,
 }
 
 pub(super) fn lower<'a>(
@@ -199,26 +235,24 @@ pub(super) fn lower<'a>(
     schema: &'a Schema,
     requests: &[Request<'a>],
 ) -> CompileResult<Lowered<'a>> {
-    let (types, inference, output, body, control, at) = Default::default();
-    let mut lowerer =
-        Lowerer { source, module, schema, types, inference, output, body, control, at };
+    let (types, inference, output, control, at) = Default::default();
+    let mut lowerer = Lowerer {
+        source,
+        module,
+        schema,
+        types,
+        inference,
+        output,
+        body: Body::new(""),
+        control,
+        at,
+    };
     lowerer.inference.frames.push(Frame::of_module(module));
     for _ in 0..MAX_PASSES {
         lowerer.start_pass();
-        let (entries, functions) =
-            lowerer.entry_points(requests).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
+        let functions = lowerer.entry_points(requests);
         if !lowerer.types.has_changed || lowerer.is_too_large() {
-            let error = lowerer.output.error.take();
-            return error.map_or_else(
-                || {
-                    Ok(Lowered {
-                        code: lowerer.finish(),
-                        entries,
-                        functions: functions[1..].into(),
-                    })
-                },
-                Err,
-            );
+            return lowerer.output.error.take().map_or_else(|| lowerer.finish(functions), Err);
         }
     }
     Err(CompileError::new(Span::default(), "the types in this file do not settle")
@@ -229,59 +263,27 @@ impl<'a> Lowerer<'a> {
     fn start_pass(&mut self) {
         self.types.has_changed = false;
         self.output = PassOutput::default();
-        self.site("casemill reached code that it took for unreachable; please report this");
+        self.inference.instances.iter_mut().for_each(Instance::start_pass);
+        let message = "casemill reached code that it took for unreachable; please report this";
+        self.site_for(Cause::Error(ErrorClass::Unsupported, message.into()));
     }
 
-    fn finish(mut self) -> Code {
-        let PassOutput { mut code, shapes: mut types, .. } = self.output;
-        code.routines.iter_mut().for_each(|routine| _ = routine.remove_dead_code());
-        // The shape of a container names that of its items, which may be new.
-        while let Some(ty) = types.get(code.shapes.len()).cloned() {
-            code.shapes.push(self.types.shape(&ty, &mut |item| index_among(&mut types, item)));
-        }
-        code.literals = self
-            .inference
-            .literals
-            .iter()
-            .map(|text| [b"\0", text.as_bytes(), b"\0"].concat().into())
-            .collect();
-        code.patterns = self.inference.patterns.into_iter().map(|(_, pattern)| pattern).collect();
-        code
+    fn finish(mut self, functions: Vec<Option<&'a Function>>) -> CompileResult<Lowered<'a>> {
+        let record = self.record_of(names::MODULE);
+        self.output.code.globals = self.ir_type(&record);
+        self.output.code.types = self.finish_types()?;
+        let Literals { texts, big_integers, patterns, .. } = self.inference.literals;
+        let patterns = patterns.into_iter().map(|(_, pattern)| pattern).collect();
+        Ok(Lowered { code: Code { texts, big_integers, ..self.output.code }, patterns, functions })
     }
 
-    fn builder(&mut self) -> &mut IrBuilder {
-        &mut self.body.builder
-    }
-
-    fn is_in_case(&self) -> bool {
-        self.output.globals.is_some()
-    }
-
-    /// The key of the next thing of the sort `what` that the current node makes.
-    fn key(&mut self, what: usize) -> Key {
+    /// The key of the next thing for that `purpose` that the current node makes.
+    fn key(&mut self, purpose: Purpose) -> Key {
         let Place { context, node, .. } = self.at;
-        let occurrence = self.output.occurrences.entry((context, node, what)).or_default();
+        let occurrence = self.output.occurrences.entry((context, node, purpose)).or_default();
         *occurrence += 1;
         let next = Key(self.inference.keys.len() as u32 + 1);
-        *self.inference.keys.entry((context, node, what, *occurrence)).or_insert(next)
-    }
-
-    /// The type of the containers that the current node makes.
-    fn container_type(&mut self, container: Container) -> (Type, AliasSet) {
-        let key = self.key(usize::MAX - container as usize);
-        let aliases =
-            *self.inference.alias_sets.entry(key).or_insert_with(|| self.types.new_class());
-        let aliases = self.types.leader(aliases);
-        (Type::Container(container, aliases), aliases)
-    }
-
-    fn shape_index(&mut self, ty: &Type) -> u32 {
-        index_among(&mut self.output.shapes, self.types.canonical(ty))
-    }
-
-    fn shape(&mut self, ty: &Type) -> Register {
-        let index = self.shape_index(ty);
-        self.builder().immediate(Immediate::Shape(index))
+        *self.inference.keys.entry((context, node, purpose, *occurrence)).or_insert(next)
     }
 
     fn is_too_large(&self) -> bool {
@@ -298,7 +300,7 @@ impl<'a> Lowerer<'a> {
         let message =
             "this file is too large: with its helpers inlined, compiling it passes the limit";
         self.output.error = Some(CompileError::new(self.at.span, message));
-        Err(Halt)
+        Err(Halt::Refused)
     }
 
     /// Runs `lower` for a syntax node at `span`.
@@ -337,9 +339,11 @@ impl<'a> Lowerer<'a> {
 
     /// Notes an error, which counts if it is still there in the last pass.
     fn refuse<T>(&mut self, error: Box<CompileError>) -> Flow<T> {
-        let halted = self.fail(error.message.clone());
+        let class =
+            if error.is_type_error { ErrorClass::TypeError } else { ErrorClass::Unsupported };
+        _ = self.fail::<()>(class, error.message.clone());
         self.output.error.get_or_insert(error);
-        halted
+        Err(Halt::Refused)
     }
 
     /// For what Python too would refuse, but only if a case got there with such a value.
@@ -347,47 +351,46 @@ impl<'a> Lowerer<'a> {
         self.refuse(CompileError::wrong_type(self.at.span, message))
     }
 
-    fn site_for(&mut self, cause: Cause) -> SiteId {
-        self.output.code.sites.push(Site { span: self.at.span, cause });
-        self.output.code.sites.len() as SiteId - 1
+    /// For a type that has gone out of date within this pass.
+    fn try_again<T>(&mut self) -> Flow<T> {
+        self.types.has_changed = true;
+        Err(Halt::Starved)
     }
 
-    fn site(&mut self, complaint: impl Into<Cow<'static, str>>) -> SiteId {
-        self.site_for(Cause::Exception(complaint.into()))
+    fn site_for(&mut self, cause: Cause) -> SiteId {
+        self.output.code.sites.push(Site { span: self.at.span, cause });
+        SiteId(self.output.code.sites.len() as u32 - 1)
     }
 
     /// Fails every case that gets here.
-    fn fail<T>(&mut self, complaint: impl Into<Cow<'static, str>>) -> Flow<T> {
-        let site = self.site(complaint);
-        self.builder().end(Terminator::Fail(site, Vec::new()));
-        Err(Halt)
+    fn fail<T>(&mut self, class: ErrorClass, message: impl Into<Cow<'static, str>>) -> Flow<T> {
+        let site = self.site_for(Cause::Error(class, message.into()));
+        self.end(Terminator::Fail(site, Value::NONE));
+        Err(Halt::Fails)
     }
 
     fn require(
         &mut self,
-        condition: Register,
-        complaint: impl Into<Cow<'static, str>>,
+        condition: Value,
+        class: ErrorClass,
+        message: impl Into<Cow<'static, str>>,
     ) -> Flow<()> {
-        match self.builder().known(condition) {
-            Some(0) => return self.fail(complaint),
-            Some(_) => {}
+        match self.known_truth(condition) {
+            Some(false) => return self.fail(class, message),
+            Some(true) => {}
             None => {
-                let site = self.site(complaint);
-                self.builder().emit(Instruction::Require(condition, site));
+                _ = self.checked(
+                    Op::Require,
+                    &[condition],
+                    Type::None,
+                    Cause::Error(class, message.into()),
+                )
             }
         }
         Ok(())
     }
 
     fn count_step(&mut self) {
-        let site = self.site("");
-        self.builder().emit(Instruction::Step(site));
+        self.checked(Op::Step, &[], Type::None, Cause::Unstated);
     }
-}
-
-fn index_among(types: &mut Vec<Type>, ty: Type) -> u32 {
-    types.iter().position(|known| *known == ty).unwrap_or_else(|| {
-        types.push(ty);
-        types.len() - 1
-    }) as u32
 }

@@ -1,19 +1,15 @@
-//! What a name stands for: a variable of some frame, a global, or something of the library.
+//! What a name stands for: a variable of some frame, or something of the library.
 
+use super::cells::Access;
 use super::function::{Closure, ClosureKind};
-use super::{Flow, Halt, Lowerer, TypedValue};
+use super::locals::{Binding, Variable};
+use super::types::{FrameId, Marker, Type};
+use super::{Flow, Halt, Lowerer, Purpose, TypedValue};
+use crate::engine::native::ir::ErrorClass;
 use crate::engine::native::library::{self, LibraryModule, Member};
-use crate::engine::native::types::{Marker, Type};
-use crate::lang::USE_A_REFERENCE;
 use crate::lang::ast::{Expression, Function, Module, Name};
 
-/// The module's is the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct FrameId(pub u32);
-
 pub(super) const MODULE: FrameId = FrameId(0);
-
-pub(super) type ScopedName<'a> = (FrameId, &'a str);
 
 /// Where some code is written.
 #[derive(Clone, Copy)]
@@ -24,28 +20,32 @@ pub(super) enum CodeOrigin {
     Library(&'static LibraryModule),
 }
 
-/// One writing out of a function.
+/// A function as it is inlined at one place, or lowered as one routine.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
     pub function: &'a Function,
     /// The one that the function was defined in.
     pub outer: Option<FrameId>,
-    pub home: CodeOrigin,
+    pub origin: CodeOrigin,
     /// Of a comprehension: the expression that its parameter stands for.
     pub iterable: Option<&'a Expression>,
 }
 
 impl<'a> Frame<'a> {
     pub fn of_module(module: &'a Module) -> Self {
-        Self { function: &module.code, outer: None, home: CodeOrigin::File, iterable: None }
+        Self { function: &module.code, outer: None, origin: CodeOrigin::File, iterable: None }
+    }
+
+    pub fn of_library(module: &'static LibraryModule, function: &'static Function) -> Self {
+        Self { function, outer: None, origin: CodeOrigin::Library(module), iterable: None }
     }
 
     pub fn has_own_spans(&self) -> bool {
-        matches!(self.home, CodeOrigin::File)
+        matches!(self.origin, CodeOrigin::File)
     }
 
     pub fn is_library(&self) -> bool {
-        matches!(self.home, CodeOrigin::Library(_))
+        matches!(self.origin, CodeOrigin::Library(_))
     }
 }
 
@@ -62,73 +62,61 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The variable that `name` means in `frame`.
-    pub(super) fn resolve_in(&self, frame: FrameId, name: &'a str) -> Option<ScopedName<'a>> {
+    pub(super) fn resolve_in(&self, frame: FrameId, name: &'a str) -> Option<Variable<'a>> {
         let mut frames = self.frames_from(frame);
         frames
             .find(|(_, frame)| frame.function.scope.locals.contains_key(name))
-            .map(|(id, _)| (id, name))
+            .map(|(frame, _)| Variable { frame, name })
     }
 
-    pub(super) fn resolve(&self, name: &'a str) -> Option<ScopedName<'a>> {
+    pub(super) fn resolve(&self, name: &'a str) -> Option<Variable<'a>> {
         self.resolve_in(self.at.frame, name)
     }
 
-    pub(super) fn is_assigned_once(&self, (frame, name): ScopedName) -> bool {
-        self.inference.frames[frame.0 as usize].function.scope.locals.get(name) == Some(&1)
+    /// Those that `function` takes from the frame `outer`, where it is defined, and from around
+    /// that.
+    pub(super) fn free_variables(
+        &self,
+        function: &'a Function,
+        outer: FrameId,
+    ) -> impl Iterator<Item = Variable<'a>> {
+        function.scope.free.iter().filter_map(move |name| self.resolve_in(outer, name))
     }
 
-    /// Whether `variable` is the top level's, and that has finished.
-    pub(super) fn is_global(&self, (frame, _): ScopedName) -> bool {
-        frame == MODULE && self.is_in_case()
-    }
-
-    /// The type of `name`, if it is a variable that is known to have a value.
+    /// The type of `name`, if it is a variable that is known to have a plain value.
     pub(super) fn bound_type(&self, name: &'a str) -> Option<Type> {
         let variable = self.resolve(name)?;
-        let binding = match &self.output.globals {
-            Some(globals) if variable.0 == MODULE => globals.get(name),
-            _ => self.body.environment.get(&variable),
+        let all = self.output.suspended.iter().chain([&self.body.locals]);
+        let Binding::Bound { value, .. } =
+            all.filter_map(|locals| locals.get(variable)).next_back()?
+        else {
+            return None;
         };
-        let is_special = &mut |ty: &Type| matches!(ty, Type::Marker(_) | Type::Generator(..));
-        binding.map(|binding| binding.ty.clone()).filter(|ty| !ty.any(is_special))
+        let mut is_plain = !self.has_home_in_cell(variable) || value.ty.is_number();
+        value.ty.for_each_within(&mut |ty| {
+            is_plain &= !matches!(ty, Type::Marker(_) | Type::Generator(..))
+        });
+        is_plain.then(|| value.ty.clone())
     }
 
-    /// What `variable` holds, be that the mark of an unbound one.
-    pub(super) fn content(&mut self, variable: ScopedName<'a>) -> Flow<TypedValue> {
-        let value = match self.output.globals.as_ref().filter(|_| variable.0 == MODULE) {
-            Some(globals) => match globals.get(variable.1).cloned() {
-                Some(binding) => {
-                    let words = binding
-                        .constants
-                        .iter()
-                        .flatten()
-                        .map(|&word| self.builder().immediate(word));
-                    TypedValue { words: words.collect(), ty: binding.ty }
-                }
-                None => Self::marker(Marker::Unbound),
-            },
-            None => self.peek(variable),
-        };
-        if value.ty == Type::UNBOUND && !self.keep_joined(variable) { Err(Halt) } else { Ok(value) }
+    /// The variable that `name` means, if its value is at hand and a test can narrow its type.
+    pub(super) fn local_variable(&mut self, name: &'a str) -> Option<Variable<'a>> {
+        let variable = self.resolve(name).filter(|&variable| !self.has_home_in_cell(variable))?;
+        matches!(self.access(variable), Access::Direct).then_some(variable)
+    }
+
+    /// Has the variable `name`, if it is at hand, stand for the same value with a narrower type.
+    pub(super) fn narrow(&mut self, name: &'a str, value: &TypedValue) -> Flow<()> {
+        let Some(variable) = self.local_variable(name) else { return Ok(()) };
+        let assigned = Binding::assigned(self.body.locals.get(variable));
+        self.rebind(variable, value, assigned.unwrap_or(value.value))
     }
 
     pub(super) fn read(&mut self, name: &'a str) -> Flow<TypedValue> {
         let Some(variable) = self.resolve(name) else { return self.read_library(name) };
         let mut value = self.content(variable)?;
-        let complaint = || format!("`{name}` is used before it is assigned");
-        if value.ty == Type::UNBOUND {
-            return match library::builtin(name) {
-                Some(_) if variable.0 == MODULE => self.read_library(name),
-                _ => self.refuse(self.error(complaint())),
-            };
-        }
         if value.ty.variants().contains(&Type::UNBOUND) {
-            let is_bound = self.is_variant(&value, |variant| *variant != Type::UNBOUND);
-            self.require(is_bound, complaint())?;
-            value = self.restricted(&value, |variant| *variant != Type::UNBOUND);
-            if !self.is_global(variable) {
-                self.write(variable, &value);
-            }
+            value = self.require_bound(variable, &value)?;
         }
         if !self.frame().is_library() {
             self.take_once(variable, &value)?;
@@ -136,40 +124,60 @@ impl<'a> Lowerer<'a> {
         Ok(value)
     }
 
-    /// A generator is inlined where it is used, so a variable can give it up only once.
-    fn take_once(&mut self, variable: ScopedName<'a>, value: &TypedValue) -> Flow<()> {
-        let name = variable.1;
+    fn require_bound(&mut self, variable: Variable<'a>, value: &TypedValue) -> Flow<TypedValue> {
+        let (name, is_global) = (variable.name, variable.frame == MODULE);
+        let complaint = format!("`{name}` is used before it is assigned");
+        let is_builtin = is_global && library::builtin(name).is_some();
+        // A later turn of a loop may assign it.
+        if value.ty == Type::UNBOUND && !is_builtin {
+            return if self.keep_joined(variable) {
+                self.refuse(self.error(complaint))
+            } else {
+                Err(Halt::Starved)
+            };
+        }
+        self.keep_joined(variable);
+        let bound = self.split(value, &mut |this, value| match value.ty == Type::UNBOUND {
+            true if is_builtin => this.read_library(name),
+            true => this.fail(
+                if is_global { ErrorClass::NameError } else { ErrorClass::UnboundLocalError },
+                complaint.clone(),
+            ),
+            false => Ok(value.clone()),
+        })?;
+        if !is_builtin {
+            self.narrow(name, &bound)?;
+        }
+        Ok(bound)
+    }
+
+    /// A generator is inlined where it is used, so a variable can give it up only once. One that is
+    /// wanted again has to be stored.
+    fn take_once(&mut self, variable: Variable<'a>, value: &TypedValue) -> Flow<()> {
+        let name = variable.name;
         if value.ty.variants().contains(&Type::Marker(Marker::TypeHint)) {
             return self.refuse(
                 self.error(format!("`{name}` is imported for type hints, and has no value here")),
             );
         }
-        let has_generator = value.ty.any(&mut |ty| matches!(ty, Type::Generator(..)));
-        if value.ty.variants().contains(&Type::Marker(Marker::Spent))
-            || (has_generator && self.is_global(variable))
-        {
-            return self.refuse_stored_generator(&format!("`{name}` may be used more than once"));
+        match value.ty {
+            Type::Generator(id, _) if !self.types.is_stored(id) => {
+                let spent = self.marker(Marker::Spent(id));
+                self.write(variable, &spent)
+            }
+            _ => {
+                self.types.store_generators_in(&value.ty);
+                if self.types.canonical(&value.ty) == value.ty { Ok(()) } else { self.try_again() }
+            }
         }
-        if has_generator {
-            self.write(variable, &Self::marker(Marker::Spent));
-        }
-        Ok(())
-    }
-
-    pub(super) fn refuse_stored_generator<T>(&mut self, why: &str) -> Flow<T> {
-        let error = self.error(format!("stored generators are not supported, and {why}"));
-        self.refuse(error.hint(format!("put `list(...)` around it; {USE_A_REFERENCE}")))
     }
 
     pub(super) fn assign_name(&mut self, name: &'a Name, value: &TypedValue) -> Flow<()> {
+        let is_at_top_level =
+            self.at.frame == MODULE || self.frame().iterable.is_some() && !self.output.is_in_case;
         match self.resolve(&name.text) {
-            Some(variable)
-                if variable.0 != MODULE
-                    || self.at.frame == MODULE
-                    || self.frame().iterable.is_some() && !self.is_in_case() =>
-            {
-                self.write(variable, value);
-                Ok(())
+            Some(variable) if variable.frame != MODULE || is_at_top_level => {
+                self.write(variable, value)
             }
             _ => self.refuse(
                 self.error(format!("no function around this one has a variable `{}`", name.text)),
@@ -178,7 +186,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn read_library(&mut self, name: &'a str) -> Flow<TypedValue> {
-        let own = if let CodeOrigin::Library(module) = self.frame().home {
+        let own = if let CodeOrigin::Library(module) = self.frame().origin {
             module.member(name)
         } else {
             None
@@ -186,23 +194,23 @@ impl<'a> Lowerer<'a> {
         if let Some(member) = own.or_else(|| library::builtin(name)) {
             return self.member_value(member);
         }
-        let defined = self
-            .frames_from(self.at.frame)
-            .flat_map(|(_, frame)| frame.function.scope.locals.keys().map(String::as_str));
+        let frames = self.frames_from(self.at.frame);
+        let defined =
+            frames.flat_map(|(_, frame)| frame.function.scope.locals.keys().map(String::as_str));
         self.refuse(library::undefined(name, self.at.span, defined))
     }
 
     pub(super) fn member_value(&mut self, member: Member) -> Flow<TypedValue> {
         match member {
             Member::Function(module, function) => {
-                let closure = Closure::of_library(module, function, ClosureKind::Plain);
-                Ok(TypedValue {
-                    ty: Type::Function(self.intern(closure), [].into()),
-                    words: Vec::new(),
-                })
+                let closure = self.intern(Closure {
+                    frame: Frame::of_library(module, function),
+                    kind: ClosureKind::Plain,
+                });
+                self.compose(&[TypedValue::NONE], |parts| Type::Function(closure, parts))
             }
             Member::Constant(module, expression) => self.library_constant(module, expression),
-            Member::Module(name) => Ok(Self::marker(Marker::Module(name))),
+            Member::Module(name) => Ok(self.marker(Marker::Module(name))),
         }
     }
 
@@ -214,39 +222,34 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let outer = self.at;
         self.enter_frame(
-            2,
-            Frame {
-                function: LibraryModule::empty_function(),
-                outer: None,
-                home: CodeOrigin::Library(module),
-                iterable: None,
-            },
+            Purpose::LibraryConstant,
+            Frame::of_library(module, LibraryModule::empty_function()),
         );
         let value = self.expression(expression);
         self.at = outer;
         value
     }
 
-    /// Goes on in the frame that the current node has for `what`.
-    pub(super) fn enter_frame(&mut self, what: usize, frame: Frame<'a>) -> FrameId {
-        let (key, memory) = (self.key(what), &mut self.inference);
-        let id = *memory.frame_ids.entry(key).or_insert(FrameId(memory.frames.len() as u32));
-        match memory.frames.get_mut(id.0 as usize) {
+    /// Goes on in the frame that the current node has for that `purpose`.
+    pub(super) fn enter_frame(&mut self, purpose: Purpose, frame: Frame<'a>) -> FrameId {
+        let (key, inference) = (self.key(purpose), &mut self.inference);
+        let id = *inference.frame_ids.entry(key).or_insert(FrameId(inference.frames.len() as u32));
+        match inference.frames.get_mut(id.0 as usize) {
             Some(known) => *known = frame,
-            None => memory.frames.push(frame),
+            None => inference.frames.push(frame),
         }
         (self.at.frame, self.at.context) = (id, key);
         id
     }
 
     pub(super) fn import(&mut self, module: &Name, member: Option<&Name>) -> Flow<TypedValue> {
-        let Some(found) = library::module(&module.text) else {
-            return self
-                .refuse(self.error(format!("the module `{}` is not supported", module.text)));
-        };
-        member.map_or(Ok(Self::marker(Marker::Module(found.name))), |member| {
-            self.module_member(found.name, member)
-        })
+        match (library::module(&module.text), member) {
+            (Some(found), Some(member)) => self.module_member(found.name, member),
+            (Some(found), None) => Ok(self.marker(Marker::Module(found.name))),
+            (None, _) => {
+                self.refuse(self.error(format!("the module `{}` is not supported", module.text)))
+            }
+        }
     }
 
     pub(super) fn module_member(&mut self, module: &'static str, name: &Name) -> Flow<TypedValue> {

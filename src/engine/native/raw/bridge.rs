@@ -1,125 +1,47 @@
 //! Calls from generated code to the runtime. Arguments and results pass through the exchange area,
-//! so every function has one signature whatever the width of a word and the platform's convention.
+//! so every function has one signature whatever the platform's convention.
 
-use std::cell::Cell;
-use std::ptr::with_exposed_provenance;
+use std::ffi::c_void;
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
-use super::heap::cells;
-use super::{Array, Str, Table, View, Word};
-use crate::engine::native::runtime::{Outcome, Runtime};
-use crate::engine::native::shape::Shape;
+use dashu_int::IBig;
 
-pub(in crate::engine::native) const EXCHANGE_WORDS: usize = 2048;
+use super::{Array, ArrayMut, Context, Heap, Integer, Outcome, Str, Table, TableMut, View, Word};
+use crate::engine::native::ir::{Layout, ParameterKind, TypeId};
 
-/// Why generated code gave up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum Stop {
-    /// For the reason that its site, or else the runtime, gives.
-    Failure,
-    Overflow,
-    Steps,
-    Depth,
-    Stack,
-}
+pub(crate) trait Argument<'a>: Sized {
+    const KIND: ParameterKind;
 
-impl Stop {
-    const ALL: [Self; 5] = [Self::Failure, Self::Overflow, Self::Steps, Self::Depth, Self::Stack];
-
-    /// Together with a site, as one word.
-    pub fn encode(self, site: u32) -> i64 {
-        i64::from(site) * Self::ALL.len() as i64 + self as i64
-    }
-
-    pub fn decode(word: i64) -> (Self, u32) {
-        (Self::ALL[word as usize % Self::ALL.len()], (word as usize / Self::ALL.len()) as u32)
-    }
-}
-
-/// What generated code has the address of.
-#[repr(C)]
-pub(in crate::engine::native) struct Context {
-    pub steps_left: Cell<i64>,
-    /// The address of a byte that is set when the answer is no longer wanted.
-    pub cancelled: Cell<usize>,
-    pub max_depth: Cell<i64>,
-    /// No routine starts below this address.
-    pub stack_limit: Cell<usize>,
-    /// A [`Stop`] and its site.
-    pub failure: Cell<i64>,
-    pub(super) runtime: Cell<usize>,
-    exchange: [Cell<i128>; EXCHANGE_WORDS],
-}
-
-impl Context {
-    pub const EXCHANGE_OFFSET: usize = std::mem::offset_of!(Self, exchange);
-
-    pub fn new() -> Box<Self> {
-        let (steps_left, cancelled, max_depth, stack_limit, failure, runtime) = Default::default();
-        let exchange = [const { Cell::new(0) }; _];
-        Box::new(Self { steps_left, cancelled, max_depth, stack_limit, failure, runtime, exchange })
-    }
-
-    #[inline]
-    pub fn exchange<W: Word>(&self) -> &[Cell<W>] {
-        // SAFETY: a word is no larger and no more aligned than an `i128`, and any bits are valid.
-        unsafe { cells(self.exchange.as_ptr().expose_provenance(), EXCHANGE_WORDS) }
-    }
-}
-
-/// What a function of the runtime takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum ParameterType {
-    Int,
-    Float,
-    Str,
-    Array,
-    Table,
-    /// Any value: the address of its shape, and its words.
-    View,
-    /// Only the address of a shape.
-    Shape,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum Returned {
-    None,
-    Bool,
-    Int,
-    Float,
-    Str,
-    /// An array or a table, whose type only lowering knows.
-    Object,
-}
-
-/// A function of the runtime.
-pub(in crate::engine::native) struct Native {
-    pub name: &'static str,
-    pub parameters: &'static [ParameterType],
-    pub result: Returned,
-    /// For words of 64 and of 128 bits. Each returns whether it succeeded.
-    pub entries: [unsafe extern "C" fn(&Context) -> u8; 2],
-}
-
-pub(in crate::engine::native) trait Argument<'a, W>: Sized {
     /// # Safety
     ///
-    /// `words` must start with those of such an argument, which lives for `'a`.
-    unsafe fn take(words: &mut &'a [Cell<W>]) -> Self;
+    /// `words` must start with those of an argument of this kind, which lives for `'a`.
+    unsafe fn take(heap: &'a Heap, words: &mut &'a [Word]) -> Self;
 }
 
-#[inline]
-fn next<W: Word>(words: &mut &[Cell<W>]) -> W {
+#[inline(always)]
+fn next(words: &mut &[Word]) -> i64 {
     let first = words[0].get();
     *words = &words[1..];
     first
 }
 
+/// # Safety
+///
+/// `words` must start with the address of a layout of the code.
+#[inline(always)]
+unsafe fn next_layout<'a>(words: &mut &[Word]) -> &'a Layout {
+    // SAFETY: the caller vouches for the address.
+    unsafe { &*with_exposed_provenance(next(words) as usize) }
+}
+
 macro_rules! arguments {
-    ($($type:ty: $words:ident => $value:expr;)*) => {$(
-        impl<'a, W: Word> Argument<'a, W> for $type {
-            #[inline]
+    ($($kind:ident as $type:ty: |$heap:pat_param, $words:ident| $value:expr;)*) => {$(
+        impl<'a> Argument<'a> for $type {
+            const KIND: ParameterKind = ParameterKind::$kind;
+
+            #[inline(always)]
             #[allow(unused_unsafe, reason = "numbers need none")]
-            unsafe fn take($words: &mut &'a [Cell<W>]) -> Self {
+            unsafe fn take($heap: &'a Heap, $words: &mut &'a [Word]) -> Self {
                 // SAFETY: the caller vouches for the words.
                 unsafe { $value }
             }
@@ -128,105 +50,149 @@ macro_rules! arguments {
 }
 
 arguments! {
-    i128: words => next(words).wide();
-    f64: words => f64::from_bits(next(words).wide() as u64);
-    Str<'a>: words => Str::from_words([next(words), next(words)]);
-    Array<'a, W>: words => Array::from_word(next(words));
-    Table<'a, W>: words => Table::from_word(next(words));
-    &'a Shape: words => &*with_exposed_provenance(next(words).address());
-    View<'a, W>: words => {
-        let view = View::new(Argument::take(words), words);
+    Bool as bool: |_, words| next(words) != 0;
+    Int as Integer<'a>: |heap, words| heap.integer(next(words));
+    // A position or a count, for which a big integer is as good as the nearest word.
+    Int as i64: |_, words| next(words);
+    Integers as ProductSum<'a>: |_, words| ProductSum { terms: next(words), operands: words };
+    Float as f64: |_, words| f64::from_bits(next(words) as u64);
+    Str as Str<'a>: |_, words| Str::from_words([next(words), next(words)]);
+    Array as Array<'a>: |heap, words| Array::new(heap, next_layout(words), next(words));
+    ArrayMut as ArrayMut<'a>: |heap, words| ArrayMut(Argument::take(heap, words));
+    Table as Table<'a>: |heap, words| Table::new(heap, next_layout(words), next(words));
+    TableMut as TableMut<'a>: |heap, words| TableMut(Argument::take(heap, words));
+    Any as View<'a>: |heap, words| {
+        let view = View::new(heap, next_layout(words), words);
         *words = &words[view.words().len()..];
         view
     };
 }
 
-pub(in crate::engine::native) trait Output<W> {
-    fn put(self, words: &[Cell<W>]) -> Outcome<()>;
+/// The arguments of an [`Op::SumModulo`](crate::engine::native::ir::Op::SumModulo).
+pub(crate) struct ProductSum<'a> {
+    /// Four bits for each product: how many factors it takes, and 8 if it is subtracted.
+    pub terms: i64,
+    /// It starts with the factors, and then the modulus.
+    pub operands: &'a [Word],
 }
 
-macro_rules! outputs {
-    ($($type:ty: $value:pat => $words:expr;)*) => {$(
-        impl<W: Word> Output<W> for $type {
-            #[inline]
-            fn put(self, exchange: &[Cell<W>]) -> Outcome<()> {
+pub(crate) trait Returned {
+    const TYPE: TypeId;
+
+    fn put(self, heap: &Heap, exchange: &[Word]) -> Outcome<()>;
+}
+
+macro_rules! results {
+    ($($id:ident as $type:ty: |$heap:pat_param, $value:pat_param| $words:expr;)*) => {$(
+        impl Returned for $type {
+            const TYPE: TypeId = TypeId::$id;
+
+            #[inline(always)]
+            fn put(self, $heap: &Heap, exchange: &[Word]) -> Outcome<()> {
                 let $value = self;
-                exchange.iter().zip($words).for_each(|(cell, word)| cell.set(word));
+                exchange.iter().zip($words).for_each(|(word, value)| word.0.set(value));
                 Ok(())
             }
         }
     )*};
 }
 
-outputs! {
-    (): () => [];
-    bool: truth => [W::wrap(truth.into())];
-    i128: value => [W::checked(value)?];
-    usize: value => [W::wrap(value as i128)];
-    f64: value => [W::wrap((value.to_bits() as i64).into())];
-    Str<'_>: text => text.words();
-    Array<'_, W>: array => [array.word()];
-    Table<'_, W>: table => [table.word()];
+results! {
+    NONE as (): |_, ()| [];
+    BOOL as bool: |_, truth| [truth.into()];
+    INT as i64: |heap, value| [heap.word_of(value)?];
+    INT as usize: |_, value| [value as i64];
+    INT as Option<usize>: |_, position| [position.map_or(-1, |position| position as i64)];
+    INT as IBig: |heap, value| [heap.word_of_big(value)?];
+    INT as IntegerWord: |_, IntegerWord(word)| [word];
+    FLOAT as f64: |_, value| [value.to_bits() as i64];
+    STR as Str<'_>: |_, text| text.words();
 }
+
+/// An integer that [`Heap::word_of`] or one of its like has made a word of already.
+pub(crate) struct IntegerWord(pub i64);
+
+/// What a run is given for the functions of the runtime. Only one type may be one.
+pub(crate) trait Environment {}
 
 /// # Safety
 ///
-/// `context` must be in use by [`Executable::run`](super::Executable::run).
+/// Generated code must be calling, with its `context` and with arguments for the `parameters`.
 #[inline(always)]
-pub(in crate::engine::native) unsafe fn call_native<'a, W: Word, T: Output<W>>(
-    context: &'a Context,
-    function: impl FnOnce(&mut Runtime<'a>, &mut &'a [Cell<W>]) -> Outcome<T>,
+pub(crate) unsafe fn call_native<'a, E: Environment + 'a, T: Returned>(
+    context: *const c_void,
+    parameters: &[ParameterKind],
+    function: impl FnOnce(&'a Context, &'a mut E, &mut &'a [Word]) -> Outcome<T>,
 ) -> u8 {
-    // SAFETY: `run` has put the address of its exclusive borrow there, and waits for the code.
-    let runtime = unsafe { &mut *std::ptr::with_exposed_provenance_mut(context.runtime.get()) };
-    match function(runtime, &mut context.exchange())
-        .and_then(|result| result.put(context.exchange()))
-    {
+    // SAFETY: the run has put the address of its exclusive borrow there, and waits for the code.
+    let (context, environment) = unsafe {
+        let context: &'a Context = &*context.cast();
+        (context, &mut *with_exposed_provenance_mut::<E>(context.environment.get()))
+    };
+    let Context { heap, exchange, .. } = context;
+    let collected = match heap.is_collection_due() {
+        // SAFETY: no argument has been taken yet.
+        true => unsafe { collect(context, parameters) },
+        false => Ok(()),
+    };
+    let outcome = collected.and_then(|()| function(context, environment, &mut &exchange[..]));
+    match outcome.and_then(|result| result.put(heap, exchange)) {
         Ok(()) => 1,
         Err(exception) => {
-            runtime.exception = Some(exception);
+            context.exception.set(Some(exception));
             0
         }
     }
 }
 
-/// Makes a [`Native`] of each `module::function(parameters) -> result`. A function that is generic
-/// over words and shows it in no parameter is written `function<W>`.
-macro_rules! natives {
-    ($($module:ident::$function:ident$(<$word:ident>)?($($parameter:ident),*) -> $result:ident;)*) => {
-        &[$({
-            #[allow(unsafe_code, unused_variables, clippy::macro_metavars_in_unsafe)]
-            unsafe extern "C" fn entry<W: Word>(context: &Context) -> u8 {
-                // SAFETY: only generated code calls this, with the arguments that the `Native`
-                // lists.
-                unsafe {
-                    call_native::<W, natives!(@type $result)>(context, |runtime, words| {
-                        $module::$function$(::<$word>)?(runtime, $(<natives!(@type $parameter)>::take(words)),*)
-                            .map(Into::into)
-                    })
-                }
+/// # Safety
+///
+/// As for [`call_native`].
+#[cold]
+unsafe fn collect(context: &Context, parameters: &[ParameterKind]) -> Outcome<()> {
+    let mut rest = &context.exchange[..];
+    for parameter in parameters {
+        let words = match parameter {
+            // SAFETY: such an argument starts with its layout.
+            _ if parameter.is_generic() => unsafe { next_layout(&mut rest).words },
+            ParameterKind::Str => 2,
+            ParameterKind::Integers => {
+                2 + (0..16).map(|at| rest[0].get() as usize >> (4 * at) & 7).sum::<usize>()
             }
-            Native {
-                name: stringify!($function),
-                parameters: &[$(ParameterType::$parameter),*],
-                result: natives!(@returned $result),
-                entries: [entry::<i64>, entry::<i128>],
-            }
-        }),*]
-    };
-    (@type None) => { () };
-    (@type Bool) => { bool };
-    (@type Int) => { i128 };
-    (@type Size) => { usize };
-    (@type Float) => { f64 };
-    (@type Str) => { Str };
-    (@type Array) => { Array<W> };
-    (@type Table) => { Table<W> };
-    (@type View) => { View<W> };
-    (@type Shape) => { &Shape };
-    (@returned Array) => { Returned::Object };
-    (@returned Table) => { Returned::Object };
-    (@returned Size) => { Returned::Int };
-    (@returned $other:ident) => { Returned::$other };
+            _ => 1,
+        };
+        rest = &rest[words..];
+    }
+    // SAFETY: the caller is on the run's stack, and holds no object.
+    unsafe { context.collect_during_run(context.exchange.len() - rest.len()) }
 }
-pub(in crate::engine::native) use natives;
+
+/// Makes a static [`Native`](crate::engine::native::ir::Native) of each
+/// `module::function(parameters) -> result`, and lists them all in `ALL`.
+macro_rules! natives {
+    ($($module:ident::$function:ident($($parameter:ty),*) -> $result:ty;)*) => {
+        $(
+            #[allow(non_upper_case_globals, reason = "the library calls it by this name")]
+            pub(in crate::engine::native) static $function: Native = {
+                const PARAMETERS: &[ParameterKind] = &[$(<$parameter as Argument>::KIND),*];
+
+                #[allow(unsafe_code, unused_variables, clippy::macro_metavars_in_unsafe)]
+                unsafe extern "C" fn entry(context: *const std::ffi::c_void) -> u8 {
+                    // SAFETY: only generated code calls this, and that was verified against
+                    // `PARAMETERS`.
+                    unsafe {
+                        call_native::<_, $result>(context, PARAMETERS, |context, state, words| {
+                            let runtime = &mut Runtime::new(context, state);
+                            $module::$function(runtime, $(<$parameter>::take(&context.heap, words)),*)
+                        })
+                    }
+                }
+                let result = <$result as Returned>::TYPE;
+                Native { name: stringify!($function), parameters: PARAMETERS, result, entry }
+            };
+        )*
+
+        static ALL: &[&Native] = &[$(&$function),*];
+    };
+}
+pub(crate) use natives;

@@ -1,42 +1,69 @@
-//! Machine code, and the call into it.
+//! Machine code, the stack that it runs on, and the size that it gives to objects.
 
-use std::sync::{Mutex, PoisonError};
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use corosensei::stack::{DefaultStack, Stack as _};
 use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 
-use super::{Context, Table, View, Word};
-use crate::engine::native::runtime::Runtime;
-use crate::engine::native::shape::Shape;
+use super::{ArrayHeader, TableHeader, Word};
+use crate::engine::native::ir::{RoutineId, Tier, TypeId, Verified};
 
-/// An entry point, compiled for one width of words.
-pub(in crate::engine::native) struct Executable {
+/// An entry point, compiled for one tier.
+pub(crate) struct Executable {
     /// Kept only to be freed.
     module: Mutex<Option<JITModule>>,
-    entry: unsafe extern "C" fn(&Context) -> u8,
-    word_len: usize,
+    pub(super) entry: unsafe extern "C" fn(*const c_void) -> u8,
+    /// The machine code has addresses within it.
+    pub(super) code: Arc<Verified>,
+    pub(super) tier: Tier,
+    pub(super) result: TypeId,
+    /// Those that it reads.
+    pub(super) parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Parameter {
+    pub index: usize,
+    pub ty: TypeId,
+    /// Of its first word in the exchange area.
+    pub offset: usize,
 }
 
 impl Executable {
-    /// `module` must be finalised, and `entry` an entry point of it.
-    pub fn new(module: JITModule, entry: FuncId, word_len: usize) -> Self {
+    /// `module` must be finalised, and its `function` must be the entry point for `routine`.
+    pub fn new(
+        module: JITModule,
+        function: FuncId,
+        code: &Arc<Verified>,
+        routine: RoutineId,
+        tier: Tier,
+    ) -> Self {
+        let address = module.get_finalized_function(function);
         // SAFETY: code generation gives every entry point this signature.
         let entry = unsafe {
-            std::mem::transmute::<*const u8, unsafe extern "C" fn(&Context) -> u8>(
-                module.get_finalized_function(entry),
-            )
+            std::mem::transmute::<*const u8, unsafe extern "C" fn(*const c_void) -> u8>(address)
         };
-        Self { module: Mutex::new(Some(module)), entry, word_len }
-    }
-
-    /// Runs it on the arguments in the exchange area, and returns whether it succeeded.
-    #[inline]
-    pub fn run<W: Word>(&self, runtime: &mut Runtime) -> bool {
-        assert_eq!(self.word_len, size_of::<W>());
-        let context = runtime.context;
-        context.runtime.set(std::ptr::from_mut(runtime).expose_provenance());
-        // SAFETY: the promise of lowering, as the module's documentation states it.
-        unsafe { (self.entry)(context) != 0 }
+        let (routine, mut parameters, mut offset) = (&code[routine], Vec::new(), 0);
+        let use_counts = routine.use_counts();
+        for (index, &value) in routine.parameters().iter().enumerate() {
+            let ty = routine[value].ty;
+            parameters.extend((use_counts[value.index()] > 0).then_some(Parameter {
+                index,
+                ty,
+                offset,
+            }));
+            offset += code.types[ty].words;
+        }
+        Self {
+            module: Mutex::new(Some(module)),
+            entry,
+            code: code.clone(),
+            tier,
+            result: routine.result,
+            parameters,
+        }
     }
 }
 
@@ -49,29 +76,66 @@ impl Drop for Executable {
     }
 }
 
-impl<'a> Runtime<'a> {
-    /// The values that the last run left in the exchange area: its result, or what its failure
-    /// shows. `shapes` must be the ones that lowering gave for those.
-    pub fn exchanged<W: Word>(
-        &self,
-        shapes: impl IntoIterator<Item = &'a Shape>,
-    ) -> impl Iterator<Item = View<'a, W>> {
-        let mut words = self.context.exchange();
-        let view = move |shape: &'a Shape| {
-            // SAFETY: generated code has put these values there, and the heap is still borrowed.
-            let view = unsafe { View::new(shape, words) };
-            words = &words[shape.words..];
-            view
+/// Where the parts of an object lie, in bytes. Its header, if it has items, comes first.
+#[derive(Clone, Copy)]
+pub(crate) struct ObjectLayout {
+    pub fields: usize,
+    /// Of the word that tells who may change it, if its type is guarded.
+    pub owner: Option<usize>,
+    pub len: usize,
+}
+
+impl ObjectLayout {
+    #[inline]
+    pub fn of(code: &Verified, ty: TypeId) -> Self {
+        let (fields, field_words) = match code.types.object(ty) {
+            Some(object) if object.kind.is_array() => {
+                (size_of::<ArrayHeader>(), code.types.words_of(&object.fields))
+            }
+            Some(object) if object.kind.is_table() => {
+                (size_of::<TableHeader>(), code.types.words_of(&object.fields))
+            }
+            Some(object) => (0, code.types.words_of(&object.fields)),
+            // A generator's frame starts with its state.
+            None => (0, 1),
         };
-        shapes.into_iter().map(view)
+        let end = fields + field_words * size_of::<Word>();
+        let owner = code.is_guarded(ty).then_some(end);
+        Self { fields, owner, len: end + owner.map_or(0, |_| size_of::<Word>()) }
+    }
+}
+
+pub(crate) struct Stack(DefaultStack);
+
+/// Proof that the code which has it runs on a [`Stack`], between these addresses.
+pub(crate) struct StackBounds {
+    pub(super) limit: usize,
+    pub(super) base: usize,
+}
+
+impl Stack {
+    /// Room for the largest routine that lowering allows, and for the runtime below it.
+    const MARGIN: usize = 8 << 20;
+
+    /// One with `len` bytes for recursion. Its pages cost nothing until they are used, but under
+    /// `ulimit -v` a smaller one has to do.
+    pub fn new(len: usize) -> Option<Self> {
+        let wanted = (2 * Self::MARGIN + len.min(1 << 40)).min(crate::os::longest_stack());
+        let lengths =
+            std::iter::successors(Some(wanted.max(2 * Self::MARGIN)), |len| Some(len / 2));
+        lengths
+            .take_while(|&len| len > Self::MARGIN)
+            .find_map(|len| DefaultStack::new(len).ok())
+            .map(Self)
     }
 
-    /// This thread's stand-in for a cache of the top level, if it has one yet.
-    pub fn cache_for<W: Word>(&self, shared: Table<'a, W>) -> Option<Table<'a, W>> {
-        let found =
-            self.scratch.caches.iter().find(|[original, _]| *original == shared.word().address());
-        // SAFETY: the list holds only tables of the heap, and is emptied whenever that is reset. A
-        // shared table of these words has a stand-in of these words.
-        found.map(|&[_, own]| unsafe { Table::from_word(W::wrap(own as i128)) })
+    pub fn len(&self) -> usize {
+        self.0.base().get() - self.0.limit().get()
+    }
+
+    pub fn enter<T>(&mut self, run: impl FnOnce(&StackBounds) -> T) -> T {
+        let bounds =
+            StackBounds { limit: self.0.limit().get() + Self::MARGIN, base: self.0.base().get() };
+        corosensei::on_stack(&mut self.0, || run(&bounds))
     }
 }

@@ -1,145 +1,290 @@
-//! Strings: UTF-8 that never changes, with a readable byte before and after it.
-//!
-//! `s += c` would copy all of `s` each time. So a joined string gets spare bytes beside it, filled
-//! with a value that UTF-8 never has, and a later join that finds enough of them writes there.
+//! Strings: a byte for each character if they are ASCII, and else four. They never change, so a
+//! part of one can point into it.
 
-use std::ops::{Deref, Range};
-use std::ptr::with_exposed_provenance_mut as pointer;
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
-use super::{Heap, Word};
-use crate::engine::native::runtime::{Exception, Outcome};
+use super::space::Content;
+use super::{Exception, Heap, Outcome};
 
-/// Shorter strings are simply copied.
-const WORTH_SPARE_BYTES: usize = 24;
+/// Set in the address of a string that has four bytes for each character.
+pub(crate) const WIDE_FLAG: i64 = i64::MIN;
+/// Shorter strings are simply copied when they are joined.
+const MIN_GROWING_LEN: usize = 64;
+/// A cell of [`Content::GrowingText`] starts with the range of its addresses that strings use.
+const GROWING_HEAD: usize = size_of::<[usize; 2]>();
 
-#[derive(Clone, Copy)]
-pub(in crate::engine::native) struct Str<'a> {
-    bytes: &'a [u8],
-    pub is_ascii: bool,
-}
-
-impl Deref for Str<'_> {
-    type Target = [u8];
-
-    #[inline]
-    fn deref(&self) -> &[u8] {
-        self.bytes
+/// A string of one such character points in here.
+pub(crate) static ASCII: [u8; 128] = {
+    let (mut all, mut code) = ([0; _], 0);
+    while code < all.len() {
+        all[code] = code as u8;
+        code += 1;
     }
+    all
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Str<'a> {
+    Ascii(&'a [u8]),
+    /// It may have only ASCII characters, too.
+    Wide(&'a [u32]),
 }
 
 impl<'a> Str<'a> {
-    /// # Safety
-    ///
-    /// The words must be those of a string that lives for `'a`.
-    #[inline]
-    pub(super) unsafe fn from_words<W: Word>([address, len]: [W; 2]) -> Self {
-        let (address, len) = (address.address(), len.wide() as isize);
-        // SAFETY: the caller vouches for the string.
-        unsafe { Self::at(address, if len < 0 { !len } else { len } as usize, len >= 0) }
-    }
+    pub const EMPTY: Self = Self::Ascii(&[]);
 
     /// # Safety
     ///
-    /// A string of `len` bytes must lie at `address` for `'a`.
-    #[inline]
-    unsafe fn at(address: usize, len: usize, is_ascii: bool) -> Self {
-        // SAFETY: the caller vouches for the bytes.
-        Self { bytes: unsafe { std::slice::from_raw_parts(pointer(address), len) }, is_ascii }
+    /// The words must be zeros, or those of a string that lives for `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn from_words([address, len]: [i64; 2]) -> Self {
+        let (start, len) = ((address & !WIDE_FLAG) as usize, len as usize);
+        // SAFETY: the caller vouches for the characters.
+        unsafe {
+            match address {
+                0 => Self::EMPTY,
+                1.. => Self::Ascii(std::slice::from_raw_parts(with_exposed_provenance(start), len)),
+                _ => Self::Wide(std::slice::from_raw_parts(with_exposed_provenance(start), len)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> [i64; 2] {
+        let flag = if self.is_wide() { WIDE_FLAG } else { 0 };
+        [self.addresses().start as i64 | flag, self.len() as i64]
+    }
+
+    #[inline(always)]
+    fn addresses(self) -> Range<usize> {
+        let bytes: &[u8] = match self {
+            Self::Ascii(bytes) => bytes,
+            Self::Wide(codes) => bytemuck::cast_slice(codes),
+        };
+        bytes.as_ptr().expose_provenance()..bytes.as_ptr().addr() + bytes.len()
     }
 
     #[inline]
-    pub fn words<W: Word>(self) -> [W; 2] {
-        let len = self.len() as i128;
-        [W::wrap(self.as_ptr().addr() as i128), W::wrap(if self.is_ascii { len } else { !len })]
+    pub fn of_character(code: &'a u32) -> Self {
+        match ASCII.get(*code as usize) {
+            Some(byte) => Self::Ascii(std::slice::from_ref(byte)),
+            None => Self::Wide(std::slice::from_ref(code)),
+        }
     }
 
-    /// `range` must not split a character.
+    #[inline(always)]
+    pub fn is_wide(self) -> bool {
+        matches!(self, Self::Wide(_))
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Ascii(bytes) => bytes.len(),
+            Self::Wide(codes) => codes.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn code(self, index: usize) -> u32 {
+        match self {
+            Self::Ascii(bytes) => bytes[index].into(),
+            Self::Wide(codes) => codes[index],
+        }
+    }
+
     #[inline]
-    pub fn part(self, range: Range<usize>) -> Self {
-        let bytes = &self.bytes[range];
-        Self { bytes, is_ascii: self.is_ascii || bytes.is_ascii() }
+    pub fn codes(self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone {
+        (0..self.len()).map(move |index| self.code(index))
     }
 
-    /// The text, for an operation that counts characters or knows only ASCII's letters.
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Ascii(bytes) => Self::Ascii(&bytes[range]),
+            Self::Wide(codes) => Self::Wide(&codes[range]),
+        }
+    }
+
+    /// Whether the two have a character in common, at the same address.
+    pub fn overlaps(self, other: Str) -> bool {
+        let (own, others) = (self.addresses(), other.addresses());
+        own.start < others.end && others.start < own.end
+    }
+
     #[inline]
-    pub fn ascii(self) -> Outcome<&'a [u8]> {
-        if self.is_ascii { Ok(self.bytes) } else { Err(Exception::NOT_ASCII) }
+    pub fn order(self, other: Str) -> Ordering {
+        match (self, other) {
+            (Self::Ascii(a), Str::Ascii(b)) => a.cmp(b),
+            _ => self.codes().cmp(other.codes()),
+        }
     }
 
-    pub fn as_str(self) -> &'a str {
-        str::from_utf8(self.bytes).unwrap_or_default()
+    #[inline]
+    pub fn equals(self, other: Str) -> bool {
+        match (self, other) {
+            (Self::Ascii(a), Str::Ascii(b)) => a == b,
+            _ => self.len() == other.len() && self.codes().eq(other.codes()),
+        }
     }
 }
 
-impl Heap {
-    /// `text` must be UTF-8.
-    #[inline]
-    pub fn text(&self, text: &[u8]) -> Outcome<Str<'_>> {
-        self.text_between([0, 0], [text, &[]], text.is_ascii())
+/// The characters of a string that is being made.
+pub(crate) enum Blank<'b> {
+    Ascii(&'b mut [u8]),
+    Wide(&'b mut [u32]),
+}
+
+impl Blank<'_> {
+    /// Writes `text` from `start` on. It is wide only if the blank is.
+    #[inline(always)]
+    pub fn write(&mut self, start: usize, text: Str) {
+        match (self, text) {
+            (Self::Ascii(place), Str::Ascii(&[only])) => place[start] = only,
+            (Self::Ascii(place), Str::Ascii(bytes)) => {
+                place[start..][..bytes.len()].copy_from_slice(bytes)
+            }
+            (this, _) => this.write_codes(start, text.codes()),
+        }
     }
 
+    #[inline]
+    pub fn write_codes(&mut self, start: usize, codes: impl Iterator<Item = u32>) {
+        match self {
+            Self::Ascii(place) => {
+                place[start..].iter_mut().zip(codes).for_each(|(byte, code)| *byte = code as u8)
+            }
+            Self::Wide(place) => {
+                place[start..].iter_mut().zip(codes).for_each(|(unit, code)| *unit = code)
+            }
+        }
+    }
+
+    /// Fills it with copies of `text`, of which it takes a whole number.
+    pub fn fill_with(&mut self, text: Str) {
+        fn double<T: Copy>(place: &mut [T], mut filled: usize) {
+            while filled < place.len() {
+                place.copy_within(..filled.min(place.len() - filled), filled);
+                filled *= 2;
+            }
+        }
+        self.write_codes(0, text.codes());
+        match self {
+            Self::Ascii(place) => double(place, text.len()),
+            Self::Wide(place) => double(place, text.len()),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `len` characters must fit at `address`, which is aligned for them and which nothing else
+    /// uses.
+    #[inline(always)]
+    unsafe fn at(address: usize, len: usize, is_wide: bool) -> Self {
+        // SAFETY: the caller vouches for the memory, and all of a heap's is initialised.
+        unsafe {
+            match is_wide {
+                true => Self::Wide(std::slice::from_raw_parts_mut(
+                    with_exposed_provenance_mut(address),
+                    len,
+                )),
+                false => Self::Ascii(std::slice::from_raw_parts_mut(
+                    with_exposed_provenance_mut(address),
+                    len,
+                )),
+            }
+        }
+    }
+}
+
+fn bytes_of(len: usize, is_wide: bool) -> Outcome<usize> {
+    len.checked_mul(if is_wide { size_of::<u32>() } else { 1 }).ok_or(Exception::Memory)
+}
+
+impl Heap {
+    /// A string of `len` characters, which `fill` writes.
+    #[inline(always)]
+    pub fn new_text(
+        &self,
+        len: usize,
+        is_wide: bool,
+        fill: impl FnOnce(&mut Blank),
+    ) -> Outcome<Str<'_>> {
+        let address = self.allocate(bytes_of(len, is_wide)?, Content::Plain)?.start;
+        // SAFETY: the cell is new and large enough, and stays until a collection.
+        unsafe {
+            fill(&mut Blank::at(address, len, is_wide));
+            Ok(Str::from_words([address as i64 | if is_wide { WIDE_FLAG } else { 0 }, len as i64]))
+        }
+    }
+
+    #[inline]
+    pub fn copy_text(&self, text: Str) -> Outcome<Str<'_>> {
+        self.new_text(text.len(), text.is_wide(), |blank| blank.write(0, text))
+    }
+
+    /// `s += c` would copy all of `s` each time. So a long result gets spare room beside it, and a
+    /// later join writes there if no other string has done so.
+    #[inline]
     pub fn join<'a>(&'a self, left: Str<'a>, right: Str<'a>) -> Outcome<Str<'a>> {
-        let (len, is_ascii) = (left.len() + right.len(), left.is_ascii && right.is_ascii);
-        if len < WORTH_SPARE_BYTES {
-            return self.text_between([0, 0], [&left, &right], is_ascii);
+        let (len, is_wide) = (left.len() + right.len(), left.is_wide() || right.is_wide());
+        if len < MIN_GROWING_LEN {
+            return self.new_text(len, is_wide, |blank| {
+                blank.write(0, left);
+                blank.write(left.len(), right);
+            });
         }
         let appends = left.len() >= right.len();
-        let (start, added) = match appends {
-            true => (left.as_ptr().addr(), right),
-            false => (right.as_ptr().addr().wrapping_sub(left.len()), left),
-        };
-        let place = if appends { start + left.len() } else { start };
-        // SAFETY: the search starts beside the string and goes outward, and every string and every
-        // run of spare bytes has a readable byte next to it.
-        let is_spare = |offset| unsafe {
-            pointer::<u8>(place.wrapping_add(offset)).read() == self.spare_byte()
-        };
-        let has_room = if appends {
-            (0..added.len()).all(is_spare)
-        } else {
-            (0..added.len()).rev().all(is_spare)
-        };
-        if !has_room {
-            return self.text_between(
-                if appends { [0, len / 2] } else { [len / 2, 0] },
-                [&left, &right],
-                is_ascii,
-            );
+        let (kept, added) = if appends { (left, right) } else { (right, left) };
+        if let Some(grown) =
+            (kept.is_wide() == is_wide).then(|| self.grow_text(kept, added, appends)).flatten()
+        {
+            return Ok(grown);
         }
-        // SAFETY: spare bytes of this value are in this heap, and part of no string.
+        let (bytes, spare) = (bytes_of(len, is_wide)?, bytes_of(len / 4, is_wide)?);
+        let cell = self.allocate(GROWING_HEAD + bytes + spare, Content::GrowingText)?;
+        let start = if appends { cell.start + GROWING_HEAD } else { cell.end - bytes };
+        // SAFETY: the cell is new, and has room for its head and the characters.
         unsafe {
-            pointer::<u8>(place).copy_from_nonoverlapping(added.as_ptr(), added.len());
-            Ok(Str::at(start, len, is_ascii))
+            with_exposed_provenance_mut::<[usize; 2]>(cell.start).write([start, start + bytes]);
+            let mut blank = Blank::at(start, len, is_wide);
+            blank.write(0, left);
+            blank.write(left.len(), right);
+            Ok(Str::from_words([start as i64 | if is_wide { WIDE_FLAG } else { 0 }, len as i64]))
         }
     }
 
-    /// The top level's differ, so that no case takes them.
-    fn spare_byte(&self) -> u8 {
-        if self.is_frozen { 0xfe } else { 0xff }
-    }
-
-    /// Both `parts` in one string, with so many spare bytes before and after it.
-    #[inline]
-    fn text_between(
-        &self,
-        [before, after]: [usize; 2],
-        [first, second]: [&[u8]; 2],
-        is_ascii: bool,
-    ) -> Outcome<Str<'_>> {
-        let len = first.len() + second.len();
-        let address = self.allocate(1 + before + len + after + 1, 1)?;
-        // SAFETY: the writes fill exactly the fresh block.
-        unsafe {
-            let text = pointer::<u8>(address).add(1 + before);
-            text.copy_from_nonoverlapping(first.as_ptr(), first.len());
-            text.add(first.len()).copy_from_nonoverlapping(second.as_ptr(), second.len());
-            if before + after > 0 {
-                text.sub(before).write_bytes(self.spare_byte(), before);
-                text.add(len).write_bytes(self.spare_byte(), after);
+    /// `kept`, which is not empty, with `added` after or before it, if there is room there.
+    fn grow_text<'a>(&'a self, kept: Str<'a>, added: Str, appends: bool) -> Option<Str<'a>> {
+        let (own, extra) = (kept.addresses(), bytes_of(added.len(), kept.is_wide()).ok()?);
+        let cell = self.cell_at(own.start, Content::GrowingText)?;
+        // SAFETY: such a cell starts with this head, which no string includes.
+        let [start, end] = unsafe { &mut *with_exposed_provenance_mut::<[usize; 2]>(cell.start) };
+        let place = match appends {
+            true if own.end == *end && extra <= cell.end - *end => {
+                std::mem::replace(end, own.end + extra)
             }
-            text.sub(before + 1).write(0);
-            text.add(len + after).write(0);
-            Ok(Str::at(address + 1 + before, len, is_ascii))
+            false if own.start == *start && extra <= *start - cell.start - GROWING_HEAD => {
+                *start -= extra;
+                *start
+            }
+            _ => return None,
+        };
+        let [address, len] = kept.words();
+        // SAFETY: that room is in the cell, next to `kept`, and was part of no string.
+        unsafe {
+            Blank::at(place, added.len(), kept.is_wide()).write(0, added);
+            Some(Str::from_words([
+                address - if appends { 0 } else { extra as i64 },
+                len + added.len() as i64,
+            ]))
         }
     }
 }

@@ -2,15 +2,16 @@
 
 use std::cmp::Ordering;
 
-use super::table::{key_of, live_pairs, position_of, value_of};
-use super::value::{items_of, type_name};
-use super::{Exception, MAX_DEPTH, NAN, Outcome, Runtime, WORK_PER_STEP, raise};
-use crate::engine::native::raw::{Object, Str, Table, View, Word};
-use crate::engine::native::shape::Container;
+use super::integer::of_whole_float;
+use super::table::position_of;
+use super::value::{items_of, key_of, type_name, value_of};
+use super::{MAX_DEPTH, Meter, NAN, Runtime, WORK_PER_STEP, type_error, unsupported};
+use crate::engine::native::ir::{ObjectKind, StructKind};
+use crate::engine::native::raw::{Integer, Object, Outcome, Str, Table, View, Word};
 
 /// Generated code passes these as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine::native) enum RuntimeRelation {
+pub(crate) enum Relation {
     Equal,
     Less,
     AtMost,
@@ -18,8 +19,8 @@ pub(in crate::engine::native) enum RuntimeRelation {
     AtLeast,
 }
 
-impl RuntimeRelation {
-    fn from_word(word: i128) -> Self {
+impl Relation {
+    fn from_word(word: i64) -> Self {
         [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast][word as usize]
     }
 
@@ -32,112 +33,157 @@ impl RuntimeRelation {
             Self::AtLeast => order.is_ge(),
         }
     }
+
+    /// What holds if the operands change places.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal => Self::Equal,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+
+    /// What Python says of two values that have no order.
+    pub fn complaint(self, a: &str, b: &str) -> String {
+        let sign = ["==", "<", "<=", ">", ">="][self as usize];
+        format!("'{sign}' not supported between instances of '{a}' and '{b}'")
+    }
 }
 
 /// How deep a comparison is within its values, and whose steps it takes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Descent<'r, 'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Descent<'a> {
     depth: usize,
-    payer: Option<&'r Runtime<'a>>,
+    meter: Meter<'a>,
 }
 
-impl Descent<'_, '_> {
+impl<'a> Descent<'a> {
+    pub fn new(meter: Meter<'a>) -> Self {
+        Self { depth: 0, meter }
+    }
+
     /// Into two containers that have `len` items to compare.
     fn enter(self, len: usize) -> Outcome<Self> {
         if self.depth > MAX_DEPTH {
-            return raise("these values are nested too deeply to compare");
+            return unsupported("these values are nested too deeply to compare");
         }
-        self.payer.map_or(Ok(()), |runtime| runtime.spend(len + WORK_PER_STEP))?;
+        self.meter.spend(len + WORK_PER_STEP)?;
         Ok(Self { depth: self.depth + 1, ..self })
     }
 }
 
-pub(super) fn relate<W: Word>(
-    runtime: &mut Runtime,
-    a: View<W>,
-    b: View<W>,
-    relation: i128,
-) -> Outcome<bool> {
-    let descent = Descent { depth: 0, payer: Some(runtime) };
-    match RuntimeRelation::from_word(relation) {
-        RuntimeRelation::Equal => equal(a, b, descent),
-        relation => Ok(relation.holds(order(a, b, descent)?)),
+pub(super) fn relate(runtime: &mut Runtime, a: View, b: View, relation: i64) -> Outcome<bool> {
+    let descent = Descent::new(runtime.meter());
+    match Relation::from_word(relation) {
+        Relation::Equal => equal(a, b, descent),
+        relation => Ok(relation.holds(order(a, b, relation, descent)?)),
     }
 }
 
-pub(super) fn relate_texts(runtime: &mut Runtime, a: Str, b: Str, relation: i128) -> Outcome<bool> {
+pub(super) fn relate_texts(runtime: &mut Runtime, a: Str, b: Str, relation: i64) -> Outcome<bool> {
     runtime.spend(a.len().min(b.len()) / 8)?;
-    // UTF-8 keeps the order of code points.
-    Ok(RuntimeRelation::from_word(relation).holds((*a).cmp(&b)))
-}
-
-pub(super) fn relate_mixed(_: &mut Runtime, a: i128, b: f64, relation: i128) -> Outcome<bool> {
-    Ok(!b.is_nan() && RuntimeRelation::from_word(relation).holds(order_mixed(a, b)))
-}
-
-/// Exact, where converting the integer would round it.
-fn order_mixed(integer: i128, float: f64) -> Ordering {
-    match (integer as f64).total_cmp(&(float + 0.0)) {
-        Ordering::Equal if float >= i128::MAX as f64 => Ordering::Less,
-        Ordering::Equal => integer.cmp(&(float as i128)),
-        unequal => unequal,
-    }
-}
-
-/// `None` unless both are numbers. A `nan` comes after all others.
-fn order_numbers<W>(a: Object<W>, b: Object<W>) -> Option<Ordering> {
-    fn promote<W>(object: Object<W>) -> Object<W> {
-        if let Object::Bool(truth) = object { Object::Int(truth.into()) } else { object }
-    }
-    let tidy = |float: f64| if float.is_nan() { f64::NAN } else { float + 0.0 };
-    Some(match (promote(a), promote(b)) {
-        (Object::Int(a), Object::Int(b)) => a.cmp(&b),
-        (Object::Int(a), Object::Float(b)) => order_mixed(a, tidy(b)),
-        (Object::Float(a), Object::Int(b)) => order_mixed(b, tidy(a)).reverse(),
-        (Object::Float(a), Object::Float(b)) => tidy(a).total_cmp(&tidy(b)),
-        _ => return None,
+    Ok(match Relation::from_word(relation) {
+        Relation::Equal => a.equals(b),
+        relation => relation.holds(a.order(b)),
     })
 }
 
-fn is_nan<W>(object: &Object<W>) -> bool {
-    matches!(object, Object::Float(float) if float.is_nan())
+pub(super) fn relate_mixed(_: &mut Runtime, a: Integer, b: f64, relation: i64) -> Outcome<bool> {
+    Ok(!b.is_nan() && Relation::from_word(relation).holds(order_mixed(a, b)))
 }
 
-fn have_plain_shape<W: Word>(a: View<W>, b: View<W>) -> bool {
-    a.shape().is_plain && std::ptr::eq(a.shape(), b.shape())
+/// Exact, where converting the integer would round it. `float` is no `nan`.
+fn order_mixed(integer: Integer, float: f64) -> Ordering {
+    match integer {
+        _ if float.is_infinite() => 0f64.total_cmp(&float),
+        Integer::Small(small) if small.unsigned_abs() < 1 << 53 => {
+            (small as f64).total_cmp(&(float + 0.0))
+        }
+        _ => integer.big().as_ref().cmp(&of_whole_float(float.trunc())),
+    }
 }
 
-pub(super) fn equal<W: Word>(a: View<W>, b: View<W>, descent: Descent) -> Outcome<bool> {
-    if have_plain_shape(a, b) {
-        return Ok(a.words() == b.words());
+/// `None` unless both are numbers.
+#[inline]
+fn order_numbers(a: Object, b: Object) -> Outcome<Option<Ordering>> {
+    fn promote(object: Object) -> Object {
+        if let Object::Bool(truth) = object {
+            Object::Int(Integer::Small(truth.into()))
+        } else {
+            object
+        }
+    }
+    Ok(Some(match (promote(a), promote(b)) {
+        (Object::Int(Integer::Small(a)), Object::Int(Integer::Small(b))) => a.cmp(&b),
+        (Object::Int(a), Object::Int(b)) => a.big().cmp(&b.big()),
+        (Object::Float(a), Object::Float(b)) => {
+            return a.partial_cmp(&b).map_or_else(|| unsupported(NAN), |it| Ok(Some(it)));
+        }
+        (Object::Float(float), Object::Int(_)) | (Object::Int(_), Object::Float(float))
+            if float.is_nan() =>
+        {
+            return unsupported(NAN);
+        }
+        (Object::Int(a), Object::Float(b)) => order_mixed(a, b),
+        (Object::Float(a), Object::Int(b)) => order_mixed(b, a).reverse(),
+        _ => return Ok(None),
+    }))
+}
+
+#[inline(always)]
+fn are_plain_alike(a: View, b: View) -> bool {
+    a.layout().id == b.layout().id && a.is_plain() && b.is_plain()
+}
+
+#[inline(always)]
+fn values_of(words: &[Word]) -> impl Iterator<Item = i64> {
+    words.iter().map(Word::get)
+}
+
+/// For two keys with one hash.
+#[inline]
+pub(super) fn is_same_key(a: View, b: View, meter: Meter) -> Outcome<bool> {
+    match (a.object(), b.object()) {
+        (Object::Str(a), Object::Str(b)) => Ok(a.equals(b)),
+        (Object::Int(a), Object::Int(b)) => Ok(a == b),
+        _ => equal(a, b, Descent::new(meter)),
+    }
+}
+
+fn equal(a: View, b: View, descent: Descent) -> Outcome<bool> {
+    if are_plain_alike(a, b) {
+        return Ok(values_of(a.words()).eq(values_of(b.words())));
     }
     let (a, b) = (a.object(), b.object());
+    let is_nan = |object| matches!(object, Object::Float(float) if f64::is_nan(float));
     match (a, b) {
-        // Python would ask whether they are the same object.
-        _ if is_nan(&a) && is_nan(&b) => raise(NAN),
-        (Object::Str(a), Object::Str(b)) => Ok(*a == *b),
+        // Of two, Python would ask whether they are the same object.
+        _ if is_nan(a) != is_nan(b) => Ok(false),
         (Object::None, Object::None) => Ok(true),
         (Object::Opaque | Object::Range(_), _) | (_, Object::Opaque | Object::Range(_)) => {
-            raise("comparing functions or ranges is not supported")
+            unsupported("comparing functions or ranges is not supported")
         }
-        (Object::Table(this, a), Object::Table(that, b)) => {
-            equal_tables([this, that], a, b, descent)
+        (Object::Table(..) | Object::TableView(..), _) => equal_tables(a, b, descent),
+        (Object::Array(a), Object::Array(b)) if a.address() == b.address() => Ok(true),
+        (Object::Array(a), Object::Array(b)) if a.kind() != b.kind() || a.len() != b.len() => {
+            Ok(false)
         }
-        (Object::Array(this, a), Object::Array(that, b))
-            if a.item_shape().is_plain && std::ptr::eq(a.item_shape(), b.item_shape()) =>
+        (Object::Array(a), Object::Array(b))
+            if a.item_layout().id == b.item_layout().id && a.has_plain_words() =>
         {
-            Ok(this == that
-                && a.len() == b.len()
-                && descent.enter(a.len()).map(|_| a.words() == b.words())?)
+            descent.enter(a.len()).map(|_| values_of(a.words()).eq(values_of(b.words())))
         }
-        _ => match (items_of(a), items_of(b)) {
-            (Some((this, len, a)), Some((that, other_len, b)))
+        _ => match (a.text().zip(b.text()), items_of(a), items_of(b)) {
+            (Some((a, b)), ..) => descent.meter.spend(a.len() / 8).map(|()| a.equals(b)),
+            (_, Some((this, len, a)), Some((that, other_len, b)))
                 if (this, len) == (that, other_len) =>
             {
                 let descent = descent.enter(len)?;
                 all(a.zip(b).map(|(a, b)| equal(a, b, descent)))
             }
-            _ => Ok(order_numbers(a, b) == Some(Ordering::Equal)),
+            _ => Ok(order_numbers(a, b)? == Some(Ordering::Equal)),
         },
     }
 }
@@ -146,94 +192,101 @@ fn all(mut tests: impl Iterator<Item = Outcome<bool>>) -> Outcome<bool> {
     tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))
 }
 
-fn equal_tables<W: Word>(
-    kinds: [Container; 2],
-    a: Table<W>,
-    b: Table<W>,
-    descent: Descent,
-) -> Outcome<bool> {
-    use Container::*;
-    let compares_values = match kinds {
-        [Values, _] | [_, Values] | [Items, Set | Keys] | [Set | Keys, Items] => {
-            return raise("put `list` or `set` around the view to compare it");
-        }
-        [Counter, Counter] => return Ok(has_counts_of(a, b)? && has_counts_of(b, a)?),
-        [Set | Keys, Set | Keys] => false,
-        [Items, Items] | [Dict | Counter | DefaultDict, Dict | Counter | DefaultDict] => true,
-        _ => return Ok(false),
-    };
-    if a.header.count != b.header.count {
-        return Ok(false);
-    }
-    let descent = descent.enter(a.entries().len())?;
-    let is_in_b = |pair| match position_of(b, key_of(pair))? {
-        Some(position) if compares_values => {
-            equal(value_of(pair), value_of(b.entries().item(position)), descent)
-        }
-        found => Ok(found.is_some()),
-    };
-    all(live_pairs(a).map(is_in_b))
+/// What a table or a view of one is to `==`.
+#[derive(Clone, Copy, PartialEq)]
+enum Comparable {
+    Keys,
+    Items,
+    Mapping,
+    Counts,
 }
 
-/// To a `Counter`, a missing key counts 0.
-fn has_counts_of<W: Word>(counter: Table<W>, other: Table<W>) -> Outcome<bool> {
-    all(live_pairs(other).map(|pair| {
-        let count = position_of(counter, key_of(pair))?
-            .map_or(Object::Int(0), |at| value_of(counter.entries().item(at)).object());
-        Ok(order_numbers(count, value_of(pair).object()) == Some(Ordering::Equal))
+fn comparable(object: Object) -> Option<(Comparable, Table)> {
+    Some(match object {
+        Object::Table(table) if table.kind().is_set() => (Comparable::Keys, table),
+        Object::Table(table) if table.kind() == ObjectKind::Counter => (Comparable::Counts, table),
+        Object::Table(table) => (Comparable::Mapping, table),
+        Object::TableView(StructKind::Keys, table) => (Comparable::Keys, table),
+        Object::TableView(StructKind::Items, table) => (Comparable::Items, table),
+        _ => return None,
+    })
+}
+
+fn equal_tables(a: Object, b: Object, descent: Descent) -> Outcome<bool> {
+    use Comparable::{Counts, Items, Keys, Mapping};
+    let Some(((this, a), (that, b))) = comparable(a).zip(comparable(b)) else {
+        return match (a, b) {
+            (Object::TableView(..), Object::TableView(..)) => {
+                unsupported("put `list` around `values()` to compare it")
+            }
+            _ => Ok(false),
+        };
+    };
+    let descent = descent.enter(a.entry_count())?;
+    let compares_values = match [this, that] {
+        [Items, Keys] | [Keys, Items] => {
+            return unsupported("put `set` around `items()` to compare it");
+        }
+        [Counts, Counts] => {
+            return Ok(has_counts_of(a, b, descent)? && has_counts_of(b, a, descent)?);
+        }
+        [Keys, Keys] => false,
+        [Items, Items] | [Mapping | Counts, Mapping | Counts] => true,
+        _ => return Ok(false),
+    };
+    if a.len() != b.len() || a.address() == b.address() {
+        return Ok(a.len() == b.len());
+    }
+    all(a.pairs().map(|pair| {
+        match position_of(b, key_of(pair), descent.meter)?.and_then(|at| b.pair(at)) {
+            Some(other) if compares_values => equal(value_of(pair), value_of(other), descent),
+            found => Ok(found.is_some()),
+        }
     }))
 }
 
-fn order<W: Word>(a: View<W>, b: View<W>, descent: Descent) -> Outcome<Ordering> {
-    let mut exception = None;
-    let order = total_order(a, b, descent, &mut exception);
-    exception.map_or(Ok(order), Err)
+/// To a `Counter`, a missing key counts 0.
+fn has_counts_of(counter: Table, other: Table, descent: Descent) -> Outcome<bool> {
+    all(other.pairs().map(|pair| {
+        let found =
+            position_of(counter, key_of(pair), descent.meter)?.and_then(|at| counter.pair(at));
+        match found {
+            Some(own) => equal(value_of(own), value_of(pair), descent),
+            None => Ok(order_numbers(Object::Int(Integer::Small(0)), value_of(pair).object())?
+                == Some(Ordering::Equal)),
+        }
+    }))
 }
 
-/// An order even of values that have none in Python, since sorting needs one. For those it sets
-/// `exception`.
-pub(super) fn total_order<W: Word>(
-    a: View<W>,
-    b: View<W>,
-    descent: Descent,
-    exception: &mut Option<Exception>,
-) -> Ordering {
-    if have_plain_shape(a, b) {
-        return a.words().cmp(b.words());
+/// `relation` is what a message says was asked.
+pub(super) fn order(a: View, b: View, relation: Relation, descent: Descent) -> Outcome<Ordering> {
+    if are_plain_alike(a, b) {
+        return Ok(values_of(a.words()).cmp(values_of(b.words())));
     }
     let (this, that) = (a.object(), b.object());
-    if let Some(order) = order_numbers(this, that) {
-        if is_nan(&this) || is_nan(&that) {
-            *exception = raise::<()>(NAN).err();
-        }
-        return order;
+    if let Some(order) = order_numbers(this, that)? {
+        return Ok(order);
+    } else if let Some((a, b)) = this.text().zip(that.text()) {
+        return descent.meter.spend(a.len().min(b.len()) / 8).map(|()| a.order(b));
     }
-    match (this, that, items_of(this), items_of(that)) {
-        (Object::Str(a), Object::Str(b), ..) => return (*a).cmp(&b),
-        (.., Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
-            let inner = match descent.enter(len.min(other_len)) {
-                Ok(inner) => inner,
-                Err(failure) => {
-                    *exception = Some(failure);
-                    // An unequal pair ends a comparison, but would make a sort's order inconsistent.
-                    return if descent.payer.is_some() { Ordering::Less } else { Ordering::Equal };
-                }
-            };
-            let mut orders = a.zip(b).map(|(a, b)| total_order(a, b, inner, exception));
-            return orders.find(|order| order.is_ne()).unwrap_or(len.cmp(&other_len));
+    match (items_of(this), items_of(that)) {
+        (Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
+            let is_same = matches!((this, that), (Object::Array(a), Object::Array(b)) if a.address() == b.address());
+            let inner = descent.enter(if is_same { 0 } else { len.min(other_len) })?;
+            let mut orders =
+                a.zip(b).take_while(|_| !is_same).map(|(a, b)| order(a, b, relation, inner));
+            orders
+                .find(|order| !matches!(order, Ok(Ordering::Equal)))
+                .unwrap_or(Ok(len.cmp(&other_len)))
         }
         // Equal items of a sequence are passed over, and need no order.
-        _ if descent.depth > 0 && matches!(equal(a, b, descent), Ok(true)) => {}
-        _ if exception.is_some() => {}
-        _ => {
-            *exception =
-                raise::<()>(format!("{} and {} have no order", type_name(this), type_name(that)))
-                    .err()
+        _ if descent.depth > 0 && equal(a, b, descent)? => Ok(Ordering::Equal),
+        _ if [this, that]
+            .iter()
+            .all(|&it| matches!(comparable(it), Some((Comparable::Keys, _)))) =>
+        {
+            unsupported("sets have no order to sort them by")
         }
+        _ => type_error(relation.complaint(type_name(this), type_name(that))),
     }
-    let rank = |object| match object {
-        Object::Bool(_) | Object::Int(_) | Object::Float(_) => "",
-        _ => type_name::<W>(object),
-    };
-    rank(this).cmp(rank(that))
 }

@@ -1,102 +1,74 @@
-//! The digits of floats, as Python writes them. Each function appends to a text, and shapes what it
-//! wrote in place.
+//! Arithmetic on floats that is too long to generate inline.
 
-use std::io::Write;
+use super::integer::of_whole_float;
+use super::{Runtime, digits, unsupported, value_error};
+use crate::engine::native::ir::ErrorClass;
+use crate::engine::native::raw::{IntegerWord, Outcome, Str, raise};
 
-/// As `repr` does.
-pub(super) fn write_repr(text: &mut Vec<u8>, value: f64) {
-    if value.is_sign_negative() && !value.is_nan() {
-        text.push(b'-');
-    }
-    if !value.is_finite() {
-        return text.extend_from_slice(if value.is_nan() { b"nan" } else { b"inf" });
-    }
-    let (start, magnitude) = (text.len(), value.abs());
-    write_digits(text, magnitude, None);
-    // Of two shortest that are as near, Python takes the even one, as a precision does.
-    let decimals = text.drain(start..).len() - 1;
-    _ = write!(text, "{magnitude:.decimals$e}");
-    let reads_back = read(text, start) == Some(magnitude);
-    let exponent = write_digits(text, magnitude, reads_back.then_some(decimals));
-    place_point(text, start, exponent, !(-4..16).contains(&exponent));
-    keep_point(text, start);
-}
-
-/// The `f` format. This and the next two take a finite number without its sign.
-pub(super) fn write_fixed(text: &mut Vec<u8>, magnitude: f64, decimals: usize) {
-    _ = write!(text, "{magnitude:.decimals$}");
-}
-
-/// The `e` format.
-pub(super) fn write_scientific(text: &mut Vec<u8>, magnitude: f64, decimals: usize) {
-    let start = text.len();
-    let exponent = write_digits(text, magnitude, Some(decimals));
-    place_point(text, start, exponent, true);
-}
-
-/// The `g` format. Without a letter, a whole number keeps a `.0`, which takes a digit's place.
-pub(super) fn write_general(
-    text: &mut Vec<u8>,
-    magnitude: f64,
-    significant: usize,
-    keeps_point: bool,
-) {
-    let start = text.len();
-    let exponent = write_digits(text, magnitude, Some(significant - 1));
-    while text.len() > start + 1 && text.ends_with(b"0") {
-        text.pop();
-    }
-    place_point(
-        text,
-        start,
-        exponent,
-        !(-4..significant as i32 - i32::from(keeps_point)).contains(&exponent),
-    );
-    if keeps_point {
-        keep_point(text, start);
-    }
-}
-
-/// Takes out what was written from `start` on, as a number.
-pub(super) fn read<T: std::str::FromStr>(text: &mut Vec<u8>, start: usize) -> Option<T> {
-    str::from_utf8(text.drain(start..).as_slice()).ok()?.parse().ok()
-}
-
-/// Writes one digit and so many `decimals`, or else the fewest that read back, with no point.
-/// Returns the power of ten of the first.
-fn write_digits(text: &mut Vec<u8>, magnitude: f64, decimals: Option<usize>) -> i32 {
-    let start = text.len();
-    _ = match decimals {
-        Some(decimals) => write!(text, "{magnitude:.decimals$e}"),
-        None => write!(text, "{magnitude:e}"),
+/// `method` is Python's name for the rounding.
+pub(super) fn to_int(runtime: &mut Runtime, value: f64, method: Str) -> Outcome<IntegerWord> {
+    let whole = match method {
+        Str::Ascii(b"floor") => value.floor(),
+        Str::Ascii(b"ceil") => value.ceil(),
+        Str::Ascii(b"round") => value.round_ties_even(),
+        _ => value,
     };
-    let letter = text.iter().rposition(|&byte| byte == b'e').unwrap_or(start);
-    let exponent = read(text, letter + 1).unwrap_or(0);
-    text.pop();
-    if text.len() > start + 1 {
-        text.remove(start + 1);
+    match whole.abs() {
+        ..1e18 => Ok(IntegerWord(whole as i64)),
+        f64::INFINITY => {
+            raise(ErrorClass::OverflowError, "cannot convert float infinity to integer")
+        }
+        _ if whole.is_nan() => value_error("cannot convert float NaN to integer"),
+        _ => runtime.heap.word_of_big(of_whole_float(whole)).map(IntegerWord),
     }
-    exponent
 }
 
-/// The digits from `start` on have `exponent`. They get a point if they need one.
-fn place_point(text: &mut Vec<u8>, start: usize, exponent: i32, is_scientific: bool) {
-    let whole = if is_scientific { 1 } else { exponent + 1 };
-    let zeros = std::iter::repeat_n(b'0', (1 - whole).max(0) as usize);
-    text.splice(start..start, zeros);
-    let point = start + whole.max(1) as usize;
-    if point < text.len() {
-        text.insert(point, b'.');
+pub(super) fn round_float(runtime: &mut Runtime, value: f64, decimals: i64) -> Outcome<f64> {
+    match usize::try_from(decimals) {
+        Ok(decimals @ ..400) if value.is_finite() => {
+            let text = &mut runtime.state.scratch.unpadded;
+            text.clear();
+            digits::write_fixed(text, value.abs(), decimals);
+            Ok(digits::read(text, 0).map_or(value, |rounded: f64| rounded.copysign(value)))
+        }
+        _ if decimals < 0 => {
+            unsupported("rounding a float to a negative number of digits is not supported")
+        }
+        _ => Ok(value),
+    }
+}
+
+/// `b` is not 0.
+pub(super) fn float_modulo(_: &mut Runtime, a: f64, b: f64) -> Outcome<f64> {
+    Ok(match a % b {
+        0.0 => 0f64.copysign(b),
+        remainder if (remainder < 0.0) != (b < 0.0) => remainder + b,
+        remainder => remainder,
+    })
+}
+
+/// `b` is not 0.
+pub(super) fn float_floor_divide(_: &mut Runtime, a: f64, b: f64) -> Outcome<f64> {
+    let remainder = a % b;
+    let quotient =
+        (a - remainder) / b - f64::from(remainder != 0.0 && (remainder < 0.0) != (b < 0.0));
+    // It is whole but for the rounding of that division.
+    let below = quotient.floor();
+    Ok(if quotient == 0.0 {
+        0f64.copysign(a / b)
     } else {
-        text.resize(point, b'0');
-    }
-    if is_scientific {
-        _ = write!(text, "e{exponent:+03}");
-    }
+        below + f64::from(quotient - below > 0.5)
+    })
 }
 
-fn keep_point(text: &mut Vec<u8>, start: usize) {
-    if text[start..].iter().all(u8::is_ascii_digit) {
-        text.extend_from_slice(b".0");
+pub(super) fn float_power(_: &mut Runtime, base: f64, exponent: f64) -> Outcome<f64> {
+    let (result, are_finite) = (base.powf(exponent), base.is_finite() && exponent.is_finite());
+    match result {
+        _ if !are_finite || result.is_finite() => Ok(result),
+        _ if base == 0.0 => {
+            raise(ErrorClass::ZeroDivisionError, "0.0 cannot be raised to a negative power")
+        }
+        _ if result.is_nan() => unsupported("a negative number to a fractional power is not real"),
+        _ => raise(ErrorClass::OverflowError, "(34, 'Numerical result out of range')"),
     }
 }

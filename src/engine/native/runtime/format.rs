@@ -2,70 +2,71 @@
 
 use std::io::Write;
 
+use dashu_int::ops::UnsignedAbs;
+
+use super::integer::as_float;
 use super::repr::to_str;
-use super::text::finish_text;
+use super::text::{encode, take_text, utf8};
 use super::value::type_name;
-use super::{Outcome, Runtime, Scratch, float, raise};
-use crate::engine::native::raw::{Object, Str, View, Word};
+use super::{Meter, Runtime, Scratch, digits, unsupported};
+use crate::engine::native::raw::{Integer, Object, Outcome, Str, View};
 use crate::padding::{Align, FormatSpec};
 
 const MAX_PRECISION: usize = 2000;
 
-pub(super) fn format_value<'a, W: Word>(
+pub(super) fn format_value<'a>(
     runtime: &mut Runtime<'a>,
-    value: View<W>,
-    text: Str,
+    value: View,
+    format: Str,
 ) -> Outcome<Str<'a>> {
-    if text.is_empty() {
+    if format.is_empty() {
         return to_str(runtime, value);
     }
-    let (object, unpadded) = (value.object(), &mut runtime.scratch.unpadded);
-    let spec = FormatSpec::parse(&text).filter(|spec| spec.precision <= Some(MAX_PRECISION));
-    unpadded.clear();
-    let prefix_len = spec.and_then(|spec| match object {
-        Object::Str(text) => write_text(unpadded, text.as_str(), spec),
-        Object::Bool(truth) => write_integer(unpadded, truth.into(), spec),
-        Object::Int(value) => write_integer(unpadded, value, spec),
-        Object::Float(value) => write_float(unpadded, value, spec),
-        _ => None,
-    });
-    let Some((spec, prefix_len)) = spec.zip(prefix_len) else {
-        return raise(format!(
-            "the format `{}` is not supported for {}",
-            text.as_str(),
-            type_name(object)
-        ));
+    let (object, format, meter) = (value.object(), utf8(format), runtime.meter());
+    let refuse = || {
+        let format = String::from_utf8_lossy(&format);
+        unsupported(format!("the format `{format}` is not supported for {}", type_name(object)))
     };
-    runtime.afford(spec.width)?;
-    let Scratch { text: padded, unpadded, .. } = &mut *runtime.scratch;
-    let mut padding = spec.padding(!matches!(object, Object::Str(_)));
+    let Some(spec) =
+        FormatSpec::parse(&format).filter(|spec| spec.precision <= Some(MAX_PRECISION))
+    else {
+        return refuse();
+    };
+    let Scratch { text: padded, unpadded, .. } = &mut *runtime.state.scratch;
+    unpadded.clear();
+    let written = match object {
+        Object::Bool(truth) => write_integer(unpadded, Integer::Small(truth.into()), spec, meter)?,
+        Object::Int(value) => write_integer(unpadded, value, spec, meter)?,
+        Object::Float(value) => write_float(unpadded, value, spec),
+        _ => object.text().and_then(|text| write_text(unpadded, text, spec)),
+    };
+    let Some(prefix_len) = written else { return refuse() };
+    meter.afford(spec.width)?;
+    let mut padding = spec.padding(object.text().is_none());
     let (prefix, body) =
         unpadded.split_at(if padding.align == Align::AfterSign { prefix_len } else { 0 });
     if padding.align == Align::AfterSign {
         (padding.width, padding.align) = (padding.width.saturating_sub(prefix_len), Align::Right);
     }
+    let Ok(body) = str::from_utf8(body) else { return refuse() };
     padded.clear();
+    padded.try_reserve(unpadded.len() + spec.width)?;
     padded.extend_from_slice(prefix);
-    padding
-        .apply(str::from_utf8(body).unwrap_or_default(), |piece| padded.extend_from_slice(piece));
-    finish_text(runtime)
+    padding.apply(body, |piece| padded.extend_from_slice(piece));
+    take_text(runtime)
 }
 
 /// The length of the sign and the base's prefix, unless the format does not suit the value.
 type Written = Option<usize>;
 
-fn write_text(out: &mut Vec<u8>, text: &str, spec: FormatSpec) -> Written {
+fn write_text(out: &mut Vec<u8>, text: Str, spec: FormatSpec) -> Written {
     let FormatSpec {
         sign: None, is_alternate: false, grouping: None, kind: None | Some(b's'), ..
     } = spec
     else {
         return None;
     };
-    let end = spec
-        .precision
-        .and_then(|most| text.char_indices().nth(most))
-        .map_or(text.len(), |(end, _)| end);
-    out.extend_from_slice(&text.as_bytes()[..end]);
+    encode(text.slice(0..text.len().min(spec.precision.unwrap_or(usize::MAX))), out);
     (spec.align != Some(Align::AfterSign)).then_some(0)
 }
 
@@ -81,38 +82,53 @@ fn group(
     spec: FormatSpec,
 ) -> Written {
     let Some(separator) = spec.grouping else { return Some(digits.start) };
-    (digits.start + 1..=digits.end)
-        .rev()
-        .step_by(size)
-        .skip(1)
-        .for_each(|gap| out.insert(gap, separator));
+    let (tail, ungrouped) = (out.split_off(digits.end), out.split_off(digits.start));
+    for (index, digits) in ungrouped.rchunks(size).rev().enumerate() {
+        out.extend((index > 0).then_some(separator).iter().chain(digits));
+    }
+    out.extend(tail);
     // Python would group the zeros of the padding too.
     let padding = spec.padding(true);
     ((padding.fill, padding.align) != (b'0', Align::AfterSign)).then_some(digits.start)
 }
 
-fn write_integer(out: &mut Vec<u8>, value: i128, spec: FormatSpec) -> Written {
-    let (magnitude, base) = (value.unsigned_abs(), spec.kind.filter(|&kind| kind != b'd'));
-    match base {
+fn write_integer(
+    out: &mut Vec<u8>,
+    value: Integer,
+    spec: FormatSpec,
+    meter: Meter,
+) -> Outcome<Written> {
+    let letter = spec.kind.filter(|&kind| kind != b'd');
+    let base = match letter {
         Some(b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'%') => {
-            return write_float(out, value as f64, spec);
+            return Ok(write_float(out, as_float(value)?, spec));
         }
-        _ if spec.precision.is_some() || (base.is_some() && spec.grouping == Some(b',')) => {
-            return None;
+        _ if spec.precision.is_some() || (letter.is_some() && spec.grouping == Some(b',')) => {
+            return Ok(None);
         }
-        _ => write_sign(out, value < 0, spec),
-    }
-    out.extend(base.filter(|_| spec.is_alternate).into_iter().flat_map(|letter| [b'0', letter]));
-    let start = out.len();
-    _ = match base {
-        None => out.write_all(itoa::Buffer::new().format(magnitude).as_bytes()),
-        Some(b'b') => write!(out, "{magnitude:b}"),
-        Some(b'o') => write!(out, "{magnitude:o}"),
-        Some(b'x') => write!(out, "{magnitude:x}"),
-        Some(b'X') => write!(out, "{magnitude:X}"),
-        _ => return None,
+        None => 10,
+        Some(b'b') => 2,
+        Some(b'o') => 8,
+        Some(b'x' | b'X') => 16,
+        Some(_) => return Ok(None),
     };
-    group(out, start..out.len(), if base.is_none() { 3 } else { 4 }, spec)
+    write_sign(out, value.clamped() < 0, spec);
+    out.extend(letter.filter(|_| spec.is_alternate).into_iter().flat_map(|letter| [b'0', letter]));
+    let start = out.len();
+    _ = match (value, base) {
+        (Integer::Small(small), 10) => {
+            out.write_all(itoa::Buffer::new().format(small.unsigned_abs()).as_bytes())
+        }
+        (Integer::Small(small), 2) => write!(out, "{:b}", small.unsigned_abs()),
+        _ => {
+            meter.pay_for_digits(value, base)?;
+            write!(out, "{}", (&*value.big()).unsigned_abs().in_radix(base as u8))
+        }
+    };
+    if letter == Some(b'X') {
+        out.make_ascii_uppercase();
+    }
+    Ok(group(out, start..out.len(), if base == 10 { 3 } else { 4 }, spec))
 }
 
 fn write_float(out: &mut Vec<u8>, value: f64, spec: FormatSpec) -> Written {
@@ -124,11 +140,11 @@ fn write_float(out: &mut Vec<u8>, value: f64, spec: FormatSpec) -> Written {
     match kind {
         Some(b'b' | b'c' | b'd' | b'o' | b's' | b'x') => return None,
         _ if spec.is_alternate => return None,
-        _ if !magnitude.is_finite() => float::write_repr(out, magnitude),
-        Some(b'f' | b'%') => float::write_fixed(out, magnitude, precision),
-        Some(b'e') => float::write_scientific(out, magnitude, precision),
-        None if spec.precision.is_none() => float::write_repr(out, magnitude),
-        _ => float::write_general(out, magnitude, precision.max(1), kind.is_none()),
+        _ if !magnitude.is_finite() => digits::write_repr(out, magnitude),
+        Some(b'f' | b'%') => digits::write_fixed(out, magnitude, precision),
+        Some(b'e') => digits::write_scientific(out, magnitude, precision),
+        None if spec.precision.is_none() => digits::write_repr(out, magnitude),
+        _ => digits::write_general(out, magnitude, precision.max(1), kind.is_none()),
     }
     if spec.kind.is_some_and(|kind| kind.is_ascii_uppercase()) {
         out.make_ascii_uppercase();

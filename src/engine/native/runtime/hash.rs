@@ -1,92 +1,100 @@
-//! Hashes of keys. Equal values hash alike whatever their shapes, so a key needs no conversion to
-//! be looked up.
+//! Hashes of keys: our own, which is quick and hard to provoke, and CPython's, which orders its
+//! sets. In both, equal values hash alike whatever their types, so a key needs no conversion to be
+//! looked up.
 
 use std::hash::BuildHasher;
 
+use dashu_int::{IBig, Sign};
+
+use super::integer::of_whole_float;
+use super::text::utf8;
 use super::value::{items_of, type_name};
-use super::{MAX_DEPTH, NAN, Outcome, raise};
-use crate::engine::native::raw::{Object, View, Word};
-use crate::engine::native::shape::Container;
+use super::{MAX_DEPTH, Meter, NAN, type_error, unsupported};
+use crate::engine::native::ir::ObjectKind;
+use crate::engine::native::raw::{Integer, Object, Outcome, Str, View};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const STRIDE: u64 = 0xf1de_83e1_9937_733d;
 const _: () = assert!(GOLDEN.wrapping_mul(STRIDE) == 1);
 const SEED: u64 = 0x243f_6a88_85a3_08d3;
 
-#[inline]
+#[inline(always)]
 fn mix(state: u64, word: u64) -> u64 {
     let (low, high) = (state ^ word).carrying_mul(GOLDEN, 0);
     low ^ high
 }
 
+/// One character is its code, as it is for a table of characters.
 #[inline]
-fn folded(value: i128) -> u64 {
-    let beyond_64_bits = (value.wrapping_add(1 << 63) >> 64) as u64;
-    value as u64 ^ beyond_64_bits.wrapping_mul(SEED)
-}
-
-#[inline]
-fn mix_integer(state: u64, value: i128) -> u64 {
-    mix(state, folded(value))
-}
-
-#[inline]
-fn mix_text(state: u64, text: &[u8]) -> u64 {
-    match *text {
-        [only] => mix(state, only.into()),
-        _ => mix(state, foldhash::fast::FixedState::default().hash_one(text)),
+fn hash_text(text: Str) -> u64 {
+    match text.len() {
+        1 => text.code(0).into(),
+        _ => foldhash::fast::FixedState::default().hash_one(&*utf8(text)),
     }
 }
 
-fn mix_value<W: Word>(state: u64, key: Object<W>, depth: usize) -> Outcome<u64> {
-    Ok(match (key, items_of(key)) {
-        (Object::Bool(truth), _) => mix_integer(state, truth.into()),
-        (Object::Int(value), _) => mix_integer(state, value),
-        (Object::Float(value), _) if value.is_nan() => return raise(NAN),
-        (Object::Float(value), _) if value.fract() == 0.0 => mix_integer(state, value as i128),
-        (Object::Float(value), _) => mix(state, value.to_bits()),
-        (Object::Str(text), _) => mix_text(state, &text),
-        (Object::None, _) => mix(state, SEED),
-        (_, Some((Container::Tuple, _, mut items))) if depth < MAX_DEPTH => {
-            items.try_fold(state, |state, item| mix_value(state, item.object(), depth + 1))?
-        }
-        _ => return raise(format!("a {} cannot be a key or an item of a set", type_name(key))),
-    })
+fn hash_big(value: &IBig) -> u64 {
+    let (sign, limbs) = value.as_sign_words();
+    let mixed =
+        || limbs.iter().fold(u64::from(sign == Sign::Negative), |state, &limb| mix(state, limb));
+    i64::try_from(value).map_or_else(|_| mixed(), |small| small as u64)
 }
 
-/// No hash has its top bit set.
-#[inline(always)]
-pub(super) fn hash<W: Word>(key: View<W>) -> Outcome<usize> {
-    let mixed = match key.object() {
-        Object::Tuple(_) if key.shape().is_plain => {
-            key.words().iter().fold(SEED, |state, word| mix_integer(state, word.get().wide()))
+/// The items of `key`, if it is a tuple. Any other container is an error.
+fn tuple_items<'a>(
+    key: Object<'a>,
+    depth: usize,
+    meter: Meter,
+) -> Outcome<(usize, impl Iterator<Item = View<'a>>)> {
+    match items_of(key) {
+        _ if depth > MAX_DEPTH => unsupported("this key is nested too deeply"),
+        Some((ObjectKind::Tuple, len, items)) => {
+            meter.spend(len + 2 * depth).map(|()| (len, items))
         }
-        Object::Str(text) => return Ok(hash_text(&text)),
-        Object::Int(value) => return Ok(hash_integer(value)),
-        Object::Bool(truth) => return Ok(hash_integer(truth.into())),
-        Object::Float(value) if value.fract() == 0.0 => return Ok(hash_integer(value as i128)),
-        object => mix_value(SEED, object, 0)?,
-    };
-    Ok((mixed >> 1) as usize)
+        _ if matches!(key, Object::Range(_) | Object::Opaque) => {
+            unsupported(format!("a {} as a key is not supported", type_name(key)))
+        }
+        _ => type_error(format!("unhashable type: '{}'", type_name(key))),
+    }
 }
 
 /// An integer is its own hash, and is left for [`home`] to place.
 #[inline(always)]
-pub(super) fn hash_integer(value: i128) -> usize {
-    (folded(value) & u64::MAX >> 1) as usize
+pub(super) fn hash(key: View, meter: Meter) -> Outcome<u64> {
+    match key.object() {
+        Object::Tuple(tuple) if tuple.is_plain() => {
+            Ok(tuple.words().iter().fold(SEED, |state, word| mix(state, word.get() as u64)))
+        }
+        Object::Str(text) => Ok(hash_text(text)),
+        object => hash_object(object, 0, meter),
+    }
 }
 
-#[inline(always)]
-pub(super) fn hash_text(text: &[u8]) -> usize {
-    (mix_text(SEED, text) >> 1) as usize
+fn hash_object(key: Object, depth: usize, meter: Meter) -> Outcome<u64> {
+    Ok(match key {
+        Object::None => SEED,
+        Object::Bool(truth) => truth.into(),
+        Object::Int(Integer::Small(value)) => value as u64,
+        Object::Int(integer @ Integer::Big(value)) => {
+            meter.spend(integer.limbs()).map(|()| hash_big(value))?
+        }
+        Object::Float(value) if value.is_nan() => return unsupported(NAN),
+        Object::Float(value) if value.fract() == 0.0 => hash_big(&of_whole_float(value)),
+        Object::Float(value) => mix(SEED, value.to_bits()),
+        Object::Char(code) => code.into(),
+        Object::Str(text) => hash_text(text),
+        _ => tuple_items(key, depth, meter)?.1.try_fold(SEED, |state, item| {
+            hash_object(item.object(), depth + 1, meter).map(|it| mix(state, it))
+        })?,
+    })
 }
 
 /// The first slot to try among `slots`, a power of two. A hash below that number is its own home:
 /// the keys of a contest are mostly small integers, which then never collide and share cache lines.
 #[inline(always)]
-pub(super) fn home(hash: usize, slots: usize) -> usize {
-    let (hash, mask) = (hash as u64, slots.wrapping_sub(1) as u64);
-    (hash.wrapping_add(mix(0, hash & !mask)) & mask) as usize
+pub(super) fn home(hash: u64, slots: usize) -> usize {
+    let mask = slots.wrapping_sub(1) as u64;
+    (hash.wrapping_add(mix(0, hash << 1 >> 1 & !mask)) & mask) as usize
 }
 
 /// The slot to try after `slot`. It is far away, so that no search runs along consecutive keys.
@@ -98,4 +106,76 @@ pub(super) fn next_slot(slot: usize, slots: usize) -> usize {
 /// How many steps of [`next_slot`] lead `from` one slot `to` another.
 pub(super) fn steps_between(from: usize, to: usize, slots: usize) -> usize {
     to.wrapping_sub(from).wrapping_mul(GOLDEN as usize) & (slots - 1)
+}
+
+/// CPython hashes a number as its residue modulo this prime.
+const MERSENNE_BITS: u32 = 61;
+const MERSENNE: u64 = (1 << MERSENNE_BITS) - 1;
+
+/// -1 is no hash in CPython, where it tells of an error.
+#[inline]
+fn signed_residue(is_negative: bool, residue: u64) -> i64 {
+    match residue as i64 {
+        1 if is_negative => -2,
+        residue => {
+            if is_negative {
+                -residue
+            } else {
+                residue
+            }
+        }
+    }
+}
+
+/// `residue` times `2**exponent`.
+fn doubled(residue: u64, exponent: i32) -> u64 {
+    let turn = exponent.rem_euclid(MERSENNE_BITS as i32) as u32;
+    (residue << turn & MERSENNE) | residue >> (MERSENNE_BITS - turn)
+}
+
+/// That of CPython 3.8 to 3.11 with 64 bits. Text and `None`, whose hashes change from one run to
+/// the next there, get ours.
+#[inline]
+pub(super) fn python_hash(key: Object, depth: usize, meter: Meter) -> Outcome<i64> {
+    Ok(match key {
+        Object::Bool(truth) => truth.into(),
+        Object::Int(Integer::Small(value)) => {
+            signed_residue(value < 0, value.unsigned_abs() % MERSENNE)
+        }
+        Object::Int(integer @ Integer::Big(value)) => {
+            meter.spend(integer.limbs())?;
+            let (sign, limbs) = value.as_sign_words();
+            let append = |residue, limb: &u64| (doubled(residue, 64) + limb % MERSENNE) % MERSENNE;
+            signed_residue(sign == Sign::Negative, limbs.iter().rev().fold(0, append))
+        }
+        Object::Float(value) if value.is_infinite() => signed_residue(value < 0.0, 314_159),
+        Object::Float(value) if !value.is_nan() => {
+            let (fraction, exponent) =
+                (value.to_bits() & ((1 << 52) - 1), (value.to_bits() >> 52 & 0x7ff) as i32);
+            let mantissa = fraction | u64::from(exponent > 0) << 52;
+            signed_residue(value < 0.0, doubled(mantissa, exponent.max(1) - 1075))
+        }
+        Object::None | Object::Float(_) | Object::Char(_) | Object::Str(_) => {
+            (hash_object(key, depth, meter)? >> 1) as i64
+        }
+        _ => python_hash_of_tuple(key, depth, meter)?,
+    })
+}
+
+/// It is xxHash's round for each item.
+fn python_hash_of_tuple(key: Object, depth: usize, meter: Meter) -> Outcome<i64> {
+    const PRIMES: [u64; 3] =
+        [11_400_714_785_074_694_791, 14_029_467_366_897_019_727, 2_870_177_450_012_600_261];
+    let ((len, items), mut state) = (tuple_items(key, depth, meter)?, PRIMES[2]);
+    for item in items {
+        let lane = python_hash(item.object(), depth + 1, meter)? as u64;
+        state = state
+            .wrapping_add(lane.wrapping_mul(PRIMES[1]))
+            .rotate_left(31)
+            .wrapping_mul(PRIMES[0]);
+    }
+    Ok(match state.wrapping_add(len as u64 ^ PRIMES[2] ^ 3_527_539) as i64 {
+        -1 => 1_546_275_796,
+        hash => hash,
+    })
 }

@@ -1,105 +1,119 @@
 //! The list of the runtime's functions. `library/rt.pyi` declares those that the library calls.
 
-use super::{array, cache, compare, format, io, math, pattern, repr, sort, table, text};
-use crate::engine::native::raw::{
-    Argument, Array, Context, Native, ParameterType, Returned, Str, Table, View, Word, call_native,
-    natives,
-};
-use crate::engine::native::shape::Shape;
+use dashu_int::IBig;
 
-pub(in crate::engine::native) fn native(name: &str) -> Option<&'static Native> {
-    NATIVES.iter().find(|native| native.name == name)
+use super::{
+    Runtime, array, compare, float, format, host, integer, math, memory, ordered_set, parse,
+    pattern, print, repr, search, sort, table, text,
+};
+use crate::engine::native::ir::{Native, ParameterKind};
+use crate::engine::native::raw::{
+    Argument, Array, ArrayMut, Integer, IntegerWord, ProductSum, Returned, Str, Table, TableMut,
+    View, call_native, natives,
+};
+
+pub(crate) fn named(name: &str) -> Option<&'static Native> {
+    ALL.iter().copied().find(|native| native.name == name)
 }
 
-static NATIVES: &[Native] = natives! {
-    array::new_array(Shape) -> Array;
-    array::reserve(Array, Int) -> None;
-    array::append_item(Array, View) -> None;
-    array::append_slice(Array, Array, Int, Int, Int) -> None;
-    array::append_table(Array, Int) -> None;
-    array::append_range(Array, Int, Int, Int) -> None;
-    array::repeat_items(Array, Int) -> None;
-    array::reverse_items(Array) -> None;
-    array::insert_item(Array, Int, View) -> None;
-    array::splice(Array, Int, Int, Array) -> None;
-    array::remove_items(Array, Int, Int) -> None;
-    sort::sort(Array, Int, Int) -> None;
+natives! {
+    memory::allocate(i64) -> usize;
+    memory::make_room(ArrayMut) -> ();
+    memory::wide_character(i64) -> Str;
 
-    table::new_table(Shape) -> Table;
-    table::find(Table, View) -> Int;
-    table::put(Table, View, Int) -> Size;
-    table::find_integer(Table, Int) -> Int;
-    table::put_integer(Table, Int, Int, Int) -> Size;
-    table::remove_entry(Table, Int) -> None;
-    table::clear_table(Table) -> None;
-    table::first_entry(Table) -> Size;
-    table::add_characters(Table, Str) -> None;
-    cache::thread_cache(Table) -> Table;
-    cache::freeze(View) -> None;
-    table::key_error(View) -> None;
+    array::append_item(ArrayMut, View) -> ();
+    array::append_slice(ArrayMut, Array, i64, i64, i64) -> ();
+    array::assign_slice(ArrayMut, i64, i64, Array) -> ();
+    array::append_table(ArrayMut, i64) -> ();
+    array::append_range(ArrayMut, i64, i64, i64) -> ();
+    array::repeat_items(ArrayMut, i64) -> ();
+    array::reverse_items(ArrayMut) -> ();
+    array::insert_item(ArrayMut, i64, View) -> ();
+    array::splice(ArrayMut, i64, i64, Array) -> ();
+    array::remove_items(ArrayMut, i64, i64) -> ();
+    sort::sort(ArrayMut, bool, bool) -> ();
 
-    compare::relate(View, View, Int) -> Bool;
-    compare::relate_texts(Str, Str, Int) -> Bool;
-    compare::relate_mixed(Int, Float, Int) -> Bool;
+    table::find(Table, View) -> Option<usize>;
+    table::find_word(Table, View) -> Option<usize>;
+    table::put(TableMut, View, bool) -> usize;
+    table::put_word(TableMut, View, bool) -> usize;
+    table::remove_entry(TableMut, i64) -> ();
+    table::first_entry(Table) -> usize;
+    table::next_to_pop(TableMut) -> usize;
+    table::keep_entries(TableMut, i64) -> ();
+    table::clear_table(TableMut) -> ();
+    table::take_keys(TableMut, TableMut) -> ();
+    table::key_error(View) -> ();
+    ordered_set::expect_keys(TableMut, i64) -> ();
+    ordered_set::takes_slots_of(Table, Table) -> bool;
+    ordered_set::put_in_slot(TableMut, i64, View) -> ();
+    ordered_set::tidy_set(TableMut) -> ();
+
+    compare::relate(View, View, i64) -> bool;
+    compare::relate_texts(Str, Str, i64) -> bool;
+    compare::relate_mixed(Integer, f64, i64) -> bool;
 
     text::join_two(Str, Str) -> Str;
-    text::push_text(Str) -> None;
-    text::finish_text() -> Str;
     text::join_all(Str, Array) -> Str;
-    text::repeat_text(Str, Int) -> Str;
-    text::slice_text(Str, Int, Int, Int) -> Str;
-    text::count_characters(Str) -> Size;
-    text::find_text(Str, Str, Int) -> Int;
-    text::contains_text(Str, Str) -> Bool;
-    text::count_text(Str, Str) -> Size;
-    text::has_affix(Str, Str, Int) -> Bool;
-    text::replace_text(Str, Str, Str, Int) -> Str;
-    text::strip_text(Str, View, Int, Int) -> Str;
-    text::split_text(Array, Str, View, Int, Int) -> None;
-    text::split_lines(Array, Str) -> None;
+    text::repeat_text(Str, i64) -> Str;
+    text::slice_text(Str, i64, i64, i64) -> Str;
+    text::strip_text(Str, View, bool, bool) -> Str;
+    text::distinct_characters(Str) -> Str;
     text::change_case(Str, Str) -> Str;
-    text::has_class(Str, Str) -> Bool;
-    text::code_of(Str) -> Int;
-    text::character_of(Int) -> Str;
-    text::parse_int(Str, Int) -> Int;
-    text::parse_float(Str) -> Float;
-    pattern::matches(Int, Str) -> Bool;
+    text::has_class(Str, Str) -> bool;
+    search::find_text(Str, Str, i64, i64, bool) -> Option<usize>;
+    search::contains_text(Str, Str) -> bool;
+    search::count_text(Str, Str, i64, i64) -> usize;
+    search::has_affix(Str, Str, i64, i64, bool) -> bool;
+    search::replace_text(Str, Str, Str, i64) -> Str;
+    search::split_text(ArrayMut, Str, View, i64, bool) -> ();
+    search::split_lines(ArrayMut, Str) -> ();
+    pattern::matches(i64, Str) -> bool;
+    parse::parse_int(Str, i64) -> IntegerWord;
+    parse::parse_float(Str) -> f64;
     repr::to_str(View) -> Str;
     repr::to_repr(View) -> Str;
+    repr::concatenate(View) -> Str;
     format::format_value(View, Str) -> Str;
 
-    math::multiply(Int, Int) -> Int;
-    math::floor_divide(Int, Int) -> Int;
-    math::modulo(Int, Int) -> Int;
-    math::true_divide(Int, Int) -> Float;
-    math::to_float(Int) -> Float;
-    math::power(Int, Int) -> Int;
-    math::power_modulo(Int, Int, Int) -> Int;
-    math::gcd(Int, Int) -> Int;
-    math::isqrt(Int) -> Int;
-    math::comb(Int, Int) -> Int;
-    math::bit_length(Int) -> Int;
-    math::bit_count(Int) -> Int;
-    math::range_len(Int, Int, Int) -> Int;
-    math::to_int(Float, Str) -> Int;
-    math::round_float(Float, Int) -> Float;
-    math::float_floor_divide(Float, Float) -> Float;
-    math::float_modulo(Float, Float) -> Float;
-    math::float_power(Float, Float) -> Float;
-    math::float_function(Str, Float, Float) -> Float;
+    integer::add(Integer, Integer) -> IBig;
+    integer::subtract(Integer, Integer) -> IBig;
+    integer::multiply(Integer, Integer) -> IBig;
+    integer::floor_divide(Integer, Integer) -> IBig;
+    integer::modulo(Integer, Integer) -> IBig;
+    integer::shift_left(Integer, Integer) -> IBig;
+    integer::shift_right(Integer, Integer) -> IBig;
+    integer::bit_and(Integer, Integer) -> IBig;
+    integer::bit_or(Integer, Integer) -> IBig;
+    integer::bit_xor(Integer, Integer) -> IBig;
+    integer::order_integers(Integer, Integer) -> i64;
+    integer::sum_modulo(ProductSum) -> IntegerWord;
+    integer::power(Integer, Integer) -> IntegerWord;
+    integer::power_modulo(Integer, Integer, Integer) -> IntegerWord;
+    integer::gcd(Integer, Integer) -> IntegerWord;
+    integer::isqrt(Integer) -> IntegerWord;
+    integer::falling_product(Integer, i64) -> IBig;
+    integer::comb(Integer, i64) -> IntegerWord;
+    integer::bit_length(Integer) -> usize;
+    integer::bit_count(Integer) -> usize;
+    integer::to_float(Integer) -> f64;
+    integer::true_divide(Integer, Integer) -> f64;
 
-    io::print_integer(Int, Str) -> None;
-    io::print_integer_line(Int) -> None;
-    io::print_text_line(Str) -> None;
-    io::print_value(View, Str) -> None;
-    io::print_items(Array, Str) -> None;
-    io::printed() -> Size;
-    io::end_print(Str) -> None;
-    io::next_token(Int) -> Str;
-    io::token_to_int(Str) -> Int;
-    io::token_to_float(Str) -> Float;
-    io::random_below(Int) -> Int;
-    io::note_branch(Int, Int) -> None;
-    io::note_step(Int, Int) -> None;
-    io::keep_global(View) -> None;
-};
+    float::to_int(f64, Str) -> IntegerWord;
+    float::round_float(f64, i64) -> f64;
+    float::float_floor_divide(f64, f64) -> f64;
+    float::float_modulo(f64, f64) -> f64;
+    float::float_power(f64, f64) -> f64;
+    math::float_function(Str, f64, f64) -> f64;
+    math::integer_logarithm(Str, Integer) -> f64;
+
+    print::print_integer_line(Integer) -> ();
+    print::print_text_line(Str) -> ();
+    print::print_all(View, Str, Str) -> ();
+    host::next_token(bool) -> Str;
+    host::token_to_int(Str) -> IntegerWord;
+    host::token_to_float(Str) -> f64;
+    host::random_below(Integer) -> IntegerWord;
+    host::note_branch(i64, bool) -> ();
+    host::note_step(i64, Integer) -> ();
+}

@@ -2,74 +2,136 @@
 
 use std::io::Write;
 
-use super::table::{key_of, live_pairs, value_of};
-use super::value::{items_of, type_name};
-use super::{Exception, MAX_DEPTH, Outcome, Runtime, float, raise};
-use crate::engine::native::raw::{Object, Str, View, Word};
-use crate::engine::native::shape::Container;
+use smallvec::SmallVec;
+
+use super::text::{encode, take_text};
+use super::value::{items_of, key_of, type_name, value_of};
+use super::{MAX_DEPTH, Meter, Runtime, digits, unsupported};
+use crate::engine::native::ir::{ObjectKind, StructKind};
+use crate::engine::native::raw::{Exception, Integer, Object, Outcome, Str, Table, View};
 use crate::wording::excerpt;
 
 const SHOWN_CHARS: usize = 60;
 
-/// Appends values to a text, which may not grow beyond `max_len`.
-pub(super) struct ReprWriter<'a> {
-    pub text: &'a mut Vec<u8>,
-    pub max_len: usize,
-    /// Whether it is for a message, which may show what a program may not print.
-    pub is_lenient: bool,
+/// Appends values to UTF-8 text, which may not grow beyond `max_len`.
+pub(super) struct ReprWriter<'w> {
+    text: &'w mut Vec<u8>,
+    max_len: usize,
+    /// It pays for big integers. Without one the text is for a message, which may show what a
+    /// program may not print.
+    meter: Option<Meter<'w>>,
+    /// The addresses of the containers that are being written.
+    open: SmallVec<[usize; 8]>,
 }
 
 impl ReprWriter<'_> {
-    pub fn str<W: Word>(&mut self, value: View<W>) -> Outcome<()> {
-        match value.object() {
-            Object::Str(text) => self.put(&text),
-            _ => self.repr(value, 0),
+    #[inline]
+    pub fn str(&mut self, value: View) -> Outcome<()> {
+        match value.object().text() {
+            Some(text) => self.put_text(text),
+            None => self.repr(value),
         }
     }
 
-    fn put(&mut self, bytes: &[u8]) -> Outcome<()> {
-        self.text.extend_from_slice(
-            &bytes[..bytes.len().min((self.max_len + 1).saturating_sub(self.text.len()))],
-        );
+    #[inline]
+    fn put(&mut self, bytes: impl AsRef<[u8]>) -> Outcome<()> {
+        self.put_text(Str::Ascii(bytes.as_ref()))
+    }
+
+    #[inline]
+    fn put_text(&mut self, text: Str) -> Outcome<()> {
+        let fitting =
+            text.slice(0..text.len().min((self.max_len + 1).saturating_sub(self.text.len())));
+        self.text.try_reserve(fitting.len() * if text.is_wide() { 4 } else { 1 })?;
+        encode(fitting, self.text);
         if self.text.len() > self.max_len { Err(Exception::Memory) } else { Ok(()) }
     }
 
-    fn repr<W: Word>(&mut self, value: View<W>, depth: usize) -> Outcome<()> {
-        let object = value.object();
-        let item = |this: &mut Self, item| this.repr(item, depth + 1);
-        match (object, items_of(object)) {
-            _ if depth > MAX_DEPTH => raise("this value is nested too deeply to print"),
-            (Object::None, _) => self.put(b"None"),
-            (Object::Bool(truth), _) => self.put(if truth { b"True" } else { b"False" }),
-            (Object::Int(value), _) => self.put(itoa::Buffer::new().format(value).as_bytes()),
-            (Object::Float(value), _) => {
-                float::write_repr(self.text, value);
-                self.put(b"")
+    #[inline]
+    fn integer(&mut self, value: Integer) -> Outcome<()> {
+        match (value, self.meter) {
+            (Integer::Small(small), _) => self.put(itoa::Buffer::new().format(small)),
+            (_, None) if value.limbs() > 1000 => {
+                self.put(format!("an integer of over {} bits", 64 * (value.limbs() - 1)))
             }
-            (Object::Str(text), _) => self.quoted(text),
-            (Object::Range([start, stop, 1]), _) => {
-                self.put(format!("range({start}, {stop})").as_bytes())
+            (Integer::Big(big), meter) => {
+                meter.map_or(Ok(()), |meter| meter.pay_for_digits(value, 10))?;
+                self.put(big.to_string())
             }
-            (Object::Range([start, stop, step]), _) => {
-                self.put(format!("range({start}, {stop}, {step})").as_bytes())
+        }
+    }
+
+    fn repr(&mut self, value: View) -> Outcome<()> {
+        match value.object() {
+            Object::None => self.put("None"),
+            Object::Bool(truth) => self.put(if truth { "True" } else { "False" }),
+            Object::Int(value) => self.integer(value),
+            Object::Float(value) => {
+                self.text.try_reserve(32)?;
+                digits::write_repr(self.text, value);
+                self.put("")
             }
-            (_, Some((Container::List, _, items))) => self.list(["[", "]"], items, item),
-            (_, Some((Container::Deque, _, items))) => self.list(["deque([", "])"], items, item),
+            Object::Char(code) => self.quoted(Str::of_character(&code)),
+            Object::Str(text) => self.quoted(text),
+            Object::Range(parts) => {
+                let shown = &parts[..if parts[2] == Integer::Small(1) { 2 } else { 3 }];
+                self.list(["range(", ")"], shown.iter().copied(), Self::integer)
+            }
+            container => self.container(container),
+        }
+    }
+
+    fn container(&mut self, container: Object) -> Outcome<()> {
+        let (address, placeholder) = match container {
+            Object::Array(array) if array.kind() == ObjectKind::Tuple => (array.address(), "(...)"),
+            Object::Array(array) => (array.address(), "[...]"),
+            Object::Table(table) => (table.address(), "{...}"),
+            _ => (0, ""),
+        };
+        if address != 0 && self.open.contains(&address) {
+            return self.put(placeholder);
+        } else if self.open.len() > MAX_DEPTH {
+            return unsupported("this value is nested too deeply to print");
+        }
+        self.open.push(address);
+        let written = match (container, items_of(container)) {
+            (_, Some((ObjectKind::List, _, items))) => self.list(["[", "]"], items, Self::repr),
+            (_, Some((ObjectKind::Deque, _, items))) => {
+                self.list(["deque([", "])"], items, Self::repr)
+            }
             (_, Some((_, len, items))) => {
-                self.list(["(", if len == 1 { ",)" } else { ")" }], items, item)
+                self.list(["(", if len == 1 { ",)" } else { ")" }], items, Self::repr)
             }
-            (Object::Table(Container::Set, table), _) if self.is_lenient => {
-                self.list(["{", "}"], live_pairs(table).map(key_of), item)
+            (Object::Table(table), _) => self.table(table),
+            (Object::TableView(kind, table), _) => {
+                let pick: fn(View) -> View = match kind {
+                    StructKind::Keys => key_of,
+                    StructKind::Values => value_of,
+                    _ => |pair| pair,
+                };
+                self.put(type_name(container))
+                    .and_then(|()| self.list(["([", "])"], table.pairs().map(pick), Self::repr))
             }
-            (Object::Table(kind, table), _) if kind == Container::Dict || self.is_lenient => self
-                .list(["{", "}"], live_pairs(table), |this, pair| {
-                    item(this, key_of(pair))?;
-                    this.put(b": ")?;
-                    item(this, value_of(pair))
-                }),
-            _ => raise(format!(
-                "printing a {} is not supported; convert it to a list or a dict",
-                type_name(object)
+            _ => unsupported("printing a function or a generator is not supported"),
+        };
+        self.open.pop();
+        written
+    }
+
+    fn table(&mut self, table: Table) -> Outcome<()> {
+        match table.kind() {
+            kind if kind.is_set() && table.len() == 0 => self.put("set()"),
+            kind if kind.is_set() => self.list(["{", "}"], table.pairs().map(key_of), Self::repr),
+            kind if kind == ObjectKind::Dict || self.meter.is_none() => {
+                self.list(["{", "}"], table.pairs(), |this, pair| {
+                    this.repr(key_of(pair))?;
+                    this.put(": ")?;
+                    this.repr(value_of(pair))
+                })
+            }
+            kind => unsupported(format!(
+                "printing a {} is not supported; convert it to a dict",
+                kind.name()
             )),
         }
     }
@@ -80,57 +142,84 @@ impl ReprWriter<'_> {
         items: impl Iterator<Item = T>,
         write: impl Fn(&mut Self, T) -> Outcome<()>,
     ) -> Outcome<()> {
-        self.put(open.as_bytes())?;
+        self.put(open)?;
         for (index, item) in items.enumerate() {
-            self.put(if index > 0 { b", " } else { b"" })?;
+            self.put(if index > 0 { ", " } else { "" })?;
             write(self, item)?;
         }
-        self.put(close.as_bytes())
+        self.put(close)
     }
 
     fn quoted(&mut self, text: Str) -> Outcome<()> {
-        let text = if self.is_lenient { &text } else { text.ascii()? };
-        let quote = if text.contains(&b'\'') && !text.contains(&b'"') { b'"' } else { b'\'' };
-        self.put(&[quote])?;
-        for &byte in text {
-            match byte {
-                b'\t' | b'\n' | b'\r' | b'\\' => _ = write!(self.text, "{}", byte.escape_ascii()),
-                ..0x20 | 0x7f => _ = write!(self.text, "\\x{byte:02x}"),
-                _ if byte == quote => self.put(&[b'\\', quote])?,
-                _ => self.put(&[byte])?,
+        if self.meter.is_some() {
+            super::text::ascii(text)?;
+        }
+        let has = |byte: u8| text.codes().any(|code| code == u32::from(byte));
+        let quote = if has(b'\'') && !has(b'"') { b'"' } else { b'\'' };
+        self.put([quote])?;
+        for code in text.codes() {
+            match u8::try_from(code) {
+                Ok(byte @ (b'\t' | b'\n' | b'\r' | b'\\')) => {
+                    _ = write!(self.text, "{}", byte.escape_ascii())
+                }
+                Ok(byte @ (..0x20 | 0x7f)) => _ = write!(self.text, "\\x{byte:02x}"),
+                Ok(byte) if byte == quote => self.put([b'\\', quote])?,
+                _ => self.put_text(Str::of_character(&code))?,
             }
         }
-        self.put(&[quote])
+        self.put([quote])
     }
 }
 
-/// A value for a message, cut short.
-pub(in crate::engine::native) fn shown<W: Word>(value: View<W>) -> String {
+/// What `write` makes, cut short for a message.
+fn for_message(write: impl FnOnce(&mut ReprWriter) -> Outcome<()>) -> String {
     let mut text = Vec::new();
-    _ = ReprWriter { text: &mut text, max_len: 4 * SHOWN_CHARS, is_lenient: true }.repr(value, 0);
+    _ = write(&mut ReprWriter {
+        text: &mut text,
+        max_len: 4 * SHOWN_CHARS,
+        meter: None,
+        open: SmallVec::new(),
+    });
     excerpt(&text, SHOWN_CHARS)
 }
 
-impl<'a> Runtime<'a> {
-    /// The string that `write` makes.
-    pub(super) fn written(
+pub(crate) fn shown(value: View) -> String {
+    for_message(|writer| writer.repr(value))
+}
+
+pub(super) fn quoted(text: Str) -> String {
+    for_message(|writer| writer.quoted(text))
+}
+
+impl Runtime<'_> {
+    /// Has `write` fill the scratch text anew.
+    #[inline]
+    pub(super) fn write_scratch(
         &mut self,
         write: impl FnOnce(&mut ReprWriter) -> Outcome<()>,
-    ) -> Outcome<Str<'a>> {
-        self.scratch.text.clear();
-        write(&mut ReprWriter {
-            text: &mut self.scratch.text,
-            max_len: self.heap.allowance(),
-            is_lenient: false,
-        })?;
-        super::text::finish_text(self)
+    ) -> Outcome<()> {
+        let (max_len, meter) = (self.heap.allowance(), Some(self.meter()));
+        let text = &mut self.state.scratch.text;
+        text.clear();
+        write(&mut ReprWriter { text, max_len, meter, open: SmallVec::new() })
     }
 }
 
-pub(super) fn to_str<'a, W: Word>(runtime: &mut Runtime<'a>, value: View<W>) -> Outcome<Str<'a>> {
-    runtime.written(|writer| writer.str(value))
+pub(super) fn to_str<'a>(runtime: &mut Runtime<'a>, value: View) -> Outcome<Str<'a>> {
+    if let Object::Int(Integer::Small(small)) = value.object() {
+        return runtime.heap.copy_text(Str::Ascii(itoa::Buffer::new().format(small).as_bytes()));
+    }
+    runtime.write_scratch(|writer| writer.str(value))?;
+    take_text(runtime)
 }
 
-pub(super) fn to_repr<'a, W: Word>(runtime: &mut Runtime<'a>, value: View<W>) -> Outcome<Str<'a>> {
-    runtime.written(|writer| writer.repr(value, 0))
+pub(super) fn to_repr<'a>(runtime: &mut Runtime<'a>, value: View) -> Outcome<Str<'a>> {
+    runtime.write_scratch(|writer| writer.repr(value))?;
+    take_text(runtime)
+}
+
+/// The `str` of each item of a tuple, in one string.
+pub(super) fn concatenate<'a>(runtime: &mut Runtime<'a>, pieces: View) -> Outcome<Str<'a>> {
+    runtime.write_scratch(|writer| pieces.parts().try_for_each(|piece| writer.str(piece)))?;
+    take_text(runtime)
 }

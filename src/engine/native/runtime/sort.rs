@@ -1,55 +1,138 @@
-//! A stable sort. Keys of integers are packed, with each item's position, into one integer.
+//! A stable sort. Keys of integers or floats are packed, with each item's position, into one
+//! integer.
 
-use std::cmp::Ordering;
-
-use super::compare::{Descent, total_order};
-use super::{Outcome, Runtime};
-use crate::engine::native::raw::{Array, View, Word};
-use crate::engine::native::shape::ShapeKind;
+use super::compare::{Descent, Relation, order};
+use super::value::key_of;
+use super::{NAN, Runtime, unsupported};
+use crate::engine::native::ir::{Layout, StructKind, Type, TypeId, Types};
+use crate::engine::native::raw::{Array, ArrayMut, Heap, Object, Outcome, Word};
 
 const MAX_PACKED_WORDS: usize = 8;
+/// A buffer that has grown beyond this is not kept for the next sort.
+const MAX_KEPT_LEN: usize = 1 << 17;
 
 #[derive(Default)]
 pub(super) struct Sorter {
     narrow: Vec<u64>,
     wide: Vec<u128>,
     positions: Vec<usize>,
-    words: Vec<i128>,
+    merged: Vec<usize>,
+    bytes: Vec<u8>,
 }
 
 /// With `by_first`, the items are pairs and only their first halves are compared.
-pub(super) fn sort<W: Word>(
+pub(super) fn sort(
     runtime: &mut Runtime,
-    array: Array<W>,
-    reverse: i128,
-    by_first: i128,
+    array: ArrayMut,
+    reverse: bool,
+    by_first: bool,
 ) -> Outcome<()> {
-    let (array, len, reverse) = (array.to_change(runtime.heap)?, array.len(), reverse != 0);
+    let (len, item, types) = (array.len(), array.item_layout(), runtime.heap.types());
     if len < 2 {
         return Ok(());
     }
     runtime.spend(len * len.ilog2() as usize * 8)?;
-    let key = match &array.item_shape().kind {
-        ShapeKind::Tuple(halves) if by_first != 0 => &halves[0],
-        _ => array.item_shape(),
-    };
-    let sorter = &mut runtime.scratch.sorter;
-    match key.is_plain.then(|| Packing::of(array, key.words, reverse)).flatten() {
-        Some(packing) if packing.bits <= u64::BITS => {
-            packing.sort(array, &mut sorter.narrow, &mut sorter.positions)
-        }
-        Some(packing) => packing.sort(array, &mut sorter.wide, &mut sorter.positions),
-        None => sort_positions(array, reverse, by_first != 0, &mut sorter.positions)?,
+    if item.id == TypeId::INT && array.has_plain_words() {
+        array.rewrite_plain(|integers| match reverse {
+            true => integers.sort_unstable_by(|a, b| b.cmp(a)),
+            false => integers.sort_unstable(),
+        });
+        return Ok(());
     }
-    rearrange(array, &sorter.positions, &mut sorter.words);
+    let key =
+        types.parts(item.id).first().filter(|_| by_first).map_or(item, |&first| &types[first]);
+    let (descent, sorter) = (Descent::new(runtime.meter()), &mut runtime.state.scratch.sorter);
+    sorter.positions.clear();
+    match Packing::of(runtime.heap, *array, key, reverse)? {
+        Some(packing) if packing.bits <= u64::BITS => {
+            packing.sort(array, &mut sorter.narrow, &mut sorter.positions)?
+        }
+        Some(packing) => packing.sort(array, &mut sorter.wide, &mut sorter.positions)?,
+        None => {
+            let key = |position| {
+                if by_first { key_of(array.item(position)) } else { array.item(position) }
+            };
+            let is_less = |a, b| match (key(a), key(b)) {
+                (a, b) if key_is_text(a.layout()) => Ok(text_is_less(a.object(), b.object())),
+                (a, b) => order(a, b, Relation::Less, descent).map(|order| order.is_lt()),
+            };
+            sorter.merge_sort(len, |a, b| if reverse { is_less(b, a) } else { is_less(a, b) })?;
+        }
+    }
+    if !sorter.positions.is_empty() {
+        array.permute(&sorter.positions, &mut sorter.bytes)?;
+    }
+    if len > MAX_KEPT_LEN {
+        *sorter = Sorter::default();
+    }
     Ok(())
 }
 
+fn key_is_text(key: &Layout) -> bool {
+    key.id == TypeId::STR
+}
+
+#[inline]
+fn text_is_less(a: Object, b: Object) -> bool {
+    a.text().zip(b.text()).is_some_and(|(a, b)| a.order(b).is_lt())
+}
+
+impl Sorter {
+    /// Leaves the order of `len` items in `positions`. The library's sort could not stop at a
+    /// failure.
+    fn merge_sort(
+        &mut self,
+        len: usize,
+        mut is_less: impl FnMut(usize, usize) -> Outcome<bool>,
+    ) -> Outcome<()> {
+        let Self { positions, merged, .. } = self;
+        positions.try_reserve(len)?;
+        positions.extend(0..len);
+        merged.clear();
+        merged.try_reserve(len)?;
+        for width in (0..len.next_power_of_two().ilog2()).map(|level| 1 << level) {
+            for both in positions.chunks(2 * width) {
+                let (mut left, mut right) = both.split_at(width.min(both.len()));
+                let is_in_order =
+                    right.is_empty() || width > 2 && !is_less(right[0], left[width - 1])?;
+                while let ([a, ..], [b, ..], false) = (left, right, is_in_order) {
+                    let side = if is_less(*b, *a)? { &mut right } else { &mut left };
+                    merged.extend(side.split_off_first());
+                }
+                merged.extend(left.iter().chain(right));
+            }
+            std::mem::swap(positions, merged);
+            merged.clear();
+        }
+        Ok(())
+    }
+}
+
+/// One word of the keys.
+#[derive(Clone, Copy, Default)]
+struct Column {
+    is_float: bool,
+    least: i64,
+    /// What the greatest takes, less the least.
+    bits: u32,
+}
+
+impl Column {
+    /// An integer that is in the same order as the word.
+    #[inline(always)]
+    fn rank(self, word: &Word) -> i64 {
+        if !self.is_float {
+            return word.get();
+        }
+        let bits = (f64::from_bits(word.get() as u64) + 0.0).to_bits() as i64;
+        bits ^ (bits >> 63 & i64::MAX)
+    }
+}
+
 struct Packing {
-    /// For each word of a key, its least value and the bits that its excess over that takes.
-    columns: [(i128, u32); MAX_PACKED_WORDS],
+    columns: [Column; MAX_PACKED_WORDS],
     key_words: usize,
-    /// 0 if the key is the whole item, so that equal items cannot be told apart.
+    /// 0 if the key is the whole item and is plain, so that equal items cannot be told apart.
     position_bits: u32,
     bits: u32,
     reverse: bool,
@@ -59,86 +142,81 @@ fn mask(bits: u32) -> u128 {
     (1 << bits) - 1
 }
 
+/// The type of each word of `key`, if it is a number or a flat tuple of them.
+fn scalars_of<'t>(key: &'t Layout, types: &'t Types) -> Option<&'t [TypeId]> {
+    let is_scalar =
+        |&ty: &TypeId| [TypeId::BOOL, TypeId::INT, TypeId::FLOAT, TypeId::CHAR].contains(&ty);
+    let is_tuple = matches!(key.ty, Type::Struct(StructKind::Tuple, _));
+    let scalars = if is_tuple { types.parts(key.id) } else { std::slice::from_ref(&key.id) };
+    ((1..=MAX_PACKED_WORDS).contains(&scalars.len()) && scalars.iter().all(is_scalar))
+        .then_some(scalars)
+}
+
 impl Packing {
-    fn of<W: Word>(array: Array<W>, key_words: usize, reverse: bool) -> Option<Self> {
-        let mut columns = [(0, 0); MAX_PACKED_WORDS];
-        for (word, column) in
-            columns.get_mut(..key_words).filter(|_| key_words > 0)?.iter_mut().enumerate()
-        {
-            let values = array.words().chunks_exact(array.stride).map(|item| item[word].get());
-            let first = array.words()[word].get();
-            let (least, most) = values
-                .fold((first, first), |(least, most), value| (least.min(value), most.max(value)));
-            *column =
-                (least.wide(), u128::BITS - most.wide().abs_diff(least.wide()).leading_zeros());
+    fn of(heap: &Heap, array: Array, key: &Layout, reverse: bool) -> Outcome<Option<Self>> {
+        let (words, stride) = (array.words(), array.item_layout().words);
+        let Some(scalars) = scalars_of(key, heap.types()).filter(|_| !words.is_empty()) else {
+            return Ok(None);
+        };
+        let mut columns = [Column::default(); MAX_PACKED_WORDS];
+        for (at, (column, &ty)) in columns.iter_mut().zip(scalars).enumerate() {
+            column.is_float = ty == TypeId::FLOAT;
+            let ranks = words[at..].iter().step_by(stride).map(|word| column.rank(word));
+            let (least, most) =
+                ranks.fold((i64::MAX, i64::MIN), |(least, most), it| (least.min(it), most.max(it)));
+            let infinity = f64::INFINITY.to_bits() as i64;
+            if column.is_float && (least < !infinity || most > infinity) {
+                return unsupported(NAN);
+            } else if !column.is_float && (heap.is_big(least) || heap.is_big(most)) {
+                return Ok(None);
+            }
+            (column.least, column.bits) = (least, u64::BITS - most.abs_diff(least).leading_zeros());
         }
-        let position_bits = if key_words == array.stride { 0 } else { array.len().ilog2() + 1 };
-        let bits = position_bits + columns.iter().map(|&(_, bits)| bits).sum::<u32>();
-        (bits < u128::BITS).then_some(Self { columns, key_words, position_bits, bits, reverse })
+        let is_whole = key.is_plain && key.id == array.item_layout().id;
+        let position_bits = if is_whole { 0 } else { array.len().ilog2() + 1 };
+        let bits = position_bits + columns.iter().map(|column| column.bits).sum::<u32>();
+        Ok((bits < u128::BITS).then_some(Self {
+            columns,
+            key_words: key.words,
+            position_bits,
+            bits,
+            reverse,
+        }))
     }
 
     /// Sorts the items if they are their keys, and else leaves their order in `positions`.
-    fn sort<W: Word, K>(&self, array: Array<W>, keys: &mut Vec<K>, positions: &mut Vec<usize>)
+    fn sort<K>(&self, array: ArrayMut, keys: &mut Vec<K>, positions: &mut Vec<usize>) -> Outcome<()>
     where
         K: Ord + Copy + Default + Into<u128> + TryFrom<u128>,
     {
-        let (columns, items) =
-            (&self.columns[..self.key_words], array.words().chunks_exact(array.stride));
+        let (columns, stride) = (&self.columns[..self.key_words], array.item_layout().words);
         let flip = if self.reverse { mask(self.bits - self.position_bits) } else { 0 };
+        let append = |key: u128, (word, column): (&Word, &Column)| {
+            key << column.bits | u128::from(column.rank(word).abs_diff(column.least))
+        };
         keys.clear();
-        keys.extend(items.clone().enumerate().map(|(position, item)| {
-            let append =
-                |key: u128, (word, &(least, bits)): (&std::cell::Cell<W>, &(i128, u32))| {
-                    key << bits | word.get().wide().wrapping_sub(least) as u128
-                };
+        keys.try_reserve(array.len())?;
+        keys.extend(array.words().chunks_exact(stride).enumerate().map(|(position, item)| {
             let key = item.iter().zip(columns).fold(0, append) ^ flip;
             K::try_from(key << self.position_bits | position as u128 & mask(self.position_bits))
                 .unwrap_or_default()
         }));
         keys.sort_unstable();
-        positions.clear();
         if self.position_bits > 0 {
-            return positions
+            positions.try_reserve(keys.len())?;
+            positions
                 .extend(keys.iter().map(|&key| (key.into() & mask(self.position_bits)) as usize));
+            return Ok(());
         }
-        for (item, &key) in items.zip(&*keys) {
-            let mut key = key.into() ^ flip;
-            for (word, &(least, bits)) in item.iter().zip(columns).rev() {
-                word.set(W::wrap(least.wrapping_add((key & mask(bits)) as i128)));
-                key >>= bits;
+        array.rewrite_plain(|words| {
+            for (item, &key) in words.chunks_exact_mut(stride).zip(&*keys) {
+                let mut key = key.into() ^ flip;
+                for (word, column) in item.iter_mut().zip(columns).rev() {
+                    *word = column.least.wrapping_add((key & mask(column.bits)) as i64);
+                    key >>= column.bits;
+                }
             }
-        }
+        });
+        Ok(())
     }
-}
-
-fn sort_positions<W: Word>(
-    array: Array<W>,
-    reverse: bool,
-    by_first: bool,
-    positions: &mut Vec<usize>,
-) -> Outcome<()> {
-    let key = |position| {
-        let item: View<W> = array.item(position);
-        if by_first { item.parts().next().unwrap_or(item) } else { item }
-    };
-    let mut exception = None;
-    positions.clear();
-    positions.extend(0..array.len());
-    positions.sort_unstable_by(|&a, &b| {
-        let order: Ordering = total_order(key(a), key(b), Descent::default(), &mut exception);
-        if reverse { order.reverse() } else { order }.then(a.cmp(&b))
-    });
-    exception.map_or(Ok(()), Err)
-}
-
-fn rearrange<W: Word>(array: Array<W>, positions: &[usize], copy: &mut Vec<i128>) {
-    let (words, stride) = (array.words(), array.stride);
-    copy.clear();
-    copy.extend(
-        positions
-            .iter()
-            .flat_map(|position| &words[position * stride..][..stride])
-            .map(|word| word.get().wide()),
-    );
-    words.iter().zip(&*copy).for_each(|(word, &sorted)| word.set(W::wrap(sorted)));
 }

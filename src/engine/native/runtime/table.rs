@@ -1,39 +1,33 @@
-//! Dicts and sets: entries in the order of insertion, and an index over them with linear probing.
+//! Dicts and sets: entries in the order of insertion, and an index over them with linear probing. A
+//! set whose order can be seen is left to [`ordered_set`].
+//!
+//! Gaps among the entries are closed just when CPython would close them, since a loop over a dict
+//! that changes can tell.
 
 use std::cell::Cell;
 
-use super::alphabet::Alphabet;
-use super::array::{encode, expect_shape};
-use super::compare::{Descent, equal};
-use super::hash::{hash, hash_integer, hash_text, home, next_slot, steps_between};
+use super::compare::is_same_key;
+use super::hash::{hash, home, next_slot, steps_between};
 use super::repr::shown;
-use super::{Exception, Outcome, Runtime, raise, size};
-use crate::engine::native::raw::{Heap, Object, Str, Table, View, Word};
-use crate::engine::native::shape::{Shape, ShapeKind};
+use super::value::key_of;
+use super::{Meter, Runtime, ordered_set, size};
+use crate::engine::native::ir::{ErrorClass, ObjectKind};
+use crate::engine::native::raw::{
+    Exception, Outcome, Table, TableHeader, TableMut, View, Word, raise,
+};
 
-/// In place of the hash, which is never negative, of an entry that was removed.
-const REMOVED: i128 = -1;
-/// Marks a slot whose number is the first word of its entry, so that finding a small integer need
-/// not wait for the entry. Such a slot is that entry's home, which it never leaves.
-const DIRECT: u32 = 1 << 31;
+/// Set in a hash to make it an entry's stamp, which is never 0.
+const LIVE: u64 = 1 << 63;
+/// Such a slot is its entry's home, which that never leaves.
+const DIRECT: u32 = TableHeader::DIRECT;
 const MIN_SLOTS: usize = 16;
 /// A smaller index grows fourfold. A larger one would then miss the cache too often.
 const CACHED_SLOTS: usize = 1 << 18;
 /// Clearing so many times the slots that are needed still costs less than the entries did.
 const MAX_SPARSENESS: usize = 16;
 
-#[inline]
-pub(super) fn key_of<W: Word>(pair: View<W>) -> View<W> {
-    pair.parts().next().unwrap_or(pair)
-}
-
-pub(super) fn value_of<W: Word>(pair: View<W>) -> View<W> {
-    pair.parts().nth(1).unwrap_or(pair)
-}
-
-fn hash_at<W: Word>(table: Table<W>, position: usize) -> i128 {
-    table.entries().words()[position * table.entries().stride].get().wide()
-}
+/// The position of a key's entry, or else the free slot for it.
+type Found = Result<usize, usize>;
 
 /// The position of the entry that a slot of the index leads to.
 #[inline(always)]
@@ -42,33 +36,28 @@ fn occupant(slot: &Cell<u32>) -> Option<usize> {
 }
 
 #[inline(always)]
-fn occupy<W: Word>(table: Table<W>, slot: usize, position: usize, hash: usize) {
-    let (index, words) = (table.header.index.get(), table.entries().item(position).words());
-    let is_direct =
-        (slot == hash) & words.first().is_some_and(|word| word.get().wide() == slot as i128);
-    index[slot].set((position as u32 + 1) | (u32::from(is_direct) * DIRECT));
+fn occupy(table: Table, slot: usize, position: usize) {
+    let is_direct = match table.entry(position) {
+        [stamp, first, ..] => {
+            (stamp.get() as u64 == slot as u64 | LIVE) & (first.get() == slot as i64)
+        }
+        _ => false,
+    };
+    table.index()[slot].set((position as u32 + 1) | (u32::from(is_direct) * DIRECT));
 }
 
-pub(super) fn live_pairs<W: Word>(table: Table<W>) -> impl Iterator<Item = View<W>> {
-    let positions = table.header.first.get()..table.entries().len();
-    positions
-        .filter(move |&at| hash_at(table, at) != REMOVED)
-        .map(move |at| table.entries().item(at))
-}
-
-/// The position of the entry with this `hash` that `is_wanted`, or else the free slot for it.
+/// Searches the entries with this `stamp` for one that `is_wanted`, by its position and its words.
 #[inline(always)]
-fn probe<W: Word>(
-    table: Table<W>,
-    hash: usize,
-    mut is_wanted: impl FnMut(usize, &[Cell<W>]) -> Outcome<bool>,
-) -> Outcome<Result<usize, usize>> {
-    let (index, words, stride) =
-        (table.header.index.get(), table.entries().words(), table.entries().stride);
-    let mut slot = home(hash, index.len());
+fn probe(
+    table: Table,
+    stamp: u64,
+    mut is_wanted: impl FnMut(usize, &[Word]) -> Outcome<bool>,
+) -> Outcome<Found> {
+    let index = table.index();
+    let mut slot = home(stamp, index.len());
     while let Some(position) = index.get(slot).and_then(occupant) {
-        if let [stored, pair @ ..] = &words[position * stride..][..stride]
-            && stored.get().wide() == hash as i128
+        if let [stored, pair @ ..] = table.entry(position)
+            && stored.get() as u64 == stamp
             && is_wanted(position, pair)?
         {
             return Ok(Ok(position));
@@ -78,201 +67,172 @@ fn probe<W: Word>(
     Ok(Err(slot))
 }
 
+/// For a small integer or a character, where the keys are all of its type.
 #[inline(always)]
-fn search<W: Word>(table: Table<W>, key: View<W>, hash: usize) -> Outcome<Result<usize, usize>> {
-    let is_plain = |shape: &Shape| {
-        shape.is_plain
-            && matches!(shape.kind, ShapeKind::Tuple(_))
-                == matches!(key.shape().kind, ShapeKind::Tuple(_))
+fn search_word(table: Table, key: i64) -> Outcome<Found> {
+    probe(table, key as u64 | LIVE, |_, pair| Ok(pair[0].get() == key))
+}
+
+#[inline(always)]
+fn search(table: Table, key: View, meter: Meter) -> Outcome<(u64, Found)> {
+    let stamp = hash(key, meter)? | LIVE;
+    let found = match key.layout().id == table.key_type() && key.is_plain() {
+        true => probe(table, stamp, |_, pair| {
+            Ok(pair.iter().zip(key.words()).all(|(a, b)| a.get() == b.get()))
+        }),
+        false => probe(table, stamp, |position, _| {
+            table.pair(position).map_or(Ok(false), |pair| is_same_key(key_of(pair), key, meter))
+        }),
     };
-    match &table.entries().item_shape().kind {
-        ShapeKind::Tuple(halves)
-            if key.shape().is_plain
-                && is_plain(&halves[0])
-                && halves[0].words == key.words().len() =>
-        {
-            probe(table, hash, |_, pair| Ok(pair.iter().zip(key.words()).all(|(a, b)| a == b)))
-        }
-        _ => search_by_value(table, key, hash),
+    found.map(|found| (stamp, found))
+}
+
+#[inline(always)]
+pub(super) fn position_of(table: Table, key: View, meter: Meter) -> Outcome<Option<usize>> {
+    match table.kind() {
+        ObjectKind::OrderedSet => ordered_set::find(table, key, meter),
+        _ => Ok(search(table, key, meter)?.1.ok()),
     }
 }
 
-#[inline(never)]
-fn search_by_value<W: Word>(
-    table: Table<W>,
-    key: View<W>,
-    hash: usize,
-) -> Outcome<Result<usize, usize>> {
-    probe(table, hash, |position, _| {
-        let stored = key_of(table.entries().item(position));
-        match (stored.object(), key.object()) {
-            (Object::Str(stored), Object::Str(key)) => Ok(*stored == *key),
-            _ => equal(stored, key, Descent::default()),
-        }
-    })
-}
-
-#[inline(always)]
-pub(super) fn position_of<W: Word>(table: Table<W>, key: View<W>) -> Outcome<Option<usize>> {
-    Ok(search(table, key, hash(key)?)?.ok())
+fn live_positions(table: Table) -> impl DoubleEndedIterator<Item = usize> {
+    (0..table.entry_count()).filter(move |&position| table.stamp(position) != 0)
 }
 
 /// At least `needed`, and a slot for each key of its own if they are small and dense.
-fn ample_slots<W: Word>(table: Table<W>, needed: usize) -> usize {
+fn ample_slots(table: Table, needed: usize) -> usize {
     if needed >= CACHED_SLOTS {
         return needed;
     }
-    let hashes = (0..table.entries().len()).map(|position| hash_at(table, position));
-    let direct = (hashes.fold(0, i128::max) as usize + 1).checked_next_power_of_two();
+    let greatest = live_positions(table).map(|position| table.stamp(position) & !LIVE).max();
+    let direct = (greatest.unwrap_or(0) as usize + 1).checked_next_power_of_two();
     direct
         .filter(|&direct| direct <= CACHED_SLOTS.min(MAX_SPARSENESS * needed))
         .unwrap_or(0)
         .max(2 * needed)
 }
 
-/// Closes the gaps among the entries, and makes an index that is at most a quarter full.
+/// Makes room for one more entry, and returns whether the index is a new one.
 #[cold]
-fn rebuild<'a, W: Word>(heap: &'a Heap, table: Table<'a, W>) -> Outcome<()> {
-    let (header, entries) = (table.header, table.entries());
-    let slots = (4 * header.count.get()).next_power_of_two().max(MIN_SLOTS);
-    if slots > DIRECT as usize {
+fn make_room(table: TableMut) -> Outcome<bool> {
+    let (header, mut has_moved) = (table.header, false);
+    if header.usable.get() == 0 {
+        has_moved = table.len() < table.entry_count();
+        if has_moved {
+            live_positions(*table)
+                .enumerate()
+                .for_each(|(kept, position)| table.copy_entry(position, kept));
+            table.truncate(table.len());
+            header.finger.set(0);
+        }
+        let cpython_slots =
+            if table.len() == 0 { 8 } else { (((3 * table.len()) | 8) - 1).next_power_of_two() };
+        header.usable.set(2 * cpython_slots / 3 - table.len());
+    }
+    let (old, needed) = (table.index().len(), (4 * table.len()).next_power_of_two().max(MIN_SLOTS));
+    if needed > DIRECT as usize / 2 {
         return Err(Exception::Memory);
-    } else if slots > header.index.get().len() {
-        header.index.set(heap.zeros(ample_slots(table, slots))?);
+    } else if 2 * table.len() >= old || has_moved && old > 2 * MAX_SPARSENESS * needed {
+        table.renew_index(ample_slots(*table, needed))?;
+    } else if has_moved {
+        table.renew_index(old)?;
     } else {
-        header.index.get().iter().for_each(|slot| slot.set(0));
+        return Ok(false);
     }
-    let (index, mut kept) = (header.index.get(), 0);
-    for position in (0..entries.len()).filter(|&position| hash_at(table, position) != REMOVED) {
-        let hash = hash_at(table, position) as usize;
-        let mut slot = home(hash, index.len());
-        while index[slot].get() != 0 {
-            slot = next_slot(slot, index.len());
-        }
-        if kept < position {
-            entries.copy_within(position..position + 1, kept);
-        }
-        occupy(table, slot, kept, hash);
-        kept += 1;
+    for position in live_positions(*table) {
+        occupy(*table, free_slot_for(*table, table.stamp(position)), position);
     }
-    entries.truncate(kept);
-    header.first.set(0);
-    Ok(())
+    Ok(true)
 }
 
-/// Adds an entry for a key that is missing, whose search ended at `slot`.
+#[inline]
+fn free_slot_for(table: Table, stamp: u64) -> usize {
+    let index = table.index();
+    let mut slot = home(stamp, index.len());
+    while index[slot].get() != 0 {
+        slot = next_slot(slot, index.len());
+    }
+    slot
+}
+
+/// Stores `pair` where its search has ended, and returns its position.
 #[inline(always)]
-fn insert<'a, W: Word>(
-    heap: &'a Heap,
-    table: Table<'a, W>,
-    hash: usize,
-    mut slot: usize,
-    pair: impl Fn(usize) -> W,
+fn store(
+    table: TableMut,
+    (stamp, found): (u64, Found),
+    pair: View,
+    overwrites: bool,
 ) -> Outcome<usize> {
-    let (header, entries) = (table.header, table.entries().to_change(heap)?);
-    if 2 * entries.len() >= header.index.get().len() {
-        rebuild(heap, table)?;
-        slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
-    }
-    entries.extend(heap, 1, |word| word.checked_sub(1).map_or(W::wrap(hash as i128), &pair))?;
-    occupy(table, slot, entries.len() - 1, hash);
-    for counter in [&header.count, &header.version] {
-        counter.set(counter.get() + 1);
-    }
-    Ok(entries.len() - 1)
-}
-
-pub(super) fn new_table<'a, W: Word>(
-    runtime: &mut Runtime<'a>,
-    pair: &'a Shape,
-) -> Outcome<Table<'a, W>> {
-    Table::new(runtime.heap, pair)
-}
-
-#[inline(always)]
-pub(super) fn find<W: Word>(_: &mut Runtime, table: Table<W>, key: View<W>) -> Outcome<i128> {
-    Ok(position_of(table, key)?.map_or(-1, |position| position as i128))
-}
-
-#[inline(always)]
-pub(super) fn put<'a, W: Word>(
-    runtime: &mut Runtime<'a>,
-    table: Table<'a, W>,
-    pair: View<W>,
-    overwrites: i128,
-) -> Outcome<usize> {
-    let (entries, key) = (table.entries(), key_of(pair));
-    expect_shape(pair.shape(), entries.item_shape())?;
-    let hash = hash(key)?;
-    match search(table, key, hash)? {
-        Ok(position) if overwrites != 0 => {
-            // The old key stays, be it `1` and the new one `True`.
-            let words =
-                entries.to_change(runtime.heap)?.item(position).words().iter().zip(pair.words());
-            words.skip(key.words().len()).for_each(|(old, new)| old.set(new.get()));
-            Ok(position)
+    let (header, mut slot) = match found {
+        Ok(position) if overwrites => {
+            return table.replace_value(position, pair).map(|()| position);
         }
-        Ok(position) => Ok(position),
-        Err(slot) => insert(runtime.heap, table, hash, slot, |word| pair.words()[word].get()),
-    }
-}
-
-/// The position of `key`, or that it is missing, if one look at the index tells.
-#[inline(always)]
-fn glance<W: Word>(table: Table<W>, key: i128) -> Option<Option<usize>> {
-    match table.header.index.get().get(usize::try_from(key).ok()?)?.get() {
-        0 => Some(None),
-        taken => taken.checked_sub(DIRECT + 1).map(|position| Some(position as usize)),
-    }
-}
-
-/// As [`search`], where the table's keys are integers too.
-#[inline(always)]
-fn search_integer<W: Word>(table: Table<W>, key: i128) -> Outcome<Result<usize, usize>> {
-    probe(table, hash_integer(key), |_, pair| Ok(pair[0].get() == W::wrap(key)))
-}
-
-#[inline(always)]
-pub(super) fn find_integer<W: Word>(_: &mut Runtime, table: Table<W>, key: i128) -> Outcome<i128> {
-    let position = match glance(table, key) {
-        Some(position) => position,
-        None => search_integer(table, key)?.ok(),
+        Ok(position) => return Ok(position),
+        Err(slot) => (table.header, slot),
     };
-    Ok(position.map_or(-1, |position| position as i128))
+    if (header.usable.get() == 0 || 2 * table.len() >= table.index().len()) && make_room(table)? {
+        slot = free_slot_for(*table, stamp);
+    }
+    table.push(stamp, pair)?;
+    occupy(*table, slot, table.entry_count() - 1);
+    header.count.set(table.len() + 1);
+    header.usable.set(header.usable.get() - 1);
+    Ok(table.entry_count() - 1)
 }
 
-/// `value` is the word of a value that has at most one.
 #[inline(always)]
-pub(super) fn put_integer<'a, W: Word>(
-    runtime: &mut Runtime<'a>,
-    table: Table<'a, W>,
-    key: i128,
-    value: i128,
-    overwrites: i128,
+pub(super) fn find(runtime: &mut Runtime, table: Table, key: View) -> Outcome<Option<usize>> {
+    position_of(table, key, runtime.meter())
+}
+
+/// Returns the position of the entry, unless the table is an ordered set.
+#[inline(always)]
+pub(super) fn put(
+    runtime: &mut Runtime,
+    table: TableMut,
+    pair: View,
+    overwrites: bool,
 ) -> Outcome<usize> {
-    let found = match glance(table, key) {
-        Some(position) => position.ok_or(key as usize),
-        None => search_integer(table, key)?,
-    };
-    match found {
-        Ok(position) if overwrites != 0 => {
-            if let [_, old] = table.entries().to_change(runtime.heap)?.item(position).words() {
-                old.set(W::wrap(value));
-            }
-            Ok(position)
-        }
-        Ok(position) => Ok(position),
-        Err(slot) => insert(runtime.heap, table, hash_integer(key), slot, |word| {
-            W::wrap(if word == 0 { key } else { value })
-        }),
+    match table.kind() {
+        ObjectKind::OrderedSet => ordered_set::add(table, pair, runtime.meter()).map(|()| 0),
+        _ => store(table, search(*table, key_of(pair), runtime.meter())?, pair, overwrites),
     }
+}
+
+/// As [`find`], where `key` is an integer or a character like all of the table's, which is no
+/// ordered set.
+#[inline(always)]
+pub(super) fn find_word(runtime: &mut Runtime, table: Table, key: View) -> Outcome<Option<usize>> {
+    match key.words()[0].get() {
+        word if runtime.heap.is_big(word) => rarely(|| find(runtime, table, key)),
+        word => Ok(search_word(table, word)?.ok()),
+    }
+}
+
+/// The same for [`put`].
+#[inline(always)]
+pub(super) fn put_word(
+    runtime: &mut Runtime,
+    table: TableMut,
+    pair: View,
+    overwrites: bool,
+) -> Outcome<usize> {
+    match pair.words()[0].get() {
+        word if runtime.heap.is_big(word) => rarely(|| put(runtime, table, pair, overwrites)),
+        word => store(table, (word as u64 | LIVE, search_word(*table, word)?), pair, overwrites),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Takes an entry out of the index, and moves up those that had to probe past it.
-fn free_slot<W: Word>(table: Table<W>, position: usize) {
-    let index = table.header.index.get();
-    let slots = index.len();
-    let home = |position| home(hash_at(table, position) as usize, slots);
+fn free_slot(table: Table, position: usize) {
+    let (index, slots) = (table.index(), table.index().len());
+    let home = |position| home(table.stamp(position), slots);
     let mut gap = home(position);
     while occupant(&index[gap]) != Some(position) {
         gap = next_slot(gap, slots);
@@ -288,63 +248,61 @@ fn free_slot<W: Word>(table: Table<W>, position: usize) {
     index[gap].set(0);
 }
 
-pub(super) fn remove_entry<W: Word>(
-    runtime: &mut Runtime,
-    table: Table<W>,
-    position: i128,
-) -> Outcome<()> {
-    let (header, entries) = (table.header, table.entries().to_change(runtime.heap)?);
-    free_slot(table, size(position));
-    entries.words()[size(position) * entries.stride].set(W::wrap(REMOVED));
-    header.count.set(header.count.get() - 1);
-    header.version.set(header.version.get() + 1);
-    // Both ends stay live, so that popping from either takes no search.
-    let is_live = |&position: &usize| hash_at(table, position) != REMOVED;
-    entries.truncate((header.first.get()..entries.len()).rfind(is_live).map_or(0, |last| last + 1));
-    header.first.set((header.first.get()..entries.len()).find(is_live).unwrap_or(0));
-    Ok(())
-}
-
-pub(super) fn clear_table<W: Word>(runtime: &mut Runtime, table: Table<W>) -> Outcome<()> {
-    let entries = table.entries().to_change(runtime.heap)?;
-    // The index may be far larger than what is left in it.
-    (0..entries.len())
-        .filter(|&position| hash_at(table, position) != REMOVED)
-        .for_each(|position| free_slot(table, position));
-    entries.truncate(0);
-    table.header.version.set(table.header.version.get() + table.header.count.replace(0));
-    table.header.first.set(0);
-    Ok(())
-}
-
-pub(super) fn first_entry<W: Word>(_: &mut Runtime, table: Table<W>) -> Outcome<usize> {
-    Ok(table.header.first.get())
-}
-
-/// The table is a new set.
-pub(super) fn add_characters<'a, W: Word>(
-    runtime: &mut Runtime<'a>,
-    table: Table<'a, W>,
-    text: Str<'a>,
-) -> Outcome<()> {
-    let ShapeKind::Tuple(halves) = &table.entries().item_shape().kind else { return Ok(()) };
-    runtime.spend(text.len())?;
-    let add = |range| {
-        let character = text.part(range);
-        let (hash, words) = (hash_text(&character), encode(Object::Str(character), &halves[0])?);
-        let slot = probe(table, hash, |_, _| Ok(false))?.err().unwrap_or(0);
-        insert(runtime.heap, table, hash, slot, |word| words.get(word).copied().unwrap_or_default())
-    };
-    let (mut rest, mut seen) = (text.ascii()?, Alphabet::default());
-    while let Some(at) = seen.first_stranger(rest) {
-        let position = text.len() - rest.len() + at;
-        add(position..position + 1)?;
-        seen.add(rest[at]);
-        rest = &rest[at + 1..];
+/// There is a key at `position`.
+pub(super) fn remove_entry(_: &mut Runtime, table: TableMut, position: i64) -> Outcome<()> {
+    if table.kind() == ObjectKind::OrderedSet {
+        return ordered_set::remove(table, size(position));
     }
+    free_slot(*table, size(position));
+    table.erase(size(position));
+    table.header.count.set(table.len() - 1);
+    // Taking the first key again and again then needs no search.
+    let mut rest = table.header.finger.get()..table.entry_count();
+    table
+        .header
+        .finger
+        .set(rest.find(|&position| table.stamp(position) != 0).unwrap_or(table.entry_count()));
     Ok(())
 }
 
-pub(super) fn key_error<W: Word>(_: &mut Runtime, key: View<W>) -> Outcome<()> {
-    raise(format!("the key {} is missing", shown(key)))
+/// No key is before this position.
+pub(super) fn first_entry(_: &mut Runtime, table: Table) -> Outcome<usize> {
+    Ok(if table.kind() == ObjectKind::OrderedSet { 0 } else { table.header.finger.get() })
+}
+
+/// The position of the key that a set which is not empty gives up next.
+pub(super) fn next_to_pop(runtime: &mut Runtime, set: TableMut) -> Outcome<usize> {
+    match set.kind() {
+        ObjectKind::OrderedSet => ordered_set::next_to_pop(set, runtime.meter()),
+        _ => first_entry(runtime, *set),
+    }
+}
+
+/// Drops the entries of a dict after the first `count`, which are empty.
+pub(super) fn keep_entries(_: &mut Runtime, table: TableMut, count: i64) -> Outcome<()> {
+    table.truncate(size(count));
+    table.header.finger.set(table.header.finger.get().min(table.entry_count()));
+    Ok(())
+}
+
+pub(super) fn clear_table(_: &mut Runtime, table: TableMut) -> Outcome<()> {
+    let header = table.header;
+    table.truncate(0);
+    [&header.count, &header.filled, &header.usable].into_iter().for_each(|number| number.set(0));
+    if table.kind() != ObjectKind::OrderedSet {
+        header.finger.set(0);
+    }
+    table.renew_index(0)
+}
+
+/// Gives `set` the keys of `other`, which is of its type and is not used again.
+pub(super) fn take_keys(_: &mut Runtime, set: TableMut, other: TableMut) -> Outcome<()> {
+    if set.kind() == ObjectKind::OrderedSet {
+        other.header.finger.set(set.header.finger.get());
+    }
+    set.swap(other)
+}
+
+pub(super) fn key_error(_: &mut Runtime, key: View) -> Outcome<()> {
+    raise(ErrorClass::KeyError, shown(key))
 }

@@ -1,32 +1,123 @@
-//! The methods of strings. What counts characters or knows letters takes only ASCII.
+//! Making strings, and the methods that look at each character. Those that know letters take only
+//! ASCII.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::memmem;
-
-use super::array::push;
+use super::alphabet::Alphabet;
 use super::value::type_name;
-use super::{Exception, Outcome, Runtime, raise, size};
-use crate::engine::native::raw::{Array, Object, Str, View, Word};
-use crate::wording::quote;
+use super::{Runtime, size, type_error, unsupported};
+use crate::engine::native::raw::{ASCII, Array, Exception, Heap, Object, Outcome, Str, View};
 
-fn is_space(character: char) -> bool {
-    character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)
+/// A part of a string that is this short keeps all of that alive, and saves a copy.
+const MAX_PINNED_LEN: usize = 256;
+
+#[inline]
+pub(super) fn is_space(code: u32) -> bool {
+    matches!(code, 0x9..=0xd | 0x1c..=0x20)
+        || code > 0x7f && char::from_u32(code).is_some_and(char::is_whitespace)
 }
 
-/// Where `part`, a slice of `text`, lies in it.
-fn range_of(part: &str, text: &[u8]) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
+/// Appends the UTF-8 of `text`. A surrogate, which a string may hold, takes three bytes like its
+/// neighbours.
+#[inline]
+pub(super) fn encode(text: Str, bytes: &mut Vec<u8>) {
+    let codes = match text {
+        Str::Ascii(text) => return bytes.extend_from_slice(text),
+        Str::Wide(codes) => codes,
+    };
+    for &code in codes {
+        match char::from_u32(code) {
+            Some(character) => {
+                bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes())
+            }
+            None => {
+                bytes.extend([0xed, 0x80 | (code >> 6 & 0x3f) as u8, 0x80 | (code & 0x3f) as u8])
+            }
+        }
+    }
+}
+
+#[inline]
+pub(super) fn utf8(text: Str<'_>) -> Cow<'_, [u8]> {
+    if let Str::Ascii(bytes) = text {
+        return bytes.into();
+    }
+    let mut bytes = Vec::new();
+    encode(text, &mut bytes);
+    bytes.into()
+}
+
+/// The string of UTF-8 `bytes`, in which [`encode`]'s surrogates may be.
+#[inline]
+pub(crate) fn decode<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
+    if bytes.is_ascii() {
+        return heap.copy_text(Str::Ascii(bytes));
+    }
+    let characters = || bytes.chunk_by(|_, next| next & 0xc0 == 0x80);
+    let code_of = |character: &[u8]| {
+        let first = u32::from(character[0])
+            & 0xff >> (character.len() + usize::from(character.len() > 1)).min(8);
+        character[1..].iter().fold(first, |code, byte| code << 6 | u32::from(byte & 0x3f))
+    };
+    heap.new_text(characters().count(), true, |blank| {
+        blank.write_codes(0, characters().map(code_of))
+    })
+}
+
+/// For an operation that knows only ASCII's letters and digits.
+pub(super) fn ascii(text: Str<'_>) -> Outcome<Cow<'_, [u8]>> {
+    let bytes = utf8(text);
+    if bytes.len() == text.len() {
+        Ok(bytes)
+    } else {
+        unsupported("this operation is supported only for ASCII text")
+    }
 }
 
 /// A string or `None`.
-fn optional<W: Word>(value: View<W>) -> Outcome<Option<Str>> {
-    match value.object() {
-        Object::Str(text) => Ok(Some(text)),
-        Object::None => Ok(None),
-        other => raise(format!("found {}, expected a str", type_name(other))),
+pub(super) fn optional<'o>(object: &'o Object) -> Outcome<Option<Str<'o>>> {
+    match (object, object.text()) {
+        (Object::None, _) => Ok(None),
+        (_, Some(text)) => Ok(Some(text)),
+        _ => type_error(format!("must be str or None, not {}", type_name(*object))),
     }
+}
+
+/// That part of `text`, which points into it unless that would keep much else alive.
+#[inline]
+pub(super) fn keep_part<'a>(
+    heap: &'a Heap,
+    text: Str<'a>,
+    range: Range<usize>,
+) -> Outcome<Str<'a>> {
+    match text.slice(range) {
+        part if text.len() <= MAX_PINNED_LEN.max(2 * part.len()) => Ok(part),
+        Str::Ascii(&[byte @ ..0x80]) => Ok(Str::Ascii(&ASCII[usize::from(byte)..][..1])),
+        part if part.is_empty() => Ok(Str::EMPTY),
+        part => heap.copy_text(part),
+    }
+}
+
+/// Appends to the scratch text.
+#[inline]
+pub(super) fn push_utf8(runtime: &mut Runtime, text: Str) -> Outcome<()> {
+    runtime.afford(runtime.state.scratch.text.len() + text.len())?;
+    let bytes = &mut runtime.state.scratch.text;
+    bytes.try_reserve(text.len() * if text.is_wide() { 4 } else { 1 })?;
+    encode(text, bytes);
+    Ok(())
+}
+
+/// The scratch text as a string.
+#[inline]
+pub(super) fn take_text<'a>(runtime: &mut Runtime<'a>) -> Outcome<Str<'a>> {
+    runtime.spend(runtime.state.scratch.text.len() / 8)?;
+    let bytes = &mut runtime.state.scratch.text;
+    let text = decode(runtime.heap, bytes);
+    bytes.clear();
+    bytes.shrink_to(1 << 20);
+    text
 }
 
 pub(super) fn join_two<'a>(
@@ -34,222 +125,126 @@ pub(super) fn join_two<'a>(
     left: Str<'a>,
     right: Str<'a>,
 ) -> Outcome<Str<'a>> {
-    runtime.heap.join(left, right)
+    let joined = runtime.heap.join(left, right)?;
+    let has_grown = [left, right].iter().any(|part| joined.len() > 4096 && joined.overlaps(*part));
+    runtime.spend(if has_grown { left.len().min(right.len()) } else { joined.len() } / 8)?;
+    Ok(joined)
 }
 
-/// Nothing else may use the scratch text until [`finish_text`].
-pub(super) fn push_text(runtime: &mut Runtime, text: Str) -> Outcome<()> {
-    runtime.afford(runtime.scratch.text.len() + text.len())?;
-    runtime.scratch.text.extend_from_slice(&text);
-    Ok(())
-}
-
-pub(super) fn finish_text<'a>(runtime: &mut Runtime<'a>) -> Outcome<Str<'a>> {
-    let text = runtime.heap.text(&runtime.scratch.text);
-    runtime.scratch.text.clear();
-    text
-}
-
-pub(super) fn join_all<'a, W: Word>(
+pub(super) fn join_all<'a>(
     runtime: &mut Runtime<'a>,
     separator: Str,
-    items: Array<W>,
+    items: Array,
 ) -> Outcome<Str<'a>> {
-    runtime.spend(8 * items.len())?;
-    for (index, item) in items.items().enumerate() {
-        if index > 0 && !separator.is_empty() {
-            push_text(runtime, separator)?;
-        }
-        match item.object() {
-            Object::Str(text) => push_text(runtime, text)?,
-            other => {
-                return raise(format!(
-                    "item {index} is {}, and only a str can be joined",
-                    type_name(other)
-                ));
+    let (mut len, mut is_wide) = (0usize, separator.is_wide());
+    for (index, item) in items.items().map(View::object).enumerate() {
+        let Some(text) = item.text() else {
+            return type_error(format!(
+                "sequence item {index}: expected str instance, {} found",
+                type_name(item)
+            ));
+        };
+        len = len.saturating_add(text.len() + if index > 0 { separator.len() } else { 0 });
+        is_wide |= text.is_wide();
+    }
+    runtime.afford(len)?;
+    runtime.spend(8 * items.len() + len / 8)?;
+    runtime.heap.new_text(len, is_wide, |blank| {
+        let mut end = 0;
+        for (index, item) in items.items().map(View::object).enumerate() {
+            for piece in [Some(separator).filter(|it| index > 0 && !it.is_empty()), item.text()]
+                .into_iter()
+                .flatten()
+            {
+                blank.write(end, piece);
+                end += piece.len();
             }
         }
-    }
-    finish_text(runtime)
+    })
 }
 
 pub(super) fn repeat_text<'a>(
     runtime: &mut Runtime<'a>,
     text: Str,
-    times: i128,
+    times: i64,
 ) -> Outcome<Str<'a>> {
     let len = text.len().checked_mul(size(times)).ok_or(Exception::Memory)?;
     runtime.afford(len)?;
-    let out = &mut runtime.scratch.text;
-    out.extend_from_slice(&text[..len.min(text.len())]);
-    while out.len() < len {
-        out.extend_from_within(..out.len().min(len - out.len()));
-    }
-    finish_text(runtime)
+    runtime.spend(len / 8)?;
+    runtime.heap.new_text(len, text.is_wide(), |blank| blank.fill_with(text))
 }
 
+/// The positions are in range.
 pub(super) fn slice_text<'a>(
     runtime: &mut Runtime<'a>,
     text: Str<'a>,
-    start: i128,
-    count: i128,
-    step: i128,
+    start: i64,
+    count: i64,
+    step: i64,
 ) -> Outcome<Str<'a>> {
-    let (bytes, start, count) = (text.ascii()?, size(start).min(text.len()), size(count));
+    let (start, count) = (size(start).min(text.len()), size(count));
+    runtime.spend(count / 8)?;
     if step == 1 || count <= 1 {
-        return Ok(text.part(start..start + count));
+        return keep_part(runtime.heap, text, start..start + count);
     }
-    if step == -1 {
-        runtime.scratch.text.extend(bytes[start + 1 - count..=start].iter().rev());
-        return finish_text(runtime);
-    }
-    let picked =
-        (0..count as isize).map(|index| bytes[start.wrapping_add_signed(index * step as isize)]);
-    runtime.scratch.text.extend(picked);
-    finish_text(runtime)
-}
-
-pub(super) fn count_characters(runtime: &mut Runtime, text: Str) -> Outcome<usize> {
-    // Sums of bytes become vector instructions.
-    let starts =
-        |run: &[u8]| run.iter().fold(0u8, |sum, &byte| sum + u8::from(byte & 0xc0 != 0x80));
-    runtime.spend(text.len()).map(|()| text.chunks(192).map(|run| usize::from(starts(run))).sum())
-}
-
-fn first_match(text: &[u8], part: &[u8]) -> Option<usize> {
-    if let &[byte] = part { memchr::memchr(byte, text) } else { memmem::find(text, part) }
-}
-
-pub(super) fn find_text(
-    runtime: &mut Runtime,
-    text: Str,
-    part: Str,
-    is_backward: i128,
-) -> Outcome<i128> {
-    let found = if is_backward != 0 {
-        memmem::rfind(text.ascii()?, &part)
-    } else {
-        first_match(text.ascii()?, &part)
-    };
-    runtime.spend(found.unwrap_or(text.len()) / 8)?;
-    Ok(found.map_or(-1, |at| at as i128))
-}
-
-pub(super) fn contains_text(runtime: &mut Runtime, text: Str, part: Str) -> Outcome<bool> {
-    let found = first_match(&text, &part);
-    runtime.spend(found.unwrap_or(text.len()) / 8).map(|()| found.is_some())
-}
-
-pub(super) fn count_text(runtime: &mut Runtime, text: Str, part: Str) -> Outcome<usize> {
-    runtime.spend(text.len())?;
-    Ok(match *part {
-        [] => text.ascii()?.len() + 1,
-        [byte] => memchr::memchr_iter(byte, &text).count(),
-        _ => memmem::find_iter(&text, &*part).count(),
+    runtime.heap.new_text(count, text.is_wide(), |blank| match (text, step) {
+        (Str::Ascii(bytes), -1) => {
+            blank.write_codes(0, bytes[..=start].iter().rev().map(|&byte| byte.into()))
+        }
+        _ => blank.write_codes(
+            0,
+            (0..count as i64).map(|turn| text.code((start as i64 + turn * step) as usize)),
+        ),
     })
 }
 
-pub(super) fn has_affix(_: &mut Runtime, text: Str, affix: Str, is_suffix: i128) -> Outcome<bool> {
-    Ok(if is_suffix != 0 { text.ends_with(&affix) } else { text.starts_with(&affix) })
+fn stripped(
+    text: Str,
+    [left, right]: [bool; 2],
+    is_stripped: impl Fn(u32) -> bool,
+) -> Range<usize> {
+    let start = if left { text.codes().take_while(|&code| is_stripped(code)).count() } else { 0 };
+    let rest = text.slice(start..text.len()).codes().rev();
+    start..text.len() - if right { rest.take_while(|&code| is_stripped(code)).count() } else { 0 }
 }
 
-pub(super) fn replace_text<'a>(
+/// As `int` and `float` do it, for which the separators of files and records are no spaces.
+pub(super) fn strip_spaces(text: Str) -> Str {
+    text.slice(stripped(text, [true; 2], |code| {
+        is_space(code) && (text.is_wide() || !(0x1c..0x20).contains(&code))
+    }))
+}
+
+pub(super) fn strip_text<'a>(
     runtime: &mut Runtime<'a>,
-    text: Str,
-    old: Str,
-    new: Str,
-    limit: i128,
-) -> Outcome<Str<'a>> {
-    let (limit, mut copied) = (if limit < 0 { usize::MAX } else { size(limit) }, 0);
-    for (at, _) in text.as_str().match_indices(old.as_str()).take(limit) {
-        push_text(runtime, text.part(copied..at))?;
-        push_text(runtime, new)?;
-        copied = at + old.len();
-    }
-    push_text(runtime, text.part(copied..text.len()))?;
-    finish_text(runtime)
-}
-
-pub(super) fn strip_text<'a, W: Word>(
-    runtime: &mut Runtime,
     text: Str<'a>,
-    characters: View<W>,
-    left: i128,
-    right: i128,
+    characters: View,
+    left: bool,
+    right: bool,
 ) -> Outcome<Str<'a>> {
-    runtime.spend(text.len() / 8)?;
-    let (characters, mut rest) = (optional(characters)?.map(Str::as_str), text.as_str());
-    let is_stripped =
-        |character| characters.map_or_else(|| is_space(character), |all| all.contains(character));
-    if left != 0 {
-        rest = rest.trim_start_matches(is_stripped);
-    }
-    if right != 0 {
-        rest = rest.trim_end_matches(is_stripped);
-    }
-    Ok(text.part(range_of(rest, &text)))
+    let kept = match optional(&characters.object())? {
+        Some(all) => stripped(text, [left, right], |code| all.codes().any(|each| each == code)),
+        None => stripped(text, [left, right], is_space),
+    };
+    runtime.spend(text.len() - kept.len())?;
+    keep_part(runtime.heap, text, kept)
 }
 
-/// Backward, the parts come last first.
-pub(super) fn split_text<W: Word>(
-    runtime: &mut Runtime,
-    parts: Array<W>,
-    text: Str,
-    separator: View<W>,
-    limit: i128,
-    is_backward: i128,
-) -> Outcome<()> {
+/// Each character of `text` once, in the order in which they first come.
+pub(super) fn distinct_characters<'a>(
+    runtime: &mut Runtime<'a>,
+    text: Str<'a>,
+) -> Outcome<Str<'a>> {
+    let Str::Ascii(mut rest) = text else { return Ok(text) };
     runtime.spend(text.len())?;
-    let (limit, is_backward) =
-        (if limit < 0 { usize::MAX } else { size(limit) + 1 }, is_backward != 0);
-    let add = |part: &str| push(runtime.heap, parts, Object::Str(text.part(range_of(part, &text))));
-    match optional(separator)?.map(Str::as_str) {
-        Some("") => raise("the separator is empty"),
-        Some(separator) if is_backward => text.as_str().rsplitn(limit, separator).try_for_each(add),
-        Some(separator) => text.as_str().splitn(limit, separator).try_for_each(add),
-        None => split_at_spaces(text.as_str(), limit, is_backward, add),
+    let (mut seen, found) = (Alphabet::default(), &mut runtime.state.scratch.text);
+    found.clear();
+    while let Some(at) = seen.first_stranger(rest) {
+        seen.add(rest[at]);
+        found.push(rest[at]);
+        rest = &rest[at + 1..];
     }
-}
-
-fn split_at_spaces(
-    mut rest: &str,
-    limit: usize,
-    is_backward: bool,
-    mut add: impl FnMut(&str) -> Outcome<()>,
-) -> Outcome<()> {
-    for count in 1.. {
-        rest = if is_backward {
-            rest.trim_end_matches(is_space)
-        } else {
-            rest.trim_start_matches(is_space)
-        };
-        let split = if is_backward {
-            rest.rsplit_once(is_space).map(|(before, word)| (word, before))
-        } else {
-            rest.split_once(is_space)
-        };
-        let Some((word, others)) = split.filter(|_| count < limit) else { break };
-        add(word)?;
-        rest = others;
-    }
-    if rest.is_empty() { Ok(()) } else { add(rest) }
-}
-
-pub(super) fn split_lines<W: Word>(
-    runtime: &mut Runtime,
-    lines: Array<W>,
-    text: Str,
-) -> Outcome<()> {
-    let (bytes, mut start) = (text.ascii()?, 0);
-    runtime.spend(bytes.len())?;
-    while start < bytes.len() {
-        let end = (start..bytes.len())
-            .find(|&at| matches!(bytes[at], b'\n'..=b'\r' | 0x1c..=0x1e))
-            .unwrap_or(bytes.len());
-        push(runtime.heap, lines, Object::Str(text.part(start..end)))?;
-        start = end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
-    }
-    Ok(())
+    take_text(runtime)
 }
 
 /// `method` is Python's name for the change.
@@ -258,101 +253,35 @@ pub(super) fn change_case<'a>(
     text: Str,
     method: Str,
 ) -> Outcome<Str<'a>> {
-    let (bytes, out) = (text.ascii()?, &mut runtime.scratch.text);
-    out.extend_from_slice(bytes);
-    if &*method == b"upper" {
-        out.make_ascii_uppercase();
-    } else {
-        out.make_ascii_lowercase();
-    }
-    let is_raised: fn(&[u8], usize) -> bool = match &*method {
-        b"swapcase" => |bytes, at| bytes[at].is_ascii_lowercase(),
-        b"capitalize" => |_, at| at == 0,
-        b"title" => |bytes, at| at == 0 || !bytes[at - 1].is_ascii_alphabetic(),
-        _ => return finish_text(runtime),
+    let bytes = ascii(text)?;
+    runtime.spend(bytes.len())?;
+    let is_raised: fn(&[u8], usize) -> bool = match method {
+        Str::Ascii(b"upper") => |_, _| true,
+        Str::Ascii(b"swapcase") => |bytes, at| bytes[at].is_ascii_lowercase(),
+        Str::Ascii(b"capitalize") => |_, at| at == 0,
+        Str::Ascii(b"title") => |bytes, at| at == 0 || !bytes[at - 1].is_ascii_alphabetic(),
+        _ => |_, _| false,
     };
-    (0..bytes.len())
-        .filter(|&at| is_raised(bytes, at))
-        .for_each(|at| out[at].make_ascii_uppercase());
-    finish_text(runtime)
+    let changed = |(at, byte): (usize, &u8)| {
+        if is_raised(&bytes, at) { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
+    };
+    runtime.heap.new_text(bytes.len(), false, |blank| {
+        blank.write_codes(0, bytes.iter().enumerate().map(changed).map(u32::from))
+    })
 }
 
 /// `method` is Python's name for the test.
 pub(super) fn has_class(runtime: &mut Runtime, text: Str, method: Str) -> Outcome<bool> {
-    let bytes = text.ascii()?;
+    let bytes = ascii(text)?;
     runtime.spend(bytes.len())?;
     let all = |test: fn(&u8) -> bool| !bytes.is_empty() && bytes.iter().all(test);
     let any = |test: fn(&u8) -> bool| bytes.iter().any(test);
-    Ok(match &*method {
-        b"isdigit" => all(u8::is_ascii_digit),
-        b"isalpha" => all(u8::is_ascii_alphabetic),
-        b"isalnum" => all(u8::is_ascii_alphanumeric),
-        b"isspace" => all(|&byte| is_space(byte.into())),
-        b"islower" => any(u8::is_ascii_lowercase) && !any(u8::is_ascii_uppercase),
+    Ok(match method {
+        Str::Ascii(b"isdigit") => all(u8::is_ascii_digit),
+        Str::Ascii(b"isalpha") => all(u8::is_ascii_alphabetic),
+        Str::Ascii(b"isalnum") => all(u8::is_ascii_alphanumeric),
+        Str::Ascii(b"isspace") => all(|&byte| is_space(byte.into())),
+        Str::Ascii(b"islower") => any(u8::is_ascii_lowercase) && !any(u8::is_ascii_uppercase),
         _ => any(u8::is_ascii_uppercase) && !any(u8::is_ascii_lowercase),
     })
-}
-
-pub(super) fn code_of(_: &mut Runtime, text: Str) -> Outcome<i128> {
-    let mut characters = text.as_str().chars();
-    match (characters.next(), characters.next()) {
-        (Some(only), None) => Ok(u32::from(only).into()),
-        _ => raise(format!("`ord` takes one character, not {}", quote(&text))),
-    }
-}
-
-pub(super) fn character_of<'a>(runtime: &mut Runtime<'a>, code: i128) -> Outcome<Str<'a>> {
-    match u32::try_from(code).ok().and_then(char::from_u32) {
-        Some(character) => runtime.heap.text(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        None => raise(format!("{code} is not the code of a character")),
-    }
-}
-
-/// Whether every `_` stands between two characters that are `is_digit`.
-fn has_sound_underscores(text: &str, is_digit: impl Fn(char) -> bool + Copy) -> bool {
-    text.match_indices('_')
-        .all(|(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit))
-}
-
-pub(super) fn parse_int(_: &mut Runtime, text: Str, base: i128) -> Outcome<i128> {
-    let Ok(base @ 2..=36) = u32::try_from(base) else {
-        return raise("the base must be from 2 to 36");
-    };
-    text.ascii()?;
-    let trimmed = text.as_str().trim_matches(|character: char| character.is_whitespace());
-    let unsigned = trimmed.strip_prefix(['+', '-']).unwrap_or(trimmed);
-    let digits = match (base, unsigned.as_bytes()) {
-        (2, [b'0', b'b' | b'B', ..])
-        | (8, [b'0', b'o' | b'O', ..])
-        | (16, [b'0', b'x' | b'X', ..]) => {
-            unsigned[2..].strip_prefix('_').unwrap_or(&unsigned[2..])
-        }
-        _ => unsigned,
-    };
-    let is_digit = |character: char| character.is_digit(base);
-    if digits.is_empty()
-        || !digits.chars().all(|each| each == '_' || is_digit(each))
-        || !has_sound_underscores(digits, is_digit)
-    {
-        return raise(format!("{} is not an integer", quote(&text)));
-    }
-    let sign = if trimmed.starts_with('-') { -1 } else { 1 };
-    let append = |value: i128, digit: u32| {
-        value.checked_mul(base.into())?.checked_add(sign * i128::from(digit))
-    };
-    digits
-        .chars()
-        .filter_map(|digit| digit.to_digit(base))
-        .try_fold(0, append)
-        .ok_or(Exception::Overflow)
-}
-
-pub(super) fn parse_float(_: &mut Runtime, text: Str) -> Outcome<f64> {
-    text.ascii()?;
-    let trimmed = text.as_str().trim();
-    let is_sound = has_sound_underscores(trimmed, |character| character.is_ascii_digit());
-    match trimmed.parse().or_else(|_| trimmed.replace('_', "").parse()) {
-        Ok(value) if is_sound => Ok(value),
-        _ => raise(format!("{} is not a number", quote(&text))),
-    }
 }

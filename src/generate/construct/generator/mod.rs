@@ -112,8 +112,8 @@ impl<'s> CaseGenerator<'s> {
     pub fn require_verdicts(&self) -> Result<()> {
         let Some(DrawFailure::Rejected(rejection)) = &self.failure else { return Ok(()) };
         match rejection.blame {
-            Blame::Case => Ok(()),
-            Blame::Budget => Err(Error::usage(format!(
+            Blame::Case | Blame::Lanes => Ok(()),
+            Blame::Budget | Blame::Order => Err(Error::usage(format!(
                 "cannot tell whether a case is valid: {}\n\
                  help: lower --max, or keep the `assert`s in `limits` so that `solve` need not run",
                 rejection.message
@@ -271,8 +271,9 @@ impl<'s> CaseGenerator<'s> {
         )
     }
 
-    /// A case within the limits that is as much like `model` as the conditions allow. Lists that are too long
-    /// lose items from `gap` on. Where `generate` has made them, it may be asked for new ones.
+    /// A case within the limits that is as much like `model` as the conditions allow. Lists that
+    /// are too long lose items from `gap` on. Where `generate` has made them, it may be asked for
+    /// new ones.
     pub fn imitate(&mut self, model: &[Datum], gap: usize) -> Option<Case> {
         /// Its fields may be wrong by chance.
         const GENERATED_TRIES: usize = 3;

@@ -11,7 +11,7 @@ from .embedded import SETTINGS
 from .problem import ACCEPTED, REJECTED, Input, Problem, run
 from .tokens import is_near, is_same_text, is_same_token, number_in
 
-INTEGER = re.compile(r"0|-?[1-9][0-9]{0,38}")
+INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
 class Output:
@@ -29,8 +29,7 @@ class Output:
 
     def int(self) -> builtins.int:
         token = self.word()
-        fits = INTEGER.fullmatch(token) and -(2**127) <= int(token) < 2**127
-        assert fits, f"found {token[:40]!a}, expected an integer"
+        assert INTEGER.fullmatch(token), f"found {token[:40]!a}, expected an integer"
         return int(token)
 
     def ints(self, count: builtins.int) -> list[builtins.int]:
@@ -57,7 +56,8 @@ def agree(judges: Any, other: Any) -> bool:
         return judges.keys() == other.keys() and all(agree(judges[k], other[k]) for k in judges)
     if isinstance(judges, str) and isinstance(other, str):
         return is_same_token(judges, other)
-    are_numbers = isinstance(judges, (int, float)) and isinstance(other, (int, float))
+    most = sys.float_info.max
+    are_numbers = all(isinstance(it, (int, float)) and abs(it) <= most for it in (judges, other))
     return bool(judges == other) or (are_numbers and is_near(float(judges), float(other)))
 
 

@@ -239,6 +239,8 @@ def stack_and_address_limits() -> tuple[int, int]:
 
 def run(main: Callable[[], int]) -> None:
     """Exits with what `main` returns, on a stack that is as deep as the problem file needs."""
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
     if not SETTINGS["is_recursive"]:
         sys.exit(main())
     if sys.implementation.name == "pypy":

@@ -65,7 +65,7 @@ fn percent_field(
         'd' | 'i' | 'u' if !size.contains('.') => (Some("percent_integer"), None, number('d')),
         'x' | 'X' | 'o' if !size.contains('.') => (None, None, number(kind)),
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' => (None, None, number(kind)),
-        's' if is_plain => (None, None, String::new()),
+        's' if is_plain => (None, Some(Conversion::Str), String::new()),
         's' => (None, Some(Conversion::Str), text()),
         'r' => (None, Some(Conversion::Repr), text()),
         'c' if !size.contains('.') => (Some("percent_character"), None, text()),
