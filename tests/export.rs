@@ -9,6 +9,7 @@ mod python;
 mod random;
 
 use std::fs;
+use std::process::Command;
 
 use common::{Folder, Run, run};
 use random::Random;
@@ -644,4 +645,15 @@ fn the_exported_validators_agree_with_validate_and_check_on_damaged_files() {
         }
         assert!(["42", "43"].iter().all(|code| codes.matches(code).count() > calls.len() / 5));
     }
+}
+
+#[test]
+fn an_answer_that_depends_on_the_order_of_a_set_stops_the_export() {
+    if Command::new("pypy3").arg("--version").output().is_err() {
+        return;
+    }
+    let folder = folder_with(&SUM.replace("return sum(a)", "return list({9, a[0], 1})[0]"));
+    folder.write("p.py", folder.read("p.py").replace("SAMPLES", "# SAMPLES"));
+    folder.write("tests/a.in", "1\n1\n8\n");
+    export(&folder, "sum --tests tests").fails(2, &["under pypy3", "a loop over a set"]);
 }

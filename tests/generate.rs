@@ -262,3 +262,12 @@ fn max_makes_everything_as_large_as_allowed() {
         format!("2\n{}", "999999994 999999992\n".repeat(2))
     );
 }
+
+#[test]
+fn cases_that_outgrow_lanes_are_drawn_by_all_but_the_frozen_profiles() {
+    let file = "def solve(n):\n    assert 0 <= n <= 200\n    return 2**n\n";
+    let folder = Folder::with(&[("p.py", file)]);
+    let greatest = |text: &str| text.lines().skip(1).map(|n| n.parse::<u32>().unwrap()).max();
+    assert_eq!(greatest(&folder.run("gen p.py -n 500").success()), Some(200));
+    folder.run("gen p.py --profile uniform").fails(0, &["leaves out cases that outgrow lanes"]);
+}

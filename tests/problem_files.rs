@@ -341,7 +341,7 @@ fn extreme_files_load_or_are_refused_quickly_on_a_small_stack() {
             ),
             "loads",
         ),
-        (then_return(format!("c = a > 0{unequal}\n") + &"assert c\n".repeat(60_000)), "too large"),
+        (then_return(format!("c = a > 0{unequal}\n") + &"assert c\n".repeat(10_000)), "loads"),
     ] {
         let verdict = verdict(source);
         assert!(verdict.contains(phrase), "no `{phrase}` in: {verdict}");

@@ -107,10 +107,16 @@ impl<'p> TestGenerator<'p> {
     /// What the user should know of the cases so far.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if let Some(mut sampler) = self.sampler()
-            && let Some(example) = sampler.unanswerable_case()
-        {
-            warnings.push(format!("cases without an answer are left out: {example}"));
+        if let Some(mut sampler) = self.sampler() {
+            if let Some(example) = sampler.dropped_case(false) {
+                warnings.push(format!("cases without an answer are left out: {example}"));
+            }
+            if self.is_starved.get() != Some(&true)
+                && let Some(example) = sampler.dropped_case(true)
+            {
+                warnings
+                    .push(format!("this profile leaves out cases that outgrow lanes: {example}"));
+            }
         }
         if let Some(space) = self.space_if_made() {
             warnings.extend(space.trouble.get().cloned());
@@ -130,10 +136,12 @@ impl<'p> TestGenerator<'p> {
         request.profile.is_frozen() || !self.is_sampler_starved()
     }
 
-    /// Whether valid cases are too rare for it, and can be constructed instead.
+    /// Whether valid cases are too rare for it or outgrow it, and can be constructed instead.
     fn is_sampler_starved(&self) -> bool {
         *self.is_starved.get_or_init(|| {
-            self.sampler().is_some_and(|mut sampler| sampler.is_starved()) && self.space().is_ok()
+            let falls_short =
+                |mut sampler: Sampler| sampler.is_starved() || sampler.dropped_case(true).is_some();
+            self.sampler().is_some_and(falls_short) && self.space().is_ok()
         })
     }
 

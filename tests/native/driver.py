@@ -1,8 +1,8 @@
 """Runs each line's program on its cases, and prints what each case does in hexadecimal.
 
-A line is `(program, cases)`. Each case runs alone, and then those that have not failed run one after
-another. An exception is `!`, a run that takes too long is `~`, and a program that Python refuses is
-all `?`.
+A line is `(program, cases)`. Each case runs alone, and then those that have not failed run one
+after another. An exception is `!`, a run that takes too long is `~`, and a program that Python
+refuses is all `?`.
 """
 
 import ast

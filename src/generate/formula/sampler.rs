@@ -119,16 +119,17 @@ impl<'a> Sampler<'a> {
         kept
     }
 
-    /// Describes a case that meets every `assert` and yet has no answer, if a few draws find one.
-    pub fn unanswerable_case(&mut self) -> Option<String> {
+    /// Describes a case that meets every `assert` and yet fails another check, if a few draws find
+    /// one. With `is_of_lanes` that is a limitation of lanes, and otherwise an exception.
+    pub fn dropped_case(&mut self, is_of_lanes: bool) -> Option<String> {
         let (formula, mut values) = (self.domain.formula, Vec::new());
         (0..SURVEYED_CHUNKS).find_map(|chunk| {
             self.draw_candidates(Profile::Mixed, &Rng::new(0, chunk), 0);
             self.last_candidates().find_map(|case| {
                 formula.graph.evaluate(&case, &mut values);
-                let check =
-                    formula.failed_check(&values, true).filter(|check| !check.is_assert())?;
-                Some(formula.describe(check, &case, &values))
+                let check = formula.failed_check(&values, true)?;
+                (!check.is_assert() && check.is_of_lanes() == is_of_lanes)
+                    .then(|| formula.describe(check, &case, &values))
             })
         })
     }

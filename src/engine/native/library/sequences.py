@@ -17,7 +17,9 @@ def extend(array: Any, iterable: Any) -> None:
 
 
 def _is_small(numbers: Any) -> bool:
-    return -(2**61) < rt.part(numbers, 0) < 2**61 and -(2**61) < rt.part(numbers, 1) < 2**61
+    start: int = rt.part(numbers, 0)
+    stop: int = rt.part(numbers, 1)
+    return -(2**61) < start < 2**61 and -(2**61) < stop < 2**61
 
 
 def copy_of(iterable: Any, type_name: str) -> Any:

@@ -1,7 +1,7 @@
 """Sets. A set is a table whose values are None.
 
 The order of a set that is watched is CPython's, so each operation adds keys in the order, and makes
-room at the moments, that CPython 3.11 does. A set that one which is watched is made from is watched.
+room at the moments, that CPython 3.11 does. The sources of a watched set are watched too.
 """
 
 from typing import Any

@@ -271,7 +271,10 @@ pub(super) fn order(a: View, b: View, relation: Relation, descent: Descent) -> O
     }
     match (items_of(this), items_of(that)) {
         (Some((kind, len, a)), Some((other_kind, other_len, b))) if kind == other_kind => {
-            let is_same = matches!((this, that), (Object::Array(a), Object::Array(b)) if a.address() == b.address());
+            let is_same = match (this, that) {
+                (Object::Array(a), Object::Array(b)) => a.address() == b.address(),
+                _ => false,
+            };
             let inner = descent.enter(if is_same { 0 } else { len.min(other_len) })?;
             let mut orders =
                 a.zip(b).take_while(|_| !is_same).map(|(a, b)| order(a, b, relation, inner));

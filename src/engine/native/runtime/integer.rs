@@ -121,7 +121,8 @@ macro_rules! operations {
     )*};
 }
 
-operations!(add: Add, subtract: Subtract, multiply: Multiply, bit_and: And, bit_or: Or, bit_xor: Xor);
+operations!(add: Add, subtract: Subtract, multiply: Multiply);
+operations!(bit_and: And, bit_or: Or, bit_xor: Xor);
 
 macro_rules! partial_operations {
     ($($name:ident: $op:ident unless $fails:expr, $class:ident($message:literal);)*) => {$(
@@ -135,7 +136,8 @@ macro_rules! partial_operations {
 }
 
 partial_operations! {
-    floor_divide: FloorDivide unless |b| b == 0, ZeroDivisionError("integer division or modulo by zero");
+    floor_divide: FloorDivide unless |b| b == 0,
+        ZeroDivisionError("integer division or modulo by zero");
     modulo: Modulo unless |b| b == 0, ZeroDivisionError("integer modulo by zero");
     shift_left: ShiftLeft unless |b| b < 0, ValueError("negative shift count");
     shift_right: ShiftRight unless |b| b < 0, ValueError("negative shift count");
