@@ -205,7 +205,8 @@ fn cases_that_overflow_are_not_left_out_in_silence() {
     let source =
         "def solve(a, b):\n    assert 1 <= a <= 10**9 and 0 <= b <= 1000\n    return a**b % 10\n";
     let folder = Folder::with(&[("p.py", source)]);
-    folder.run("gen p.py -n 5").fails(0, &["warning", "overflow", "`a**b` (p.py:3)"]);
+    let frozen = folder.run("gen p.py -n 5 --profile uniform");
+    frozen.fails(0, &["warning", "outgrow lanes", "`a**b` (p.py:3)"]);
     assert_eq!(folder.run("gen krug -n 5").stderr, "");
 }
 
@@ -269,5 +270,4 @@ fn cases_that_outgrow_lanes_are_drawn_by_all_but_the_frozen_profiles() {
     let folder = Folder::with(&[("p.py", file)]);
     let greatest = |text: &str| text.lines().skip(1).map(|n| n.parse::<u32>().unwrap()).max();
     assert_eq!(greatest(&folder.run("gen p.py -n 500").success()), Some(200));
-    folder.run("gen p.py --profile uniform").fails(0, &["leaves out cases that outgrow lanes"]);
 }
