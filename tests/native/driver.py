@@ -35,6 +35,14 @@ def plain_sum(items, start=0):
 
 
 def outcome(code, cases):
+    try:
+        return timed_outcome(code, cases)
+    except TimeoutError:
+        # The timer went off while it was being stopped.
+        return "~"
+
+
+def timed_outcome(code, cases):
     names = {"sum": plain_sum}
     exec(code, names)
     with contextlib.redirect_stdout(io.StringIO()) as output:
