@@ -33,12 +33,21 @@ struct Details {
     position: Option<Position>,
     message: String,
     cause: Option<io::Error>,
+    /// Of a script that has chosen to end with it.
+    exit_code: Option<u8>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { kind, file: None, position: None, message, cause: None }))
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            position: None,
+            message,
+            cause: None,
+            exit_code: None,
+        }))
     }
 
     pub(crate) fn data(position: Position, message: impl Into<String>) -> Self {
@@ -86,6 +95,15 @@ impl Error {
     pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self
+    }
+
+    pub(crate) fn with_exit_code(mut self, code: u8) -> Self {
+        self.0.exit_code = Some(code);
+        self
+    }
+
+    pub(crate) fn exit_code(&self) -> Option<u8> {
+        self.0.exit_code
     }
 
     pub(crate) fn with_line(mut self, line: impl fmt::Display) -> Self {

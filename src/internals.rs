@@ -41,3 +41,25 @@ pub fn listing(problem: &Problem) -> Result<String> {
 pub fn with_strict_syntax(solver: Solver<'_>) -> Solver<'_> {
     solver.strict(None)
 }
+
+/// What a script prints for `input` if it is compiled, and how it ends. The steps and the bytes are
+/// limited, and with `collects_always` memory is reclaimed at every chance.
+#[cfg(feature = "cli")]
+pub fn run_script(
+    source: &str,
+    input: &[u8],
+    steps: u64,
+    memory: usize,
+    collects_always: bool,
+) -> Result<(Vec<u8>, Result<()>)> {
+    use crate::script::{Script, Surroundings};
+    let (name, budget) =
+        ("script.py", Budget { steps, memory, collects_always, ..Budget::default() });
+    let script =
+        Script::of(name.as_ref(), Source::new(name, source), Vec::new(), budget)?.compiled()?;
+    let (mut output, errors, cancelled) = (Vec::new(), &mut std::io::sink(), &false.into());
+    let surroundings =
+        Surroundings { errors, are_terminals: [false; 3], cancelled, before_python: None };
+    let ending = script.run(crate::Input::slice(input), &mut output, surroundings);
+    Ok((output, ending.map(drop)))
+}

@@ -51,6 +51,8 @@ mod problem;
 mod random;
 mod reader;
 mod schema;
+#[cfg(feature = "cli")]
+mod script;
 mod solver;
 mod wording;
 

@@ -1,5 +1,6 @@
 //! The command: arguments, progress and exit codes. Not part of the library's interface.
 
+mod answering;
 mod bench;
 mod check;
 mod completions;
@@ -11,6 +12,7 @@ mod options;
 mod progress;
 mod protocol;
 mod report;
+mod run;
 mod show;
 mod solve;
 mod stress;
@@ -34,7 +36,8 @@ struct CommandLine {
 }
 
 const AFTER_HELP: &str = "\
-Example:
+Examples:
+  casemill run solution.py < tests/07.in
   casemill solve krug tests/07.in -o tests/07.ans
 
 Exit codes:
@@ -42,6 +45,7 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::RunCommand),
     Solve(solve::SolveCommand),
     Gen(generate::GenerateCommand),
     Validate(validate::ValidateCommand),
@@ -58,6 +62,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Exit> {
         match self {
+            Self::Run(run) => run.run(),
             Self::Solve(solve) => solve.run(),
             Self::Gen(generate) => generate.run(),
             Self::Validate(validate) => Ok(validate.run()),

@@ -19,6 +19,7 @@ use crate::judge::runner::Runner;
 use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
+use crate::pipeline::Tuning;
 use crate::problem::Problem;
 use crate::solver::Solver;
 
@@ -170,14 +171,16 @@ impl BudgetOptions {
         if !is_path(problem) {
             return Problem::builtin(&problem.to_string_lossy());
         }
-        let usual = Budget::default();
-        let budget = Budget {
+        Problem::load(Source::read(problem.as_ref())?, self.or(Budget::default()))
+    }
+
+    pub fn or(&self, usual: Budget) -> Budget {
+        Budget {
             steps: self.max_steps.unwrap_or(usual.steps),
             memory: self.max_memory.unwrap_or(usual.memory),
             depth: self.max_depth.unwrap_or(usual.depth),
             ..usual
-        };
-        Problem::load(Source::read(problem.as_ref())?, budget)
+        }
     }
 }
 
@@ -216,8 +219,16 @@ pub(super) struct Speed {
 }
 
 impl Speed {
+    pub fn tuning(self) -> Tuning {
+        Tuning {
+            threads: self.threads.map_or(0, NonZero::get),
+            backend: self.backend,
+            ..Tuning::default()
+        }
+    }
+
     pub fn solver(self, problem: &Problem) -> Result<Solver<'_>> {
         Cpu::select(self.backend)?;
-        Ok(Solver::new(problem).threads(self.threads.map_or(0, NonZero::get)).backend(self.backend))
+        Ok(Solver::new(problem).threads(self.tuning().threads).backend(self.backend))
     }
 }

@@ -30,13 +30,26 @@ impl From<Exit> for ExitCode {
     }
 }
 
+/// Stderr, out of the way of the progress bar.
+pub(super) struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let write = || io::stderr().write_all(bytes).map(|()| bytes.len());
+        match &*BAR.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Writes a line to stderr. Unlike `eprintln!`, it survives a stderr that is closed or full.
 pub(super) fn say<M: Display>(message: M) {
-    let write = || _ = io::stderr().write_all(format!("{message}\n").as_bytes());
-    match &*BAR.lock().unwrap_or_else(PoisonError::into_inner) {
-        Some(bar) => bar.suspend(write),
-        None => write(),
-    }
+    _ = Stderr.write(format!("{message}\n").as_bytes());
 }
 
 /// Names the progress bar that messages have to keep out of the way of.
@@ -63,7 +76,7 @@ pub(super) fn failure(error: &Error) -> Exit {
     // A message with a place starts with that place, as a compiler's does.
     say(format_args!("{}{error}", if error.line().is_some() { "" } else { "casemill: " }));
     match error.kind() {
-        ErrorKind::Data => Exit::BAD_DATA,
+        ErrorKind::Data => error.exit_code().map_or(Exit::BAD_DATA, Exit),
         ErrorKind::Usage => Exit::BAD_CALL,
         ErrorKind::Io => Exit::SYSTEM_FAILED,
     }

@@ -1,21 +1,19 @@
 //! `casemill solve`.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 
+use super::answering::FileOptions;
 use super::files::InputPath;
 use super::options::{ProblemArgument, ReferenceOptions, Speed};
-use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
-use super::write_ans::write_answer_files;
-use crate::error::{Error, Result};
-use crate::input::walk::{beside, has_extension};
+use super::write_ans::Answerer;
+use crate::error::Result;
+use crate::input::Input;
 use crate::judge::oracle::Oracle;
 use crate::judge::validate::Validator;
-use crate::output::{Authorship, Destination, Gathered, Protected};
 use crate::pipeline::Totals;
 use crate::schema::Framing;
 use crate::wording::{counted, significant};
@@ -29,15 +27,8 @@ Examples:
 pub(super) struct SolveCommand {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// Files to answer in order; none, or `-`, is stdin
-    #[arg(value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
-    /// Replace FILE with the answers, once all of them are there
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Write NAME.ans beside every NAME.in, searching folders recursively
-    #[arg(long, conflicts_with = "output", requires = "inputs")]
-    write_ans: bool,
+    #[command(flatten)]
+    files: FileOptions,
     /// How the input says where its cases end [default: the problem's]
     #[arg(long, value_enum, value_name = "F")]
     framing: Option<Framing>,
@@ -72,12 +63,8 @@ impl SolveCommand {
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
         let protected = self.reference.protect(self.problem.protected());
 
-        let (started, mut total) = (Instant::now(), Totals::default());
-        let exit = if self.write_ans {
-            write_answer_files(&oracle, &self.inputs, protected, self.speed, &mut total)?
-        } else {
-            self.answer_in_order(&oracle, protected, &mut total).map(|()| Exit::DONE)?
-        };
+        let started = Instant::now();
+        let (exit, total) = self.files.answer(&oracle, protected, self.speed)?;
         if self.stats {
             say(format_args!(
                 "{}\nengine {}",
@@ -87,45 +74,30 @@ impl SolveCommand {
         }
         Ok(exit)
     }
+}
 
-    fn answer_in_order(
+impl Answerer for Oracle<'_> {
+    fn answer(
         &self,
-        oracle: &Oracle,
-        protected: Protected,
-        total: &mut Totals,
-    ) -> Result<()> {
-        let inputs = InputPath::all(&self.inputs);
-        if let Some(folder) = self.inputs.iter().find(|path| path.is_dir()) {
-            let folder = folder.display();
-            return Err(Error::usage(format!(
-                "{folder} is a folder; --write-ans answers the .in files in it"
-            )));
-        }
-        let mut output = Destination::open(self.output.as_deref(), &protected.and(&inputs))?;
-        let solution = oracle.solver.reading_pass()?.stages.solution;
-        if self.output.is_none() && solution.and_then(|it| it.longest_answer()).is_none() {
-            crate::os::end_when_stdout_is_closed();
-        }
-        let extent = Extent::of(&inputs).unless_results_on_screen(self.output.is_none());
-        let mut answer = |output: &mut (dyn Write + Send)| {
-            Progress::during(extent, |progress| {
-                for path in &inputs {
-                    let input = path.open(self.speed)?.metered(&progress.meter);
-                    *total += oracle.write_answers(input, &mut *output, &mut say)?;
-                }
-                Ok(())
-            })
-        };
-        // Only where both ends are regular files is nobody waiting for the next answer.
-        if output.is_regular_file() && inputs.iter().all(|input| input.len().is_some()) {
-            Gathered::during(&mut output, |output| answer(output))?;
+        _: &InputPath,
+        input: Input,
+        output: &mut (dyn Write + Send),
+        is_alone: bool,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Totals> {
+        if is_alone {
+            self.write_answers(input, output, warn)
         } else {
-            answer(&mut output)?;
+            self.on_one_thread().write_answers(input, output, warn)
         }
-        output.finish()?;
-        let is_of_test =
-            |path: &&PathBuf| has_extension(path, "ans") && beside(path, "in").exists();
-        Authorship::claim(self.output.as_ref().filter(is_of_test).cloned().as_slice())
+    }
+
+    fn wants_all_threads(&self, path: &InputPath) -> bool {
+        !path.is_small()
+    }
+
+    fn may_be_silent_for_long(&self) -> Result<bool> {
+        Ok(self.solver.reading_pass()?.stages.solution.and_then(|it| it.longest_answer()).is_none())
     }
 }
 

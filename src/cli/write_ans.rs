@@ -1,6 +1,7 @@
-//! `casemill solve --write-ans`: an answer file beside every input.
+//! `--write-ans`: an answer file beside every input.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 
@@ -9,8 +10,8 @@ use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, failure, say};
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::input::walk::{beside, find_test_inputs, is_test_input, refuse_special_file};
-use crate::judge::oracle::Oracle;
 use crate::os::FileId;
 use crate::output::{Authorship, Destination, FileChange, FolderEntry, Protected};
 use crate::pipeline::{Totals, for_each_in_order};
@@ -19,8 +20,26 @@ use crate::wording::counted;
 /// An input, its new answers under two descriptors, and its old ones.
 const OPEN_FILES_PER_THREAD: usize = 4;
 
+/// What makes the answers to an input.
+pub(super) trait Answerer: Sync {
+    /// Unless it `is_alone`, it gets one thread.
+    fn answer(
+        &self,
+        path: &InputPath,
+        input: Input,
+        output: &mut (dyn Write + Send),
+        is_alone: bool,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Totals>;
+
+    fn wants_all_threads(&self, path: &InputPath) -> bool;
+
+    /// Whether it may not notice for long that nobody reads its answers.
+    fn may_be_silent_for_long(&self) -> Result<bool>;
+}
+
 pub(super) fn write_answer_files(
-    oracle: &Oracle,
+    answerer: &dyn Answerer,
     paths: &[PathBuf],
     protected: Protected,
     speed: Speed,
@@ -31,15 +50,17 @@ pub(super) fn write_answer_files(
     let clashes = remove_clashes(&mut inputs);
     let (mut outcomes, mut written, mut failed) = (Vec::new(), Vec::new(), clashes.len());
     exit = clashes.iter().map(failure).fold(exit, Exit::max);
-    let (small, large): (Vec<_>, _) = inputs.iter().cloned().partition(InputPath::is_small);
+    let (large, small): (Vec<_>, _) =
+        inputs.iter().cloned().partition(|it| answerer.wants_all_threads(it));
     Progress::during(Extent::of(&inputs), |progress| {
-        let (one_thread, all) = (oracle.on_one_thread(), oracle.solver.tuning.threads());
-        for (inputs, oracle, at_once) in [(small, &one_thread, all), (large, oracle, 1)] {
+        for (inputs, is_alone) in [(small, false), (large, true)] {
+            let at_once = if is_alone { 1 } else { speed.tuning().threads() };
             let answer = |path: &InputPath| {
                 let mut warnings = Vec::new();
                 let result = write_answer_file(
-                    oracle,
+                    answerer,
                     path,
+                    is_alone,
                     protected,
                     speed,
                     &progress.meter,
@@ -142,8 +163,9 @@ fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
 }
 
 fn write_answer_file(
-    oracle: &Oracle,
+    answerer: &dyn Answerer,
     path: &InputPath,
+    is_alone: bool,
     protected: &Protected,
     speed: Speed,
     meter: &AtomicU64,
@@ -153,6 +175,7 @@ fn write_answer_file(
     refuse_special_file(&path.0).and_then(|()| refuse_special_file(&answers))?;
     let input = path.open(speed)?.metered(meter);
     let mut output = Destination::open(Some(&answers), protected)?;
-    let totals = oracle.write_answers(input, &mut output, &mut |warning| warnings.push(warning))?;
+    let totals = answerer
+        .answer(path, input, &mut output, is_alone, &mut |warning| warnings.push(warning))?;
     Ok((totals, output.finish_if_changed()?))
 }

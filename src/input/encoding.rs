@@ -66,7 +66,7 @@ fn sniff(feed: &mut Feed) -> Result<Option<Encoding>> {
 }
 
 /// Turns a feed of a file's bytes into one of UTF-8 text without a byte-order mark.
-pub(super) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Result<Feed<'_>> {
+pub(crate) fn decode(mut feed: Feed<'_>, style: Style, block_len: usize) -> Result<Feed<'_>> {
     let mut format = sniff(&mut feed)?;
     if format == Some(Encoding::Gzip) && style != Style::Strict {
         feed = feed.through(Gunzip::new, block_len);

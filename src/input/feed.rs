@@ -89,6 +89,11 @@ impl<'a> Feed<'a> {
         self.mapping
     }
 
+    /// Whether it is no pipe or terminal.
+    pub fn is_regular(&self) -> bool {
+        self.file.is_some() || self.window.lent.is_some()
+    }
+
     /// All of the input, if that is in memory.
     pub fn whole(&self) -> Option<&'a [u8]> {
         self.window.lent

@@ -19,7 +19,7 @@ use crate::os::{Mapping, Watched};
 use crate::schema::Style;
 pub(crate) use block::Block;
 pub(crate) use cutter::Cutter;
-pub(crate) use encoding::is_encoded;
+pub(crate) use encoding::{decode, is_encoded};
 pub(crate) use feed::{Feed, ReadStatus};
 pub(crate) use forecast::Forecast;
 
@@ -113,8 +113,17 @@ impl<'a> Input<'a> {
 
     /// Lends `consume` the decoded text, to be taken in blocks of about `block_len` bytes.
     pub(crate) fn read_with<T>(
-        mut self,
+        self,
         style: Style,
+        block_len: usize,
+        consume: impl FnOnce(Feed<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.read_undecoded(block_len, |feed| decode(feed, style, block_len).and_then(consume))
+    }
+
+    /// The same, for a caller that may never read, and so has to [`decode`] by itself.
+    pub(crate) fn read_undecoded<T>(
+        mut self,
         block_len: usize,
         consume: impl FnOnce(Feed<'_>) -> Result<T>,
     ) -> Result<T> {
@@ -127,7 +136,7 @@ impl<'a> Input<'a> {
             InputKind::File(file) => Feed::file(file, name, self.meter, block_len),
             InputKind::Stream(reader) => Feed::stream(reader, name, self.meter, block_len),
         };
-        let mut result = encoding::decode(feed, style, block_len).and_then(consume);
+        let mut result = consume(feed);
         // The missing part of a shrunken file's last page reads as zeros, which look like bad data.
         if let InputKind::Mapped(mapping) = &self.origin
             && let Err(cause) = mapping.finish()

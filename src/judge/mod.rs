@@ -2,6 +2,7 @@
 
 pub(crate) mod build;
 pub(crate) mod check;
+mod compiled;
 pub(crate) mod export;
 mod meter;
 pub(crate) mod oracle;

@@ -8,11 +8,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::build;
+use super::compiled::{CompiledRun, run_compiled};
 use super::runner::{Ending, Overrun, RunLimits, Runner, USUAL_MEMORY_LIMIT, shown_stderr};
+use crate::engine::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
+use crate::input::walk::has_extension;
 use crate::output::{scratch_file, write_block};
 use crate::pipeline::Totals;
+use crate::script::Script;
 use crate::solver::Solver;
 use crate::wording::counted;
 
@@ -21,6 +25,8 @@ const MAX_OUTPUT: u64 = 4 << 30;
 
 pub(crate) struct Reference {
     pub runner: Runner,
+    /// The same program, if it is Python that compiles.
+    script: Option<Script>,
     supervision: ReferenceLimits,
 }
 
@@ -37,7 +43,14 @@ impl Reference {
         let words = build::split_command(command).ok_or_else(|| {
             Error::usage("--reference needs a command, with every quote closed and in UTF-8")
         })?;
-        Ok(Self { runner: Runner::new(words, USUAL_MEMORY_LIMIT)?, supervision })
+        let script = match &words[..] {
+            [file] if has_extension(file.as_ref(), "py") => {
+                Script::load(file.as_ref(), Vec::new(), Budget::of_script()).ok()
+            }
+            _ => None,
+        };
+        let script = script.filter(Script::is_compiled);
+        Ok(Self { runner: Runner::new(words, USUAL_MEMORY_LIMIT)?, script, supervision })
     }
 
     /// One that a judge can build too.
@@ -75,6 +88,19 @@ impl Reference {
     }
 
     fn run(&self, input: &File, name: &str, limits: RunLimits) -> Result<Result<Vec<u8>, Overrun>> {
+        match self
+            .script
+            .as_ref()
+            .map(|script| run_compiled(script, input, name, limits))
+            .transpose()?
+        {
+            Some(CompiledRun::Answered(answers)) => return Ok(Ok(answers)),
+            Some(CompiledRun::TimedOut) => return Ok(Err(Overrun::Busy(limits.timeout))),
+            Some(CompiledRun::Failed(why)) => {
+                return Err(judges_fault(&format!("on {name}, the reference {why}"), input));
+            }
+            Some(CompiledRun::NeedsPython) | None => {}
+        }
         let run = self.runner.run(input, limits).map_err(|error| match error.kind() {
             ErrorKind::Usage => judges_fault(&format!("the reference fails: {error}"), input),
             _ => error,

@@ -30,7 +30,7 @@ pub(crate) const USUAL_MEMORY_LIMIT: u64 = 2048 << 20;
 /// A run may sleep or wait for twice its time limit, and this much more.
 const IDLE_ALLOWANCE: Duration = Duration::from_millis(500);
 /// After this long by the clock, [`RunLimits::when_slow`] is called.
-const SLOW: Duration = Duration::from_secs(2);
+pub(super) const SLOW: Duration = Duration::from_secs(2);
 
 pub(crate) struct Runner {
     /// A program and its arguments.
@@ -218,7 +218,7 @@ pub(crate) fn shown_stderr(lines: &[String]) -> String {
     last.iter().map(|line| format!("\n  stderr: {line}")).collect()
 }
 
-fn shown_lines(text: &[u8]) -> Vec<String> {
+pub(super) fn shown_lines(text: &[u8]) -> Vec<String> {
     let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
     lines.filter(|line| !line.is_empty()).map(|line| excerpt(line, SHOWN_CHARS)).collect()
 }

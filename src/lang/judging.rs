@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ast::{Expression, Function, Module, Name, Parameter, ParameterKind, Statement};
+use super::ast::{Expression, Function, Module, Name, Parameter, Statement};
 use super::usage::NameUsage;
 use super::{CompileError, Constant, Globals, Span, parse_expression};
 use crate::wording::quote;
@@ -177,12 +177,8 @@ impl Candidate<'_> {
             |why: &str| ShapeError::NoExpression(format!("{}: {why}", quote(text.as_bytes())));
         let value =
             parse_expression(text, 0..text.len()).map_err(|error| misfit(&error.message))?;
-        let parameter = |&name: &&str| Parameter {
-            name: Name { text: name.into(), span: value.span },
-            kind: ParameterKind::Plain,
-            hint: None,
-            default: None,
-        };
+        let parameter =
+            |&name: &&str| Parameter::plain(Name { text: name.into(), span: value.span });
         let parameters = self.fields.iter().map(parameter).collect();
         let function = super::syntax::function_of(parameters, vec![statement(value)]);
         // In a table of the file's own, a word such as "vowel" parses too.

@@ -1,4 +1,4 @@
-//! A problem file as text: its syntax, its settings, and what is wrong with it.
+//! Python as text: its syntax, a problem file's settings, and what is wrong with either.
 
 mod constant;
 mod error;
@@ -8,6 +8,7 @@ pub(crate) mod limits;
 mod literal;
 mod quantity;
 mod settings;
+mod slips;
 mod source;
 mod syntax;
 mod usage;
@@ -18,9 +19,11 @@ pub(crate) use judging::CaseExpression;
 pub(crate) use judging::{JudgingSettings, Setting, Tolerance};
 pub(crate) use literal::Huge;
 pub(crate) use settings::{Sample, Settings};
+pub(crate) use slips::parse_problem;
 pub(crate) use source::Source;
-pub(crate) use syntax::{MODULES, Uses, parse_library};
-pub(crate) use syntax::{ast, parse_expression, parse_module, refuse_whole_program};
+pub(crate) use syntax::{
+    MainBlock, Uses, ast, parse_expression, parse_module, refuse_whole_program,
+};
 
 /// The remedy for Python that problem files lack.
 pub(crate) const USE_A_REFERENCE: &str =

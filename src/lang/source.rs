@@ -34,7 +34,7 @@ impl Source {
         refuse_if_large(&name, &bytes)?;
         let text = std::str::from_utf8(&bytes).map_err(|error| {
             let position = Position::START.after(&bytes[..error.valid_up_to()]);
-            Error::usage("this is not UTF-8 text; save the problem file as UTF-8")
+            Error::usage("this is not UTF-8 text; save the file as UTF-8")
                 .at(position)
                 .in_file(&name)
         })?;
@@ -95,5 +95,7 @@ fn refuse_if_large(name: &str, text: &[u8]) -> Result<()> {
         return Ok(());
     }
     let limit = MAX_FILE_LEN >> 20;
-    Err(Error::usage(format!("{name} is larger than the limit of {limit} MiB for a problem file")))
+    Err(Error::usage(format!(
+        "{name} is larger than the limit of {limit} MiB for a file of Python"
+    )))
 }

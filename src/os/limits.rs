@@ -1,4 +1,5 @@
-//! What the limits on address space (`ulimit -v`) and on open files (`ulimit -n`) leave room for.
+//! What memory, and the limits on address space (`ulimit -v`) and on open files (`ulimit -n`),
+//! leave room for.
 
 /// A thread's stack and buffers, the 64 MiB that glibc's allocator reserves for it, and a share
 /// for the mapping.
@@ -22,6 +23,28 @@ pub(crate) fn longest_stack() -> usize {
     } else {
         (address_space() / 16).try_into().unwrap_or(usize::MAX)
     }
+}
+
+/// What a process can hold before the system would rather end it than refuse it more.
+#[cfg(feature = "cli")]
+pub(crate) fn affordable_memory() -> usize {
+    let of_container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
+    let of_container = of_container.and_then(|limit| limit.trim().parse().ok());
+    physical_memory().min(of_container.unwrap_or(usize::MAX)) / 4 * 3
+}
+
+#[cfg(all(feature = "cli", unix))]
+fn physical_memory() -> usize {
+    // SAFETY: it only reads a setting.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    usize::try_from(pages)
+        .map_or(usize::MAX, |pages| pages.saturating_mul(rustix::param::page_size()))
+}
+
+/// Windows refuses what it cannot provide.
+#[cfg(all(feature = "cli", not(unix)))]
+fn physical_memory() -> usize {
+    usize::MAX
 }
 
 pub(super) fn longest_mapping() -> u64 {

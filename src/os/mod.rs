@@ -10,7 +10,7 @@ mod watched;
 pub(crate) use limits::affordable_threads;
 pub(crate) use limits::longest_stack;
 #[cfg(feature = "cli")]
-pub(crate) use limits::threads_with_files;
+pub(crate) use limits::{affordable_memory, threads_with_files};
 pub(crate) use mapping::Mapping;
 #[cfg(feature = "native")]
 pub(crate) use mapping::prefer_huge_pages;

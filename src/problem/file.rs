@@ -10,7 +10,7 @@ use crate::engine::{Budget, Solution};
 use crate::error::Result;
 use crate::lang::ast::Module;
 use crate::lang::{
-    CompileResult, Globals, Sample, Setting, Settings, Source, parse_module, refuse_whole_program,
+    CompileResult, Globals, Sample, Setting, Settings, Source, parse_problem, refuse_whole_program,
 };
 use crate::schema::Schema;
 
@@ -46,7 +46,7 @@ impl ProblemFile {
     }
 
     fn of(source: Arc<Source>, budget: Budget, plans_now: bool) -> CompileResult<Self> {
-        let module = Arc::new(parse_module(&source.text)?);
+        let module = Arc::new(parse_problem(&source.text)?);
         let top_level = Lowering::new(&module)?;
         let mut globals = top_level.globals();
         NativeFunctions::complete(&mut globals, &source, &module, budget)?;

@@ -8,7 +8,7 @@ use crate::random::Random;
 
 const CASES: usize = 6;
 /// Where CPython has an answer, only these may stop a case.
-const EXCUSES: [&str; 3] = ["ASCII", "`nan`", "not real"];
+const EXCUSES: [&str; 3] = ["casemill does not", "`nan`", "not real"];
 
 type Load = fn(&str, &str, u64, usize) -> Result<Problem, casemill::Error>;
 
@@ -26,6 +26,28 @@ fn solve(problem: &Problem, cases: &[&Case]) -> Result<String, String> {
         Err(error) if output.is_empty() || cases.len() > 1 => Err(error.to_string()),
         Err(error) => Ok(format!("{} and then {error}", String::from_utf8_lossy(&output))),
     }
+}
+
+#[cfg(feature = "cli")]
+fn run_as_script(program: &str, cases: &[&Case]) -> Result<String, String> {
+    const MAIN: &str = "
+import sys
+sys.set_int_max_str_digits(0)
+for line in sys.stdin:
+    answer = solve(*map(int, line.split()), [int(it) for it in input().split()], input())
+    if answer is not None:
+        print(*(answer if isinstance(answer, (tuple, list)) else [answer]))
+";
+    let input: String = cases.iter().map(|case| case.text()).collect();
+    let ran = internals::run_script(
+        &format!("{program}{MAIN}"),
+        input.as_bytes(),
+        20_000_000,
+        64 << 20,
+        false,
+    );
+    let (output, ending) = ran.map_err(|error| format!("refused: {error}"))?;
+    ending.map(|()| String::from_utf8(output).unwrap()).map_err(|error| error.to_string())
 }
 
 fn from_hex(digits: &str) -> String {
@@ -59,6 +81,9 @@ fn compare(program: &str, cases: &[Case], outcomes: &[&str], load: Load) -> Resu
     if answered.len() == outcomes[..CASES].iter().filter(|it| !["!", "~"].contains(it)).count() {
         let together = agrees(solve(&problem, &answered), outcomes[CASES]);
         together.map_err(|why| format!("all together: {why}"))?;
+        #[cfg(feature = "cli")]
+        agrees(run_as_script(program, &answered), outcomes[CASES])
+            .map_err(|why| format!("as a script: {why}"))?;
     }
     Ok(answered.len())
 }

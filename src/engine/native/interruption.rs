@@ -5,6 +5,9 @@ use super::raw::{Exception, Halted, Stop, View};
 use crate::engine::{Blame, Budget, Rejection};
 use crate::lang::{Source, Span};
 use crate::schema::{Cases, Field, Schema};
+use crate::wording::excerpt;
+
+const MAX_COMPLAINT_LEN: usize = 200;
 
 #[derive(Clone)]
 pub(super) enum Interruption {
@@ -18,6 +21,8 @@ pub(super) enum Interruption {
 pub(super) struct Failure {
     pub span: Span,
     pub rejection: Rejection,
+    /// With its message, unless a limit or the system has stopped the run.
+    pub exception: Option<(ErrorClass, String)>,
 }
 
 /// What it takes to explain a failure.
@@ -32,7 +37,7 @@ pub(super) struct Setting<'a> {
 impl Interruption {
     pub fn of_system(message: impl Into<String>) -> Self {
         let rejection = Rejection { blame: Blame::System, ..Rejection::new(0, 0, message) };
-        Self::Failed(Box::new(Failure { span: Span::default(), rejection }))
+        Self::Failed(Box::new(Failure { span: Span::default(), rejection, exception: None }))
     }
 
     #[cold]
@@ -48,6 +53,15 @@ impl Interruption {
         let beyond = |what: String, flag| {
             (Blame::Budget, format!("more than {what}"), format!("; {flag} raises the limit"))
         };
+        let raised = match (stop, &exception, cause) {
+            (Stop::Failure, Some(Exception::Raised(raised)), _) => {
+                Some((raised.0, raised.1.to_string()))
+            }
+            (Stop::Failure, None, Cause::Error(class, message)) => {
+                Some((*class, message.to_string()))
+            }
+            _ => None,
+        };
         let (blame, complaint, remedy) = match (stop, exception, cause) {
             (Stop::Overflow, ..) | (_, Some(Exception::Overflow), _) => return Self::NeedsWideTier,
             (Stop::Sharing, ..) => return Self::NeedsOwnTopLevel,
@@ -58,11 +72,14 @@ impl Interruption {
                 beyond(format!("{} MiB of memory", budget.memory >> 20), "--max-memory")
             }
             (Stop::Depth, ..) => beyond(format!("{} nested calls", budget.depth), "--max-depth"),
-            (_, Some(Exception::Exhaustion), _) => {
+            (_, Some(Exception::Exhaustion | Exception::Console), _) => {
                 (Blame::System, "the system has no more memory".into(), String::new())
             }
             (_, Some(Exception::Raised(raised)), _) => raised_by_case(raised.0, &raised.1),
             (_, None, Cause::Error(class, message)) => raised_by_case(*class, message),
+            (_, None, Cause::Assert(_)) if evidence.is_none() => {
+                raised_by_case(ErrorClass::AssertionError, "")
+            }
             (_, None, Cause::Assert(_) | Cause::Unstated) => {
                 (Blame::Case, String::new(), String::new())
             }
@@ -99,13 +116,17 @@ impl Interruption {
             _ if site == SiteId::UNREACHABLE => format!("{complaint}{about}{remedy}"),
             _ => format!("{complaint} in `{place}{about}{remedy}"),
         };
-        Self::Failed(Box::new(Failure { span, rejection }))
+        Self::Failed(Box::new(Failure { span, rejection, exception: raised }))
     }
 }
 
 /// The blame, the complaint and the remedy. The place goes between the last two.
 fn raised_by_case(class: ErrorClass, message: &str) -> (Blame, String, String) {
+    let message = &excerpt(message.as_bytes(), MAX_COMPLAINT_LEN);
     match (class, message.split_once("; ")) {
+        _ if message.is_empty() => {
+            (Blame::Case, class.name().unwrap_or_default().into(), String::new())
+        }
         (ErrorClass::Unsupported, Some((complaint, remedy))) => {
             (Blame::Case, complaint.into(), format!("; {remedy}"))
         }

@@ -1,5 +1,5 @@
-//! Python's built-ins, methods and modules, written in the subset itself and lowered where they
-//! are used. In these files a name that would hide a built-in has `_` after it.
+//! Python's built-ins, methods and modules, written in Python and lowered where they are used. In
+//! these files a name that would hide a built-in has `_` after it.
 
 mod complaints;
 
@@ -7,12 +7,21 @@ use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::lang::ast::{Expression, Function, Statement, Target};
-use crate::lang::parse_library;
-pub(super) use complaints::{no_method, undefined};
+use crate::lang::ast::{Class, Expression, Function, Statement, Target};
+use crate::lang::{MainBlock, parse_module};
+pub(super) use complaints::{is_builtin_of_python, no_method, no_module, undefined};
+
+/// Who may import a module.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    Library,
+    Scripts,
+    Everyone,
+}
 
 pub(super) struct LibraryModule {
     pub name: &'static str,
+    pub audience: Audience,
     text: &'static str,
     /// It is parsed when it is first needed.
     body: OnceLock<Vec<Statement>>,
@@ -21,41 +30,30 @@ pub(super) struct LibraryModule {
 }
 
 macro_rules! modules {
-    ($($name:literal),*) => {
-        [$(LibraryModule {
+    ($($audience:ident: $($name:literal)*;)*) => {
+        static MODULES: [LibraryModule; [$($($name),*),*].len()] = [$($(LibraryModule {
             name: $name,
+            audience: Audience::$audience,
             text: include_str!(concat!("library/", $name, ".py")),
             body: OnceLock::new(),
             names: OnceLock::new(),
-        }),*]
+        }),*),*];
     };
 }
 
-static MODULES: [LibraryModule; 19] = modules![
-    "answers",
-    "bisect",
-    "builtins",
-    "casemill",
-    "collections",
-    "dicts",
-    "functools",
-    "heapq",
-    "itertools",
-    "math",
-    "numbers",
-    "operator",
-    "random",
-    "re",
-    "sequences",
-    "sets",
-    "string",
-    "tables",
-    "text"
-];
+modules! {
+    Library: "answers" "binary" "builtins" "comparing" "complexes" "dicts" "exceptions" "formats" "frozensets"
+        "generators" "named_tuples" "numbers" "objects" "patterns" "sequences" "sets" "showing"
+        "sorting" "streams" "tables" "text";
+    Scripts: "atexit" "gc" "io" "os" "sys" "threading" "time";
+    Everyone: "abc" "array" "bisect" "casemill" "collections" "copy" "dataclasses" "fractions" "functools"
+        "heapq" "itertools" "math" "operator" "random" "re" "statistics" "string" "types" "typing";
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Member {
     Function(&'static LibraryModule, &'static Function),
+    Class(&'static LibraryModule, &'static Class),
     Constant(&'static LibraryModule, &'static Expression),
     Module(&'static str),
 }
@@ -65,13 +63,27 @@ pub(super) fn module(name: &str) -> Option<&'static LibraryModule> {
 }
 
 pub(super) fn builtin(name: &str) -> Option<Member> {
-    module("builtins")?.export(name)
+    let exception =
+        || module("exceptions").filter(|_| name.starts_with(char::is_uppercase))?.export(name);
+    module("builtins")?.export(name).or_else(exception)
+}
+
+/// What a definition is called outside the library.
+pub(super) fn public_name(name: &str) -> &str {
+    let is_keyword = matches!(name, "and_" | "is_" | "not_" | "or_");
+    name.strip_suffix('_').filter(|_| !is_keyword && !name.starts_with("__")).unwrap_or(name)
+}
+
+pub(super) fn is_private(name: &str) -> bool {
+    name.starts_with('_') && !name.starts_with("__")
 }
 
 impl LibraryModule {
     fn body(&self) -> &[Statement] {
         self.body.get_or_init(|| {
-            parse_library(self.text).map(|module| module.code.body).unwrap_or_default()
+            parse_module(self.text, MainBlock::Read)
+                .map(|module| module.code.body)
+                .unwrap_or_default()
         })
     }
 
@@ -90,8 +102,13 @@ impl LibraryModule {
 
     /// What `name` means within the module.
     pub fn member(&'static self, name: &str) -> Option<Member> {
-        match self.statement_of(name)? {
+        self.meaning_of(self.statement_of(name)?)
+    }
+
+    fn meaning_of(&'static self, statement: &'static Statement) -> Option<Member> {
+        match statement {
             Statement::Define(function) => Some(Member::Function(self, function)),
+            Statement::Class(class) => Some(Member::Class(self, class)),
             Statement::Assign(_, value) => Some(Member::Constant(self, value)),
             Statement::Import { module: from, member: Some(member), .. } => module(&from.text)
                 .map_or(Some(Member::Module(&member.text)), |from| from.member(&member.text)),
@@ -99,110 +116,91 @@ impl LibraryModule {
         }
     }
 
-    fn exports(&'static self) -> impl Iterator<Item = &'static str> {
-        let defined = self
-            .body()
-            .iter()
-            .filter(|it| matches!(it, Statement::Define(_) | Statement::Assign(..)));
-        defined
-            .filter_map(name_of)
-            .filter(|name| !name.starts_with('_'))
-            .map(|name| name.trim_end_matches('_'))
-    }
-
-    /// What `name` means to a problem file.
-    pub fn export(&'static self, name: &str) -> Option<Member> {
-        let is_own = |name: &&str| {
-            matches!(self.statement_of(name), Some(Statement::Define(_) | Statement::Assign(..)))
-        };
-        let suffixed = format!("{name}_");
-        let mut spellings = [name, &suffixed]
-            .into_iter()
-            .filter(|_| !name.starts_with('_') && !name.ends_with('_'));
-        self.member(spellings.find(is_own)?)
-    }
-
-    /// Shows `visit` the methods of a class, and then those that it inherits, until it gives a
-    /// result.
-    fn find_method<T>(
-        &'static self,
-        class: &str,
-        visit: &mut dyn FnMut(&'static Self, &'static Function) -> Option<T>,
-    ) -> Option<T> {
-        match self.statement_of(class)? {
-            Statement::Class { base, body, .. } => {
-                let own = body.iter().find_map(|each| {
-                    if let Statement::Define(method) = each { visit(self, method) } else { None }
-                });
-                own.or_else(|| self.find_method(&base.as_ref()?.text, visit))
+    /// What a `class` of the module itself defines as `name`. One name may stand for an earlier
+    /// one.
+    pub fn class_member(&'static self, class: &'static Class, name: &str) -> Option<Member> {
+        match self.meaning_of(class.code.body.iter().find(|it| name_of(it) == Some(name))?)? {
+            constant @ Member::Constant(_, value) => {
+                value.as_name().and_then(|other| self.class_member(class, other)).or(Some(constant))
             }
-            Statement::Import { module: from, .. } => module(&from.text)?.find_method(class, visit),
-            _ => None,
+            member => Some(member),
+        }
+    }
+
+    pub fn exports(&'static self) -> impl Iterator<Item = &'static str> {
+        let names = self.body().iter().filter(|it| is_exported(it)).filter_map(name_of);
+        names.filter(|name| !name.starts_with('_')).map(public_name)
+    }
+
+    /// What `name` means to a user's file.
+    pub fn export(&'static self, name: &str) -> Option<Member> {
+        let spellings = [name, &format!("{name}_")];
+        let mut own = spellings.into_iter().filter(|it| public_name(it) == name && !is_private(it));
+        self.meaning_of(own.find_map(|it| self.statement_of(it)).filter(|it| is_exported(it))?)
+    }
+}
+
+/// An import is passed on if it has an `as`, as it is for a type checker.
+fn is_exported(statement: &Statement) -> bool {
+    match statement {
+        Statement::Import { member: Some(member), binding, .. } => member.span != binding.span,
+        _ => {
+            matches!(statement, Statement::Define(_) | Statement::Class(_) | Statement::Assign(..))
         }
     }
 }
 
-fn name_of(statement: &Statement) -> Option<&str> {
+pub(super) fn name_of(statement: &Statement) -> Option<&str> {
     match statement {
         Statement::Define(function) => Some(&function.name.text),
-        Statement::Class { name, .. } | Statement::Import { binding: name, .. } => Some(&name.text),
-        Statement::Assign(targets, _) => {
-            if let [Target::Name(name)] = &targets[..] {
-                Some(&name.text)
-            } else {
-                None
-            }
-        }
+        Statement::Class(class) => Some(&class.binding.text),
+        Statement::Import { binding, .. } => Some(&binding.text),
+        Statement::Assign(targets, _) => match &targets[..] {
+            [Target::Name(name)] => Some(&name.text),
+            _ => None,
+        },
         _ => None,
     }
 }
 
-/// The class of the library that has the methods of a type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Class {
-    pub python_name: &'static str,
-    module: &'static str,
-    name: &'static str,
+/// A type that lowering knows by itself: Python's name for it, and the module and the name of the
+/// class that has its methods.
+const BUILTIN_TYPES: [[&str; 3]; 22] = [
+    ["int", "numbers", "Int"],
+    ["str", "text", "Str"],
+    ["list", "sequences", "List"],
+    ["bool", "numbers", "Bool"],
+    ["float", "numbers", "Float"],
+    ["tuple", "sequences", "Tuple"],
+    ["range", "sequences", "Range"],
+    ["deque", "collections", "_Deque"],
+    ["Counter", "collections", "_Counter"],
+    ["defaultdict", "collections", "_DefaultDict"],
+    ["set", "sets", "Set"],
+    ["dict", "dicts", "Dict"],
+    ["dict_keys", "dicts", "Keys"],
+    ["dict_values", "dicts", "Values"],
+    ["dict_items", "dicts", "Items"],
+    ["keywords", "dicts", "Keywords"],
+    ["generator", "generators", "Generator"],
+    ["function", "objects", "Function"],
+    ["method", "objects", "Function"],
+    ["type", "objects", "Type"],
+    ["None", "objects", "NoneType"],
+    ["NotImplemented", "objects", "NotImplementedType"],
+];
+
+pub(super) fn class_of_builtin(python_name: &str) -> Option<Member> {
+    let [_, from, name] = BUILTIN_TYPES.iter().find(|[own, ..]| *own == python_name)?;
+    module(from)?.member(name)
 }
 
-impl Class {
-    pub fn named(python_name: &str) -> Option<Self> {
-        let (python_name, module, name) = match python_name {
-            "list" => ("list", "sequences", "List"),
-            "tuple" => ("tuple", "sequences", "Tuple"),
-            "range" => ("range", "sequences", "Range"),
-            "deque" => ("deque", "collections", "_Deque"),
-            "Counter" => ("Counter", "collections", "_Counter"),
-            "defaultdict" => ("defaultdict", "collections", "_DefaultDict"),
-            "set" => ("set", "sets", "Set"),
-            "dict" => ("dict", "dicts", "Dict"),
-            "dict_keys" => ("dict_keys", "dicts", "Keys"),
-            "dict_values" => ("dict_values", "dicts", "Values"),
-            "dict_items" => ("dict_items", "dicts", "Items"),
-            "str" => ("str", "text", "Str"),
-            "int" | "bool" => ("int", "numbers", "Int"),
-            "float" => ("float", "numbers", "Float"),
-            "function" => ("function", "functools", "_Function"),
-            "out" => ("out", "answers", "Output"),
-            _ => return None,
-        };
-        Some(Self { python_name, module, name })
-    }
-
-    pub fn method(self, name: &str) -> Option<(&'static LibraryModule, &'static Function)> {
-        module(self.module)?.find_method(self.name, &mut |module, method| {
-            (method.name.text == name).then_some((module, method))
-        })
-    }
-
-    fn method_names(self) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        let note = &mut |_, method: &'static Function| {
-            names.push(&*method.name.text);
-            None::<()>
-        };
-        module(self.module).and_then(|module| module.find_method(self.name, note));
-        names
+/// What Python calls a class of the library.
+pub(super) fn class_name(from: &LibraryModule, class: &'static Class) -> &'static str {
+    let name = &*class.binding.text;
+    match BUILTIN_TYPES.iter().find(|own| own[1..] == [from.name, name]) {
+        Some(["None", ..]) | None => name.trim_matches('_'),
+        Some([python_name, ..]) => python_name,
     }
 }
 
@@ -211,14 +209,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_module_parses() {
+    fn every_module_parses_and_finds_what_it_imports() {
         for module in &MODULES {
-            assert!(
-                !module.body().is_empty(),
-                "{}: {:?}",
-                module.name,
-                parse_library(module.text).err()
-            );
+            let parsed = parse_module(module.text, MainBlock::Read);
+            assert!(parsed.is_ok(), "{}: {:?}", module.name, parsed.err());
+            for name in module.body().iter().filter_map(name_of) {
+                assert!(module.member(name).is_some(), "{}.{name}", module.name);
+            }
         }
     }
 }

@@ -12,10 +12,10 @@ use std::sync::{Arc, LazyLock};
 use super::fields::argument;
 use super::interruption::Interruption;
 use super::ir::Tier;
-use super::lower::Request;
+use super::lower::{Request, Subject};
 use super::program::{EntryId, Executables};
 use super::raw::{Collecting, Instance, Limits, Object, Stack, TopLevel};
-use super::runtime::{Host, Scratch, State, constant_of};
+use super::runtime::{Console, Host, Scratch, State, constant_of};
 use crate::emit::Text;
 use crate::engine::{Blame, Budget, Rejection, Station};
 use crate::error::{Error, ErrorKind};
@@ -27,6 +27,8 @@ use crate::schema::{Cases, Schema};
 const MAX_RESULT_LEN: usize = 1 << 30;
 /// After reruns, at most so many cases start in the wide tier.
 const MAX_WIDE_STREAK: usize = 1024;
+/// CPython refuses to convert longer integers to text and back, unless it is told otherwise.
+const MAX_SCRIPT_DIGITS: usize = 4300;
 const NO_STACK: &str = "there is no memory for a stack";
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -99,7 +101,7 @@ impl Executables {
     ) -> CompileResult<Vec<Constant>> {
         static NO_FIELDS: LazyLock<Schema> = LazyLock::new(|| Schema::one_line(&[]));
         let (executables, functions) =
-            Self::with_functions(source, module, &NO_FIELDS, requests, budget)?;
+            Self::with_functions(source, module, Subject::Problem(&NO_FIELDS, requests), budget)?;
         executables.run_top_level()?;
         let mut machine = Machine::new(&executables);
         let value = |(index, function): (usize, Option<_>)| {
@@ -161,6 +163,12 @@ impl<'p> Machine<'p> {
     /// Unless it is told otherwise, a machine is alone with its input and finishes each case.
     pub fn at(mut self, station: Station<'p>) -> Self {
         (self.limits.cancelled, self.is_one_of_many) = (station.cancelled, station.is_one_of_many);
+        self
+    }
+
+    /// A run ends as if its steps were used up once `flag` is set.
+    pub(super) fn cancelled_by(mut self, flag: &'p AtomicBool) -> Self {
+        self.limits.cancelled = flag;
         self
     }
 
@@ -290,16 +298,28 @@ impl<'p> Machine<'p> {
     }
 
     fn run_top_level(&mut self, tier: Tier, is_to_share: bool) -> Result<Instance, Interruption> {
+        self.run_module(tier, is_to_share, None, &mut Text::default())
+    }
+
+    /// Runs the top level of a problem file, or with a `console` a script.
+    pub(super) fn run_module(
+        &mut self,
+        tier: Tier,
+        is_to_share: bool,
+        console: Option<&mut dyn Console>,
+        output: &mut Text,
+    ) -> Result<Instance, Interruption> {
         let Self { program, limits, stack, scratch, .. } = self;
-        let output = &mut Text::default();
         let (code, budget, executable) =
             (&program.code, program.budget, program.executable(0, tier)?);
         let instance = Instance::new(code, tier, budget.memory, collecting(budget), is_to_share);
         let mut instance =
             instance.map_err(|_| Interruption::of_system("the system has no more memory"))?;
-        let (patterns, cancelled) = (&program.patterns, limits.cancelled);
+        let (cancelled, output_start) = (limits.cancelled, console.is_some().then_some(0));
+        instance.limit_digits(if console.is_some() { MAX_SCRIPT_DIGITS } else { 0 });
+        let console = console.map(|console| -> &mut dyn Console { console });
         let mut state =
-            State { code, patterns, scratch, host: &mut (), cancelled, output, output_start: None };
+            State { code, scratch, host: &mut (), console, cancelled, output, output_start };
         stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK))?.enter(|stack| {
             let mut runs = instance.runs(executable, stack, *limits);
             let outcome = runs.run(&mut state, |_, _, _| Ok(Object::None));
@@ -319,7 +339,7 @@ impl<'p> Machine<'p> {
         end: usize,
     ) -> Result<(), Interruption> {
         let Self { program, limits, stack, instances, own, scratch, steps_taken, .. } = self;
-        let (Executables { code, patterns, schema, budget, .. }, limits) = (*program, *limits);
+        let (Executables { code, schema, budget, .. }, limits) = (*program, *limits);
         let (instance, tier) = match (own, &mut instances[tier as usize]) {
             (Some(own), _) => (own, Tier::Wide),
             (None, Some(instance)) => (instance, tier),
@@ -337,9 +357,9 @@ impl<'p> Machine<'p> {
         let (cases, most_len) = (*cases, budget.memory.min(MAX_RESULT_LEN));
         let mut state = State {
             code,
-            patterns,
             scratch,
             host: &mut **host,
+            console: None,
             cancelled: limits.cancelled,
             output,
             output_start: None,

@@ -17,6 +17,7 @@ mod passes;
 mod program;
 mod raw;
 mod runtime;
+mod script;
 mod solution;
 
 pub(crate) use conditions::NativeConditions;
@@ -24,5 +25,6 @@ pub(crate) use lower::Request;
 use machine::Listener;
 pub(crate) use machine::Machine;
 pub(crate) use program::{EntryId, Executables};
-pub(crate) use runtime::Host;
+pub(crate) use runtime::{Console, ConsoleStop, Host, Stream};
+pub(crate) use script::{CompiledScript, Ending};
 pub(crate) use solution::NativeSolution;

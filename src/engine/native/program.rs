@@ -4,9 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::interruption::{Interruption, Setting};
 use super::ir::{Tier, Verified, verify};
-use super::lower::{Lowered, Request, lower};
+use super::lower::{Lowered, Request, Subject, lower};
 use super::raw::{Executable, Stack, TopLevel};
-use super::runtime::Pattern;
 use super::{codegen, passes};
 use crate::engine::Budget;
 use crate::lang::ast::{Function, Module};
@@ -24,11 +23,10 @@ pub(crate) struct EntryId(pub usize);
 type ByTier<T> = [OnceLock<Result<T, Interruption>>; 2];
 
 pub(crate) struct Executables {
-    source: Arc<Source>,
+    pub(super) source: Arc<Source>,
     pub(super) schema: Schema,
     pub(super) budget: Budget,
     pub(super) code: Arc<Verified>,
-    pub(super) patterns: Vec<Pattern>,
     is_recursive: bool,
     /// For each of the code's entry points.
     entries: Vec<ByTier<Executable>>,
@@ -44,7 +42,7 @@ impl Executables {
         requests: &[Request],
         budget: Budget,
     ) -> CompileResult<Self> {
-        Self::with_functions(source, module, schema, requests, budget)
+        Self::with_functions(source, module, Subject::Problem(schema, requests), budget)
             .map(|(executables, _)| executables)
     }
 
@@ -53,16 +51,14 @@ impl Executables {
     pub(super) fn with_functions<'a>(
         source: &'a Arc<Source>,
         module: &'a Module,
-        schema: &'a Schema,
-        requests: &[Request<'a>],
+        subject: Subject<'a, '_>,
         budget: Budget,
     ) -> CompileResult<(Self, Vec<Option<&'a Function>>)> {
         let stack =
             Stack::new(COMPILER_STACK_LEN).filter(|stack| stack.len() >= COMPILER_STACK_LEN / 2);
         let mut stack =
             stack.ok_or_else(|| CompileError::of_system("there is no memory to compile this"))?;
-        let Lowered { mut code, patterns, functions } =
-            stack.enter(|_| lower(source, module, schema, requests))?;
+        let Lowered { mut code, functions } = stack.enter(|_| lower(source, module, subject))?;
         code.routines.iter_mut().for_each(passes::optimise);
         let code = Arc::new(verify(code).map_err(|why| CompileError::internal(&why))?);
         let (entries, top_levels) =
@@ -70,11 +66,14 @@ impl Executables {
         Ok((
             Self {
                 source: source.clone(),
-                schema: schema.clone(),
+                schema: if let Subject::Problem(schema, _) = subject {
+                    schema.clone()
+                } else {
+                    Schema::one_line(&[])
+                },
                 budget,
                 is_recursive: code.leads_to_recursion().contains(&true),
                 code,
-                patterns,
                 entries,
                 top_levels,
             },

@@ -11,9 +11,9 @@ use std::process::{Command, Stdio};
 use crate::error::{Error, Result};
 use crate::os;
 use crate::output::ScratchFolder;
+use crate::script::PYTHON;
 
 const SHOWN_LINES: usize = 40;
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// How the files of Linux and macOS start that hold machine code.
 const PROGRAM_SIGNATURES: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 

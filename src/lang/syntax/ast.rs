@@ -14,10 +14,14 @@ pub struct Module {
     pub definitions: Vec<Arc<Function>>,
     /// Every name that is read anywhere.
     pub names_read: BTreeSet<String>,
-    /// Every word of an `if __name__ == "__main__":` block, which is not parsed.
+    /// Every word of an `if __name__ == "__main__":` block that was skipped.
     pub words_of_main: BTreeSet<String>,
     /// Every name that follows a dot.
     pub attributes: BTreeSet<String>,
+    /// The names in type hints that Python evaluates, each at its first place.
+    pub hinted_names: BTreeMap<String, Span>,
+    /// Every `x` of an assignment to `x.attribute`.
+    pub attribute_owners: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,13 +30,14 @@ pub struct Name {
     pub span: Span,
 }
 
-/// A `def`, a `lambda`, or the loops of a comprehension.
+/// A `def`, a `lambda`, the loops of a comprehension, or the body of a class.
 #[derive(Debug, Default)]
 pub struct Function {
     pub name: Name,
     pub span: Span,
     pub parameters: Vec<Parameter>,
-    pub decorator: Option<Expression>,
+    /// The outermost first.
+    pub decorators: Vec<Expression>,
     pub body: Vec<Statement>,
     pub scope: Scope,
 }
@@ -46,7 +51,14 @@ pub struct Scope {
     pub free: BTreeSet<String>,
     /// Those among them that are assigned.
     pub nonlocal: BTreeSet<String>,
-    pub yields: bool,
+    /// Those among the assigned ones that are declared `global`.
+    pub globals: BTreeSet<String>,
+    /// Of a class. The functions within it do not see its names.
+    pub is_class: bool,
+    /// At how many places.
+    pub yields: usize,
+    /// Whether it is a generator that takes what is sent to it, or returns a value.
+    pub is_coroutine: bool,
     /// How many `assert`s it and the functions within it have.
     pub asserts: usize,
     /// Whether it, or a function within it, may change a value in place.
@@ -63,10 +75,13 @@ pub struct Parameter {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParameterKind {
+    PositionalOnly,
     Plain,
     /// `*rest`.
     Rest,
     KeywordOnly,
+    /// `**others`.
+    Keywords,
 }
 
 #[derive(Debug)]
@@ -99,14 +114,15 @@ pub enum Statement {
         member: Option<Name>,
         binding: Name,
     },
+    /// `from module import *`.
+    ImportAll(Name),
     /// A name from a module that only type hints use.
     ImportType(Name),
-    /// The methods of a type, in the native engine's library.
-    Class {
-        name: Name,
-        base: Option<Name>,
-        body: Vec<Statement>,
-    },
+    Class(Box<Class>),
+    Try(Box<Try>),
+    /// Without an exception, it raises the one that is being handled.
+    Raise(Span, Option<Expression>),
+    With(Box<With>),
     Evaluate(Expression),
 }
 
@@ -119,12 +135,50 @@ pub struct ForLoop {
 }
 
 #[derive(Debug)]
+pub struct Class {
+    /// The variable that gets it.
+    pub binding: Name,
+    pub bases: Vec<Expression>,
+    /// It has the name and the decorators.
+    pub code: Function,
+    /// The names with type hints, which a `dataclass` or a named tuple takes as its fields.
+    pub fields: Vec<Name>,
+}
+
+/// The function in the body of a [`Class`] that takes its fields and returns a tuple of them.
+pub const GATHER: &str = ".gather";
+
+#[derive(Debug)]
+pub struct Try {
+    pub span: Span,
+    pub body: Vec<Statement>,
+    pub clauses: Vec<ExceptClause>,
+    pub otherwise: Vec<Statement>,
+    pub finally: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct ExceptClause {
+    pub classes: Option<Expression>,
+    pub binding: Option<Name>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct With {
+    pub manager: Expression,
+    pub target: Option<Target>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
 pub enum Target {
     Name(Name),
     Unpack(Vec<Target>, Span),
     Starred(Box<Target>),
     /// A container, and an index or a slice.
     Item(Box<[Expression; 2]>, Span),
+    Attribute(Box<Expression>, Name),
 }
 
 #[derive(Debug)]
@@ -142,12 +196,17 @@ pub enum ExpressionKind {
         radix: u32,
     },
     Float(f64),
+    Imaginary(f64),
     Bool(bool),
     None,
+    Ellipsis,
     Text(Vec<Fragment>),
+    /// With a character for each byte.
+    Bytes(String),
     Name(String),
     Sequence(Brackets, Vec<Expression>),
     Set(Vec<Expression>),
+    /// `**other` is a starred key.
     Dict(Vec<[Expression; 2]>),
     Comprehension(Box<Comprehension>),
     Lambda(Arc<Function>),
@@ -171,6 +230,11 @@ pub enum ExpressionKind {
     Starred(Box<Expression>),
     /// `name := value`.
     Binding(Name, Box<Expression>),
+    /// One whose value is used.
+    Yield(Box<Expression>),
+    YieldFrom(Box<Expression>),
+    /// A function of the library's `patterns`, which `match` is made of.
+    PatternTest(&'static str),
 }
 
 /// As in CPython, a generator function that is called with the first clause's iterable.
@@ -182,8 +246,13 @@ pub struct Comprehension {
     pub iterable: Expression,
 }
 
+/// The name of the function of a [`Comprehension`] that has a collector.
+pub const COMPREHENSION: &str = "<comprehension>";
 /// The parameter of a [`Comprehension`], which no file can spell.
 pub const FIRST_ITERABLE: &str = ".0";
+
+/// The keyword of `**others` in a [`Call`].
+pub const UNPACKED: &str = "**";
 
 #[derive(Debug)]
 pub struct Call {
@@ -306,12 +375,35 @@ impl Statement {
             | Self::Evaluate(part) => part.span,
             Self::Update(target, ..) | Self::Delete(target) => target.span(),
             Self::Define(function) => function.name.span,
-            Self::Import { binding: name, .. }
-            | Self::ImportType(name)
-            | Self::Class { name, .. } => name.span,
+            Self::Import { binding: name, .. } | Self::ImportAll(name) | Self::ImportType(name) => {
+                name.span
+            }
+            Self::Class(class) => class.binding.span,
+            Self::Try(attempt) => attempt.span,
+            Self::With(with) => with.manager.span,
             Self::If { arms, .. } => arms.first().map_or_else(Span::default, |(test, _)| test.span),
             Self::For(each) => each.target.span().to(each.iterable.span),
-            Self::Return(keyword, _) | Self::Break(keyword) | Self::Continue(keyword) => *keyword,
+            Self::Return(keyword, _)
+            | Self::Raise(keyword, _)
+            | Self::Break(keyword)
+            | Self::Continue(keyword) => *keyword,
+        }
+    }
+
+    /// The blocks directly within it and in its own scope.
+    pub fn blocks(&self) -> Vec<&[Self]> {
+        match self {
+            Self::If { arms, otherwise } => {
+                arms.iter().map(|(_, body)| &body[..]).chain([&otherwise[..]]).collect()
+            }
+            Self::For(each) => vec![&each.body, &each.otherwise],
+            Self::While { body, otherwise, .. } => vec![body, otherwise],
+            Self::Try(attempt) => {
+                let clauses = attempt.clauses.iter().map(|clause| &clause.body[..]);
+                clauses.chain([&attempt.body[..], &attempt.otherwise, &attempt.finally]).collect()
+            }
+            Self::With(with) => vec![&with.body],
+            _ => Vec::new(),
         }
     }
 
@@ -336,6 +428,7 @@ impl Target {
             Self::Name(name) => name.span,
             Self::Unpack(_, span) | Self::Item(_, span) => *span,
             Self::Starred(target) => target.span(),
+            Self::Attribute(owner, name) => owner.span.to(name.span),
         }
     }
 
@@ -344,12 +437,26 @@ impl Target {
             Self::Name(name) => visit(name),
             Self::Unpack(targets, _) => targets.iter().for_each(|each| each.for_each_name(visit)),
             Self::Starred(target) => target.for_each_name(visit),
-            Self::Item(..) => {}
+            Self::Item(..) | Self::Attribute(..) => {}
         }
     }
 }
 
+impl Parameter {
+    pub fn plain(name: Name) -> Self {
+        Self { name, kind: ParameterKind::Plain, hint: None, default: None }
+    }
+
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, ParameterKind::PositionalOnly | ParameterKind::Plain)
+    }
+}
+
 impl Expression {
+    pub fn of_name(name: &Name) -> Self {
+        Self { kind: ExpressionKind::Name(name.text.clone()), span: name.span }
+    }
+
     /// Whether it is made of comparisons alone.
     pub fn is_comparison(&self) -> bool {
         match &self.kind {
@@ -397,6 +504,8 @@ impl Expression {
             | ExpressionKind::Not(inner)
             | ExpressionKind::Attribute(inner, _)
             | ExpressionKind::Starred(inner)
+            | ExpressionKind::Yield(inner)
+            | ExpressionKind::YieldFrom(inner)
             | ExpressionKind::Binding(_, inner) => vec![inner],
             ExpressionKind::Arithmetic(first, rest) => {
                 [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect()

@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use super::parser::SyntaxParser;
-use super::scope::{Declarations, analyse};
+use super::scope::{Declarations, ScopeKind, analyse};
 use crate::lang::{CompileError, CompileResult};
 
 enum Clause {
@@ -16,7 +16,7 @@ impl SyntaxParser<'_> {
         if self.eat(")") {
             return Ok(ExpressionKind::Sequence(Brackets::Tuple, Vec::new()));
         }
-        let (start, first) = (self.span(), self.item()?);
+        let (start, first) = (self.span(), self.yield_or(Self::item)?);
         let inner = match self.at("for") {
             true => self.comprehension(None, first)?,
             false => self.rest_of_tuple(start, first, Self::item)?,
@@ -42,8 +42,8 @@ impl SyntaxParser<'_> {
             return Ok(ExpressionKind::Dict(Vec::new()));
         }
         if self.at("**") {
-            return Err(CompileError::new(self.span(), "`**` in a dict is not supported")
-                .hint("write `a | b`"));
+            let first = self.entry()?;
+            return self.items_until("}", first, Self::entry).map(ExpressionKind::Dict);
         }
         let first = self.item()?;
         if self.at("for") {
@@ -57,12 +57,18 @@ impl SyntaxParser<'_> {
             let pair = self.finish(start, ExpressionKind::Sequence(Brackets::Tuple, entry.into()));
             return self.comprehension_until("}", "dict", pair);
         }
-        let next_entry = |parser: &mut Self| {
-            let key = parser.expression()?;
-            parser.expect(":")?;
-            Ok([key, parser.expression()?])
-        };
-        self.items_until("}", entry, next_entry).map(ExpressionKind::Dict)
+        self.items_until("}", entry, Self::entry).map(ExpressionKind::Dict)
+    }
+
+    fn entry(&mut self) -> CompileResult<[Expression; 2]> {
+        let start = self.span();
+        if self.eat("**") {
+            let other = ExpressionKind::Starred(self.expression()?.into());
+            return Ok([other, ExpressionKind::None].map(|form| self.finish(start, form)));
+        }
+        let key = self.expression()?;
+        self.expect(":")?;
+        Ok([key, self.expression()?])
     }
 
     fn items_until<T>(
@@ -103,9 +109,7 @@ impl SyntaxParser<'_> {
         let (start, depth) = (element.span, self.depth);
         let (target, iterable) = self.for_clause()?;
         let parameter = Name { text: FIRST_ITERABLE.into(), span: iterable.span };
-        let first =
-            Expression { kind: ExpressionKind::Name(parameter.text.clone()), span: iterable.span };
-        let mut clauses = vec![Clause::For(target, first)];
+        let mut clauses = vec![Clause::For(target, Expression::of_name(&parameter))];
         while self.at("for") || self.at("if") {
             self.descend()?;
             clauses.push(match self.eat("if") {
@@ -134,18 +138,17 @@ impl SyntaxParser<'_> {
         });
         let span = self.span_from(start);
         let mut generator = Function {
-            name: Name { text: "<comprehension>".into(), span },
+            name: Name { text: collector.map_or("<genexpr>", |_| COMPREHENSION).into(), span },
             span,
-            parameters: vec![Parameter {
-                name: parameter,
-                kind: ParameterKind::Plain,
-                hint: None,
-                default: None,
-            }],
+            parameters: vec![Parameter::plain(parameter)],
             body: vec![loops],
             ..Function::default()
         };
-        generator.scope = analyse(&generator, Declarations::default(), true);
+        let declared = Declarations { kind: ScopeKind::Comprehension, ..Declarations::default() };
+        generator.scope = analyse(&generator, declared);
+        if generator.scope.yields > 1 {
+            return Err(CompileError::new(span, "Python allows no `yield` in a comprehension"));
+        }
         if let Some(Name { text, span }) =
             variables.iter().find(|name| generator.scope.nonlocal.contains(&name.text))
         {

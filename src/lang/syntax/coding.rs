@@ -20,7 +20,7 @@ pub(super) fn check_coding(text: &str, tokens: &[Token]) -> CompileResult<()> {
         return Ok(());
     }
     let start = name.as_ptr().addr() - text.as_ptr().addr();
-    Err(CompileError::new((start..start + name.len()).into(), "a problem file is UTF-8")
+    Err(CompileError::new((start..start + name.len()).into(), "casemill reads Python as UTF-8")
         .hint("remove the coding comment"))
 }
 

@@ -2,6 +2,7 @@
 
 use super::ast::{
     Brackets, Call, Connective, Expression, ExpressionKind, Name, Operator, Relation, Sign,
+    UNPACKED,
 };
 use super::lexer::TokenKind;
 use super::number::number;
@@ -22,6 +23,27 @@ impl SyntaxParser<'_> {
     /// An expression, or a tuple without brackets.
     pub(super) fn expressions(&mut self) -> CompileResult<Expression> {
         self.tuple_of(Self::item)
+    }
+
+    /// A `yield`, or what `other` reads.
+    pub(super) fn yield_or(
+        &mut self,
+        other: fn(&mut Self) -> CompileResult<Expression>,
+    ) -> CompileResult<Expression> {
+        let start = self.span();
+        if !self.eat("yield") {
+            return other(self);
+        } else if !self.is_in_function() {
+            return Err(CompileError::new(start, "this `yield` is outside any function"));
+        }
+        let form = match self.spelling(0) {
+            "from" => ExpressionKind::YieldFrom((self.advance(), self.expression()?).1.into()),
+            "" | ")" | ";" => {
+                ExpressionKind::Yield(self.finish(start, ExpressionKind::None).into())
+            }
+            _ => ExpressionKind::Yield(self.expressions()?.into()),
+        };
+        Ok(self.finish(start, form))
     }
 
     /// What stands between `for` and `in`.
@@ -172,7 +194,7 @@ impl SyntaxParser<'_> {
         })
     }
 
-    fn signed(&mut self) -> CompileResult<Expression> {
+    pub(super) fn signed(&mut self) -> CompileResult<Expression> {
         let start = self.span();
         let sign = match self.spelling(0) {
             "+" => Sign::Plus,
@@ -197,7 +219,7 @@ impl SyntaxParser<'_> {
         ))
     }
 
-    fn postfix(&mut self) -> CompileResult<Expression> {
+    pub(super) fn postfix(&mut self) -> CompileResult<Expression> {
         let (start, depth) = (self.span(), self.depth);
         let mut value = self.atom()?;
         loop {
@@ -205,7 +227,7 @@ impl SyntaxParser<'_> {
                 self.call(value)?
             } else if self.eat(".") {
                 let name = self.name()?;
-                self.attributes.insert(name.text.clone());
+                self.findings.attributes.insert(name.text.clone());
                 ExpressionKind::Attribute(value.into(), name)
             } else if self.eat("[") {
                 ExpressionKind::Index(value.into(), self.index()?.into())
@@ -241,11 +263,12 @@ impl SyntaxParser<'_> {
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         while !self.eat(")") {
             if self.at("**") {
-                return Err(CompileError::new(self.span(), "`**` in a call is not supported")
-                    .hint("name each argument"));
-            }
-            if !keywords.is_empty() || (self.at_name() && self.spelling(1) == "=") {
-                let name = self.name()?;
+                keywords.push((
+                    Name { text: UNPACKED.into(), span: self.advance() },
+                    self.expression()?,
+                ));
+            } else if !keywords.is_empty() || (self.at_name() && self.spelling(1) == "=") {
+                let name = self.name_as_spelt()?;
                 if keywords.iter().any(|(earlier, _): &(Name, _)| earlier.text == name.text) {
                     return Err(CompileError::new(
                         name.span,
@@ -280,7 +303,8 @@ impl SyntaxParser<'_> {
         let start = self.span();
         let form = match (self.kind(), self.spelling(0)) {
             (TokenKind::Number, spelling) => number(spelling, self.advance())?,
-            (TokenKind::String, _) => ExpressionKind::Text(self.strings()?),
+            (TokenKind::String, _) => self.strings()?,
+            (_, "...") => (self.advance(), ExpressionKind::Ellipsis).1,
             (_, word @ ("True" | "False" | "None")) => {
                 self.advance();
                 if word == "None" {
@@ -294,7 +318,7 @@ impl SyntaxParser<'_> {
             (_, "{") => self.set_or_dict()?,
             _ if self.at_name() => {
                 let name = self.name()?.text;
-                self.names_read.insert(name.clone());
+                self.findings.names_read.insert(name.clone());
                 ExpressionKind::Name(name)
             }
             _ => return Err(self.unexpected("a value")),

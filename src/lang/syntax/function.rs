@@ -5,38 +5,43 @@ use std::sync::Arc;
 use super::ast::{Expression, ExpressionKind, Function, Name, Parameter, ParameterKind, Statement};
 use super::lexer::TokenKind;
 use super::parser::SyntaxParser;
-use super::scope::{Declarations, analyse};
-use crate::lang::{CompileError, CompileResult};
+use super::scope::{Declarations, ScopeKind, analyse};
+use crate::lang::{CompileError, CompileResult, Span};
 
 impl SyntaxParser<'_> {
     pub(super) fn definition(&mut self) -> CompileResult<Statement> {
-        let (start, mut decorator) = (self.span(), None);
-        if self.eat("@") {
-            decorator = Some(self.expression()?);
-            self.eat_kind(TokenKind::Newline);
+        let (start, mut decorators) = (self.span(), Vec::new());
+        while self.eat("@") {
+            decorators.push(self.expression()?);
+            if !self.eat_kind(TokenKind::Newline) {
+                return Err(self.unexpected("the end of the line"));
+            }
+        }
+        if self.at("class") {
+            return self.class(start, decorators);
         }
         self.expect("def")?;
         let name = self.name()?;
         self.expect("(")?;
         let parameters = self.parameters(")")?;
         if self.eat("->") {
-            self.skip_type_hint()?;
+            self.type_hint(true)?;
         }
-        self.declarations.push(Declarations::default());
-        let outer_loops = std::mem::take(&mut self.open_loops);
-        let body = self.block()?;
-        self.open_loops = outer_loops;
+        let (body, declared) = self.in_scope(ScopeKind::Function, Self::block)?;
 
         let span = self.span_from(start);
         let mut function =
-            Function { name, span, parameters, decorator, body, ..Function::default() };
-        function.scope = analyse(&function, self.declarations.pop().unwrap_or_default(), false);
+            Function { name, span, parameters, decorators, body, ..Function::default() };
+        function.scope = analyse(&function, declared);
         if let Some(both) = function
             .parameters
             .iter()
             .find(|each| !function.scope.locals.contains_key(&each.name.text))
         {
-            return Err(CompileError::new(both.name.span, "a parameter cannot be `nonlocal`"));
+            return Err(CompileError::new(
+                both.name.span,
+                "a parameter cannot be `global` or `nonlocal`",
+            ));
         }
         Ok(Statement::Define(self.register(function)))
     }
@@ -44,16 +49,17 @@ impl SyntaxParser<'_> {
     pub(super) fn lambda(&mut self) -> CompileResult<Expression> {
         let name = Name { text: "lambda".into(), span: self.advance() };
         let parameters = self.parameters(":")?;
-        let body = vec![Statement::Return(name.span, Some(self.expression()?))];
+        let (result, declared) = self.in_scope(ScopeKind::Function, Self::expression)?;
+        let body = vec![Statement::Return(name.span, Some(result))];
         let span = self.span_from(name.span);
         let mut function = Function { name, span, parameters, body, ..Function::default() };
-        function.scope = analyse(&function, Declarations::default(), false);
+        function.scope = analyse(&function, declared);
         Ok(Expression { kind: ExpressionKind::Lambda(self.register(function)), span })
     }
 
     fn register(&mut self, function: Function) -> Arc<Function> {
         let function = Arc::new(function);
-        self.definitions.push(function.clone());
+        self.findings.definitions.push(function.clone());
         function
     }
 
@@ -62,11 +68,17 @@ impl SyntaxParser<'_> {
             (Vec::<Parameter>::new(), std::collections::HashSet::new());
         let mut usual_kind = ParameterKind::Plain;
         while !self.eat(closer) {
-            if self.at("**") || self.at("/") {
-                return Err(CompileError::new(self.span(), "only named parameters are supported"));
-            }
             let mut kind = usual_kind;
-            if usual_kind == ParameterKind::Plain && self.eat("*") {
+            if parameters.last().is_some_and(|last| last.kind == ParameterKind::Keywords) {
+                return Err(self.unexpected(&format!("`{closer}`")));
+            } else if usual_kind == ParameterKind::Plain && !parameters.is_empty() && self.eat("/")
+            {
+                parameters.iter_mut().for_each(|each| each.kind = ParameterKind::PositionalOnly);
+                self.eat(",");
+                continue;
+            } else if self.eat("**") {
+                kind = ParameterKind::Keywords;
+            } else if usual_kind == ParameterKind::Plain && self.eat("*") {
                 (kind, usual_kind) = (ParameterKind::Rest, ParameterKind::KeywordOnly);
                 if self.eat(",") {
                     continue;
@@ -97,17 +109,32 @@ impl SyntaxParser<'_> {
     fn parameter(&mut self, kind: ParameterKind, may_have_hint: bool) -> CompileResult<Parameter> {
         let (name, mut hint) = (self.name()?, None);
         if may_have_hint && self.eat(":") {
-            let start = self.span();
-            self.skip_type_hint()?;
-            hint = Some(self.span_from(start));
+            hint = Some(self.type_hint(true)?);
         }
-        let has_default = kind != ParameterKind::Rest && self.eat("=");
+        let has_default =
+            !matches!(kind, ParameterKind::Rest | ParameterKind::Keywords) && self.eat("=");
         let default = if has_default { Some(self.expression()?) } else { None };
         Ok(Parameter { name, kind, hint, default })
     }
 
+    /// One that Python evaluates has its names noted.
+    pub(super) fn type_hint(&mut self, is_evaluated: bool) -> CompileResult<Span> {
+        let (start, first) = (self.span(), self.next);
+        self.skip_type_hint()?;
+        for pair in self.tokens[first - 1..self.next].windows(2) {
+            let [before, word] = [0, 1].map(|at| &self.text[pair[at].span.range()]);
+            let is_name = pair[1].kind == TokenKind::Word
+                && before != "."
+                && !matches!(word, "None" | "True" | "False");
+            if is_name && is_evaluated && !self.findings.postpones_hints {
+                self.findings.hinted_names.entry(word.into()).or_insert(pair[1].span);
+            }
+        }
+        Ok(self.span_from(start))
+    }
+
     /// Reads only what a type can be, or a slip such as `els: return 0` would pass for a hint.
-    pub(super) fn skip_type_hint(&mut self) -> CompileResult<()> {
+    fn skip_type_hint(&mut self) -> CompileResult<()> {
         loop {
             match (self.kind(), self.spelling(0)) {
                 (_, "[") => self.skip_type_hints("]")?,
@@ -145,5 +172,5 @@ impl SyntaxParser<'_> {
 /// A function that stands in no file.
 pub(crate) fn function_of(parameters: Vec<Parameter>, body: Vec<Statement>) -> Function {
     let function = Function { parameters, body, ..Function::default() };
-    Function { scope: analyse(&function, Declarations::default(), false), ..function }
+    Function { scope: analyse(&function, Declarations::default()), ..function }
 }

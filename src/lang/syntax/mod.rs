@@ -1,11 +1,14 @@
-//! The subset of Python that problem files are written in.
+//! Python's syntax.
 
 pub(crate) mod ast;
 mod brackets;
+mod class;
 mod coding;
 mod expression;
 mod function;
+mod import;
 mod lexer;
+mod matching;
 mod number;
 mod parser;
 mod scope;
@@ -15,6 +18,5 @@ mod whole_program;
 
 pub(super) use function::function_of;
 pub(crate) use scope::Uses;
-pub(crate) use statement::{MODULES, parse_library};
-pub(crate) use statement::{parse_expression, parse_module};
+pub(crate) use statement::{MainBlock, parse_expression, parse_module};
 pub(crate) use whole_program::refuse_whole_program;

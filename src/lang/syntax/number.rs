@@ -5,6 +5,9 @@ use crate::lang::{CompileError, CompileResult, Span};
 
 pub(super) fn number(spelling: &str, span: Span) -> CompileResult<ExpressionKind> {
     let lower = spelling.to_ascii_lowercase();
+    if let Some(value) = lower.strip_suffix('j').and_then(|digits| digits.parse().ok()) {
+        return Ok(ExpressionKind::Imaginary(value));
+    }
     let (radix, grouped) = match lower.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),
         Some(("0o", digits)) => (8, digits),

@@ -1,13 +1,13 @@
 //! A cursor over tokens, and the refusals that statements and expressions share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::ast::{Function, Name};
 use super::lexer::{Token, TokenKind};
-use super::scope::Declarations;
+use super::scope::{Declarations, ScopeKind};
 use crate::lang::limits::{MAX_NAME_LEN, MAX_NESTING};
-use crate::lang::{CompileError, CompileResult, Span, USE_A_REFERENCE};
+use crate::lang::{CompileError, CompileResult, Span};
 use crate::wording::quote;
 
 const KEYWORDS: &[&str] = &[
@@ -23,35 +23,63 @@ pub(super) struct SyntaxParser<'a> {
     pub tokens: Vec<Token>,
     pub next: usize,
     pub depth: usize,
-    pub definitions: Vec<Arc<Function>>,
-    pub names_read: BTreeSet<String>,
-    pub attributes: BTreeSet<String>,
+    pub findings: Findings,
     /// How many `:=` have been read.
     pub inline_bindings: usize,
-    /// Of each function that is being read.
+    /// Of each function and class that is being read.
     pub declarations: Vec<Declarations>,
     /// How many loops of the innermost function are open.
     pub open_loops: usize,
-    /// Whether this is the native engine's library, which also has `class` and `yield`.
-    pub is_library: bool,
+    /// Of the innermost class, without leading underscores. It goes into private names.
+    pub class_name: &'a str,
+}
+
+/// What is noted of the whole file.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub definitions: Vec<Arc<Function>>,
+    pub names_read: BTreeSet<String>,
+    pub attributes: BTreeSet<String>,
+    pub hinted_names: BTreeMap<String, Span>,
+    /// Whether `from __future__ import annotations` keeps Python from evaluating hints.
+    pub postpones_hints: bool,
+    /// Those that some function declares `global`.
+    pub globals: BTreeSet<String>,
+    pub attribute_owners: BTreeSet<String>,
 }
 
 impl<'a> SyntaxParser<'a> {
     pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
-        let (names_read, attributes, declarations) = Default::default();
+        let (next, depth, findings, inline_bindings, declarations, open_loops, class_name) =
+            Default::default();
         Self {
             text,
             tokens,
-            next: 0,
-            depth: 0,
-            definitions: Vec::new(),
-            names_read,
-            attributes,
-            inline_bindings: 0,
+            next,
+            depth,
+            findings,
+            inline_bindings,
             declarations,
-            open_loops: 0,
-            is_library: false,
+            open_loops,
+            class_name,
         }
+    }
+
+    pub fn is_in_function(&self) -> bool {
+        self.declarations.last().is_some_and(|it| it.kind == ScopeKind::Function)
+    }
+
+    /// Reads the body of a function or a class.
+    pub fn in_scope<T>(
+        &mut self,
+        kind: ScopeKind,
+        parse: impl FnOnce(&mut Self) -> CompileResult<T>,
+    ) -> CompileResult<(T, Declarations)> {
+        self.declarations.push(Declarations { kind, ..Declarations::default() });
+        let outer_loops = std::mem::take(&mut self.open_loops);
+        let body = parse(self)?;
+        self.open_loops = outer_loops;
+        Ok((body, self.declarations.pop().unwrap_or_default()))
     }
 
     pub fn token(&self, ahead: usize) -> Token {
@@ -106,7 +134,17 @@ impl<'a> SyntaxParser<'a> {
         self.kind() == TokenKind::Word && !KEYWORDS.contains(&self.spelling(0))
     }
 
+    /// Within a class, `__x` stands for `_Class__x`.
     pub fn name(&mut self) -> CompileResult<Name> {
+        let mut name = self.name_as_spelt()?;
+        if !self.class_name.is_empty() && name.text.starts_with("__") && !name.text.ends_with("__")
+        {
+            name.text = format!("_{}{}", self.class_name, name.text);
+        }
+        Ok(name)
+    }
+
+    pub fn name_as_spelt(&mut self) -> CompileResult<Name> {
         if !self.at_name() {
             return Err(self.unexpected("a name"));
         }
@@ -141,9 +179,9 @@ impl<'a> SyntaxParser<'a> {
 
     /// The error of finding the next token in place of `expected`.
     pub fn unexpected(&self, expected: &str) -> Box<CompileError> {
-        if let Some((what, hint)) = unsupported(self.spelling(0)) {
-            return CompileError::new(self.span(), format!("{what} not supported"))
-                .hint(format!("{hint}; {USE_A_REFERENCE}"));
+        if matches!(self.spelling(0), "async" | "await") {
+            return CompileError::new(self.span(), "coroutines are not supported")
+                .hint("use a plain `def`");
         }
         let found = match self.kind() {
             TokenKind::Newline | TokenKind::Dedent | TokenKind::End => "the end of the line".into(),
@@ -158,18 +196,4 @@ impl<'a> SyntaxParser<'a> {
             _ => error,
         }
     }
-}
-
-/// The Python that a token belongs to, if problem files lack it, and what to write instead.
-fn unsupported(spelling: &str) -> Option<(&'static str, &'static str)> {
-    Some(match spelling {
-        "try" | "except" | "finally" => ("`try` is", "test for the condition with `if`"),
-        "raise" => ("`raise` is", "rule a case out with `assert`"),
-        "global" => ("`global` is", "define the function inside `solve`, and use `nonlocal`"),
-        "class" => ("classes are", "use functions, tuples and lists"),
-        "with" => ("`with` is", "casemill does the reading and writing"),
-        "yield" => ("`yield` is", "build a list and return it"),
-        "async" | "await" => ("coroutines are", "use a plain `def`"),
-        _ => return None,
-    })
 }

@@ -20,12 +20,24 @@ const HARMLESS_ATTRIBUTES: [&str; 9] = [
 /// The modules whose functions change their arguments.
 const MUTATING_MODULES: [&str; 3] = ["bisect", "heapq", "random"];
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum ScopeKind {
+    #[default]
+    Function,
+    Comprehension,
+    Class,
+}
+
 /// What the parser has to note, since it leaves no statement.
 #[derive(Default)]
 pub(super) struct Declarations {
+    pub kind: ScopeKind,
     pub nonlocal: BTreeSet<String>,
+    pub globals: BTreeSet<String>,
     /// Names with a type hint and no value.
     pub hinted: Vec<String>,
+    /// Of a class: the names with a type hint, and whether each has a value.
+    pub fields: Vec<(Name, bool)>,
 }
 
 /// What some statements do with names.
@@ -38,40 +50,43 @@ pub(crate) struct Uses {
     /// Assigned by inner functions that declare them `nonlocal`.
     assigned_within: Vec<String>,
     pub read: BTreeSet<String>,
-    yields: bool,
+    yields: usize,
+    takes_sent_values: bool,
+    returns_a_value: bool,
     pub asserts: usize,
     pub may_mutate: bool,
 }
 
 /// The scope of `function`, whose inner functions have theirs already.
-pub(super) fn analyse(
-    function: &Function,
-    declared: Declarations,
-    is_comprehension: bool,
-) -> Scope {
-    let Uses { mut assigned, bound_inline, assigned_within, read, yields, asserts, may_mutate } =
-        Uses::of(&function.body);
-    let mut nonlocal = declared.nonlocal;
-    if is_comprehension {
+pub(super) fn analyse(function: &Function, declared: Declarations) -> Scope {
+    let uses = Uses::of(&function.body);
+    let Uses { mut assigned, bound_inline, assigned_within, read, yields, asserts, .. } = uses;
+    let Declarations { kind, mut nonlocal, globals, hinted, .. } = declared;
+    nonlocal.extend(globals.iter().cloned());
+    if kind == ScopeKind::Comprehension {
         nonlocal.extend(bound_inline.iter().cloned());
     }
+    let is_class = kind == ScopeKind::Class;
     let parameters = function.parameters.iter().map(|parameter| parameter.name.text.clone());
-    for name in parameters.chain(declared.hinted).chain(bound_inline) {
+    for name in parameters.chain(hinted).chain(bound_inline) {
         *assigned.entry(name).or_default() += 1;
     }
     assigned.retain(|name, _| !nonlocal.contains(name));
     for name in assigned_within {
-        match assigned.get_mut(&name) {
+        match assigned.get_mut(&name).filter(|_| !is_class) {
             Some(places) => *places += 1,
             None => drop(nonlocal.insert(name)),
         }
     }
-    let free = read.into_iter().filter(|name| !assigned.contains_key(name));
+    let free = read.into_iter().filter(|name| is_class || !assigned.contains_key(name));
     Scope {
         free: free.chain(nonlocal.iter().cloned()).collect(),
         locals: assigned,
-        may_mutate: may_mutate || !nonlocal.is_empty(),
+        may_mutate: uses.may_mutate || !nonlocal.is_empty(),
         nonlocal,
+        globals,
+        is_class,
+        is_coroutine: uses.takes_sent_values || yields > 0 && uses.returns_a_value,
         yields,
         asserts,
     }
@@ -105,28 +120,36 @@ impl Uses {
                 self.expression(value);
             }
             Statement::Delete(target) => self.target(target),
-            Statement::If { arms, otherwise } => {
-                for (test, body) in arms {
-                    self.expression(test);
-                    self.block(body);
-                }
-                self.block(otherwise);
-            }
+            Statement::If { arms, .. } => arms.iter().for_each(|(test, _)| self.expression(test)),
             Statement::For(each) => {
                 self.target(&each.target);
                 self.expression(&each.iterable);
-                self.block(&each.body);
-                self.block(&each.otherwise);
             }
-            Statement::While { test, body, otherwise } => {
-                self.expression(test);
-                self.block(body);
-                self.block(otherwise);
+            Statement::While { test, .. } => self.expression(test),
+            Statement::Return(_, value) => {
+                self.returns_a_value |= value.is_some();
+                value.iter().for_each(|value| self.expression(value));
             }
-            Statement::Return(_, value) => value.iter().for_each(|value| self.expression(value)),
+            Statement::Raise(_, value) => value.iter().for_each(|value| self.expression(value)),
             Statement::Yield(value) => {
-                self.yields = true;
+                self.yields += 1;
                 self.expression(value);
+            }
+            Statement::Class(class) => {
+                self.assign(&class.binding.text);
+                class.bases.iter().for_each(|base| self.expression(base));
+                self.function(&class.code);
+            }
+            Statement::Try(attempt) => {
+                for clause in &attempt.clauses {
+                    clause.classes.iter().for_each(|classes| self.expression(classes));
+                    clause.binding.iter().for_each(|name| self.assign(&name.text));
+                }
+            }
+            Statement::With(with) => {
+                self.may_mutate = true;
+                self.expression(&with.manager);
+                with.target.iter().for_each(|target| self.target(target));
             }
             Statement::Assert { test, message } => {
                 self.asserts += 1;
@@ -142,8 +165,12 @@ impl Uses {
             }
             Statement::ImportType(binding) => self.assign(&binding.text),
             Statement::Evaluate(value) => self.expression(value),
-            Statement::Break(_) | Statement::Continue(_) | Statement::Class { .. } => {}
+            Statement::ImportAll(module) => {
+                self.may_mutate |= MUTATING_MODULES.contains(&&*module.text);
+            }
+            Statement::Break(_) | Statement::Continue(_) => {}
         }
+        statement.blocks().into_iter().for_each(|block| self.block(block));
     }
 
     fn target(&mut self, target: &Target) {
@@ -155,13 +182,17 @@ impl Uses {
                 self.may_mutate = true;
                 parts.iter().for_each(|part| self.expression(part));
             }
+            Target::Attribute(owner, _) => {
+                self.may_mutate = true;
+                self.expression(owner);
+            }
         }
     }
 
     fn function(&mut self, function: &Function) {
         let defaults =
             function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
-        defaults.chain(&function.decorator).for_each(|part| self.expression(part));
+        defaults.chain(&function.decorators).for_each(|part| self.expression(part));
         self.asserts += function.scope.asserts;
         self.may_mutate |= function.scope.may_mutate;
         self.read.extend(function.scope.free.iter().cloned());
@@ -175,6 +206,9 @@ impl Uses {
             ExpressionKind::Attribute(_, Name { text, .. }) => {
                 self.may_mutate |=
                     !text.starts_with("is") && !HARMLESS_ATTRIBUTES.contains(&&**text);
+            }
+            ExpressionKind::Yield(_) | ExpressionKind::YieldFrom(_) => {
+                (self.yields, self.takes_sent_values) = (self.yields + 1, true);
             }
             ExpressionKind::Text(fragments) => self.fragments(fragments),
             ExpressionKind::Lambda(function) => self.function(function),

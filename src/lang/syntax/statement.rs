@@ -2,42 +2,34 @@
 
 use std::collections::BTreeSet;
 
-use super::ast::{Expression, ExpressionKind, ForLoop, Function, Module, Name, Statement, Target};
+use super::ast::{
+    ExceptClause, Expression, ExpressionKind, ForLoop, Function, Module, Name, Statement, Target,
+    Try, With,
+};
+use super::class::as_named_tuple;
 use super::coding::check_coding;
 use super::expression::operator;
 use super::lexer::{TokenKind, tokenize_expression, tokenize_module};
-use super::parser::SyntaxParser;
-use super::scope::{Declarations, analyse};
-use crate::lang::{CompileError, CompileResult, USE_A_REFERENCE};
+use super::parser::{Findings, SyntaxParser};
+use super::scope::{Declarations, ScopeKind, analyse};
+use crate::lang::{CompileError, CompileResult};
 
-/// Modules that only type hints use.
-const IGNORED_MODULES: [&str; 2] = ["typing", "__future__"];
-pub const MODULES: [&str; 10] = [
-    "bisect",
-    "casemill",
-    "collections",
-    "functools",
-    "heapq",
-    "itertools",
-    "math",
-    "random",
-    "re",
-    "string",
-];
+/// What becomes of an `if __name__ == "__main__":` block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MainBlock {
+    Read,
+    /// It may hold anything.
+    Skipped,
+}
 
-pub fn parse_module(text: &str) -> CompileResult<Module> {
+pub fn parse_module(text: &str, main_block: MainBlock) -> CompileResult<Module> {
     if let Some(at) = text.find('\0') {
         return Err(CompileError::new((at..at + 1).into(), "Python allows no NUL byte in a file")
-            .hint("save the problem file as UTF-8"));
+            .hint("save the file as UTF-8"));
     }
     let tokens = tokenize_module(text)?;
     check_coding(text, &tokens)?;
-    SyntaxParser::new(text, tokens).module()
-}
-
-/// Reads a file of the native engine's library.
-pub fn parse_library(text: &str) -> CompileResult<Module> {
-    SyntaxParser { is_library: true, ..SyntaxParser::new(text, tokenize_module(text)?) }.module()
+    SyntaxParser::new(text, tokens).module(main_block)
 }
 
 /// Reads the expression at `range` of `text`, such as a setting holds in a string.
@@ -51,23 +43,35 @@ pub fn parse_expression(text: &str, range: std::ops::Range<usize>) -> CompileRes
 }
 
 impl SyntaxParser<'_> {
-    fn module(mut self) -> CompileResult<Module> {
+    fn module(mut self, main_block: MainBlock) -> CompileResult<Module> {
         let (mut code, mut words_of_main) = (Function::default(), BTreeSet::new());
         while self.kind() != TokenKind::End {
-            if self.at_main_block() {
+            if main_block == MainBlock::Skipped && self.at_main_block() {
                 words_of_main.extend(self.skip_main_block());
             } else {
                 self.statement(&mut code.body)?;
             }
         }
-        code.scope = analyse(&code, Declarations::default(), false);
+        let Findings { definitions, mut names_read, attributes, hinted_names, globals, .. } =
+            self.findings;
+        let hinted = globals.into_iter().collect();
+        code.scope = analyse(&code, Declarations { hinted, ..Declarations::default() });
         let docstring = match code.body.first() {
             Some(Statement::Evaluate(first)) => first.as_literal().map(String::from),
             _ => None,
         };
-        let Self { definitions, mut names_read, attributes, .. } = self;
         names_read.extend(words_of_main.iter().cloned());
-        Ok(Module { docstring, code, definitions, names_read, words_of_main, attributes })
+        let attribute_owners = self.findings.attribute_owners;
+        Ok(Module {
+            docstring,
+            code,
+            definitions,
+            names_read,
+            words_of_main,
+            attributes,
+            hinted_names,
+            attribute_owners,
+        })
     }
 
     pub(super) fn at_main_block(&self) -> bool {
@@ -101,11 +105,10 @@ impl SyntaxParser<'_> {
             "def" | "@" => block.push(self.definition()?),
             "for" => block.push(self.for_loop()?),
             "while" => block.push(self.while_loop()?),
-            "class" if self.is_library => block.push(self.class()?),
-            "match" if self.line_ends_in_colon() => {
-                return Err(CompileError::new(self.span(), "`match` is not supported")
-                    .hint("write `if` and `elif`"));
-            }
+            "class" => block.push(self.class(self.span(), Vec::new())?),
+            "try" => block.push(self.try_statement()?),
+            "with" => block.push(self.with_statement()?),
+            "match" if self.line_ends_in_colon() => block.extend(self.match_statement()?),
             _ => self.simple_statements(block)?,
         }
         Ok(())
@@ -173,14 +176,28 @@ impl SyntaxParser<'_> {
         Ok([body, if self.eat("else") { self.block()? } else { Vec::new() }])
     }
 
-    fn class(&mut self) -> CompileResult<Statement> {
-        self.advance();
-        let (name, mut base) = (self.name()?, None);
-        if self.eat("(") {
-            base = Some(self.name()?);
-            self.expect(")")?;
+    fn try_statement(&mut self) -> CompileResult<Statement> {
+        let (span, body, mut clauses) = (self.advance(), self.block()?, Vec::<ExceptClause>::new());
+        while clauses.last().is_none_or(|last| last.classes.is_some()) && self.eat("except") {
+            let classes = if self.at(":") { None } else { Some(self.expression()?) };
+            let binding = if self.eat("as") { Some(self.name()?) } else { None };
+            clauses.push(ExceptClause { classes, binding, body: self.block()? });
         }
-        Ok(Statement::Class { name, base, body: self.block()? })
+        if clauses.is_empty() && !self.at("finally") {
+            return Err(self.unexpected("`except` or `finally`"));
+        }
+        let otherwise = if self.eat("else") { self.block()? } else { Vec::new() };
+        let finally = if self.eat("finally") { self.block()? } else { Vec::new() };
+        Ok(Statement::Try(Box::new(Try { span, body, clauses, otherwise, finally })))
+    }
+
+    /// From `with`, or from the comma before a further manager.
+    fn with_statement(&mut self) -> CompileResult<Statement> {
+        let (_, manager) = (self.advance(), self.expression()?);
+        let target = if self.eat("as") { Some(target(self.postfix()?)?) } else { None };
+        let body =
+            if self.at(",") { vec![self.nested(Self::with_statement)?] } else { self.block()? };
+        Ok(Statement::With(Box::new(With { manager, target, body })))
     }
 
     fn simple_statements(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
@@ -201,27 +218,22 @@ impl SyntaxParser<'_> {
         let outside =
             |what| Err(CompileError::new(span, format!("this `{keyword}` is outside any {what}")));
         match keyword {
-            "return" | "nonlocal" if self.declarations.is_empty() => return outside("function"),
+            "return" if !self.is_in_function() => return outside("function"),
             "break" | "continue" if self.open_loops == 0 => return outside("loop"),
             "return" => {
                 self.advance();
-                let is_bare = self.kind() == TokenKind::Newline || self.at(";");
-                block.push(Statement::Return(
-                    span,
-                    if is_bare { None } else { Some(self.expressions()?) },
-                ));
+                let value =
+                    if self.at_end_of_statement() { None } else { Some(self.expressions()?) };
+                block.push(Statement::Return(span, value));
             }
-            "yield" if self.is_library => {
-                self.advance();
-                block.push(Statement::Yield(self.expressions()?));
-            }
+            "raise" => block.extend(self.raise()?),
             "del" => {
                 self.advance();
                 block.push(Statement::Delete(target(self.expressions()?)?));
             }
             "break" => block.push(Statement::Break(self.advance())),
             "continue" => block.push(Statement::Continue(self.advance())),
-            "nonlocal" => self.nonlocal()?,
+            "nonlocal" | "global" => self.declaration()?,
             "assert" => block.push(self.assert()?),
             "import" | "from" => self.import(block)?,
             "pass" => _ = self.advance(),
@@ -230,125 +242,106 @@ impl SyntaxParser<'_> {
         Ok(())
     }
 
-    fn nonlocal(&mut self) -> CompileResult<()> {
-        if self.declarations.len() < 2 {
-            return Err(CompileError::new(
-                self.span(),
-                "`nonlocal` needs a function around this one",
-            ));
+    fn at_end_of_statement(&self) -> bool {
+        self.kind() == TokenKind::Newline || self.at(";")
+    }
+
+    /// Only a traceback shows a cause, so one that is more than a name is refused.
+    fn raise(&mut self) -> CompileResult<Option<Statement>> {
+        let keyword = self.advance();
+        let exception = if self.at_end_of_statement() { None } else { Some(self.expression()?) };
+        if self.eat("from") && !self.eat("None") {
+            self.name()?;
         }
-        while self.eat("nonlocal") || self.eat(",") {
+        Ok(Some(Statement::Raise(self.span_from(keyword), exception)))
+    }
+
+    /// `global` or `nonlocal`.
+    fn declaration(&mut self) -> CompileResult<()> {
+        let is_global = self.at("global");
+        let outer = &self.declarations[..self.declarations.len().saturating_sub(1)];
+        if !is_global && outer.iter().all(|it| it.kind == ScopeKind::Class) {
+            let message = "`nonlocal` needs a function around this one";
+            return Err(CompileError::new(self.span(), message));
+        }
+        self.advance();
+        loop {
             let name = self.name()?.text;
-            self.declarations.last_mut().map(|declared| declared.nonlocal.insert(name));
+            match self.declarations.last_mut() {
+                Some(declared) if is_global => {
+                    self.findings.globals.insert(name.clone());
+                    declared.globals.insert(name);
+                }
+                Some(declared) => drop(declared.nonlocal.insert(name)),
+                None => {}
+            }
+            if !self.eat(",") {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     fn assert(&mut self) -> CompileResult<Statement> {
-        self.advance();
-        let test = self.expression()?;
-        if matches!(&test.kind, ExpressionKind::Sequence(_, items) if !items.is_empty()) {
-            let error = CompileError::new(test.span, "this `assert` can never fail");
-            return Err(error.hint("remove the brackets around the condition and its message"));
-        }
+        let (_, test) = (self.advance(), self.expression()?);
         let message = if self.eat(",") { Some(self.expression()?) } else { None };
-        if let Some(message) = message.as_ref().filter(|message| message.is_comparison()) {
-            let error = CompileError::new(
-                message.span,
-                "this is only the message of the `assert`, and is not checked",
-            );
-            return Err(error.hint("write each condition in full, and join them with `and`"));
-        }
         Ok(Statement::Assert { test, message })
-    }
-
-    fn import(&mut self, block: &mut Vec<Statement>) -> CompileResult<()> {
-        let from_module = if self.eat("from") { Some(self.module_name()?) } else { None };
-        self.expect("import")?;
-        let bracketed = self.eat("(");
-        loop {
-            if self.at("*") {
-                let error = CompileError::new(self.span(), "`import *` is not supported");
-                return Err(error.hint("name the functions, as in `from math import gcd, isqrt`"));
-            }
-            let name = if from_module.is_some() { self.name()? } else { self.module_name()? };
-            let binding = if self.eat("as") { self.name()? } else { name.clone() };
-            let (module, member) = match &from_module {
-                Some(module) => (module.clone(), Some(name)),
-                None => (name, None),
-            };
-            block.push(match IGNORED_MODULES.contains(&&*module.text) {
-                true => Statement::ImportType(binding),
-                false => Statement::Import { module, member, binding },
-            });
-            if !self.eat(",") || self.at(")") {
-                return if bracketed { self.expect(")") } else { Ok(()) };
-            }
-        }
-    }
-
-    fn module_name(&mut self) -> CompileResult<Name> {
-        if self.is_library && self.eat(".") && self.at("import") {
-            return Ok(Name::default());
-        }
-        let name = self.name()?;
-        if self.is_library
-            || MODULES.iter().chain(&IGNORED_MODULES).any(|&known| known == name.text)
-        {
-            return Ok(name);
-        }
-        let error =
-            CompileError::new(name.span, format!("the module `{}` is not supported", name.text));
-        Err(error.hint(match &*name.text {
-            "sys" => "casemill does the I/O, and allows deep recursion without being asked".into(),
-            _ => format!("there are {}; {USE_A_REFERENCE}", MODULES.join(", ")),
-        }))
     }
 
     /// An assignment of any kind or an expression; `None` for a bare type hint.
     fn assignment(&mut self) -> CompileResult<Option<Statement>> {
         let mut targets = Vec::new();
-        if self.at_name() && self.spelling(1) == ":" {
-            let (name, _) = (self.name()?, self.advance());
-            self.skip_type_hint()?;
-            if !self.eat("=") {
-                self.declarations
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|declared| declared.hinted.push(name.text.clone()));
-                return Ok(None);
-            }
-            targets.push(Target::Name(name));
-        }
         loop {
             // A name that is only assigned is not read.
-            if self.at_name() && self.spelling(1) == "=" {
-                targets.push(Target::Name(self.name()?));
-                self.advance();
-                continue;
-            }
-            let value = self.expressions()?;
-            if self.eat("=") {
-                targets.push(target(value)?);
+            let place = if self.at_name() && matches!(self.spelling(1), "=" | ":") {
+                Expression::of_name(&self.name()?)
+            } else {
+                self.yield_or(Self::expressions)?
+            };
+            if targets.is_empty() && self.at(":") {
+                return self.hinted_assignment(target(place)?);
+            } else if self.eat("=") {
+                if let ExpressionKind::Attribute(owner, _) = &place.kind {
+                    self.findings.attribute_owners.extend(owner.as_name().map(String::from));
+                }
+                targets.push(target(place)?);
             } else if !targets.is_empty() {
-                return Ok(Some(Statement::Assign(targets, value)));
+                return Ok(Some(as_named_tuple(targets, place)));
             } else if let Some((operator, _)) =
                 self.spelling(0).strip_suffix('=').and_then(operator)
             {
                 self.advance();
-                return match target(value)? {
+                return match target(place)? {
                     Target::Unpack(_, span) => {
-                        Err(CompileError::new(span, "only a name or an item can be updated"))
+                        Err(CompileError::new(span, "a tuple cannot be updated"))
                     }
-                    target => Ok(Some(Statement::Update(target, operator, self.expressions()?))),
+                    target => Ok(Some(Statement::Update(
+                        target,
+                        operator,
+                        self.yield_or(Self::expressions)?,
+                    ))),
                 };
-            } else if value.is_comparison() {
-                let error = CompileError::new(value.span, "this condition has no effect");
-                return Err(error.hint("put `assert` before it"));
+            } else if let ExpressionKind::Yield(item) = place.kind {
+                return Ok(Some(Statement::Yield(*item)));
             } else {
-                return Ok(Some(Statement::Evaluate(value)));
+                return Ok(Some(Statement::Evaluate(place)));
             }
         }
+    }
+
+    /// From the colon on.
+    fn hinted_assignment(&mut self, target: Target) -> CompileResult<Option<Statement>> {
+        if matches!(target, Target::Unpack(..)) {
+            return Err(self.unexpected("the end of the line"));
+        }
+        let (_, hint) = (self.advance(), self.type_hint(!self.is_in_function())?);
+        let value = if self.eat("=") { Some(self.yield_or(Self::expressions)?) } else { None };
+        if let (Target::Name(name), Some(declared)) = (&target, self.declarations.last_mut()) {
+            if declared.kind == ScopeKind::Class && !self.text[hint.range()].contains("ClassVar") {
+                declared.fields.push((name.clone(), value.is_some()));
+            }
+            declared.hinted.extend(value.is_none().then(|| name.text.clone()));
+        }
+        Ok(value.map(|value| Statement::Assign(vec![target], value)))
     }
 }
 
@@ -358,6 +351,7 @@ fn target(Expression { kind, span }: Expression) -> CompileResult<Target> {
         ExpressionKind::Index(container, index) => {
             Ok(Target::Item(Box::new([*container, *index]), span))
         }
+        ExpressionKind::Attribute(owner, name) => Ok(Target::Attribute(owner, name)),
         ExpressionKind::Starred(inner) => Ok(Target::Starred(target(*inner)?.into())),
         ExpressionKind::Sequence(_, items) => {
             if items.iter().filter(|item| matches!(item.kind, ExpressionKind::Starred(_))).count()
@@ -367,8 +361,6 @@ fn target(Expression { kind, span }: Expression) -> CompileResult<Target> {
             }
             Ok(Target::Unpack(items.into_iter().map(target).collect::<CompileResult<_>>()?, span))
         }
-        _ => {
-            Err(CompileError::new(span, "only names, items and tuples of them can be assigned to"))
-        }
+        _ => Err(CompileError::new(span, "this cannot be assigned to")),
     }
 }

@@ -2,22 +2,21 @@
 
 use std::ops::Range;
 
-use super::ast::{Conversion, Fragment};
+use super::ast::{Conversion, ExpressionKind, Fragment};
 use super::lexer::{TokenKind, quotes_length, tokenize_expression};
 use super::parser::SyntaxParser;
 use crate::lang::{CompileError, CompileResult};
 
 impl SyntaxParser<'_> {
     /// Adjacent literals, which make one string.
-    pub(super) fn strings(&mut self) -> CompileResult<Vec<Fragment>> {
-        let (mut fragments, mut literal) = (Vec::new(), String::new());
+    pub(super) fn strings(&mut self) -> CompileResult<ExpressionKind> {
+        let (mut fragments, mut literal, mut is_bytes) = (Vec::new(), String::new(), None);
         while self.kind() == TokenKind::String {
             let (spelling, span) = (self.spelling(0), self.advance());
             let prefix = spelling[..spelling.find(['"', '\'']).unwrap_or(0)].to_ascii_lowercase();
-            if prefix.contains('b') {
-                return Err(
-                    CompileError::new(span, "bytes are not supported").hint("leave out the `b`")
-                );
+            let is_bytes = *is_bytes.get_or_insert(prefix.contains('b'));
+            if is_bytes != prefix.contains('b') || is_bytes && !spelling.is_ascii() {
+                return Err(CompileError::new(span, "bytes cannot have text among them"));
             }
             let (is_raw, has_fields) = (prefix.contains('r'), prefix.contains('f'));
             let quotes = quotes_length(&spelling.as_bytes()[prefix.len()..]);
@@ -25,15 +24,21 @@ impl SyntaxParser<'_> {
             while let Some(first) = self.text[at..end].chars().next() {
                 let rest = &self.text[at..end];
                 at += match first {
-                    '\\' if !is_raw => unescape(rest, &mut literal).ok_or_else(|| {
-                        CompileError::new((at..at + 1).into(), "this escape is not supported")
-                    })?,
+                    '\\' if is_bytes && rest[1..].starts_with(['u', 'U', 'N']) => {
+                        literal.push(first);
+                        1
+                    }
+                    '\\' if !is_raw => unescape(rest, &mut literal)
+                        .filter(|_| !is_bytes || literal.chars().next_back() <= Some('\u{ff}'))
+                        .ok_or_else(|| {
+                            CompileError::new((at..at + 1).into(), "this escape is not supported")
+                        })?,
                     '{' | '}' if has_fields && rest[1..].starts_with(first) => {
                         literal.push(first);
                         2
                     }
                     '{' | '}' if has_fields => {
-                        let (field, length) = self.field(at..end)?;
+                        let (field, length) = self.field(at..end, &mut literal)?;
                         fragments.extend([Fragment::Literal(std::mem::take(&mut literal)), field]);
                         length
                     }
@@ -44,12 +49,20 @@ impl SyntaxParser<'_> {
                 };
             }
         }
+        if is_bytes == Some(true) {
+            return Ok(ExpressionKind::Bytes(literal));
+        }
         fragments.push(Fragment::Literal(literal));
-        Ok(fragments)
+        Ok(ExpressionKind::Text(fragments))
     }
 
-    /// The field that `range` starts with, and its length.
-    fn field(&mut self, range: Range<usize>) -> CompileResult<(Fragment, usize)> {
+    /// The field that `range` starts with, and its length. That of `{x=}` adds to the text
+    /// `before`.
+    fn field(
+        &mut self,
+        range: Range<usize>,
+        before: &mut String,
+    ) -> CompileResult<(Fragment, usize)> {
         let (text, start) = (&self.text[range.clone()], range.start);
         let unmatched = || {
             CompileError::new((start..start + 1).into(), "this brace has no partner")
@@ -57,16 +70,13 @@ impl SyntaxParser<'_> {
         };
         let end = expression_end(text).filter(|_| text.starts_with('{')).ok_or_else(unmatched)?;
 
-        if text[..end].trim_end().ends_with('=') {
-            return Err(CompileError::new(
-                (start..start + end).into(),
-                "`=` in an f-string is not supported",
-            )
-            .hint("write the name out, as in `n={n}`"));
-        }
-        let mut inner =
-            SyntaxParser::new(self.text, tokenize_expression(self.text, start + 1..start + end)?);
-        inner.depth = self.depth;
+        let labelled = text[..end].trim_end().strip_suffix('=');
+        *before += labelled.map_or("", |_| &text[1..end]);
+        let tokens =
+            tokenize_expression(self.text, start + 1..start + labelled.map_or(end, str::len))?;
+        let mut inner = SyntaxParser::new(self.text, tokens);
+        (inner.depth, inner.class_name, inner.findings) =
+            (self.depth, self.class_name, std::mem::take(&mut self.findings));
         let value = inner.expressions()?;
         if inner.kind() != TokenKind::End {
             return Err(CompileError::new(
@@ -74,12 +84,12 @@ impl SyntaxParser<'_> {
                 "expected `}` or a width such as `:02` here",
             ));
         }
-        self.names_read.extend(inner.names_read);
-        self.attributes.extend(inner.attributes);
+        self.findings = inner.findings;
 
         let (conversion, mut at) = match text.as_bytes()[end..] {
             [b'!', b's', ..] => (Some(Conversion::Str), end + 2),
             [b'!', b'r', ..] => (Some(Conversion::Repr), end + 2),
+            [b'}', ..] if labelled.is_some() => (Some(Conversion::Repr), end),
             _ => (None, end),
         };
         let mut format = Vec::new();
@@ -98,7 +108,10 @@ impl SyntaxParser<'_> {
             if text[at..].starts_with('}') {
                 return Ok((Fragment::Value { value, conversion, format }, at + 1));
             }
-            let (field, len) = self.nested(|parser| parser.field(start + at..range.end))?;
+            let mut label = String::new();
+            let (field, len) =
+                self.nested(|parser| parser.field(start + at..range.end, &mut label))?;
+            format.extend((!label.is_empty()).then_some(Fragment::Literal(label)));
             format.push(field);
             at += len;
         }

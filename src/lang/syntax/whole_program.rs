@@ -27,8 +27,8 @@ pub(crate) fn refuse_whole_program(text: &str) -> Option<Box<CompileError>> {
                 describes one case";
             return Some(CompileError::new(parser.span(), message).hint(
                 "casemill does the reading: write `def solve(n, m):`, with a parameter for each \
-                 value of a case, and `return` the answer; to get answers from the program as it \
-                 is, use --reference",
+                 value of a case, and `return` the answer; to run the program as it is, use \
+                 `casemill run`, or --reference",
             ));
         }
         parser.advance();

@@ -140,7 +140,8 @@ pub(super) fn is_plain(function: &Function) -> bool {
     let is_plain = |parameter: &Parameter| {
         parameter.kind == ParameterKind::Plain && parameter.default.is_none()
     };
-    function.decorator.is_none()
+    function.decorators.is_empty()
+        && function.scope.yields == 0
         && function.scope.nonlocal.is_empty()
         && function.parameters.iter().all(is_plain)
 }

@@ -106,6 +106,9 @@ impl<'a> Lowering<'a> {
             {
                 self.assign(binding, Value::Builtin(Builtin::of_math(member)?));
             }
+            Statement::Import { module, member: None, binding } if module.text == "typing" => {
+                self.assign(binding, Value::TypeHint)
+            }
             Statement::ImportType(binding) => self.assign(binding, Value::TypeHint),
             Statement::Evaluate(expression) => match &expression.kind {
                 ExpressionKind::Call(call) => drop(self.call(call, expression.span, false)?),
@@ -114,7 +117,12 @@ impl<'a> Lowering<'a> {
             other => {
                 let what = match other {
                     Statement::For(_) | Statement::While { .. } => "a loop",
-                    Statement::Define(_) => "a decorator, a default or `nonlocal`",
+                    Statement::Define(_) => {
+                        "a decorator, a default, `yield`, `global` or `nonlocal`"
+                    }
+                    Statement::Class(_) => "a class",
+                    Statement::Try(_) | Statement::Raise(..) | Statement::With(_) => "an exception",
+                    Statement::ImportAll(_) => "`import *`",
                     Statement::Import { .. } => "another module than `math`",
                     _ => "a change to a list or a dict",
                 };

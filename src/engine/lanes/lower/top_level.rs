@@ -67,6 +67,10 @@ impl<'a> Lowering<'a> {
             }
             None => self.forget_what_may_change(module, statement),
         }
+        if let Statement::ImportAll(module) = statement {
+            // Of the built-in functions that lanes know, modules hide only this one.
+            self.variables().insert("pow", (Value::Unknown, module.span));
+        }
         if let Statement::Define(function) = statement {
             self.inert.insert(&function.name.text, Constant::Function(function.clone()));
         }

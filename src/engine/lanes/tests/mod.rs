@@ -10,7 +10,7 @@ use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::Program;
 use crate::lang::ast::Module;
-use crate::lang::{CompileResult, Settings, Source, parse_module};
+use crate::lang::{CompileResult, Settings, Source, parse_problem};
 use crate::random::Random;
 use crate::schema::{Answers, Cases, Schema, bits_of};
 use walker::{NoAnswer, Walked};
@@ -71,7 +71,7 @@ fn formula_of(program: &str, module: &Module) -> CompileResult<Formula> {
 fn trial(seed: u64) -> (String, Vec<(Triple, Walked<String>)>) {
     let random = &mut Random::new(seed);
     let program = programs::program(random);
-    let module = parse_module(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
+    let module = parse_problem(&program).unwrap_or_else(|error| panic!("{error:?}\n{program}"));
     let formula = formula_of(&program, &module);
     let mut outcomes = Vec::new();
     for batch in batches(random, formula.as_ref().ok().map(|formula| &formula.schema)) {
@@ -115,7 +115,7 @@ fn a_costly_operation_is_skipped_only_where_no_row_needs_it() {
     for answer in answers {
         let program =
             format!("from math import gcd, isqrt\ndef solve(x, y, z):\n    return {answer}\n");
-        let module = parse_module(&program).unwrap();
+        let module = parse_problem(&program).unwrap();
         let formula = formula_of(&program, &module).unwrap();
         for (rare_row, usually_equal) in (0..=40).flat_map(|row| [(row, false), (row, true)]) {
             let case = |row: i128| {

@@ -107,16 +107,16 @@ impl Translator<'_> {
         let (fuel, results) =
             (self.builder.inst_results(call)[0], self.builder.inst_results(call)[1..].into());
         let has_failed = self.compare_with(IntCC::SignedLessThan, fuel, 0);
+        self.builder.def_var(self.fuel, fuel);
         if self.unit.code[callee].is_placeless && !self.routine.is_placeless {
             self.note_caller_if(has_failed);
         } else {
-            self.leave_if(has_failed, true, self.unwind);
+            self.leave_if(has_failed, true, self.on_failure);
         }
-        self.builder.def_var(self.fuel, fuel);
         results
     }
 
-    /// Unwinds on a failure, and has it shown here unless an inner call has given it a place.
+    /// Leaves on a failure, and has it shown here unless an inner call has given it a place.
     fn note_caller_if(&mut self, has_failed: clif::Value) {
         let (failed, next) = (self.cold_block(), self.next_block());
         self.builder.ins().brif(has_failed, failed, &[], next, &[]);
@@ -124,7 +124,7 @@ impl Translator<'_> {
         let (earlier, own) = (self.load_context(Context::CALLER), self.integer(self.site.0.into()));
         let caller = self.builder.ins().select(earlier, earlier, own);
         self.store_context(Context::CALLER, caller);
-        self.jump(self.unwind, &[]);
+        self.jump(self.on_failure, &[]);
         self.builder.switch_to_block(next);
     }
 }

@@ -164,7 +164,7 @@ impl Translator<'_> {
     }
 
     fn load_item(&mut self, address: clif::Value, ty: TypeId) -> Words {
-        if ty != TypeId::BOOL {
+        if !ty.takes_a_byte() {
             return self.load_values(Region::Item, address, 0, &[ty]);
         }
         let flags = self.flags(Region::Item);
@@ -173,7 +173,7 @@ impl Translator<'_> {
 
     fn store_item(&mut self, address: clif::Value, item: Value) {
         let words = self.words(item);
-        if self.type_of(item) != TypeId::BOOL {
+        if !self.type_of(item).takes_a_byte() {
             return self.store_words(Region::Item, address, 0, &words);
         }
         let (flags, byte) = (self.flags(Region::Item), self.builder.ins().ireduce(I8, words[0]));

@@ -61,8 +61,10 @@ pub(super) struct Translator<'a> {
     pub site: SiteId,
     /// It returns a failure whose reason is in the context.
     pub unwind: clif::Block,
-    /// Cold blocks that are still empty, by the failure that each is to note.
-    failures: BTreeMap<i64, clif::Block>,
+    /// Where the failures of the current block go: there, or to its handler.
+    pub on_failure: clif::Block,
+    /// Cold blocks that are still empty, by the failure that each is to note and where that goes.
+    failures: BTreeMap<(i64, clif::Block), clif::Block>,
     pub roots: Roots,
     pub native_signature: clif::SigRef,
 }
@@ -99,6 +101,7 @@ pub(super) fn translate<'a>(
         frame: routine.is_generator.then(|| incoming[3]),
         site: SiteId::UNREACHABLE,
         unwind,
+        on_failure: unwind,
         failures: BTreeMap::new(),
         roots: Roots::default(),
         native_signature: builder.import_signature(boundary_signature(module)),
@@ -130,23 +133,50 @@ impl Translator<'_> {
         } else {
             self.jump(self.blocks[0], arguments);
         }
+        let handlers = routine.handlers();
         for id in FlowGraph::order_of(routine) {
+            self.on_failure = handlers[id.index()].map_or(self.unwind, |it| self.landing_for(it));
             self.block(id);
         }
-        for (code, block) in std::mem::take(&mut self.failures) {
+        for ((code, target), block) in std::mem::take(&mut self.failures) {
             self.builder.switch_to_block(block);
             let code = self.integer(code);
             self.store_context(Context::FAILURE, code);
-            self.jump(self.unwind, &[]);
+            self.jump(target, &[]);
         }
         self.builder.switch_to_block(self.unwind);
         self.builder.set_cold_block(self.unwind);
         self.finish_generator();
+        if self.unit.code.has_handlers {
+            self.give_back_fuel();
+        }
         let mut results = vec![self.builder.ins().iconst(I8, 0)];
         if self.id != self.unit.entry {
             results = [self.integer(-1)].into_iter().chain(self.zeros(routine.result)).collect();
         }
         self.builder.ins().return_(&results);
+    }
+
+    /// A block that gets ready to go on after a failure, and goes to `handler`.
+    fn landing_for(&mut self, handler: BlockId) -> clif::Block {
+        let (landing, own) = (self.cold_block(), self.blocks[handler.index()]);
+        self.builder.switch_to_block(landing);
+        self.give_back_fuel();
+        // The evidence lies in the exchange area, which the next call overwrites.
+        let none = self.integer(TypeId::NEVER.0.into());
+        self.store_context(Context::EVIDENCE, none);
+        self.jump(own, &[]);
+        landing
+    }
+
+    /// After a call that has failed the fuel is negative, and the callee has given back its own.
+    fn give_back_fuel(&mut self) {
+        let (fuel, zero) = (self.builder.use_var(self.fuel), self.integer(0));
+        let (unused, left) =
+            (self.builder.ins().smax(fuel, zero), self.load_context(Context::STEPS_LEFT));
+        let left = self.builder.ins().iadd(left, unused);
+        self.store_context(Context::STEPS_LEFT, left);
+        self.builder.def_var(self.fuel, zero);
     }
 
     fn block(&mut self, id: BlockId) {
@@ -264,6 +294,8 @@ impl Translator<'_> {
                     (self.word(condition), targets.map(|it| self.blocks[it.index()]));
                 self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
             }
+            Terminator::Attempt([attempted, _]) => self.jump(self.blocks[attempted.index()], &[]),
+            Terminator::Unwind => self.jump(self.unwind, &[]),
             Terminator::Switch(subject, ref targets) => self.switch(subject, targets),
             Terminator::Return(result) => {
                 let words = self.words(result);
@@ -325,7 +357,8 @@ impl Translator<'_> {
         } else {
             self.site
         };
-        *self.failures.entry(stop.encode(site)).or_insert_with(|| {
+        let target = if stop == Stop::Failure { self.on_failure } else { self.unwind };
+        *self.failures.entry((stop.encode(site), target)).or_insert_with(|| {
             let block = self.builder.create_block();
             self.builder.set_cold_block(block);
             block

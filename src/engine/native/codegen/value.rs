@@ -83,6 +83,10 @@ impl Translator<'_> {
         let word = words[0];
         smallvec![match op {
             UnaryOp::ToInt | UnaryOp::ToFloat => word,
+            UnaryOp::ToByte => {
+                let mask = self.integer(u8::MAX.into());
+                self.builder.ins().band(word, mask)
+            }
             UnaryOp::Not => {
                 let is_false = self.compare_with(IntCC::Equal, word, 0);
                 self.truth(is_false)

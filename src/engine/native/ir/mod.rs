@@ -71,6 +71,11 @@ pub(crate) enum Terminator {
     Yield(Value, BlockId),
     /// With the value that the site's message shows.
     Fail(SiteId, Value),
+    /// Goes to the first block, which nothing else leads to. Whatever fails there goes on at the
+    /// second.
+    Attempt([BlockId; 2]),
+    /// Returns the last failure to the caller.
+    Unwind,
 }
 
 #[derive(Clone, Debug)]
@@ -109,6 +114,10 @@ pub(crate) struct Code {
     pub big_integers: Vec<IBig>,
     /// Long lists of constant integers.
     pub tables: Vec<Vec<i64>>,
+    /// Whether it goes on after any failure.
+    pub has_handlers: bool,
+    /// Whether it asks for the time, so that a rerun might go otherwise.
+    pub reads_clock: bool,
     /// The places of the tests that are traced.
     pub branches: Vec<Span>,
 }
@@ -165,6 +174,7 @@ impl Terminator {
             | Self::Return(only)
             | Self::Yield(only, _)
             | Self::Fail(_, only) => std::slice::from_ref(only),
+            Self::Attempt(_) | Self::Unwind => &[],
         }
     }
 
@@ -176,24 +186,25 @@ impl Terminator {
             | Self::Return(only)
             | Self::Yield(only, _)
             | Self::Fail(_, only) => std::slice::from_mut(only),
+            Self::Attempt(_) | Self::Unwind => &mut [],
         }
     }
 
     pub fn successors(&self) -> &[BlockId] {
         match self {
             Self::Jump(only, _) | Self::Yield(_, only) => std::slice::from_ref(only),
-            Self::Branch(_, both) => both,
+            Self::Branch(_, both) | Self::Attempt(both) => both,
             Self::Switch(_, all) => all,
-            Self::Return(_) | Self::Fail(..) => &[],
+            Self::Return(_) | Self::Fail(..) | Self::Unwind => &[],
         }
     }
 
     pub fn successors_mut(&mut self) -> &mut [BlockId] {
         match self {
             Self::Jump(only, _) | Self::Yield(_, only) => std::slice::from_mut(only),
-            Self::Branch(_, both) => both,
+            Self::Branch(_, both) | Self::Attempt(both) => both,
             Self::Switch(_, all) => all,
-            Self::Return(_) | Self::Fail(..) => &mut [],
+            Self::Return(_) | Self::Fail(..) | Self::Unwind => &mut [],
         }
     }
 }
@@ -240,6 +251,17 @@ impl Routine {
 
     pub fn known_integer(&self, value: Value) -> Option<i64> {
         if let Op::Constant(Constant::Int(known)) = self[value].op { Some(known) } else { None }
+    }
+
+    /// For each block, where its failures go if they stay in the routine.
+    pub fn handlers(&self) -> Vec<Option<BlockId>> {
+        let mut handlers = vec![None; self.blocks.len()];
+        for block in &self.blocks {
+            if let Terminator::Attempt([attempted, handler]) = block.terminator {
+                handlers[attempted.index()] = Some(handler);
+            }
+        }
+        handlers
     }
 
     /// Those in the bodies of its blocks.

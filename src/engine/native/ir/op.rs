@@ -21,8 +21,10 @@ pub(crate) enum Constant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum UnaryOp {
     Not,
-    /// A `bool` as 0 or 1, or the code of a character.
+    /// A `bool` as 0 or 1, a byte, or the code of a character.
     ToInt,
+    /// The lowest eight bits of an integer's word.
+    ToByte,
     /// It fails for an integer beyond all floats.
     ToFloat,
     /// A character as a string.
@@ -138,6 +140,11 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// Whether it can raise an exception of Python's.
+    pub fn may_raise(&self) -> bool {
+        !self.is_pure() && !matches!(self, Self::Step | Self::SetField(_) | Self::Push)
+    }
+
     /// Whether it does nothing but give its result, so that it can go if that is not needed. That
     /// it might overflow the narrow tier, or take memory, does not count.
     pub fn is_pure(&self) -> bool {

@@ -52,6 +52,8 @@ impl Code {
                 Terminator::Return(_) => "return",
                 Terminator::Yield(..) => "yield",
                 Terminator::Fail(..) => "fail",
+                Terminator::Attempt(_) => "attempt",
+                Terminator::Unwind => "unwind",
             };
             write!(f, "    {keyword}{}", self.operands(routine, block.terminator.operands()))?;
             for (position, target) in block.terminator.successors().iter().enumerate() {

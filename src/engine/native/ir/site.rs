@@ -33,18 +33,16 @@ macro_rules! error_classes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[allow(clippy::enum_variant_names, reason = "they are Python's")]
         pub(crate) enum ErrorClass {
+            /// An object that the program has raised. The message starts with its class.
+            Thrown,
             $($class,)*
             /// Python would go on, but casemill cannot be sure how.
             Unsupported,
         }
 
         impl ErrorClass {
-            pub fn named(name: &str) -> Option<Self> {
-                match name {
-                    $(stringify!($class) => Some(Self::$class),)*
-                    _ => None,
-                }
-            }
+            /// Those that stand for one of Python's, with its name.
+            pub const NAMED: &[(Self, &str)] = &[$((Self::$class, stringify!($class))),*];
         }
     };
 }
@@ -52,18 +50,37 @@ macro_rules! error_classes {
 error_classes!(
     AssertionError,
     AttributeError,
+    EOFError,
     IndexError,
     KeyError,
     NameError,
     OverflowError,
     RuntimeError,
     StopIteration,
+    SystemExit,
     TypeError,
     UnboundLocalError,
+    UnicodeDecodeError,
     UnicodeEncodeError,
     ValueError,
     ZeroDivisionError
 );
+
+impl ErrorClass {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|&&(_, own)| own == name).map(|&(class, _)| class)
+    }
+
+    pub fn name(self) -> Option<&'static str> {
+        Self::NAMED.iter().find(|&&(own, _)| own == self).map(|&(_, name)| name)
+    }
+
+    /// Generated code has a class as its discriminant.
+    pub fn of_word(word: i64) -> Self {
+        let mut all = Self::NAMED.iter().map(|&(class, _)| class).chain([Self::Thrown]);
+        all.find(|&class| class as i64 == word).unwrap_or(Self::Unsupported)
+    }
+}
 
 /// What to say about the tuple of values that a failing `assert` leaves. The numbers index it.
 #[derive(Clone)]

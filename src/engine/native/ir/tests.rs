@@ -1,10 +1,10 @@
 //! The verifier, on code that lowering has made and that is then broken.
 
 use super::*;
-use crate::engine::native::lower::{Request, lower};
+use crate::engine::native::lower::{Request, Subject, lower};
 use crate::engine::native::passes::optimise;
 use crate::engine::native::runtime::natives;
-use crate::lang::{Source, parse_module};
+use crate::lang::{Source, parse_problem};
 use crate::random::Random;
 use crate::schema::Schema;
 
@@ -23,10 +23,10 @@ def solve(n):
 
 fn sound_code() -> Code {
     let source = Source::new("p.py", PROGRAM).unwrap();
-    let (module, schema) = (parse_module(&source.text).unwrap(), Schema::one_line(&["n"]));
+    let (module, schema) = (parse_problem(&source.text).unwrap(), Schema::one_line(&["n"]));
     let solve = module.definitions.iter().find(|it| it.name.text == "solve").unwrap();
     let requests = [Request::Solve { solve, prints: false }];
-    let mut code = lower(&source, &module, &schema, &requests).unwrap().code;
+    let mut code = lower(&source, &module, Subject::Problem(&schema, &requests)).unwrap().code;
     code.routines.iter_mut().for_each(optimise);
     code
 }

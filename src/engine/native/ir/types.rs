@@ -14,6 +14,12 @@ impl TypeId {
     pub const FLOAT: Self = Self(4);
     pub const CHAR: Self = Self(5);
     pub const STR: Self = Self(6);
+    pub const BYTE: Self = Self(7);
+
+    /// As an item of an array.
+    pub fn takes_a_byte(self) -> bool {
+        matches!(self, Self::BOOL | Self::BYTE)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +33,8 @@ pub(crate) enum Type {
     Char,
     /// An address and a number of characters.
     Str,
+    /// An integer from 0 to 255, which an array holds in one byte.
+    Byte,
     /// The words of its parts, one after another.
     Struct(StructKind, Vec<TypeId>),
     /// A tag, and then the words of the variant that has it. If it is [nullable](Layout::nullable),
@@ -49,6 +57,8 @@ pub(crate) enum StructKind {
     Keys,
     Values,
     Items,
+    /// Its only part is a string with a character for each byte.
+    Bytes,
     /// Something that the runtime never looks into, such as a function.
     Opaque,
 }
@@ -74,8 +84,12 @@ pub(crate) enum ObjectKind {
     Dict,
     Counter,
     DefaultDict,
-    /// One with only fields.
+    /// One with only fields, like the next two.
     Record,
+    /// An instance of the class that lowering knows by this number.
+    Instance(u32),
+    /// The attributes of that class itself.
+    Class(u32),
 }
 
 impl ObjectKind {
@@ -86,7 +100,7 @@ impl ObjectKind {
 
     /// Whether it is a hash table of pairs.
     pub fn is_table(self) -> bool {
-        !self.is_array() && self != Self::Record
+        self.is_set() || matches!(self, Self::Dict | Self::Counter | Self::DefaultDict)
     }
 
     pub fn is_set(self) -> bool {
@@ -103,7 +117,8 @@ impl ObjectKind {
             Self::Dict => "dict",
             Self::Counter => "Counter",
             Self::DefaultDict => "defaultdict",
-            Self::Record => "object",
+            Self::Record | Self::Instance(_) => "object",
+            Self::Class(_) => "type",
         }
     }
 }
@@ -134,7 +149,7 @@ pub(crate) struct Storage {
     /// Of a table.
     pub key: TypeId,
     /// The bytes from one item to the next. A table's entry starts with a word for its hash, and an
-    /// array has a byte for a `bool` or for an item without words.
+    /// array has one byte for a `bool`, a byte or an item without words.
     pub stride: usize,
 }
 
@@ -146,7 +161,16 @@ impl Types {
     /// The types that have constants in [`TypeId`].
     pub fn fixed() -> Vec<Type> {
         let none = Type::Struct(StructKind::None, Vec::new());
-        vec![Type::Never, none, Type::Bool, Type::Int, Type::Float, Type::Char, Type::Str]
+        vec![
+            Type::Never,
+            none,
+            Type::Bool,
+            Type::Int,
+            Type::Float,
+            Type::Char,
+            Type::Str,
+            Type::Byte,
+        ]
     }
 
     /// The parts of a struct and the variants of a union have to come before it.
@@ -179,7 +203,7 @@ impl Types {
 
     fn storage(&self, kind: ObjectKind, item: TypeId) -> Storage {
         let words = self[item].words.saturating_add(kind.is_table().into());
-        let stride = if item == TypeId::BOOL { 1 } else { words.saturating_mul(8).max(1) };
+        let stride = if item.takes_a_byte() { 1 } else { words.saturating_mul(8).max(1) };
         Storage { item, key: self.parts(item).first().copied().unwrap_or_default(), stride }
     }
 
@@ -200,7 +224,7 @@ impl Types {
             is_address(&ty) || ty == Type::Str || inner().any(|each| each.has_addresses);
         let (words, witness) = match ty {
             Type::Never => (0, None),
-            Type::Bool | Type::Int | Type::Float | Type::Char => (1, None),
+            Type::Bool | Type::Int | Type::Float | Type::Char | Type::Byte => (1, None),
             Type::Str => (2, None),
             Type::Object(_) | Type::Frame(_) => (1, Some(0)),
             Type::Union(_) if nullable.is_some() => (1, None),
@@ -232,9 +256,11 @@ impl Types {
                 let is_plain = |&id: &TypeId| !matches!(self[id].ty, Type::Union(_) | Type::Never);
                 variants.len() > 1 && variants.iter().all(is_plain)
             }
+            Type::Struct(StructKind::Bytes, parts) => parts == &[TypeId::STR],
             Type::Struct(StructKind::Range, parts) => parts == &[TypeId::INT; 3],
             Type::Struct(StructKind::Keys | StructKind::Values | StructKind::Items, parts) => {
-                matches!(parts[..], [only] if self.object(only).is_some_and(|it| it.kind.is_table()))
+                let is_table = |only| self.object(only).is_some_and(|it| it.kind.is_table());
+                matches!(parts[..], [only] if is_table(only))
             }
             &Type::Object(ObjectType { kind, item, .. }) if item != TypeId::NEVER => {
                 kind.is_array() || kind.is_table() && self.parts(item).len() == 2

@@ -162,7 +162,9 @@ impl Verifier<'_> {
                 ensure(is_new, || format!("v{} is defined twice", value.0))?;
             }
             block.terminator.operands().iter().try_for_each(|&used| check_use(&homes, used))?;
-            ensure(self.ends_well(&block.terminator), || format!("b{} has a wrong end", id.0))?;
+            ensure(self.ends_well(&block.terminator, &graph), || {
+                format!("b{} has a wrong end", id.0)
+            })?;
         }
         Ok(())
     }
@@ -171,7 +173,7 @@ impl Verifier<'_> {
         values.iter().map(|&value| self.routine[value].ty).collect()
     }
 
-    fn ends_well(&self, terminator: &Terminator) -> bool {
+    fn ends_well(&self, terminator: &Terminator, graph: &FlowGraph) -> bool {
         let Self { routine, types, .. } = *self;
         let takes = |block: BlockId, wanted: &[TypeId]| {
             *self.types_of(&routine[block].parameters) == *wanted
@@ -194,7 +196,10 @@ impl Verifier<'_> {
             Terminator::Yield(item, next) => {
                 routine.is_generator && routine[item].ty == routine.result && takes(next, &[])
             }
-            Terminator::Fail(..) => true,
+            Terminator::Attempt(targets) => targets
+                .iter()
+                .all(|&target| takes(target, &[]) && graph.predecessors[target.index()].len() == 1),
+            Terminator::Fail(..) | Terminator::Unwind => true,
         }
     }
 
@@ -304,7 +309,8 @@ impl Verifier<'_> {
 fn unary_result(op: UnaryOp, operand: TypeId) -> Option<TypeId> {
     Some(match (op, operand) {
         (UnaryOp::Not, BOOL) => BOOL,
-        (UnaryOp::ToInt, BOOL | CHAR) | (UnaryOp::LoneCode, STR) => INT,
+        (UnaryOp::ToByte, INT) => TypeId::BYTE,
+        (UnaryOp::ToInt, BOOL | CHAR | TypeId::BYTE) | (UnaryOp::LoneCode, STR) => INT,
         (UnaryOp::ToFloat, INT) => FLOAT,
         (UnaryOp::ToStr, CHAR) => STR,
         (UnaryOp::ToChar, INT) => CHAR,

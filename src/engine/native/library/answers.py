@@ -9,18 +9,24 @@ def print_answer(answer: Any, may_be_silent: bool) -> None:
     if answer is None:
         if not may_be_silent:
             rt.refuse("`solve` neither prints nor returns an answer\nend each path with `return`")
-    elif rt.is_a(answer, "tuple", "list"):
+    elif rt.is_a(answer, "tuple", "list") and not rt.needs_text(answer):
         rt.show(answer)
         rt.print_all(answer, " ", "\n")
+    elif isinstance(answer, (tuple, list)):
+        print(*answer)
     else:
         print(answer)
 
 
 def plain_data(result: Any) -> Any:
-    return list(result) if rt.is_a(result, "generator", "range") else result
+    return list(result) if rt.is_a(result, "generator", "Coroutine", "range") else result
 
 
-class Output:
+def out() -> Any:
+    return rt.value(_out)
+
+
+class _out:
     def peek(self: Any) -> str:
         return rt.next_token(False)
 

@@ -3,13 +3,44 @@
 from typing import Any
 
 from . import rt
-from .sequences import copy_of
+from .binary import bytearray_ as bytearray_
+from .binary import bytes_ as bytes_
+from .binary import text_of
+from .complexes import complex_ as complex_
+from .exceptions import leave_program
+from .frozensets import frozenset_ as frozenset_
+from .generators import iterator_of, until_sentinel
+from .objects import (
+    classmethod_ as classmethod_,
+)
+from .objects import (
+    object_ as object_,
+)
+from .objects import (
+    property_ as property_,
+)
+from .objects import (
+    slice_ as slice_,
+)
+from .objects import (
+    staticmethod_ as staticmethod_,
+)
+from .sequences import backwards, copy_of
 from .sets import in_any_order
+from .showing import repr_of, str_of
+from .streams import claim_text_output, print_to
+from .streams import input_ as input_
+from .streams import open_ as open_
+from .tables import hash_of
+
+NotImplemented_ = rt.NOT_IMPLEMENTED
 
 
 def abs_(x: Any) -> Any:
     if rt.is_a(x, "float"):
         return rt.absolute(x)
+    if rt.has_method(x, "__abs__"):
+        return x.__abs__()
     return rt.select(x < 0, -x, +x)
 
 
@@ -28,25 +59,32 @@ def any_(iterable: Any) -> Any:
 
 
 def bin_(number: Any) -> Any:
-    return f"{number >> 0:#b}"
+    return f"{rt.as_int(number):#b}"
 
 
 def bool_(x: Any = False) -> Any:
     return not not x
 
 
+def callable_(value: Any) -> Any:
+    is_function = rt.is_a(value, "function", "method")
+    return is_function or rt.is_class(value) or rt.has_method(value, "__call__")
+
+
 def chr_(code: Any) -> Any:
     return rt.character(code)
 
 
-def dict_(iterable: Any = ()) -> Any:
+def dict_(iterable: Any = rt.MISSING, /, **keywords: Any) -> Any:
     made = rt.new("dict")
-    made._assign_all(iterable)
+    made.update(iterable, **keywords)
     return made
 
 
 def divmod_(a: Any, b: Any) -> Any:
-    return a // b, a % b
+    if rt.is_a(a, "float") or rt.is_a(b, "float"):
+        assert b, "ZeroDivisionError: float divmod()"
+    return a.__divmod__(b) if rt.has_method(a, "__divmod__") else (a // b, a % b)
 
 
 def enumerate_(iterable: Any, start: Any = 0) -> Any:
@@ -59,23 +97,46 @@ def _enumerate(items: Any, index: int) -> Any:
         index += 1
 
 
+def exit_(code: Any = None) -> None:
+    leave_program(code)
+
+
+quit_ = exit_
+
+
 def filter_(function: Any, iterable: Any) -> Any:
     return (item for item in iterable if (item if function is None else function(item)))
 
 
 def float_(x: Any = 0.0) -> Any:
-    return rt.parse_float(x) if rt.is_a(x, "str") else rt.as_float(x)
+    if rt.is_a(x, "str", "bytes", "bytearray"):
+        return rt.parse_float(x if rt.is_a(x, "str") else text_of(x))
+    return rt.as_float(x)
 
 
 def format_(value: Any, spec: Any = "") -> Any:
     return f"{value:{spec}}"
 
 
+def getattr_(owner: Any, name: Any, default: Any = rt.MISSING) -> Any:
+    return rt.get_attribute(owner, name, default)
+
+
+def hasattr_(owner: Any, name: Any) -> Any:
+    return rt.get_attribute(owner, name, rt.HINT) is not rt.HINT
+
+
+def hash_(value: Any) -> Any:
+    return hash_of(value)
+
+
 def hex_(number: Any) -> Any:
-    return f"{number >> 0:#x}"
+    return f"{rt.as_int(number):#x}"
 
 
 def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
+    if rt.is_a(x, "bytes", "bytearray"):
+        x = text_of(x)
     if base is not rt.MISSING:
         return rt.parse_int(x, base)
     if rt.is_a(x, "str"):
@@ -83,9 +144,21 @@ def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
         return digit if 0 <= digit <= 9 else rt.parse_int(x, 10)
     if rt.is_a(x, "float"):
         return rt.to_int(x, "trunc")
-    if not rt.is_a(x, "int", "bool"):
-        rt.refuse("`int` cannot take {}", x)
-    return +x
+    if rt.has_method(x, "__int__"):
+        return x.__int__()
+    return rt.as_int(x)
+
+
+def isinstance_(value: Any, classes: Any) -> Any:
+    return rt.is_instance(value, classes)
+
+
+def issubclass_(subclass: Any, classes: Any) -> Any:
+    return rt.is_subclass(subclass, classes)
+
+
+def iter_(iterable: Any, sentinel: Any = rt.MISSING) -> Any:
+    return iterator_of(iterable) if sentinel is rt.MISSING else until_sentinel(iterable, sentinel)
 
 
 def len_(sized: Any) -> Any:
@@ -144,37 +217,52 @@ def _extreme(iterable: Any, key: Any, default: Any, is_max: bool) -> Any:
 
 
 def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
-    if not rt.is_a(iterator, "generator"):
-        rt.refuse("`next` takes a generator, not {}\nindex it", iterator)
+    if rt.has_method(iterator, "__next__") and default is rt.MISSING:
+        return iterator.__next__()
+    if not rt.is_a(iterator, "generator") and not rt.has_method(iterator, "__next__"):
+        rt.refuse("`next` takes an iterator, not {}\nput `iter(...)` around it", iterator)
     for item in iterator:
         return item
-    assert default is not rt.MISSING, "StopIteration: the generator has no item"
+    assert default is not rt.MISSING, "StopIteration"
     return default
 
 
 def oct_(number: Any) -> Any:
-    return f"{number >> 0:#o}"
+    return f"{rt.as_int(number):#o}"
 
 
 def ord_(character: Any) -> Any:
-    code = rt.lone_code(character)
+    code = rt.lone_code(text_of(character) if rt.is_a(character, "bytes") else character)
     assert code >= 0, "TypeError: ord() expected a character"
     return code
 
 
 def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
-    return base**exp if mod is None else rt.power_modulo(base, exp, mod)
+    if mod is None:
+        return base**exp
+    if rt.has_method(base, "__pow__"):
+        return base.__pow__(exp, mod)
+    return rt.power_modulo(base, exp, mod)
 
 
-def print_(*values: Any, sep: Any = " ", end: Any = None, flush: Any = False) -> None:
+def print_(
+    *values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False
+) -> None:
+    target = rt.state("stdout") if file is None else file
+    rt.show(values)
+    if rt.needs_text(values) or not rt.is_a(target, "None", "StandardOutput"):
+        print_to(target, values, " " if sep is None else sep, "\n" if end is None else end, flush)
+        return
+    claim_text_output()
     only = values[0] if end is None and rt.is_fixed(values) and len(values) == 1 else None
     if rt.is_a(only, "int"):
         rt.print_integer_line(only)
     elif rt.is_a(only, "str"):
         rt.print_text_line(only)
     else:
-        rt.show(values)
         rt.print_all(values, " " if sep is None else sep, "\n" if end is None else end)
+    if flush:
+        rt.flush_output()
 
 
 def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
@@ -186,23 +274,35 @@ def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
 
 def repr_(obj: Any) -> Any:
     rt.show(obj)
-    return rt.to_repr(obj)
+    return repr_of(obj) if rt.needs_text(obj) else rt.to_repr(obj)
 
 
 def reversed_(sequence: Any) -> Any:
     if rt.is_a(sequence, "set", "generator"):
         rt.refuse("a {} cannot be reversed\nput `list(...)` or `sorted(...)` around it", sequence)
+    if rt.is_a(sequence, "object") and not rt.has_method(sequence, "__reversed__"):
+        return backwards(sequence, len(sequence) - 1)
     return sequence.__reversed__()
 
 
 def round_(number: Any, ndigits: Any = None) -> Any:
-    if rt.is_a(number, "float"):
-        return rt.to_int(number, "round") if ndigits is None else rt.round_float(number, ndigits)
-    if ndigits is None or ndigits >= 0:
-        return +number
-    unit = rt.power(10, -ndigits)
-    units, rest = divmod(number, unit)
-    return (units + (2 * rest + units % 2 > unit)) * unit
+    if rt.has_method(number, "__round__"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
+    if not rt.is_a(number, "float"):
+        return +number if ndigits is None or ndigits >= 0 else _nearest(number, 1, -ndigits)
+    if ndigits is None:
+        return rt.to_int(number, "round")
+    if ndigits >= 0 or number - number != 0:
+        return rt.round_float(number, max(ndigits, 0))
+    numerator, denominator = number.as_integer_ratio()
+    return float(_nearest(numerator, denominator, min(-ndigits, 400))) or number * 0
+
+
+def _nearest(numerator: int, denominator: int, zeros: int) -> int:
+    """The multiple of `10**zeros` that is nearest to a fraction, or of two the even one."""
+    unit = rt.power(10, zeros)
+    units, rest = divmod(numerator, unit * denominator)
+    return (units + (2 * rest + units % 2 > unit * denominator)) * unit
 
 
 def set_(iterable: Any = rt.MISSING) -> Any:
@@ -212,15 +312,21 @@ def set_(iterable: Any = rt.MISSING) -> Any:
     return made
 
 
+def setattr_(owner: Any, name: Any, value: Any) -> None:
+    rt.set_attribute(owner, name, value)
+
+
 def sorted_(iterable: Any, *, key: Any = None, reverse: Any = False) -> Any:
     items = list(in_any_order(iterable) if key is None else iterable)
     items.sort(key=key, reverse=reverse)
     return items
 
 
-def str_(object: Any = "") -> Any:
+def str_(object: Any = "", encoding: Any = rt.MISSING) -> Any:
+    if encoding is not rt.MISSING:
+        return object.decode(encoding)
     rt.show(object)
-    return object if rt.is_a(object, "str") else rt.to_str(object)
+    return object if rt.is_a(object, "str") else str_of(object)
 
 
 def sum_(iterable: Any, start: Any = 0) -> Any:
@@ -238,10 +344,23 @@ def tuple_(iterable: Any = ()) -> Any:
     return iterable if rt.is_a(iterable, "tuple") else copy_of(iterable, "tuple")
 
 
-def zip_(*iterables: Any) -> Any:
+def type_(value: Any) -> Any:
+    return rt.type_of(value)
+
+
+def zip_(*iterables: Any, strict: Any = False) -> Any:
+    if strict:
+        return _zip_strictly(zip(*iterables), iterables)
     if rt.is_fixed(iterables) and iterables:
         return _zip_fixed(rt.source(iterables[0]), *rt.cursors(iterables[1:]))
     return _zip_all([rt.cursors((iterable,)) for iterable in iterables])
+
+
+def _zip_strictly(zipped: Any, iterables: Any) -> Any:
+    for items in zipped:
+        yield items
+    lengths = {len(iterable) for iterable in iterables}
+    assert len(lengths) < 2, "`zip` is strict, and these differ in length"
 
 
 def _zip_fixed(leader: Any, sources: Any, indices: Any) -> Any:

@@ -1,31 +1,40 @@
-"""`deque`, `Counter` and `defaultdict`."""
+"""`collections`."""
 
 from typing import Any
 
 from . import rt
 from .dicts import Dict
-from .sequences import MutableSequence, bound, copy_of, extend, position_in
-from .tables import position_of, put
+from .sequences import MutableSequence, bound, extend, position_in
+from .tables import fail_for_key, position_of, put
 
 
-def deque(iterable: Any = ()) -> Any:
-    made = copy_of(iterable, "deque")
+def deque(iterable: Any = (), maxlen: Any = None) -> Any:
+    made = rt.new("deque")
     if rt.is_watched(made):
         rt.set_field(made, "changes", 0)
+    if maxlen is not None or rt.has_field(made, "maxlen"):
+        assert maxlen is None or maxlen >= 0, "ValueError: maxlen must be non-negative"
+        rt.set_field(made, "maxlen", maxlen)
+    made.extend(iterable)
     return made
 
 
-def Counter(iterable: Any = ()) -> Any:
+def Counter(iterable: Any = rt.MISSING, /, **keywords: Any) -> Any:
     made = rt.new("Counter")
-    made.update(iterable)
+    made.update(iterable, **keywords)
     return made
 
 
-def defaultdict(default_factory: Any, source: Any = ()) -> Any:
+def defaultdict(default_factory: Any = None, source: Any = rt.MISSING, /, **keywords: Any) -> Any:
     made = rt.new("defaultdict")
     rt.set_field(made, "factory", default_factory)
-    made._assign_all(source)
+    made.update(source, **keywords)
     return made
+
+
+def namedtuple(*_: Any, **__: Any) -> Any:
+    """The parser reads the usual calls as classes."""
+    rt.lack("`namedtuple` takes only a name and fields that are literals, and has to be assigned")
 
 
 def _expect_changes(items: Any, changes: int) -> None:
@@ -58,12 +67,24 @@ class _Deque(MutableSequence):
         rt.watch(self)
         return _backwards(self, len(self), rt.field(self, "changes"))
 
+    @property
+    def maxlen(self: Any) -> Any:
+        return rt.field(self, "maxlen") if rt.has_field(self, "maxlen") else None
+
+    def _is_over(self: Any, spare: int) -> Any:
+        maxlen = self.maxlen
+        return maxlen is not None and len(self) + spare > maxlen
+
     def append(self: Any, item: Any) -> None:
         rt.append(self, item)
+        if self._is_over(0):
+            rt.take_first(self)
         self._note_change()
 
     def appendleft(self: Any, item: Any) -> None:
         rt.insert_item(self, 0, rt.item_for(self, item))
+        if self._is_over(0):
+            rt.take_last(self)
         self._note_change()
 
     def extend(self: Any, iterable: Any) -> None:
@@ -72,6 +93,8 @@ class _Deque(MutableSequence):
                 self.append(item)
         elif iterable:
             extend(self, iterable)
+            while self._is_over(0):
+                rt.take_first(self)
             self._note_change()
 
     def extendleft(self: Any, iterable: Any) -> None:
@@ -83,11 +106,12 @@ class _Deque(MutableSequence):
         return self
 
     def insert(self: Any, index: Any, item: Any) -> None:
+        assert not self._is_over(1), "IndexError: deque already at its maximum size"
         rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
         self._note_change()
 
     def __delitem__(self: Any, index: Any) -> None:
-        rt.remove_items(self, position_in(self, index), 1)
+        rt.remove_items(self, position_in(self, index, "deque index out of range"), 1)
         self._note_change()
 
     def pop(self: Any) -> Any:
@@ -110,7 +134,21 @@ class _Deque(MutableSequence):
         self._note_change()
 
     def copy(self: Any) -> Any:
-        return deque(self)
+        return deque(self, self.maxlen)
+
+    def _like(self: Any) -> Any:
+        made = rt.like(self)
+        if rt.has_field(self, "maxlen"):
+            rt.set_field(made, "maxlen", self.maxlen)
+        return made
+
+    def __add__(self: Any, other: Any) -> Any:
+        if not rt.is_a(other, "deque"):
+            rt.refuse("`+` cannot take deque and {}", other)
+        return self.copy().__iadd__(other)
+
+    def __mul__(self: Any, times: Any) -> Any:
+        return deque(list(self) * times, self.maxlen)
 
     def rotate(self: Any, n: Any = 1) -> None:
         right = (n >> 0) % max(len(self), 1)
@@ -125,6 +163,10 @@ class _Deque(MutableSequence):
 
 
 class _DefaultDict(Dict):
+    @property
+    def default_factory(self: Any) -> Any:
+        return rt.field(self, "factory")
+
     def __getitem__(self: Any, key: Any) -> Any:
         factory = rt.field(self, "factory")
         if factory is int:
@@ -132,7 +174,7 @@ class _DefaultDict(Dict):
         position = position_of(self, key)
         if position < 0:
             if factory is None:
-                rt.key_error(key)
+                fail_for_key(key)
             else:
                 position = put(self, key, factory(), True)
         return rt.entry(self, position)[1]
@@ -160,8 +202,14 @@ class _Counter(Dict):
     def __delitem__(self: Any, key: Any) -> None:
         self.pop(key, None)
 
-    def update(self: Any, iterable: Any = ()) -> None:
-        if not rt.is_a(iterable, "dict", "Counter", "defaultdict"):
+    def update(self: Any, iterable: Any = rt.MISSING, /, **keywords: Any) -> None:
+        if iterable is not rt.MISSING and iterable is not None:
+            self._add_all(iterable)
+        if keywords:
+            self._add_all(keywords._dict())  # type: ignore[attr-defined]
+
+    def _add_all(self: Any, iterable: Any) -> None:
+        if not rt.is_a(iterable, "dict", "Counter", "defaultdict", "OrderedDict"):
             for key in iterable:
                 position = put(self, key, 0, False)
                 rt.set_value(self, position, (key, rt.entry(self, position)[1] + 1))
@@ -172,7 +220,7 @@ class _Counter(Dict):
                 self[key] += count
 
     def subtract(self: Any, iterable: Any = ()) -> None:
-        if rt.is_a(iterable, "dict", "Counter", "defaultdict"):
+        if rt.is_a(iterable, "dict", "Counter", "defaultdict", "OrderedDict"):
             for key, count in iterable.items():
                 self[key] -= count
         else:
@@ -228,3 +276,94 @@ class _Counter(Dict):
 
     def __and__(self: Any, other: Any) -> Any:
         return self.copy().__iand__(_counter(other))
+
+    def __pos__(self: Any) -> Any:
+        return self.copy()._keep_positive()
+
+    def __neg__(self: Any) -> Any:
+        return Counter({key: -count for key, count in self.items() if count < 0})
+
+
+class OrderedDict:
+    """Its only part is a dict."""
+
+    def __new__(cls: Any, source: Any = rt.MISSING, /, **keywords: Any) -> Any:
+        return rt.value(cls, dict(source, **keywords))
+
+    @property
+    def _dict(self: Any) -> Any:
+        return rt.part(self, 0)
+
+    def fromkeys(keys: Any, value: Any = None) -> Any:
+        return rt.value(OrderedDict, dict.fromkeys(keys, value))
+
+    def __repr__(self: Any) -> Any:
+        return f"OrderedDict({list(self.items()) or ''})"
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if rt.is_a(other, "OrderedDict"):
+            return list(self.items()) == list(other.items())
+        return self._dict == other
+
+    def __len__(self: Any) -> Any:
+        return len(self._dict)
+
+    def __iter__(self: Any) -> Any:
+        return self._dict
+
+    def __reversed__(self: Any) -> Any:
+        return reversed(self._dict)
+
+    def __contains__(self: Any, key: Any) -> Any:
+        return key in self._dict
+
+    def __getitem__(self: Any, key: Any) -> Any:
+        return self._dict[key]
+
+    def __setitem__(self: Any, key: Any, value: Any) -> None:
+        self._dict[key] = value
+
+    def __delitem__(self: Any, key: Any) -> None:
+        del self._dict[key]
+
+    def keys(self: Any, *arguments: Any) -> Any:
+        return self._dict.keys(*arguments)
+
+    def values(self: Any, *arguments: Any) -> Any:
+        return self._dict.values(*arguments)
+
+    def items(self: Any, *arguments: Any) -> Any:
+        return self._dict.items(*arguments)
+
+    def get(self: Any, *arguments: Any) -> Any:
+        return self._dict.get(*arguments)
+
+    def pop(self: Any, *arguments: Any) -> Any:
+        return self._dict.pop(*arguments)
+
+    def setdefault(self: Any, *arguments: Any) -> Any:
+        return self._dict.setdefault(*arguments)
+
+    def update(self: Any, *arguments: Any) -> Any:
+        return self._dict.update(*arguments)
+
+    def clear(self: Any, *arguments: Any) -> Any:
+        return self._dict.clear(*arguments)
+
+    def copy(self: Any) -> Any:
+        return OrderedDict(self._dict)
+
+    def popitem(self: Any, last: Any = True) -> Any:
+        assert self, "KeyError: 'dictionary is empty'"
+        if last:
+            return self._dict.popitem()
+        key = next(iter(self))
+        return key, self.pop(key)
+
+    def move_to_end(self: Any, key: Any, last: Any = True) -> None:
+        value = self.pop(key)
+        others = [] if last else list(self.items())
+        if others:
+            self.clear()
+        self[key] = value
+        self.update(others)

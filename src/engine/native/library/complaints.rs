@@ -1,7 +1,38 @@
 //! What is said of a name that the library lacks.
 
-use super::{Class, LibraryModule, MODULES, module};
+use super::{Audience, LibraryModule, MODULES, module};
 use crate::lang::{CompileError, Span, USE_A_REFERENCE};
+
+/// Python's built-in names that the library does not have, apart from classes of exceptions.
+const LACKING: [&str; 22] = [
+    "aiter",
+    "anext",
+    "ascii",
+    "breakpoint",
+    "compile",
+    "copyright",
+    "credits",
+    "delattr",
+    "dir",
+    "eval",
+    "exec",
+    "globals",
+    "help",
+    "id",
+    "license",
+    "locals",
+    "memoryview",
+    "super",
+    "vars",
+    "Ellipsis",
+    "GeneratorExit",
+    "StopAsyncIteration",
+];
+
+pub(in crate::engine::native) fn is_builtin_of_python(name: &str) -> bool {
+    let is_exception = ["Error", "Group", "Warning"].iter().any(|end| name.ends_with(end));
+    LACKING.contains(&name) || name.starts_with("__") || is_exception
+}
 
 impl LibraryModule {
     pub fn lacks(&'static self, name: &str, span: Span) -> Box<CompileError> {
@@ -11,17 +42,28 @@ impl LibraryModule {
     }
 }
 
+pub(in crate::engine::native) fn no_module(name: &str, span: Span) -> Box<CompileError> {
+    let error = CompileError::new(span, format!("the module `{name}` is not supported"));
+    let names: Vec<_> =
+        MODULES.iter().filter(|it| it.audience == Audience::Everyone).map(|it| it.name).collect();
+    error.hint(match name {
+        "sys" => "casemill does the I/O, and allows deep recursion without being asked".into(),
+        _ => format!("there are {}; {USE_A_REFERENCE}", names.join(", ")),
+    })
+}
+
+/// The type has the attributes of these `names`.
 pub(in crate::engine::native) fn no_method(
     type_name: &str,
-    class: Option<Class>,
+    mut names: Vec<&str>,
     name: &str,
     span: Span,
 ) -> Box<CompileError> {
-    let mut names = class.map_or(Vec::new(), Class::method_names);
-    names.retain(|name| !name.starts_with('_'));
+    names.retain(|name| !name.starts_with(['_', '.']));
     names.sort();
     names.dedup();
-    let error = CompileError::wrong_type(span, format!("{type_name} has no method `{name}` here"));
+    let error =
+        CompileError::wrong_type(span, format!("{type_name} has no attribute `{name}` here"));
     if names.is_empty() {
         error
     } else {
@@ -35,29 +77,12 @@ pub(in crate::engine::native) fn undefined<'n>(
     span: Span,
     defined: impl Iterator<Item = &'n str>,
 ) -> Box<CompileError> {
-    let remedy = match name {
-        "input" | "open" | "exit" | "quit" => {
-            "casemill does the I/O: the fields are the parameters of `solve`".into()
-        }
-        "isinstance" | "type" => "types are known beforehand; for `None`, write `is None`".into(),
-        "iter" => format!("loop over it, or index it; {USE_A_REFERENCE}"),
-        "frozenset" => "use `tuple(sorted(...))`".into(),
-        "bytes" | "bytearray" => "use a list of integers".into(),
-        "complex" | "eval" | "exec" | "getattr" | "hash" | "id" | "object" | "slice" => {
-            format!("do without it; {USE_A_REFERENCE}")
-        }
-        _ => return unknown(name, span, defined),
-    };
-    CompileError::new(span, format!("`{name}` is not supported")).hint(remedy)
-}
-
-fn unknown<'n>(
-    name: &str,
-    span: Span,
-    defined: impl Iterator<Item = &'n str>,
-) -> Box<CompileError> {
+    if is_builtin_of_python(name) {
+        return CompileError::new(span, format!("`{name}` is not supported"))
+            .hint(format!("do without it; {USE_A_REFERENCE}"));
+    }
     let error = CompileError::new(span, format!("`{name}` is not defined"));
-    let mut public = MODULES.iter().filter(|module| crate::lang::MODULES.contains(&module.name));
+    let mut public = MODULES.iter().filter(|module| module.audience == Audience::Everyone);
     match public.find(|module| module.name == name || module.export(name).is_some()) {
         Some(module) if module.name == name => error.hint(format!("add `import {name}`")),
         Some(module) => error.hint(format!("add `from {} import {name}`", module.name)),

@@ -4,7 +4,7 @@ from typing import Any
 
 from . import rt
 from .sets import add_common, in_any_order
-from .tables import entries, expect_size, keys_of, position_of, put
+from .tables import entries, expect_size, fail_for_key, keys_of, position_of, put
 
 
 def _reversed_entries(table: Any) -> Any:
@@ -19,7 +19,14 @@ def _entries_below(table: Any, end: int, size: int) -> Any:
             expect_size(table, size)
 
 
+def _pairs_of(mapping: Any) -> Any:
+    return ((key, mapping[key]) for key in mapping.keys())
+
+
 class Dict:
+    def __len__(self: Any) -> Any:
+        return len(self)
+
     def __iter__(self: Any) -> Any:
         return keys_of(self)
 
@@ -32,7 +39,7 @@ class Dict:
     def __getitem__(self: Any, key: Any) -> Any:
         position = position_of(self, key)
         if position < 0:
-            rt.key_error(key)
+            fail_for_key(key)
         return rt.entry(self, position)[1]
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
@@ -53,7 +60,7 @@ class Dict:
         if position < 0:
             if default is not rt.MISSING:
                 return default
-            rt.key_error(key)
+            fail_for_key(key)
         _, value = rt.entry(self, position)
         rt.remove_entry(self, position)
         return value
@@ -74,11 +81,16 @@ class Dict:
     def _assign_all(self: Any, source: Any) -> None:
         if rt.is_a(source, "dict", "Counter", "defaultdict"):
             source = entries(source)
+        elif rt.has_method(source, "keys") or rt.is_a(source, "keywords"):
+            source = _pairs_of(source)
         for key, value in source:
             self[key] = value
 
-    def update(self: Any, source: Any = ()) -> None:
-        self._assign_all(source)
+    def update(self: Any, source: Any = rt.MISSING, /, **keywords: Any) -> None:
+        if source is not rt.MISSING:
+            self._assign_all(source)
+        if keywords:
+            self._assign_all(keywords.items())
 
     def _like(self: Any) -> Any:
         return rt.like(self)
@@ -112,6 +124,41 @@ class Dict:
 
     def items(self: Any) -> Any:
         return rt.view(self, "items")
+
+
+class Keywords:
+    """The `**keywords` of a function, which cannot change here."""
+
+    def _dict(self: Any) -> Any:
+        return dict(_named(rt.names(self), rt.parts(self)))
+
+    def items(self: Any) -> Any:
+        return self._dict().items()
+
+    def keys(self: Any) -> Any:
+        return self._dict().keys()
+
+    def values(self: Any) -> Any:
+        return self._dict().values()
+
+    def __iter__(self: Any) -> Any:
+        return rt.names(self)
+
+    def __len__(self: Any) -> Any:
+        return len(rt.names(self))
+
+    def __contains__(self: Any, name: Any) -> Any:
+        return name in rt.names(self)
+
+    def __getitem__(self: Any, name: Any) -> Any:
+        return self._dict()[name]
+
+    def get(self: Any, name: Any, default: Any = None) -> Any:
+        return self[name] if name in self else default
+
+
+def _named(names: Any, values: Any) -> Any:
+    return ((names[0], values[0]),) + _named(names[1:], values[1:]) if names else ()
 
 
 class View:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from .generators import resumable
+
 
 def _rise(heap: Any, item: Any, hole: int, top: int) -> None:
     """Puts `item` in `hole`, or above it if it is less than the parents up to `top`."""
@@ -28,11 +30,13 @@ def heappush(heap: Any, item: Any) -> None:
 
 
 def heappop(heap: Any) -> Any:
+    assert heap, "IndexError: index out of range"
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
 
 
 def heapreplace(heap: Any, item: Any) -> Any:
+    assert heap, "IndexError: index out of range"
     least = heap[0]
     _sink(heap, item, 0)
     return least
@@ -53,3 +57,24 @@ def nsmallest(n: Any, iterable: Any, key: Any = None) -> Any:
 
 def nlargest(n: Any, iterable: Any, key: Any = None) -> Any:
     return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+
+
+def merge(*iterables: Any, key: Any = None, reverse: Any = False) -> Any:
+    """Of equal items, that of the earlier iterable comes first."""
+    heads = []
+    for iterator in map(resumable, iterables):
+        for item in iterator:
+            heads.append((item if key is None else key(item), item, iterator))
+            break
+    while heads:
+        first = 0
+        for at in range(1, len(heads)):
+            if heads[first][0] < heads[at][0] if reverse else heads[at][0] < heads[first][0]:
+                first = at
+        _, item, iterator = heads[first]
+        yield item
+        for item in iterator:
+            heads[first] = item if key is None else key(item), item, iterator
+            break
+        else:
+            del heads[first]

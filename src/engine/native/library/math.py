@@ -5,6 +5,7 @@ from typing import Any
 from . import rt
 
 inf = 1e999
+nan = inf * 0
 pi = 3.141592653589793
 tau = 6.283185307179586
 e = 2.718281828459045
@@ -63,18 +64,19 @@ def _whole(x: Any, method: str) -> Any:
 
 
 def floor(x: Any) -> Any:
-    return _whole(x, "floor")
+    return x.__floor__() if rt.has_method(x, "__floor__") else _whole(x, "floor")
 
 
 def ceil(x: Any) -> Any:
-    return _whole(x, "ceil")
+    return x.__ceil__() if rt.has_method(x, "__ceil__") else _whole(x, "ceil")
 
 
 def trunc(x: Any) -> Any:
-    return _whole(x, "trunc")
+    return x.__trunc__() if rt.has_method(x, "__trunc__") else _whole(x, "trunc")
 
 
 def sqrt(x: Any) -> Any:
+    x = rt.as_float(x)
     assert not x < 0, "ValueError: math domain error"
     return rt.square_root(x)
 
@@ -119,8 +121,35 @@ def radians(x: Any) -> Any:
 
 
 def dist(p: Any, q: Any) -> Any:
-    assert len(p) == len(q) == 2, "`dist` takes points of two coordinates; write the `sqrt` out"
-    return hypot(rt.as_float(p[0]) - q[0], rt.as_float(p[1]) - q[1])
+    assert len(p) == len(q), "ValueError: both points must have the same number of dimensions"
+    return rt.vector_norm([rt.as_float(a) - rt.as_float(b) for a, b in zip(p, q)])
+
+
+def fsum(iterable: Any) -> Any:
+    """It adds exactly, in units of the least float."""
+    units, irregular = 0, 0.0
+    for number in map(rt.as_float, iterable):
+        if isfinite(number):
+            numerator, denominator = number.as_integer_ratio()
+            units += numerator << 1075 - denominator.bit_length()
+        else:
+            irregular += number
+    assert irregular == irregular, "`fsum` is not supported for `nan` or opposite infinities"
+    return irregular or units / (1 << 1074)
+
+
+def frexp(x: Any) -> Any:
+    exponent = rt.float_exponent(x)
+    return ldexp(x, -exponent), exponent
+
+
+def ldexp(x: Any, i: Any) -> Any:
+    return rt.float_function("ldexp", x, max(min(i >> 0, 5000), -5000))
+
+
+def modf(x: Any) -> Any:
+    fraction = copysign(0.0 if isinf(x) else fmod(x, 1), x)
+    return fraction, copysign(x - fraction, x)
 
 
 def _logarithm(name: str, x: Any) -> Any:
@@ -188,8 +217,18 @@ def atan2(x: Any, y: Any) -> Any:
     return rt.float_function("atan2", x, y)
 
 
-def hypot(x: Any, y: Any) -> Any:
-    return rt.float_function("hypot", x, y)
+def hypot(*coordinates: Any) -> Any:
+    if rt.is_fixed(coordinates) and len(coordinates) == 2:
+        return rt.float_function("hypot", coordinates[0], coordinates[1])
+    return rt.vector_norm([rt.as_float(coordinate) for coordinate in coordinates])
+
+
+def expm1(x: Any) -> Any:
+    return rt.float_function("expm1", x, 0)
+
+
+def exp2(x: Any) -> Any:
+    return rt.float_function("exp2", x, 0)
 
 
 def fmod(x: Any, y: Any) -> Any:

@@ -3,6 +3,8 @@
 from typing import Any
 
 from . import rt
+from .operator import lt
+from .sorting import timsort
 
 
 def extend(array: Any, iterable: Any) -> None:
@@ -47,6 +49,23 @@ def middle(sequence: Any, before: int, after: int) -> Any:
     return copy_slice(sequence, before, len(sequence) - before - after, 1, "list")
 
 
+def up_to_one_more(iterable: Any, count: int) -> Any:
+    """As many items as it takes to tell whether there are `count`."""
+    items = []
+    for item in iterable:
+        items.append(item)
+        if len(items) > count:
+            break
+    return items
+
+
+def fail_to_unpack(found: int, expected: int, has_star: bool) -> None:
+    if found > expected:
+        raise ValueError(f"too many values to unpack (expected {expected})")
+    least = "at least " if has_star else ""
+    raise ValueError(f"not enough values to unpack (expected {least}{expected}, got {found})")
+
+
 def contains(iterable: Any, wanted: Any) -> bool:
     for item in iterable:
         if rt.same(item, wanted):
@@ -77,20 +96,41 @@ def resolve_slice(length: int, start: Any, stop: Any, step: Any) -> Any:
     return rt.part(positions, 0), rt.length(positions), rt.part(positions, 2)
 
 
-def position_in(sequence: Any, index: Any) -> Any:
+def position_in(sequence: Any, index: Any, complaint: str) -> Any:
     length = rt.length(sequence)
     position = rt.select(index < 0, index + length, index >> 0)
-    assert 0 <= position < length, "IndexError: the index is out of range"
+    if not 0 <= position < length:
+        raise IndexError(complaint)
     return position
 
 
-def _backwards(items: Any, position: Any) -> Any:
+def backwards(items: Any, position: Any) -> Any:
     while 0 <= position < len(items):
         yield items[position]
         position -= 1
 
 
+def _is_first_less(a: Any, b: Any) -> Any:
+    return a[0] < b[0]
+
+
+def _sort(items: Any, reverse: Any, by_first: bool) -> None:
+    if not items:
+        return
+    if not rt.needs_order(items[0][0] if by_first else items[0]):
+        rt.sort(items, reverse, by_first)
+        return
+    if reverse:
+        items.reverse()
+    timsort(items, _is_first_less if by_first else lt)
+    if reverse:
+        items.reverse()
+
+
 class Sequence:
+    def __len__(self: Any) -> Any:
+        return len(self)
+
     def __getitem__(self: Any, index: Any) -> Any:
         return self[index]
 
@@ -98,7 +138,7 @@ class Sequence:
         return contains(self, wanted)
 
     def __reversed__(self: Any) -> Any:
-        return _backwards(self, len(self) - 1)
+        return backwards(self, len(self) - 1)
 
     def count(self: Any, wanted: Any) -> Any:
         found = 0
@@ -106,12 +146,21 @@ class Sequence:
             found += rt.same(item, wanted)
         return found
 
-    def index(self: Any, wanted: Any, start: Any = None, stop: Any = None) -> Any:
+    def _find(self: Any, wanted: Any, start: Any, stop: Any) -> Any:
         position, count, _ = resolve_slice(len(self), start, stop, None)
         end = position + count
         while position < end and not rt.same(self[position], wanted):
             position += 1
-        assert position < end, "ValueError: the item is not there"
+        return position if position < end else -1
+
+    def index(self: Any, wanted: Any, start: Any = None, stop: Any = None) -> Any:
+        position = self._find(wanted, start, stop)
+        assert position >= 0 or not isinstance(self, tuple), (
+            "ValueError: tuple.index(x): x not in tuple"
+        )
+        if position < 0:
+            shown = "the item" if rt.needs_text(wanted) else repr(wanted)
+            raise ValueError(f"{shown} is not in {rt.class_name(self)}")
         return position
 
 
@@ -132,6 +181,9 @@ class Tuple(Sequence):
 
 
 class MutableSequence(Sequence):
+    def __setitem__(self: Any, index: Any, item: Any) -> None:
+        self[index] = item
+
     def append(self: Any, item: Any) -> None:
         rt.append(self, item)
 
@@ -146,10 +198,12 @@ class MutableSequence(Sequence):
         rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
 
     def __delitem__(self: Any, index: Any) -> None:
-        rt.remove_items(self, position_in(self, index), 1)
+        rt.remove_items(self, position_in(self, index, "list assignment index out of range"), 1)
 
     def remove(self: Any, item: Any) -> None:
-        del self[self.index(item)]
+        position = self._find(item, None, None) if rt.is_a(self, "list") else self.index(item)
+        assert position >= 0, "ValueError: list.remove(x): x not in list"
+        del self[position]
 
     def clear(self: Any) -> None:
         rt.remove_items(self, 0, len(self))
@@ -178,7 +232,10 @@ class List(MutableSequence):
             first = min(first, len(self))
             rt.splice(self, first, min(count, len(self) - first), items)
             return
-        assert len(items) == count, "ValueError: the slice and the items differ in length"
+        if len(items) != count:
+            raise ValueError(
+                f"attempt to assign sequence of size {len(items)} to extended slice of size {count}"
+            )
         last = max(first, first + (count - 1) * stride)
         assert last < len(self) or not count, "the list has shrunk under the slice"
         rt.assign_slice(self, first, stride, items)
@@ -213,25 +270,38 @@ class List(MutableSequence):
             return rt.take_last(self)
         if index == 0:
             return rt.take_first(self)
-        item = self[index]
+        assert self, "IndexError: pop from empty list"
+        item = self[position_in(self, index, "pop index out of range")]
         del self[index]
         return item
 
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
         if key is None:
-            rt.sort(self, reverse, False)
+            _sort(self, reverse, False)
             return
         # As in CPython, `key` finds the list empty.
         items = self.copy()
         self.clear()
         ranked = [(key(item), item) for item in items]
         assert not self, "ValueError: list modified during sort"
-        rt.sort(ranked, reverse, True)
+        _sort(ranked, reverse, True)
         for _, item in ranked:
             self.append(item)
 
 
 class Range(Sequence):
+    @property
+    def start(self: Any) -> Any:
+        return rt.part(self, 0)
+
+    @property
+    def stop(self: Any) -> Any:
+        return rt.part(self, 1)
+
+    @property
+    def step(self: Any) -> Any:
+        return rt.part(self, 2)
+
     def __len__(self: Any) -> Any:
         distance, step = rt.part(self, 1) - rt.part(self, 0), rt.part(self, 2)
         if step == 1 or step == -1:
@@ -239,7 +309,7 @@ class Range(Sequence):
         return max((distance - rt.select(step > 0, 1, -1)) // step + 1, 0)
 
     def __getitem__(self: Any, index: Any) -> Any:
-        return rt.part(self, 0) + position_in(self, index) * rt.part(self, 2)
+        return self.start + position_in(self, index, "range object index out of range") * self.step
 
     def _get_slice(self: Any, start: Any, stop: Any, step: Any) -> Any:
         taken = _slice_range(rt.length(self), start, stop, step)

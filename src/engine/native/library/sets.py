@@ -7,7 +7,7 @@ room at the moments, that CPython 3.11 does. The sources of a watched set are wa
 from typing import Any
 
 from . import rt
-from .tables import keys_of, position_of, put
+from .tables import fail_for_key, keys_of, position_of, put
 
 
 def display(items: Any) -> Any:
@@ -28,6 +28,10 @@ def frozen_display(constants: Any) -> Any:
 
 def constant_display(constants: Any) -> Any:
     return set(frozen_display(constants))
+
+
+def thawed(value: Any) -> Any:
+    return rt.part(value, 0) if rt.is_a(value, "frozenset") else value
 
 
 def in_any_order(iterable: Any) -> Any:
@@ -55,6 +59,7 @@ def add_common(made: Any, items: Any, others: Any) -> Any:
 
 
 def _add_intersection(made: Any, this: Any, other: Any) -> Any:
+    other = thawed(other)
     if rt.is_a(other, "set"):
         if other is this:
             made._add_all(this)
@@ -72,12 +77,15 @@ def _add_intersection(made: Any, this: Any, other: Any) -> Any:
 
 def _is_set(operand: Any) -> bool:
     """A set's operators, unlike its methods, take only sets. A view of keys has its own."""
-    if not rt.is_a(operand, "set", "dict_keys"):
+    if not rt.is_a(operand, "set", "frozenset", "dict_keys"):
         rt.refuse("this operator cannot take set and {}\nput `set(...)` around it", operand)
-    return rt.is_a(operand, "set")
+    return not rt.is_a(operand, "dict_keys")
 
 
 class Set:
+    def __len__(self: Any) -> Any:
+        return len(self)
+
     def __iter__(self: Any) -> Any:
         rt.watch(self)
         return keys_of(self)
@@ -89,6 +97,7 @@ class Set:
         put(self, item, None, False)
 
     def _add_all(self: Any, iterable: Any) -> None:
+        iterable = thawed(iterable)
         if rt.is_a(iterable, "set", "dict") and rt.is_watched(self):
             if iterable is self or not iterable:
                 return
@@ -96,7 +105,9 @@ class Set:
             if rt.is_a(iterable, "set") and rt.takes_slots_of(self, iterable):
                 for slot in range(rt.entry_count(iterable)):
                     if rt.is_live(iterable, slot):
-                        rt.put_in_slot(self, slot, rt.item_for(self, rt.entry(iterable, slot)))
+                        pair = rt.item_for(self, rt.entry(iterable, slot))
+                        rt.is_hashed(self, pair[0])
+                        rt.put_in_slot(self, iterable, slot, pair)
                 return
         if rt.is_a(iterable, "str"):
             iterable = rt.distinct_characters(iterable)
@@ -114,7 +125,7 @@ class Set:
 
     def remove(self: Any, item: Any) -> None:
         if not self._discard(item):
-            rt.key_error(item)
+            fail_for_key(item)
 
     def pop(self: Any) -> Any:
         rt.watch(self)
@@ -135,7 +146,7 @@ class Set:
             self._add_all(other)
 
     def difference_update(self: Any, *others: Any) -> None:
-        for other in others:
+        for other in map(thawed, others):
             if other is self:
                 self.clear()
                 continue
@@ -154,6 +165,7 @@ class Set:
             rt.take_keys(self, _add_intersection(rt.like(self), self, other))
 
     def symmetric_difference_update(self: Any, other: Any) -> None:
+        other = thawed(other)
         if other is self:
             self.clear()
             return
@@ -169,7 +181,7 @@ class Set:
         return made
 
     def difference(self: Any, other: Any = rt.MISSING, *others: Any) -> Any:
-        made = rt.new("set")
+        made, other = rt.new("set"), thawed(other)
         if rt.is_a(other, "set", "dict") and len(self) >> 2 <= len(other):
             for item in in_order_for(made, self):
                 if item not in other:

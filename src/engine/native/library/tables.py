@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import rt
+from .exceptions import KeyError_
 
 
 def expect_size(table: Any, size: int) -> None:
@@ -34,11 +35,50 @@ def keys_of(table: Any) -> Any:
     return (key for key, _ in entries(table))
 
 
+@rt.recursive
+def hash_of(key: Any) -> Any:
+    if not rt.needs_equality(key):
+        return rt.hash_of(key)
+    if rt.has_method(key, "__hash__"):
+        method = key.__hash__
+        assert method is not None, "TypeError: unhashable type"
+        hashed = method()
+        return hashed if -(2**63) <= hashed < 2**63 and hashed != -1 else rt.hash_of(hashed)
+    assert not rt.has_method(key, "__eq__"), "TypeError: unhashable type"
+    if rt.is_a(key, "tuple"):
+        return rt.hash_of_tuple([hash_of(item) for item in key])
+    # Python goes by their addresses.
+    return 0 if rt.is_a(key, "function", "type") else rt.hash_of(key)
+
+
+def _search(table: Any, key: Any, hashed: int) -> int:
+    skipped = 0
+    while (position := rt.candidate(table, hashed, skipped)) >= 0:
+        if rt.same(rt.entry(table, position)[0], key):
+            break
+        skipped += 1
+    return position
+
+
 def position_of(table: Any, key: Any) -> int:
     rt.refuse_key(key)
-    return rt.find(table, key)
+    return _search(table, key, hash_of(key)) if rt.is_hashed(table, key) else rt.find(table, key)
 
 
 def put(table: Any, key: Any, value: Any, overwrites: bool) -> int:
     rt.refuse_key(key)
-    return rt.put(table, (key, value), overwrites)
+    if not rt.is_hashed(table, key):
+        return rt.put(table, (key, value), overwrites)
+    pair, hashed = rt.item_for(table, (key, value)), hash_of(key)
+    position = _search(table, key, hashed)
+    if position < 0:
+        return rt.put_new(table, hashed, pair)
+    if overwrites:
+        rt.set_value(table, position, pair)
+    return position
+
+
+def fail_for_key(key: Any) -> None:
+    if rt.needs_text(key):
+        raise KeyError_(key)  # type: ignore[misc]
+    rt.key_error(key)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from . import rt
+from .binary import encoded
 from .sequences import bound, resolve_slice
 
 
 def percent_integer(number: Any) -> Any:
-    if not rt.is_a(number, "int", "bool", "float"):
+    if rt.is_a(number, "str", "bytes", "bytearray"):
         rt.refuse("`%d` cannot take {}", number)
     return int(number)
 
@@ -45,7 +46,24 @@ def _padded(text: Any, before: int, width: Any, fill: Any) -> Any:
     return fill * before + text + fill * (width - len(text) - max(before, 0))
 
 
+def _translated(character: str, table: Any) -> Any:
+    if rt.is_a(table, "dict"):
+        found = table.get(ord(character), character)
+    else:
+        found = table[ord(character)] if ord(character) < len(table) else character
+    return "" if found is None else found if rt.is_a(found, "str") else chr(found)
+
+
 class Str:
+    def __len__(self: Any) -> Any:
+        return len(self)
+
+    def __add__(self: Any, other: Any) -> Any:
+        return self + other if rt.is_a(other, "str") else NotImplemented
+
+    def __mod__(self: Any, values: Any) -> Any:
+        return self % values
+
     def __getitem__(self: Any, index: Any) -> Any:
         return self[index]
 
@@ -124,9 +142,9 @@ class Str:
         parts.reverse()
         return parts
 
-    def splitlines(self: Any) -> Any:
+    def splitlines(self: Any, keepends: Any = False) -> Any:
         lines = _list_of_strings()
-        rt.split_lines(lines, self)
+        rt.split_lines(lines, self, keepends)
         return lines
 
     def partition(self: Any, separator: Any) -> Any:
@@ -151,6 +169,40 @@ class Str:
         sign = self[:1] if self.startswith(("+", "-")) else ""
         return sign + "0" * (width - len(self)) + self[len(sign) :]
 
+    def format(self: Any, /, *values: Any, **keywords: Any) -> Any:
+        return rt.brace_format(self, values, keywords)
+
+    def encode(self: Any, encoding: Any = "utf-8") -> Any:
+        return encoded(self, encoding)
+
+    def maketrans(x: Any, y: Any = rt.MISSING, z: Any = "") -> Any:
+        if y is rt.MISSING:
+            return {ord(key) if rt.is_a(key, "str") else key: value for key, value in x.items()}
+        assert len(x) == len(y), (
+            "ValueError: the first two maketrans arguments must have equal length"
+        )
+        table: Any = {ord(old): ord(new) for old, new in zip(x, y)}
+        for deleted in z:
+            table[ord(deleted)] = None
+        return table
+
+    def translate(self: Any, table: Any) -> Any:
+        return "".join([_translated(character, table) for character in self])
+
+    def expandtabs(self: Any, tabsize: Any = 8) -> Any:
+        made, line_start = "", 0
+        for character in self:
+            if character != "\t":
+                made += character
+            elif tabsize > 0:
+                made += " " * (tabsize - (len(made) - line_start) % tabsize)
+            if character in "\r\n":
+                line_start = len(made)
+        return made
+
+    def casefold(self: Any) -> Any:
+        return rt.change_case(self, "casefold")
+
     def lower(self: Any) -> Any:
         return rt.change_case(self, "lower")
 
@@ -170,10 +222,19 @@ class Str:
         return rt.has_class(self, "isdigit")
 
     def isdecimal(self: Any) -> Any:
-        return self.isdigit()
+        return rt.has_class(self, "isdecimal")
 
     def isnumeric(self: Any) -> Any:
-        return self.isdigit()
+        return rt.has_class(self, "isnumeric")
+
+    def isascii(self: Any) -> Any:
+        return rt.has_class(self, "isascii")
+
+    def isprintable(self: Any) -> Any:
+        return rt.has_class(self, "isprintable")
+
+    def istitle(self: Any) -> Any:
+        return rt.has_class(self, "istitle")
 
     def isalpha(self: Any) -> Any:
         return rt.has_class(self, "isalpha")

@@ -1,10 +1,11 @@
 //! Operators. Those of numbers are lowered here, and the others are methods of the library.
 
 use super::expression::MAX_FIXED_LEN;
-use super::types::Type;
+use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{BinaryOp, Condition, ErrorClass, Op, UnaryOp, Value};
+use crate::engine::native::ir::{BinaryOp, Condition, ErrorClass, ObjectKind, Op, UnaryOp, Value};
 use crate::engine::native::runtime::natives;
+use crate::lang::CompileError;
 use crate::lang::ast::{Operator, Sign};
 
 /// An operator with more pairs of variants than this is a routine, which all places with such
@@ -51,7 +52,10 @@ impl<'a> Lowerer<'a> {
                     },
                 ))
             }
-            _ => this.type_error(format!("this sign cannot stand before {}", operand.ty.name())),
+            _ => {
+                let name = ["__pos__", "__neg__", "__invert__"][sign as usize];
+                this.call_method(operand, name, Vec::new(), "cannot have this sign before it")
+            }
         })
     }
 
@@ -116,11 +120,25 @@ impl<'a> Lowerer<'a> {
                     _ => this.native(&natives::join_two, &[a.clone(), b.clone()]),
                 }
             }
-            _ if operator == Operator::Multiply && a.ty.is_integer() => {
+            _ if operator == Operator::Multiply && a.ty.is_integer() && !b.ty.is_instance() => {
                 this.operate_by_method(operator, b, a, false)
+            }
+            // As in `int | None`.
+            _ if operator == Operator::Or && [a, b].iter().all(|it| this.is_hint(&it.ty)) => {
+                this.tuple(&[a.clone(), b.clone()])
             }
             _ => this.operate_by_method(operator, a, b, in_place),
         })
+    }
+
+    fn is_hint(&mut self, ty: &Type) -> bool {
+        match ty {
+            Type::Tuple(parts) => !parts.is_empty() && parts.iter().all(|part| self.is_hint(part)),
+            _ => {
+                matches!(ty, Type::None | Type::Marker(Marker::TypeHint))
+                    || self.as_class(ty).is_some()
+            }
+        }
     }
 
     fn operate_by_method(
@@ -130,12 +148,47 @@ impl<'a> Lowerer<'a> {
         b: &TypedValue,
         in_place: bool,
     ) -> Flow<TypedValue> {
-        let name = method_name(operator);
-        let names = [in_place.then(|| format!("__i{name}__")), Some(format!("__{name}__"))];
-        match names.iter().flatten().find(|name| Self::has_method(&a.ty, name)) {
-            Some(name) => self.call_method(a, name, vec![b.clone()], ""),
-            None => self.refuse_operands(operator, a, b),
+        let [updating, plain, reflected] =
+            ["i", "", "r"].map(|form| format!("__{form}{}__", method_name(operator)));
+        let mut methods = Vec::from_iter(in_place.then_some((a, &*updating, b)));
+        methods.push((a, &plain, b));
+        if b.ty.is_instance() && !a.ty.is_same_variant(&b.ty) {
+            // The built-in types leave an instance to its own methods, and so does a base class.
+            let overrides = self.is_of_subclass(&b.ty, &a.ty)
+                && self.definer(&a.ty, &reflected) != self.definer(&b.ty, &reflected);
+            let is_first = overrides || !(a.ty.is_instance() || in_place && a.ty.is_table());
+            methods.insert(
+                if is_first { usize::from(overrides && in_place) } else { methods.len() },
+                (b, &reflected, a),
+            );
         }
+        self.first_implemented(&methods, &mut |this| this.refuse_operands(operator, a, b))
+    }
+
+    /// Tries each of the `methods`, which is an object, a name and an argument, until one is there
+    /// and does not give `NotImplemented`.
+    pub(super) fn first_implemented(
+        &mut self,
+        methods: &[(&TypedValue, &str, &TypedValue)],
+        otherwise: &mut dyn FnMut(&mut Self) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
+        let Some((&(object, name, argument), rest)) = methods.split_first() else {
+            return otherwise(self);
+        };
+        if object.ty.is_number() || !self.has_method(&object.ty, name) {
+            return self.first_implemented(rest, otherwise);
+        }
+        let (result, declined) = (
+            self.call_method(object, name, vec![argument.clone()], "")?,
+            Type::Marker(Marker::NotImplemented),
+        );
+        if !result.ty.variants().contains(&declined) {
+            return Ok(result);
+        }
+        self.split(&result, &mut |this, result| match result.ty == declined {
+            true => this.first_implemented(rest, otherwise),
+            false => Ok(result.clone()),
+        })
     }
 
     fn refuse_operands<T>(
@@ -148,7 +201,22 @@ impl<'a> Lowerer<'a> {
             .iter()
             .find(|(known, ..)| *known == operator)
             .map_or("", |(_, spelling, _)| spelling);
-        self.type_error(format!("`{spelling}` cannot take {} and {}", a.ty.name(), b.ty.name()))
+        let complaint =
+            format!("`{spelling}` cannot take {} and {}", self.name_of(&a.ty), self.name_of(&b.ty));
+        let error = CompileError::wrong_type(self.at.span, complaint);
+        // The library may lack an operator that Python has for these.
+        let is_rich = |ty: &Type| {
+            ty.is_table()
+                || matches!(
+                    ty,
+                    Type::View(..) | Type::Struct(..) | Type::Object(ObjectKind::Deque, _)
+                )
+        };
+        if is_rich(&a.ty) || is_rich(&b.ty) {
+            self.refuse(error)
+        } else {
+            self.mistake(ErrorClass::TypeError, error)
+        }
     }
 
     fn operate_on_integers(

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::function::ClosureKind;
 use super::iterate::Consumer;
 use super::types::{FrameId, Type};
 use super::{Flow, Lowerer, TypedValue};
@@ -59,12 +58,13 @@ impl<'a> Lowerer<'a> {
             let holds = self.expression(test).and_then(|value| self.truth(&value))?;
             // The library's message starts with the class of the exception.
             let text = message.and_then(Expression::as_literal).unwrap_or_default();
-            let (class, text) = text.split_once(": ").unwrap_or(("", text));
-            return self.require(
-                holds,
-                ErrorClass::named(class).unwrap_or(ErrorClass::Unsupported),
-                text.to_owned(),
-            );
+            let (class, rest) = text.split_once(": ").unwrap_or((text, ""));
+            let (class, text) =
+                ErrorClass::named(class).map_or((ErrorClass::Unsupported, text), |it| (it, rest));
+            return self.require(holds, class, text.to_owned());
+        }
+        if self.is_script || self.control.handler.is_some() {
+            return self.plain_assert(test, message);
         }
         let (frame, was_asserting) =
             (self.at.frame, std::mem::replace(&mut self.body.is_asserting, true));
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
             return self.within(test, test.span, |this| {
                 let first = this.iterable(&items.iterable)?;
                 let (closure, environment) =
-                    this.close_over(&items.generator, Some(&items.iterable), ClosureKind::Plain)?;
+                    this.close_over(&items.generator, Some(&items.iterable))?;
                 let consumer = Rc::new(Consumer::Assert(assertion));
                 this.inline(
                     closure,

@@ -3,6 +3,7 @@
 use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, ErrorClass};
+use crate::lang::CompileError;
 use crate::lang::ast::{Expression, Operator, Target};
 use crate::wording::counted;
 
@@ -15,6 +16,9 @@ impl<'a> Lowerer<'a> {
                 let (container, subscript) =
                     (this.expression(&parts[0])?, this.subscript(&parts[1])?);
                 this.set_item(&container, &subscript, value)
+            }
+            Target::Attribute(owner, name) => {
+                this.expression(owner).and_then(|owner| this.set_attribute(&owner, name, value))
             }
             Target::Unpack(targets, _) => {
                 let starred =
@@ -33,45 +37,63 @@ impl<'a> Lowerer<'a> {
         starred: Option<usize>,
     ) -> Flow<Vec<TypedValue>> {
         let unpacked = self.split(value, &mut |this, value| {
+            let value = &this.as_plain_tuple(value);
             let items = match &value.ty {
                 Type::Tuple(parts) if starred.is_none() && parts.len() == count => {
                     return Ok(value.clone());
                 }
-                Type::Tuple(parts) if starred.is_none() => {
-                    return this.type_error(format!(
+                Type::Tuple(parts) if starred.is_none() && !this.is_script => {
+                    let message = format!(
                         "found {} to unpack, expected {count}",
                         counted(parts.len(), "value")
-                    ));
+                    );
+                    return this.mistake(
+                        ErrorClass::ValueError,
+                        CompileError::wrong_type(this.at.span, message),
+                    );
                 }
                 Type::Tuple(_) | Type::Str | Type::Char => value.clone(),
                 _ if value.ty.is_array() => value.clone(),
-                _ => this.call_builtin("list", vec![value.clone()])?,
+                _ if starred.is_some() => this.call_builtin("list", vec![value.clone()])?,
+                _ => {
+                    let (source, count) = (this.source_of(value)?, this.integer(count as i64));
+                    this.call_library("sequences", "up_to_one_more", vec![source, count])?
+                }
             };
-            let items = this.unpack_sequence(&items, count, starred)?;
-            this.tuple(&items)
+            this.require_length(&items, count, starred.is_some())?;
+            let items = this.items_of_sequence(&items, count, starred)?;
+            Ok(this.pack(
+                items.iter().map(|it| it.value).collect(),
+                Type::Tuple(items.into_iter().map(|it| it.ty).collect()),
+            ))
         })?;
         Ok(self.parts(&unpacked))
     }
 
-    fn unpack_sequence(
+    /// For so many targets.
+    fn require_length(&mut self, sequence: &TypedValue, count: usize, has_star: bool) -> Flow<()> {
+        let (len, single) =
+            (self.length(sequence)?, self.integer((count - usize::from(has_star)) as i64));
+        let fits = self.compare(
+            if has_star { Condition::AtMost } else { Condition::Equal },
+            single.value,
+            len,
+        );
+        let complain = |this: &mut Self| {
+            let arguments = vec![TypedValue::of(Type::Int, len), single, this.boolean(has_star)];
+            this.call_library("sequences", "fail_to_unpack", arguments)
+        };
+        self.mostly(fits, |_| Ok(TypedValue::NONE), complain).map(drop)
+    }
+
+    /// As [`unpack`](Self::unpack), for a `sequence` of the right length.
+    pub(super) fn items_of_sequence(
         &mut self,
         sequence: &TypedValue,
         count: usize,
         starred: Option<usize>,
     ) -> Flow<Vec<TypedValue>> {
-        let (len, single) = (self.length(sequence)?, count - usize::from(starred.is_some()));
-        let (condition, at_least) = if starred.is_some() {
-            (Condition::AtMost, "at least ")
-        } else {
-            (Condition::Equal, "")
-        };
-        let expected = self.integer(single as i64).value;
-        let fits = self.compare(condition, expected, len);
-        self.require(
-            fits,
-            ErrorClass::ValueError,
-            format!("expected {at_least}{} to unpack", counted(single, "value")),
-        )?;
+        let single = count - usize::from(starred.is_some());
         let item = |position: usize| match starred {
             Some(starred) if position == starred => {
                 let [before, after] =
@@ -109,7 +131,14 @@ impl<'a> Lowerer<'a> {
                 let new = self.operate(operator, &old, &operand, true)?;
                 self.set_item(&container, &subscript, &new)
             }
-            _ => self.refuse(self.error("only a name or an item can be updated")),
+            Target::Attribute(owner, name) => {
+                let (owner, whole) = (self.expression(owner)?, self.at.span);
+                let (old, operand) = (self.attribute(&owner, name)?, self.expression(operand)?);
+                self.at.span = whole;
+                let new = self.operate(operator, &old, &operand, true)?;
+                self.set_attribute(&owner, name, &new)
+            }
+            _ => self.refuse(self.error("this cannot be updated")),
         }
     }
 
@@ -124,6 +153,9 @@ impl<'a> Lowerer<'a> {
                 let (container, subscript) =
                     (this.expression(&parts[0])?, this.subscript(&parts[1])?);
                 this.delete_item(&container, &subscript)
+            }
+            Target::Attribute(owner, name) => {
+                this.expression(owner).and_then(|owner| this.delete_attribute(&owner, name))
             }
             Target::Starred(_) => this.refuse(this.error("`del` cannot take a `*`")),
         })

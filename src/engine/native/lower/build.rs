@@ -11,7 +11,7 @@ use crate::engine::native::runtime::fold;
 
 /// Of the types in one value. A tuple that holds its own earlier value would grow without end.
 const MAX_TYPE_SIZE: usize = 200;
-const MAX_NESTING: usize = 10;
+const MAX_NESTING: usize = 12;
 
 fn nesting(ty: &Type) -> usize {
     let deepest = |ty: &Type| ty.parts().iter().map(|part| 1 + nesting(part)).max().unwrap_or(0);
@@ -20,6 +20,11 @@ fn nesting(ty: &Type) -> usize {
 
 pub(super) fn is_too_large(ty: &Type) -> bool {
     ty.size() > MAX_TYPE_SIZE || nesting(ty) > MAX_NESTING
+}
+
+/// Whether a tuple of `ty` leaves room for what lowering and the library put around it.
+pub(super) fn is_modest(ty: &Type) -> bool {
+    ty.size() <= MAX_TYPE_SIZE / 2 && nesting(ty) <= MAX_NESTING / 2
 }
 
 impl Lowerer<'_> {
@@ -44,12 +49,31 @@ impl Lowerer<'_> {
         ty: Type,
         cause: Cause,
     ) -> TypedValue {
+        let class = match (&op, &cause) {
+            (Op::Resume, _) | (_, Cause::Unstated | Cause::Assert(_)) => None,
+            (_, &Cause::Error(class, _)) => Some(class),
+        };
+        let is_attempted = op.may_raise() && self.attempt(class);
         let (id, site) = (self.ir_type(&ty), self.site_for(cause));
-        TypedValue::of(ty, self.append(op, operands, id, site))
+        let value = self.append(op, operands, id, site);
+        if is_attempted {
+            let next = self.next_block();
+            self.end(Terminator::Jump(next, Vec::new()));
+            self.body.block = next;
+        }
+        TypedValue::of(ty, value)
     }
 
     pub(super) fn end(&mut self, terminator: Terminator) {
         self.body.routine[self.body.block].terminator = terminator;
+    }
+
+    /// A block that is cold if the current one is.
+    pub(super) fn next_block(&mut self) -> BlockId {
+        let routine = &mut self.body.routine;
+        let next = routine.add_block();
+        routine[next].is_cold = routine[self.body.block].is_cold;
+        next
     }
 
     pub(super) fn mark_cold(&mut self) {

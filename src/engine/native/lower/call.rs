@@ -1,14 +1,13 @@
 //! Calls: finding what is called, and giving each parameter its value.
 
 use super::attribute::takes_self;
-use super::function::{Closure, ClosureKind};
-use super::names::CodeOrigin;
-use super::types::{ClosureId, Marker, Type};
+use super::names::{CodeOrigin, Frame};
+use super::types::{ClosureId, Marker, Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::ObjectKind;
-use crate::engine::native::library::{self, Class};
+use crate::engine::native::ir::{Condition, ErrorClass, ObjectKind};
+use crate::engine::native::library::{self, public_name};
 use crate::lang::CompileError;
-use crate::lang::ast::{Call, Expression, ExpressionKind, Function, Parameter, ParameterKind};
+use crate::lang::ast::{Call, Expression, ExpressionKind, Parameter, ParameterKind, UNPACKED};
 use crate::wording::counted;
 
 /// The functions whose results stay the same for a while, and then step.
@@ -30,32 +29,18 @@ impl From<Vec<TypedValue>> for Arguments<'_> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: &'a Call) -> Flow<TypedValue> {
-        let mut receiver_type = None;
         let callee = match &call.callee.kind {
             ExpressionKind::Attribute(owner, name) => {
                 let (owner, whole) = (self.expression(owner)?, self.at.span);
-                if owner.ty.is_text() && name.text == "format" {
-                    return self
-                        .arguments(call)
-                        .and_then(|arguments| self.brace_format(&owner, &arguments));
-                }
-                receiver_type = self.library_name(&owner).and_then(Class::named);
-                receiver_type.take_if(|_| name.text == "fromkeys");
                 self.attribute(&owner, name).inspect(|_| self.at.span = whole)?
+            }
+            ExpressionKind::Name(name) if name == "super" && self.resolve(name).is_none() => {
+                return self.expressions(&call.arguments).and_then(|it| self.super_of(&it));
             }
             _ => self.expression(&call.callee)?,
         };
         let arguments = self.arguments(call)?;
-        if let (Some(wanted), Some(given)) = (receiver_type, arguments.positional.first())
-            && given.ty.variants().iter().all(|ty| Class::named(ty.class_name()) != Some(wanted))
-        {
-            return self.type_error(format!(
-                "found {}, expected {}",
-                given.ty.name(),
-                wanted.python_name
-            ));
-        }
-        let result = self.call_value(&callee, arguments)?;
+        let result = self.call_unpacking(&callee, arguments)?;
         let name = match &call.callee.kind {
             ExpressionKind::Attribute(_, name) => Some(&*name.text),
             _ => call.callee.as_name(),
@@ -84,12 +69,40 @@ impl<'a> Lowerer<'a> {
         Ok(arguments)
     }
 
+    /// Calls `callee` with the keywords of each `**` among the `arguments` in its place.
+    fn call_unpacking(
+        &mut self,
+        callee: &TypedValue,
+        arguments: Arguments<'a>,
+    ) -> Flow<TypedValue> {
+        let names = || arguments.keywords.iter().map(|&(name, _)| name);
+        let Some(position) = names().position(|name| name == UNPACKED) else {
+            let repeated =
+                names().enumerate().find(|&(at, name)| names().take(at).any(|it| it == name));
+            return match repeated {
+                Some((_, name)) => self.refuse(self.error(format!("`{name}` is given twice"))),
+                None => self.call_value(callee, arguments),
+            };
+        };
+        self.split(&arguments.keywords[position].1, &mut |this, others| {
+            let Type::Struct(Shape::Keywords(id), _) = others.ty else {
+                return this
+                    .refuse(this.error("`**` in a call can only pass on a parameter's keywords"));
+            };
+            let (values, mut arguments) = (this.parts(others), arguments.clone());
+            let names = this.inference.keyword_names[id as usize].iter().copied();
+            arguments.keywords.splice(position..=position, names.zip(values));
+            this.call_unpacking(callee, arguments)
+        })
+    }
+
     fn unpack_argument(
         &mut self,
         items: &'a Expression,
         arguments: &mut Arguments<'a>,
     ) -> Flow<()> {
         let items = self.iterable(items)?;
+        let items = self.as_plain_tuple(&items);
         if let (Type::Tuple(_), None) = (&items.ty, &arguments.rest) {
             arguments.positional.extend(self.parts(&items));
             return Ok(());
@@ -143,144 +156,172 @@ impl<'a> Lowerer<'a> {
                 this.intrinsic(intrinsic, &arguments.positional)
             }
             Type::Marker(Marker::Native(native)) => this.native(native, &arguments.positional),
-            _ => this.type_error(format!("{} cannot be called", callee.ty.name())),
+            Type::Struct(Shape::Method, _) => {
+                let (function, mut arguments) = (this.part(callee, 0), arguments.clone());
+                arguments.positional.insert(0, this.part(callee, 1));
+                this.call_value(&function, arguments)
+            }
+            Type::Marker(Marker::Class(_)) | Type::Object(ObjectKind::Class(_), _) => {
+                this.construct(callee, arguments.clone())
+            }
+            Type::Marker(Marker::TypeHint) => {
+                this.refuse(this.error("a type hint cannot be called here"))
+            }
+            _ => this.call_method_with(callee, "__call__", arguments.clone(), "cannot be called"),
         })
     }
 
     pub(super) fn call_closure(
         &mut self,
         id: ClosureId,
-        mut carried: Vec<TypedValue>,
+        carried: Vec<TypedValue>,
         mut arguments: Arguments<'a>,
     ) -> Flow<TypedValue> {
-        let closure = self.closure(id);
-        if closure.kind == ClosureKind::Method {
-            arguments.positional.insert(0, std::mem::replace(&mut carried[0], TypedValue::NONE));
-        }
-        let plain = self.intern(Closure { kind: ClosureKind::Plain, ..closure });
-        if closure.kind == ClosureKind::Cached {
-            return self.call_cached(plain, carried, arguments);
-        }
-        let values = self.bind_arguments(closure, &carried[1..], arguments)?;
-        self.invoke(plain, [&carried[..1], &values].concat())
+        let frame = self.closure(id);
+        let parameters = &frame.function.parameters;
+        let takes_rest = parameters.iter().any(|each| each.kind == ParameterKind::Rest);
+        let is_open = |parameter: &&Parameter| {
+            parameter.is_positional()
+                && arguments.keywords.iter().all(|(keyword, _)| *keyword != parameter.name.text)
+        };
+        let open: Vec<_> =
+            parameters.iter().skip(arguments.positional.len()).take_while(is_open).collect();
+        let Some(items) = arguments.rest.take_if(|_| !open.is_empty() || !takes_rest) else {
+            let values = self.bind_arguments(frame, &carried[1..], arguments)?;
+            return self.invoke(id, [&carried[..1], &values].concat());
+        };
+        // There is a call for each number of items that the function can take.
+        let (len, end) = (self.length(&items)?, self.label());
+        let required = open.iter().filter(|parameter| parameter.default.is_none()).count();
+        let misfit = (required..=open.len()).try_for_each(|count| {
+            let (next, has_more, wanted) =
+                (self.label(), takes_rest && count == open.len(), self.integer(count as i64).value);
+            let fits = self.compare(
+                if has_more { Condition::AtMost } else { Condition::Equal },
+                wanted,
+                len,
+            );
+            let result = self.leave_unless(fits, true, next).and_then(|()| {
+                let mut arguments = arguments.clone();
+                arguments.positional.extend(self.items_of_sequence(
+                    &items,
+                    count + usize::from(has_more),
+                    has_more.then_some(count),
+                )?);
+                arguments.rest = arguments.positional.pop_if(|_| has_more);
+                self.call_closure(id, carried.clone(), arguments)
+            });
+            self.finish_at(end, result);
+            self.land(next).map(drop)
+        });
+        let complaint = format!(
+            "`{}` cannot take this number of arguments",
+            public_name(&frame.function.name.text)
+        );
+        _ = misfit.and_then(|()| self.fail::<()>(ErrorClass::TypeError, complaint));
+        self.land(end)
     }
 
-    /// `plain` is the function without its cache.
-    fn call_cached(
-        &mut self,
-        plain: ClosureId,
-        mut carried: Vec<TypedValue>,
-        arguments: Arguments<'a>,
-    ) -> Flow<TypedValue> {
-        let (closure, cache) = (self.closure(plain), carried.split_off(carried.len() - 2));
-        let (positional, keywords) =
-            (arguments.positional.len(), arguments.keywords.iter().map(|&(name, _)| name));
-        let is_plain = arguments.keywords.is_empty()
-            && (arguments.rest.is_some() || positional == closure.frame.function.parameters.len());
-        // Python keeps calls apart that spell the same arguments differently. A lone one is -1.
-        let spelling = match &*format!("{positional} {}", keywords.collect::<Vec<_>>().join(" ")) {
-            _ if is_plain && carried.len() == 1 => TypedValue::NONE,
-            "1 " => self.integer(-1),
-            other => {
-                let number = self.text_id(other);
-                self.integer(number.into())
-            }
-        };
-        let values = self.bind_arguments(closure, &carried[1..], arguments)?;
-        let (function, values) =
-            (self.compose(&carried, |parts| Type::Function(plain, parts))?, self.tuple(&values)?);
-        self.call_library(
-            "functools",
-            "_call_cached",
-            [cache, vec![function, values, spelling]].concat(),
-        )
+    /// For a call that does not fit the function of `frame`.
+    fn misfit<T>(&mut self, frame: Frame<'a>, complaint: &str, keyword: Option<&str>) -> Flow<T> {
+        let name = public_name(&frame.function.name.text);
+        let mut error = CompileError::wrong_type(self.at.span, format!("`{name}` {complaint}"));
+        if let Some(keyword) = keyword {
+            error = error.suggest(keyword, frame.function.parameter_names());
+        }
+        if frame.is_library() {
+            self.refuse(error)
+        } else {
+            self.mistake(ErrorClass::TypeError, error)
+        }
     }
 
     /// A value for each parameter. A user's function carries its `defaults`.
     fn bind_arguments(
         &mut self,
-        closure: Closure<'a>,
+        frame: Frame<'a>,
         defaults: &[TypedValue],
         arguments: Arguments<'a>,
     ) -> Flow<Vec<TypedValue>> {
-        let (function, Arguments { positional, rest, keywords }) =
-            (closure.frame.function, arguments);
-        let (name, parameters) = (function.name.text.trim_end_matches('_'), &function.parameters);
-        let mut values = self.bind_positional(function, positional, rest, &keywords)?;
+        let (parameters, Arguments { positional, rest, keywords }) =
+            (&frame.function.parameters, arguments);
+        let mut values = self.bind_positional(frame, positional, rest)?;
         values.resize(parameters.len(), None);
+        let takes_others =
+            parameters.last().is_some_and(|last| last.kind == ParameterKind::Keywords);
+        let mut others = Vec::new();
         for (keyword, value) in keywords {
-            let named = parameters
-                .iter()
-                .position(|each| each.name.text == keyword && each.kind != ParameterKind::Rest);
-            let Some(index) = named else {
-                let error = CompileError::wrong_type(
-                    self.at.span,
-                    format!("`{name}` has no parameter `{keyword}` here"),
-                );
-                return self.refuse(error.suggest(keyword, function.parameter_names()));
+            let is_named = |each: &Parameter| {
+                each.name.text == keyword
+                    && matches!(each.kind, ParameterKind::Plain | ParameterKind::KeywordOnly)
             };
-            if values[index].replace(value).is_some() {
-                return self.type_error(format!("`{name}` is given `{keyword}` twice"));
+            match parameters.iter().position(is_named) {
+                Some(index) if values[index].is_none() => values[index] = Some(value),
+                Some(_) => return self.misfit(frame, &format!("is given `{keyword}` twice"), None),
+                None if takes_others => others.push((keyword, value)),
+                None => {
+                    return self.misfit(
+                        frame,
+                        &format!("has no parameter `{keyword}` here"),
+                        Some(keyword),
+                    );
+                }
             }
+        }
+        if takes_others {
+            values[parameters.len() - 1] = Some(self.keywords(others)?);
         }
         let mut defaults = defaults.iter();
         let complete = |(value, parameter): (Option<TypedValue>, &'a Parameter)| {
             let carried = parameter.default.as_ref().and_then(|_| defaults.next());
-            match (value.or(carried.cloned()), &parameter.default, closure.frame.origin) {
+            match (value.or(carried.cloned()), &parameter.default, frame.origin) {
                 (Some(value), ..) => Ok(value),
                 (None, Some(default), CodeOrigin::Library(module)) => {
                     self.library_constant(module, default)
                 }
-                _ => {
-                    self.type_error(format!("`{name}` needs a value for `{}`", parameter.name.text))
-                }
+                _ => self.misfit(
+                    frame,
+                    &format!("needs a value for `{}`", parameter.name.text),
+                    None,
+                ),
             }
         };
         values.into_iter().zip(parameters).map(complete).collect()
     }
 
-    /// The values of the plain parameters as far as they are given, and that of any `*rest`.
+    fn keywords(&mut self, pairs: Vec<(&'a str, TypedValue)>) -> Flow<TypedValue> {
+        let (names, values): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        let all = &mut self.inference.keyword_names;
+        let id = all.iter().position(|known| *known == names).unwrap_or(all.len());
+        all.extend((id == all.len()).then_some(names));
+        self.compose(&values, |parts| Type::Struct(Shape::Keywords(id as u32), parts))
+    }
+
+    /// The values of the positional parameters as far as they are given, and that of any `*rest`.
     fn bind_positional(
         &mut self,
-        function: &Function,
+        frame: Frame<'a>,
         mut given: Vec<TypedValue>,
-        mut rest: Option<TypedValue>,
-        keywords: &[(&str, TypedValue)],
+        rest: Option<TypedValue>,
     ) -> Flow<Vec<Option<TypedValue>>> {
-        let plain: Vec<_> = function
-            .parameters
-            .iter()
-            .take_while(|each| each.kind == ParameterKind::Plain)
-            .collect();
-        let takes_rest = function
-            .parameters
-            .get(plain.len())
-            .is_some_and(|each| each.kind == ParameterKind::Rest);
-        let is_open = |parameter: &&&Parameter| {
-            keywords.iter().all(|(keyword, _)| *keyword != parameter.name.text)
-        };
-        let open = plain.iter().skip(given.len()).take_while(is_open).count();
-        if let Some(items) = rest.take_if(|_| open > 0 || !takes_rest) {
-            given.extend(self.unpack(
-                &items,
-                open + usize::from(takes_rest),
-                takes_rest.then_some(open),
-            )?);
-            rest = if takes_rest { given.pop() } else { None };
-        }
-        let surplus = given.split_off(plain.len().min(given.len()));
+        let parameters = &frame.function.parameters;
+        let plain = parameters.iter().take_while(|each| each.is_positional()).count();
+        let surplus = given.split_off(plain.min(given.len()));
         let mut values: Vec<_> = given.into_iter().map(Some).collect();
-        if takes_rest {
-            values.resize(plain.len(), None);
+        if parameters.get(plain).is_some_and(|each| each.kind == ParameterKind::Rest) {
+            values.resize(plain, None);
             values.push(Some(self.gather_rest(&surplus, rest)?));
         } else if !surplus.is_empty() {
-            let name = function.name.text.trim_end_matches('_');
-            let most = plain.len().saturating_sub(takes_self(function).into());
-            return self.type_error(format!(
-                "`{name}` takes at most {}, not {}",
-                counted(most, "argument"),
-                most + surplus.len()
-            ));
+            let most = plain.saturating_sub(takes_self(frame.function).into());
+            return self.misfit(
+                frame,
+                &format!(
+                    "takes at most {}, not {}",
+                    counted(most, "argument"),
+                    most + surplus.len()
+                ),
+                None,
+            );
         }
         Ok(values)
     }
@@ -288,7 +329,7 @@ impl<'a> Lowerer<'a> {
     /// A tuple of `first`, and then the items of `rest`.
     fn gather_rest(&mut self, first: &[TypedValue], rest: Option<TypedValue>) -> Flow<TypedValue> {
         match rest {
-            None => self.tuple(first),
+            None => self.display(first),
             Some(rest) if first.is_empty() && rest.ty.kind() == Some(ObjectKind::Tuple) => Ok(rest),
             Some(rest) => {
                 let ty = self.container_type(ObjectKind::Tuple);

@@ -11,9 +11,9 @@
 
 use super::locals::{Binding, Variable};
 use super::names::MODULE;
-use super::types::{AliasSet, FrameId, Marker, Slot, Type};
+use super::types::{AliasSet, FrameId, Slot, Type};
 use super::{Flow, Halt, Lowerer, TypedValue};
-use crate::engine::native::ir::{Cause, Constant, ObjectKind, Op, Value};
+use crate::engine::native::ir::{Constant, ObjectKind, Op, Value};
 use crate::lang::ast::Function;
 
 #[derive(Clone, Copy, Default)]
@@ -80,23 +80,10 @@ impl<'a> Lowerer<'a> {
 
     /// The record for a call of `frame` that is starting.
     pub(super) fn new_record(&mut self, frame: FrameId) -> Flow<TypedValue> {
-        let (ty @ Type::Object(_, cells), is_module) = (self.record_of(frame), frame == MODULE)
-        else {
-            return Ok(TypedValue::NONE);
-        };
-        let record =
-            self.checked(if is_module { Op::Globals } else { Op::New }, &[], ty, Cause::Unstated);
-        for (name, _) in self
-            .types
-            .fields(cells)
-            .to_vec()
-            .iter()
-            .filter(|(_, ty)| ty.variants().contains(&Type::UNBOUND))
-        {
-            let unbound = self.marker(Marker::Unbound);
-            self.set_field(&record, name, &unbound)?;
+        match self.record_of(frame) {
+            Type::None => Ok(TypedValue::NONE),
+            ty => self.with_unbound_fields(if frame == MODULE { Op::Globals } else { Op::New }, ty),
         }
-        Ok(record)
     }
 
     /// What `function` carries if it is defined here. From now on it may see its variables' cells.
@@ -198,9 +185,7 @@ impl<'a> Lowerer<'a> {
         }
         for ty in Binding::types(binding.as_ref()) {
             match is_home {
-                true if ty.variants().contains(&Type::UNBOUND) => {
-                    self.admit_to_cell(variable, &Type::UNBOUND, None)
-                }
+                true if ty.may_be_unbound() => self.admit_to_cell(variable, &Type::UNBOUND, None),
                 true => {}
                 false => self.admit_to_cell(variable, ty, constant),
             }

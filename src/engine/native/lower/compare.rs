@@ -1,11 +1,14 @@
 //! Equality, order, identity and membership.
 
-use super::types::{Marker, Type};
+use super::names::MODULE;
+use super::reflection::Need;
+use super::types::{Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{
     BinaryOp, Condition, ErrorClass, ObjectKind, StructKind, UnaryOp, Value,
 };
 use crate::engine::native::runtime::{NAN, Relation as Order, natives};
+use crate::lang::CompileError;
 use crate::lang::ast::Relation;
 
 /// Whether two values compare without a call that could fail.
@@ -17,6 +20,11 @@ fn are_simple(a: &Type, b: &Type) -> bool {
         }
         _ => (is_number(a) && is_number(b)) || (a.is_text() && b.is_text()),
     }
+}
+
+/// As in the names of methods, and in `operator`.
+fn name_of(order: Order) -> &'static str {
+    ["eq", "lt", "le", "gt", "ge"][order as usize]
 }
 
 fn as_truth(value: Value) -> TypedValue {
@@ -35,6 +43,18 @@ impl<'a> Lowerer<'a> {
             Relation::AtMost => self.relate(Order::AtMost, a, b),
             Relation::Greater => self.relate(Order::Greater, a, b),
             Relation::AtLeast => self.relate(Order::AtLeast, a, b),
+            Relation::Unequal
+                if [a, b].iter().any(|it| {
+                    it.ty
+                        .variants()
+                        .iter()
+                        .any(|ty| ty.is_instance() && self.has_method(ty, "__ne__"))
+                }) =>
+            {
+                let differ =
+                    self.call_library("comparing", "differ", vec![a.clone(), b.clone()])?;
+                return self.truth(&differ);
+            }
             Relation::Equal | Relation::Unequal => self.relate(Order::Equal, a, b),
             Relation::In | Relation::NotIn => self
                 .split(b, &mut |this, b| this.contains(b, a))
@@ -46,8 +66,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn relate(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
-        let name = ["eq", "lt", "le", "gt", "ge"][order as usize];
-        let holds = self.shared_operation(name, a, b).unwrap_or_else(|| {
+        let holds = self.shared_operation(name_of(order), a, b).unwrap_or_else(|| {
             self.split_both(a, b, &mut |this, a, b| this.relate_variants(order, a, b).map(as_truth))
         });
         holds.map(|holds| holds.value)
@@ -61,7 +80,38 @@ impl<'a> Lowerer<'a> {
             let has_number = self.not(both);
             self.require(has_number, ErrorClass::Unsupported, NAN)?;
         }
-        self.relate(Order::Equal, a, b)
+        let is_object = |ty: &Type| matches!(ty, Type::Object(ObjectKind::Instance(_), _));
+        if !a.ty.variants().iter().any(is_object) {
+            return self.relate(Order::Equal, a, b);
+        }
+        let are_same = self.split_both(a, b, &mut |this, a, b| {
+            let are_one =
+                if is_object(&a.ty) { this.is_identical(a, b)? } else { this.boolean(false).value };
+            this.either(
+                are_one,
+                |this| Ok(this.boolean(true)),
+                |this| this.relate(Order::Equal, a, b).map(as_truth),
+            )
+        });
+        are_same.map(|it| it.value)
+    }
+
+    /// Where one of the two is an instance.
+    fn relate_by_method(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+        let [own, mirrored] = [order, order.mirrored()].map(|it| format!("__{}__", name_of(it)));
+        let mut methods = [(a, &*own, b), (b, &*mirrored, a)];
+        if self.is_of_subclass(&b.ty, &a.ty) {
+            methods.reverse();
+        }
+        let holds = self.first_implemented(&methods, &mut |this| match order {
+            Order::Equal if a.ty.is_same_variant(&b.ty) => this.is_identical(a, b).map(as_truth),
+            Order::Equal => Ok(this.boolean(false)),
+            _ => this.fail(
+                ErrorClass::TypeError,
+                order.complaint(&this.name_of(&a.ty), &this.name_of(&b.ty)),
+            ),
+        })?;
+        self.truth(&holds)
     }
 
     fn is_nan(&mut self, value: &TypedValue) -> Flow<Value> {
@@ -89,6 +139,7 @@ impl<'a> Lowerer<'a> {
             (_, Type::Float) if a.ty.is_integer() => self.relate_mixed(order, a, b),
             (Type::Float, _) if b.ty.is_integer() => self.relate_mixed(order.mirrored(), b, a),
             _ if a.ty.is_text() && b.ty.is_text() => self.relate_texts(order, a, b),
+            _ if a.ty.is_instance() || b.ty.is_instance() => self.relate_by_method(order, a, b),
             (Type::Tuple(_), Type::Tuple(_)) if are_simple(&a.ty, &b.ty) => {
                 self.relate_tuples(order, a, b)
             }
@@ -99,25 +150,49 @@ impl<'a> Lowerer<'a> {
                 self.call_library("sets", "is_subset", vec![part.clone(), whole.clone(), is_proper])
                     .map(|holds| holds.value)
             }
+            (Type::Object(ObjectKind::Counter, _), _) if is_alike && order != Order::Equal => {
+                let relation = self.library_member("operator", name_of(order))?;
+                self.call_library(
+                    "comparing",
+                    "relate_counters",
+                    vec![a.clone(), b.clone(), relation],
+                )
+                .and_then(|it| self.truth(&it))
+            }
             _ if is_alike && a.ty.kind().is_some_and(ObjectKind::is_array)
                 || order == Order::Equal && is_table(&a.ty) && is_table(&b.ty) =>
             {
+                let need = if order == Order::Equal { Need::Equality } else { Need::Order };
+                if self.needs_library(&a.ty, need) || self.needs_library(&b.ty, need) {
+                    let relation = self.library_member("operator", name_of(order))?;
+                    let holds = self.call_library(
+                        "comparing",
+                        "relate",
+                        vec![a.clone(), b.clone(), relation],
+                    )?;
+                    return self.truth(&holds);
+                }
                 let order = self.integer(order as i64);
                 self.native(&natives::relate, &[a.clone(), b.clone(), order])
                     .map(|holds| holds.value)
             }
             _ if order != Order::Equal => {
-                self.type_error(format!("{} and {} have no order", a.ty.name(), b.ty.name()))
+                let complaint =
+                    format!("{} and {} have no order", self.name_of(&a.ty), self.name_of(&b.ty));
+                let error = CompileError::wrong_type(self.at.span, complaint);
+                if is_table(&a.ty) && is_table(&b.ty) {
+                    self.refuse(error)
+                } else {
+                    self.mistake(ErrorClass::TypeError, error)
+                }
             }
-            (
-                Type::Range
-                | Type::Function(..)
-                | Type::Generator(..)
-                | Type::Marker(Marker::Match),
-                _,
-            ) if is_alike => self.refuse(
-                self.error(format!("comparing one {} with another is not supported", a.ty.name())),
-            ),
+            (Type::Range, Type::Range) => self
+                .call_library("comparing", "are_equal_ranges", vec![a.clone(), b.clone()])
+                .and_then(|it| self.truth(&it)),
+            (Type::Struct(Shape::Keywords(_), _), _) | (_, Type::Struct(Shape::Keywords(_), _)) => {
+                self.refuse(self.error("comparing `**keywords` is not supported"))
+            }
+            _ if is_alike && a.ty.has_words() => self.is_identical(a, b),
             _ => Ok(self.boolean(is_alike).value),
         }
     }
@@ -217,7 +292,13 @@ impl<'a> Lowerer<'a> {
         let holds = self.split_both(a, b, &mut |this, a, b| match a.ty {
             _ if !a.ty.is_same_variant(&b.ty) => Ok(this.boolean(false)),
             Type::None | Type::Marker(_) => Ok(this.boolean(true)),
-            Type::Function(..) if this.library_name(a).is_some() => Ok(this.boolean(true)),
+            Type::Function(id, _)
+                if this.closure(id).outer.is_none_or(|outer| outer == MODULE)
+                    && !a.ty.has_words() =>
+            {
+                Ok(this.boolean(true))
+            }
+            Type::Struct(Shape::Value(_), ref parts) if parts.is_empty() => Ok(this.boolean(true)),
             // Objects of two alias sets are never one.
             Type::Object(kind, _)
                 if kind != ObjectKind::Tuple && !this.types.are_same(&a.ty, &b.ty) =>
@@ -228,9 +309,18 @@ impl<'a> Lowerer<'a> {
                 Ok(as_truth(this.compare(Condition::Equal, a.value, b.value)))
             }
             Type::Bool => Ok(as_truth(this.compare(Condition::Equal, a.value, b.value))),
+            Type::Function(..) | Type::Generator(..) | Type::Struct(..) => {
+                let error = this.error(format!(
+                    "comparing one {} with another is not supported",
+                    this.name_of(&a.ty)
+                ));
+                this.refuse(error)
+            }
             _ => {
-                let error = this
-                    .error(format!("Python leaves open whether one {} `is` another", a.ty.name()));
+                let error = this.error(format!(
+                    "Python leaves open whether one {} `is` another",
+                    this.name_of(&a.ty)
+                ));
                 this.refuse(error.hint("write `==` or `!=`"))
             }
         });
@@ -239,7 +329,7 @@ impl<'a> Lowerer<'a> {
 
     fn contains(&mut self, container: &TypedValue, item: &TypedValue) -> Flow<TypedValue> {
         match (&container.ty, self.known_text(container)) {
-            (Type::Tuple(_), _) => {
+            (Type::Tuple(_), _) if !self.needs_library(&item.ty, Need::Equality) => {
                 let mut found = self.boolean(false).value;
                 for candidate in self.parts(container) {
                     found = self
@@ -260,7 +350,10 @@ impl<'a> Lowerer<'a> {
                 };
                 self.mostly(is_character, |this| this.look_up(&alphabet, code), search)
             }
-            (Type::Generator(..), _) => {
+            (ty, _)
+                if matches!(ty, Type::Generator(..))
+                    || ty.is_instance() && !self.has_method(ty, "__contains__") =>
+            {
                 self.call_library("sequences", "contains", vec![container.clone(), item.clone()])
             }
             _ => self.call_method(

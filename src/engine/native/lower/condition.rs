@@ -17,7 +17,15 @@ impl<'a> Lowerer<'a> {
                 Type::Bool => return Ok(value.clone()),
                 Type::Int => (value.value, this.integer(0)),
                 Type::Float => (value.value, this.float(0.0)),
-                Type::Str | Type::Tuple(_) | Type::Object(..) | Type::View(..) | Type::Range => {
+                ty if ty.is_instance() && this.has_method(ty, "__bool__") => {
+                    let truth = this.call_method(value, "__bool__", Vec::new(), "")?;
+                    return this.truth(&truth).map(|it| TypedValue::of(Type::Bool, it));
+                }
+                ty if matches!(ty, Type::Str | Type::Tuple(_))
+                    || ty.is_array()
+                    || ty.is_table()
+                    || this.has_method(ty, "__len__") =>
+                {
                     (this.length(value)?, this.integer(0))
                 }
                 other => return Ok(this.boolean(*other != Type::None)),
@@ -51,8 +59,10 @@ impl<'a> Lowerer<'a> {
                 {
                     let lone = this.expression(other)?.ty;
                     let is_it = *relation == Relation::Is;
+                    let value = this.read(name)?;
                     this.branch_on_type(
                         name,
+                        &value,
                         &|variant| (*variant == lone) == is_it,
                         wanted,
                         otherwise,
@@ -72,10 +82,16 @@ impl<'a> Lowerer<'a> {
             },
             _ => {
                 if let Some((name, intrinsic, others)) = this.as_type_test(test) {
-                    let names = this.expressions(others).map(|names| this.texts_among(&names))?;
-                    if let Some(passes) = intrinsic.type_test(names) {
-                        return this.branch_on_type(name, &passes, wanted, otherwise);
-                    }
+                    let (value, others) = (this.read(name)?, this.expressions(others)?);
+                    return match this.type_test(intrinsic, &value.ty, &others) {
+                        Some(passes) => {
+                            this.branch_on_type(name, &value, &passes, wanted, otherwise)
+                        }
+                        None => {
+                            let holds = this.is_instance(&value, &others[0])?;
+                            this.leave_unless(holds, wanted, otherwise)
+                        }
+                    };
                 }
                 let truth = this.expression(test).and_then(|value| this.truth(&value))?;
                 if !matches!(test.kind, ExpressionKind::Bool(_) | ExpressionKind::Integer(_)) {
@@ -133,12 +149,21 @@ impl<'a> Lowerer<'a> {
 
     /// The variable, the intrinsic and the other arguments of a call such as `rt.is_a(x, "str")`.
     fn as_type_test(&self, test: &'a Expression) -> Option<(&'a str, Intrinsic, &'a [Expression])> {
+        if let Some(("isinstance", [subject, classes])) =
+            test.as_call().filter(|_| self.resolve("isinstance").is_none())
+        {
+            return Some((
+                subject.as_name()?,
+                Intrinsic::IsInstance,
+                std::slice::from_ref(classes),
+            ));
+        }
         let ExpressionKind::Call(call) = &test.kind else { return None };
         let ExpressionKind::Attribute(owner, function) = &call.callee.kind else { return None };
-        let intrinsic = Intrinsic::named(&function.text)
-            .filter(|_| self.frame().is_library() && owner.as_name() == Some("rt"))?;
-        let (subject, others) =
-            call.arguments.split_first().filter(|_| intrinsic.type_test(Vec::new()).is_some())?;
+        let intrinsic = Intrinsic::named(&function.text).filter(|it| {
+            it.is_type_test() && self.frame().is_library() && owner.as_name() == Some("rt")
+        })?;
+        let (subject, others) = call.arguments.split_first()?;
         Some((subject.as_name()?, intrinsic, others))
     }
 
@@ -147,25 +172,28 @@ impl<'a> Lowerer<'a> {
     fn branch_on_type(
         &mut self,
         name: &'a str,
+        value: &TypedValue,
         passes: &dyn Fn(&Type) -> bool,
         wanted: bool,
         otherwise: Label,
     ) -> Flow<()> {
-        let value = self.read(name)?;
-        let holds = self.is_variant(&value, passes);
+        let holds = self.is_variant(value, passes);
         self.trace(holds, self.at.span)?;
         if self.known_truth(holds).is_some() || self.local_variable(name).is_none() {
             return self.leave_unless(holds, wanted, otherwise);
         }
         let narrow = &mut |this: &mut Self, variant: &TypedValue| {
-            this.narrow(name, variant)?;
+            if !matches!(variant.ty, Type::Generator(id, _) if !this.types.is_stored(id) && !this.frame().is_library())
+            {
+                this.narrow(name, variant)?;
+            }
             if passes(&variant.ty) == wanted {
                 Ok(TypedValue::NONE)
             } else {
                 Err(this.jump(otherwise, TypedValue::NONE))
             }
         };
-        self.split(&value, narrow).map(drop)
+        self.split(value, narrow).map(drop)
     }
 
     /// An operand of a comparison, after `relation` unless it is the first.
@@ -209,10 +237,12 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// `None`, or the library's `rt.MISSING`.
+/// `None`, or one of the library's markers.
 fn is_lone_value(expression: &Expression) -> bool {
     match &expression.kind {
-        ExpressionKind::Attribute(_, name) => name.text == "MISSING",
+        ExpressionKind::Attribute(_, name) => {
+            matches!(&*name.text, "HINT" | "MISSING" | "NOT_IMPLEMENTED")
+        }
         form => matches!(form, ExpressionKind::None),
     }
 }

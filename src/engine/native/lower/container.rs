@@ -1,6 +1,6 @@
 //! Making containers, and the operations on their items that are worth no call.
 
-use super::types::{AliasSet, Slot, Type};
+use super::types::{AliasSet, Marker, Slot, Type};
 use super::{Flow, Halt, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::{
     BinaryOp, Cause, Condition, End, ErrorClass, ObjectKind, Op, Value,
@@ -8,6 +8,7 @@ use crate::engine::native::ir::{
 use crate::lang::ast::{Expression, ExpressionKind};
 
 /// What stands between square brackets.
+#[derive(Clone)]
 pub(super) enum Subscript {
     Index(TypedValue),
     /// A start, a stop and a step.
@@ -31,7 +32,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn aliases_of(&mut self, object: &TypedValue) -> Flow<AliasSet> {
         match object.ty {
             Type::Object(_, aliases) => Ok(aliases),
-            _ => self.type_error(format!("found {}, expected a container", object.ty.name())),
+            _ => {
+                self.type_error(format!("found {}, expected a container", self.name_of(&object.ty)))
+            }
         }
     }
 
@@ -111,8 +114,22 @@ impl<'a> Lowerer<'a> {
             (_, Some(text)) => Ok(this.integer(text.chars().count() as i64)),
             (Type::Char, _) => Ok(this.integer(1)),
             (Type::Tuple(parts), _) => Ok(this.integer(parts.len() as i64)),
-            (Type::Str | Type::Object(..), _) => Ok(this.emit(Op::Len, &[value.value], Type::Int)),
-            _ => this.call_method(value, "__len__", Vec::new(), "has no `len`"),
+            (ty, _) if *ty == Type::Str || ty.is_array() || ty.is_table() => {
+                Ok(this.emit(Op::Len, &[value.value], Type::Int))
+            }
+            _ => {
+                let len = this.call_method(value, "__len__", Vec::new(), "has no `len`")?;
+                let (len, zero) = (this.as_int(&len)?, this.integer(0).value);
+                if this.is_of_file(&value.ty) {
+                    let is_natural = this.compare(Condition::AtMost, zero, len);
+                    this.require(
+                        is_natural,
+                        ErrorClass::ValueError,
+                        "__len__() should return >= 0",
+                    )?;
+                }
+                Ok(TypedValue::of(Type::Int, len))
+            }
         });
         len.map(|len| len.value)
     }
@@ -125,21 +142,29 @@ impl<'a> Lowerer<'a> {
                 let text = self.as_str(sequence)?;
                 Ok(self.checked(Op::Item, &[text, index], Type::Char, index_error(message)))
             }
-            Type::Tuple(parts) => {
-                let (len, zero) = (self.integer(parts.len() as i64).value, self.integer(0).value);
-                let is_negative = self.compare(Condition::Less, index, zero);
-                let shift = self.select_alike(is_negative, len, zero, Type::Int).value;
-                let position = self.binary(BinaryOp::Add, index, shift);
-                let [from_start, before_end] = [
-                    self.compare(Condition::AtMost, zero, position),
-                    self.compare(Condition::Less, position, len),
-                ];
-                let is_inside = self.logical(BinaryOp::And, from_start, before_end);
-                self.require(is_inside, ErrorClass::IndexError, message)?;
-                self.pick(sequence, position)
-            }
+            Type::Tuple(_) => self.item_of_tuple(sequence, index, message),
             _ => self.take_item(Op::Item, sequence, Some(index), (ErrorClass::IndexError, message)),
         }
+    }
+
+    pub(super) fn item_of_tuple(
+        &mut self,
+        sequence: &TypedValue,
+        index: Value,
+        message: &'static str,
+    ) -> Flow<TypedValue> {
+        let (len, zero) =
+            (self.integer(sequence.ty.parts().len() as i64).value, self.integer(0).value);
+        let is_negative = self.compare(Condition::Less, index, zero);
+        let shift = self.select_alike(is_negative, len, zero, Type::Int).value;
+        let position = self.binary(BinaryOp::Add, index, shift);
+        let [from_start, before_end] = [
+            self.compare(Condition::AtMost, zero, position),
+            self.compare(Condition::Less, position, len),
+        ];
+        let is_inside = self.logical(BinaryOp::And, from_start, before_end);
+        self.require(is_inside, ErrorClass::IndexError, message)?;
+        self.pick(sequence, position)
     }
 
     /// The item of a fixed `tuple` at `position`, which is known to be among them.
@@ -172,7 +197,18 @@ impl<'a> Lowerer<'a> {
         container: &TypedValue,
         subscript: &Subscript,
     ) -> Flow<TypedValue> {
-        self.split(container, &mut |this, container| match subscript {
+        self.split(container, &mut |this, container| match &this
+            .subscript_for(container, subscript)?
+        {
+            // As in `list[int]`.
+            _ if matches!(
+                container.ty,
+                Type::Marker(Marker::TypeHint) | Type::Object(ObjectKind::Class(_), _)
+            ) =>
+            {
+                Ok(container.clone())
+            }
+            _ if this.as_class(&container.ty).is_some() => Ok(container.clone()),
             Subscript::Index(index)
                 if container.ty.is_text()
                     || container.ty.kind().is_some_and(ObjectKind::is_array) =>
@@ -191,6 +227,21 @@ impl<'a> Lowerer<'a> {
                     this.call_method(container, "_get_slice", bounds.clone(), "cannot be sliced")
                 }
             },
+        })
+    }
+
+    /// An instance takes a slice as an object, and anything else takes such an object as a slice.
+    fn subscript_for(&mut self, container: &TypedValue, subscript: &Subscript) -> Flow<Subscript> {
+        let takes_bounds = !container.ty.is_instance()
+            || !self.is_of_file(&container.ty) && self.has_method(&container.ty, "_get_slice");
+        Ok(match subscript {
+            Subscript::Slice(bounds) if !takes_bounds => {
+                Subscript::Index(self.call_builtin("slice", bounds.clone())?)
+            }
+            Subscript::Index(index) if takes_bounds && self.builtin_name(&index.ty) == "slice" => {
+                Subscript::Slice(self.parts(index))
+            }
+            _ => subscript.clone(),
         })
     }
 
@@ -221,7 +272,10 @@ impl<'a> Lowerer<'a> {
         subscript: &Subscript,
         value: &TypedValue,
     ) -> Flow<()> {
-        let set = &mut |this: &mut Self, container: &TypedValue| match (subscript, &container.ty) {
+        let set = &mut |this: &mut Self, container: &TypedValue| match (
+            &this.subscript_for(container, subscript)?,
+            &container.ty,
+        ) {
             (
                 Subscript::Index(index),
                 Type::Object(kind @ (ObjectKind::List | ObjectKind::Deque), _),
@@ -246,7 +300,7 @@ impl<'a> Lowerer<'a> {
                 "cannot be changed",
             ),
             (Subscript::Slice(bounds), _) => {
-                let arguments = [bounds, std::slice::from_ref(value)].concat();
+                let arguments = [&bounds[..], std::slice::from_ref(value)].concat();
                 this.call_method(container, "_set_slice", arguments, "cannot take a slice")
             }
         };
@@ -258,12 +312,12 @@ impl<'a> Lowerer<'a> {
         container: &TypedValue,
         subscript: &Subscript,
     ) -> Flow<()> {
-        let (method, arguments) = match subscript {
-            Subscript::Index(index) => ("__delitem__", vec![index.clone()]),
-            Subscript::Slice(bounds) => ("_delete_slice", bounds.clone()),
-        };
         let delete = &mut |this: &mut Self, container: &TypedValue| {
-            this.call_method(container, method, arguments.clone(), "cannot have this deleted")
+            let (method, arguments) = match this.subscript_for(container, subscript)? {
+                Subscript::Index(index) => ("__delitem__", vec![index]),
+                Subscript::Slice(bounds) => ("_delete_slice", bounds),
+            };
+            this.call_method(container, method, arguments, "cannot have this deleted")
         };
         self.split(container, delete).map(drop)
     }

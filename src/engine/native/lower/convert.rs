@@ -131,8 +131,15 @@ impl Lowerer<'_> {
     pub(super) fn as_int(&mut self, value: &TypedValue) -> Flow<Value> {
         let integer = self.split(value, &mut |this, value| match value.ty {
             Type::Int => Ok(value.clone()),
-            Type::Bool => Ok(this.unary(UnaryOp::ToInt, value.value, Type::Int)),
-            _ => this.type_error(format!("found {}, expected an int", value.ty.name())),
+            Type::Bool | Type::Byte => Ok(this.unary(UnaryOp::ToInt, value.value, Type::Int)),
+            _ if value.ty.is_instance() && this.has_method(&value.ty, "__index__") => {
+                let index = this.call_method(value, "__index__", Vec::new(), "")?;
+                this.as_int(&index).map(|it| TypedValue::of(Type::Int, it))
+            }
+            _ if this.builtin_name(&value.ty) == "slice" => {
+                this.refuse(this.error("this may be an index or a slice"))
+            }
+            _ => this.type_error(format!("found {}, expected an int", this.name_of(&value.ty))),
         });
         integer.map(|integer| integer.value)
     }
@@ -144,7 +151,11 @@ impl Lowerer<'_> {
             Type::Int | Type::Bool => {
                 this.as_int(value).map(|it| this.unary(UnaryOp::ToFloat, it, Type::Float))
             }
-            _ => this.type_error(format!("found {}, expected a number", value.ty.name())),
+            _ if value.ty.is_instance() && this.has_method(&value.ty, "__float__") => {
+                let float = this.call_method(value, "__float__", Vec::new(), "")?;
+                this.as_float(&float).map(|it| TypedValue::of(Type::Float, it))
+            }
+            _ => this.type_error(format!("found {}, expected a number", this.name_of(&value.ty))),
         });
         float.map(|float| float.value)
     }
@@ -153,7 +164,7 @@ impl Lowerer<'_> {
     pub(super) fn as_str(&mut self, value: &TypedValue) -> Flow<Value> {
         let text = self.split(value, &mut |this, value| match value.ty.is_text() {
             true => this.coerce(value, &Type::Str),
-            false => this.type_error(format!("found {}, expected a str", value.ty.name())),
+            false => this.type_error(format!("found {}, expected a str", this.name_of(&value.ty))),
         });
         text.map(|text| text.value)
     }

@@ -1,14 +1,22 @@
 //! The routines that Rust calls: the top level, and the functions that take a case.
 
-use super::function::{Closure, ClosureKind, Control};
+use super::function::Control;
 use super::locals::Variable;
 use super::names::{CodeOrigin, Frame, MODULE};
-use super::types::{Marker, Slot, Type};
+use super::types::{Slot, Type};
 use super::{Body, Flow, Lowerer, Place, Purpose, TypedValue};
 use crate::engine::native::ir::{BlockId, ObjectKind, Routine, RoutineId, Terminator};
-use crate::lang::ast::{Expression, Function, Statement};
+use crate::engine::native::library;
+use crate::lang::ast::{Expression, Function, Module, Statement};
 use crate::lang::{CaseExpression, CompileError};
-use crate::schema::{Field, FieldKind};
+use crate::schema::{Field, FieldKind, Schema};
+
+/// What a file is lowered as.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a, 'r> {
+    Problem(&'a Schema, &'r [Request<'a>]),
+    Script,
+}
 
 /// Something to compile an entry point for.
 #[derive(Clone, Copy)]
@@ -37,17 +45,21 @@ pub(crate) enum Request<'a> {
 impl<'a> Lowerer<'a> {
     /// Returns, for each request whose result is always one function of the top level, that
     /// function.
-    pub(super) fn entry_points(&mut self, requests: &[Request<'a>]) -> Vec<Option<&'a Function>> {
+    pub(super) fn entry_points(&mut self, subject: Subject<'a, '_>) -> Vec<Option<&'a Function>> {
+        let Subject::Problem(schema, requests) = subject else {
+            self.entry_point(0, "script", |this| this.script().map(|()| TypedValue::NONE));
+            return Vec::new();
+        };
         self.entry_point(0, "top level", |this| this.top_level().map(|()| TypedValue::NONE));
         // If the top level always fails, that is all there is to say.
         let requests = if self.output.is_in_case { requests } else { &[] };
         let lower = |(number, &request): (usize, &Request<'a>)| {
             let Type::Function(id, _) =
-                self.entry_point(number, "entry", |this| this.request(request))
+                self.entry_point(number, "entry", |this| this.request(request, &schema.fields))
             else {
                 return None;
             };
-            let Frame { function, outer, .. } = self.closure(id).frame;
+            let Frame { function, outer, .. } = self.closure(id);
             (outer == Some(MODULE)).then_some(function)
         };
         (1..).zip(requests).map(lower).collect()
@@ -81,8 +93,31 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn request(&mut self, request: Request<'a>) -> Flow<TypedValue> {
-        let all = self.schema.fields.len();
+    fn script(&mut self) -> Flow<()> {
+        self.activate(TypedValue::NONE)?;
+        let body = |this: &mut Self| this.block(&this.module.code.body);
+        let outcome = match self.inference.notes.contains("finishes") {
+            true => self
+                .with_cleanup(body, &|this, _| this.call_library("streams", "finish", Vec::new())),
+            false => body(self),
+        };
+        let Module { code, definitions, hinted_names, .. } = self.module;
+        let is_known = |name: &str| {
+            let mut functions = definitions.iter().map(|it| &**it).chain([code]);
+            functions.any(|it| it.scope.locals.contains_key(name))
+                || self.library_global(name).is_some()
+                || library::is_builtin_of_python(name)
+                || self.output.starred.iter().any(|it| it.name == "typing")
+        };
+        if let Some((name, &span)) = hinted_names.iter().find(|(name, _)| !is_known(name)) {
+            self.output
+                .error
+                .get_or_insert(CompileError::new(span, format!("`{name}` is not defined")));
+        }
+        outcome
+    }
+
+    fn request(&mut self, request: Request<'a>, all: &[Field]) -> Flow<TypedValue> {
         match request {
             Request::Solve { solve, prints } => {
                 let answer = self.call_with_fields(solve, &solve.body, all, None)?;
@@ -103,7 +138,7 @@ impl<'a> Lowerer<'a> {
                 ),
             },
             Request::Check(check) => {
-                let out = self.marker(Marker::Output);
+                let out = self.call_library("answers", "out", Vec::new())?;
                 let result = self.call_with_fields(check, &check.body, all, Some(out))?;
                 self.call_library("answers", "plain_data", vec![result])
             }
@@ -111,7 +146,7 @@ impl<'a> Lowerer<'a> {
                 let result = self.call_with_fields(
                     generate,
                     &generate.body,
-                    generate.parameters.len(),
+                    &all[..generate.parameters.len()],
                     None,
                 )?;
                 self.call_library("answers", "plain_data", vec![result])
@@ -119,10 +154,10 @@ impl<'a> Lowerer<'a> {
             Request::Group(name, condition) => {
                 self.body.citation =
                     Some(format!("this case is not in the group `{name}`: `{}`", condition.text));
-                self.evaluate_setting(condition)
+                self.evaluate_setting(condition, all)
             }
             Request::Amount(expression) => {
-                let value = self.evaluate_setting(expression)?;
+                let value = self.evaluate_setting(expression, all)?;
                 self.as_int(&value).map(|amount| TypedValue::of(Type::Int, amount))
             }
             Request::Global(name) => self.content(Variable { frame: MODULE, name }),
@@ -134,9 +169,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn evaluate_setting(&mut self, expression: &'a CaseExpression) -> Flow<TypedValue> {
+    fn evaluate_setting(
+        &mut self,
+        expression: &'a CaseExpression,
+        fields: &[Field],
+    ) -> Flow<TypedValue> {
         self.at.span = expression.span;
-        let arguments = self.fields(self.schema.fields.len());
+        let arguments = self.fields(fields);
         self.call_in_module(
             &expression.function,
             &expression.function.body,
@@ -149,7 +188,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         function: &'a Function,
         body: &'a [Statement],
-        fields: usize,
+        fields: &[Field],
         last: Option<TypedValue>,
     ) -> Flow<TypedValue> {
         self.at.span = function.name.span;
@@ -165,12 +204,11 @@ impl<'a> Lowerer<'a> {
         arguments: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
         let frame = Frame { function, outer: Some(MODULE), origin, iterable: None };
-        let closure = self.intern(Closure { frame, kind: ClosureKind::Plain });
+        let closure = self.intern(frame);
         self.inline(closure, body, [vec![TypedValue::NONE], arguments].concat(), None)
     }
 
-    fn fields(&mut self, count: usize) -> Vec<TypedValue> {
-        let fields = &self.schema.fields[..count];
+    fn fields(&mut self, fields: &[Field]) -> Vec<TypedValue> {
         let parameter = |field| {
             let ty = self.field_type(field);
             self.parameter(BlockId::ENTRY, &ty)

@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 
-use super::function::ClosureKind;
-use super::types::{Slot, Type};
+use super::build::is_modest;
+use super::container::Subscript;
+use super::types::{Marker, Slot, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{ObjectKind, Value};
 use crate::engine::native::raw::is_reserved;
@@ -50,6 +51,18 @@ impl<'a> Lowerer<'a> {
             &ExpressionKind::Float(value) => Ok(self.float(value)),
             &ExpressionKind::Bool(truth) => Ok(self.boolean(truth)),
             ExpressionKind::None => Ok(TypedValue::NONE),
+            ExpressionKind::Ellipsis => Ok(self.marker(Marker::Ellipsis)),
+            &ExpressionKind::Imaginary(value) => {
+                let parts = vec![self.float(0.0), self.float(value)];
+                self.call_builtin("complex", parts)
+            }
+            ExpressionKind::Bytes(text) => {
+                let text = self.string_constant(text);
+                self.call_library("binary", "as_bytes", vec![text])
+            }
+            ExpressionKind::Yield(item) => self.yield_value(item),
+            ExpressionKind::YieldFrom(iterable) => self.yield_from(iterable),
+            ExpressionKind::PatternTest(name) => self.library_member("patterns", name),
             ExpressionKind::Text(fragments) => self.string(fragments),
             ExpressionKind::Name(name) => self.read(name),
             ExpressionKind::Sequence(Brackets::Tuple, items) => {
@@ -92,17 +105,7 @@ impl<'a> Lowerer<'a> {
             ExpressionKind::Attribute(owner, name) => {
                 self.expression(owner).and_then(|owner| self.attribute(&owner, name))
             }
-            ExpressionKind::Index(container, index) => {
-                let container = if matches!(index.kind, ExpressionKind::Slice(_))
-                    || matches!(container.kind, ExpressionKind::Set(_))
-                {
-                    self.expression(container)?
-                } else {
-                    self.iterable(container)?
-                };
-                let subscript = self.subscript(index)?;
-                self.get_item(&container, &subscript)
-            }
+            ExpressionKind::Index(container, index) => self.index(container, index),
             ExpressionKind::Binding(name, value) => {
                 let value = self.expression(value)?;
                 self.types.store_generators_in(&value.ty);
@@ -110,6 +113,24 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Slice(_) | ExpressionKind::Starred(_) => {
                 self.refuse(self.error("this cannot stand here"))
+            }
+        }
+    }
+
+    /// `["no", "yes"][x]` makes no list.
+    fn index(&mut self, container: &'a Expression, index: &'a Expression) -> Flow<TypedValue> {
+        let is_list = matches!(container.kind, ExpressionKind::Sequence(Brackets::List, _));
+        let mut container =
+            if is_list { self.iterable(container)? } else { self.expression(container)? };
+        match (self.subscript(index)?, &container.ty) {
+            (Subscript::Index(index), Type::Tuple(_)) if is_list && index.ty.is_integer() => self
+                .as_int(&index)
+                .and_then(|index| self.item_of_tuple(&container, index, "list index out of range")),
+            (subscript, _) => {
+                if is_list {
+                    container = self.call_builtin("list", vec![container])?;
+                }
+                self.get_item(&container, &subscript)
             }
         }
     }
@@ -139,7 +160,7 @@ impl<'a> Lowerer<'a> {
         if items.len() <= MAX_FIXED_LEN && !has_star {
             let items = self.expressions(items)?;
             if kind == ObjectKind::Tuple {
-                return self.tuple(&items);
+                return self.display(&items);
             }
             let ty = self.container_type(kind);
             return self.array_of(ty, &items);
@@ -164,6 +185,16 @@ impl<'a> Lowerer<'a> {
         items.iter().try_for_each(|item| self.append_item(&array, item)).map(|()| array)
     }
 
+    /// A tuple of the user's. One that holds its own earlier value would have a type without end,
+    /// so a large one is an object.
+    pub(super) fn display(&mut self, items: &[TypedValue]) -> Flow<TypedValue> {
+        if is_modest(&Type::Tuple(items.iter().map(|item| item.ty.clone()).collect())) {
+            return self.tuple(items);
+        }
+        let ty = self.container_type(ObjectKind::Tuple);
+        self.array_of(ty, items)
+    }
+
     /// Appends the value of `item`, or all its items if it has a `*`.
     pub(super) fn append_item(&mut self, array: &TypedValue, item: &'a Expression) -> Flow<()> {
         if let ExpressionKind::Starred(items) = &item.kind {
@@ -178,7 +209,17 @@ impl<'a> Lowerer<'a> {
     fn dict(&mut self, entries: &'a [[Expression; 2]]) -> Flow<TypedValue> {
         let dict = self.new_container(ObjectKind::Dict)?;
         for entry in entries {
-            let pair = self.expressions(entry).and_then(|pair| self.tuple(&pair))?;
+            if let ExpressionKind::Starred(other) = &entry[0].kind {
+                self.expression(other)
+                    .and_then(|other| self.call_method(&dict, "update", vec![other], ""))?;
+                continue;
+            }
+            let pair = self.expressions(entry)?;
+            if self.is_hashed_by_library(&dict, &pair[0].ty) {
+                self.call_method(&dict, "__setitem__", pair, "")?;
+                continue;
+            }
+            let pair = self.tuple(&pair)?;
             let (pair, overwrites) = (self.item_for(&dict, &pair)?, self.boolean(true));
             self.native(&natives::put, &[dict.clone(), pair, overwrites])?;
         }
@@ -188,8 +229,7 @@ impl<'a> Lowerer<'a> {
     fn comprehension(&mut self, comprehension: &'a Comprehension) -> Flow<TypedValue> {
         let Comprehension { collector, generator, iterable } = comprehension;
         let first = self.iterable(iterable).and_then(|first| self.source_of(&first))?;
-        let (closure, environment) =
-            self.close_over(generator, Some(iterable), ClosureKind::Plain)?;
+        let (closure, environment) = self.close_over(generator, Some(iterable))?;
         let generator = self.invoke(closure, vec![environment, first])?;
         collector.map_or(Ok(generator.clone()), |collector| {
             self.call_builtin(collector, vec![generator])
@@ -285,7 +325,7 @@ fn is_constant(item: &Expression) -> bool {
         ExpressionKind::Integer(_)
         | ExpressionKind::BigInteger { .. }
         | ExpressionKind::Float(_) => true,
-        ExpressionKind::Bool(_) | ExpressionKind::None => true,
+        ExpressionKind::Bool(_) | ExpressionKind::None | ExpressionKind::Bytes(_) => true,
         _ => item.as_literal().is_some(),
     }
 }

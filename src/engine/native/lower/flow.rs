@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
         Label(self.output.labels.len() - 1)
     }
 
-    fn add_jump(&mut self, block: BlockId, label: Label, value: TypedValue) {
+    pub(super) fn add_jump(&mut self, block: BlockId, label: Label, value: TypedValue) {
         let PendingJumps { depth, jumps } = &mut self.output.labels[label.0];
         jumps.push((Bookmark(block, Locals(self.body.locals.0[..*depth].into())), value));
     }

@@ -1,12 +1,11 @@
 //! Text made of values: f-strings, `%`, `.format` and `print`.
 
-use super::call::Arguments;
+use super::reflection::Need;
 use super::template::{Selector, TemplatePart, parse_braces, parse_percent};
 use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::ObjectKind;
+use crate::engine::native::ir::{Condition, ErrorClass, ObjectKind};
 use crate::engine::native::runtime::natives;
-use crate::lang::CompileError;
 use crate::lang::ast::{Brackets, Conversion, Expression, ExpressionKind, Fragment, Operator};
 use crate::padding::FormatSpec;
 
@@ -54,6 +53,20 @@ impl<'a> Lowerer<'a> {
         format: &TypedValue,
     ) -> Flow<TypedValue> {
         self.prepare_to_show(value)?;
+        if self.needs_library(&value.ty, Need::Text) {
+            let text = match conversion {
+                Some(Conversion::Repr) => self.call_builtin("repr", vec![value.clone()])?,
+                Some(Conversion::Str) => self.call_builtin("str", vec![value.clone()])?,
+                None => {
+                    return self.call_library(
+                        "showing",
+                        "formatted",
+                        vec![value.clone(), format.clone()],
+                    );
+                }
+            };
+            return self.formatted(&text, None, format);
+        }
         let spec = self.known_text(format);
         let value = match conversion {
             Some(Conversion::Repr) => {
@@ -77,24 +90,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn template(
-        &mut self,
-        format: &TypedValue,
-        parse: fn(&str) -> Result<Vec<TemplatePart>, String>,
-    ) -> Flow<Vec<TemplatePart>> {
-        match self.known_text(format).map(|text| parse(&text)) {
-            Some(Ok(parts)) => Ok(parts),
-            Some(Err(why)) => self.refuse(
-                self.error(format!("this format is not supported: {why}"))
-                    .hint("write an f-string"),
-            ),
-            None => self.refuse(
-                CompileError::wrong_type(self.at.span, "the format must be a constant string")
-                    .hint("write an f-string"),
-            ),
-        }
-    }
-
     /// CPython makes an f-string of `"%s %r" % (a, b)`, and so shows `a` before it evaluates `b`.
     pub(super) fn inline_percent_format(
         &mut self,
@@ -106,7 +101,7 @@ impl<'a> Lowerer<'a> {
         else {
             return None;
         };
-        let parts = parse_percent(format.as_literal()?).ok()?;
+        let parts = parse_percent(format.as_literal()?)?;
         let fields: Vec<_> =
             parts.iter().filter(|part| matches!(part, TemplatePart::Field { .. })).collect();
         let is_plain = |(field, item): (&&TemplatePart, &Expression)| {
@@ -123,10 +118,26 @@ impl<'a> Lowerer<'a> {
         format: &TypedValue,
         operand: &TypedValue,
     ) -> Flow<TypedValue> {
-        let parts = self.template(format, parse_percent)?;
+        let Some(parts) = self.known_text(format).and_then(|text| parse_percent(&text)) else {
+            return self.call_library(
+                "formats",
+                "with_percents",
+                vec![format.clone(), operand.clone()],
+            );
+        };
         let count = parts.iter().filter(|part| matches!(part, TemplatePart::Field { .. })).count();
+        let operand = &self.as_plain_tuple(operand);
         let values = match operand.ty.kind() {
-            Some(ObjectKind::Tuple) => self.unpack(operand, count, None)?,
+            Some(ObjectKind::Tuple) => {
+                let len = self.length(operand)?;
+                let fits = self.compare_with(Condition::Equal, len, count as i64);
+                self.require(
+                    fits,
+                    ErrorClass::TypeError,
+                    format!("this format takes a tuple of {count}"),
+                )?;
+                self.items_of_sequence(operand, count, None)?
+            }
             _ if count == 1 => vec![operand.clone()],
             _ => return self.type_error(format!("this format takes a tuple of {count}")),
         };
@@ -134,36 +145,26 @@ impl<'a> Lowerer<'a> {
         self.fill(parts, &mut |_, _| values.next().map(Ok))
     }
 
+    /// `values` is a tuple.
     pub(super) fn brace_format(
         &mut self,
         format: &TypedValue,
-        arguments: &Arguments<'a>,
+        values: &TypedValue,
+        keywords: &TypedValue,
     ) -> Flow<TypedValue> {
-        let (parts, mut arguments) = (self.template(format, parse_braces)?, arguments.clone());
-        if let Some(rest) = arguments.rest.take() {
-            let used = parts.iter().filter_map(|part| match part {
-                TemplatePart::Field { selector: Selector::Position(position), .. } => {
-                    Some(position + 1)
-                }
-                _ => None,
-            });
-            let missing = used.max().unwrap_or(0).saturating_sub(arguments.positional.len());
-            arguments.positional.extend(self.unpack(&rest, missing + 1, Some(missing))?);
-        }
-        self.fill(parts, &mut |_, selector| {
-            let named = |name: &str| {
-                arguments
-                    .keywords
-                    .iter()
-                    .find(|(keyword, _)| *keyword == name)
-                    .map(|(_, value)| value)
-            };
-            match selector {
-                &Selector::Position(position) => arguments.positional.get(position),
-                Selector::Name(name) => named(name),
+        let Some(parts) = self.known_text(format).and_then(|text| parse_braces(&text)) else {
+            return self.call_library(
+                "formats",
+                "with_braces",
+                vec![format.clone(), values.clone(), keywords.clone()],
+            );
+        };
+        self.fill(parts, &mut |this, selector| match selector {
+            &Selector::Position(position) => {
+                let index = this.integer(position as i64).value;
+                Some(this.item_at(values, index))
             }
-            .cloned()
-            .map(Ok)
+            Selector::Name(name) => this.keyword(keywords, name).map(Ok),
         })
     }
 
@@ -197,10 +198,12 @@ impl<'a> Lowerer<'a> {
             }
         }
         let items = if let Type::Tuple(items) = &value.ty { &items[..] } else { &[] };
-        let is_opaque =
-            |ty: &&Type| matches!(ty, Type::Generator(..) | Type::Function(..) | Type::Marker(_));
+        let is_opaque = |ty: &&Type| {
+            matches!(ty, Type::Generator(..) | Type::Function(..))
+                && self.library_name(ty).is_none()
+        };
         let Some(opaque) = items.iter().chain([&value.ty]).find(is_opaque) else { return Ok(()) };
-        let error = self.error(format!("a {} cannot be printed", opaque.name()));
+        let error = self.error(format!("a {} cannot be printed", opaque.class_name()));
         self.refuse(error.hint("call a function, and put `list(...)` around a generator"))
     }
 }

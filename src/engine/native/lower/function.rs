@@ -2,36 +2,20 @@
 
 use std::rc::Rc;
 
+use super::exception::Handler;
 use super::flow::Label;
-use super::iterate::Consumer;
+use super::iterate::{CHANNEL, Consumer};
 use super::locals::{Activation, Variable};
 use super::names::Frame;
 use super::types::{ClosureId, Type};
 use super::{Flow, Lowerer, Purpose, TypedValue};
-use crate::engine::native::ir::ObjectKind;
-use crate::lang::ast::{Expression, ExpressionKind, Function, Statement};
+use crate::engine::native::ir::{ObjectKind, Op};
+use crate::engine::native::library::public_name;
+use crate::lang::ast::{COMPREHENSION, Expression, ExpressionKind, Function, Statement};
 
 /// A user's function of up to so many bytes is inlined, within so many others.
 const MAX_INLINED_LEN: usize = 400;
 const MAX_INLINED_DEPTH: usize = 2;
-const DEFAULT_CACHE_SIZE: i64 = 128;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum ClosureKind {
-    /// It carries its environment and its defaults.
-    Plain,
-    /// It carries those, and then its cache and that cache's size.
-    Cached,
-    /// It carries its first argument.
-    Method,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Closure<'a> {
-    /// What a call's frame is.
-    pub frame: Frame<'a>,
-    pub kind: ClosureKind,
-}
 
 /// Where the statements of the current function go.
 #[derive(Clone, Default)]
@@ -41,21 +25,35 @@ pub(super) struct Control<'a> {
     pub innermost_loop: Option<[Label; 2]>,
     /// What a `yield` does.
     pub consumer: Option<Rc<Consumer<'a>>>,
+    pub handler: Option<Handler>,
+    /// What the innermost `except` has caught.
+    pub caught: Option<TypedValue>,
+    /// Whether it is within a `with`, or a `try` that has a `finally`.
+    pub has_cleanup: bool,
+    /// The user's generator functions that the current code runs within.
+    pub generators: Vec<ClosureId>,
+}
+
+/// Whether a function of the library has `@rt.recursive`, as one that follows a type does.
+pub(super) fn is_recursive(function: &Function) -> bool {
+    let is_it = |it: &Expression| matches!(&it.kind, ExpressionKind::Attribute(_, name) if name.text == "recursive");
+    function.decorators.iter().any(is_it)
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn intern(&mut self, closure: Closure<'a>) -> ClosureId {
+    /// For the function whose calls have such a `frame`.
+    pub(super) fn intern(&mut self, frame: Frame<'a>) -> ClosureId {
         let (key, closures) = (
-            (std::ptr::from_ref(closure.frame.function).addr(), closure.frame.outer, closure.kind),
+            (std::ptr::from_ref(frame.function).addr(), frame.outer),
             &mut self.inference.closures,
         );
         *self.inference.closure_ids.entry(key).or_insert_with(|| {
-            closures.push(closure);
+            closures.push(frame);
             ClosureId(closures.len() as u32 - 1)
         })
     }
 
-    pub(super) fn closure(&self, id: ClosureId) -> Closure<'a> {
+    pub(super) fn closure(&self, id: ClosureId) -> Frame<'a> {
         self.inference.closures[id.0 as usize]
     }
 
@@ -64,68 +62,70 @@ impl<'a> Lowerer<'a> {
         &mut self,
         function: &'a Function,
         iterable: Option<&'a Expression>,
-        kind: ClosureKind,
     ) -> Flow<(ClosureId, TypedValue)> {
         let frame =
             Frame { function, outer: Some(self.at.frame), origin: self.frame().origin, iterable };
-        Ok((self.intern(Closure { frame, kind }), self.capture(function)?))
+        Ok((self.intern(frame), self.capture(function)?))
     }
 
     pub(super) fn define(&mut self, function: &'a Function) -> Flow<TypedValue> {
-        let cache_size =
-            function.decorator.as_ref().map(|decorator| self.cache_size(decorator)).transpose()?;
-        let defaults =
-            function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
-        let mut carried =
-            defaults.map(|default| self.expression(default)).collect::<Flow<Vec<_>>>()?;
-        carried.iter().for_each(|default| self.types.store_generators_in(&default.ty));
-        let kind = if cache_size.is_some() { ClosureKind::Cached } else { ClosureKind::Plain };
-        if let Some(size) = cache_size {
-            carried.extend([self.new_container(ObjectKind::Dict)?, size]);
-        }
-        let (closure, environment) = self.close_over(function, None, kind)?;
-        carried.insert(0, environment);
-        self.compose(&carried, |parts| Type::Function(closure, parts))
-    }
-
-    /// The `maxsize` of a decorator, which must be one of the two caches.
-    fn cache_size(&mut self, decorator: &'a Expression) -> Flow<TypedValue> {
-        let (callee, call) = match &decorator.kind {
-            ExpressionKind::Call(call) => (&call.callee, Some(call)),
-            _ => (decorator, None),
-        };
-        let found = self.expression(callee)?;
-        match (self.library_name(&found), call) {
-            (Some("cache"), None) => Ok(TypedValue::NONE),
-            (Some("lru_cache"), None) => Ok(self.integer(DEFAULT_CACHE_SIZE)),
-            (Some("lru_cache"), Some(call)) => match (&call.arguments[..], &call.keywords[..]) {
-                ([], []) => Ok(self.integer(DEFAULT_CACHE_SIZE)),
-                ([size], []) => self.expression(size),
-                ([], [(keyword, size)]) if keyword.text == "maxsize" => self.expression(size),
-                _ => self.refuse(self.error("`lru_cache` takes only `maxsize`")),
-            },
-            _ => {
-                self.point_to(decorator.span);
-                let error = self.error("this decorator is not supported");
-                self.refuse(error.hint("there are `functools.cache` and `functools.lru_cache`"))
+        self.decorated(function, |this| {
+            let defaults =
+                function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
+            let mut carried =
+                defaults.map(|default| this.expression(default)).collect::<Flow<Vec<_>>>()?;
+            carried.iter().for_each(|default| this.types.store_generators_in(&default.ty));
+            let (closure, environment) = this.close_over(function, None)?;
+            if this.has_attributes(closure) {
+                let ty = this.container_type(ObjectKind::Record);
+                carried.push(this.with_unbound_fields(Op::New, ty)?);
             }
-        }
+            carried.insert(0, environment);
+            this.compose(&carried, |parts| Type::Function(closure, parts))
+        })
     }
 
-    /// The name of `value`, if it is a function of the library.
-    pub(super) fn library_name(&self, value: &TypedValue) -> Option<&'a str> {
-        let Type::Function(id, _) = value.ty else { return None };
-        let Closure { frame, kind } = self.closure(id);
-        (frame.is_library() && kind == ClosureKind::Plain)
-            .then(|| frame.function.name.text.trim_end_matches('_'))
+    /// Whether the function carries a record of them.
+    pub(super) fn has_attributes(&self, id: ClosureId) -> bool {
+        let frame = self.closure(id);
+        !frame.is_library() && self.module.attribute_owners.contains(&frame.function.name.text)
+    }
+
+    /// What the decorators of `definition` make of the value that `make` gives.
+    pub(super) fn decorated(
+        &mut self,
+        definition: &'a Function,
+        make: impl FnOnce(&mut Self) -> Flow<TypedValue>,
+    ) -> Flow<TypedValue> {
+        let (decorators, value) = (self.expressions(&definition.decorators)?, make(self)?);
+        definition.decorators.iter().zip(decorators).try_rfold(
+            value,
+            |value, (spelling, decorator)| {
+                self.within(spelling, spelling.span, |this| {
+                    this.call_value(&decorator, vec![value].into())
+                })
+            },
+        )
+    }
+
+    /// The name of a function of the library that is no method.
+    pub(super) fn library_name(&self, ty: &Type) -> Option<&'a str> {
+        let Type::Function(id, _) = *ty else { return None };
+        let frame = self.closure(id);
+        (frame.is_library() && frame.outer.is_none())
+            .then(|| public_name(&frame.function.name.text))
     }
 
     /// Calls a function. The `inputs` are its environment, and then a value for each parameter.
     pub(super) fn invoke(&mut self, id: ClosureId, inputs: Vec<TypedValue>) -> Flow<TypedValue> {
-        let frame = self.closure(id).frame;
+        let frame = self.closure(id);
         let Function { scope, name, span, body, .. } = frame.function;
-        if scope.yields {
+        if scope.is_coroutine {
+            return self.make_coroutine(id, inputs);
+        } else if scope.yields > 0 {
             return self.make_generator(id, inputs);
+        } else if frame.is_library() && is_recursive(frame.function) {
+            return self.follow_type(id, inputs);
         } else if frame.is_library() {
             return self.inline_library(id, inputs);
         }
@@ -144,12 +144,21 @@ impl<'a> Lowerer<'a> {
         result
     }
 
+    /// A recursive function of the library has a routine for each variant of its first argument.
+    fn follow_type(&mut self, id: ClosureId, inputs: Vec<TypedValue>) -> Flow<TypedValue> {
+        self.split(&inputs[1], &mut |this, first| {
+            let inputs = [&inputs[..1], std::slice::from_ref(first), &inputs[2..]].concat();
+            let instance = this.instance_for(id, &inputs);
+            this.call_routine(instance, &inputs)
+        })
+    }
+
     /// As for [`split`](Self::split), a type error that some variant of an argument gets past fails
     /// only the cases that meet it.
     fn inline_library(&mut self, id: ClosureId, inputs: Vec<TypedValue>) -> Flow<TypedValue> {
         let has_union = inputs.iter().any(|input| matches!(input.ty, Type::Union(_)));
         let earlier_error = self.output.error.take();
-        let result = self.inline(id, &self.closure(id).frame.function.body, inputs, None);
+        let result = self.inline(id, &self.closure(id).function.body, inputs, None);
         let error = self
             .output
             .error
@@ -167,15 +176,31 @@ impl<'a> Lowerer<'a> {
         inputs: Vec<TypedValue>,
         consumer: Option<Rc<Consumer<'a>>>,
     ) -> Flow<TypedValue> {
-        let (frame, outer_place, exit) = (self.closure(id).frame, self.at, self.label());
-        let own = self.enter_frame(Purpose::Call(id), frame);
-        let outer_control =
-            std::mem::replace(&mut self.control, Control { exit, innermost_loop: None, consumer });
+        let (frame, outer_place, exit) = (self.closure(id), self.at, self.label());
+        let (own, function) = (self.enter_frame(Purpose::Call(id), frame), frame.function);
+        let is_users_generator =
+            function.scope.yields > 0 && !frame.is_library() && function.name.text != COMPREHENSION;
+        let generators = self
+            .control
+            .generators
+            .iter()
+            .copied()
+            .chain(is_users_generator.then_some(id))
+            .collect();
+        let control = Control {
+            exit,
+            consumer,
+            handler: self.control.handler,
+            generators,
+            ..Control::default()
+        };
+        let outer_control = std::mem::replace(&mut self.control, control);
         let outcome = self.activate(inputs[0].clone()).and_then(|()| {
-            for (parameter, argument) in frame.function.parameters.iter().zip(&inputs[1..]) {
-                self.write(Variable { frame: own, name: &parameter.name.text }, argument)?;
+            let names = function.parameters.iter().map(|parameter| &*parameter.name.text);
+            for (name, argument) in names.chain([CHANNEL]).zip(&inputs[1..]) {
+                self.write(Variable { frame: own, name }, argument)?;
             }
-            self.block(body)
+            if is_users_generator { self.generator_block(body) } else { self.block(body) }
         });
         self.finish_at(exit, outcome.map(|()| TypedValue::NONE));
         (self.at, self.control) = (outer_place, outer_control);

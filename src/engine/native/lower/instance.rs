@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::cells::Constancy;
+use super::function::Control;
 use super::iterate::Consumer;
 use super::types::{ClosureId, Type};
 use super::{Body, Flow, Halt, Key, Lowerer, Place, Purpose, TypedValue};
@@ -15,6 +16,7 @@ use crate::engine::native::ir::{
 /// A function with more sets of argument types than this gets one routine for all further ones.
 /// Each level of helpers could otherwise double their number.
 const MAX_INSTANCES: usize = 24;
+const MAX_LIBRARY_INSTANCES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct InstanceId(pub usize);
@@ -51,7 +53,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn new_instance(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
-        let is_generator = self.closure(closure).frame.function.scope.yields;
+        let is_generator = self.closure(closure).function.scope.yields > 0;
         self.inference.instances.push(Instance {
             closure,
             is_in_case: self.output.is_in_case,
@@ -65,7 +67,7 @@ impl<'a> Lowerer<'a> {
         InstanceId(self.inference.instances.len() - 1)
     }
 
-    fn instance_for(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
+    pub(super) fn instance_for(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
         let all = self.inference.instance_ids.get(&closure).into_iter().flatten().copied();
         let alike: Vec<_> = all
             .filter(|id| self.inference.instances[id.0].is_in_case == self.output.is_in_case)
@@ -74,7 +76,9 @@ impl<'a> Lowerer<'a> {
             let mut pairs = self.inference.instances[id.0].first_inputs.iter().zip(inputs);
             pairs.all(|(ty, input)| self.types.are_same(ty, &input.ty))
         };
-        alike.iter().find(fits).or(alike.get(MAX_INSTANCES)).copied().unwrap_or_else(|| {
+        let most =
+            if self.closure(closure).is_library() { MAX_LIBRARY_INSTANCES } else { MAX_INSTANCES };
+        alike.iter().find(fits).or(alike.get(most)).copied().unwrap_or_else(|| {
             let id = self.new_instance(closure, inputs);
             self.inference.instance_ids.entry(closure).or_default().push(id);
             id
@@ -88,7 +92,15 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let id =
             self.active_instance(closure).unwrap_or_else(|| self.instance_for(closure, &inputs));
-        let (routine, arguments) = self.prepare_instance(id, &inputs)?;
+        self.call_routine(id, &inputs)
+    }
+
+    pub(super) fn call_routine(
+        &mut self,
+        id: InstanceId,
+        inputs: &[TypedValue],
+    ) -> Flow<TypedValue> {
+        let (routine, arguments) = self.prepare_instance(id, inputs)?;
         self.run_instance(id, Op::Call(routine), &arguments, Cause::Unstated)
     }
 
@@ -152,7 +164,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn lower_instance(&mut self, id: InstanceId) -> Routine {
-        let frame = self.closure(self.inference.instances[id.0].closure).frame;
+        let frame = self.closure(self.inference.instances[id.0].closure);
         let (outer_body, outer_place) =
             (std::mem::replace(&mut self.body, Body::new(&frame.function.name.text)), self.at);
         self.output.suspended.push(outer_body.locals.clone());
@@ -160,14 +172,17 @@ impl<'a> Lowerer<'a> {
         // Its code is the same for every caller.
         self.at = Place { context: Key::default(), node: 0, ..outer_place };
         self.at.context = self.key(Purpose::Instance(id));
-        let is_generator = frame.function.scope.yields;
+        let generators = self.control.generators.clone();
+        let outer_control =
+            std::mem::replace(&mut self.control, Control { generators, ..Control::default() });
+        let is_generator = frame.function.scope.yields > 0;
         self.body.routine.is_placeless = frame.is_library() && !is_generator;
         _ = self.instance_body(id, is_generator);
 
         let result = self.ir_type(&self.inference.instances[id.0].result.clone());
         self.output.active_instances.pop();
         self.output.suspended.pop();
-        self.at = outer_place;
+        (self.at, self.control) = (outer_place, outer_control);
         Routine { result, is_generator, ..std::mem::replace(&mut self.body, outer_body).routine }
     }
 
@@ -185,7 +200,7 @@ impl<'a> Lowerer<'a> {
         self.count_step();
         let consumer = is_generator.then(|| Rc::new(Consumer::Caller(id)));
         let result =
-            self.inline(closure, &self.closure(closure).frame.function.body, inputs, consumer)?;
+            self.inline(closure, &self.closure(closure).function.body, inputs, consumer)?;
         let result = self.result_for(id, &result)?;
         self.end(Terminator::Return(result));
         Ok(())

@@ -2,16 +2,14 @@
 //! `library/rt.pyi` says what each does.
 
 use super::expression::MAX_FIXED_LEN;
+use super::reflection::Need;
 use super::types::{Marker, Slot, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{
-    Cause, Condition, End, ErrorClass, Native, ObjectKind, Op, ParameterKind, StructKind, TypeId,
-    UnaryOp, Value,
+    Cause, End, ErrorClass, Native, ObjectKind, Op, ParameterKind, TypeId, UnaryOp, Value,
 };
 use crate::engine::native::runtime::natives;
 use crate::lang::CompileError;
-
-const CHANGED: &str = "the collection has changed";
 
 macro_rules! intrinsics {
     ($($variant:ident = $name:literal,)*) => {
@@ -37,56 +35,81 @@ intrinsics! {
     Advance = "advance",
     Append = "append",
     AsFloat = "as_float",
-    Carried = "carried",
+    AsInt = "as_int",
+    Bind = "bind",
+    BraceFormat = "brace_format",
+    Byte = "byte",
     Character = "character",
+    CheckPattern = "check_pattern",
+    Claim = "claim",
+    ClassName = "class_name",
+    CopyFields = "copy_fields",
     Cursors = "cursors",
     Entry = "entry",
     EntryCount = "entry_count",
     Field = "field",
     Find = "find",
-    Invoke = "invoke",
+    GetAttribute = "get_attribute",
+    HasField = "has_field",
+    HasMethod = "has_method",
     IsA = "is_a",
+    IsAlike = "is_alike",
     IsArray = "is_array",
+    IsClass = "is_class",
     IsFixed = "is_fixed",
+    IsHashed = "is_hashed",
+    IsInstance = "is_instance",
     IsLive = "is_live",
+    IsNoted = "is_noted",
+    IsScript = "is_script",
+    IsSubclass = "is_subclass",
     IsWatched = "is_watched",
     ItemFor = "item_for",
+    Keyword = "keyword",
+    Lack = "lack",
     Length = "length",
     Like = "like",
     LoneCode = "lone_code",
     MakeRange = "make_range",
     MayBe = "may_be",
+    MixIn = "mix_in",
+    Names = "names",
+    NeedsEquality = "needs_equality",
+    NeedsOrder = "needs_order",
+    NeedsText = "needs_text",
     New = "new",
+    Note = "note",
     Part = "part",
-    Pattern = "pattern",
+    Parts = "parts",
     Put = "put",
+    QualifiedName = "qualified_name",
     Refuse = "refuse",
     RefuseKey = "refuse_key",
     Same = "same",
     Select = "select",
+    SetAttribute = "set_attribute",
     SetField = "set_field",
+    SetState = "set_state",
     SetValue = "set_value",
     Show = "show",
     Source = "source",
     SquareRoot = "square_root",
+    State = "state",
+    Stored = "stored",
     TakeFirst = "take_first",
     TakeLast = "take_last",
     TupleOf = "tuple_of",
+    TypeOf = "type_of",
+    Value = "value",
     View = "view",
     Watch = "watch",
 }
 
 impl Intrinsic {
-    /// If it asks for the type of its first argument, which variants pass. It has these further
-    /// `names`.
-    pub fn type_test(self, names: Vec<String>) -> Option<impl Fn(&Type) -> bool> {
-        matches!(self, Self::IsA | Self::IsArray | Self::IsFixed).then_some(move |ty: &Type| {
-            match self {
-                Self::IsArray => ty.is_array(),
-                Self::IsFixed => matches!(ty, Type::Tuple(_)),
-                _ => names.iter().any(|name| name == ty.class_name()),
-            }
-        })
+    /// Whether it asks for the type of its first argument.
+    pub fn is_type_test(self) -> bool {
+        use Intrinsic::{HasMethod, IsA, IsAlike, IsArray, IsClass, IsFixed, IsInstance};
+        matches!(self, HasMethod | IsA | IsAlike | IsArray | IsClass | IsFixed | IsInstance)
     }
 }
 
@@ -104,7 +127,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn runtime_member(&mut self, name: &str) -> Flow<TypedValue> {
         let marker = match name {
             "MISSING" => Some(Marker::Missing),
-            "MATCH" => Some(Marker::Match),
+            "HINT" => Some(Marker::TypeHint),
+            "NOT_IMPLEMENTED" => Some(Marker::NotImplemented),
+            "THROWN" => return Ok(self.integer(ErrorClass::Thrown as i64)),
+            "variable" => return self.library_member("objects", "evaluated"),
             _ => Intrinsic::named(name)
                 .map(Marker::Intrinsic)
                 .or_else(|| natives::named(name).map(Marker::Native)),
@@ -126,17 +152,52 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<TypedValue> {
         let (of, texts) =
             (TypedValue::of, self.texts_among(arguments.get(1..).unwrap_or_default()));
-        if let Some((test, subject)) = intrinsic.type_test(texts.clone()).zip(arguments.first()) {
-            return Ok(of(Type::Bool, self.is_variant(subject, test)));
+        if let Some((subject, others)) =
+            arguments.split_first().filter(|_| intrinsic.is_type_test())
+        {
+            return Ok(of(
+                Type::Bool,
+                match self.type_test(intrinsic, &subject.ty, others) {
+                    Some(passes) => self.is_variant(subject, passes),
+                    None => self.is_instance(subject, &others[0])?,
+                },
+            ));
         }
+        use Intrinsic::{Claim, IsNoted, IsScript, Note, SetState, State};
         Ok(match (intrinsic, arguments) {
+            (Claim | IsNoted | IsScript | Note | SetState | State, _) => {
+                self.intrinsic_of_program(intrinsic, arguments, &self.texts_among(arguments))?
+            }
             (Intrinsic::MayBe, [value, ..]) => self.boolean(
                 value
                     .ty
                     .variants()
                     .iter()
-                    .any(|ty| texts.iter().any(|name| name == ty.class_name())),
+                    .any(|ty| texts.iter().any(|name| name == self.builtin_name(ty))),
             ),
+            (Intrinsic::NeedsText | Intrinsic::NeedsEquality | Intrinsic::NeedsOrder, [value]) => {
+                let need = match intrinsic {
+                    Intrinsic::NeedsText => Need::Text,
+                    Intrinsic::NeedsOrder => Need::Order,
+                    _ => Need::Equality,
+                };
+                let is_needed = self.needs_library(&value.ty, need);
+                self.boolean(is_needed)
+            }
+            (Intrinsic::Lack, [message]) => {
+                return self.refuse(self.error(self.known_text(message).unwrap_or_default()));
+            }
+            (Intrinsic::Stored, [generator]) => {
+                self.types.store_generators_in(&generator.ty);
+                of(self.types.canonical(&generator.ty), generator.value)
+            }
+            (Intrinsic::AsInt, [value]) => of(Type::Int, self.as_int(value)?),
+            (Intrinsic::Byte, [value]) => {
+                self.as_int(value).map(|it| self.unary(UnaryOp::ToByte, it, Type::Byte))?
+            }
+            (Intrinsic::BraceFormat, [format, values, keywords]) => {
+                self.brace_format(format, values, keywords)?
+            }
             (Intrinsic::Refuse, [message, subjects @ ..]) => {
                 return self.refuse_as_told(message, subjects);
             }
@@ -168,7 +229,9 @@ impl<'a> Lowerer<'a> {
                     arguments.iter().map(|bound| self.as_int(bound)).collect::<Flow<_>>()?;
                 self.pack(bounds, Type::Range)
             }
-            (Intrinsic::Pattern, [pattern]) => self.pattern(pattern)?,
+            (Intrinsic::CheckPattern, [pattern, flags]) => {
+                self.check_pattern(pattern, flags.value)?
+            }
             (Intrinsic::New, [name]) => {
                 let name = self.known_text(name).unwrap_or_default();
                 self.new_container(
@@ -189,13 +252,6 @@ impl<'a> Lowerer<'a> {
                     .map(|(source, index)| self.advance(&source, index.value, self.control.exit));
                 steps.collect::<Flow<_>>().and_then(|steps| self.unzip(steps))?
             }
-            (
-                Intrinsic::Invoke,
-                [function @ TypedValue { ty: Type::Function(closure, _), .. }, values],
-            ) => {
-                let inputs = [vec![self.part(function, 0)], self.parts(values)].concat();
-                self.invoke(*closure, inputs)?
-            }
             (_, [first, rest @ ..]) => {
                 return self.split(first, &mut |this, first| {
                     this.intrinsic_of_variant(intrinsic, first, rest, &texts)
@@ -215,7 +271,7 @@ impl<'a> Lowerer<'a> {
         self.tuple(&both)
     }
 
-    fn misused<T>(&mut self, intrinsic: Intrinsic) -> Flow<T> {
+    pub(super) fn misused<T>(&mut self, intrinsic: Intrinsic) -> Flow<T> {
         self.refuse(CompileError::internal(&format!("the library misuses {intrinsic:?}")))
     }
 
@@ -228,20 +284,19 @@ impl<'a> Lowerer<'a> {
         rest: &[TypedValue],
         texts: &[String],
     ) -> Flow<TypedValue> {
+        if let Some(result) = self.reflect(intrinsic, first, rest) {
+            return result;
+        }
         let known = rest.first().and_then(|index| self.known_integer(index.value));
         Ok(match (intrinsic, rest, texts) {
             (Intrinsic::LoneCode, [], _) if first.ty.is_text() => {
                 TypedValue::of(Type::Int, self.lone_code(first))
             }
             (Intrinsic::LoneCode, [], _) => {
-                return self.type_error(format!("found {}, expected a str", first.ty.name()));
+                return self
+                    .type_error(format!("found {}, expected a str", self.name_of(&first.ty)));
             }
             (Intrinsic::Part, ..) => self.part(first, known.unwrap_or(0) as usize),
-            (Intrinsic::Carried, ..) => self
-                .parts(first)
-                .into_iter()
-                .nth_back(known.unwrap_or(0) as usize)
-                .unwrap_or(TypedValue::NONE),
             (Intrinsic::TupleOf, [len], _) => match known {
                 Some(len @ 0..) if len <= MAX_FIXED_LEN as i64 => {
                     let item = |index| {
@@ -274,7 +329,10 @@ impl<'a> Lowerer<'a> {
         let (aliases, is_array, is_table) =
             (self.aliases_of(object)?, object.ty.is_array(), object.ty.is_table());
         Ok(match (intrinsic, rest, texts) {
-            (Intrinsic::Like, [], _) => self.array_of(object.ty.clone(), &[])?,
+            (Intrinsic::Like, [], _) => self.with_unbound_fields(Op::New, object.ty.clone())?,
+            (Intrinsic::HasField, [_], [name]) => {
+                self.boolean(self.types.field_index(aliases, name).is_some())
+            }
             (Intrinsic::ItemFor, [value], _) => self.item_for(object, value)?,
             (Intrinsic::Field, [_], [name]) => self.field(object, name)?,
             (Intrinsic::SetField, [_, value], [name, ..]) => {
@@ -294,106 +352,8 @@ impl<'a> Lowerer<'a> {
             (Intrinsic::TakeFirst, [], _) if is_array => self.pop(object, End::First)?,
             (Intrinsic::TakeLast, [], _) if is_array => self.pop(object, End::Last)?,
             _ if is_table => return self.intrinsic_of_table(intrinsic, object, rest, texts),
-            _ => return self.type_error(format!("this cannot take {}", object.ty.name())),
+            _ => return self.type_error(format!("this cannot take {}", self.name_of(&object.ty))),
         })
-    }
-
-    fn intrinsic_of_table(
-        &mut self,
-        intrinsic: Intrinsic,
-        table: &TypedValue,
-        rest: &[TypedValue],
-        texts: &[String],
-    ) -> Flow<TypedValue> {
-        let aliases = self.aliases_of(table)?;
-        let is_ordered_set =
-            table.ty.kind() == Some(ObjectKind::Set) && self.types.is_ordered_set(aliases);
-        let has_word_keys = |key: &Type, pair: &Type| {
-            matches!(key, Type::Int | Type::Char)
-                && pair.parts().first() == Some(key)
-                && !is_ordered_set
-        };
-        Ok(match (intrinsic, rest) {
-            (Intrinsic::View, [_]) => {
-                let kind = [("keys", StructKind::Keys), ("values", StructKind::Values)]
-                    .into_iter()
-                    .find(|(name, _)| *name == texts[0]);
-                self.compose(std::slice::from_ref(table), |parts| {
-                    Type::View(kind.map_or(StructKind::Items, |(_, kind)| kind), parts)
-                })?
-            }
-            (Intrinsic::EntryCount, []) => self.emit(Op::EntryCount, &[table.value], Type::Int),
-            (Intrinsic::IsLive, [position]) => self
-                .as_int(position)
-                .map(|at| self.emit(Op::IsLive, &[table.value, at], Type::Bool))?,
-            (Intrinsic::Entry, [position]) => {
-                let position = self.as_int(position)?;
-                self.take_item(
-                    Op::Entry,
-                    table,
-                    Some(position),
-                    (ErrorClass::RuntimeError, CHANGED),
-                )?
-            }
-            (Intrinsic::SetValue, [position, pair]) => {
-                let (position, pair) = (self.as_int(position)?, self.item_for(table, pair)?);
-                self.set_value(table, position, &pair)
-            }
-            (Intrinsic::Find, [key]) if has_word_keys(&key.ty, &self.types.item(aliases)) => {
-                let search = |this: &mut Self| {
-                    this.native(&natives::find_word, &[table.clone(), key.clone()])
-                };
-                self.after_glance(table, key, -1, |_, position| Ok(position), search)?
-            }
-            (Intrinsic::Find, [key]) => {
-                self.native(&natives::find, &[table.clone(), key.clone()])?
-            }
-            (Intrinsic::Put, [pair, overwrites]) => {
-                let pair = self.item_for(table, pair)?;
-                let (key, arguments) =
-                    (self.part(&pair, 0), [table.clone(), pair.clone(), overwrites.clone()]);
-                match self
-                    .known_truth(overwrites.value)
-                    .filter(|_| has_word_keys(&key.ty, &pair.ty))
-                {
-                    Some(overwrites) => {
-                        let update = |this: &mut Self, position: TypedValue| {
-                            if overwrites {
-                                this.set_value(table, position.value, &pair);
-                            }
-                            Ok(position)
-                        };
-                        self.after_glance(table, &key, 0, update, |this| {
-                            this.native(&natives::put_word, &arguments)
-                        })?
-                    }
-                    None => self.native(&natives::put, &arguments)?,
-                }
-            }
-            _ => return self.misused(intrinsic),
-        })
-    }
-
-    /// `pair` is an item of `table`.
-    fn set_value(&mut self, table: &TypedValue, position: Value, pair: &TypedValue) -> TypedValue {
-        let operands = [table.value, position, self.part(pair, 1).value];
-        let cause = Cause::Error(ErrorClass::RuntimeError, CHANGED.into());
-        self.checked(Op::SetValue, &operands, Type::None, cause)
-    }
-
-    /// What `known` makes of a glance at `key` that gives at least `least`, and else `search`.
-    fn after_glance(
-        &mut self,
-        table: &TypedValue,
-        key: &TypedValue,
-        least: i64,
-        known: impl FnOnce(&mut Self, TypedValue) -> Flow<TypedValue>,
-        search: impl FnOnce(&mut Self) -> Flow<TypedValue>,
-    ) -> Flow<TypedValue> {
-        let word = if key.ty == Type::Char { self.lone_code(key) } else { key.value };
-        let position = self.emit(Op::Glance, &[table.value, word], Type::Int);
-        let is_unknown = self.compare_with(Condition::Less, position.value, least);
-        self.either(is_unknown, search, |this| known(this, position))
     }
 
     /// Calls a function of the runtime, with each argument converted to what that takes.
@@ -446,7 +406,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => return Ok(argument.value),
         };
-        self.type_error(format!("found {}, expected {expected}", argument.ty.name()))
+        self.type_error(format!("found {}, expected {expected}", self.name_of(&argument.ty)))
     }
 
     /// Each `{}` of `message` is the type of one of `subjects`, and a line break starts the hint.
@@ -454,24 +414,10 @@ impl<'a> Lowerer<'a> {
         let template = self.known_text(message).unwrap_or_default();
         let text = subjects
             .iter()
-            .fold(template, |text, subject| text.replacen("{}", &subject.ty.name(), 1));
+            .fold(template, |text, subject| text.replacen("{}", &self.name_of(&subject.ty), 1));
         self.refuse(match text.split_once('\n') {
             Some((message, hint)) => CompileError::wrong_type(self.at.span, message).hint(hint),
             None => CompileError::wrong_type(self.at.span, text),
         })
-    }
-
-    fn refuse_unhashable(&mut self, key: &Type) -> Flow<()> {
-        match key {
-            Type::Tuple(parts) => parts.iter().try_for_each(|part| self.refuse_unhashable(part)),
-            &Type::Object(kind, _) if kind != ObjectKind::Tuple => {
-                let message = format!("a {} cannot be a key or an item of a set", kind.name());
-                self.refuse(
-                    CompileError::wrong_type(self.at.span, message)
-                        .hint("convert it with `tuple(...)`"),
-                )
-            }
-            _ => Ok(()),
-        }
     }
 }

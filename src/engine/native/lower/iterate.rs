@@ -13,10 +13,15 @@ use super::types::{ClosureId, GeneratorId, Type};
 use super::{Flow, Halt, Lowerer, Place, Purpose, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Cause, Condition, ObjectKind, Op, Value};
 use crate::lang::Uses;
-use crate::lang::ast::{Expression, ForLoop, Statement, Target};
+use crate::lang::ast::{Expression, ForLoop, Function, Statement, Target};
 
 /// Hidden variables for the position of a loop, by how deeply it is nested.
 const POSITIONS: [&str; 6] = [".a", ".b", ".c", ".d", ".e", ".f"];
+
+/// The hidden last parameter of a coroutine: a record for what is sent to it and what it returns.
+pub(super) const CHANNEL: &str = ".channel";
+/// The body of a loop is lowered once for each `yield` of a generator that is inlined.
+const MAX_INLINED_YIELDS: usize = 2;
 
 /// What gets each item.
 pub(super) enum Consumer<'a> {
@@ -100,8 +105,7 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<()> {
         let closure = self.inference.instances[self.inference.generators[id.0 as usize].0].closure;
         let inputs = self.parts(generator);
-        self.inline(closure, &self.closure(closure).frame.function.body, inputs, Some(consumer))
-            .map(drop)
+        self.inline(closure, &self.closure(closure).function.body, inputs, Some(consumer)).map(drop)
     }
 
     /// The variables that the loop of `consumer` assigns, and those that it in turn yields to.
@@ -172,14 +176,52 @@ impl<'a> Lowerer<'a> {
         self.land(next).map(drop)
     }
 
-    pub(super) fn yield_value(&mut self, expression: &'a Expression) -> Flow<()> {
-        match self.control.consumer.clone().as_deref() {
-            Some(&Consumer::Assert(assertion)) => self.assert_part(expression, assertion),
-            Some(consumer) => {
-                self.expression(expression).and_then(|item| self.consume(consumer, &item))
+    /// The channel of the current function, if that is a coroutine.
+    fn channel(&mut self) -> Option<Flow<TypedValue>> {
+        let variable = Variable { frame: self.at.frame, name: CHANNEL };
+        self.frame().function.scope.is_coroutine.then(|| self.peek(variable))
+    }
+
+    /// What a `return` of `result` gives its caller.
+    pub(super) fn pass_through_channel(&mut self, result: TypedValue) -> Flow<TypedValue> {
+        match self.channel() {
+            Some(channel) => {
+                self.set_field(&channel?, "result", &result).map(|()| TypedValue::NONE)
             }
+            None => Ok(result),
+        }
+    }
+
+    fn consumer(&mut self) -> Flow<Rc<Consumer<'a>>> {
+        match self.control.consumer.clone() {
+            // Python runs that code when it drops the generator.
+            Some(_) if self.control.has_cleanup => self
+                .refuse(self.error("a `yield` within `with` or before `finally` is not supported")),
+            Some(consumer) => Ok(consumer),
             None => self.refuse(self.error("this `yield` is outside any generator")),
         }
+    }
+
+    /// Returns what is sent.
+    pub(super) fn yield_value(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
+        match *self.consumer()? {
+            Consumer::Assert(assertion) => self.assert_part(expression, assertion)?,
+            ref consumer => {
+                self.expression(expression).and_then(|item| self.consume(consumer, &item))?
+            }
+        }
+        match self.channel() {
+            Some(channel) => self.call_library("generators", "receive", vec![channel?]),
+            None => Ok(TypedValue::NONE),
+        }
+    }
+
+    pub(super) fn yield_from(&mut self, iterable: &'a Expression) -> Flow<TypedValue> {
+        let (consumer, iterable) = (self.consumer()?, self.iterable(iterable)?);
+        let channel = self.channel().ok_or(Halt::Refused)??;
+        let items = self.call_library("generators", "delegate", vec![iterable.clone(), channel])?;
+        self.iterate(&items, consumer)?;
+        self.call_library("generators", "result_of", vec![iterable])
     }
 
     fn consume(&mut self, consumer: &Consumer<'a>, item: &TypedValue) -> Flow<()> {
@@ -208,6 +250,50 @@ impl<'a> Lowerer<'a> {
         turn
     }
 
+    pub(super) fn make_coroutine(
+        &mut self,
+        closure: ClosureId,
+        mut inputs: Vec<TypedValue>,
+    ) -> Flow<TypedValue> {
+        let channel = self.call_library("generators", "new_channel", Vec::new())?;
+        inputs.push(channel.clone());
+        let generator = self.make_generator(closure, inputs)?;
+        self.call_library("generators", "coroutine", vec![generator, channel])
+    }
+
+    fn new_generator(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> GeneratorId {
+        let instance = self.new_instance(closure, inputs);
+        self.inference.generators.push(instance);
+        self.types.new_generator()
+    }
+
+    /// Whether it stands for an iterator of another class, as that of `map` does.
+    pub(super) fn is_library_generator(&self, id: GeneratorId) -> bool {
+        self.closure(self.inference.instances[self.inference.generators[id.0 as usize].0].closure)
+            .is_library()
+    }
+
+    /// The place of the generator that the current node makes.
+    fn generator_for(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> GeneratorId {
+        if let Some(&id) = self.inference.recursive_generators.get(&closure) {
+            return id;
+        }
+        let (key, frame) = (self.key(Purpose::Generator(closure)), self.closure(closure));
+        let known = self.inference.generator_ids.get(&key).copied();
+        let id = known.unwrap_or_else(|| self.new_generator(closure, inputs));
+        self.inference.generator_ids.insert(key, id);
+        let Function { name, scope, .. } = frame.function;
+        if !frame.is_library()
+            && (self.control.generators.contains(&closure) || scope.free.contains(&name.text))
+        {
+            self.inference.recursive_generators.insert(closure, id);
+            self.types.store_generator(id);
+        } else if scope.yields > MAX_INLINED_YIELDS {
+            self.types.store_generator(id);
+        }
+        id
+    }
+
     /// What a call of a generator function gives. The `inputs` are its environment and its
     /// arguments.
     pub(super) fn make_generator(
@@ -215,12 +301,7 @@ impl<'a> Lowerer<'a> {
         closure: ClosureId,
         inputs: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        let key = self.key(Purpose::Generator(closure));
-        let id = self.inference.generator_ids.get(&key).copied().unwrap_or_else(|| {
-            let instance = self.new_instance(closure, &inputs);
-            self.inference.generators.push(instance);
-            *self.inference.generator_ids.entry(key).or_insert(self.types.new_generator())
-        });
+        let id = self.generator_for(closure, &inputs);
         let unstarted = Type::Generator(id, inputs.iter().map(|input| input.ty.clone()).collect());
         let mut is_within_itself = false;
         unstarted.parts().iter().for_each(|part| {
@@ -248,7 +329,16 @@ impl<'a> Lowerer<'a> {
             Type::Generator(..) | Type::Range | Type::Str | Type::Tuple(_) => Ok(iterable.clone()),
             Type::Object(ObjectKind::List | ObjectKind::Tuple, _) => Ok(iterable.clone()),
             Type::Char => this.tuple(std::slice::from_ref(iterable)),
-            _ => this.call_method(iterable, "__iter__", Vec::new(), "is not iterable"),
+            _ if this.is_of_file(&iterable.ty) => {
+                let source =
+                    this.call_library("generators", "source_of_instance", vec![iterable.clone()])?;
+                this.source_of(&source)
+            }
+            _ => {
+                let source =
+                    this.call_method(iterable, "__iter__", Vec::new(), "is not iterable")?;
+                this.source_of(&source)
+            }
         })
     }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Lowerer;
-use super::types::{AliasSet, Type};
+use super::types::{AliasSet, Shape, Type};
 use crate::engine::native::ir::{
     self, MAX_VALUE_WORDS, ObjectKind, ObjectType, StructKind, TypeId,
 };
@@ -38,6 +38,7 @@ impl Lowerer<'_> {
             Type::Bool => TypeId::BOOL,
             Type::Int => TypeId::INT,
             Type::Float => TypeId::FLOAT,
+            Type::Byte => TypeId::BYTE,
             Type::Char => TypeId::CHAR,
             Type::Str => TypeId::STR,
             // The code of this pass will not be kept.
@@ -51,6 +52,11 @@ impl Lowerer<'_> {
     }
 
     fn add_ir_type(&mut self, ty: &Type) -> TypeId {
+        let kind = if let Type::Struct(Shape::Value(class), _) = *ty {
+            self.struct_kind(class)
+        } else {
+            StructKind::Opaque
+        };
         let mut all = |types: &[Type]| types.iter().map(|each| self.ir_type(each)).collect();
         let described = match *ty {
             Type::Union(ref variants) => ir::Type::Union(all(variants)),
@@ -67,10 +73,7 @@ impl Lowerer<'_> {
                     parts.iter().map(|part| self.ir_type(part)).collect(),
                 )
             }
-            _ => ir::Type::Struct(
-                StructKind::Opaque,
-                ty.parts().iter().map(|part| self.ir_type(part)).collect(),
-            ),
+            _ => ir::Type::Struct(kind, ty.parts().iter().map(|part| self.ir_type(part)).collect()),
         };
         let IrTypes { types, ids, objects, spans } = &mut self.output.ir_types;
         let id = TypeId(types.len() as u32);

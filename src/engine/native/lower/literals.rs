@@ -1,4 +1,4 @@
-//! Constants that do not fit in an operation: texts, big integers and patterns.
+//! Constants that do not fit in an operation: texts and big integers.
 
 use dashu_int::IBig;
 use foldhash::HashMap;
@@ -7,7 +7,7 @@ use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Constant, Value};
 use crate::engine::native::raw::is_reserved;
-use crate::engine::native::runtime::Pattern;
+use crate::engine::regex::Regex;
 
 #[derive(Default)]
 pub(super) struct Literals {
@@ -15,7 +15,6 @@ pub(super) struct Literals {
     text_ids: HashMap<String, u32>,
     pub big_integers: Vec<IBig>,
     big_ids: HashMap<IBig, u32>,
-    pub patterns: Vec<(String, Pattern)>,
 }
 
 impl Lowerer<'_> {
@@ -78,22 +77,16 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The index of a constant pattern.
-    pub(super) fn pattern(&mut self, pattern: &TypedValue) -> Flow<TypedValue> {
-        let Some(text) = self.known_text(pattern) else {
-            return self.refuse(self.error("the pattern must be a constant string"));
-        };
-        let patterns = &mut self.inference.literals.patterns;
-        let index = patterns.iter().position(|(known, _)| *known == text).unwrap_or(patterns.len());
-        if index == patterns.len() {
-            match Pattern::new(&text) {
-                Ok(compiled) => patterns.push((text, compiled)),
-                Err(why) => {
-                    return self
-                        .refuse(self.error(format!("this pattern is not supported: {why}")));
-                }
+    /// Refuses a constant `pattern` that the runtime could not take, and gives its number of
+    /// groups. For any other it gives `None`.
+    pub(super) fn check_pattern(&mut self, pattern: &TypedValue, flags: Value) -> Flow<TypedValue> {
+        let flags = self.known_integer(flags).unwrap_or(0);
+        match self.known_text(pattern).map(|text| Regex::parse(&text, flags)) {
+            Some(Err(why)) => {
+                self.refuse(self.error(format!("this pattern is not supported: {why}")))
             }
+            Some(Ok(regex)) => Ok(self.integer(regex.groups.len() as i64)),
+            None => Ok(TypedValue::NONE),
         }
-        Ok(self.integer(index as i64))
     }
 }

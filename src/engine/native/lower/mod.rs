@@ -12,11 +12,14 @@ mod attribute;
 mod build;
 mod call;
 mod cells;
+mod class;
 mod compare;
 mod condition;
 mod container;
 mod convert;
+mod early_fields;
 mod entry;
+mod exception;
 mod expression;
 mod flow;
 mod format;
@@ -28,7 +31,9 @@ mod layout;
 mod literals;
 mod locals;
 mod names;
+mod reflection;
 mod statement;
+mod table;
 mod template;
 mod types;
 
@@ -40,20 +45,21 @@ use foldhash::{HashMap, HashSet};
 use super::ir::{
     BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Routine, Site, SiteId, Terminator, Value,
 };
-use super::runtime::Pattern;
+use super::library::LibraryModule;
 use crate::lang::ast::{Function, Module};
 use crate::lang::{CompileError, CompileResult, Source, Span};
-use crate::schema::Schema;
 use cells::Cell;
+use class::Classes;
 pub(crate) use entry::Request;
+pub(super) use entry::Subject;
 use flow::PendingJumps;
-use function::{Closure, Control};
+use function::Control;
 use instance::{Instance, InstanceId};
 use layout::IrTypes;
 use literals::Literals;
 use locals::{Locals, Variable};
 use names::Frame;
-use types::{AliasSet, ClosureId, FrameId, GeneratorId, Type, Types};
+use types::{AliasSet, ClassId, ClosureId, FrameId, GeneratorId, Type, Types};
 
 /// Real files settle in about five.
 const MAX_PASSES: usize = 200;
@@ -103,6 +109,7 @@ enum Purpose {
     Instance(InstanceId),
     Call(ClosureId),
     Generator(ClosureId),
+    Class,
     LibraryConstant,
     Loop,
     Split,
@@ -130,11 +137,17 @@ struct InferenceState<'a> {
     alias_sets: HashMap<Key, AliasSet>,
     frames: Vec<Frame<'a>>,
     frame_ids: HashMap<Key, FrameId>,
-    closures: Vec<Closure<'a>>,
-    closure_ids: HashMap<(usize, Option<FrameId>, function::ClosureKind), ClosureId>,
+    /// What a call's frame is, for each.
+    closures: Vec<Frame<'a>>,
+    closure_ids: HashMap<(usize, Option<FrameId>), ClosureId>,
+    classes: Classes<'a>,
+    /// The names of each [`Keywords`](types::Shape::Keywords).
+    keyword_names: Vec<Vec<&'a str>>,
     /// For each place that makes generators, the routine that they have if they are stored.
     generators: Vec<InstanceId>,
     generator_ids: HashMap<Key, GeneratorId>,
+    /// The generator functions that run within themselves. All calls of one are one place.
+    recursive_generators: HashMap<ClosureId, GeneratorId>,
     instances: Vec<Instance<'a>>,
     instance_ids: HashMap<ClosureId, Vec<InstanceId>>,
     /// The types that come back to the head of each loop.
@@ -146,6 +159,8 @@ struct InferenceState<'a> {
     records: HashMap<FrameId, AliasSet>,
     /// The names that each loop assigns, by its address.
     assigned_names: HashMap<usize, Vec<&'a str>>,
+    /// What the library has noted of the whole program.
+    notes: HashSet<String>,
     literals: Literals,
     work: usize,
 }
@@ -166,6 +181,11 @@ struct PassOutput<'a> {
     /// The variables that a closure has been made over.
     captured: HashSet<Variable<'a>>,
     active_instances: Vec<InstanceId>,
+    early_fields: HashMap<ClassId, Vec<&'a str>>,
+    /// The modules of each `import *` so far.
+    starred: Vec<&'static LibraryModule>,
+    /// For each stream, the one way in which the program may use it.
+    claims: HashMap<String, String>,
     is_tracing: bool,
     size: usize,
     depth: usize,
@@ -212,7 +232,7 @@ impl Body<'_> {
 struct Lowerer<'a> {
     source: &'a Source,
     module: &'a Module,
-    schema: &'a Schema,
+    is_script: bool,
     types: Types,
     inference: InferenceState<'a>,
     output: PassOutput<'a>,
@@ -224,7 +244,6 @@ struct Lowerer<'a> {
 /// The code's entry points are the top level, and then one for each request.
 pub(super) struct Lowered<'a> {
     pub code: Code,
-    pub patterns: Vec<Pattern>,
     /// For each request whose result is always one function of the top level, that function.
     pub functions: Vec<Option<&'a Function>>,
 }
@@ -232,14 +251,13 @@ pub(super) struct Lowered<'a> {
 pub(super) fn lower<'a>(
     source: &'a Source,
     module: &'a Module,
-    schema: &'a Schema,
-    requests: &[Request<'a>],
+    subject: Subject<'a, '_>,
 ) -> CompileResult<Lowered<'a>> {
     let (types, inference, output, control, at) = Default::default();
     let mut lowerer = Lowerer {
         source,
         module,
-        schema,
+        is_script: matches!(subject, Subject::Script),
         types,
         inference,
         output,
@@ -250,7 +268,7 @@ pub(super) fn lower<'a>(
     lowerer.inference.frames.push(Frame::of_module(module));
     for _ in 0..MAX_PASSES {
         lowerer.start_pass();
-        let functions = lowerer.entry_points(requests);
+        let functions = lowerer.entry_points(subject);
         if !lowerer.types.has_changed || lowerer.is_too_large() {
             return lowerer.output.error.take().map_or_else(|| lowerer.finish(functions), Err);
         }
@@ -269,12 +287,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn finish(mut self, functions: Vec<Option<&'a Function>>) -> CompileResult<Lowered<'a>> {
+        self.output.code.reads_clock = self.inference.notes.contains("reads the clock");
         let record = self.record_of(names::MODULE);
         self.output.code.globals = self.ir_type(&record);
         self.output.code.types = self.finish_types()?;
-        let Literals { texts, big_integers, patterns, .. } = self.inference.literals;
-        let patterns = patterns.into_iter().map(|(_, pattern)| pattern).collect();
-        Ok(Lowered { code: Code { texts, big_integers, ..self.output.code }, patterns, functions })
+        let Literals { texts, big_integers, .. } = self.inference.literals;
+        Ok(Lowered { code: Code { texts, big_integers, ..self.output.code }, functions })
     }
 
     /// The key of the next thing for that `purpose` that the current node makes.
@@ -339,16 +357,41 @@ impl<'a> Lowerer<'a> {
 
     /// Notes an error, which counts if it is still there in the last pass.
     fn refuse<T>(&mut self, error: Box<CompileError>) -> Flow<T> {
-        let class =
-            if error.is_type_error { ErrorClass::TypeError } else { ErrorClass::Unsupported };
+        // A script must not fail for what only the library may lack.
+        let is_sure = error.is_type_error && !self.is_script;
+        let class = if is_sure { ErrorClass::TypeError } else { ErrorClass::Unsupported };
         _ = self.fail::<()>(class, error.message.clone());
         self.output.error.get_or_insert(error);
         Err(Halt::Refused)
     }
 
-    /// For what Python too would refuse, but only if a case got there with such a value.
+    /// For code that is sure to raise that exception in Python too. In a problem file that is a
+    /// mistake, unless it may be caught.
+    fn mistake<T>(&mut self, class: ErrorClass, error: Box<CompileError>) -> Flow<T> {
+        let failed = self.fail(class, error.message.clone());
+        if self.is_script || self.control.handler.is_some() {
+            return failed;
+        }
+        self.output.error.get_or_insert(error);
+        Err(Halt::Refused)
+    }
+
+    /// For what Python too would refuse, but only if a case got there with such a value. Within the
+    /// library that is not sure.
     fn type_error<T>(&mut self, message: impl Into<String>) -> Flow<T> {
-        self.refuse(CompileError::wrong_type(self.at.span, message))
+        let error = CompileError::wrong_type(self.at.span, message);
+        if self.frame().is_library() {
+            self.refuse(error)
+        } else {
+            self.mistake(ErrorClass::TypeError, error)
+        }
+    }
+
+    /// Notes something of the whole program, for code that has been lowered already too.
+    fn note(&mut self, fact: &str) {
+        if !self.inference.notes.contains(fact) {
+            self.types.has_changed |= self.inference.notes.insert(fact.into());
+        }
     }
 
     /// For a type that has gone out of date within this pass.
@@ -364,6 +407,7 @@ impl<'a> Lowerer<'a> {
 
     /// Fails every case that gets here.
     fn fail<T>(&mut self, class: ErrorClass, message: impl Into<Cow<'static, str>>) -> Flow<T> {
+        self.attempt(Some(class));
         let site = self.site_for(Cause::Error(class, message.into()));
         self.end(Terminator::Fail(site, Value::NONE));
         Err(Halt::Fails)

@@ -1,12 +1,13 @@
 //! What a name stands for: a variable of some frame, or something of the library.
 
 use super::cells::Access;
-use super::function::{Closure, ClosureKind};
+use super::function::is_recursive;
 use super::locals::{Binding, Variable};
 use super::types::{FrameId, Marker, Type};
 use super::{Flow, Halt, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::ErrorClass;
-use crate::engine::native::library::{self, LibraryModule, Member};
+use crate::engine::native::library::{self, Audience, LibraryModule, Member};
+use crate::lang::CompileError;
 use crate::lang::ast::{Expression, Function, Module, Name};
 
 pub(super) const MODULE: FrameId = FrameId(0);
@@ -54,23 +55,33 @@ impl<'a> Lowerer<'a> {
         &self.inference.frames[self.at.frame.0 as usize]
     }
 
-    fn frames_from(&self, innermost: FrameId) -> impl Iterator<Item = (FrameId, &Frame<'a>)> {
+    pub(super) fn frames_from(
+        &self,
+        innermost: FrameId,
+    ) -> impl Iterator<Item = (FrameId, &Frame<'a>)> {
         let with_frame = |id: FrameId| (id, &self.inference.frames[id.0 as usize]);
         std::iter::successors(Some(with_frame(innermost)), move |(_, frame)| {
             frame.outer.map(with_frame)
         })
     }
 
-    /// The variable that `name` means in `frame`.
-    pub(super) fn resolve_in(&self, frame: FrameId, name: &'a str) -> Option<Variable<'a>> {
-        let mut frames = self.frames_from(frame);
-        frames
-            .find(|(_, frame)| frame.function.scope.locals.contains_key(name))
-            .map(|(frame, _)| Variable { frame, name })
+    /// The variable that `name` means in a function that is defined in `frame`.
+    fn resolve_within(&self, frame: FrameId, name: &'a str) -> Option<Variable<'a>> {
+        let scopes = self.frames_from(frame).map(|(id, frame)| (id, &frame.function.scope));
+        scopes.filter(|(_, scope)| !scope.is_class).find_map(|(frame, scope)| {
+            match scope.locals.contains_key(name) {
+                true => Some(Variable { frame, name }),
+                false => scope.globals.contains(name).then_some(Variable { frame: MODULE, name }),
+            }
+        })
     }
 
     pub(super) fn resolve(&self, name: &'a str) -> Option<Variable<'a>> {
-        self.resolve_in(self.at.frame, name)
+        let (frame, scope) = (self.at.frame, &self.frame().function.scope);
+        match scope.is_class && scope.locals.contains_key(name) {
+            true => Some(Variable { frame, name }),
+            false => self.resolve_within(frame, name),
+        }
     }
 
     /// Those that `function` takes from the frame `outer`, where it is defined, and from around
@@ -80,7 +91,7 @@ impl<'a> Lowerer<'a> {
         function: &'a Function,
         outer: FrameId,
     ) -> impl Iterator<Item = Variable<'a>> {
-        function.scope.free.iter().filter_map(move |name| self.resolve_in(outer, name))
+        function.scope.free.iter().filter_map(move |name| self.resolve_within(outer, name))
     }
 
     /// The type of `name`, if it is a variable that is known to have a plain value.
@@ -113,9 +124,13 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn read(&mut self, name: &'a str) -> Flow<TypedValue> {
-        let Some(variable) = self.resolve(name) else { return self.read_library(name) };
+        self.read_variable(self.resolve(name), name)
+    }
+
+    fn read_variable(&mut self, variable: Option<Variable<'a>>, name: &'a str) -> Flow<TypedValue> {
+        let Some(variable) = variable else { return self.read_library(name) };
         let mut value = self.content(variable)?;
-        if value.ty.variants().contains(&Type::UNBOUND) {
+        if value.ty.may_be_unbound() {
             value = self.require_bound(variable, &value)?;
         }
         if !self.frame().is_library() {
@@ -127,25 +142,31 @@ impl<'a> Lowerer<'a> {
     fn require_bound(&mut self, variable: Variable<'a>, value: &TypedValue) -> Flow<TypedValue> {
         let (name, is_global) = (variable.name, variable.frame == MODULE);
         let complaint = format!("`{name}` is used before it is assigned");
-        let is_builtin = is_global && library::builtin(name).is_some();
+        let class = if is_global { ErrorClass::NameError } else { ErrorClass::UnboundLocalError };
+        let is_of_class = self.inference.frames[variable.frame.0 as usize].function.scope.is_class;
+        let has_other = is_of_class
+            || is_global
+                && (self.library_global(name).is_some() || library::is_builtin_of_python(name));
         // A later turn of a loop may assign it.
-        if value.ty == Type::UNBOUND && !is_builtin {
-            return if self.keep_joined(variable) {
-                self.refuse(self.error(complaint))
-            } else {
-                Err(Halt::Starved)
+        if value.ty == Type::UNBOUND && !has_other {
+            return match self.keep_joined(variable) {
+                true => self.mistake(class, self.error(complaint)),
+                false => Err(Halt::Starved),
             };
         }
         self.keep_joined(variable);
-        let bound = self.split(value, &mut |this, value| match value.ty == Type::UNBOUND {
-            true if is_builtin => this.read_library(name),
-            true => this.fail(
-                if is_global { ErrorClass::NameError } else { ErrorClass::UnboundLocalError },
-                complaint.clone(),
-            ),
-            false => Ok(value.clone()),
+        let bound = self.split(value, &mut |this, variant| match variant.ty == Type::UNBOUND {
+            true if is_of_class => this.read_variable(this.resolve_within(MODULE, name), name),
+            true if has_other
+                && (value.ty == Type::UNBOUND || this.library_global(name).is_some()) =>
+            {
+                this.read_library(name)
+            }
+            true if has_other => this.fail(ErrorClass::Unsupported, complaint.clone()),
+            true => this.fail(class, complaint.clone()),
+            false => Ok(variant.clone()),
         })?;
-        if !is_builtin {
+        if !has_other {
             self.narrow(name, &bound)?;
         }
         Ok(bound)
@@ -154,12 +175,6 @@ impl<'a> Lowerer<'a> {
     /// A generator is inlined where it is used, so a variable can give it up only once. One that is
     /// wanted again has to be stored.
     fn take_once(&mut self, variable: Variable<'a>, value: &TypedValue) -> Flow<()> {
-        let name = variable.name;
-        if value.ty.variants().contains(&Type::Marker(Marker::TypeHint)) {
-            return self.refuse(
-                self.error(format!("`{name}` is imported for type hints, and has no value here")),
-            );
-        }
         match value.ty {
             Type::Generator(id, _) if !self.types.is_stored(id) => {
                 let spent = self.marker(Marker::Spent(id));
@@ -173,41 +188,64 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn assign_name(&mut self, name: &'a Name, value: &TypedValue) -> Flow<()> {
-        let is_at_top_level =
-            self.at.frame == MODULE || self.frame().iterable.is_some() && !self.output.is_in_case;
         match self.resolve(&name.text) {
-            Some(variable) if variable.frame != MODULE || is_at_top_level => {
-                self.write(variable, value)
-            }
+            Some(variable) => self.write(variable, value),
             _ => self.refuse(
                 self.error(format!("no function around this one has a variable `{}`", name.text)),
             ),
         }
     }
 
+    /// What `name` means where the file has not assigned it.
+    pub(super) fn library_global(&self, name: &str) -> Option<Member> {
+        let starred = self.output.starred.iter().rev().find_map(|module| module.export(name));
+        starred.or_else(|| library::builtin(name))
+    }
+
     fn read_library(&mut self, name: &'a str) -> Flow<TypedValue> {
-        let own = if let CodeOrigin::Library(module) = self.frame().origin {
-            module.member(name)
-        } else {
-            None
+        let member = match self.frame().origin {
+            CodeOrigin::Library(module) => module.member(name).or_else(|| library::builtin(name)),
+            _ if name == "__name__" && self.is_script => return Ok(self.text("__main__")),
+            _ => self.library_global(name),
         };
-        if let Some(member) = own.or_else(|| library::builtin(name)) {
+        if let Some(member) = member {
             return self.member_value(member);
+        } else if self.output.starred.iter().any(|module| module.name == "typing")
+            && name.starts_with(char::is_uppercase)
+        {
+            return Ok(self.marker(Marker::TypeHint));
         }
         let frames = self.frames_from(self.at.frame);
         let defined =
             frames.flat_map(|(_, frame)| frame.function.scope.locals.keys().map(String::as_str));
-        self.refuse(library::undefined(name, self.at.span, defined))
+        let error = library::undefined(name, self.at.span, defined);
+        // Python's own modules have names that the library's lack.
+        match library::is_builtin_of_python(name)
+            || !self.output.starred.is_empty()
+            || self.frame().is_library()
+        {
+            true => self.refuse(error),
+            false => self.mistake(ErrorClass::NameError, error),
+        }
     }
 
     pub(super) fn member_value(&mut self, member: Member) -> Flow<TypedValue> {
         match member {
             Member::Function(module, function) => {
-                let closure = self.intern(Closure {
-                    frame: Frame::of_library(module, function),
-                    kind: ClosureKind::Plain,
-                });
-                self.compose(&[TypedValue::NONE], |parts| Type::Function(closure, parts))
+                let closure = self.intern(Frame::of_library(module, function));
+                let value =
+                    self.compose(&[TypedValue::NONE], |parts| Type::Function(closure, parts))?;
+                match &function.decorators[..] {
+                    [decorator] if !is_recursive(function) => {
+                        let decorator = self.library_constant(module, decorator)?;
+                        self.call_value(&decorator, vec![value].into())
+                    }
+                    _ => Ok(value),
+                }
+            }
+            Member::Class(module, class) => {
+                let class = self.library_class(module, class);
+                Ok(self.marker(Marker::Class(class)))
             }
             Member::Constant(module, expression) => self.library_constant(module, expression),
             Member::Module(name) => Ok(self.marker(Marker::Module(name))),
@@ -242,14 +280,38 @@ impl<'a> Lowerer<'a> {
         id
     }
 
+    fn importable(&mut self, name: &Name) -> Flow<&'static LibraryModule> {
+        self.point_to(name.span);
+        let is_open = |module: &&LibraryModule| {
+            module.audience == Audience::Everyone
+                || self.is_script && module.audience == Audience::Scripts
+        };
+        match library::module(&name.text).filter(is_open) {
+            Some(module) if !self.is_script || module.name != "casemill" => Ok(module),
+            _ => self.refuse(library::no_module(&name.text, self.at.span)),
+        }
+    }
+
     pub(super) fn import(&mut self, module: &Name, member: Option<&Name>) -> Flow<TypedValue> {
-        match (library::module(&module.text), member) {
-            (Some(found), Some(member)) => self.module_member(found.name, member),
-            (Some(found), None) => Ok(self.marker(Marker::Module(found.name))),
-            (None, _) => {
-                self.refuse(self.error(format!("the module `{}` is not supported", module.text)))
+        let module = self.importable(module)?;
+        match member {
+            Some(member) => self.module_member(module.name, member),
+            None => Ok(self.marker(Marker::Module(module.name))),
+        }
+    }
+
+    pub(super) fn import_all(&mut self, module: &Name) -> Flow<()> {
+        let module = self.importable(module)?;
+        if module.name == "os" {
+            return self.refuse(CompileError::new(self.at.span, "`os.open` is not supported"));
+        }
+        self.output.starred.push(module);
+        for name in module.exports() {
+            if let Some((variable, member)) = self.resolve(name).zip(module.export(name)) {
+                self.member_value(member).and_then(|value| self.write(variable, &value))?;
             }
         }
+        Ok(())
     }
 
     pub(super) fn module_member(&mut self, module: &'static str, name: &Name) -> Flow<TypedValue> {
@@ -257,6 +319,9 @@ impl<'a> Lowerer<'a> {
         self.point_to(name.span);
         match module.export(&name.text) {
             Some(member) => self.member_value(member),
+            None if module.name == "typing" && name.text.starts_with(char::is_uppercase) => {
+                Ok(self.marker(Marker::TypeHint))
+            }
             None => self.refuse(module.lacks(&name.text, self.at.span)),
         }
     }

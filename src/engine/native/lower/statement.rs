@@ -36,9 +36,13 @@ impl<'a> Lowerer<'a> {
             Statement::Return(_, value) => {
                 let value =
                     value.as_ref().map_or(Ok(TypedValue::NONE), |value| self.expression(value))?;
+                let value = self.pass_through_channel(value)?;
                 Err(self.jump(self.control.exit, value))
             }
-            Statement::Yield(value) => self.yield_value(value),
+            Statement::Yield(value) => self.yield_value(value).map(drop),
+            Statement::Raise(_, exception) => self.raise(exception.as_ref()),
+            Statement::Try(statement) => self.try_statement(statement),
+            Statement::With(statement) => self.with_statement(statement),
             Statement::Assert { test, message } => self.assert(test, message.as_ref()),
             Statement::Define(function) => {
                 self.define(function).and_then(|value| self.assign_name(&function.name, &value))
@@ -50,7 +54,10 @@ impl<'a> Lowerer<'a> {
                 let hint = self.marker(Marker::TypeHint);
                 self.assign_name(binding, &hint)
             }
-            Statement::Class { .. } => Ok(()),
+            Statement::ImportAll(module) => self.import_all(module),
+            Statement::Class(class) => {
+                self.define_class(class).and_then(|value| self.assign_name(&class.binding, &value))
+            }
             Statement::Evaluate(expression) => self.expression(expression).map(drop),
         }
     }

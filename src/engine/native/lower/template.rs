@@ -1,4 +1,5 @@
-//! The format strings of `%` and `.format`, as the parts of an f-string.
+//! The usual format strings of `%` and `.format`, as the parts of an f-string. Any other is left to
+//! `formats.py`.
 
 use crate::lang::ast::Conversion;
 
@@ -22,7 +23,7 @@ fn split_while(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|character| !belongs(character)).unwrap_or(text.len()))
 }
 
-pub(super) fn parse_percent(mut text: &str) -> Result<Vec<TemplatePart>, String> {
+pub(super) fn parse_percent(mut text: &str) -> Option<Vec<TemplatePart>> {
     let (mut parts, mut positions) = (Vec::new(), 0..);
     while let Some((literal, rest)) = text.split_once('%') {
         parts.push(TemplatePart::Literal(literal.into()));
@@ -33,7 +34,7 @@ pub(super) fn parse_percent(mut text: &str) -> Result<Vec<TemplatePart>, String>
         }
         let (flags, rest) = split_while(rest, |flag| "-+ 0#".contains(flag));
         let (size, rest) = split_while(rest, |digit| digit == '.' || digit.is_ascii_digit());
-        let kind = rest.chars().next().ok_or("it ends within a field")?;
+        let kind = rest.chars().next()?;
         parts.push(percent_field(
             Selector::Position(positions.next().unwrap_or(0)),
             flags,
@@ -43,15 +44,10 @@ pub(super) fn parse_percent(mut text: &str) -> Result<Vec<TemplatePart>, String>
         text = &rest[kind.len_utf8()..];
     }
     parts.push(TemplatePart::Literal(text.into()));
-    Ok(parts)
+    Some(parts)
 }
 
-fn percent_field(
-    selector: Selector,
-    flags: &str,
-    size: &str,
-    kind: char,
-) -> Result<TemplatePart, String> {
+fn percent_field(selector: Selector, flags: &str, size: &str, kind: char) -> Option<TemplatePart> {
     let flag = |flag: &'static str| if flags.contains(flag) { flag } else { "" };
     let is_left = flags.contains('-');
     let number = |letter| {
@@ -69,12 +65,12 @@ fn percent_field(
         's' => (None, Some(Conversion::Str), text()),
         'r' => (None, Some(Conversion::Repr), text()),
         'c' if !size.contains('.') => (Some("percent_character"), None, text()),
-        _ => return Err(format!("`%{flags}{size}{kind}`")),
+        _ => return None,
     };
-    Ok(TemplatePart::Field { selector, through, conversion, spec })
+    Some(TemplatePart::Field { selector, through, conversion, spec })
 }
 
-pub(super) fn parse_braces(mut text: &str) -> Result<Vec<TemplatePart>, String> {
+pub(super) fn parse_braces(mut text: &str) -> Option<Vec<TemplatePart>> {
     let (mut parts, mut unnumbered, mut has_numbers) = (Vec::new(), 0, false);
     while let Some(brace) = text.find(['{', '}']) {
         let (literal, rest) = text.split_at(brace);
@@ -85,10 +81,7 @@ pub(super) fn parse_braces(mut text: &str) -> Result<Vec<TemplatePart>, String> 
             continue;
         }
         let field;
-        (field, text) = rest
-            .strip_prefix('{')
-            .and_then(|rest| rest.split_once('}'))
-            .ok_or("a brace has no partner")?;
+        (field, text) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'))?;
         let (name, spec) = field.split_once(':').unwrap_or((field, ""));
         let (name, conversion) = match (name.strip_suffix("!r"), name.strip_suffix("!s")) {
             (Some(name), _) => (name, Some(Conversion::Repr)),
@@ -96,13 +89,13 @@ pub(super) fn parse_braces(mut text: &str) -> Result<Vec<TemplatePart>, String> 
             _ => (name, None),
         };
         if spec.contains('{') || !name.chars().all(|each| each == '_' || each.is_alphanumeric()) {
-            return Err(format!("`{{{field}}}`"));
+            return None;
         }
         has_numbers |= name.parse::<u16>().is_ok();
         unnumbered += usize::from(name.is_empty());
         let selector = match name.parse::<u16>() {
             _ if has_numbers && unnumbered > 0 => {
-                return Err("some fields are numbered and some not".into());
+                return None;
             }
             Ok(position) => Selector::Position(position.into()),
             Err(_) if name.is_empty() => Selector::Position(unnumbered - 1),
@@ -111,5 +104,5 @@ pub(super) fn parse_braces(mut text: &str) -> Result<Vec<TemplatePart>, String> 
         parts.push(TemplatePart::Field { selector, through: None, conversion, spec: spec.into() });
     }
     parts.push(TemplatePart::Literal(text.into()));
-    Ok(parts)
+    Some(parts)
 }

@@ -26,6 +26,23 @@ pub(super) struct FrameId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct GeneratorId(pub u32);
 
+/// One `class` statement as it is lowered at one place, or a class of the library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ClassId(pub u32);
+
+/// What a [`Type::Struct`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Shape {
+    /// An instance of a class whose instances never change, and so need no object.
+    Value(ClassId),
+    /// Something to call, and its first argument.
+    Method,
+    /// What `super` gives in a method of that class, for its only part.
+    Super(ClassId),
+    /// The values of `**keywords`, with a number for their names.
+    Keywords(u32),
+}
+
 /// A type with one value, which takes no words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Marker {
@@ -35,9 +52,10 @@ pub(super) enum Marker {
     Spent(GeneratorId),
     /// The library's default for an argument that may be anything, `None` too.
     Missing,
-    Match,
-    /// The `out` of `check`.
-    Output,
+    NotImplemented,
+    Ellipsis,
+    /// One of the library's. A file's own class is an object.
+    Class(ClassId),
     TypeHint,
     Module(&'static str),
     Intrinsic(Intrinsic),
@@ -52,6 +70,8 @@ pub(super) enum Type {
     Bool,
     Int,
     Float,
+    /// An item of a `bytearray`, which the library makes an `int` of.
+    Byte,
     /// A string that is known to have one character.
     Char,
     Str,
@@ -62,9 +82,9 @@ pub(super) enum Type {
     Object(ObjectKind, AliasSet),
     /// The keys, the values or the items of a dict, which is its only part.
     View(StructKind, Rc<[Self]>),
-    /// With what it carries: its environment, and then its defaults and its cache. A method carries
-    /// only its object.
+    /// With what it carries: its environment, its defaults, and any record of attributes.
     Function(ClosureId, Rc<[Self]>),
+    Struct(Shape, Rc<[Self]>),
     /// One that has not started, with its environment and its arguments. Once its place is known to
     /// make generators that are [stored](Types::store_generator), it is a frame, and has no parts.
     Generator(GeneratorId, Rc<[Self]>),
@@ -81,6 +101,8 @@ enum Variant {
     Object(ObjectKind),
     View(StructKind, ObjectKind),
     Function(ClosureId),
+    Struct(Shape),
+    Method(Box<Self>),
     Generator(GeneratorId),
 }
 
@@ -94,6 +116,7 @@ impl Type {
             Self::Tuple(parts)
             | Self::View(_, parts)
             | Self::Function(_, parts)
+            | Self::Struct(_, parts)
             | Self::Generator(_, parts) => parts,
             Self::Range => OF_RANGE,
             _ => &[],
@@ -142,7 +165,27 @@ impl Type {
         matches!(self, Self::Object(kind, _) if kind.is_table())
     }
 
-    /// Of any container, a fixed tuple too.
+    /// Whether it is an instance of a class that lowering does not know by itself.
+    pub fn is_instance(&self) -> bool {
+        matches!(self, Self::Object(ObjectKind::Instance(_), _) | Self::Struct(Shape::Value(_), _))
+    }
+
+    pub fn may_be_unbound(&self) -> bool {
+        self.variants().contains(&Self::UNBOUND)
+    }
+
+    /// Whether a value has to be carried, since its type does not say all.
+    pub fn has_words(&self) -> bool {
+        match self {
+            Self::Never | Self::None | Self::Marker(_) => false,
+            Self::Tuple(parts) | Self::Function(_, parts) | Self::Struct(_, parts) => {
+                parts.iter().any(Self::has_words)
+            }
+            _ => true,
+        }
+    }
+
+    /// Of any object, a fixed tuple too.
     pub fn kind(&self) -> Option<ObjectKind> {
         match *self {
             Self::Tuple(_) => Some(ObjectKind::Tuple),
@@ -151,12 +194,12 @@ impl Type {
         }
     }
 
-    /// As Python calls it, unless it is a union.
+    /// As Python calls it, unless it is a union or an instance.
     pub fn class_name(&self) -> &'static str {
         match self {
             Self::Never | Self::None | Self::Union(_) => "None",
             Self::Bool => "bool",
-            Self::Int => "int",
+            Self::Int | Self::Byte => "int",
             Self::Float => "float",
             Self::Char | Self::Str => "str",
             Self::Range => "range",
@@ -170,18 +213,15 @@ impl Type {
             }
             Self::Generator(..) | Self::Marker(Marker::Spent(_)) => "generator",
             Self::Marker(Marker::Module(_)) => "module",
-            Self::Marker(Marker::Match) => "re.Match",
-            Self::Marker(Marker::Output) => "out",
+            Self::Marker(Marker::Class(_)) => "type",
+            Self::Marker(Marker::NotImplemented) => "NotImplemented",
+            Self::Marker(Marker::Ellipsis) => "ellipsis",
+            Self::Marker(Marker::TypeHint) => "type hint",
+            Self::Struct(Shape::Value(_), _) => "object",
+            Self::Struct(Shape::Method, _) => "method",
+            Self::Struct(Shape::Super(_), _) => "super",
+            Self::Struct(Shape::Keywords(_), _) => "keywords",
             Self::Marker(_) | Self::Environment(_) => "no value",
-        }
-    }
-
-    pub fn name(&self) -> String {
-        match self {
-            Self::Union(variants) => {
-                variants.iter().map(Self::class_name).collect::<Vec<_>>().join(" | ")
-            }
-            _ => self.class_name().into(),
         }
     }
 
@@ -194,6 +234,8 @@ impl Type {
                 Variant::View(*kind, table[0].kind().unwrap_or(ObjectKind::Dict))
             }
             &Self::Function(closure, _) => Variant::Function(closure),
+            Self::Struct(Shape::Method, parts) => Variant::Method(parts[0].variant().into()),
+            &Self::Struct(shape, _) => Variant::Struct(shape),
             &Self::Generator(id, _) => Variant::Generator(id),
             _ => Variant::Exactly(self.clone()),
         }
@@ -207,6 +249,7 @@ impl Type {
         match *self {
             Self::View(kind, _) => Self::View(kind, parts),
             Self::Function(closure, _) => Self::Function(closure, parts),
+            Self::Struct(shape, _) => Self::Struct(shape, parts),
             Self::Generator(id, _) => Self::Generator(id, parts),
             Self::Range => Self::Range,
             _ => Self::Tuple(parts),
@@ -341,7 +384,7 @@ impl Types {
             &Type::Object(ObjectKind::Tuple, aliases) => {
                 depth > 2 || self.may_have_fixed_hash(&self.item(aliases), depth + 1)
             }
-            _ => variant.is_number(),
+            _ => variant.is_number() || variant.is_instance(),
         })
     }
 

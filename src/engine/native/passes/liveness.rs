@@ -37,8 +37,12 @@ pub(crate) fn live_across(
     is_wanted: impl Fn(Value) -> bool,
 ) -> Vec<(Value, Vec<Value>)> {
     let (live_in, mut found) = (live_values(routine), Vec::new());
-    for block in routine.blocks.iter().filter(|block| block.body.iter().any(|&it| is_wanted(it))) {
-        let later = block.terminator.successors().iter().flat_map(|next| &live_in[next.index()]);
+    for (block, handler) in routine.blocks.iter().zip(routine.handlers()) {
+        if !block.body.iter().any(|&it| is_wanted(it)) {
+            continue;
+        }
+        let successors = block.terminator.successors().iter().chain(&handler);
+        let later = successors.flat_map(|next| &live_in[next.index()]);
         let mut live: BTreeSet<_> = later.chain(block.terminator.operands()).copied().collect();
         for &value in block.body.iter().rev() {
             live.remove(&value);

@@ -191,6 +191,11 @@ impl Analysis<'_> {
             {
                 Interval::new(0, 1)
             }
+            Op::Unary(UnaryOp::ToInt)
+                if self.routine[instruction.operands[0]].ty == TypeId::BYTE =>
+            {
+                Interval::new(0, u8::MAX.into())
+            }
             Op::Unary(UnaryOp::ToInt) => Interval::new(0, u32::MAX.into()),
             Op::Unary(UnaryOp::LoneCode) => Interval::new(-1, u32::MAX.into()),
             Op::Len | Op::EntryCount => Interval::new(0, MAX_LEN),

@@ -126,12 +126,20 @@ fn remove_dead_values(routine: &mut Routine) {
 /// Skips empty blocks, and appends a block to the only one that jumps to it.
 fn merge_blocks(routine: &mut Routine) {
     let mut forwards: Vec<_> = (0..routine.blocks.len() as u32).map(BlockId).collect();
+    // The two blocks of an attempt have a meaning of their own.
+    let mut is_pinned = vec![false; routine.blocks.len()];
+    for block in &routine.blocks {
+        if let Terminator::Attempt(both) = block.terminator {
+            both.iter().for_each(|it| is_pinned[it.index()] = true);
+        }
+    }
     for (index, block) in routine.blocks.iter().enumerate().skip(1).rev() {
         if let Terminator::Jump(target, arguments) = &block.terminator
             && arguments.is_empty()
             && block.parameters.is_empty()
             && block.body.is_empty()
             && !block.is_cold
+            && !is_pinned[index]
             && target.index() > index
         {
             forwards[index] = forwards[target.index()];
@@ -147,6 +155,7 @@ fn merge_blocks(routine: &mut Routine) {
     for index in (0..routine.blocks.len()).filter(|&index| forwards[index].index() == index) {
         while let Terminator::Jump(target, _) = routine.blocks[index].terminator
             && predecessors[target.index()] == 1
+            && !is_pinned[index]
             && routine[target].parameters.is_empty()
             && target.index() > index
             && routine[target].is_cold == routine.blocks[index].is_cold

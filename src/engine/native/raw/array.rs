@@ -10,8 +10,15 @@ use super::{Exception, Heap, Object, Outcome, View, Word};
 use crate::engine::native::ir::{Layout, ObjectKind, Tier, Type, TypeId};
 
 const MIN_CAPACITY: usize = 4;
-/// The words of `False` and `True`, which an array holds as bytes.
-static TRUTHS: [i64; 2] = [0, 1];
+/// The word of each item that an array holds as a byte.
+static BYTES: [i64; 256] = {
+    let (mut all, mut byte) = ([0; _], 0);
+    while byte < all.len() {
+        all[byte] = byte as i64;
+        byte += 1;
+    }
+    all
+};
 
 /// Invariant: `data` has room for `capacity` items, and the first `len` are values of the array's
 /// type of items. From `base` up to `data` there is room for some more. Both are null, or within
@@ -114,8 +121,8 @@ impl<'a> Array<'a> {
         // SAFETY: the header's invariant. Nothing writes to the word of a view.
         unsafe {
             if self.stride() == 1 {
-                let truth = with_exposed_provenance::<u8>(address).read() != 0;
-                address = std::ptr::from_ref(&TRUTHS[usize::from(truth)]).expose_provenance();
+                let byte = with_exposed_provenance::<u8>(address).read();
+                address = std::ptr::from_ref(&BYTES[usize::from(byte)]).expose_provenance();
             }
             View::new(self.heap, layout, words_at(address, layout.words))
         }

@@ -78,6 +78,8 @@ pub(crate) struct Context {
     pub(super) environment: Cell<usize>,
     /// Why a function of the runtime has failed.
     pub(super) exception: Cell<Option<Exception>>,
+    /// The most decimal digits that an integer may have as text, or 0 for any number.
+    pub max_digits: Cell<usize>,
     pub heap: Heap,
     /// Arguments and results pass through here.
     pub(super) exchange: [Word; EXCHANGE_WORDS],
@@ -117,9 +119,31 @@ impl Context {
             owner,
             environment,
             exception,
+            max_digits: Cell::new(0),
             heap,
             exchange: std::array::from_fn(|_| Word::default()),
         })
+    }
+
+    /// Shows `look` the last failure: why generated code stopped, its site, and what the runtime
+    /// said.
+    pub fn with_failure<T>(&self, look: impl FnOnce(Stop, SiteId, Option<&Exception>) -> T) -> T {
+        let ((stop, site), exception) = (Stop::decode(self.failure.get()), self.exception.take());
+        let seen = look(stop, site, exception.as_ref());
+        self.exception.set(exception);
+        seen
+    }
+
+    /// Forgets the last failure, and returns the site at which it would have been shown.
+    pub fn take_failure(&self) -> SiteId {
+        self.exception.take();
+        let caller = SiteId(self.caller.take() as u32);
+        if caller == SiteId::UNREACHABLE { Stop::decode(self.failure.get()).1 } else { caller }
+    }
+
+    /// Has the next failure shown at `site`.
+    pub fn place_failure(&self, site: SiteId) {
+        self.caller.set(site.0.into());
     }
 
     /// Collects from within a run, with so many words of arguments in the exchange area.

@@ -16,6 +16,8 @@ pub(crate) enum Exception {
     /// The system has no more.
     Exhaustion,
     Steps,
+    /// A script's console has failed, and knows why.
+    Console,
 }
 
 #[cold]

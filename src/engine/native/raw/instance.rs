@@ -98,6 +98,10 @@ impl Instance {
         self.context.heap.used() > 8 << 20
     }
 
+    pub fn limit_digits(&self, most: usize) {
+        self.context.max_digits.set(most);
+    }
+
     pub fn steps_left(&self) -> i64 {
         self.context.steps_left.get()
     }

@@ -44,6 +44,8 @@ pub(crate) enum Object<'a> {
     Float(f64),
     Char(u32),
     Str(Str<'a>),
+    /// With a character for each byte.
+    Bytes(Str<'a>),
     Range([Integer<'a>; 3]),
     /// One whose length is part of its type.
     Tuple(View<'a>),
@@ -51,6 +53,8 @@ pub(crate) enum Object<'a> {
     Table(Table<'a>),
     /// The keys, the values or the items of a dict.
     TableView(StructKind, Table<'a>),
+    /// The address of an instance of a class.
+    Instance(usize),
     Opaque,
 }
 
@@ -121,11 +125,15 @@ impl<'a> View<'a> {
         let word = |index: usize| words[index].get();
         match layout.ty {
             Type::Bool => Object::Bool(word(0) != 0),
-            Type::Int => Object::Int(heap.integer(word(0))),
+            Type::Int | Type::Byte => Object::Int(heap.integer(word(0))),
             Type::Float => Object::Float(f64::from_bits(word(0) as u64)),
             Type::Char => Object::Char(word(0) as u32),
             // SAFETY: the view's invariant.
             Type::Str => Object::Str(unsafe { Str::from_words([word(0), word(1)]) }),
+            Type::Struct(StructKind::Bytes, _) => {
+                // SAFETY: the view's invariant. Such a struct has one part, which is a string.
+                Object::Bytes(unsafe { Str::from_words([word(0), word(1)]) })
+            }
             Type::Struct(StructKind::None, _) => Object::None,
             Type::Struct(StructKind::Tuple, _) => Object::Tuple(Self { heap, layout, words }),
             Type::Struct(StructKind::Range, _) => {
@@ -146,7 +154,7 @@ impl<'a> View<'a> {
                 match object.kind {
                     kind if kind.is_array() => Object::Array(Array::new(heap, layout, word(0))),
                     kind if kind.is_table() => Object::Table(Table::new(heap, layout, word(0))),
-                    _ => Object::Opaque,
+                    _ => Object::Instance(word(0) as usize),
                 }
             },
         }
@@ -171,6 +179,9 @@ impl Heap {
             }
             Object::Float(value) => (TypeId::FLOAT, [value.to_bits() as i64, 0]),
             Object::Str(text) => (TypeId::STR, text.words()),
+            Object::Bytes(text) if matches!(layout.ty, Type::Struct(StructKind::Bytes, _)) => {
+                (layout.id, text.words())
+            }
             Object::Array(array) => (array.layout().id, [array.address() as i64, 0]),
             _ => return mismatch(),
         };

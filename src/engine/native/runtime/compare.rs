@@ -162,6 +162,10 @@ fn equal(a: View, b: View, descent: Descent) -> Outcome<bool> {
         // Of two, Python would ask whether they are the same object.
         _ if is_nan(a) != is_nan(b) => Ok(false),
         (Object::None, Object::None) => Ok(true),
+        (Object::Instance(a), Object::Instance(b)) => Ok(a == b),
+        (Object::Bytes(a), Object::Bytes(b)) => {
+            descent.meter.spend(a.len() / 8).map(|()| a.equals(b))
+        }
         (Object::Opaque | Object::Range(_), _) | (_, Object::Opaque | Object::Range(_)) => {
             unsupported("comparing functions or ranges is not supported")
         }
@@ -266,7 +270,10 @@ pub(super) fn order(a: View, b: View, relation: Relation, descent: Descent) -> O
     let (this, that) = (a.object(), b.object());
     if let Some(order) = order_numbers(this, that)? {
         return Ok(order);
-    } else if let Some((a, b)) = this.text().zip(that.text()) {
+    }
+    let bytes =
+        if let (Object::Bytes(a), Object::Bytes(b)) = (this, that) { Some((a, b)) } else { None };
+    if let Some((a, b)) = this.text().zip(that.text()).or(bytes) {
         return descent.meter.spend(a.len().min(b.len()) / 8).map(|()| a.order(b));
     }
     match (items_of(this), items_of(that)) {

@@ -23,6 +23,7 @@ pub(super) fn to_int(runtime: &mut Runtime, value: f64, method: Str) -> Outcome<
     }
 }
 
+/// `decimals` is not negative.
 pub(super) fn round_float(runtime: &mut Runtime, value: f64, decimals: i64) -> Outcome<f64> {
     match usize::try_from(decimals) {
         Ok(decimals @ ..400) if value.is_finite() => {
@@ -30,9 +31,6 @@ pub(super) fn round_float(runtime: &mut Runtime, value: f64, decimals: i64) -> O
             text.clear();
             digits::write_fixed(text, value.abs(), decimals);
             Ok(digits::read(text, 0).map_or(value, |rounded: f64| rounded.copysign(value)))
-        }
-        _ if decimals < 0 => {
-            unsupported("rounding a float to a negative number of digits is not supported")
         }
         _ => Ok(value),
     }

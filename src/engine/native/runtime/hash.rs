@@ -9,9 +9,9 @@ use dashu_int::{IBig, Sign};
 use super::integer::of_whole_float;
 use super::text::utf8;
 use super::value::{items_of, type_name};
-use super::{MAX_DEPTH, Meter, NAN, type_error, unsupported};
+use super::{MAX_DEPTH, Meter, NAN, Runtime, type_error, unsupported};
 use crate::engine::native::ir::ObjectKind;
-use crate::engine::native::raw::{Integer, Object, Outcome, Str, View};
+use crate::engine::native::raw::{Array, Integer, Object, Outcome, Str, View};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const STRIDE: u64 = 0xf1de_83e1_9937_733d;
@@ -82,7 +82,8 @@ fn hash_object(key: Object, depth: usize, meter: Meter) -> Outcome<u64> {
         Object::Float(value) if value.fract() == 0.0 => hash_big(&of_whole_float(value)),
         Object::Float(value) => mix(SEED, value.to_bits()),
         Object::Char(code) => code.into(),
-        Object::Str(text) => hash_text(text),
+        Object::Str(text) | Object::Bytes(text) => hash_text(text),
+        Object::Instance(address) => mix(SEED, address as u64),
         _ => tuple_items(key, depth, meter)?.1.try_fold(SEED, |state, item| {
             hash_object(item.object(), depth + 1, meter).map(|it| mix(state, it))
         })?,
@@ -133,8 +134,8 @@ fn doubled(residue: u64, exponent: i32) -> u64 {
     (residue << turn & MERSENNE) | residue >> (MERSENNE_BITS - turn)
 }
 
-/// That of CPython 3.8 to 3.11 with 64 bits. Text and `None`, whose hashes change from one run to
-/// the next there, get ours.
+/// That of CPython 3.8 to 3.11 with 64 bits. Text, objects and `None`, whose hashes change from one
+/// run to the next there, get ours.
 #[inline]
 pub(super) fn python_hash(key: Object, depth: usize, meter: Meter) -> Outcome<i64> {
     Ok(match key {
@@ -155,27 +156,61 @@ pub(super) fn python_hash(key: Object, depth: usize, meter: Meter) -> Outcome<i6
             let mantissa = fraction | u64::from(exponent > 0) << 52;
             signed_residue(value < 0.0, doubled(mantissa, exponent.max(1) - 1075))
         }
-        Object::None | Object::Float(_) | Object::Char(_) | Object::Str(_) => {
-            (hash_object(key, depth, meter)? >> 1) as i64
-        }
+        Object::None
+        | Object::Float(_)
+        | Object::Char(_)
+        | Object::Str(_)
+        | Object::Bytes(_)
+        | Object::Instance(_) => (hash_object(key, depth, meter)? >> 1) as i64,
         _ => python_hash_of_tuple(key, depth, meter)?,
     })
 }
 
-/// It is xxHash's round for each item.
 fn python_hash_of_tuple(key: Object, depth: usize, meter: Meter) -> Outcome<i64> {
+    let (_, items) = tuple_items(key, depth, meter)?;
+    combine(items.map(|item| python_hash(item.object(), depth + 1, meter)))
+}
+
+/// It is xxHash's round for the hash of each item.
+fn combine(hashes: impl Iterator<Item = Outcome<i64>>) -> Outcome<i64> {
     const PRIMES: [u64; 3] =
         [11_400_714_785_074_694_791, 14_029_467_366_897_019_727, 2_870_177_450_012_600_261];
-    let ((len, items), mut state) = (tuple_items(key, depth, meter)?, PRIMES[2]);
-    for item in items {
-        let lane = python_hash(item.object(), depth + 1, meter)? as u64;
-        state = state
-            .wrapping_add(lane.wrapping_mul(PRIMES[1]))
-            .rotate_left(31)
-            .wrapping_mul(PRIMES[0]);
+    let (mut len, mut state) = (0, PRIMES[2]);
+    for hash in hashes {
+        let lane = (hash? as u64).wrapping_mul(PRIMES[1]);
+        (len, state) = (len + 1, state.wrapping_add(lane).rotate_left(31).wrapping_mul(PRIMES[0]));
     }
-    Ok(match state.wrapping_add(len as u64 ^ PRIMES[2] ^ 3_527_539) as i64 {
+    Ok(match state.wrapping_add(len ^ PRIMES[2] ^ 3_527_539) as i64 {
         -1 => 1_546_275_796,
+        hash => hash,
+    })
+}
+
+pub(super) fn hash_of(runtime: &mut Runtime, key: View) -> Outcome<i64> {
+    python_hash(key.object(), 0, runtime.meter())
+}
+
+/// An integer of the program that is a hash.
+pub(super) fn as_hash(value: Integer) -> i64 {
+    value.to_i128().map_or(0, |value| value as i64)
+}
+
+fn hashes_in(array: Array) -> impl Iterator<Item = i64> {
+    array.items().map(|item| if let Object::Int(hash) = item.object() { as_hash(hash) } else { 0 })
+}
+
+/// That of a tuple whose items have these `hashes`.
+pub(super) fn hash_of_tuple(_: &mut Runtime, hashes: Array) -> Outcome<i64> {
+    combine(hashes_in(hashes).map(Ok))
+}
+
+/// That of a `frozenset` whose keys have these `hashes`.
+pub(super) fn hash_of_set(_: &mut Runtime, hashes: Array) -> Outcome<i64> {
+    let shuffled = |hash: u64| (hash ^ 89_869_747 ^ hash << 16).wrapping_mul(3_644_798_167);
+    let all = hashes_in(hashes).fold(0, |all, hash| all ^ shuffled(hash as u64));
+    let all = all ^ (hashes.len() as u64 + 1).wrapping_mul(1_927_868_237);
+    Ok(match (all ^ all >> 11 ^ all >> 25).wrapping_mul(69_069).wrapping_add(907_133_923) as i64 {
+        -1 => 590_923_713,
         hash => hash,
     })
 }

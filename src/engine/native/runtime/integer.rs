@@ -6,7 +6,7 @@ use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{BitTest, DivRem, Gcd, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
-use super::{Meter, Runtime, value_error};
+use super::{Meter, Runtime, size, value_error};
 use crate::engine::arithmetic::{self, Binary};
 use crate::engine::native::ir::{BinaryOp, ErrorClass, Tier};
 use crate::engine::native::raw::{Exception, Integer, IntegerWord, Outcome, ProductSum, raise};
@@ -91,10 +91,29 @@ impl Meter<'_> {
     }
 
     pub(super) fn pay_for_digits(self, value: Integer, base: u32) -> Outcome<()> {
-        let limbs = value.limbs();
+        let (limbs, most) = (value.limbs(), self.context.max_digits.get());
+        // A digit takes more than three bits.
+        if base == 10
+            && (1..limbs * 64 / 3).contains(&most)
+            && (&*value.big()).unsigned_abs() >= UBig::from(10u8).pow(most)
+        {
+            return too_many_digits(most, "");
+        }
         self.afford(limbs * 64 / base.ilog2() as usize)?;
         self.pay_for_integer(limbs, if base.is_power_of_two() { 64 } else { 16 * limbs })
     }
+}
+
+pub(super) fn too_many_digits<T>(most: usize, detail: &str) -> Outcome<T> {
+    value_error(format!(
+        "Exceeds the limit ({most} digits) for integer string conversion{detail}; use \
+         sys.set_int_max_str_digits() to increase the limit"
+    ))
+}
+
+pub(super) fn limit_digits(runtime: &mut Runtime, most: i64) -> Outcome<()> {
+    runtime.context.max_digits.set(size(most));
+    Ok(())
 }
 
 /// The operands meet what [`apply`] asks.

@@ -3,13 +3,16 @@
 mod alphabet;
 mod array;
 mod compare;
+mod console;
 mod constant;
 mod digits;
+mod failure;
 mod float;
 mod format;
 mod hash;
 mod host;
 mod integer;
+mod letters;
 mod math;
 mod memory;
 pub(super) mod natives;
@@ -31,10 +34,10 @@ use super::ir::{Code, ErrorClass};
 use super::raw::{Context, Environment, Exception, Heap, Outcome, raise};
 use crate::emit::Text;
 pub(super) use compare::Relation;
+pub(crate) use console::{Console, ConsoleStop, Stream};
 pub(super) use constant::constant_of;
 pub(crate) use host::Host;
 pub(super) use integer::fold;
-pub(super) use pattern::Pattern;
 pub(super) use repr::shown;
 pub(super) use text::decode;
 pub(super) use value::items_of;
@@ -72,9 +75,10 @@ pub(super) struct Scratch {
 /// All that a run can reach besides its heap.
 pub(super) struct State<'a> {
     pub code: &'a Code,
-    pub patterns: &'a [Pattern],
     pub scratch: &'a mut Scratch,
     pub host: &'a mut dyn Host,
+    /// Of a script.
+    pub console: Option<&'a mut dyn Console>,
     pub cancelled: &'a AtomicBool,
     pub output: &'a mut Text,
     /// Where this case's output starts; `None` for the top level, which may not print.

@@ -3,8 +3,8 @@
 use dashu_int::IBig;
 
 use super::{
-    Runtime, array, compare, float, format, host, integer, math, memory, ordered_set, parse,
-    pattern, print, repr, search, sort, table, text,
+    Runtime, array, compare, console, failure, float, format, hash, host, integer, letters, math,
+    memory, ordered_set, parse, pattern, print, repr, search, sort, table, text,
 };
 use crate::engine::native::ir::{Native, ParameterKind};
 use crate::engine::native::raw::{
@@ -37,6 +37,8 @@ natives! {
     table::find_word(Table, View) -> Option<usize>;
     table::put(TableMut, View, bool) -> usize;
     table::put_word(TableMut, View, bool) -> usize;
+    table::candidate(Table, Integer, i64) -> Option<usize>;
+    table::put_new(TableMut, Integer, View) -> usize;
     table::remove_entry(TableMut, i64) -> ();
     table::first_entry(Table) -> usize;
     table::next_to_pop(TableMut) -> usize;
@@ -46,8 +48,11 @@ natives! {
     table::key_error(View) -> ();
     ordered_set::expect_keys(TableMut, i64) -> ();
     ordered_set::takes_slots_of(Table, Table) -> bool;
-    ordered_set::put_in_slot(TableMut, i64, View) -> ();
+    ordered_set::put_in_slot(TableMut, Table, i64, View) -> ();
     ordered_set::tidy_set(TableMut) -> ();
+    hash::hash_of(View) -> i64;
+    hash::hash_of_tuple(Array) -> i64;
+    hash::hash_of_set(Array) -> i64;
 
     compare::relate(View, View, i64) -> bool;
     compare::relate_texts(Str, Str, i64) -> bool;
@@ -59,16 +64,21 @@ natives! {
     text::slice_text(Str, i64, i64, i64) -> Str;
     text::strip_text(Str, View, bool, bool) -> Str;
     text::distinct_characters(Str) -> Str;
-    text::change_case(Str, Str) -> Str;
-    text::has_class(Str, Str) -> bool;
+    text::encode_text(Str) -> Str;
+    text::decode_bytes(Str) -> Str;
+    letters::change_case(Str, Str) -> Str;
+    letters::has_class(Str, Str) -> bool;
     search::find_text(Str, Str, i64, i64, bool) -> Option<usize>;
     search::contains_text(Str, Str) -> bool;
     search::count_text(Str, Str, i64, i64) -> usize;
     search::has_affix(Str, Str, i64, i64, bool) -> bool;
     search::replace_text(Str, Str, Str, i64) -> Str;
     search::split_text(ArrayMut, Str, View, i64, bool) -> ();
-    search::split_lines(ArrayMut, Str) -> ();
-    pattern::matches(i64, Str) -> bool;
+    search::split_lines(ArrayMut, Str, bool) -> ();
+    pattern::count_groups(Str, i64) -> usize;
+    pattern::named_group(Str, i64, Str) -> Option<usize>;
+    pattern::find_match(Str, i64, Str, i64, i64, i64) -> bool;
+    pattern::group_bound(i64) -> Option<usize>;
     parse::parse_int(Str, i64) -> IntegerWord;
     parse::parse_float(Str) -> f64;
     repr::to_str(View) -> Str;
@@ -96,6 +106,7 @@ natives! {
     integer::comb(Integer, i64) -> IntegerWord;
     integer::bit_length(Integer) -> usize;
     integer::bit_count(Integer) -> usize;
+    integer::limit_digits(i64) -> ();
     integer::to_float(Integer) -> f64;
     integer::true_divide(Integer, Integer) -> f64;
 
@@ -105,11 +116,32 @@ natives! {
     float::float_modulo(f64, f64) -> f64;
     float::float_power(f64, f64) -> f64;
     math::float_function(Str, f64, f64) -> f64;
+    math::float_exponent(f64) -> i64;
+    math::vector_norm(Array) -> f64;
     math::integer_logarithm(Str, Integer) -> f64;
 
     print::print_integer_line(Integer) -> ();
     print::print_text_line(Str) -> ();
+    print::print_text(Str) -> ();
+    print::print_bytes(Str) -> ();
     print::print_all(View, Str, Str) -> ();
+    console::read_input() -> Str;
+    console::read_line(bool) -> Str;
+    console::read_many(i64, bool) -> Str;
+    console::read_ready(i64) -> Str;
+    console::input_size() -> usize;
+    console::flush_output() -> ();
+    console::write_error(Str) -> ();
+    console::is_terminal(i64) -> bool;
+    console::argument_count() -> usize;
+    console::argument(i64) -> Str;
+    console::fresh_seed() -> usize;
+    console::clock() -> f64;
+
+    failure::failure_class() -> Option<usize>;
+    failure::failure_message() -> Str;
+    failure::take_failure() -> usize;
+    failure::fail_with(i64, Str, i64) -> ();
     host::next_token(bool) -> Str;
     host::token_to_int(Str) -> IntegerWord;
     host::token_to_float(Str) -> f64;

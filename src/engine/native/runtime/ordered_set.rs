@@ -16,8 +16,8 @@ const LINEAR_PROBES: usize = 9;
 
 /// No hash is -1, so no stamp is 0.
 #[inline]
-fn stamp_of(key: View, meter: Meter) -> Outcome<u64> {
-    python_hash(key.object(), 0, meter).map(|hash| (hash as u64).wrapping_add(1))
+fn stamp_of(hash: i64) -> u64 {
+    (hash as u64).wrapping_add(1)
 }
 
 /// Shows `visit` the slots for a key with that `stamp`, until it gives a result.
@@ -47,13 +47,18 @@ fn was_used(set: Table, slot: usize) -> bool {
     set.index().get(slot).is_some_and(|mark| mark.get() != 0)
 }
 
-/// The slot of `key`, or else the one that it would get.
+/// The slot of the key that `is_wanted`, or else the one that it would get.
 #[inline(always)]
-fn search(set: Table, key: View, stamp: u64, meter: Meter) -> Outcome<Result<usize, usize>> {
+fn search(
+    set: Table,
+    stamp: u64,
+    meter: Meter,
+    mut is_wanted: impl FnMut(View) -> Outcome<bool>,
+) -> Outcome<Result<usize, usize>> {
     let mut reusable = None;
     probe(set, stamp, meter, |slot| match set.pair(slot) {
         Some(pair) if set.stamp(slot) == stamp => {
-            is_same_key(key_of(pair), key, meter).map(|is_it| is_it.then_some(Ok(slot))).transpose()
+            is_wanted(key_of(pair)).map(|is_it| is_it.then_some(Ok(slot))).transpose()
         }
         Some(_) => None,
         None if was_used(set, slot) => reusable.replace(slot).and(None),
@@ -62,16 +67,41 @@ fn search(set: Table, key: View, stamp: u64, meter: Meter) -> Outcome<Result<usi
 }
 
 pub(super) fn find(set: Table, key: View, meter: Meter) -> Outcome<Option<usize>> {
-    let stamp = stamp_of(key, meter)?;
-    Ok(if set.len() == 0 { None } else { search(set, key, stamp, meter)?.ok() })
+    find_by(set, python_hash(key.object(), 0, meter)?, meter, |other| {
+        is_same_key(other, key, meter)
+    })
+}
+
+#[inline(always)]
+pub(super) fn find_by(
+    set: Table,
+    hash: i64,
+    meter: Meter,
+    is_wanted: impl FnMut(View) -> Outcome<bool>,
+) -> Outcome<Option<usize>> {
+    Ok(if set.len() == 0 { None } else { search(set, stamp_of(hash), meter, is_wanted)?.ok() })
 }
 
 pub(super) fn add(set: TableMut, pair: View, meter: Meter) -> Outcome<()> {
-    let (header, stamp) = (set.header, stamp_of(key_of(pair), meter)?);
+    let key = key_of(pair);
+    add_by(set, python_hash(key.object(), 0, meter)?, pair, meter, |other| {
+        is_same_key(other, key, meter)
+    })
+}
+
+#[inline(always)]
+pub(super) fn add_by(
+    set: TableMut,
+    hash: i64,
+    pair: View,
+    meter: Meter,
+    is_same: impl FnMut(View) -> Outcome<bool>,
+) -> Outcome<()> {
+    let (header, stamp) = (set.header, stamp_of(hash));
     if set.entry_count() == 0 {
         resize(set, 0, meter)?;
     }
-    let Err(slot) = search(*set, key_of(pair), stamp, meter)? else { return Ok(()) };
+    let Err(slot) = search(*set, stamp, meter, is_same)? else { return Ok(()) };
     set.write(slot, stamp, pair)?;
     header.count.set(set.len() + 1);
     if was_used(*set, slot) {
@@ -139,17 +169,18 @@ pub(super) fn takes_slots_of(_: &mut Runtime, set: Table, source: Table) -> Outc
         && source.header.filled.get() == source.len())
 }
 
-/// For a set that [`takes_slots_of`] the one where `pair` has that `slot`.
+/// For a set that [`takes_slots_of`] `source`, where `pair` has that `slot`.
 pub(super) fn put_in_slot(
     runtime: &mut Runtime,
     set: TableMut,
+    source: Table,
     slot: i64,
     pair: View,
 ) -> Outcome<()> {
     if set.entry_count() == 0 {
         resize(set, 0, runtime.meter())?;
     }
-    set.write(size(slot), stamp_of(key_of(pair), runtime.meter())?, pair)?;
+    set.write(size(slot), source.stamp(size(slot)), pair)?;
     set.header.count.set(set.len() + 1);
     set.header.filled.set(set.len());
     Ok(())

@@ -1,11 +1,27 @@
 //! Numbers from text, as `int` and `float` read them.
 
+use std::borrow::Cow;
+
 use dashu_int::IBig;
 
+use super::integer::too_many_digits;
+use super::letters::decimal_digit;
 use super::repr::quoted;
-use super::text::{ascii, strip_spaces};
+use super::text::strip_spaces;
 use super::{Runtime, value_error};
 use crate::engine::native::raw::{IntegerWord, Outcome, Str};
+
+/// Without the spaces around it, and with the digits of any script as ASCII ones.
+fn spelling(text: Str<'_>) -> Cow<'_, [u8]> {
+    let plain = |code| match u8::try_from(code) {
+        Ok(byte @ ..0x80) => byte,
+        _ => decimal_digit(code).map_or(b'?', |digit| b'0' + digit),
+    };
+    match strip_spaces(text) {
+        Str::Ascii(bytes) => bytes.into(),
+        wide => wide.codes().map(plain).collect(),
+    }
+}
 
 /// Whether every `_` stands between two digits.
 fn has_sound_underscores(text: &[u8], is_digit: impl Fn(&u8) -> bool) -> bool {
@@ -29,7 +45,7 @@ fn parse_any_int(runtime: &mut Runtime, text: Str, base: i64) -> Outcome<Integer
     let Ok(given @ (0 | 2..=36)) = u32::try_from(base) else {
         return value_error("int() base must be >= 2 and <= 36, or 0");
     };
-    let trimmed = ascii(strip_spaces(text))?;
+    let trimmed = spelling(text);
     let unsigned = if matches!(*trimmed, [b'+' | b'-', ..]) { &trimmed[1..] } else { &trimmed };
     let (base, digits) = match (given, unsigned) {
         (0 | 2, [b'0', b'b' | b'B', rest @ ..]) => (2, rest.strip_prefix(b"_").unwrap_or(rest)),
@@ -45,6 +61,11 @@ fn parse_any_int(runtime: &mut Runtime, text: Str, base: i64) -> Outcome<Integer
         && has_sound_underscores(digits, is_digit);
     let limbs = digits.len() * (base.ilog2() as usize + 1) / 64;
     if is_sound && limbs > 2 {
+        let (count, most) =
+            (digits.iter().filter(|&&it| it != b'_').count(), runtime.context.max_digits.get());
+        if !base.is_power_of_two() && (1..count).contains(&most) {
+            return too_many_digits(most, &format!(": value has {count} digits"));
+        }
         runtime.meter().pay_for_integer(limbs, if base.is_power_of_two() { 1 } else { limbs })?;
     }
     let digits = str::from_utf8(digits).ok().filter(|_| is_sound);
@@ -54,16 +75,17 @@ fn parse_any_int(runtime: &mut Runtime, text: Str, base: i64) -> Outcome<Integer
             runtime.heap.word_of_big(value).map(IntegerWord)
         }
         None => {
-            value_error(format!("invalid literal for int() with base {given}: {}", quoted(text)))
+            let shown: String = quoted(text).chars().take(200).collect();
+            value_error(format!("invalid literal for int() with base {given}: {shown}"))
         }
     }
 }
 
 pub(super) fn parse_float(runtime: &mut Runtime, text: Str) -> Outcome<f64> {
     runtime.spend(text.len())?;
-    let bytes = ascii(strip_spaces(text))?;
-    let spelling = str::from_utf8(&bytes).unwrap_or_default();
-    match spelling.parse().or_else(|_| spelling.replace('_', "").parse()) {
+    let bytes = spelling(text);
+    let plain = str::from_utf8(&bytes).unwrap_or_default();
+    match plain.parse().or_else(|_| plain.replace('_', "").parse()) {
         Ok(value) if has_sound_underscores(&bytes, u8::is_ascii_digit) => Ok(value),
         _ => value_error(format!("could not convert string to float: {}", quoted(text))),
     }

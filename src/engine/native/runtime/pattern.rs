@@ -1,29 +1,36 @@
-//! `re.fullmatch`, by backtracking. An automaton would need a state for each turn of
-//! `[a-z]{1,1000000}`.
+//! Regular expressions, by backtracking as in Python. An automaton would need a state for each turn
+//! of `[a-z]{1,1000000}`, and could not refer to a group.
+
+use std::sync::Arc;
 
 use foldhash::HashSet;
-use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
-use super::text::ascii;
-use super::{Meter, Runtime, size};
+use super::letters::{decimal_digit, is_alphanumeric};
+use super::text::{is_space, utf8};
+use super::{Meter, Runtime, size, unsupported};
 use crate::engine::native::raw::{Outcome, Str};
-use crate::engine::regex::parse_pattern;
+use crate::engine::regex::{ASCII, Anchor, CharacterSet, IGNORE_CASE, Node, Regex};
 
 /// After so many dead ends a match notes where it has been, so that it takes no exponential time.
 const MAX_UNNOTED_FAILURES: usize = 1000;
 const MAX_NOTED: usize = 1 << 20;
+const MAX_CACHED: usize = 64;
+const NOWHERE: usize = usize::MAX;
 
 enum Step {
-    /// So many bytes of a set, as many as there are at first.
+    /// So many characters of a set, as many as there are at first.
     Run {
-        set: Box<[bool; 256]>,
+        ascii: Box<[bool; 128]>,
+        set: CharacterSet,
         least: usize,
         most: usize,
     },
-    Look(Look),
+    Anchor(Anchor),
     /// Goes on, or failing that at the other step.
     Fork(usize),
     Jump(usize),
+    /// Notes the position in a counter.
+    Mark(usize),
     /// Sets a loop's counter to 0.
     Enter(usize),
     /// Starts another turn of a loop, or leaves it for `exit`.
@@ -31,17 +38,31 @@ enum Step {
         counter: usize,
         least: usize,
         most: usize,
+        is_greedy: bool,
         exit: usize,
     },
+    /// Tries the steps up to `exit` apart.
+    Around {
+        back: usize,
+        is_wanted: bool,
+        exit: usize,
+    },
+    Reference(usize),
+    Accept,
 }
 
-pub(crate) struct Pattern {
+struct Pattern {
     steps: Vec<Step>,
+    /// The first ones are the start and the end of each group.
     counters: usize,
+    groups: Vec<Option<String>>,
+    flags: i64,
+    /// Whether a state that has been reached before is sure to be a dead end.
+    may_note: bool,
 }
 
 /// How many turns a loop has begun, and where in the text the last one did.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Counter {
     turns: usize,
     start: usize,
@@ -55,36 +76,46 @@ enum Choice {
         first: usize,
         last: usize,
     },
+    /// Take another turn of a lazy loop, which goes on at `step`.
+    Turn {
+        step: usize,
+        counter: usize,
+        next: Counter,
+    },
     Restore(usize, Counter),
 }
 
 #[derive(Default)]
 pub(super) struct Matcher {
+    /// With the text and the flags of each.
+    cache: Vec<(Vec<u8>, i64, Arc<Pattern>)>,
     choices: Vec<Choice>,
     counters: Vec<Counter>,
+    failures: usize,
     /// Steps, each with a position and the counters that it has been reached with.
     visited: HashSet<Vec<usize>>,
 }
 
 impl Pattern {
-    pub fn new(python: &str) -> Result<Self, String> {
-        let mut pattern = Self { steps: Vec::new(), counters: 0 };
-        pattern.add(&parse_pattern(python)?);
-        Ok(pattern)
+    fn new(Regex { root, groups, flags }: Regex) -> Self {
+        let counters = 2 * (groups.len() + 1);
+        let mut pattern = Self { steps: Vec::new(), counters, groups, flags, may_note: true };
+        pattern.add(Node::Group(0, root.into()));
+        pattern.steps.push(Step::Accept);
+        pattern
     }
 
-    fn add(&mut self, hir: &Hir) {
-        match hir.kind() {
-            HirKind::Empty => {}
-            HirKind::Literal(literal) => {
-                literal.0.iter().for_each(|&byte| self.add_run(|it| it == byte, 1, 1))
+    fn add(&mut self, node: Node) {
+        match node {
+            Node::Set(set) => self.add_run(set, 1, 1),
+            Node::Anchor(anchor) => self.steps.push(Step::Anchor(anchor)),
+            Node::Group(number, body) => {
+                self.steps.push(Step::Mark(2 * number));
+                self.add(*body);
+                self.steps.push(Step::Mark(2 * number + 1));
             }
-            HirKind::Class(class) => self.add_run(|byte| has(class, byte), 1, 1),
-            &HirKind::Look(look) => self.steps.push(Step::Look(look)),
-            HirKind::Capture(capture) => self.add(&capture.sub),
-            HirKind::Concat(parts) => parts.iter().for_each(|part| self.add(part)),
-            HirKind::Repetition(repetition) => self.add_loop(repetition),
-            HirKind::Alternation(branches) => {
+            Node::Sequence(parts) => parts.into_iter().for_each(|part| self.add(part)),
+            Node::Choice(branches) => {
                 let mut ends = Vec::new();
                 for branch in branches {
                     let fork = self.reserve_step();
@@ -92,102 +123,130 @@ impl Pattern {
                     ends.push(self.reserve_step());
                     self.steps[fork] = Step::Fork(self.steps.len());
                 }
-                self.add_run(|_| false, 1, 1);
+                self.add_run(CharacterSet::default(), 1, 1);
                 let after = self.steps.len();
                 ends.into_iter().for_each(|end| self.steps[end] = Step::Jump(after));
+            }
+            Node::Repeat { least, most, is_greedy, body } => match *body {
+                Node::Set(set) if is_greedy => self.add_run(set, least, most),
+                body => {
+                    let counter = self.counters;
+                    self.counters += 1;
+                    self.steps.push(Step::Enter(counter));
+                    let head = self.reserve_step();
+                    self.add(body);
+                    self.steps.push(Step::Jump(head));
+                    self.steps[head] =
+                        Step::Repeat { counter, least, most, is_greedy, exit: self.steps.len() };
+                }
+            },
+            Node::Around { back, is_wanted, body } => {
+                let head = self.reserve_step();
+                self.add(*body);
+                self.steps.push(Step::Accept);
+                (self.steps[head], self.may_note) =
+                    (Step::Around { back, is_wanted, exit: self.steps.len() }, false);
+            }
+            Node::Reference(group) => {
+                self.steps.push(Step::Reference(group));
+                self.may_note = false;
             }
         }
     }
 
     fn reserve_step(&mut self) -> usize {
-        self.steps.push(Step::Jump(0));
+        self.steps.push(Step::Accept);
         self.steps.len() - 1
     }
 
-    fn add_run(&mut self, has: impl Fn(u8) -> bool, least: usize, most: usize) {
-        self.steps.push(Step::Run {
-            set: Box::new(std::array::from_fn(|byte| has(byte as u8))),
-            least,
-            most,
-        });
+    fn add_run(&mut self, set: CharacterSet, least: usize, most: usize) {
+        let ascii = Box::new(std::array::from_fn(|byte| set.has_ascii(byte as u8, self.flags)));
+        self.steps.push(Step::Run { ascii, set, least, most });
     }
 
-    fn add_loop(&mut self, Repetition { min, max, sub, .. }: &Repetition) {
-        let (least, most) = (*min as usize, max.map_or(usize::MAX, |most| most as usize));
-        match sub.kind() {
-            HirKind::Class(class) => return self.add_run(|byte| has(class, byte), least, most),
-            HirKind::Literal(literal) if literal.0.len() == 1 => {
-                return self.add_run(|byte| byte == literal.0[0], least, most);
+    /// For a character beyond ASCII.
+    fn is_in_class(&self, class: char, code: u32) -> bool {
+        self.flags & ASCII == 0
+            && match class {
+                'd' => decimal_digit(code).is_some(),
+                's' => is_space(code),
+                _ => is_alphanumeric(code),
             }
-            _ => self.counters += 1,
+    }
+
+    fn sees(&self, anchor: Anchor, text: Str, at: usize) -> bool {
+        let code_at = |at: usize| (at < text.len()).then(|| text.code(at));
+        let is_feed = |at| code_at(at) == Some(b'\n'.into());
+        let is_word = |at| match code_at(at) {
+            Some(code @ 0x80..) => self.is_in_class('w', code),
+            code => {
+                code.is_some_and(|code| (code as u8).is_ascii_alphanumeric() || code as u8 == b'_')
+            }
+        };
+        match anchor {
+            Anchor::Start => at == 0,
+            Anchor::End => at == text.len(),
+            Anchor::LastLineEnd => at + usize::from(is_feed(at)) == text.len(),
+            Anchor::LineStart => at == 0 || is_feed(at - 1),
+            Anchor::LineEnd => at == text.len() || is_feed(at),
+            Anchor::WordEdge(is_wanted) => {
+                !text.is_empty() && (is_word(at.wrapping_sub(1)) != is_word(at)) == is_wanted
+            }
         }
-        let counter = self.counters - 1;
-        self.steps.push(Step::Enter(counter));
-        let head = self.reserve_step();
-        self.add(sub);
-        self.steps.push(Step::Jump(head));
-        self.steps[head] = Step::Repeat { counter, least, most, exit: self.steps.len() };
     }
 }
 
-fn has(class: &Class, byte: u8) -> bool {
-    match class {
-        Class::Bytes(class) => {
-            class.iter().any(|range| (range.start()..=range.end()).contains(&byte))
-        }
-        Class::Unicode(class) => {
-            class.iter().any(|range| (range.start()..=range.end()).contains(&byte.into()))
-        }
-    }
-}
-
-fn sees(look: Look, text: &[u8], at: usize) -> bool {
-    let is_word =
-        |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    match look {
-        Look::Start => at == 0,
-        Look::End => at == text.len(),
-        _ => is_word(at.wrapping_sub(1)) != is_word(at),
-    }
+/// One attempt to match.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    pattern: &'a Pattern,
+    text: Str<'a>,
+    /// The least position that it may end at.
+    least_end: usize,
+    meter: Meter<'a>,
 }
 
 impl Matcher {
-    fn is_full_match(&mut self, pattern: &Pattern, text: &[u8], meter: Meter) -> Outcome<bool> {
-        self.choices.clear();
-        self.counters.clear();
-        self.counters.resize(pattern.counters, Counter::default());
-        self.visited.clear();
-        let mut start = Some((0, 0));
-        for failures in 0.. {
-            let Some((step, at)) = start else { break };
-            if self.follow(pattern, text, (step, at), failures > MAX_UNNOTED_FAILURES, meter)? {
+    fn pattern(&mut self, text: Str, flags: i64) -> Outcome<Arc<Pattern>> {
+        let text = utf8(text);
+        if let Some((.., pattern)) = self.cache.iter().find(|it| it.0 == *text && it.1 == flags) {
+            return Ok(pattern.clone());
+        }
+        let pattern = match Regex::parse(&String::from_utf8_lossy(&text), flags) {
+            Ok(regex) => Arc::new(Pattern::new(regex)),
+            Err(why) => return unsupported(format!("this pattern is not supported: {why}")),
+        };
+        self.cache.truncate(MAX_CACHED);
+        self.cache.insert(0, (text.into_owned(), flags, pattern.clone()));
+        Ok(pattern)
+    }
+
+    /// Whether the steps from `step` on match at a position. If not, the counters are as before.
+    fn matches(&mut self, task: Task, step: usize, at: usize) -> Outcome<bool> {
+        let (floor, mut next) = (self.choices.len(), Some((step, at)));
+        while let Some((step, at)) = next {
+            if self.follow(task, step, at)? {
                 return Ok(true);
             }
-            start = self.backtrack();
+            (self.failures, next) = (self.failures + 1, self.backtrack(floor));
         }
         Ok(false)
     }
 
-    /// Goes on from a step and a position, until the match is whole or has met a dead end.
-    fn follow(
-        &mut self,
-        pattern: &Pattern,
-        text: &[u8],
-        (mut step, mut at): (usize, usize),
-        notes: bool,
-        meter: Meter,
-    ) -> Outcome<bool> {
-        while let Some(current) = pattern.steps.get(step) {
+    /// Goes on until the match is whole or has met a dead end.
+    fn follow(&mut self, task: Task, mut step: usize, mut at: usize) -> Outcome<bool> {
+        let Task { pattern, text, least_end, meter } = task;
+        loop {
             meter.afford(size_of_val(&self.choices[..]))?;
             self.choices.try_reserve(2)?;
             step += 1;
-            match *current {
-                Step::Run { ref set, least, most } => {
-                    let len = text[at..]
-                        .iter()
-                        .take(most)
-                        .take_while(|&&byte| set[usize::from(byte)])
-                        .count();
+            match pattern.steps[step - 1] {
+                Step::Run { ref ascii, ref set, least, most } => {
+                    let has = |&code: &u32| match ascii.get(code as usize) {
+                        Some(&has) => has,
+                        None => set.has(code, false, |class| pattern.is_in_class(class, code)),
+                    };
+                    let len = text.slice(at..text.len()).codes().take(most).take_while(has).count();
                     meter.spend(8 + len)?;
                     if len < least {
                         return Ok(false);
@@ -199,34 +258,74 @@ impl Matcher {
                     }));
                     at += len;
                 }
-                Step::Look(look) if sees(look, text, at) => {}
-                Step::Look(_) => return Ok(false),
+                Step::Anchor(anchor) if pattern.sees(anchor, text, at) => {}
+                Step::Anchor(_) => return Ok(false),
                 Step::Fork(other) => {
                     self.choices.push(Choice::Retry { step: other, first: at, last: at })
                 }
                 Step::Jump(target) => step = target,
-                Step::Enter(counter) => self.set(counter, Counter { turns: 0, start: usize::MAX }),
-                Step::Repeat { counter, least, most, exit } => {
+                Step::Mark(counter) => self.set(counter, Counter { turns: 0, start: at }),
+                Step::Enter(counter) => self.set(counter, Counter { turns: 0, start: NOWHERE }),
+                Step::Repeat { counter, least, most, is_greedy, exit } => {
                     meter.spend(8)?;
                     let Counter { turns, start } = self.counters[counter];
-                    if notes && !self.note(step, at) {
-                        return Ok(false);
-                    } else if turns >= least && (turns == most || start == at) {
-                        step = exit;
-                        continue;
-                    }
-                    self.choices.extend((turns >= least).then_some(Choice::Retry {
-                        step: exit,
-                        first: at,
-                        last: at,
-                    }));
                     // Beyond the least, only a loop with a bound has to count.
-                    let turns = if most == usize::MAX { least.min(turns + 1) } else { turns + 1 };
-                    self.set(counter, Counter { turns, start: at });
+                    let next = Counter {
+                        turns: if most == usize::MAX { least.min(turns + 1) } else { turns + 1 },
+                        start: at,
+                    };
+                    if pattern.may_note
+                        && self.failures > MAX_UNNOTED_FAILURES
+                        && !self.note(pattern, step, at)
+                    {
+                        return Ok(false);
+                    } else if turns < least {
+                        self.set(counter, Counter { start, ..next });
+                    } else if turns == most || start == at {
+                        step = exit;
+                    } else if is_greedy {
+                        self.choices.push(Choice::Retry { step: exit, first: at, last: at });
+                        self.set(counter, next);
+                    } else {
+                        self.choices.push(Choice::Turn { step, counter, next });
+                        step = exit;
+                    }
                 }
+                Step::Around { back, is_wanted, exit } => {
+                    let floor = self.choices.len();
+                    let is_there = at >= back
+                        && self.matches(Task { least_end: 0, ..task }, step, at - back)?;
+                    // Its groups stay, but it is not tried in other ways.
+                    self.choices
+                        .extract_if(floor.., |it| !matches!(it, Choice::Restore(..)))
+                        .for_each(drop);
+                    if is_there != is_wanted {
+                        return Ok(false);
+                    }
+                    step = exit;
+                }
+                Step::Reference(group) => {
+                    let [start, end] = [0, 1].map(|side| self.counters[2 * group + side].start);
+                    if end == NOWHERE || start > end || end - start > text.len() - at {
+                        return Ok(false);
+                    }
+                    meter.spend(8 + end - start)?;
+                    let folds = pattern.flags & IGNORE_CASE != 0;
+                    let fold =
+                        |code| if folds { (code as u8).to_ascii_lowercase().into() } else { code };
+                    if !text
+                        .slice(start..end)
+                        .codes()
+                        .map(fold)
+                        .eq(text.slice(at..at + end - start).codes().map(fold))
+                    {
+                        return Ok(false);
+                    }
+                    at += end - start;
+                }
+                Step::Accept => return Ok(at >= least_end),
             }
         }
-        Ok(at == text.len())
     }
 
     fn set(&mut self, counter: usize, value: Counter) {
@@ -235,11 +334,9 @@ impl Matcher {
     }
 
     /// Returns whether the match has not been in this state before.
-    fn note(&mut self, step: usize, at: usize) -> bool {
-        let counters = self
-            .counters
-            .iter()
-            .map(|counter| 2 * counter.turns + usize::from(counter.start == at));
+    fn note(&mut self, pattern: &Pattern, step: usize, at: usize) -> bool {
+        let of_loops = self.counters.iter().skip(2 * (pattern.groups.len() + 1));
+        let counters = of_loops.map(|counter| 2 * counter.turns + usize::from(counter.start == at));
         let state = [step, at].into_iter().chain(counters).collect();
         if self.visited.len() < MAX_NOTED {
             self.visited.insert(state)
@@ -248,10 +345,15 @@ impl Matcher {
         }
     }
 
-    fn backtrack(&mut self) -> Option<(usize, usize)> {
-        loop {
+    /// Takes back the choices above the `floor`, until one has another way to go.
+    fn backtrack(&mut self, floor: usize) -> Option<(usize, usize)> {
+        while self.choices.len() > floor {
             match self.choices.pop()? {
                 Choice::Restore(counter, value) => self.counters[counter] = value,
+                Choice::Turn { step, counter, next } => {
+                    self.set(counter, next);
+                    return Some((step, next.start));
+                }
                 Choice::Retry { step, first, last } => {
                     self.choices.extend((first < last).then(|| Choice::Retry {
                         step,
@@ -262,10 +364,58 @@ impl Matcher {
                 }
             }
         }
+        None
     }
 }
 
-pub(super) fn matches(runtime: &mut Runtime, pattern: i64, text: Str) -> Outcome<bool> {
-    let (pattern, meter) = (&runtime.state.patterns[size(pattern)], runtime.meter());
-    runtime.state.scratch.matcher.is_full_match(pattern, &ascii(text)?, meter)
+/// Tries each start from `first` to `last` for a match that ends at `least_end` or later.
+pub(super) fn find_match(
+    runtime: &mut Runtime,
+    pattern: Str,
+    flags: i64,
+    text: Str,
+    first: i64,
+    last: i64,
+    least_end: i64,
+) -> Outcome<bool> {
+    let (meter, matcher) = (runtime.meter(), &mut runtime.state.scratch.matcher);
+    let pattern = &matcher.pattern(pattern, flags)?;
+    // These four have an ASCII letter as their other case. A reference could tell of any.
+    let has_twin =
+        |code| matches!(code, 0x130 | 0x131 | 0x17f | 0x212a) || code > 0x7f && !pattern.may_note;
+    if pattern.flags & IGNORE_CASE != 0 && text.is_wide() && text.codes().any(has_twin) {
+        return unsupported("this pattern can ignore case only in ASCII text");
+    }
+    matcher.choices.clear();
+    matcher.counters.clear();
+    matcher.counters.resize(pattern.counters, Counter { turns: 0, start: NOWHERE });
+    matcher.visited.clear();
+    matcher.failures = 0;
+    for start in size(first)..size(last).min(text.len()) + 1 {
+        if matcher.matches(Task { pattern, text, least_end: size(least_end), meter }, 0, start)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Of the last match. A group's start has twice its number as its `index`, and its end one more.
+pub(super) fn group_bound(runtime: &mut Runtime, index: i64) -> Outcome<Option<usize>> {
+    let counter = runtime.state.scratch.matcher.counters.get(size(index));
+    Ok(counter.map(|counter| counter.start).filter(|&at| at != NOWHERE))
+}
+
+pub(super) fn count_groups(runtime: &mut Runtime, pattern: Str, flags: i64) -> Outcome<usize> {
+    Ok(runtime.state.scratch.matcher.pattern(pattern, flags)?.groups.len())
+}
+
+pub(super) fn named_group(
+    runtime: &mut Runtime,
+    pattern: Str,
+    flags: i64,
+    name: Str,
+) -> Outcome<Option<usize>> {
+    let (pattern, name) = (runtime.state.scratch.matcher.pattern(pattern, flags)?, utf8(name));
+    let is_it = |own: &Option<String>| own.as_ref().is_some_and(|own| own.as_bytes() == &*name);
+    Ok(pattern.groups.iter().position(is_it).map(|index| index + 1))
 }

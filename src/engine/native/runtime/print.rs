@@ -8,6 +8,8 @@ use crate::engine::native::raw::{Integer, Object, Outcome, Str, View, raise};
 
 /// An integer that fits in a word takes no more, with a byte after it.
 const MAX_NUMBER_LEN: usize = 32;
+/// A script's output is written once there is so much.
+const BLOCK_LEN: usize = 64 << 10;
 
 impl Runtime<'_> {
     /// Makes room for so many more bytes of output, which counts as memory.
@@ -20,8 +22,16 @@ impl Runtime<'_> {
     #[cold]
     fn extend_output(&mut self, len: usize) -> Outcome<()> {
         let Some(start) = self.state.output_start else {
-            return unsupported("only a case can `print`, not the top level");
+            return unsupported(
+                "only a case can `print`, not the top level; a script is for `casemill run`",
+            );
         };
+        if self.state.output.len() >= BLOCK_LEN {
+            self.flush()?;
+            if self.state.output.has_room(len) {
+                return Ok(());
+            }
+        }
         self.afford(self.state.output.len() - start + len)?;
         Ok(self.state.output.try_grow(len)?)
     }
@@ -92,6 +102,19 @@ pub(super) fn print_integer_line(runtime: &mut Runtime, value: Integer) -> Outco
 pub(super) fn print_text_line(runtime: &mut Runtime, text: Str) -> Outcome<()> {
     runtime.print_text(text)?;
     runtime.print_bytes(b"\n")
+}
+
+#[inline]
+pub(super) fn print_text(runtime: &mut Runtime, text: Str) -> Outcome<()> {
+    runtime.print_text(text)
+}
+
+/// `bytes` has a character for each.
+pub(super) fn print_bytes(runtime: &mut Runtime, bytes: Str) -> Outcome<()> {
+    match bytes {
+        Str::Ascii(bytes) => runtime.print_bytes(bytes),
+        Str::Wide(codes) => codes.iter().try_for_each(|&code| runtime.print_bytes(&[code as u8])),
+    }
 }
 
 /// Prints the items of a tuple or a list.

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use smallvec::SmallVec;
 
+use super::letters::is_printable;
 use super::text::{encode, take_text};
 use super::value::{items_of, key_of, type_name, value_of};
 use super::{MAX_DEPTH, Meter, Runtime, digits, unsupported};
@@ -12,6 +13,8 @@ use crate::engine::native::raw::{Exception, Integer, Object, Outcome, Str, Table
 use crate::wording::excerpt;
 
 const SHOWN_CHARS: usize = 60;
+/// The library lets no program show a message that may have been cut off at this length.
+const MAX_MESSAGE_LEN: usize = 4096;
 
 /// Appends values to UTF-8 text, which may not grow beyond `max_len`.
 pub(super) struct ReprWriter<'w> {
@@ -71,8 +74,12 @@ impl ReprWriter<'_> {
                 digits::write_repr(self.text, value);
                 self.put("")
             }
-            Object::Char(code) => self.quoted(Str::of_character(&code)),
-            Object::Str(text) => self.quoted(text),
+            Object::Char(code) => self.quoted(Str::of_character(&code), is_printable),
+            Object::Str(text) => self.quoted(text, is_printable),
+            Object::Bytes(text) => {
+                self.put("b").and_then(|()| self.quoted(text, |code| (0x20..0x7f).contains(&code)))
+            }
+            Object::Instance(_) | Object::Opaque if self.meter.is_none() => self.put("<object>"),
             Object::Range(parts) => {
                 let shown = &parts[..if parts[2] == Integer::Small(1) { 2 } else { 3 }];
                 self.list(["range(", ")"], shown.iter().copied(), Self::integer)
@@ -150,10 +157,7 @@ impl ReprWriter<'_> {
         self.put(close)
     }
 
-    fn quoted(&mut self, text: Str) -> Outcome<()> {
-        if self.meter.is_some() {
-            super::text::ascii(text)?;
-        }
+    fn quoted(&mut self, text: Str, is_shown: fn(u32) -> bool) -> Outcome<()> {
         let has = |byte: u8| text.codes().any(|code| code == u32::from(byte));
         let quote = if has(b'\'') && !has(b'"') { b'"' } else { b'\'' };
         self.put([quote])?;
@@ -162,33 +166,39 @@ impl ReprWriter<'_> {
                 Ok(byte @ (b'\t' | b'\n' | b'\r' | b'\\')) => {
                     _ = write!(self.text, "{}", byte.escape_ascii())
                 }
-                Ok(byte @ (..0x20 | 0x7f)) => _ = write!(self.text, "\\x{byte:02x}"),
                 Ok(byte) if byte == quote => self.put([b'\\', quote])?,
-                _ => self.put_text(Str::of_character(&code))?,
+                _ if is_shown(code) => self.put_text(Str::of_character(&code))?,
+                Ok(byte) => self.put(format!("\\x{byte:02x}"))?,
+                _ if code > 0xffff => self.put(format!("\\U{code:08x}"))?,
+                _ => self.put(format!("\\u{code:04x}"))?,
             }
         }
         self.put([quote])
     }
 }
 
-/// What `write` makes, cut short for a message.
+/// What `write` makes for the message of an exception, which a program may show.
 fn for_message(write: impl FnOnce(&mut ReprWriter) -> Outcome<()>) -> String {
     let mut text = Vec::new();
     _ = write(&mut ReprWriter {
         text: &mut text,
-        max_len: 4 * SHOWN_CHARS,
+        max_len: MAX_MESSAGE_LEN,
         meter: None,
         open: SmallVec::new(),
     });
-    excerpt(&text, SHOWN_CHARS)
+    String::from_utf8_lossy(&text).into_owned()
 }
 
-pub(crate) fn shown(value: View) -> String {
+pub(super) fn in_full(value: View) -> String {
     for_message(|writer| writer.repr(value))
 }
 
+pub(crate) fn shown(value: View) -> String {
+    excerpt(in_full(value).as_bytes(), SHOWN_CHARS)
+}
+
 pub(super) fn quoted(text: Str) -> String {
-    for_message(|writer| writer.quoted(text))
+    for_message(|writer| writer.quoted(text, is_printable))
 }
 
 impl Runtime<'_> {

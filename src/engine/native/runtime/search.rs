@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::text::{is_space, keep_part, optional, push_utf8, take_text};
 use super::{Runtime, size, value_error};
+use crate::engine::native::ir::{StructKind, Type};
 use crate::engine::native::raw::{ArrayMut, Object, Outcome, Str, View};
 
 fn starts(text: Str, part: Str) -> std::ops::Range<usize> {
@@ -120,7 +121,7 @@ pub(super) fn replace_text<'a>(
     take_text(runtime)
 }
 
-/// Backward, the parts come last first.
+/// Backward, the parts come last first. If they are bytes, so is `text`.
 pub(super) fn split_text<'a>(
     runtime: &mut Runtime<'a>,
     parts: ArrayMut<'a>,
@@ -135,8 +136,16 @@ pub(super) fn split_text<'a>(
     if separator.is_some_and(Str::is_empty) {
         return value_error("empty separator");
     }
-    let add = |range| parts.push_object(Object::Str(keep_part(runtime.heap, text, range)?));
-    let is_blank = |&at: &usize| is_space(text.code(at));
+    let is_bytes = matches!(parts.item_layout().ty, Type::Struct(StructKind::Bytes, _));
+    let add = |range| {
+        let part = keep_part(runtime.heap, text, range)?;
+        parts.push_object(if is_bytes { Object::Bytes(part) } else { Object::Str(part) })
+    };
+    let is_blank = |&at: &usize| match text.code(at) {
+        0x9..=0xd | 0x20 => true,
+        0x21..0x80 => false,
+        code => !is_bytes && is_space(code),
+    };
     for cuts in 0.. {
         if separator.is_none() {
             match is_backward {
@@ -171,6 +180,7 @@ pub(super) fn split_lines<'a>(
     runtime: &mut Runtime<'a>,
     lines: ArrayMut<'a>,
     text: Str<'a>,
+    keeps_ends: bool,
 ) -> Outcome<()> {
     runtime.spend(text.len())?;
     let (mut start, is_end) = (
@@ -179,9 +189,11 @@ pub(super) fn split_lines<'a>(
     );
     while start < text.len() {
         let end = (start..text.len()).find(is_end).unwrap_or(text.len());
-        lines.push_object(Object::Str(keep_part(runtime.heap, text, start..end)?))?;
-        start =
-            end + 1 + usize::from(end + 2 <= text.len() && is_at(text, end, Str::Ascii(b"\r\n")));
+        let is_pair = end + 2 <= text.len() && is_at(text, end, Str::Ascii(b"\r\n"));
+        let next = text.len().min(end + 1 + usize::from(is_pair));
+        let line = keep_part(runtime.heap, text, start..if keeps_ends { next } else { end })?;
+        lines.push_object(Object::Str(line))?;
+        start = next;
     }
     Ok(())
 }

@@ -7,13 +7,13 @@
 use std::cell::Cell;
 
 use super::compare::is_same_key;
-use super::hash::{hash, home, next_slot, steps_between};
-use super::repr::shown;
+use super::hash::{as_hash, hash, home, next_slot, steps_between};
+use super::repr::in_full;
 use super::value::key_of;
 use super::{Meter, Runtime, ordered_set, size};
 use crate::engine::native::ir::{ErrorClass, ObjectKind};
 use crate::engine::native::raw::{
-    Exception, Outcome, Table, TableHeader, TableMut, View, Word, raise,
+    Exception, Integer, Outcome, Table, TableHeader, TableMut, View, Word, raise,
 };
 
 /// Set in a hash to make it an entry's stamp, which is never 0.
@@ -199,6 +199,42 @@ pub(super) fn put(
     }
 }
 
+/// For a table whose keys the library hashes and compares: the position of a key with that `hash`,
+/// after so many others.
+pub(super) fn candidate(
+    runtime: &mut Runtime,
+    table: Table,
+    hash: Integer,
+    mut skipped: i64,
+) -> Outcome<Option<usize>> {
+    runtime.spend(8 * size(skipped))?;
+    let mut is_wanted = || {
+        skipped -= 1;
+        Ok(skipped < 0)
+    };
+    match table.kind() {
+        ObjectKind::OrderedSet => {
+            ordered_set::find_by(table, as_hash(hash), runtime.meter(), |_| is_wanted())
+        }
+        _ => Ok(probe(table, as_hash(hash) as u64 | LIVE, |_, _| is_wanted())?.ok()),
+    }
+}
+
+/// Adds a key that such a table lacks.
+pub(super) fn put_new(
+    runtime: &mut Runtime,
+    table: TableMut,
+    hash: Integer,
+    pair: View,
+) -> Outcome<usize> {
+    if table.kind() == ObjectKind::OrderedSet {
+        return ordered_set::add_by(table, as_hash(hash), pair, runtime.meter(), |_| Ok(false))
+            .map(|()| 0);
+    }
+    let stamp = as_hash(hash) as u64 | LIVE;
+    store(table, (stamp, probe(*table, stamp, |_, _| Ok(false))?), pair, false)
+}
+
 /// As [`find`], where `key` is an integer or a character like all of the table's, which is no
 /// ordered set.
 #[inline(always)]
@@ -304,5 +340,5 @@ pub(super) fn take_keys(_: &mut Runtime, set: TableMut, other: TableMut) -> Outc
 }
 
 pub(super) fn key_error(_: &mut Runtime, key: View) -> Outcome<()> {
-    raise(ErrorClass::KeyError, shown(key))
+    raise(ErrorClass::KeyError, in_full(key))
 }

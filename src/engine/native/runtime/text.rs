@@ -1,13 +1,15 @@
-//! Making strings, and the methods that look at each character. Those that know letters take only
-//! ASCII.
+//! Making strings, and the methods that need to know nothing of letters.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::alphabet::Alphabet;
 use super::value::type_name;
-use super::{Runtime, size, type_error, unsupported};
-use crate::engine::native::raw::{ASCII, Array, Exception, Heap, Object, Outcome, Str, View};
+use super::{Runtime, size, type_error};
+use crate::engine::native::ir::ErrorClass;
+use crate::engine::native::raw::{
+    ASCII, Array, Exception, Heap, Object, Outcome, Str, View, raise,
+};
 
 /// A part of a string that is this short keeps all of that alive, and saves a copy.
 const MAX_PINNED_LEN: usize = 256;
@@ -65,13 +67,24 @@ pub(crate) fn decode<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
     })
 }
 
-/// For an operation that knows only ASCII's letters and digits.
-pub(super) fn ascii(text: Str<'_>) -> Outcome<Cow<'_, [u8]>> {
-    let bytes = utf8(text);
-    if bytes.len() == text.len() {
-        Ok(bytes)
-    } else {
-        unsupported("this operation is supported only for ASCII text")
+/// For bytes that need not be UTF-8.
+#[inline]
+pub(super) fn decode_strictly<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
+    match bytes.is_ascii() {
+        true => heap.copy_text(Str::Ascii(bytes)),
+        false if str::from_utf8(bytes).is_ok() => decode(heap, bytes),
+        false => raise(ErrorClass::UnicodeDecodeError, "the bytes are not UTF-8"),
+    }
+}
+
+/// A string with a character for each of `bytes`.
+#[inline]
+pub(super) fn latin_1<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
+    match bytes.is_ascii() {
+        true => heap.copy_text(Str::Ascii(bytes)),
+        false => heap.new_text(bytes.len(), true, |blank| {
+            blank.write_codes(0, bytes.iter().map(|&it| it.into()))
+        }),
     }
 }
 
@@ -247,41 +260,23 @@ pub(super) fn distinct_characters<'a>(
     take_text(runtime)
 }
 
-/// `method` is Python's name for the change.
-pub(super) fn change_case<'a>(
-    runtime: &mut Runtime<'a>,
-    text: Str,
-    method: Str,
-) -> Outcome<Str<'a>> {
-    let bytes = ascii(text)?;
-    runtime.spend(bytes.len())?;
-    let is_raised: fn(&[u8], usize) -> bool = match method {
-        Str::Ascii(b"upper") => |_, _| true,
-        Str::Ascii(b"swapcase") => |bytes, at| bytes[at].is_ascii_lowercase(),
-        Str::Ascii(b"capitalize") => |_, at| at == 0,
-        Str::Ascii(b"title") => |bytes, at| at == 0 || !bytes[at - 1].is_ascii_alphabetic(),
-        _ => |_, _| false,
-    };
-    let changed = |(at, byte): (usize, &u8)| {
-        if is_raised(&bytes, at) { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
-    };
-    runtime.heap.new_text(bytes.len(), false, |blank| {
-        blank.write_codes(0, bytes.iter().enumerate().map(changed).map(u32::from))
-    })
+/// The UTF-8 of `text`, with a character for each byte.
+pub(super) fn encode_text<'a>(runtime: &mut Runtime<'a>, text: Str<'a>) -> Outcome<Str<'a>> {
+    if !text.is_wide() {
+        return Ok(text);
+    }
+    runtime.spend(text.len())?;
+    match utf8(text) {
+        bytes if str::from_utf8(&bytes).is_ok() => latin_1(runtime.heap, &bytes),
+        _ => raise(ErrorClass::UnicodeEncodeError, "surrogates not allowed"),
+    }
 }
 
-/// `method` is Python's name for the test.
-pub(super) fn has_class(runtime: &mut Runtime, text: Str, method: Str) -> Outcome<bool> {
-    let bytes = ascii(text)?;
+/// The reverse.
+pub(super) fn decode_bytes<'a>(runtime: &mut Runtime<'a>, bytes: Str<'a>) -> Outcome<Str<'a>> {
+    if !bytes.is_wide() {
+        return Ok(bytes);
+    }
     runtime.spend(bytes.len())?;
-    let all = |test: fn(&u8) -> bool| !bytes.is_empty() && bytes.iter().all(test);
-    let any = |test: fn(&u8) -> bool| bytes.iter().any(test);
-    Ok(match method {
-        Str::Ascii(b"isdigit") => all(u8::is_ascii_digit),
-        Str::Ascii(b"isalpha") => all(u8::is_ascii_alphabetic),
-        Str::Ascii(b"isalnum") => all(u8::is_ascii_alphanumeric),
-        Str::Ascii(b"isspace") => all(|&byte| is_space(byte.into())),
-        Str::Ascii(b"islower") => any(u8::is_ascii_lowercase) && !any(u8::is_ascii_uppercase),
-        _ => any(u8::is_ascii_uppercase) && !any(u8::is_ascii_lowercase),
-    })
+    decode_strictly(runtime.heap, &bytes.codes().map(|code| code as u8).collect::<Vec<_>>())
 }

@@ -11,6 +11,8 @@ pub(super) fn type_name(object: Object) -> &'static str {
         Object::Int(_) => "int",
         Object::Float(_) => "float",
         Object::Char(_) | Object::Str(_) => "str",
+        Object::Bytes(_) => "bytes",
+        Object::Instance(_) => "object",
         Object::Range(_) => "range",
         Object::Tuple(_) => "tuple",
         Object::Array(array) => array.kind().name(),

@@ -36,13 +36,12 @@ impl Analyser<'_, '_> {
             Statement::Break(_) => Jump::Loop,
             Statement::Return(_, Some(result)) if self.is_refuted(result) => Jump::None,
             Statement::Return(..) => Jump::Function,
-            Statement::If { arms, otherwise } => {
-                let exits = arms.iter().map(|(_, body)| self.furthest_exit(body));
-                exits.fold(self.furthest_exit(otherwise), Jump::max)
-            }
             Statement::For(each) => of_loop(&each.body, &each.otherwise),
             Statement::While { body, otherwise, .. } => of_loop(body, otherwise),
-            _ => Jump::None,
+            _ => {
+                let exits = statement.blocks().into_iter().map(|block| self.furthest_exit(block));
+                exits.fold(Jump::None, Jump::max)
+            }
         }
     }
 }

@@ -201,8 +201,10 @@ impl<'a, 'p> Analyser<'a, 'p> {
             _ => self.forget_changes(statement),
         }
         // What follows a loop that may return is reached under conditions that are not known.
-        matches!(statement, Statement::For(_) | Statement::While { .. })
-            && self.exit_of(statement) > Jump::None
+        matches!(
+            statement,
+            Statement::For(_) | Statement::While { .. } | Statement::Try(_) | Statement::With(_)
+        ) && self.exit_of(statement) > Jump::None
     }
 
     fn branch(
@@ -260,7 +262,6 @@ impl<'a, 'p> Analyser<'a, 'p> {
 
     /// Forgets each name that `statement` may assign, or whose list it may change.
     fn forget_changes(&mut self, statement: &'a Statement) {
-        let mut blocks = Vec::new();
         match statement {
             Statement::Assign(targets, _) => {
                 targets.iter().for_each(|each| self.forget_target(each))
@@ -271,17 +272,11 @@ impl<'a, 'p> Analyser<'a, 'p> {
                     self.forget(owner.as_name());
                 }
             }
-            Statement::If { arms, otherwise } => {
-                blocks.extend(arms.iter().map(|(_, body)| body).chain([otherwise]));
-            }
-            Statement::For(each) => {
-                self.forget_target(&each.target);
-                blocks.extend([&each.body, &each.otherwise]);
-            }
-            Statement::While { body, otherwise, .. } => blocks.extend([body, otherwise]),
+            Statement::For(each) => self.forget_target(&each.target),
+            Statement::With(with) => with.target.iter().for_each(|it| self.forget_target(it)),
             _ => {}
         }
-        blocks.into_iter().flatten().for_each(|inner| self.forget_changes(inner));
+        statement.blocks().into_iter().flatten().for_each(|inner| self.forget_changes(inner));
     }
 
     fn forget_target(&mut self, target: &'a Target) {
@@ -313,7 +308,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
     ) -> bool {
         let Some((name, arguments)) = call.as_call() else { return false };
         let Some((function, mut names)) = self.helper(name) else { return false };
-        if self.call_depth >= MAX_CALL_DEPTH {
+        if self.call_depth >= MAX_CALL_DEPTH || function.scope.yields > 0 {
             return true;
         }
         names.extend(Self::unbound_locals(function));

@@ -1,10 +1,12 @@
 //! Conditions on a whole list or text: its order, its members, a pattern, a graph.
 
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, Repetition};
+
 use super::Analyser;
 use super::symbol::{FieldPart, FixedPoint, Symbol};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::Node;
-use crate::engine::regex::parse_pattern;
+use crate::engine::regex::{Node as RegexNode, Regex};
 use crate::generate::construct::constraints::{Direction, EdgeList};
 use crate::generate::construct::patterns::{alphabet_of, is_one_class};
 use crate::generate::construct::variables::{ListSummary, Variable};
@@ -107,7 +109,8 @@ impl<'a> Analyser<'a, '_> {
         let (Symbol::Text(pattern), text) = (self.evaluate(pattern), self.evaluate(text)) else {
             return None;
         };
-        let pattern = parse_pattern(&pattern).ok()?;
+        let regex = Regex::parse(&pattern, 0).ok().filter(|_| pattern.is_ascii())?;
+        let pattern = hir_of(&regex.root, regex.flags)?;
         let alphabet = alphabet_of(&pattern);
         self.for_each(&text, &mut |this, character| {
             if let Symbol::Character(code) = character {
@@ -181,4 +184,28 @@ impl<'a> Analyser<'a, '_> {
         });
         Some(())
     }
+}
+
+/// A pattern that matches all the ASCII text that `node` does in full, and perhaps more.
+fn hir_of(node: &RegexNode, flags: i64) -> Option<Hir> {
+    let all = |nodes: &[RegexNode]| nodes.iter().map(|it| hir_of(it, flags)).collect::<Option<_>>();
+    Some(match node {
+        RegexNode::Set(set) => {
+            let members = (0..0x80).filter(|&byte| set.has_ascii(byte, flags));
+            Hir::class(Class::Bytes(ClassBytes::new(
+                members.map(|it| ClassBytesRange::new(it, it)),
+            )))
+        }
+        RegexNode::Anchor(_) | RegexNode::Around { .. } => Hir::empty(),
+        RegexNode::Group(_, body) => hir_of(body, flags)?,
+        RegexNode::Sequence(parts) => Hir::concat(all(parts)?),
+        RegexNode::Choice(branches) => Hir::alternation(all(branches)?),
+        &RegexNode::Repeat { least, most, ref body, .. } => Hir::repetition(Repetition {
+            min: least.try_into().ok()?,
+            max: most.try_into().ok(),
+            greedy: true,
+            sub: hir_of(body, flags)?.into(),
+        }),
+        RegexNode::Reference(_) => return None,
+    })
 }

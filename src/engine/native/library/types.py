@@ -1,0 +1,5 @@
+"""`types`."""
+
+from .generators import Generator
+
+GeneratorType = Generator

@@ -1,0 +1,132 @@
+//! The streams of a script that may be run more than once, which nobody outside can tell.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+
+use super::replay::ReplayedInput;
+use crate::engine::native::{Console, ConsoleStop, Stream};
+use crate::error::{Error, Result};
+use crate::output::write_block;
+
+pub(super) struct ScriptConsole<'a, 'f> {
+    pub input: ReplayedInput<'f>,
+    /// For each [`Stream`].
+    pub outputs: [ReplayedOutput<'a>; 2],
+    arguments: Vec<String>,
+    are_terminals: [bool; 3],
+    is_last_run: bool,
+    seeds: RandomState,
+    seeds_given: u64,
+    error: Option<Error>,
+}
+
+/// It leaves out what an earlier run has written.
+pub(super) struct ReplayedOutput<'a> {
+    writer: &'a mut (dyn Write + Send),
+    written: u64,
+    /// By the current run.
+    given: u64,
+}
+
+impl ReplayedOutput<'_> {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let old = (self.written - self.given).min(bytes.len() as u64);
+        self.given += bytes.len() as u64;
+        self.written = self.written.max(self.given);
+        match &bytes[old as usize..] {
+            [] => Ok(()),
+            new => write_block(self.writer, new),
+        }
+    }
+}
+
+impl<'a, 'f> ScriptConsole<'a, 'f> {
+    pub fn new(
+        input: ReplayedInput<'f>,
+        writers: [&'a mut (dyn Write + Send); 2],
+        arguments: Vec<String>,
+        are_terminals: [bool; 3],
+    ) -> Self {
+        let outputs = writers.map(|writer| ReplayedOutput { writer, written: 0, given: 0 });
+        Self {
+            input,
+            outputs,
+            arguments,
+            are_terminals,
+            is_last_run: false,
+            seeds: RandomState::new(),
+            seeds_given: 0,
+            error: None,
+        }
+    }
+
+    /// Fails if reading or writing has.
+    pub fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether Python would begin with just what has been written. It has seeds of its own.
+    pub fn can_start_again(&self, reads_clock: bool) -> bool {
+        let is_repeatable = self.seeds_given == 0 && !reads_clock;
+        self.input.is_whole()
+            && (is_repeatable || self.outputs[Stream::Output as usize].written == 0)
+    }
+
+    fn fail(&mut self, error: Error) -> ConsoleStop {
+        self.error.get_or_insert(error);
+        ConsoleStop::Failed
+    }
+}
+
+impl Console for ScriptConsole<'_, '_> {
+    fn unread(&self) -> &[u8] {
+        self.input.unread()
+    }
+
+    fn take(&mut self, len: usize, lines: usize) {
+        self.input.take(len, lines);
+    }
+
+    fn has_all_input(&self) -> bool {
+        self.input.has_ended()
+    }
+
+    fn wait_for_input(&mut self) -> Result<(), ConsoleStop> {
+        if self.input.is_forgetful() && !self.is_last_run {
+            return Err(ConsoleStop::Forgetful);
+        }
+        while !self.input.poll().map_err(|error| self.fail(error))? {}
+        Ok(())
+    }
+
+    fn position_in_file(&self) -> Option<u64> {
+        self.input.is_regular.then(|| self.input.bytes_taken())
+    }
+
+    /// Nobody is left to tell that the errors cannot be written.
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), ConsoleStop> {
+        match self.outputs[stream as usize].write(bytes) {
+            Err(error) if stream == Stream::Output => Err(self.fail(error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_terminal(&self, descriptor: i64) -> bool {
+        self.are_terminals.get(descriptor as usize) == Some(&true)
+    }
+
+    fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
+    fn fresh_seed(&mut self) -> u64 {
+        self.seeds_given += 1;
+        self.seeds.hash_one(self.seeds_given)
+    }
+
+    fn rewind(&mut self, is_last: bool) {
+        self.input.rewind();
+        self.outputs.iter_mut().for_each(|output| output.given = 0);
+        (self.is_last_run, self.seeds_given) = (is_last, 0);
+    }
+}
