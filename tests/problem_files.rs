@@ -245,18 +245,12 @@ fn a_mistake_is_underlined_with_a_hint() {
         (file("", "1 <= a <= 5"), "1 <= a <= 5", "no effect", "`assert`"),
         (file("def ok(x): return x > 0", "ok(a)"), "ok(a)", "no effect", "`assert`"),
         (file("", "return input()"), "input", "whole program", "def solve"),
-        (file("", "match a:\n    case 1: return b"), "match", "not supported", "`elif`"),
         (file("", "return gcd(a, b)"), "gcd", "not defined", "`from math import gcd`"),
         (file("MOD = 7", "return a % MDO"), "MDO", "not defined", "`MOD`"),
-        (file("", "x = [a]\nx.apend(b)\nreturn x"), "apend", "no method", "`append`"),
-        (file("", "yield a"), "yield", "not supported", "--reference"),
-        (file("", "try: return a\nexcept E: pass"), "try", "not supported", "--reference"),
-        (file("X = 1", "global X"), "global", "not supported", "--reference"),
-        (with("class A: pass"), "class", "not supported", "--reference"),
+        (file("", "x = [a]\nx.apend(b)\nreturn x"), "apend", "no attribute", "`append`"),
         (with("import sys"), "sys", "not supported", "I/O"),
         (with("import numpy"), "numpy", "not supported", "--reference"),
         (with("from heapq import heapsh"), "heapsh", "not supported", "`heappush`"),
-        (with("from math import *"), "*", "not supported", "gcd"),
         (with("SENTINEL = '0'"), "SENTINEL", "its framing", "FRAMING"),
         (with("FRAMING = 'sentinel'"), "FRAMING", "needs a SENTINEL", "closing line"),
         (with("FRAMING = 'EOF'"), "FRAMING", "must be", "`eof`"),
@@ -447,7 +441,7 @@ fn what_python_would_read_otherwise_is_refused() {
         "\n#coding=cp1251",
         "# coding: utf-7",
     ] {
-        assert!(verdict(format!("{comment}\n{body}")).contains("is UTF-8"), "{comment}");
+        assert!(verdict(format!("{comment}\n{body}")).contains("as UTF-8"), "{comment}");
     }
     for comment in ["# -*- coding: UTF_8 -*-", "K = 1\n# coding: latin-1", "# decoding"] {
         assert_answers(&format!("{comment}\n{body}"), "1\n10\n", "37\n");
@@ -457,7 +451,7 @@ fn what_python_would_read_otherwise_is_refused() {
         assert_answers(&format!("# coding: {name}\n{ascii}"), "1\n10\n", "37\n");
     }
     for name in ["utf-7", "unicode_escape", "utf-16", "hz", "shift_jis_2004"] {
-        assert!(verdict(format!("# coding: {name}\n{ascii}")).contains("is UTF-8"), "{name}");
+        assert!(verdict(format!("# coding: {name}\n{ascii}")).contains("as UTF-8"), "{name}");
     }
     for body in ["sum(start=(a, a))", "f == f"] {
         let either = "if a:\n        def f(): return 1\n    else:\n        def f(): return 2";

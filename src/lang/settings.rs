@@ -118,7 +118,7 @@ fn all_names() -> impl Iterator<Item = &'static str> {
 fn field_names<'a>(roots: &[&'a Function]) -> CompileResult<Vec<&'a str>> {
     let owner = roots.first().ok_or_else(|| {
         CompileError::new(Span::default(), "this file defines no function `solve`")
-            .hint("write `def solve(a, b):`, with a parameter for each value of a case")
+            .hint("write `def solve(a, b):`, with a parameter for each value of a case; to run a script as it is, use `casemill run`")
     })?;
     let names = owner.parameter_names();
     let are_plain = owner.parameters.iter().all(|parameter| parameter.kind == ParameterKind::Plain);

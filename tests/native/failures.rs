@@ -80,7 +80,7 @@ fn what_could_differ_from_python_is_refused() {
         (0..16).map(wide).collect::<String>()
     );
     for (body, phrase) in [
-        ("return bool(re.fullmatch('(?=a)a', 'a'))", "pattern is not supported"),
+        ("return bool(re.fullmatch('(a)?(?(1)a)', 'a'))", "pattern is not supported"),
         ("return re.fullmatch('a', 'a') == re.fullmatch('b', 'b')", "not supported"),
         ("list.append(tuple(a), 1)\nreturn n", "expected list"),
         ("return '{b}'.format(b=1, b=n)", "given twice"),

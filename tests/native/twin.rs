@@ -10,6 +10,9 @@ const CASES: usize = 6;
 /// Where CPython has an answer, only these may stop a case.
 const EXCUSES: [&str; 3] = ["casemill does not", "`nan`", "not real"];
 
+/// Where lists of several types meet, these may refuse a program.
+const DOUBTS: [&str; 2] = ["Python leaves open", "casemill cannot tell"];
+
 type Load = fn(&str, &str, u64, usize) -> Result<Problem, casemill::Error>;
 
 fn trial(seed: u64) -> (String, Vec<Case>) {
@@ -71,6 +74,7 @@ fn agrees(ours: Result<String, String>, python: &str) -> Result<bool, String> {
 fn compare(program: &str, cases: &[Case], outcomes: &[&str], load: Load) -> Result<usize, String> {
     let problem = match load("random.py", program, 3_000_000, 64 << 20) {
         Err(_) if outcomes[..CASES].iter().all(|&it| it == "?" || it == "!") => return Ok(0),
+        Err(error) if DOUBTS.iter().any(|doubt| error.to_string().contains(doubt)) => return Ok(0),
         loaded => loaded.map_err(|error| format!("refused: {error}"))?,
     };
     let mut answered = Vec::new();

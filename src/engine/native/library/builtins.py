@@ -280,6 +280,7 @@ def repr_(obj: Any) -> Any:
 def reversed_(sequence: Any) -> Any:
     if rt.is_a(sequence, "set", "generator"):
         rt.refuse("a {} cannot be reversed\nput `list(...)` or `sorted(...)` around it", sequence)
+    assert not rt.is_a(sequence, "int", "bool", "float"), "TypeError: a number is not reversible"
     if rt.is_a(sequence, "object") and not rt.has_method(sequence, "__reversed__"):
         return backwards(sequence, len(sequence) - 1)
     return sequence.__reversed__()

@@ -22,7 +22,9 @@ def with_percents(template: str, operand: Any) -> str:
         start = at + 1
         while start <= len(template) and template[start - 1] in "-+ #0123456789.*":
             start += 1
-        spec, kind = template[at : start - 1], template[start - 1 : start]
+        spec = template[at : start - 1]
+        start += template.startswith(("h", "l", "L"), start - 1)
+        kind = template[start - 1 : start]
         while "*" in spec:
             _require(values and rt.is_a(values[-1], "int"))
             spec = spec.replace("*", str(values.pop()), 1)
@@ -52,6 +54,12 @@ def _percent_field(value: Any, spec: str, kind: str) -> Any:
     spec = "<" * ("-" in flags) + sign + "#" * ("#" in flags) + zero + size
     if not rt.is_a(value, "int", "bool", "float"):
         _require(False)
+    elif kind in ("d", "i", "u") and "." in size:
+        whole, (width, _, least) = percent_integer(value), size.partition(".")
+        text = ("-" if whole < 0 else sign) + str(abs(whole)).zfill(int(least or "0"))
+        if zero:
+            return text.zfill(int(width or "0"))
+        return format(text, ("<" if "-" in flags else ">") + width)
     elif kind in ("d", "i", "u"):
         return format(percent_integer(value), spec + "d")
     _require(kind and kind in "xXoeEfFgG")

@@ -69,7 +69,8 @@ impl<'a> Lowerer<'a> {
     ) -> Option<Flow<TypedValue>> {
         let is_wide = a.ty.variants().len() * b.ty.variants().len() > MAX_INLINED_PAIRS;
         (is_wide && !self.body.routine.is_placeless).then(|| {
-            let function = self.library_member("operator", name)?;
+            let suffix = if matches!(name, "and" | "or") { "_" } else { "" };
+            let function = self.library_member("operator", &format!("{name}{suffix}"))?;
             let Type::Function(closure, _) = function.ty else { return self.try_again() };
             self.call_instance(closure, vec![TypedValue::NONE, a.clone(), b.clone()])
         })

@@ -18,6 +18,8 @@ pub(super) struct Arguments<'a> {
     pub positional: Vec<TypedValue>,
     /// A tuple of further ones, whose number is known only at run time.
     pub rest: Option<TypedValue>,
+    /// Those after the `rest`. They are kept out of it so that each keeps its own type.
+    pub trailing: Vec<TypedValue>,
     pub keywords: Vec<(&'a str, TypedValue)>,
 }
 
@@ -59,7 +61,7 @@ impl<'a> Lowerer<'a> {
                 (_, ExpressionKind::Starred(items)) => {
                     self.unpack_argument(items, &mut arguments)?
                 }
-                (Some(rest), _) => self.append_item(&rest.clone(), argument)?,
+                (Some(_), _) => arguments.trailing.push(self.expression(argument)?),
                 (None, _) => arguments.positional.push(self.expression(argument)?),
             }
         }
@@ -107,10 +109,19 @@ impl<'a> Lowerer<'a> {
             arguments.positional.extend(self.parts(&items));
             return Ok(());
         }
+        self.move_trailing_to_rest(arguments)?;
         let rest =
             arguments.rest.clone().map_or_else(|| self.new_container(ObjectKind::Tuple), Ok)?;
         arguments.rest = Some(rest.clone());
         self.call_library("sequences", "extend", vec![rest, items]).map(drop)
+    }
+
+    fn move_trailing_to_rest(&mut self, arguments: &mut Arguments<'a>) -> Flow<()> {
+        let Some(rest) = arguments.rest.clone().filter(|_| !arguments.trailing.is_empty()) else {
+            return Ok(());
+        };
+        let trailing = self.display(&std::mem::take(&mut arguments.trailing))?;
+        self.call_library("sequences", "extend", vec![rest, trailing]).map(drop)
     }
 
     pub(super) fn library_member(&mut self, module: &str, name: &str) -> Flow<TypedValue> {
@@ -180,6 +191,9 @@ impl<'a> Lowerer<'a> {
         let frame = self.closure(id);
         let parameters = &frame.function.parameters;
         let takes_rest = parameters.iter().any(|each| each.kind == ParameterKind::Rest);
+        if takes_rest {
+            self.move_trailing_to_rest(&mut arguments)?;
+        }
         let is_open = |parameter: &&Parameter| {
             parameter.is_positional()
                 && arguments.keywords.iter().all(|(keyword, _)| *keyword != parameter.name.text)
@@ -193,7 +207,9 @@ impl<'a> Lowerer<'a> {
         // There is a call for each number of items that the function can take.
         let (len, end) = (self.length(&items)?, self.label());
         let required = open.iter().filter(|parameter| parameter.default.is_none()).count();
-        let misfit = (required..=open.len()).try_for_each(|count| {
+        let trailing = std::mem::take(&mut arguments.trailing);
+        let mut counts = (required..=open.len()).filter_map(|all| all.checked_sub(trailing.len()));
+        let misfit = counts.try_for_each(|count| {
             let (next, has_more, wanted) =
                 (self.label(), takes_rest && count == open.len(), self.integer(count as i64).value);
             let fits = self.compare(
@@ -209,6 +225,7 @@ impl<'a> Lowerer<'a> {
                     has_more.then_some(count),
                 )?);
                 arguments.rest = arguments.positional.pop_if(|_| has_more);
+                arguments.positional.extend_from_slice(&trailing);
                 self.call_closure(id, carried.clone(), arguments)
             });
             self.finish_at(end, result);
@@ -243,7 +260,7 @@ impl<'a> Lowerer<'a> {
         defaults: &[TypedValue],
         arguments: Arguments<'a>,
     ) -> Flow<Vec<TypedValue>> {
-        let (parameters, Arguments { positional, rest, keywords }) =
+        let (parameters, Arguments { positional, rest, keywords, .. }) =
             (&frame.function.parameters, arguments);
         let mut values = self.bind_positional(frame, positional, rest)?;
         values.resize(parameters.len(), None);

@@ -34,6 +34,8 @@ pub(super) fn parse_percent(mut text: &str) -> Option<Vec<TemplatePart>> {
         }
         let (flags, rest) = split_while(rest, |flag| "-+ 0#".contains(flag));
         let (size, rest) = split_while(rest, |digit| digit == '.' || digit.is_ascii_digit());
+        // Python takes C's letters for a length, and ignores them.
+        let rest = rest.strip_prefix(['h', 'l', 'L']).unwrap_or(rest);
         let kind = rest.chars().next()?;
         parts.push(percent_field(
             Selector::Position(positions.next().unwrap_or(0)),
