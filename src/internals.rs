@@ -42,24 +42,43 @@ pub fn with_strict_syntax(solver: Solver<'_>) -> Solver<'_> {
     solver.strict(None)
 }
 
-/// What a script prints for `input` if it is compiled, and how it ends. The steps and the bytes are
-/// limited, and with `collects_always` memory is reclaimed at every chance.
+/// A script that compiles.
 #[cfg(feature = "cli")]
-pub fn run_script(
-    source: &str,
-    input: &[u8],
-    steps: u64,
-    memory: usize,
-    collects_always: bool,
-) -> Result<(Vec<u8>, Result<()>)> {
-    use crate::script::{Script, Surroundings};
-    let (name, budget) =
-        ("script.py", Budget { steps, memory, collects_always, ..Budget::default() });
-    let script =
-        Script::of(name.as_ref(), Source::new(name, source), Vec::new(), budget)?.compiled()?;
-    let (mut output, errors, cancelled) = (Vec::new(), &mut std::io::sink(), &false.into());
-    let surroundings =
-        Surroundings { errors, are_terminals: [false; 3], cancelled, before_python: None };
-    let ending = script.run(crate::Input::slice(input), &mut output, surroundings);
-    Ok((output, ending.map(drop)))
+pub struct Script(crate::script::Script);
+
+#[cfg(feature = "cli")]
+impl Script {
+    /// With a limit on `steps`, its loops are never run apart from it. With `collects_always`,
+    /// memory is reclaimed at every chance.
+    pub fn new(
+        source: &str,
+        steps: Option<u64>,
+        memory: usize,
+        collects_always: bool,
+    ) -> Result<Self> {
+        let (name, steps) = ("script.py", steps.unwrap_or(Budget::UNCOUNTED));
+        let budget = Budget { steps, memory, collects_always, ..Budget::default() };
+        crate::script::Script::of(name.as_ref(), Source::new(name, source), Vec::new(), budget)?
+            .compiled()
+            .map(Self)
+    }
+
+    /// Its code as text.
+    pub fn listing(&self) -> Option<String> {
+        self.0.listing()
+    }
+
+    /// What it prints, and the route that it has taken unless it has failed.
+    pub fn run(
+        &self,
+        input: crate::Input,
+        threads: usize,
+        block_len: usize,
+    ) -> (Vec<u8>, Result<String>) {
+        let (mut output, errors, cancelled) = (Vec::new(), &mut std::io::sink(), &false.into());
+        let tuning = crate::pipeline::Tuning { threads, block_len, ..Default::default() };
+        let surroundings = crate::script::Surroundings::unattended(errors, tuning, cancelled);
+        let route = self.0.run(input, &mut output, surroundings).map(|run| run.route);
+        (output, route)
+    }
 }

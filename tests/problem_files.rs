@@ -453,11 +453,13 @@ fn what_python_would_read_otherwise_is_refused() {
     for name in ["utf-7", "unicode_escape", "utf-16", "hz", "shift_jis_2004"] {
         assert!(verdict(format!("# coding: {name}\n{ascii}")).contains("as UTF-8"), "{name}");
     }
-    for body in ["sum(start=(a, a))", "f == f"] {
-        let either = "if a:\n        def f(): return 1\n    else:\n        def f(): return 2";
-        let source = format!("def solve(a):\n    {either}\n    return {body}\n");
-        assert!(Problem::from_source("p.py", &source).is_err(), "{body}");
-    }
+    assert!(Problem::from_source("p.py", "def solve(a):\n    return sum(start=(a, a))\n").is_err());
+    let either = "if a:\n        def f(): return 1\n    else:\n        def f(): return 2";
+    assert_answers(
+        &format!("def solve(a):\n    {either}\n    return int(f == f)\n"),
+        "1\n0\n",
+        "1\n",
+    );
     for import in ["from typing import TYPE_CHECKING as K", "import typing as K"] {
         assert!(
             verdict(format!("K = 1\n{import}\ndef solve(a):\n    return K\n"))

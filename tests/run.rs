@@ -43,8 +43,8 @@ fn compare_with_python(scripts: &str) {
         if (ours.code, &ours.stdout) != (theirs.code, &theirs.stdout) {
             differences.push(format!("{name}\n  ours   {ours:?}\n  Python {theirs:?}"));
         } else if !["deep", "recursion", "consistent"].iter().any(|word| name.contains(word)) {
-            let (output, _) =
-                internals::run_script(script, input.as_bytes(), u64::MAX, 1 << 30, true).unwrap();
+            let collecting = internals::Script::new(script, None, 1 << 30, true).unwrap();
+            let (output, _) = collecting.run(casemill::Input::slice(input.as_bytes()), 2, 64);
             assert_eq!(String::from_utf8_lossy(&output), theirs.stdout, "{name}, while collecting");
         }
     }

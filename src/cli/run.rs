@@ -1,5 +1,6 @@
 //! `casemill run`.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -18,8 +19,8 @@ use crate::engine::Budget;
 use crate::error::Result;
 use crate::input::Input;
 use crate::output::Protected;
-use crate::pipeline::Totals;
-use crate::script::{PYTHON, Route, Script, Surroundings};
+use crate::pipeline::{Totals, Tuning};
+use crate::script::{Script, Surroundings};
 use crate::wording::{counted, significant};
 
 const LIMITS: &str = "Limits on each run";
@@ -59,8 +60,8 @@ pub(super) struct RunCommand {
 struct Runs<'a> {
     command: &'a RunCommand,
     script: Script,
-    /// The slowest that any input has taken.
-    route: Mutex<Route>,
+    /// Those that the inputs have taken.
+    routes: Mutex<BTreeSet<String>>,
 }
 
 impl RunCommand {
@@ -74,7 +75,7 @@ impl RunCommand {
         let (script, note) =
             if self.compiled_only { (script.compiled()?, None) } else { script.runnable()? };
         note.into_iter().for_each(say);
-        let runs = Runs { command: &self, script, route: Mutex::default() };
+        let runs = Runs { command: &self, script, routes: Mutex::default() };
         let (exit, total) =
             match self.files.answer(&runs, Protected::default().and([&self.script]), self.speed) {
                 // As under Python, a script that has said nothing of its exit code has nothing
@@ -86,14 +87,12 @@ impl RunCommand {
             };
         if self.stats {
             let seconds = started.elapsed().as_secs_f64().max(1e-9);
-            let route = match runs.route.into_inner().unwrap_or_default() {
-                Route::Narrow => "compiled, with integers of 64 bits",
-                Route::Wide => "compiled, with integers of any size",
-                Route::Python => PYTHON,
-            };
             let (bytes, speed) =
                 (counted(total.bytes, "byte"), significant(total.bytes as f64 / seconds / 1e9));
-            say(format_args!("{bytes} in {seconds:.3} s: {speed} GB/s\nroute {route}"));
+            say(format_args!("{bytes} in {seconds:.3} s: {speed} GB/s"));
+            for route in runs.routes.into_inner().unwrap_or_default() {
+                say(format_args!("route {route}"));
+            }
         }
         Ok(exit)
     }
@@ -105,18 +104,22 @@ impl Answerer for Runs<'_> {
         path: &InputPath,
         input: Input,
         output: &mut (dyn Write + Send),
-        _: bool,
+        is_alone: bool,
         warn: &mut dyn FnMut(String),
     ) -> Result<Totals> {
         let is_on_screen = self.command.files.answers_on_stdout() && io::stdout().is_terminal();
+        let tuning = self.command.speed.tuning();
         let surroundings = Surroundings {
             errors: &mut Stderr,
             are_terminals: [path.is_typed(), is_on_screen, io::stderr().is_terminal()],
+            tuning: Tuning { threads: if is_alone { tuning.threads } else { 1 }, ..tuning },
             cancelled: &AtomicBool::new(false),
             before_python: (!self.command.compiled_only).then_some(warn),
         };
         let run = self.script.run(input, output, surroundings)?;
-        self.route.lock().iter_mut().for_each(|route| **route = run.route.max(**route));
+        if let Ok(mut routes) = self.routes.lock() {
+            routes.insert(run.route);
+        }
         Ok(Totals { bytes: run.bytes_read, threads: 1, ..Totals::default() })
     }
 

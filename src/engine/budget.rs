@@ -13,6 +13,11 @@ pub(crate) struct Budget {
     pub collects_always: bool,
 }
 
+impl Budget {
+    /// With so many steps, a script does not count them, and so cannot be cancelled.
+    pub const UNCOUNTED: u64 = u64::MAX;
+}
+
 impl Default for Budget {
     fn default() -> Self {
         Self { steps: 10_000_000_000, memory: 2 << 30, depth: 1_000_000, collects_always: false }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::runner::{RunLimits, SLOW, shown_lines, shown_stderr};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
+use crate::pipeline::Tuning;
 use crate::script::{Script, Surroundings};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -67,12 +68,9 @@ pub(super) fn run_compiled(
     let (cancelled, started, (sender, receiver)) =
         (&AtomicBool::new(false), Instant::now(), mpsc::channel());
     let run = || {
-        let surroundings = Surroundings {
-            errors: &mut errors,
-            are_terminals: [false; 3],
-            cancelled,
-            before_python: None,
-        };
+        // Other threads would not notice that the run is cancelled.
+        let tuning = Tuning { threads: 1, ..Tuning::default() };
+        let surroundings = Surroundings::unattended(&mut errors, tuning, cancelled);
         _ = { sender }.send(script.run(Input::file(file).named(name), &mut output, surroundings));
     };
     let outcome = thread::scope(|scope| {

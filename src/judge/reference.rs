@@ -45,7 +45,8 @@ impl Reference {
         })?;
         let script = match &words[..] {
             [file] if has_extension(file.as_ref(), "py") => {
-                Script::load(file.as_ref(), Vec::new(), Budget::of_script()).ok()
+                let cancellable = Budget { steps: Budget::WATCHED, ..Budget::of_script() };
+                Script::load(file.as_ref(), Vec::new(), cancellable).ok()
             }
             _ => None,
         };

@@ -77,10 +77,16 @@ impl Mapping {
     }
 }
 
-/// Has the system back `memory` with huge pages where it can. One fault then does the work of 512.
-pub(crate) fn prefer_huge_pages(memory: &memmap2::MmapMut) {
+/// Zeros that are backed with huge pages where the system can, so that one fault does the work of
+/// 512. Where addresses cost nothing until they are used, there are `ample` bytes in place of
+/// `len`.
+#[cfg(feature = "native")]
+pub(crate) fn map_large(len: usize, ample: usize) -> Option<memmap2::MmapMut> {
+    let is_free = cfg!(target_os = "linux") && super::limits::longest_mapping() >= u64::MAX / 4;
+    let reserved =
+        is_free.then(|| memmap2::MmapOptions::new().len(ample).no_reserve_swap().map_anon().ok());
+    let memory = reserved.flatten().or_else(|| memmap2::MmapMut::map_anon(len).ok())?;
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
-    #[cfg(not(target_os = "linux"))]
-    let _ = memory;
+    Some(memory)
 }

@@ -13,7 +13,7 @@ pub(crate) use limits::longest_stack;
 pub(crate) use limits::{affordable_memory, threads_with_files};
 pub(crate) use mapping::Mapping;
 #[cfg(feature = "native")]
-pub(crate) use mapping::prefer_huge_pages;
+pub(crate) use mapping::map_large;
 pub(crate) use pause::Blocking;
 pub(crate) use pause::pause;
 pub(crate) use usage::ResourceUsage;

@@ -41,7 +41,7 @@ pub(crate) use error::ParseError;
 use fast::FastParser;
 pub(crate) use grammar::{Grammar, MAX_CASE_LEN, MAX_LINE_LEN, MAX_NESTED_LEN};
 use nested::NestedParser;
-pub(crate) use nested::{Cut, Skimmer};
+pub(crate) use nested::{Cut, NumberLines, Skimmer};
 use plain::PlainParser;
 pub(crate) use selection::ColumnChoice;
 pub(crate) use units::{Boundary, count_units};
@@ -116,6 +116,38 @@ impl<'g> Parser<'g> {
             ByLayout::Flat(flat) => flat.fill(block, cursor, most.min(ROWS), cases),
             ByLayout::Nested(nested) => nested.fill(block, cursor, most, cases),
         }
+    }
+
+    /// As [`fill`](Self::fill), by the vector parser alone. It reads flat cases up to the first odd
+    /// or blank line, and returns whether there were any.
+    pub fn fill_regular(
+        &mut self,
+        block: &[u8],
+        cursor: &mut Cursor,
+        most: usize,
+        cases: &mut Cases,
+    ) -> bool {
+        let ByLayout::Flat(flat) = &mut self.by_layout else { return false };
+        let (start, lines, mut most) = (*cursor, self.grammar.schema.lines.len(), most.min(ROWS));
+        let Some(fast) = &mut flat.fast else { return false };
+        // Only a tidy chunk can have other line ends than these, and its first case shows them.
+        let ends_plainly = |line: &[u8]| {
+            let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n"));
+            content.is_some_and(|content| !content.contains(&b'\r'))
+        };
+        while most > 0 {
+            if fast.fill(block, cursor, most, cases) {
+                let read =
+                    block[start.offset..cursor.offset].split_inclusive(|&byte| byte == b'\n');
+                let has_blanks =
+                    cursor.line_ends - start.line_ends != (cases.rows() * lines) as u64;
+                if !has_blanks && read.take(lines).all(ends_plainly) {
+                    return true;
+                }
+            }
+            (*cursor, most) = (start, most / 2);
+        }
+        false
     }
 
     /// Finds `field`, or an `item` of it, in the case that comes `skip` good ones after `cursor`.

@@ -12,7 +12,7 @@ use crate::parse::{Cursor, Cut};
 /// A block that may be slow is at most this part of all that came before it.
 const SHARES: usize = 64;
 
-pub(super) struct BlockLen {
+pub(crate) struct BlockLen {
     longest: usize,
     /// Whether blocks start at one case, so that a few slow ones are spread over the threads.
     starts_small: bool,
@@ -25,16 +25,17 @@ impl BlockLen {
         Self { longest, starts_small, answerable: AtomicUsize::new(usize::MAX) }
     }
 
-    /// What does not fit on a parcel's sheet is left to the commit, and so to one thread.
-    pub fn heed(&self, parcel: &Parcel) {
+    /// Notes that a block has `taken` so many bytes and `written` so many. What does not fit on a
+    /// parcel's sheet is left to one thread.
+    pub fn heed(&self, taken: usize, written: usize) {
         if self.starts_small {
-            let (taken, written) = (parcel.cursor.offset, parcel.sheet.text.as_bytes().len());
             self.answerable
                 .store(taken.saturating_mul(MAX_ANSWER_BYTES / 2) / written.max(1), Relaxed);
         }
     }
 
-    fn after(&self, bytes: usize) -> usize {
+    /// That of the block which follows so many `bytes`.
+    pub fn after(&self, bytes: usize) -> usize {
         let share = if self.starts_small { bytes / SHARES } else { usize::MAX };
         share.min(self.answerable.load(Relaxed)).clamp(1, self.longest)
     }

@@ -26,7 +26,8 @@ use crate::parse::Grammar;
 use crate::parse::head::{Head, StatedForm};
 use crate::schema::{CountLine, FramingRule, Schema, Style};
 pub(crate) use answered::AnsweredBlock;
-use blocks::{BlockLen, Blocks};
+pub(crate) use blocks::BlockLen;
+use blocks::Blocks;
 pub(crate) use collector::{Collector, Share};
 #[cfg(feature = "cli")]
 pub(crate) use each::for_each_in_order;
@@ -203,7 +204,7 @@ impl Pass<'_> {
                 Ok(if abandoned { Supply::End } else { supply })
             },
             |parcel, worker| {
-                block_len.heed(parcel);
+                block_len.heed(parcel.cursor.offset, parcel.sheet.text.len());
                 let flow = ledger.commit(&job, parcel, worker, &mut deliver)?;
                 doomed.store(ledger.has_surplus(), Relaxed);
                 read_to_end = flow.is_continue();

@@ -182,7 +182,8 @@ impl Problem {
 
     /// The engine that answers, and if that is not lanes, why.
     pub(crate) fn engine(&self) -> String {
-        match self.file.as_ref().and_then(|file| file.obstacle.as_ref()) {
+        let is_in_lanes = self.solution.as_ref().is_some_and(|it| it.as_lanes().is_some());
+        match self.file.as_ref().and_then(|file| file.obstacle.as_ref()).filter(|_| !is_in_lanes) {
             Some(obstacle) => format!("native, not lanes: {obstacle}"),
             None => "lanes".into(),
         }

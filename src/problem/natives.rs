@@ -87,11 +87,19 @@ impl NativeFunctions {
     }
 
     pub(super) fn solution(&self, prefix: &[String]) -> Option<Arc<dyn Solution>> {
-        Some(Arc::new(NativeSolution {
+        let native = Arc::new(NativeSolution {
             executables: self.executables.clone(),
             entry: self.solve?,
             prefix: prefix.into(),
-        }))
+        });
+        Some(match native.in_lanes() {
+            Some(unrolled) => {
+                Arc::new(WithFallback::<dyn Solution>::new(Arc::new(unrolled), || {
+                    Some(native as _)
+                }))
+            }
+            None => native,
+        })
     }
 }
 

@@ -53,6 +53,19 @@ impl Schema {
         }
     }
 
+    /// Nameless 64-bit fields, on lines that have so many each.
+    pub fn of_integer_lines(lengths: &[usize]) -> Self {
+        let next_line =
+            |start: &mut usize, len| Some(std::mem::replace(start, *start + len)..*start);
+        Self {
+            lines: lengths.iter().scan(0, next_line).collect(),
+            sections: (0..lengths.len())
+                .map(|line| Section { lines: line..line + 1, repeats: None })
+                .collect(),
+            ..Self::one_line(&vec![""; lengths.iter().sum()])
+        }
+    }
+
     /// Whether a case is a fixed number of integers, which makes a row of columns.
     pub fn is_flat(&self) -> bool {
         self.fields.iter().all(Field::is_lone_integer)

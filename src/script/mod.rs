@@ -1,6 +1,7 @@
 //! Runs a contest solution as it was written: compiled where that is sure to do what Python would,
 //! and else by Python.
 
+mod cases;
 mod console;
 mod python;
 mod replay;
@@ -11,12 +12,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::arch::Cpu;
 use crate::engine::Budget;
-use crate::engine::native::{CompiledScript, Console, Ending};
+use crate::engine::native::{CompiledScript, Ending, Obstacle, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::lang::ast::{ExpressionKind, Module, Statement};
 use crate::lang::{CompileError, MainBlock, Source, Span, parse_module};
+use crate::pipeline::Tuning;
+use crate::wording::counted;
+use cases::{CaseRoute, CaseRunner};
 use console::ScriptConsole;
 pub(crate) use python::PYTHON;
 use replay::{BLOCK_LEN, ReplayedInput};
@@ -28,6 +33,7 @@ pub(crate) struct Script {
     compiled: Result<(Arc<Source>, CompiledScript)>,
     /// Whether casemill could read it as Python.
     is_parsed: bool,
+    budget: Budget,
 }
 
 /// What a run has besides its input and its output.
@@ -35,32 +41,39 @@ pub(crate) struct Surroundings<'a> {
     pub errors: &'a mut (dyn Write + Send),
     /// Of the input, the output and the errors.
     pub are_terminals: [bool; 3],
+    pub tuning: Tuning,
     /// The run stops soon after this is set.
     pub cancelled: &'a AtomicBool,
     /// If Python may go on with a run that compiled code cannot finish, what is told of that.
     pub before_python: Option<&'a mut dyn FnMut(String)>,
 }
 
-/// What ran a script.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Route {
-    #[default]
-    Narrow,
-    Wide,
-    Python,
+impl<'a> Surroundings<'a> {
+    /// With no terminal, and no Python to go on.
+    pub fn unattended(
+        errors: &'a mut (dyn Write + Send),
+        tuning: Tuning,
+        cancelled: &'a AtomicBool,
+    ) -> Self {
+        Self { errors, are_terminals: [false; 3], tuning, cancelled, before_python: None }
+    }
 }
 
 /// Of a run that has ended well.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ScriptRun {
     pub bytes_read: u64,
-    pub route: Route,
+    /// What has run it, and the first thing that kept it off a faster route.
+    pub route: String,
 }
 
 impl Budget {
+    /// The steps of a script that has no limit on them, but has to notice when it is cancelled.
+    pub(crate) const WATCHED: u64 = Self::UNCOUNTED - 1;
+
     /// A script has no limits but the machine's, and that on depth.
     pub(crate) fn of_script() -> Self {
-        Self { steps: u64::MAX, memory: crate::os::affordable_memory(), ..Self::default() }
+        Self { steps: Self::UNCOUNTED, memory: crate::os::affordable_memory(), ..Self::default() }
     }
 }
 
@@ -98,11 +111,16 @@ impl Script {
                 Err(error) => Err(source.report(&error)),
             }
         });
-        Ok(Self { path: path.into(), arguments, compiled, is_parsed })
+        Ok(Self { path: path.into(), arguments, compiled, is_parsed, budget })
     }
 
     pub fn is_compiled(&self) -> bool {
         self.compiled.is_ok()
+    }
+
+    /// Its code as text, if it is compiled.
+    pub fn listing(&self) -> Option<String> {
+        self.compiled.as_ref().ok().map(|(_, compiled)| compiled.listing())
     }
 
     /// Fails with the reason unless it is compiled.
@@ -126,15 +144,19 @@ impl Script {
         output: &mut (dyn Write + Send),
         surroundings: Surroundings,
     ) -> Result<ScriptRun> {
-        let Surroundings { errors, are_terminals, cancelled, before_python } = surroundings;
+        let Surroundings { errors, are_terminals, tuning, cancelled, before_python } = surroundings;
+        let cpu = Cpu::select(tuning.backend)?;
+        let compiled = self.compiled.as_ref().ok().map(|(_, compiled)| compiled);
+        let cases = CaseRunner::new(tuning, cpu, self.budget.steps >= Budget::WATCHED);
         let name = input.name().unwrap_or("the input").to_owned();
         let words =
             [self.path.as_os_str()].into_iter().chain(self.arguments.iter().map(|it| &**it));
         let words = words.map(|word| word.to_string_lossy().into_owned()).collect();
         input.read_undecoded(BLOCK_LEN, |feed| {
             let mut console = ScriptConsole::new(
-                ReplayedInput::new(feed),
+                ReplayedInput::new(feed, cpu),
                 [output, errors],
+                (compiled, cases),
                 words,
                 are_terminals,
             );
@@ -147,15 +169,16 @@ impl Script {
                         (Ending::Unsure(span, why), Some(tell)) if python::accepts(None) => {
                             tell(handover_note(&source.report(&CompileError::new(span, why))));
                             console.rewind(true);
-                            (python::run(&self.path, &self.arguments, &mut console)?, Route::Python)
+                            (python::run(&self.path, &self.arguments, &mut console)?, PYTHON.into())
                         }
                         (ending, _) => {
                             let code = exit_code(ending, source, &name, console.input.lines())?;
-                            (code, if is_wide { Route::Wide } else { Route::Narrow })
+                            let route = describe(&console.cases.route, compiled.obstacle(), source);
+                            (code, route + if is_wide { "\nintegers of any size" } else { "" })
                         }
                     }
                 }
-                Err(_) => (python::run(&self.path, &self.arguments, &mut console)?, Route::Python),
+                Err(_) => (python::run(&self.path, &self.arguments, &mut console)?, PYTHON.into()),
             };
             let complaint =
                 || format!("on {name}, {} ended with exit code {code}", self.path.display());
@@ -164,6 +187,23 @@ impl Script {
                 _ => Err(Error::new(ErrorKind::Data, complaint()).with_exit_code(code)),
             }
         })
+    }
+}
+
+/// The `obstacle` is what keeps a loop off the pipeline.
+fn describe(route: &CaseRoute, obstacle: Option<&Obstacle>, source: &Source) -> String {
+    let cite = |Obstacle { span, reason }: &Obstacle| format!("{reason} ({})", source.place(*span));
+    match (route, obstacle) {
+        (CaseRoute::Lanes, _) => "lanes, on the pipeline".into(),
+        (CaseRoute::Native(threads, why), _) => format!(
+            "native, on the pipeline with {}; not lanes: {}",
+            counted(*threads, "thread"),
+            cite(why)
+        ),
+        (CaseRoute::InOrder, Some(why)) => {
+            format!("native, in order; not the pipeline: {}", cite(why))
+        }
+        (CaseRoute::InOrder, None) => "native, in order".into(),
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::io::BufRead;
 
+use crate::arch::Cpu;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Feed, ReadStatus, decode};
+use crate::os::Mapping;
+use crate::parse::NumberLines;
 use crate::schema::Style;
 
 pub(super) const BLOCK_LEN: usize = 256 << 10;
@@ -26,11 +29,12 @@ pub(super) struct ReplayedInput<'a> {
     /// How many bytes came before those that are kept.
     forgotten: u64,
     lines: u64,
+    numbers: NumberLines,
 }
 
 impl<'a> ReplayedInput<'a> {
     /// Nothing is read until the script asks, since it may never.
-    pub fn new(feed: Feed<'a>) -> Self {
+    pub fn new(feed: Feed<'a>, cpu: Cpu) -> Self {
         let (is_decoded, whole, kept, has_ended, position, passed, forgotten, lines) =
             Default::default();
         Self {
@@ -44,12 +48,24 @@ impl<'a> ReplayedInput<'a> {
             passed,
             forgotten,
             lines,
+            numbers: NumberLines::new(cpu),
         }
     }
 
     #[inline]
     pub fn unread(&self) -> &[u8] {
         &self.whole.unwrap_or(&self.kept)[self.position..]
+    }
+
+    /// The numbers of the next line and its length, if it has arrived and holds nothing else.
+    #[inline]
+    pub fn numbers_ahead(&mut self) -> Option<(&[i64], usize)> {
+        self.numbers.line_at(self.whole.unwrap_or(&self.kept), self.position)
+    }
+
+    /// What the unread bytes lie in, if they are mapped.
+    pub fn mapping(&self) -> Option<&'a Mapping> {
+        self.feed.as_ref()?.mapping().filter(|_| self.whole.is_some())
     }
 
     #[inline]
@@ -91,10 +107,12 @@ impl<'a> ReplayedInput<'a> {
     /// Only while it [is whole](Self::is_whole).
     pub fn rewind(&mut self) {
         (self.position, self.lines) = (0, 0);
+        self.numbers.forget();
     }
 
     /// Waits a moment for more bytes, and returns whether they or the end have come.
     pub fn poll(&mut self) -> Result<bool> {
+        self.numbers.forget();
         if self.is_forgetful() {
             self.kept.drain(..self.position);
             self.forgotten += std::mem::take(&mut self.position) as u64;

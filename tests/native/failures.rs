@@ -82,7 +82,7 @@ fn what_could_differ_from_python_is_refused() {
     for (body, phrase) in [
         ("return bool(re.fullmatch('(a)?(?(1)a)', 'a'))", "pattern is not supported"),
         ("return re.fullmatch('a', 'a') == re.fullmatch('b', 'b')", "not supported"),
-        ("list.append(tuple(a), 1)\nreturn n", "expected list"),
+        ("list.append(tuple(a), 1)\nreturn n", "doesn't apply to a 'tuple'"),
         ("return '{b}'.format(b=1, b=n)", "given twice"),
         ("a.append(1, 2)\nreturn n", "at most 1 argument, not 2"),
         (&wide, "use a list in place"),

@@ -42,15 +42,14 @@ for line in sys.stdin:
         print(*(answer if isinstance(answer, (tuple, list)) else [answer]))
 ";
     let input: String = cases.iter().map(|case| case.text()).collect();
-    let ran = internals::run_script(
-        &format!("{program}{MAIN}"),
-        input.as_bytes(),
-        20_000_000,
-        64 << 20,
-        false,
+    let script =
+        internals::Script::new(&format!("{program}{MAIN}"), Some(20_000_000), 64 << 20, false);
+    let (output, route) = script.map_err(|error| format!("refused: {error}"))?.run(
+        Input::slice(input.as_bytes()),
+        1,
+        64,
     );
-    let (output, ending) = ran.map_err(|error| format!("refused: {error}"))?;
-    ending.map(|()| String::from_utf8(output).unwrap()).map_err(|error| error.to_string())
+    route.map(|_| String::from_utf8(output).unwrap()).map_err(|error| error.to_string())
 }
 
 fn from_hex(digits: &str) -> String {

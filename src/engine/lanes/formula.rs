@@ -73,7 +73,7 @@ impl Formula {
         let solve_span = settings.solve.as_ref().map(|solve| solve.name.span).unwrap_or_default();
         widen_fields(&mut schema, &graph, &opening_comparisons);
         let (template, columns) =
-            template(&settings.prefix, &answer, &words, &mut graph, solve_span)?;
+            template((&settings.prefix, "\n"), &answer, None, &words, &mut graph, solve_span)?;
         let answering = OnceLock::new();
         Ok(Self {
             parts,

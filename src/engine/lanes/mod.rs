@@ -15,6 +15,7 @@ mod solution;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unexplained;
 mod widen;
 
 pub(crate) use builtin::BUILTINS;
@@ -22,6 +23,6 @@ pub(crate) use check::{Branch, Check};
 pub(crate) use formula::{Formula, FormulaParts};
 pub(crate) use graph::{End, Graph, Node, Operation, Range};
 pub use kernel::Kernel;
-pub(crate) use lower::Lowering;
+pub(crate) use lower::{FormulaBuilder, Lowering, Phrase};
 pub(crate) use plan::{PlanRunner, Plans};
 pub(crate) use solution::LaneSolution;

@@ -47,7 +47,7 @@ impl Words {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum TextPart {
     /// One of the [`Words`]. The `choices` for its index are in order.
     Word {
@@ -133,10 +133,12 @@ impl TextPart {
     }
 }
 
-/// The template that prints `answer`, and the nodes that its columns hold.
+/// The template that prints `answer` between a prefix and an end, and the nodes that its columns
+/// hold. A part may stand for the `case_number`.
 pub(super) fn template(
-    prefix: &[String],
+    (prefix, end): (&[String], &str),
     answer: &[TextPart],
+    case_number: Option<&TextPart>,
     words: &Words,
     graph: &mut Graph,
     span: Span,
@@ -149,7 +151,11 @@ pub(super) fn template(
         )
     };
     for piece in answer {
-        let part = piece.part(words, graph, &mut columns);
+        let part = if Some(piece) == case_number {
+            Part::CaseNumber
+        } else {
+            piece.part(words, graph, &mut columns)
+        };
         table_bytes += match &part {
             Part::Word { words, .. } => words.iter().map(|word| 1 + word.len()).sum(),
             _ => 0,
@@ -159,6 +165,6 @@ pub(super) fn template(
         }
         parts.push(part);
     }
-    let template: Template = parts.into_iter().chain([Part::Literal("\n".into())]).collect();
+    let template: Template = parts.into_iter().chain([Part::Literal(end.into())]).collect();
     if template.longest() > MAX_ANSWER_LEN { Err(too_long()) } else { Ok((template, columns)) }
 }

@@ -12,9 +12,9 @@ use std::sync::{Arc, LazyLock};
 use super::fields::argument;
 use super::interruption::Interruption;
 use super::ir::Tier;
-use super::lower::{Request, Subject};
+use super::lower::{Findings, Request, Subject};
 use super::program::{EntryId, Executables};
-use super::raw::{Collecting, Instance, Limits, Object, Stack, TopLevel};
+use super::raw::{Borrower, Collecting, Instance, Limits, Object, Stack, TopLevel};
 use super::runtime::{Console, Host, Scratch, State, constant_of};
 use crate::emit::Text;
 use crate::engine::{Blame, Budget, Rejection, Station};
@@ -87,7 +87,7 @@ struct Invocations<'a, L> {
     listener: &'a mut L,
 }
 
-fn collecting(budget: Budget) -> Collecting {
+pub(super) fn collecting(budget: Budget) -> Collecting {
     if budget.collects_always { Collecting::Always } else { Collecting::WhenDue }
 }
 
@@ -100,8 +100,8 @@ impl Executables {
         budget: Budget,
     ) -> CompileResult<Vec<Constant>> {
         static NO_FIELDS: LazyLock<Schema> = LazyLock::new(|| Schema::one_line(&[]));
-        let (executables, functions) =
-            Self::with_functions(source, module, Subject::Problem(&NO_FIELDS, requests), budget)?;
+        let (executables, Findings { functions, .. }) =
+            Self::of(source, module, Subject::Problem(&NO_FIELDS, requests), budget)?;
         executables.run_top_level()?;
         let mut machine = Machine::new(&executables);
         let value = |(index, function): (usize, Option<_>)| {
@@ -132,7 +132,7 @@ impl Executables {
         }
     }
 
-    fn top_level(&self, tier: Tier) -> Result<&Arc<TopLevel>, Interruption> {
+    pub(super) fn top_level(&self, tier: Tier) -> Result<&Arc<TopLevel>, Interruption> {
         let run = || {
             Machine::new(self).run_top_level(tier, true).map(|instance| Arc::new(instance.share()))
         };
@@ -328,6 +328,41 @@ impl<'p> Machine<'p> {
                 .map_err(|halted| Interruption::of(halted, program.setting(), &Cases::new(0), 0))
         })?;
         Ok(instance)
+    }
+
+    /// Does turns of the script's case loop at `index`, numbered from the loan on. After each,
+    /// `note_turn` says whether to go on. It stops at a turn that fails or leaves the loop.
+    pub(super) fn run_turns<C: Console>(
+        &mut self,
+        (borrower, index): (&mut Borrower, usize),
+        turns: Range<u64>,
+        console: &mut C,
+        output: &mut Text,
+        mut note_turn: impl FnMut(&mut C, &Text) -> bool,
+    ) {
+        let Self { program, limits, stack, scratch, .. } = self;
+        let (Ok(executable), Some(stack)) = (program.executable(index + 1, borrower.tier()), stack)
+        else {
+            return;
+        };
+        stack.enter(|stack| {
+            for turn in turns {
+                let mut state = State {
+                    code: &program.code,
+                    scratch,
+                    host: &mut (),
+                    console: Some(console),
+                    cancelled: limits.cancelled,
+                    output,
+                    output_start: Some(0),
+                };
+                if !borrower.run_turn(executable, stack, *limits, &mut state, turn)
+                    || !note_turn(console, output)
+                {
+                    break;
+                }
+            }
+        });
     }
 
     /// Does the batch's rows before `end`, until one is interrupted.

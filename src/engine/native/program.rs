@@ -4,11 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::interruption::{Interruption, Setting};
 use super::ir::{Tier, Verified, verify};
-use super::lower::{Lowered, Request, Subject, lower};
+use super::lower::{Findings, Lowered, Request, Subject, lower};
 use super::raw::{Executable, Stack, TopLevel};
 use super::{codegen, passes};
 use crate::engine::Budget;
-use crate::lang::ast::{Function, Module};
+use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Source, Span};
 use crate::schema::Schema;
 
@@ -42,24 +42,23 @@ impl Executables {
         requests: &[Request],
         budget: Budget,
     ) -> CompileResult<Self> {
-        Self::with_functions(source, module, Subject::Problem(schema, requests), budget)
-            .map(|(executables, _)| executables)
+        Self::of(source, module, Subject::Problem(schema, requests), budget).map(|(it, _)| it)
     }
 
-    /// The same, and for each request whose result is always one function of the top level, that
-    /// function.
-    pub(super) fn with_functions<'a>(
+    /// The same for any `subject`, and what else lowering has found.
+    pub(super) fn of<'a>(
         source: &'a Arc<Source>,
         module: &'a Module,
         subject: Subject<'a, '_>,
         budget: Budget,
-    ) -> CompileResult<(Self, Vec<Option<&'a Function>>)> {
+    ) -> CompileResult<(Self, Findings<'a>)> {
         let stack =
             Stack::new(COMPILER_STACK_LEN).filter(|stack| stack.len() >= COMPILER_STACK_LEN / 2);
         let mut stack =
             stack.ok_or_else(|| CompileError::of_system("there is no memory to compile this"))?;
-        let Lowered { mut code, functions } = stack.enter(|_| lower(source, module, subject))?;
-        code.routines.iter_mut().for_each(passes::optimise);
+        let Lowered { mut code, findings } = stack.enter(|_| lower(source, module, subject))?;
+        passes::optimise(&mut code, matches!(subject, Subject::Script(_)))
+            .map_err(|why| CompileError::internal(&why))?;
         let code = Arc::new(verify(code).map_err(|why| CompileError::internal(&why))?);
         let (entries, top_levels) =
             (code.entries.iter().map(|_| ByTier::default()).collect(), ByTier::default());
@@ -77,7 +76,7 @@ impl Executables {
                 entries,
                 top_levels,
             },
-            functions,
+            findings,
         ))
     }
 
@@ -109,7 +108,10 @@ impl Executables {
     #[inline]
     pub(super) fn executable(&self, index: usize, tier: Tier) -> Result<&Executable, Interruption> {
         let compile = || {
-            let compiled = codegen::compile(&self.code, self.code.entries[index], tier);
+            // The turn of a loop has to notice when it is no longer wanted.
+            let counts_steps = index > 0 || self.budget.steps != Budget::UNCOUNTED;
+            let compiled =
+                codegen::compile(&self.code, self.code.entries[index], tier, counts_steps);
             compiled.map_err(|why| {
                 Interruption::of_system(format!("cannot make machine code on this system: {why}"))
             })

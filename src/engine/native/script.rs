@@ -4,17 +4,23 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::interruption::{Failure, Interruption};
-use super::ir::{ErrorClass, Tier};
-use super::lower::Subject;
+use super::ir::{ErrorClass, Obstacle, Tier};
+use super::lower::{Findings, Guesses, Subject};
 use super::machine::Machine;
 use super::program::Executables;
-use super::runtime::{Console, Stream};
+use super::raw::Loan;
+use super::runtime::{Console, Stream, World};
+use super::turns::Turns;
 use crate::emit::Text;
 use crate::engine::{Blame, Budget};
 use crate::lang::ast::Module;
 use crate::lang::{CompileResult, Source, Span};
 
-pub(crate) struct CompiledScript(Executables);
+pub(crate) struct CompiledScript {
+    general: Executables,
+    /// The same with what lowering has guessed of the input, if it has.
+    guessing: Option<Executables>,
+}
 
 /// How a run of a script has ended, unless its console knows of an error.
 pub(crate) enum Ending {
@@ -32,28 +38,44 @@ pub(crate) enum Ending {
 
 impl CompiledScript {
     pub fn new(source: &Arc<Source>, module: &Module, budget: Budget) -> CompileResult<Self> {
-        Executables::with_functions(source, module, Subject::Script, budget).map(|(it, _)| Self(it))
+        let compile =
+            |guesses: &Guesses| Executables::of(source, module, Subject::Script(guesses), budget);
+        let (general, Findings { guesses, .. }) = compile(&Guesses::default())?;
+        let is_worth_it = !guesses.is_empty() && !general.code.reads_clock;
+        let guessing = is_worth_it.then(|| compile(&guesses).ok()).flatten().map(|(it, _)| it);
+        Ok(Self { general, guessing })
     }
 
-    /// Runs it in the narrow tier, and if that overflows again in the wide one. Returns that too.
-    pub fn run(&self, console: &mut dyn Console, cancelled: &AtomicBool) -> (Ending, bool) {
-        let mut machine = Machine::new(&self.0).cancelled_by(cancelled);
+    /// Runs it in the narrow tier, and if that overflows again in the wide one. Where a guess turns
+    /// out wrong, it is run again without any. Also returns whether the last run was wide.
+    pub fn run(
+        &self,
+        console: &mut (impl Console + World),
+        cancelled: &AtomicBool,
+    ) -> (Ending, bool) {
         let mut tier = if self.reads_clock() { Tier::Wide } else { Tier::Narrow };
+        let mut guessing = self.guessing.as_ref();
         loop {
-            console.rewind(tier == Tier::Wide);
+            console.rewind(tier == Tier::Wide && guessing.is_none());
+            let mut machine =
+                Machine::new(guessing.unwrap_or(&self.general)).cancelled_by(cancelled);
             let mut output = Text::default();
-            let outcome = machine.run_module(tier, false, Some(console), &mut output).map(drop);
-            let ending = match outcome {
+            let ending = match machine.run_module(tier, false, Some(console), &mut output).map(drop)
+            {
                 Ok(()) => Ending::Exited(0),
                 Err(Interruption::Failed(failure)) => ending_of(*failure),
                 Err(_) if tier == Tier::Narrow => {
                     tier = Tier::Wide;
                     continue;
                 }
+                Err(_) if guessing.take().is_some() => continue,
                 Err(_) => Ending::Broken(
                     "casemill would run this script once more; please report this".into(),
                 ),
             };
+            if matches!(ending, Ending::Unsure(..)) && guessing.take().is_some() {
+                continue;
+            }
             _ = console.write(Stream::Output, output.as_bytes());
             return (ending, tier == Tier::Wide);
         }
@@ -61,7 +83,23 @@ impl CompiledScript {
 
     /// Whether two runs on one input may differ for more than their seeds.
     pub fn reads_clock(&self) -> bool {
-        self.0.code.reads_clock
+        self.general.code.reads_clock
+    }
+
+    /// Why a loop that reads the input is no loop over independent cases.
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        self.general.code.obstacle.as_ref()
+    }
+
+    /// The coming turns of the case loop at `index`, in the run that has made the `loan`.
+    pub fn turns<'a>(&'a self, index: usize, loan: &'a Loan<'a>) -> Turns<'a> {
+        let guessing = self.guessing.as_ref().filter(|it| Arc::ptr_eq(&it.code, loan.code()));
+        Turns::new(guessing.unwrap_or(&self.general), index, loan)
+    }
+
+    /// The code of its first run, as text.
+    pub fn listing(&self) -> String {
+        self.guessing.as_ref().unwrap_or(&self.general).listing()
     }
 }
 

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use super::ir::Tier;
+use super::raw::{Collecting, Instance};
+use super::trace::trace_solve;
 use super::{EntryId, Executables, Listener, Machine};
 use crate::emit::Text;
+use crate::engine::lanes::{FormulaBuilder, LaneSolution};
 use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution, Station};
 use crate::lang::Constant;
 use crate::schema::Cases;
@@ -13,6 +17,23 @@ pub(crate) struct NativeSolution {
     pub entry: EntryId,
     /// What stands around each `{case}` of `PREFIX`.
     pub prefix: Vec<String>,
+}
+
+impl NativeSolution {
+    /// The same as a formula, if its loops can be unrolled. That leaves some cases to this one.
+    pub fn in_lanes(&self) -> Option<LaneSolution> {
+        let Executables { code, schema, budget, .. } = &*self.executables;
+        if !schema.is_flat()
+            || schema.fields.len() > FormulaBuilder::MAX_FIELDS
+            || !code.shares_only_constants()
+        {
+            return None;
+        }
+        let top_level = self.executables.top_level(Tier::Narrow).ok()?;
+        let instance = Instance::below(top_level, budget.memory, Collecting::WhenDue);
+        trace_solve(code, code.entries[self.entry.0 + 1], instance.globals(), schema, &self.prefix)
+            .ok()
+    }
 }
 
 impl Solution for NativeSolution {

@@ -41,12 +41,19 @@ impl SyntaxParser<'_> {
             declared.fields = fields;
         }
         let (name, span) = (Name { text: spelling.into(), ..binding }, self.span_from(start));
-        Ok(class_of(
+        let class = class_of(
             binding,
             bases,
             Function { name, span, decorators, body, ..Function::default() },
             declared,
-        ))
+        );
+        // The hints of its methods may name what the class defines.
+        if let Statement::Class(class) = &class {
+            self.findings
+                .hinted_names
+                .retain(|name, _| !class.code.scope.locals.contains_key(name));
+        }
+        Ok(class)
     }
 }
 

@@ -6,6 +6,7 @@
 mod complaints;
 mod line;
 mod line_index;
+mod number_lines;
 mod plan;
 mod skim;
 mod stream;
@@ -26,6 +27,7 @@ use crate::lines::line_end_len;
 use crate::schema::{Cases, FieldKind, FieldValues, Section, Style};
 use crate::wording::counted;
 use line::{Blank, Reading, Sought, Tally, ValueReader};
+pub(crate) use number_lines::NumberLines;
 use plan::CasePlan;
 pub(crate) use skim::{Cut, Skimmer};
 use stream::NumberStream;

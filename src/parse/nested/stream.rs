@@ -86,6 +86,28 @@ impl<'g> NumberStream<'g> {
         true
     }
 
+    /// The numbers of the line at `offset`, and where the next starts. They are put in `gathered`
+    /// if they were not converted together.
+    #[inline(always)]
+    pub fn bare_line<'s>(
+        &'s mut self,
+        block: &[u8],
+        offset: usize,
+        gathered: &'s mut Vec<i64>,
+    ) -> Option<(&'s [i64], usize)> {
+        self.seek(&Cursor { offset, ..Cursor::default() });
+        if let Some(end) = self.lines.line_ends().get(self.next_line) {
+            let numbers =
+                std::mem::replace(&mut self.next_number, end.numbers.into())..end.numbers.into();
+            self.offset = self.pass_line_end();
+            return Some((&self.numbers.lanes()[numbers], self.offset?));
+        }
+        gathered.clear();
+        self.take(block, usize::MAX, gathered);
+        self.offset = self.end_line(block);
+        Some((gathered, self.offset?))
+    }
+
     /// Reads up to `most` lines that each hold one item for each of `values`, as far as they are
     /// converted already, and returns how many.
     #[inline]

@@ -3,6 +3,7 @@
 //! Both sides of every branch are run and their values merged with selects, and helpers are written
 //! out where they are called. Whatever could raise an exception becomes a [`Check`].
 
+mod builder;
 mod builtins;
 mod comparison;
 mod expression;
@@ -23,6 +24,7 @@ use super::widen::widen_fields;
 use crate::lang::ast::{Function, Module, Statement, always_returns};
 use crate::lang::{CompileError, CompileResult, Constant, Span};
 use crate::schema::Schema;
+pub(crate) use builder::{FormulaBuilder, Phrase};
 use scope::InlinedCall;
 use value::Value;
 
@@ -53,7 +55,12 @@ pub(crate) struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     /// Runs the module's own statements, which define its constants and functions.
     pub fn new(module: &'a Module) -> CompileResult<Self> {
-        let mut lowering = Self {
+        let mut lowering = Self::empty();
+        lowering.top_level(module).map(|()| lowering)
+    }
+
+    fn empty() -> Self {
+        Self {
             graph: Graph::new(Vec::new()),
             words: Words::new(),
             checks: Vec::new(),
@@ -68,8 +75,7 @@ impl<'a> Lowering<'a> {
             depth: 0,
             steps: 0,
             tests: 0,
-        };
-        lowering.top_level(module).map(|()| lowering)
+        }
     }
 
     pub fn into_obstacle(self) -> Option<Box<CompileError>> {

@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
         Ok(index)
     }
 
-    fn word(&mut self, text: &str, span: Span) -> CompileResult<TextPart> {
+    pub(super) fn word(&mut self, text: &str, span: Span) -> CompileResult<TextPart> {
         let index = self.intern(text, span)?;
         Ok(TextPart::Word { index: self.graph.constant(index as i128), choices: [index].into() })
     }

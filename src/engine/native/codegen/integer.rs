@@ -116,8 +116,24 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn integer_operation(&mut self, op: BinaryOp, a: Value, b: Value) -> clif::Value {
+    pub(super) fn integer_operation(
+        &mut self,
+        result: Value,
+        op: BinaryOp,
+        a: Value,
+        b: Value,
+    ) -> clif::Value {
         let (a, b) = (self.operand(a), self.operand(b));
+        // A sum with such a term is beyond every array if it wraps, as the true one is.
+        let has_moderate_term = [a, b]
+            .iter()
+            .any(|it| it.range.is_within(Interval::new((-MODERATE).into(), MODERATE.into())));
+        match op {
+            _ if self.is_wide() || !has_moderate_term || !self.is_only_index[result.index()] => {}
+            BinaryOp::Add => return self.builder.ins().iadd(a.word, b.word),
+            BinaryOp::Subtract => return self.builder.ins().isub(a.word, b.word),
+            _ => {}
+        }
         let quick = |this: &mut Self, detour: &mut Detour| this.quickly(op, a, b, detour).word;
         self.with_detour(false, quick, |this| this.call_rarely(native_for(op), &[a.word, b.word]))
     }
@@ -334,6 +350,17 @@ impl Translator<'_> {
             })
         });
         self.builder.ins().icmp(code, words[0], words[1])
+    }
+
+    pub(super) fn numeral(&mut self, value: Value) -> clif::Value {
+        let operand = self.operand(value);
+        let quick = |this: &mut Self, detour: &mut Detour| {
+            this.expect_small(operand, detour);
+            operand.word
+        };
+        self.with_detour(false, quick, |this| {
+            this.call_rarely(&natives::parse_numeral, &[operand.word])
+        })
     }
 
     pub(super) fn float_of_integer(&mut self, value: Value) -> clif::Value {

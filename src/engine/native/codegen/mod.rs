@@ -29,6 +29,7 @@ struct Unit<'a> {
     code: &'a Verified,
     tier: Tier,
     entry: RoutineId,
+    counts_steps: bool,
     functions: HashMap<RoutineId, FuncId>,
     frames: HashMap<RoutineId, FramePlan>,
     needs_lists: Vec<bool>,
@@ -41,6 +42,7 @@ pub(super) fn compile(
     code: &Arc<Verified>,
     entry: RoutineId,
     tier: Tier,
+    counts_steps: bool,
 ) -> Result<Executable, String> {
     let mut module = JITModule::new(JITBuilder::with_isa(host()?, default_libcall_names()));
     let (boundary, routines) = (boundary_signature(&module), code.reachable_routines(&[entry]));
@@ -62,6 +64,7 @@ pub(super) fn compile(
         code,
         tier,
         entry,
+        counts_steps,
         functions,
         frames,
         needs_lists: roots::needs_lists(code, entry, &routines),

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::roots::Roots;
 use super::{Unit, boundary_signature, word_types};
 use crate::engine::native::ir::{
-    BlockId, FlowGraph, Op, Routine, RoutineId, SiteId, Terminator, TypeId, Types, Value,
+    BlockId, FlowGraph, Loops, Op, Routine, RoutineId, SiteId, Terminator, TypeId, Types, Value,
 };
 use crate::engine::native::passes::{Interval, ranges};
 use crate::engine::native::raw::{Context, Stop};
@@ -50,6 +50,9 @@ pub(super) struct Translator<'a> {
     pub module: &'a mut JITModule,
     pub builder: FunctionBuilder<'a>,
     pub ranges: Vec<Interval>,
+    /// For each value, whether nothing is done with it but indexing.
+    pub is_only_index: Vec<bool>,
+    loops: Loops,
     pub homes: Vec<Home>,
     pub blocks: Vec<clif::Block>,
     pub context: clif::Value,
@@ -93,6 +96,8 @@ pub(super) fn translate<'a>(
         id,
         routine,
         ranges: ranges(unit.code, routine, unit.tier),
+        is_only_index: only_indices(routine),
+        loops: Loops::of(routine, &FlowGraph::of(routine)),
         homes: vec![Home::Direct(Words::new()); routine.values.len()],
         blocks: routine.blocks.iter().map(|_| builder.create_block()).collect(),
         context: incoming[0],
@@ -112,6 +117,14 @@ pub(super) fn translate<'a>(
     translator.body(incoming.get(3..).unwrap_or_default());
     translator.builder.seal_all_blocks();
     translator.builder.finalize(translator.module.target_config());
+}
+
+fn only_indices(routine: &Routine) -> Vec<bool> {
+    let mut other_uses = routine.use_counts();
+    for instruction in routine.instructions().filter(|it| matches!(it.op, Op::Item | Op::SetItem)) {
+        other_uses[instruction.operands[1].index()] -= 1;
+    }
+    other_uses.into_iter().map(|count| count == 0).collect()
 }
 
 impl Translator<'_> {
@@ -211,7 +224,7 @@ impl Translator<'_> {
             Op::Parameter | Op::Constant(_) => return self.words(value),
             Op::Unary(op) => return self.unary(op, operands[0]),
             Op::Binary(op) if ty == TypeId::INT => {
-                self.integer_operation(op, operands[0], operands[1])
+                self.integer_operation(value, op, operands[0], operands[1])
             }
             Op::Binary(op) => self.plain_operation(op, operands[0], operands[1]),
             Op::SumModulo(ref terms) => self.sum_modulo(terms, operands),
@@ -253,7 +266,8 @@ impl Translator<'_> {
                 let condition = self.word(operands[0]);
                 self.stop_unless(condition, Stop::Failure);
             }
-            _ => self.step(),
+            _ if self.unit.counts_steps => self.step(),
+            _ => {}
         }
     }
 
@@ -261,7 +275,7 @@ impl Translator<'_> {
     fn step(&mut self) {
         let (refuel, fuelled) = (self.cold_block(), self.next_block());
         let fuel = self.builder.use_var(self.fuel);
-        self.builder.ins().brif(fuel, fuelled, &[], refuel, &[]);
+        self.branch_away(fuel, false, refuel, fuelled);
 
         self.builder.switch_to_block(refuel);
         let [left, flag] =
@@ -290,9 +304,19 @@ impl Translator<'_> {
                 self.jump(self.blocks[target.index()], &words);
             }
             Terminator::Branch(condition, targets) => {
+                // A loop's blocks have to stay together, or the register allocator misjudges them.
+                let [near_if_true, near_if_false] =
+                    targets.map(|it| (self.loops.around(it).count(), !self.routine[it].is_cold));
                 let (condition, [if_true, if_false]) =
                     (self.word(condition), targets.map(|it| self.blocks[it.index()]));
-                self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
+                let leaves_on = near_if_true < near_if_false;
+                let [far, near] = if leaves_on { [if_true, if_false] } else { [if_false, if_true] };
+                // Cranelift would put an edge of its own making between this block and the near
+                // one.
+                let edge = self.next_block();
+                self.branch_away(condition, leaves_on, edge, near);
+                self.builder.switch_to_block(edge);
+                self.jump(far, &[]);
             }
             Terminator::Attempt([attempted, _]) => self.jump(self.blocks[attempted.index()], &[]),
             Terminator::Unwind => self.jump(self.unwind, &[]),
@@ -365,11 +389,29 @@ impl Translator<'_> {
         })
     }
 
+    /// Goes to `far` if the truth of `condition` is `leaves_on`, and else to `near`. Cranelift lays
+    /// out the second block of a branch first.
+    fn branch_away(
+        &mut self,
+        condition: clif::Value,
+        leaves_on: bool,
+        far: clif::Block,
+        near: clif::Block,
+    ) {
+        let zero = self.builder.func.dfg.value_type(condition);
+        let zero = self.builder.ins().iconst(zero, 0);
+        let leaves = if leaves_on {
+            condition
+        } else {
+            self.builder.ins().icmp(IntCC::Equal, condition, zero)
+        };
+        self.builder.ins().brif(leaves, far, &[], near, &[]);
+    }
+
     /// Goes to `other` if the truth of `condition` is `leaves_on`, and else goes on.
     pub fn leave_if(&mut self, condition: clif::Value, leaves_on: bool, other: clif::Block) {
         let next = self.next_block();
-        let [if_true, if_false] = if leaves_on { [other, next] } else { [next, other] };
-        self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
+        self.branch_away(condition, leaves_on, other, next);
         self.builder.seal_block(next);
         self.builder.switch_to_block(next);
     }

@@ -82,6 +82,7 @@ impl Translator<'_> {
         let words = self.words(operand);
         let word = words[0];
         smallvec![match op {
+            UnaryOp::Numeral => self.numeral(operand),
             UnaryOp::ToInt | UnaryOp::ToFloat => word,
             UnaryOp::ToByte => {
                 let mask = self.integer(u8::MAX.into());

@@ -1,6 +1,6 @@
 //! Which objects code can reach and change, by their types.
 
-use super::{Code, Instruction, Op, Routine, RoutineId, Type, TypeId, Types, Value};
+use super::{Code, Instruction, Op, Routine, RoutineId, Terminator, Type, TypeId, Types, Value};
 
 #[derive(Clone)]
 pub(crate) struct TypeSet(Vec<bool>);
@@ -17,6 +17,10 @@ impl TypeSet {
     /// Returns whether it is new.
     pub fn insert(&mut self, ty: TypeId) -> bool {
         !std::mem::replace(&mut self.0[ty.0 as usize], true)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.0.contains(&true)
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
@@ -58,7 +62,19 @@ impl Code {
 
     /// The `roots`, and all routines that can run on their behalf.
     pub fn reachable_routines(&self, roots: &[RoutineId]) -> Vec<RoutineId> {
-        let (mut found, mut is_seen) = (Vec::new(), vec![false; self.routines.len()]);
+        self.unseen_routines(roots, vec![false; self.routines.len()])
+    }
+
+    /// The same, without the routine `avoided` and what only that leads to.
+    pub fn routines_apart_from(&self, avoided: RoutineId, roots: &[RoutineId]) -> Vec<RoutineId> {
+        self.unseen_routines(
+            roots,
+            (0..self.routines.len()).map(|it| it == avoided.0 as usize).collect(),
+        )
+    }
+
+    fn unseen_routines(&self, roots: &[RoutineId], mut is_seen: Vec<bool>) -> Vec<RoutineId> {
+        let mut found = Vec::new();
         let mut pending = roots.to_vec();
         while let Some(next) = pending.pop() {
             if !std::mem::replace(&mut is_seen[next.0 as usize], true) {
@@ -101,9 +117,30 @@ impl Code {
         changed
     }
 
-    /// The types of all that the top level's variables can lead to.
+    /// The types of all that the top level's variables, and what a script lends, can lead to.
     pub fn shared_types(&self) -> TypeSet {
-        let (mut shared, mut pending) = (TypeSet::new(&self.types), vec![self.globals]);
+        self.types_within(self.case_loops.iter().map(|it| it.lent).chain([self.globals]))
+    }
+
+    /// The types that entry points take and give, and those that failures show.
+    pub fn types_seen_outside(&self) -> Vec<TypeId> {
+        let mut types = Vec::new();
+        for entry in self.entries.iter().map(|&id| &self[id]) {
+            types.extend(entry.parameters().iter().map(|&it| entry[it].ty).chain([entry.result]));
+        }
+        for routine in &self.routines {
+            for block in &routine.blocks {
+                if let Terminator::Fail(_, evidence) = block.terminator {
+                    types.push(routine[evidence].ty);
+                }
+            }
+        }
+        types
+    }
+
+    /// The `roots`, and the types of all that their values can lead to.
+    pub fn types_within(&self, roots: impl IntoIterator<Item = TypeId>) -> TypeSet {
+        let (mut shared, mut pending) = (TypeSet::new(&self.types), Vec::from_iter(roots));
         while let Some(next) = pending.pop() {
             if !shared.insert(next) {
                 continue;

@@ -4,8 +4,10 @@
 //! of its operands: one that indexes checks its index, and one that divides checks its divisor. So
 //! code that [`verify`] accepts is memory-safe, whatever lowering got wrong.
 
+mod case_loop;
 mod effects;
 mod graph;
+mod loops;
 mod native;
 mod op;
 mod print;
@@ -19,8 +21,10 @@ use dashu_int::IBig;
 use smallvec::SmallVec;
 
 use crate::lang::Span;
+pub(crate) use case_loop::{CaseLoop, LineCount, LineRun, Obstacle};
 pub(super) use effects::TypeSet;
 pub(super) use graph::FlowGraph;
+pub(super) use loops::{Loop, LoopId, Loops};
 pub(super) use native::{Native, ParameterKind};
 pub(super) use op::{BinaryOp, Condition, Constant, End, Op, Term, UnaryOp};
 pub(super) use site::{Cause, ErrorClass, Probe, Query, Site, SiteId, Witnesses};
@@ -120,6 +124,10 @@ pub(crate) struct Code {
     pub reads_clock: bool,
     /// The places of the tests that are traced.
     pub branches: Vec<Span>,
+    /// Of a script. The entry point after the first is the turn of the first of these, and so on.
+    pub case_loops: Vec<CaseLoop>,
+    /// Why a loop that reads the input is not among those.
+    pub obstacle: Option<Obstacle>,
 }
 
 macro_rules! index_by {
@@ -160,6 +168,20 @@ impl BlockId {
 
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl Instruction {
+    /// Its operands, if it calls `native`.
+    pub fn arguments_of(&self, native: &Native) -> Option<&[Value]> {
+        matches!(self.op, Op::Native(own) if own == native).then_some(&self.operands)
+    }
+}
+
+impl Code {
+    /// Those in the bodies of all blocks, each with its routine.
+    pub fn instructions(&self) -> impl Iterator<Item = (&Routine, &Instruction)> {
+        self.routines.iter().flat_map(|routine| routine.instructions().map(move |it| (routine, it)))
     }
 }
 
@@ -228,6 +250,10 @@ impl Routine {
         self.add(Op::Constant(constant), &[], ty, SiteId::UNREACHABLE)
     }
 
+    pub fn add_integer(&mut self, value: i64) -> Value {
+        self.add_constant(Constant::Int(value), TypeId::INT)
+    }
+
     pub fn add_parameter(&mut self, block: BlockId, ty: TypeId) -> Value {
         let parameter = self.add(Op::Parameter, &[], ty, SiteId::UNREACHABLE);
         self[block].parameters.push(parameter);
@@ -239,6 +265,20 @@ impl Routine {
         let (parameters, body, terminator) = (Vec::new(), Vec::new(), Terminator::UNREACHABLE);
         self.blocks.push(Block { parameters, body, terminator, is_cold: false });
         BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// Gives `value` another definition of the same type.
+    pub fn replace(&mut self, value: Value, op: Op, operands: &[Value]) {
+        (self[value].op, self[value].operands) = (op, operands.into());
+    }
+
+    /// Those in the bodies of its blocks.
+    pub fn placed_values(&self) -> Vec<Value> {
+        self.blocks.iter().flat_map(|block| &block.body).copied().collect()
+    }
+
+    pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
     }
 
     pub fn parameters(&self) -> &[Value] {

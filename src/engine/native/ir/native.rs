@@ -24,6 +24,8 @@ pub(crate) enum ParameterKind {
 #[derive(Debug)]
 pub(crate) struct Native {
     pub name: &'static str,
+    /// The file of the runtime that it is in.
+    pub module: &'static str,
     pub parameters: &'static [ParameterKind],
     /// `None`, or a number or a string.
     pub result: TypeId,

@@ -33,6 +33,8 @@ pub(crate) enum UnaryOp {
     ToChar,
     /// The code of a string's character, or -1 if it has none or several.
     LoneCode,
+    /// `int` of a word that was parsed when its text was split. See `passes/numerals.rs`.
+    Numeral,
     Negate,
     Absolute,
     SquareRoot,
@@ -150,7 +152,7 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         use BinaryOp::{FloorDivide, Modulo, ShiftLeft, ShiftRight};
         match self {
-            Self::Unary(op) => !matches!(op, UnaryOp::ToFloat | UnaryOp::ToChar),
+            Self::Unary(op) => !matches!(op, UnaryOp::ToFloat | UnaryOp::ToChar | UnaryOp::Numeral),
             Self::Binary(op) => !matches!(op, FloorDivide | Modulo | ShiftLeft | ShiftRight),
             Self::Parameter | Self::Constant(_) | Self::Compare(_) | Self::Select => true,
             Self::Pack | Self::Part(_) | Self::Widen | Self::Is(_) => true,

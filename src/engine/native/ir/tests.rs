@@ -27,7 +27,7 @@ fn sound_code() -> Code {
     let solve = module.definitions.iter().find(|it| it.name.text == "solve").unwrap();
     let requests = [Request::Solve { solve, prints: false }];
     let mut code = lower(&source, &module, Subject::Problem(&schema, &requests)).unwrap().code;
-    code.routines.iter_mut().for_each(optimise);
+    optimise(&mut code, false).unwrap();
     code
 }
 

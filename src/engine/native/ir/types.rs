@@ -201,6 +201,13 @@ impl Types {
         Ok(table)
     }
 
+    /// The same types, after `change` has had them.
+    pub fn changed(&self, change: impl FnOnce(&mut Vec<Type>)) -> Result<Self, String> {
+        let mut types = self.0.iter().map(|layout| layout.ty.clone()).collect();
+        change(&mut types);
+        Self::new(types)
+    }
+
     fn storage(&self, kind: ObjectKind, item: TypeId) -> Storage {
         let words = self[item].words.saturating_add(kind.is_table().into());
         let stride = if item.takes_a_byte() { 1 } else { words.saturating_mul(8).max(1) };
@@ -275,6 +282,11 @@ impl Types {
 
     pub fn object(&self, id: TypeId) -> Option<&ObjectType> {
         if let Type::Object(object) = &self[id].ty { Some(object) } else { None }
+    }
+
+    /// Whether it is a tuple whose length is part of its type.
+    pub fn is_tuple(&self, id: TypeId) -> bool {
+        matches!(self[id].ty, Type::Struct(StructKind::Tuple, _))
     }
 
     /// Those of a struct.

@@ -39,6 +39,11 @@ impl Verified {
         self.changed.contains(ty)
     }
 
+    /// Whether no case changes any object that it may share.
+    pub fn shares_only_constants(&self) -> bool {
+        self.guarded.is_empty()
+    }
+
     /// Whether code has to ask who owns an object of this type before it changes it.
     pub fn is_guarded(&self, ty: TypeId) -> bool {
         self.guarded.contains(ty)
@@ -62,6 +67,7 @@ fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
 pub(crate) fn verify(code: Code) -> Result<Verified, String> {
     let has_type = |ty: TypeId| (ty.0 as usize) < code.types.all().len();
     let has_record = has_type(code.globals)
+        && code.case_loops.iter().all(|it| has_type(it.lent))
         && code.types.object(code.globals).is_some_and(|it| it.kind == super::ObjectKind::Record);
     ensure(has_record, || "the top level has no record".into())?;
     for routine in &code.routines {
@@ -311,6 +317,7 @@ fn unary_result(op: UnaryOp, operand: TypeId) -> Option<TypeId> {
         (UnaryOp::Not, BOOL) => BOOL,
         (UnaryOp::ToByte, INT) => TypeId::BYTE,
         (UnaryOp::ToInt, BOOL | CHAR | TypeId::BYTE) | (UnaryOp::LoneCode, STR) => INT,
+        (UnaryOp::Numeral, INT) => INT,
         (UnaryOp::ToFloat, INT) => FLOAT,
         (UnaryOp::ToStr, CHAR) => STR,
         (UnaryOp::ToChar, INT) => CHAR,

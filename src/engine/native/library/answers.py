@@ -19,7 +19,8 @@ def print_answer(answer: Any, may_be_silent: bool) -> None:
 
 
 def plain_data(result: Any) -> Any:
-    return list(result) if rt.is_a(result, "generator", "Coroutine", "range") else result
+    is_lazy = rt.is_a(result, "generator", "Coroutine", "ListIterator", "range")
+    return list(result) if is_lazy else result
 
 
 def out() -> Any:

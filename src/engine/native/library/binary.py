@@ -4,6 +4,7 @@ from typing import Any
 
 from . import rt
 from .sequences import backwards
+from .text import split_into
 
 SPACES = " \t\n\r\x0b\x0c"
 
@@ -90,37 +91,37 @@ class _Binary:
     def __ge__(self: Any, other: Any) -> Any:
         return text_of(self) >= text_of(other) if isinstance(other, _Binary) else NotImplemented
 
-    def find(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def find(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return text_of(self).find(_sought(part), start, stop)
 
-    def rfind(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def rfind(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return text_of(self).rfind(_sought(part), start, stop)
 
-    def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def count(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return text_of(self).count(_sought(part), start, stop)
 
-    def startswith(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def startswith(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return text_of(self).startswith(text_of(part), start, stop)
 
-    def endswith(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def endswith(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return text_of(self).endswith(text_of(part), start, stop)
 
-    def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def index(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         found = self.find(part, start, stop)
         assert found >= 0, "ValueError: subsection not found"
         return found
 
-    def strip(self: Any, characters: Any = None) -> Any:
+    def strip(self: Any, characters: Any = None, /) -> Any:
         return self._like(
             text_of(self).strip(SPACES if characters is None else text_of(characters))
         )
 
-    def lstrip(self: Any, characters: Any = None) -> Any:
+    def lstrip(self: Any, characters: Any = None, /) -> Any:
         return self._like(
             text_of(self).lstrip(SPACES if characters is None else text_of(characters))
         )
 
-    def rstrip(self: Any, characters: Any = None) -> Any:
+    def rstrip(self: Any, characters: Any = None, /) -> Any:
         return self._like(
             text_of(self).rstrip(SPACES if characters is None else text_of(characters))
         )
@@ -140,10 +141,10 @@ class _Binary:
     def isalnum(self: Any) -> Any:
         return text_of(self).isascii() and text_of(self).isalnum()
 
-    def replace(self: Any, old: Any, new: Any, count: Any = -1) -> Any:
+    def replace(self: Any, old: Any, new: Any, count: Any = -1, /) -> Any:
         return self._like(text_of(self).replace(text_of(old), text_of(new), count))
 
-    def join(self: Any, iterable: Any) -> Any:
+    def join(self: Any, iterable: Any, /) -> Any:
         return self._like(text_of(self).join([text_of(item) for item in iterable]))
 
     def hex(self: Any) -> Any:
@@ -183,7 +184,7 @@ class bytes_(_Binary):
     def split(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
         parts = rt.new("list")
         rt.item_for(parts, self)
-        rt.split_text(parts, text_of(self), None if sep is None else text_of(sep), maxsplit, False)
+        split_into(parts, text_of(self), None if sep is None else text_of(sep), maxsplit)
         return parts
 
     def splitlines(self: Any) -> Any:
@@ -247,28 +248,28 @@ class bytearray_(_Binary):
         self.extend(other)
         return self
 
-    def find(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def find(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         if not rt.is_a(part, "int"):
             return _Binary.find(self, part, start, stop)
         _byte(part)
         return next((at for at in range(len(self))[start:stop] if self[at] == part), -1)
 
-    def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def count(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         if not rt.is_a(part, "int"):
             return _Binary.count(self, part, start, stop)
         _byte(part)
         return sum(self[at] == part for at in range(len(self))[start:stop])
 
-    def append(self: Any, number: Any) -> None:
+    def append(self: Any, number: Any, /) -> None:
         rt.part(self, 0).append(_byte(number))
 
-    def extend(self: Any, iterable: Any) -> None:
+    def extend(self: Any, iterable: Any, /) -> None:
         rt.part(self, 0).extend([_byte(it) for it in iterable])
 
-    def insert(self: Any, index: Any, number: Any) -> None:
+    def insert(self: Any, index: Any, number: Any, /) -> None:
         rt.part(self, 0).insert(index, _byte(number))
 
-    def pop(self: Any, index: Any = -1) -> Any:
+    def pop(self: Any, index: Any = -1, /) -> Any:
         assert self, "IndexError: pop from empty bytearray"
         return rt.as_int(rt.part(self, 0).pop(index))
 

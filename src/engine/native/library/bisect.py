@@ -5,9 +5,27 @@ from typing import Any
 from . import rt
 
 
+def _narrow(a: Any, x: int, low: int, high: int, is_right: bool) -> Any:
+    """Takes two steps at a time while the range is long, so that their cache misses overlap."""
+    while high - low > 64 and high <= len(a):
+        middle = (low + high) >> 1
+        left, right = (low + middle) >> 1, (middle + 1 + high) >> 1
+        item, left_item, right_item = a[middle], a[left], a[right]
+        low, middle, high, item = rt.select(
+            item <= x if is_right else item < x,
+            (middle + 1, right, high, right_item),
+            (low, left, middle, left_item),
+        )
+        is_after = item <= x if is_right else item < x
+        low, high = rt.select(is_after, (middle + 1, high), (low, middle))
+    return low, high
+
+
 def _search(a: Any, x: Any, low: Any, hi: Any, key: Any, is_right: bool) -> Any:
     assert low >= 0, "ValueError: lo must be non-negative"
     high = len(a) if hi is None or hi == -1 else hi
+    if key is None and rt.is_a(a, "list") and rt.holds_only(a, "int") and rt.is_a(x, "int"):
+        low, high = _narrow(a, x, low, high, is_right)
     while low < high:
         middle = (low + high) >> 1
         item = a[middle] if key is None else key(a[middle])

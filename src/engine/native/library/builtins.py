@@ -36,7 +36,7 @@ from .tables import hash_of
 NotImplemented_ = rt.NOT_IMPLEMENTED
 
 
-def abs_(x: Any) -> Any:
+def abs_(x: Any, /) -> Any:
     if rt.is_a(x, "float"):
         return rt.absolute(x)
     if rt.has_method(x, "__abs__"):
@@ -44,34 +44,34 @@ def abs_(x: Any) -> Any:
     return rt.select(x < 0, -x, +x)
 
 
-def all_(iterable: Any) -> Any:
+def all_(iterable: Any, /) -> Any:
     for item in in_any_order(iterable):
         if not item:
             return False
     return True
 
 
-def any_(iterable: Any) -> Any:
+def any_(iterable: Any, /) -> Any:
     for item in in_any_order(iterable):
         if item:
             return True
     return False
 
 
-def bin_(number: Any) -> Any:
+def bin_(number: Any, /) -> Any:
     return f"{rt.as_int(number):#b}"
 
 
-def bool_(x: Any = False) -> Any:
+def bool_(x: Any = False, /) -> Any:
     return not not x
 
 
-def callable_(value: Any) -> Any:
+def callable_(value: Any, /) -> Any:
     is_function = rt.is_a(value, "function", "method")
     return is_function or rt.is_class(value) or rt.has_method(value, "__call__")
 
 
-def chr_(code: Any) -> Any:
+def chr_(code: Any, /) -> Any:
     return rt.character(code)
 
 
@@ -81,7 +81,7 @@ def dict_(iterable: Any = rt.MISSING, /, **keywords: Any) -> Any:
     return made
 
 
-def divmod_(a: Any, b: Any) -> Any:
+def divmod_(a: Any, b: Any, /) -> Any:
     if rt.is_a(a, "float") or rt.is_a(b, "float"):
         assert b, "ZeroDivisionError: float divmod()"
     return a.__divmod__(b) if rt.has_method(a, "__divmod__") else (a // b, a % b)
@@ -104,11 +104,11 @@ def exit_(code: Any = None) -> None:
 quit_ = exit_
 
 
-def filter_(function: Any, iterable: Any) -> Any:
+def filter_(function: Any, iterable: Any, /) -> Any:
     return (item for item in iterable if (item if function is None else function(item)))
 
 
-def float_(x: Any = 0.0) -> Any:
+def float_(x: Any = 0.0, /) -> Any:
     if rt.is_a(x, "str", "bytes", "bytearray"):
         return rt.parse_float(x if rt.is_a(x, "str") else text_of(x))
     return rt.as_float(x)
@@ -118,19 +118,19 @@ def format_(value: Any, spec: Any = "") -> Any:
     return f"{value:{spec}}"
 
 
-def getattr_(owner: Any, name: Any, default: Any = rt.MISSING) -> Any:
+def getattr_(owner: Any, name: Any, default: Any = rt.MISSING, /) -> Any:
     return rt.get_attribute(owner, name, default)
 
 
-def hasattr_(owner: Any, name: Any) -> Any:
+def hasattr_(owner: Any, name: Any, /) -> Any:
     return rt.get_attribute(owner, name, rt.HINT) is not rt.HINT
 
 
-def hash_(value: Any) -> Any:
+def hash_(value: Any, /) -> Any:
     return hash_of(value)
 
 
-def hex_(number: Any) -> Any:
+def hex_(number: Any, /) -> Any:
     return f"{rt.as_int(number):#x}"
 
 
@@ -139,9 +139,11 @@ def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
         x = text_of(x)
     if base is not rt.MISSING:
         return rt.parse_int(x, base)
-    if rt.is_a(x, "str"):
+    if rt.is_character(x):
         digit = rt.lone_code(x) - ord("0")
         return digit if 0 <= digit <= 9 else rt.parse_int(x, 10)
+    if rt.is_a(x, "str"):
+        return rt.parse_int(x, 10)
     if rt.is_a(x, "float"):
         return rt.to_int(x, "trunc")
     if rt.has_method(x, "__int__"):
@@ -149,33 +151,38 @@ def int_(x: Any = 0, base: Any = rt.MISSING) -> Any:
     return rt.as_int(x)
 
 
-def isinstance_(value: Any, classes: Any) -> Any:
+def isinstance_(value: Any, classes: Any, /) -> Any:
     return rt.is_instance(value, classes)
 
 
-def issubclass_(subclass: Any, classes: Any) -> Any:
+def issubclass_(subclass: Any, classes: Any, /) -> Any:
     return rt.is_subclass(subclass, classes)
 
 
-def iter_(iterable: Any, sentinel: Any = rt.MISSING) -> Any:
+def iter_(iterable: Any, sentinel: Any = rt.MISSING, /) -> Any:
     return iterator_of(iterable) if sentinel is rt.MISSING else until_sentinel(iterable, sentinel)
 
 
-def len_(sized: Any) -> Any:
+def len_(sized: Any, /) -> Any:
     length = rt.length(sized)
     if rt.is_a(sized, "range"):
         assert length < 2**63, "OverflowError: Python int too large to convert to C ssize_t"
     return length
 
 
-def list_(iterable: Any = rt.MISSING) -> Any:
+def list_(iterable: Any = rt.MISSING, /) -> Any:
     return [] if iterable is rt.MISSING else copy_of(iterable, "list")
 
 
-def map_(function: Any, iterable: Any, *others: Any) -> Any:
+def map_(function: Any, iterable: Any, /, *others: Any) -> Any:
     if rt.is_fixed(others) and not others:
-        return (function(item) for item in iterable)
+        return _mapped(function, rt.source(iterable))
     return (function(*items) for items in zip(iterable, *others))
+
+
+def _mapped(function: Any, source: Any) -> Any:
+    for item in source:
+        yield function(item)
 
 
 def max_(
@@ -216,7 +223,7 @@ def _extreme(iterable: Any, key: Any, default: Any, is_max: bool) -> Any:
     return default
 
 
-def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
+def next_(iterator: Any, default: Any = rt.MISSING, /) -> Any:
     if rt.has_method(iterator, "__next__") and default is rt.MISSING:
         return iterator.__next__()
     if not rt.is_a(iterator, "generator") and not rt.has_method(iterator, "__next__"):
@@ -227,11 +234,11 @@ def next_(iterator: Any, default: Any = rt.MISSING) -> Any:
     return default
 
 
-def oct_(number: Any) -> Any:
+def oct_(number: Any, /) -> Any:
     return f"{rt.as_int(number):#o}"
 
 
-def ord_(character: Any) -> Any:
+def ord_(character: Any, /) -> Any:
     code = rt.lone_code(text_of(character) if rt.is_a(character, "bytes") else character)
     assert code >= 0, "TypeError: ord() expected a character"
     return code
@@ -256,28 +263,28 @@ def print_(
     claim_text_output()
     only = values[0] if end is None and rt.is_fixed(values) and len(values) == 1 else None
     if rt.is_a(only, "int"):
-        rt.print_integer_line(only)
+        rt.print_integer(only, "\n")
     elif rt.is_a(only, "str"):
-        rt.print_text_line(only)
+        rt.print_text(only, "\n")
     else:
         rt.print_all(values, " " if sep is None else sep, "\n" if end is None else end)
     if flush:
         rt.flush_output()
 
 
-def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1) -> Any:
+def range_(start: Any, stop: Any = rt.MISSING, step: Any = 1, /) -> Any:
     if stop is rt.MISSING:
         return rt.make_range(0, start, 1)
     assert step, "ValueError: range() arg 3 must not be zero"
     return rt.make_range(start, stop, step)
 
 
-def repr_(obj: Any) -> Any:
+def repr_(obj: Any, /) -> Any:
     rt.show(obj)
     return repr_of(obj) if rt.needs_text(obj) else rt.to_repr(obj)
 
 
-def reversed_(sequence: Any) -> Any:
+def reversed_(sequence: Any, /) -> Any:
     if rt.is_a(sequence, "set", "generator"):
         rt.refuse("a {} cannot be reversed\nput `list(...)` or `sorted(...)` around it", sequence)
     assert not rt.is_a(sequence, "int", "bool", "float"), "TypeError: a number is not reversible"
@@ -306,14 +313,14 @@ def _nearest(numerator: int, denominator: int, zeros: int) -> int:
     return (units + (2 * rest + units % 2 > unit * denominator)) * unit
 
 
-def set_(iterable: Any = rt.MISSING) -> Any:
+def set_(iterable: Any = rt.MISSING, /) -> Any:
     made = rt.new("set")
     if iterable is not rt.MISSING:
         made._add_all(iterable)
     return made
 
 
-def setattr_(owner: Any, name: Any, value: Any) -> None:
+def setattr_(owner: Any, name: Any, value: Any, /) -> None:
     rt.set_attribute(owner, name, value)
 
 
@@ -341,11 +348,13 @@ def sum_(iterable: Any, start: Any = 0) -> Any:
     return total
 
 
-def tuple_(iterable: Any = ()) -> Any:
+def tuple_(iterable: Any = (), /) -> Any:
+    if rt.is_mapped(iterable, int):
+        return rt.guess_length(copy_of(iterable, "tuple"))
     return iterable if rt.is_a(iterable, "tuple") else copy_of(iterable, "tuple")
 
 
-def type_(value: Any) -> Any:
+def type_(value: Any, /) -> Any:
     return rt.type_of(value)
 
 

@@ -75,19 +75,19 @@ class _Deque(MutableSequence):
         maxlen = self.maxlen
         return maxlen is not None and len(self) + spare > maxlen
 
-    def append(self: Any, item: Any) -> None:
+    def append(self: Any, item: Any, /) -> None:
         rt.append(self, item)
         if self._is_over(0):
             rt.take_first(self)
         self._note_change()
 
-    def appendleft(self: Any, item: Any) -> None:
+    def appendleft(self: Any, item: Any, /) -> None:
         rt.insert_item(self, 0, rt.item_for(self, item))
         if self._is_over(0):
             rt.take_last(self)
         self._note_change()
 
-    def extend(self: Any, iterable: Any) -> None:
+    def extend(self: Any, iterable: Any, /) -> None:
         if not rt.is_array(iterable):
             for item in iterable:
                 self.append(item)
@@ -97,7 +97,7 @@ class _Deque(MutableSequence):
                 rt.take_first(self)
             self._note_change()
 
-    def extendleft(self: Any, iterable: Any) -> None:
+    def extendleft(self: Any, iterable: Any, /) -> None:
         for item in list(iterable) if rt.is_a(iterable, "deque") else iterable:
             self.appendleft(item)
 
@@ -105,7 +105,7 @@ class _Deque(MutableSequence):
         self.extend(iterable)
         return self
 
-    def insert(self: Any, index: Any, item: Any) -> None:
+    def insert(self: Any, index: Any, item: Any, /) -> None:
         assert not self._is_over(1), "IndexError: deque already at its maximum size"
         rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
         self._note_change()
@@ -150,7 +150,7 @@ class _Deque(MutableSequence):
     def __mul__(self: Any, times: Any) -> Any:
         return deque(list(self) * times, self.maxlen)
 
-    def rotate(self: Any, n: Any = 1) -> None:
+    def rotate(self: Any, n: Any = 1, /) -> None:
         right = (n >> 0) % max(len(self), 1)
         if len(self) > 1:
             self._note_change()

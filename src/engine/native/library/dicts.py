@@ -48,14 +48,14 @@ class Dict:
     def __delitem__(self: Any, key: Any) -> None:
         self.pop(key)
 
-    def get(self: Any, key: Any, default: Any = None) -> Any:
+    def get(self: Any, key: Any, default: Any = None, /) -> Any:
         position = position_of(self, key)
         return rt.entry(self, position)[1] if position >= 0 else default
 
-    def setdefault(self: Any, key: Any, default: Any = None) -> Any:
+    def setdefault(self: Any, key: Any, default: Any = None, /) -> Any:
         return rt.entry(self, put(self, key, default, False))[1]
 
-    def pop(self: Any, key: Any, default: Any = rt.MISSING) -> Any:
+    def pop(self: Any, key: Any, default: Any = rt.MISSING, /) -> Any:
         position = position_of(self, key)
         if position < 0:
             if default is not rt.MISSING:
@@ -100,7 +100,7 @@ class Dict:
         made._assign_all(self)
         return made
 
-    def fromkeys(keys: Any, value: Any = None) -> Any:
+    def fromkeys(keys: Any, value: Any = None, /) -> Any:
         return {key: value for key in keys}
 
     def __or__(self: Any, other: Any) -> Any:
@@ -179,7 +179,7 @@ class Keys(View):
     def __contains__(self: Any, key: Any) -> Any:
         return key in self._table()
 
-    def isdisjoint(self: Any, other: Any) -> Any:
+    def isdisjoint(self: Any, other: Any, /) -> Any:
         return not any(item in self for item in in_any_order(other))
 
     def __or__(self: Any, other: Any) -> Any:

@@ -67,11 +67,11 @@ class frozenset_:
     def symmetric_difference(self: Any, *others: Any) -> Any:
         return rt.value(self, thawed(self).symmetric_difference(*others))
 
-    def isdisjoint(self: Any, other: Any) -> Any:
+    def isdisjoint(self: Any, other: Any, /) -> Any:
         return thawed(self).isdisjoint(other)
 
-    def issubset(self: Any, other: Any) -> Any:
+    def issubset(self: Any, other: Any, /) -> Any:
         return thawed(self).issubset(other)
 
-    def issuperset(self: Any, other: Any) -> Any:
+    def issuperset(self: Any, other: Any, /) -> Any:
         return thawed(self).issuperset(other)

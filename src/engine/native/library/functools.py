@@ -8,7 +8,7 @@ from .tables import position_of, put
 DEFAULT_CACHE_SIZE = 128
 
 
-def reduce(function: Any, iterable: Any, initial: Any = rt.MISSING) -> Any:
+def reduce(function: Any, iterable: Any, initial: Any = rt.MISSING, /) -> Any:
     result = initial
     for item in iterable:
         result = item if result is rt.MISSING else function(result, item)
@@ -26,7 +26,7 @@ def wraps(wrapped: Any) -> Any:
     return lambda wrapper: wrapper
 
 
-def cache(function: Any) -> Any:
+def cache(function: Any, /) -> Any:
     return rt.value(_Cached, function, {}, None)
 
 
@@ -71,7 +71,7 @@ class _Cached:
         rt.part(self, 1).clear()
 
 
-def cmp_to_key(mycmp: Any) -> Any:
+def cmp_to_key(mycmp: Any, /) -> Any:
     return lambda item: rt.value(_Ranked, mycmp, item)
 
 

@@ -108,8 +108,33 @@ def _indexed(sequence: Any) -> Any:
         position += 1
 
 
+class _ListIterator:
+    """It is no generator, so that `next` is inlined."""
+
+    def __init__(self: Any, items: Any) -> None:
+        self.items, self.position = items, 0
+
+    def _has_more(self: Any) -> Any:
+        if self.position < len(self.items):
+            return True
+        self.position = 2**60
+        return False
+
+    def __iter__(self: Any) -> Any:
+        while self._has_more():
+            self.position += 1
+            yield self.items[self.position - 1]
+
+    def __next__(self: Any) -> Any:
+        assert self._has_more(), "StopIteration"
+        self.position += 1
+        return self.items[self.position - 1]
+
+
 def iterator_of(iterable: Any) -> Any:
-    if rt.is_a(iterable, "generator", "Coroutine"):
+    if rt.is_a(iterable, "list"):
+        return _ListIterator(iterable)
+    if rt.is_a(iterable, "generator", "Coroutine", "ListIterator"):
         return iterable
     if rt.is_a(iterable, "object") and rt.has_method(iterable, "__iter__"):
         iterable = iterable.__iter__()

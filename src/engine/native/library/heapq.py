@@ -24,29 +24,29 @@ def _sink(heap: Any, item: Any, top: int) -> None:
     _rise(heap, item, hole, top)
 
 
-def heappush(heap: Any, item: Any) -> None:
+def heappush(heap: Any, item: Any, /) -> None:
     heap.append(item)
     _rise(heap, item, len(heap) - 1, 0)
 
 
-def heappop(heap: Any) -> Any:
+def heappop(heap: Any, /) -> Any:
     assert heap, "IndexError: index out of range"
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
 
 
-def heapreplace(heap: Any, item: Any) -> Any:
+def heapreplace(heap: Any, item: Any, /) -> Any:
     assert heap, "IndexError: index out of range"
     least = heap[0]
     _sink(heap, item, 0)
     return least
 
 
-def heappushpop(heap: Any, item: Any) -> Any:
+def heappushpop(heap: Any, item: Any, /) -> Any:
     return heapreplace(heap, item) if heap and heap[0] < item else item
 
 
-def heapify(heap: Any) -> None:
+def heapify(heap: Any, /) -> None:
     for top in range(len(heap) // 2 - 1, -1, -1):
         _sink(heap, heap[top], top)
 

@@ -25,17 +25,17 @@ def lcm(*integers: Any) -> Any:
     return multiple
 
 
-def isqrt(n: Any) -> Any:
+def isqrt(n: Any, /) -> Any:
     return rt.isqrt(n)
 
 
-def comb(n: Any, k: Any) -> Any:
+def comb(n: Any, k: Any, /) -> Any:
     assert n >> 0 >= 0, "ValueError: n must be a non-negative integer"
     assert k >> 0 >= 0, "ValueError: k must be a non-negative integer"
     return rt.comb(n, min(k, n - k)) if k <= n else 0
 
 
-def perm(n: Any, k: Any = None) -> Any:
+def perm(n: Any, k: Any = None, /) -> Any:
     if k is None:
         return factorial(n)
     assert n >> 0 >= 0, "ValueError: n must be a non-negative integer"
@@ -43,7 +43,7 @@ def perm(n: Any, k: Any = None) -> Any:
     return _falling_product(n, k) if k <= n else 0
 
 
-def factorial(n: Any) -> Any:
+def factorial(n: Any, /) -> Any:
     assert n >> 0 >= 0, "ValueError: factorial() not defined for negative values"
     return _falling_product(n, n)
 
@@ -52,7 +52,7 @@ def _falling_product(top: int, count: int) -> Any:
     return prod(range(top, top - count, -1)) if count <= 20 else rt.falling_product(top, count)
 
 
-def prod(iterable: Any, *, start: Any = 1) -> Any:
+def prod(iterable: Any, /, *, start: Any = 1) -> Any:
     product = start
     for item in iterable:
         product = product * item
@@ -63,25 +63,25 @@ def _whole(x: Any, method: str) -> Any:
     return +x if rt.is_a(x, "int", "bool") else rt.to_int(x, method)
 
 
-def floor(x: Any) -> Any:
+def floor(x: Any, /) -> Any:
     return x.__floor__() if rt.has_method(x, "__floor__") else _whole(x, "floor")
 
 
-def ceil(x: Any) -> Any:
+def ceil(x: Any, /) -> Any:
     return x.__ceil__() if rt.has_method(x, "__ceil__") else _whole(x, "ceil")
 
 
-def trunc(x: Any) -> Any:
+def trunc(x: Any, /) -> Any:
     return x.__trunc__() if rt.has_method(x, "__trunc__") else _whole(x, "trunc")
 
 
-def sqrt(x: Any) -> Any:
+def sqrt(x: Any, /) -> Any:
     x = rt.as_float(x)
     assert not x < 0, "ValueError: math domain error"
     return rt.square_root(x)
 
 
-def fabs(x: Any) -> Any:
+def fabs(x: Any, /) -> Any:
     return rt.absolute(x)
 
 
@@ -93,15 +93,15 @@ def pow_(x: Any, y: Any) -> Any:
     return rt.float_power(base, exponent)
 
 
-def isinf(x: Any) -> Any:
+def isinf(x: Any, /) -> Any:
     return rt.absolute(x) == inf
 
 
-def isfinite(x: Any) -> Any:
+def isfinite(x: Any, /) -> Any:
     return rt.absolute(x) < inf
 
 
-def isnan(x: Any) -> Any:
+def isnan(x: Any, /) -> Any:
     return not rt.absolute(x) <= inf
 
 
@@ -112,20 +112,20 @@ def isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
     return x == y or gap < inf and gap <= max(rel_tol * max(abs(x), abs(y)), abs_tol)
 
 
-def degrees(x: Any) -> Any:
+def degrees(x: Any, /) -> Any:
     return x * (180 / pi)
 
 
-def radians(x: Any) -> Any:
+def radians(x: Any, /) -> Any:
     return x * (pi / 180)
 
 
-def dist(p: Any, q: Any) -> Any:
+def dist(p: Any, q: Any, /) -> Any:
     assert len(p) == len(q), "ValueError: both points must have the same number of dimensions"
     return rt.vector_norm([rt.as_float(a) - rt.as_float(b) for a, b in zip(p, q)])
 
 
-def fsum(iterable: Any) -> Any:
+def fsum(iterable: Any, /) -> Any:
     """It adds exactly, in units of the least float."""
     units, irregular = 0, 0.0
     for number in map(rt.as_float, iterable):
@@ -138,16 +138,16 @@ def fsum(iterable: Any) -> Any:
     return irregular or units / (1 << 1074)
 
 
-def frexp(x: Any) -> Any:
+def frexp(x: Any, /) -> Any:
     exponent = rt.float_exponent(x)
     return ldexp(x, -exponent), exponent
 
 
-def ldexp(x: Any, i: Any) -> Any:
+def ldexp(x: Any, i: Any, /) -> Any:
     return rt.float_function("ldexp", x, max(min(i >> 0, 5000), -5000))
 
 
-def modf(x: Any) -> Any:
+def modf(x: Any, /) -> Any:
     fraction = copysign(0.0 if isinf(x) else fmod(x, 1), x)
     return fraction, copysign(x - fraction, x)
 
@@ -156,64 +156,64 @@ def _logarithm(name: str, x: Any) -> Any:
     return rt.integer_logarithm(name, x) if rt.is_a(x, "int") else rt.float_function(name, x, 0)
 
 
-def log(x: Any, base: Any = rt.MISSING) -> Any:
+def log(x: Any, base: Any = rt.MISSING, /) -> Any:
     natural = _logarithm("log", x)
     return natural if base is rt.MISSING else natural / _logarithm("log", base)
 
 
-def log2(x: Any) -> Any:
+def log2(x: Any, /) -> Any:
     return _logarithm("log2", x)
 
 
-def log10(x: Any) -> Any:
+def log10(x: Any, /) -> Any:
     return _logarithm("log10", x)
 
 
-def log1p(x: Any) -> Any:
+def log1p(x: Any, /) -> Any:
     return rt.float_function("log1p", x, 0)
 
 
-def exp(x: Any) -> Any:
+def exp(x: Any, /) -> Any:
     return rt.float_function("exp", x, 0)
 
 
-def sin(x: Any) -> Any:
+def sin(x: Any, /) -> Any:
     return rt.float_function("sin", x, 0)
 
 
-def cos(x: Any) -> Any:
+def cos(x: Any, /) -> Any:
     return rt.float_function("cos", x, 0)
 
 
-def tan(x: Any) -> Any:
+def tan(x: Any, /) -> Any:
     return rt.float_function("tan", x, 0)
 
 
-def asin(x: Any) -> Any:
+def asin(x: Any, /) -> Any:
     return rt.float_function("asin", x, 0)
 
 
-def acos(x: Any) -> Any:
+def acos(x: Any, /) -> Any:
     return rt.float_function("acos", x, 0)
 
 
-def atan(x: Any) -> Any:
+def atan(x: Any, /) -> Any:
     return rt.float_function("atan", x, 0)
 
 
-def sinh(x: Any) -> Any:
+def sinh(x: Any, /) -> Any:
     return rt.float_function("sinh", x, 0)
 
 
-def cosh(x: Any) -> Any:
+def cosh(x: Any, /) -> Any:
     return rt.float_function("cosh", x, 0)
 
 
-def tanh(x: Any) -> Any:
+def tanh(x: Any, /) -> Any:
     return rt.float_function("tanh", x, 0)
 
 
-def atan2(x: Any, y: Any) -> Any:
+def atan2(x: Any, y: Any, /) -> Any:
     return rt.float_function("atan2", x, y)
 
 
@@ -223,17 +223,17 @@ def hypot(*coordinates: Any) -> Any:
     return rt.vector_norm([rt.as_float(coordinate) for coordinate in coordinates])
 
 
-def expm1(x: Any) -> Any:
+def expm1(x: Any, /) -> Any:
     return rt.float_function("expm1", x, 0)
 
 
-def exp2(x: Any) -> Any:
+def exp2(x: Any, /) -> Any:
     return rt.float_function("exp2", x, 0)
 
 
-def fmod(x: Any, y: Any) -> Any:
+def fmod(x: Any, y: Any, /) -> Any:
     return rt.float_function("fmod", x, y)
 
 
-def copysign(x: Any, y: Any) -> Any:
+def copysign(x: Any, y: Any, /) -> Any:
     return rt.float_function("copysign", x, y)

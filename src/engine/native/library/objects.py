@@ -65,6 +65,18 @@ class classmethod_:
         return rt.bind(rt.part(self, 0), type(owner) if is_instance else owner)
 
 
+def unbound_method(cls: Any, function: Any, name: Any) -> Any:
+    def call(receiver: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if not isinstance(receiver, cls):
+            raise TypeError(
+                f"descriptor '{name}' for '{cls.__name__}' objects "
+                f"doesn't apply to a '{type(receiver).__name__}' object"
+            )
+        return function(receiver, *arguments, **keywords)
+
+    return call
+
+
 class slice_:
     def __new__(cls: Any, start: Any, stop: Any = rt.MISSING, step: Any = None) -> Any:
         if stop is rt.MISSING:

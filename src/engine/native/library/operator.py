@@ -5,47 +5,47 @@ from typing import Any
 from . import rt
 
 
-def eq(a: Any, b: Any) -> Any:
+def eq(a: Any, b: Any, /) -> Any:
     return a == b
 
 
-def lt(a: Any, b: Any) -> Any:
+def lt(a: Any, b: Any, /) -> Any:
     return a < b
 
 
-def le(a: Any, b: Any) -> Any:
+def le(a: Any, b: Any, /) -> Any:
     return a <= b
 
 
-def gt(a: Any, b: Any) -> Any:
+def gt(a: Any, b: Any, /) -> Any:
     return a > b
 
 
-def ge(a: Any, b: Any) -> Any:
+def ge(a: Any, b: Any, /) -> Any:
     return a >= b
 
 
-def add(a: Any, b: Any) -> Any:
+def add(a: Any, b: Any, /) -> Any:
     return a + b
 
 
-def sub(a: Any, b: Any) -> Any:
+def sub(a: Any, b: Any, /) -> Any:
     return a - b
 
 
-def mul(a: Any, b: Any) -> Any:
+def mul(a: Any, b: Any, /) -> Any:
     return a * b
 
 
-def floordiv(a: Any, b: Any) -> Any:
+def floordiv(a: Any, b: Any, /) -> Any:
     return a // b
 
 
-def truediv(a: Any, b: Any) -> Any:
+def truediv(a: Any, b: Any, /) -> Any:
     return a / b
 
 
-def mod(a: Any, b: Any) -> Any:
+def mod(a: Any, b: Any, /) -> Any:
     return a % b
 
 
@@ -53,111 +53,111 @@ def pow_(a: Any, b: Any) -> Any:
     return a**b
 
 
-def lshift(a: Any, b: Any) -> Any:
+def lshift(a: Any, b: Any, /) -> Any:
     return a << b
 
 
-def rshift(a: Any, b: Any) -> Any:
+def rshift(a: Any, b: Any, /) -> Any:
     return a >> b
 
 
-def and_(a: Any, b: Any) -> Any:
+def and_(a: Any, b: Any, /) -> Any:
     return a & b
 
 
-def or_(a: Any, b: Any) -> Any:
+def or_(a: Any, b: Any, /) -> Any:
     return a | b
 
 
-def xor(a: Any, b: Any) -> Any:
+def xor(a: Any, b: Any, /) -> Any:
     return a ^ b
 
 
-def iadd(a: Any, b: Any) -> Any:
+def iadd(a: Any, b: Any, /) -> Any:
     a += b
     return a
 
 
-def isub(a: Any, b: Any) -> Any:
+def isub(a: Any, b: Any, /) -> Any:
     a -= b
     return a
 
 
-def imul(a: Any, b: Any) -> Any:
+def imul(a: Any, b: Any, /) -> Any:
     a *= b
     return a
 
 
-def ifloordiv(a: Any, b: Any) -> Any:
+def ifloordiv(a: Any, b: Any, /) -> Any:
     a //= b
     return a
 
 
-def itruediv(a: Any, b: Any) -> Any:
+def itruediv(a: Any, b: Any, /) -> Any:
     a /= b
     return a
 
 
-def imod(a: Any, b: Any) -> Any:
+def imod(a: Any, b: Any, /) -> Any:
     a %= b
     return a
 
 
-def ipow(a: Any, b: Any) -> Any:
+def ipow(a: Any, b: Any, /) -> Any:
     a **= b
     return a
 
 
-def ilshift(a: Any, b: Any) -> Any:
+def ilshift(a: Any, b: Any, /) -> Any:
     a <<= b
     return a
 
 
-def irshift(a: Any, b: Any) -> Any:
+def irshift(a: Any, b: Any, /) -> Any:
     a >>= b
     return a
 
 
-def iand(a: Any, b: Any) -> Any:
+def iand(a: Any, b: Any, /) -> Any:
     a &= b
     return a
 
 
-def ior(a: Any, b: Any) -> Any:
+def ior(a: Any, b: Any, /) -> Any:
     a |= b
     return a
 
 
-def ixor(a: Any, b: Any) -> Any:
+def ixor(a: Any, b: Any, /) -> Any:
     a ^= b
     return a
 
 
-def ne(a: Any, b: Any) -> Any:
+def ne(a: Any, b: Any, /) -> Any:
     return a != b
 
 
-def is_(a: Any, b: Any) -> Any:
+def is_(a: Any, b: Any, /) -> Any:
     return a is b
 
 
-def is_not(a: Any, b: Any) -> Any:
+def is_not(a: Any, b: Any, /) -> Any:
     return a is not b
 
 
-def not_(a: Any) -> Any:
+def not_(a: Any, /) -> Any:
     return not a
 
 
-def truth(a: Any) -> Any:
+def truth(a: Any, /) -> Any:
     return bool(a)
 
 
-def neg(a: Any) -> Any:
+def neg(a: Any, /) -> Any:
     return -a
 
 
-def pos(a: Any) -> Any:
+def pos(a: Any, /) -> Any:
     return +a
 
 
@@ -165,19 +165,19 @@ def abs_(a: Any) -> Any:
     return abs(a)
 
 
-def invert(a: Any) -> Any:
+def invert(a: Any, /) -> Any:
     return ~a
 
 
-def index(a: Any) -> Any:
+def index(a: Any, /) -> Any:
     return rt.as_int(a)
 
 
-def contains(a: Any, b: Any) -> Any:
+def contains(a: Any, b: Any, /) -> Any:
     return b in a
 
 
-def getitem(a: Any, b: Any) -> Any:
+def getitem(a: Any, b: Any, /) -> Any:
     return a[b]
 
 
@@ -185,7 +185,7 @@ concat = add
 inv = invert
 
 
-def setitem(a: Any, b: Any, c: Any) -> None:
+def setitem(a: Any, b: Any, c: Any, /) -> None:
     a[b] = c
 
 
@@ -201,11 +201,11 @@ def _getter(function: Any, first: Any, others: Any) -> Any:
     return lambda subject: function(subject, first)
 
 
-def itemgetter(first: Any, *others: Any) -> Any:
+def itemgetter(first: Any, /, *others: Any) -> Any:
     return _getter(getitem, first, others)
 
 
-def attrgetter(first: Any, *others: Any) -> Any:
+def attrgetter(first: Any, /, *others: Any) -> Any:
     return _getter(getattr, first, others)
 
 

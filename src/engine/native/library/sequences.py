@@ -10,12 +10,23 @@ from .sorting import timsort
 def extend(array: Any, iterable: Any) -> None:
     if rt.is_array(iterable) and rt.adopt(array, iterable):
         rt.append_slice(array, iterable, 0, len(iterable), 1)
+    elif rt.is_mapped(iterable, int) and rt.is_a(array, "list", "tuple"):
+        _extend_with_integers(array, rt.part(iterable, 2))
     elif rt.is_a(iterable, "range") and _is_small(iterable):
         rt.item_for(array, 0)
         rt.append_range(array, rt.part(iterable, 0), len(iterable), rt.part(iterable, 2))
     else:
         for item in iterable:
             rt.append(array, item)
+
+
+def _extend_with_integers(array: Any, items: Any) -> None:
+    if rt.holds_only(items, "str", "bytes"):
+        rt.item_for(array, 0)
+        rt.append_integers(array, items)
+    else:
+        for item in items:
+            rt.append(array, int(item))
 
 
 def _is_small(numbers: Any) -> bool:
@@ -57,6 +68,10 @@ def up_to_one_more(iterable: Any, count: int) -> Any:
         if len(items) > count:
             break
     return items
+
+
+def fail_to_unpack_items(iterable: Any, expected: int) -> None:
+    fail_to_unpack(len(up_to_one_more(iterable, expected)), expected, False)
 
 
 def fail_to_unpack(found: int, expected: int, has_star: bool) -> None:
@@ -140,7 +155,7 @@ class Sequence:
     def __reversed__(self: Any) -> Any:
         return backwards(self, len(self) - 1)
 
-    def count(self: Any, wanted: Any) -> Any:
+    def count(self: Any, wanted: Any, /) -> Any:
         found = 0
         for item in self:
             found += rt.same(item, wanted)
@@ -153,7 +168,7 @@ class Sequence:
             position += 1
         return position if position < end else -1
 
-    def index(self: Any, wanted: Any, start: Any = None, stop: Any = None) -> Any:
+    def index(self: Any, wanted: Any, start: Any = None, stop: Any = None, /) -> Any:
         position = self._find(wanted, start, stop)
         assert position >= 0 or not isinstance(self, tuple), (
             "ValueError: tuple.index(x): x not in tuple"
@@ -184,23 +199,23 @@ class MutableSequence(Sequence):
     def __setitem__(self: Any, index: Any, item: Any) -> None:
         self[index] = item
 
-    def append(self: Any, item: Any) -> None:
+    def append(self: Any, item: Any, /) -> None:
         rt.append(self, item)
 
-    def extend(self: Any, iterable: Any) -> None:
+    def extend(self: Any, iterable: Any, /) -> None:
         extend(self, iterable)
 
     def __iadd__(self: Any, iterable: Any) -> Any:
         extend(self, iterable)
         return self
 
-    def insert(self: Any, index: Any, item: Any) -> None:
+    def insert(self: Any, index: Any, item: Any, /) -> None:
         rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
 
     def __delitem__(self: Any, index: Any) -> None:
         rt.remove_items(self, position_in(self, index, "list assignment index out of range"), 1)
 
-    def remove(self: Any, item: Any) -> None:
+    def remove(self: Any, item: Any, /) -> None:
         position = self._find(item, None, None) if rt.is_a(self, "list") else self.index(item)
         assert position >= 0, "ValueError: list.remove(x): x not in list"
         del self[position]
@@ -265,7 +280,7 @@ class List(MutableSequence):
     def copy(self: Any) -> Any:
         return copy_of(self, "list")
 
-    def pop(self: Any, index: Any = rt.MISSING) -> Any:
+    def pop(self: Any, index: Any = rt.MISSING, /) -> Any:
         if index is rt.MISSING:
             return rt.take_last(self)
         if index == 0:

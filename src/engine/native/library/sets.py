@@ -93,7 +93,7 @@ class Set:
     def __contains__(self: Any, item: Any) -> Any:
         return position_of(self, item) >= 0
 
-    def add(self: Any, item: Any) -> None:
+    def add(self: Any, item: Any, /) -> None:
         put(self, item, None, False)
 
     def _add_all(self: Any, iterable: Any) -> None:
@@ -120,10 +120,10 @@ class Set:
             rt.remove_entry(self, position)
         return position >= 0
 
-    def discard(self: Any, item: Any) -> None:
+    def discard(self: Any, item: Any, /) -> None:
         self._discard(item)
 
-    def remove(self: Any, item: Any) -> None:
+    def remove(self: Any, item: Any, /) -> None:
         if not self._discard(item):
             fail_for_key(item)
 
@@ -164,7 +164,7 @@ class Set:
         for other in others:
             rt.take_keys(self, _add_intersection(rt.like(self), self, other))
 
-    def symmetric_difference_update(self: Any, other: Any) -> None:
+    def symmetric_difference_update(self: Any, other: Any, /) -> None:
         other = thawed(other)
         if other is self:
             self.clear()
@@ -180,7 +180,7 @@ class Set:
                 made._add_all(other)
         return made
 
-    def difference(self: Any, other: Any = rt.MISSING, *others: Any) -> Any:
+    def difference(self: Any, other: Any = rt.MISSING, /, *others: Any) -> Any:
         made, other = rt.new("set"), thawed(other)
         if rt.is_a(other, "set", "dict") and len(self) >> 2 <= len(other):
             for item in in_order_for(made, self):
@@ -193,28 +193,28 @@ class Set:
         made.difference_update(*others)
         return made
 
-    def intersection(self: Any, other: Any = rt.MISSING, *others: Any) -> Any:
+    def intersection(self: Any, other: Any = rt.MISSING, /, *others: Any) -> Any:
         made = _add_intersection(rt.new("set"), self, self if other is rt.MISSING else other)
         if others:
             made.intersection_update(*others)
         return made
 
-    def symmetric_difference(self: Any, other: Any) -> Any:
+    def symmetric_difference(self: Any, other: Any, /) -> Any:
         made = set(other)
         made.symmetric_difference_update(self)
         return made
 
-    def isdisjoint(self: Any, other: Any) -> Any:
+    def isdisjoint(self: Any, other: Any, /) -> Any:
         if rt.is_a(other, "set") and len(other) > len(self):
             return not any(item in other for item in keys_of(self))
         return not any(item in self for item in in_any_order(other))
 
-    def issubset(self: Any, other: Any) -> Any:
+    def issubset(self: Any, other: Any, /) -> Any:
         return (
             self <= other if rt.is_a(other, "set") else len(self.intersection(other)) == len(self)
         )
 
-    def issuperset(self: Any, other: Any) -> Any:
+    def issuperset(self: Any, other: Any, /) -> Any:
         if rt.is_a(other, "set"):
             return self >= other
         return all(item in self for item in other)

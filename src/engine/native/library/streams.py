@@ -171,7 +171,7 @@ class _Output(_Descriptor):
 class StandardOutput(_Output):
     def write(self: Any, text: Any) -> Any:
         claim_text_output()
-        rt.print_text(text)
+        rt.print_text(text, "")
         return len(text)
 
     @property

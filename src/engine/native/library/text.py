@@ -54,6 +54,20 @@ def _translated(character: str, table: Any) -> Any:
     return "" if found is None else found if rt.is_a(found, "str") else chr(found)
 
 
+def split_into(parts: Any, text: Any, separator: Any, limit: Any) -> None:
+    if separator is None and limit == -1:
+        rt.split_words(parts, text)
+    else:
+        rt.split_text(parts, text, separator, limit, False)
+
+
+def _join_shown(separator: Any, items: Any) -> Any:
+    if rt.needs_text(items):
+        return rt.join_all(separator, [str(item) for item in items])
+    rt.show(items)
+    return rt.join_shown(separator, items)
+
+
 class Str:
     def __len__(self: Any) -> Any:
         return len(self)
@@ -81,59 +95,61 @@ class Str:
     def __mul__(self: Any, times: Any) -> Any:
         return rt.repeat_text(self, times)
 
-    def join(self: Any, iterable: Any) -> Any:
+    def join(self: Any, iterable: Any, /) -> Any:
+        if rt.is_mapped(iterable, str):
+            return _join_shown(self, rt.part(iterable, 2))
         items = iterable if rt.is_array(iterable) else list(iterable)
-        if items and not rt.may_be(items[0], "str"):
+        if not rt.may_hold(items, "str") and items:
             rt.refuse("only a str can be joined, not {}\nwrite `map(str, ...)`", items[0])
         return rt.join_all(self, items)
 
-    def find(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def find(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return _search(self, part, start, stop, False)
 
-    def rfind(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def rfind(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         return _search(self, part, start, stop, True)
 
-    def index(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def index(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         found = self.find(part, start, stop)
         assert found >= 0, "ValueError: substring not found"
         return found
 
-    def rindex(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def rindex(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         found = self.rfind(part, start, stop)
         assert found >= 0, "ValueError: substring not found"
         return found
 
-    def count(self: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
+    def count(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> Any:
         first, end = _searched(self, start, stop)
         return rt.count_text(self, part, first, end) if first <= end else 0
 
-    def startswith(self: Any, prefix: Any, start: Any = None, stop: Any = None) -> Any:
+    def startswith(self: Any, prefix: Any, start: Any = None, stop: Any = None, /) -> Any:
         return _has_affix(self, prefix, start, stop, False)
 
-    def endswith(self: Any, suffix: Any, start: Any = None, stop: Any = None) -> Any:
+    def endswith(self: Any, suffix: Any, start: Any = None, stop: Any = None, /) -> Any:
         return _has_affix(self, suffix, start, stop, True)
 
-    def removeprefix(self: Any, prefix: Any) -> Any:
+    def removeprefix(self: Any, prefix: Any, /) -> Any:
         return self[len(prefix) :] if self.startswith(prefix + "") else self
 
-    def removesuffix(self: Any, suffix: Any) -> Any:
+    def removesuffix(self: Any, suffix: Any, /) -> Any:
         return self[: len(self) - len(suffix)] if self.endswith(suffix + "") else self
 
-    def replace(self: Any, old: Any, new: Any, count: Any = -1) -> Any:
+    def replace(self: Any, old: Any, new: Any, count: Any = -1, /) -> Any:
         return rt.replace_text(self, old, new, count)
 
-    def strip(self: Any, characters: Any = None) -> Any:
+    def strip(self: Any, characters: Any = None, /) -> Any:
         return rt.strip_text(self, characters, True, True)
 
-    def lstrip(self: Any, characters: Any = None) -> Any:
+    def lstrip(self: Any, characters: Any = None, /) -> Any:
         return rt.strip_text(self, characters, True, False)
 
-    def rstrip(self: Any, characters: Any = None) -> Any:
+    def rstrip(self: Any, characters: Any = None, /) -> Any:
         return rt.strip_text(self, characters, False, True)
 
     def split(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
         parts = _list_of_strings()
-        rt.split_text(parts, self, sep, maxsplit, False)
+        split_into(parts, self, sep, maxsplit)
         return parts
 
     def rsplit(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
@@ -147,25 +163,25 @@ class Str:
         rt.split_lines(lines, self, keepends)
         return lines
 
-    def partition(self: Any, separator: Any) -> Any:
+    def partition(self: Any, separator: Any, /) -> Any:
         parts = self.split(separator + "", 1)
         return (parts[0], separator, parts[1]) if len(parts) == 2 else (self, "", "")
 
-    def rpartition(self: Any, separator: Any) -> Any:
+    def rpartition(self: Any, separator: Any, /) -> Any:
         parts = self.rsplit(separator + "", 1)
         return (parts[0], separator, parts[1]) if len(parts) == 2 else ("", "", self)
 
-    def ljust(self: Any, width: Any, fill: Any = " ") -> Any:
+    def ljust(self: Any, width: Any, fill: Any = " ", /) -> Any:
         return _padded(self, 0, width, fill)
 
-    def rjust(self: Any, width: Any, fill: Any = " ") -> Any:
+    def rjust(self: Any, width: Any, fill: Any = " ", /) -> Any:
         return _padded(self, width - len(self), width, fill)
 
-    def center(self: Any, width: Any, fill: Any = " ") -> Any:
+    def center(self: Any, width: Any, fill: Any = " ", /) -> Any:
         missing = width - len(self)
         return _padded(self, missing // 2 + (missing & width & 1), width, fill)
 
-    def zfill(self: Any, width: Any) -> Any:
+    def zfill(self: Any, width: Any, /) -> Any:
         sign = self[:1] if self.startswith(("+", "-")) else ""
         return sign + "0" * (width - len(self)) + self[len(sign) :]
 
@@ -175,7 +191,7 @@ class Str:
     def encode(self: Any, encoding: Any = "utf-8") -> Any:
         return encoded(self, encoding)
 
-    def maketrans(x: Any, y: Any = rt.MISSING, z: Any = "") -> Any:
+    def maketrans(x: Any, y: Any = rt.MISSING, z: Any = "", /) -> Any:
         if y is rt.MISSING:
             return {ord(key) if rt.is_a(key, "str") else key: value for key, value in x.items()}
         assert len(x) == len(y), (
@@ -186,7 +202,7 @@ class Str:
             table[ord(deleted)] = None
         return table
 
-    def translate(self: Any, table: Any) -> Any:
+    def translate(self: Any, table: Any, /) -> Any:
         return "".join([_translated(character, table) for character in self])
 
     def expandtabs(self: Any, tabsize: Any = 8) -> Any:

@@ -37,7 +37,11 @@ impl<'a> Lowerer<'a> {
         starred: Option<usize>,
     ) -> Flow<Vec<TypedValue>> {
         let unpacked = self.split(value, &mut |this, value| {
-            let value = &this.as_plain_tuple(value);
+            let (value, int) =
+                (&this.as_plain_tuple(value), this.library_member("builtins", "int")?);
+            if let (&Type::Object(_, aliases), None) = (&value.ty, starred) {
+                this.types.note_length(aliases, count);
+            }
             let items = match &value.ty {
                 Type::Tuple(parts) if starred.is_none() && parts.len() == count => {
                     return Ok(value.clone());
@@ -55,6 +59,7 @@ impl<'a> Lowerer<'a> {
                 Type::Tuple(_) | Type::Str | Type::Char => value.clone(),
                 _ if value.ty.is_array() => value.clone(),
                 _ if starred.is_some() => this.call_builtin("list", vec![value.clone()])?,
+                ty if this.is_mapped(ty, &int.ty) => return this.unpack_mapped(value, count),
                 _ => {
                     let (source, count) = (this.source_of(value)?, this.integer(count as i64));
                     this.call_library("sequences", "up_to_one_more", vec![source, count])?
@@ -68,6 +73,34 @@ impl<'a> Lowerer<'a> {
             ))
         })?;
         Ok(self.parts(&unpacked))
+    }
+
+    /// A tuple of the `count` items of a `map` over a list, which need no list of their own.
+    fn unpack_mapped(&mut self, mapped: &TypedValue, count: usize) -> Flow<TypedValue> {
+        let (function, list, wanted) =
+            (self.part(mapped, 1), self.part(mapped, 2), self.integer(count as i64));
+        let len = self.length(&list)?;
+        let fits = self.compare(Condition::Equal, wanted.value, len);
+        let convert = |this: &mut Self| {
+            let item = |index| {
+                let index = this.integer(index as i64).value;
+                let item = this.item_at(&list, index)?;
+                this.call_value(&function, vec![item].into())
+            };
+            let items = (0..count).map(item).collect::<Flow<Vec<_>>>()?;
+            Ok(this.pack(
+                items.iter().map(|it| it.value).collect(),
+                Type::Tuple(items.into_iter().map(|it| it.ty).collect()),
+            ))
+        };
+        let complain = |this: &mut Self| {
+            this.call_library(
+                "sequences",
+                "fail_to_unpack_items",
+                vec![mapped.clone(), wanted.clone()],
+            )
+        };
+        self.mostly(fits, convert, complain)
     }
 
     /// For so many targets.

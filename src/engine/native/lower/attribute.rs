@@ -180,6 +180,18 @@ impl<'a> Lowerer<'a> {
             {
                 this.method(attribute, owner)
             }
+            // The library's methods trust their `self`.
+            Type::Function(id, _)
+                if this.closure(id).is_library()
+                    && takes_self(this.closure(id).function)
+                    && !this.frame().is_library()
+                    && this
+                        .as_class(&owner.ty)
+                        .is_some_and(|it| matches!(this.class(it).home, Home::Library(..))) =>
+            {
+                let arguments = vec![owner.clone(), attribute.clone(), this.text(name)];
+                this.call_library("objects", "unbound_method", arguments)
+            }
             Type::Struct(Shape::Value(_), _) if this.has_method(&attribute.ty, "_bind") => {
                 let arguments = vec![owner.clone(), this.boolean(is_instance)];
                 this.call_method(attribute, "_bind", arguments, "")

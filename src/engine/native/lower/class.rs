@@ -15,7 +15,7 @@ use crate::engine::native::ir::{
     BinaryOp, Condition, ErrorClass, ObjectKind, Op, StructKind, Value,
 };
 use crate::engine::native::library::{self, LibraryModule, Member};
-use crate::lang::ast::Class;
+use crate::lang::ast::{Class, Module};
 
 /// The field in which an instance has its class.
 pub(super) const CLASS_FIELD: &str = ".class";
@@ -237,7 +237,13 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn define_class(&mut self, definition: &'a Class) -> Flow<TypedValue> {
         let names = &definition.code.scope.locals;
-        if let Some(name) = UNSUPPORTED_METHODS.iter().find(|name| names.contains_key(**name)) {
+        let Module { names_read, attributes, .. } = self.module;
+        let may_copy = ["copy", "deepcopy"]
+            .iter()
+            .any(|it| names_read.contains(*it) || attributes.contains(*it));
+        let matters =
+            |name: &&&str| names.contains_key(**name) && (may_copy || !name.ends_with("copy__"));
+        if let Some(name) = UNSUPPORTED_METHODS.iter().find(matters) {
             return self.refuse(self.error(format!("a class with `{name}` is not supported")));
         }
         self.decorated(&definition.code, |this| {
@@ -281,7 +287,10 @@ impl<'a> Lowerer<'a> {
             };
             match class.filter(is_open) {
                 Some(class) => classes.push(class),
-                None => return self.refuse(self.error("a class with this base is not supported")),
+                None => {
+                    return self
+                        .refuse(self.error("a subclass of a built-in type is not supported"));
+                }
             }
         }
         if classes.is_empty() {

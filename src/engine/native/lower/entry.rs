@@ -1,6 +1,7 @@
 //! The routines that Rust calls: the top level, and the functions that take a case.
 
 use super::function::Control;
+use super::guess::Guesses;
 use super::locals::Variable;
 use super::names::{CodeOrigin, Frame, MODULE};
 use super::types::{Slot, Type};
@@ -15,7 +16,7 @@ use crate::schema::{Field, FieldKind, Schema};
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a, 'r> {
     Problem(&'a Schema, &'r [Request<'a>]),
-    Script,
+    Script(&'r Guesses),
 }
 
 /// Something to compile an entry point for.

@@ -50,16 +50,20 @@ intrinsics! {
     Field = "field",
     Find = "find",
     GetAttribute = "get_attribute",
+    GuessLength = "guess_length",
     HasField = "has_field",
     HasMethod = "has_method",
+    HoldsOnly = "holds_only",
     IsA = "is_a",
     IsAlike = "is_alike",
     IsArray = "is_array",
+    IsCharacter = "is_character",
     IsClass = "is_class",
     IsFixed = "is_fixed",
     IsHashed = "is_hashed",
     IsInstance = "is_instance",
     IsLive = "is_live",
+    IsMapped = "is_mapped",
     IsNoted = "is_noted",
     IsScript = "is_script",
     IsSubclass = "is_subclass",
@@ -72,6 +76,7 @@ intrinsics! {
     LoneCode = "lone_code",
     MakeRange = "make_range",
     MayBe = "may_be",
+    MayHold = "may_hold",
     MixIn = "mix_in",
     Names = "names",
     NeedsEquality = "needs_equality",
@@ -108,8 +113,19 @@ intrinsics! {
 impl Intrinsic {
     /// Whether it asks for the type of its first argument.
     pub fn is_type_test(self) -> bool {
-        use Intrinsic::{HasMethod, IsA, IsAlike, IsArray, IsClass, IsFixed, IsInstance};
-        matches!(self, HasMethod | IsA | IsAlike | IsArray | IsClass | IsFixed | IsInstance)
+        use Intrinsic::*;
+        matches!(
+            self,
+            HasMethod
+                | IsA
+                | IsAlike
+                | IsArray
+                | IsCharacter
+                | IsClass
+                | IsFixed
+                | IsInstance
+                | IsMapped
+        )
     }
 }
 
@@ -329,6 +345,17 @@ impl<'a> Lowerer<'a> {
         let (aliases, is_array, is_table) =
             (self.aliases_of(object)?, object.ty.is_array(), object.ty.is_table());
         Ok(match (intrinsic, rest, texts) {
+            (Intrinsic::GuessLength, [], _) => self.guess_length(object)?,
+            (Intrinsic::MayHold | Intrinsic::HoldsOnly, ..) => {
+                let item = self.types.item(aliases);
+                let is_named = |ty| texts.iter().any(|name| name == self.builtin_name(ty));
+                self.boolean(match intrinsic {
+                    Intrinsic::MayHold => {
+                        item == Type::Never || item.variants().iter().any(is_named)
+                    }
+                    _ => item != Type::Char && is_named(&item),
+                })
+            }
             (Intrinsic::Like, [], _) => self.with_unbound_fields(Op::New, object.ty.clone())?,
             (Intrinsic::HasField, [_], [name]) => {
                 self.boolean(self.types.field_index(aliases, name).is_some())

@@ -23,6 +23,10 @@ pub(super) const CHANNEL: &str = ".channel";
 /// The body of a loop is lowered once for each `yield` of a generator that is inlined.
 const MAX_INLINED_YIELDS: usize = 2;
 
+/// A loop over a tuple is unrolled up to so many items, and so many bytes of its body in all.
+const MAX_UNROLLED_ITEMS: usize = 8;
+const MAX_UNROLLED_LEN: usize = 2400;
+
 /// What gets each item.
 pub(super) enum Consumer<'a> {
     Loop(LoopBody<'a>),
@@ -70,6 +74,11 @@ impl<'a> Lowerer<'a> {
         {
             return self.inline_generator(id, &source, consumer);
         }
+        if let (Type::Tuple(items), Consumer::Loop(body)) = (&source.ty, &*consumer)
+            && self.is_worth_unrolling(items.len(), body)
+        {
+            return self.parts(&source).iter().try_for_each(|item| self.consume(&consumer, item));
+        }
         let (source, start) = self.cursor(&source)?;
         let (exhausted, expected) = (self.label(), self.assigned_by_consumers(Some(&consumer)));
         let (head, Some(index)) = self.loop_head(Some(start), expected)? else {
@@ -87,6 +96,35 @@ impl<'a> Lowerer<'a> {
             self.jump_back(&head, Some(next));
         }
         self.land(exhausted).map(drop)
+    }
+
+    /// For a user's loop over so many `items`, such as the four directions.
+    fn is_worth_unrolling(
+        &self,
+        items: usize,
+        LoopBody { statement, place, .. }: &LoopBody,
+    ) -> bool {
+        /// About where `block` ends in the file, unless it has a loop or a definition.
+        fn end_of_straight(block: &[Statement]) -> Option<usize> {
+            block.iter().try_fold(0, |end, statement| match statement {
+                Statement::For(_)
+                | Statement::While { .. }
+                | Statement::Define(_)
+                | Statement::Class(_) => None,
+                _ => statement
+                    .blocks()
+                    .into_iter()
+                    .try_fold(statement.span().end.max(end), |end, it| {
+                        Some(end_of_straight(it)?.max(end))
+                    }),
+            })
+        }
+        let frame = &self.inference.frames[place.frame.0 as usize];
+        let len = end_of_straight(&statement.body)
+            .map(|end| end.saturating_sub(statement.iterable.span.end));
+        let is_short =
+            items <= MAX_UNROLLED_ITEMS && len.is_some_and(|len| items * len <= MAX_UNROLLED_LEN);
+        is_short && !frame.is_library() && frame.function.scope.yields == 0
     }
 
     fn counts_up(&self, source: &TypedValue) -> bool {
@@ -271,6 +309,16 @@ impl<'a> Lowerer<'a> {
     pub(super) fn is_library_generator(&self, id: GeneratorId) -> bool {
         self.closure(self.inference.instances[self.inference.generators[id.0 as usize].0].closure)
             .is_library()
+    }
+
+    /// Whether `ty` is what `map` gives for `function` and a list, and has not started. Its last
+    /// part is then that list.
+    pub(super) fn is_mapped(&self, ty: &Type, function: &Type) -> bool {
+        let Type::Generator(id, parts) = ty else { return false };
+        let closure = self.inference.instances[self.inference.generators[id.0 as usize].0].closure;
+        self.is_library_generator(*id)
+            && self.closure(closure).function.name.text == "_mapped"
+            && matches!(&parts[..], [_, own, Type::Object(ObjectKind::List, _)] if own == function)
     }
 
     /// The place of the generator that the current node makes.

@@ -24,6 +24,7 @@ mod expression;
 mod flow;
 mod format;
 mod function;
+mod guess;
 mod instance;
 mod intrinsic;
 mod iterate;
@@ -54,6 +55,7 @@ pub(crate) use entry::Request;
 pub(super) use entry::Subject;
 use flow::PendingJumps;
 use function::Control;
+pub(super) use guess::Guesses;
 use instance::{Instance, InstanceId};
 use layout::IrTypes;
 use literals::Literals;
@@ -186,6 +188,8 @@ struct PassOutput<'a> {
     starred: Vec<&'static LibraryModule>,
     /// For each stream, the one way in which the program may use it.
     claims: HashMap<String, String>,
+    /// The tuples that are made of numbers from text, each with the start of its call.
+    read_tuples: Vec<(usize, AliasSet)>,
     is_tracing: bool,
     size: usize,
     depth: usize,
@@ -233,6 +237,7 @@ struct Lowerer<'a> {
     source: &'a Source,
     module: &'a Module,
     is_script: bool,
+    guesses: Guesses,
     types: Types,
     inference: InferenceState<'a>,
     output: PassOutput<'a>,
@@ -244,8 +249,14 @@ struct Lowerer<'a> {
 /// The code's entry points are the top level, and then one for each request.
 pub(super) struct Lowered<'a> {
     pub code: Code,
+    pub findings: Findings<'a>,
+}
+
+pub(super) struct Findings<'a> {
     /// For each request whose result is always one function of the top level, that function.
     pub functions: Vec<Option<&'a Function>>,
+    /// What might make a script faster, if it were lowered again.
+    pub guesses: Guesses,
 }
 
 pub(super) fn lower<'a>(
@@ -257,7 +268,12 @@ pub(super) fn lower<'a>(
     let mut lowerer = Lowerer {
         source,
         module,
-        is_script: matches!(subject, Subject::Script),
+        is_script: matches!(subject, Subject::Script(_)),
+        guesses: if let Subject::Script(guesses) = subject {
+            guesses.clone()
+        } else {
+            Guesses::default()
+        },
         types,
         inference,
         output,
@@ -291,8 +307,12 @@ impl<'a> Lowerer<'a> {
         let record = self.record_of(names::MODULE);
         self.output.code.globals = self.ir_type(&record);
         self.output.code.types = self.finish_types()?;
+        let guesses = self.new_guesses();
         let Literals { texts, big_integers, .. } = self.inference.literals;
-        Ok(Lowered { code: Code { texts, big_integers, ..self.output.code }, functions })
+        Ok(Lowered {
+            code: Code { texts, big_integers, ..self.output.code },
+            findings: Findings { functions, guesses },
+        })
     }
 
     /// The key of the next thing for that `purpose` that the current node makes.

@@ -83,6 +83,8 @@ impl<'a> Lowerer<'a> {
             }
             (Intrinsic::IsAlike, _) => ty.is_same_variant(&others[0].ty),
             (Intrinsic::IsArray, _) => ty.is_array(),
+            (Intrinsic::IsCharacter, _) => *ty == Type::Char,
+            (Intrinsic::IsMapped, _) => self.is_mapped(ty, &others[0].ty),
             (Intrinsic::IsFixed, _) => matches!(ty, Type::Tuple(_)),
             (Intrinsic::HasMethod, _) => ty.is_instance() && self.has_method(ty, &names[0]),
             (Intrinsic::IsClass, _) => self.as_class(ty).is_some(),

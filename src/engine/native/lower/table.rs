@@ -37,6 +37,20 @@ impl Lowerer<'_> {
                 && pair.parts().first() == Some(key)
                 && !is_ordered_set
         };
+        // The functions that find and put a key, given its type and that of the table's items.
+        let natives_for = |key: &Type, pair: &Type| match key {
+            _ if is_ordered_set || pair.parts().first() != Some(key) => {
+                [&natives::find, &natives::put]
+            }
+            Type::Int | Type::Char => [&natives::find_word, &natives::put_word],
+            Type::Str => [&natives::find_string, &natives::put_string],
+            Type::Tuple(parts)
+                if parts.iter().all(|it| matches!(it, Type::Int | Type::Char | Type::Bool)) =>
+            {
+                [&natives::find_tuple, &natives::put_tuple]
+            }
+            _ => [&natives::find, &natives::put],
+        };
         Ok(match (intrinsic, rest) {
             (Intrinsic::View, [_]) => {
                 let kind = [("keys", StructKind::Keys), ("values", StructKind::Values)]
@@ -74,7 +88,8 @@ impl Lowerer<'_> {
                 self.after_glance(table, key, -1, |_, position| Ok(position), search)?
             }
             (Intrinsic::Find, [key]) => {
-                self.native(&natives::find, &[table.clone(), key.clone()])?
+                let [find, _] = natives_for(&key.ty, &self.types.item(aliases));
+                self.native(find, &[table.clone(), key.clone()])?
             }
             (Intrinsic::Put, [pair, overwrites]) => {
                 let pair = self.item_for(table, pair)?;
@@ -95,7 +110,7 @@ impl Lowerer<'_> {
                             this.native(&natives::put_word, &arguments)
                         })?
                     }
-                    None => self.native(&natives::put, &arguments)?,
+                    None => self.native(natives_for(&key.ty, &pair.ty)[1], &arguments)?,
                 }
             }
             _ => return self.misused(intrinsic),

@@ -272,6 +272,8 @@ struct AliasSetInfo {
     fields: Vec<(Rc<str>, Type)>,
     /// Whether a loop can tell the order of such a set, or that such a deque has changed.
     is_watched: bool,
+    /// A bit for each number of items that code expects of such a tuple.
+    lengths: u64,
 }
 
 #[derive(Default)]
@@ -295,6 +297,7 @@ impl Types {
             item: Type::Never,
             fields: Vec::new(),
             is_watched: false,
+            lengths: 0,
         });
         leader
     }
@@ -370,6 +373,16 @@ impl Types {
         self.has_changed |= !std::mem::replace(&mut self.info_mut(aliases).is_watched, true);
     }
 
+    /// Notes that code expects so many items of `aliases`.
+    pub fn note_length(&mut self, aliases: AliasSet, len: usize) {
+        self.info_mut(aliases).lengths |= 1 << len.min(63);
+    }
+
+    /// A bit for each that has been noted.
+    pub fn lengths(&self, aliases: AliasSet) -> u64 {
+        self.info(aliases).lengths
+    }
+
     /// Whether the sets of `aliases` need CPython's order. Text has none there that could be
     /// followed.
     pub fn is_ordered_set(&self, aliases: AliasSet) -> bool {
@@ -415,10 +428,15 @@ impl Types {
         let (kept, merged) = if a.0 < b.0 { (a, b) } else { (b, a) };
         if kept != merged {
             let info = self.info_mut(merged);
-            let (item, fields, is_watched) =
-                (info.item.clone(), std::mem::take(&mut info.fields), info.is_watched);
+            let (item, fields, is_watched, lengths) = (
+                info.item.clone(),
+                std::mem::take(&mut info.fields),
+                info.is_watched,
+                info.lengths,
+            );
             info.leader = kept;
             self.info_mut(kept).is_watched |= is_watched;
+            self.info_mut(kept).lengths |= lengths;
             self.has_changed = true;
             self.store(kept, Slot::Item, &item);
             fields.iter().for_each(|(name, ty)| _ = self.store(kept, Slot::Field(name), ty));
@@ -506,8 +524,11 @@ impl Types {
                 );
             }
         };
-        for item in a.parts().iter().chain(b.parts()) {
-            self.store(aliases, Slot::Item, item);
+        for fixed in [a, b].into_iter().filter(|ty| matches!(ty, Type::Tuple(_))) {
+            self.note_length(aliases, fixed.parts().len());
+            for item in fixed.parts() {
+                self.store(aliases, Slot::Item, item);
+            }
         }
         Type::Object(ObjectKind::Tuple, aliases)
     }

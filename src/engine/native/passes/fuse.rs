@@ -10,12 +10,11 @@ const MAX_FACTORS: usize = 4;
 
 pub(super) fn fuse_modulo(routine: &mut Routine) {
     let use_counts = routine.use_counts();
-    let all: Vec<_> = routine.blocks.iter().flat_map(|block| block.body.iter().copied()).collect();
     let mut homes = vec![0; routine.values.len()];
     for (index, block) in routine.blocks.iter().enumerate() {
         block.body.iter().for_each(|value| homes[value.index()] = index);
     }
-    for value in all {
+    for value in routine.placed_values() {
         let (Op::Binary(BinaryOp::Modulo), &[dividend, modulus]) =
             (&routine[value].op, &routine[value].operands[..])
         else {
@@ -32,7 +31,7 @@ pub(super) fn fuse_modulo(routine: &mut Routine) {
         let Sum { terms, mut factors, .. } = sum;
         if terms.iter().any(|term| term.factors > 1) {
             factors.push(modulus);
-            (routine[value].op, routine[value].operands) = (Op::SumModulo(terms.into()), factors);
+            routine.replace(value, Op::SumModulo(terms.into()), &factors);
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::engine::native::ir::{
     BinaryOp, Code, Constant, Op, Routine, Terminator, Tier, TypeId, UnaryOp, Value,
 };
 use crate::engine::native::raw::RESERVED;
+use crate::engine::native::runtime::natives;
 
 /// A bound that is this far out is none.
 const FAR: i128 = 1 << 100;
@@ -198,6 +199,7 @@ impl Analysis<'_> {
             }
             Op::Unary(UnaryOp::ToInt) => Interval::new(0, u32::MAX.into()),
             Op::Unary(UnaryOp::LoneCode) => Interval::new(-1, u32::MAX.into()),
+            Op::Native(native) if *native == natives::run_cases => Interval::new(0, MAX_COUNT),
             Op::Len | Op::EntryCount => Interval::new(0, MAX_LEN),
             _ => Interval::ALL,
         }

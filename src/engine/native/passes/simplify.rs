@@ -5,6 +5,7 @@ use crate::engine::native::ir::{BlockId, FlowGraph, Op, Routine, Terminator, Val
 
 pub(super) fn simplify(routine: &mut Routine) {
     sort_blocks(routine);
+    split_parameters(routine);
     remove_needless_parameters(routine);
     remove_dead_values(routine);
     merge_blocks(routine);
@@ -33,6 +34,51 @@ fn sources_of_parameters(routine: &Routine) -> Vec<Vec<Value>> {
         }
     }
     sources
+}
+
+/// A parameter that gets only structs which are packed for it becomes one for each part. Other
+/// passes can then follow those.
+fn split_parameters(routine: &mut Routine) {
+    let (sources, mut are_split) =
+        (sources_of_parameters(routine), vec![Vec::new(); routine.blocks.len()]);
+    let is_packed = |it: &Value| routine[*it].op == Op::Pack;
+    let packs: Vec<_> = sources
+        .iter()
+        .map(|all| all.first().copied().filter(|_| all.iter().all(is_packed)))
+        .collect();
+    for block in routine.block_ids() {
+        for whole in std::mem::take(&mut routine[block].parameters) {
+            are_split[block.index()].push(packs[whole.index()].is_some());
+            let Some(pack) = packs[whole.index()] else {
+                routine[block].parameters.push(whole);
+                continue;
+            };
+            let parts: Vec<_> = routine[pack]
+                .operands
+                .clone()
+                .into_iter()
+                .map(|it| routine.add_parameter(block, routine[it].ty))
+                .collect();
+            routine.replace(whole, Op::Pack, &parts);
+            routine[block].body.insert(0, whole);
+        }
+    }
+    let Routine { blocks, values, .. } = routine;
+    for block in blocks {
+        if let Terminator::Jump(target, arguments) = &mut block.terminator {
+            let pairs = arguments.iter().zip(&are_split[target.index()]);
+            *arguments = pairs
+                .flat_map(|(whole, &is_split)| {
+                    if is_split {
+                        &values[whole.index()].operands
+                    } else {
+                        std::slice::from_ref(whole)
+                    }
+                })
+                .copied()
+                .collect();
+        }
+    }
 }
 
 /// Values that stand for others.
@@ -92,7 +138,7 @@ fn remove_needless_parameters(routine: &mut Routine) {
     aliases.apply(routine);
 }
 
-fn remove_dead_values(routine: &mut Routine) {
+pub(super) fn remove_dead_values(routine: &mut Routine) {
     let (sources, mut pending) = (sources_of_parameters(routine), Vec::new());
     for block in &routine.blocks {
         pending.extend(block.body.iter().filter(|&&value| !routine[value].op.is_pure()));

@@ -6,8 +6,8 @@ use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
 use super::space::Content;
 use super::view::{mismatch, words_at};
-use super::{Exception, Heap, Object, Outcome, View, Word};
-use crate::engine::native::ir::{Layout, ObjectKind, Tier, Type, TypeId};
+use super::{Exception, Heap, Object, Outcome, Str, View, Word};
+use crate::engine::native::ir::{Layout, ObjectKind, StructKind, Tier, Type, TypeId};
 
 const MIN_CAPACITY: usize = 4;
 /// The word of each item that an array holds as a byte.
@@ -128,6 +128,18 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// Shows `look` its items, which have to be bytes. It may not change the array.
+    pub fn look_at_bytes<T>(self, look: impl FnOnce(&[u8]) -> T) -> Outcome<T> {
+        match self.len() {
+            _ if self.layout.storage.item != TypeId::BYTE => mismatch(),
+            0 => Ok(look(&[])),
+            // SAFETY: the header's invariant.
+            len => Ok(look(unsafe {
+                std::slice::from_raw_parts(with_exposed_provenance(self.address_of(0)), len)
+            })),
+        }
+    }
+
     /// Whether its words alone compare its items.
     pub fn has_plain_words(self) -> bool {
         let is_big = |word: &Word| self.heap.is_big(word.get());
@@ -203,6 +215,10 @@ impl<'a> ArrayMut<'a> {
         match before.saturating_add(wanted).checked_mul(self.stride()).ok_or(Exception::Memory)? {
             // A queue has left this room at its other end.
             bytes if bytes <= end - base.get() => self.move_to(base.get()..end, before),
+            bytes if old == base.get() && before == 0 && self.heap.grow_in_place(old, bytes) => {
+                capacity.set(wanted);
+                return Ok(());
+            }
             bytes => self.move_to(self.heap.allocate(bytes, self.content())?, before),
         }
         self.forget(old..old + len * self.stride());
@@ -284,12 +300,35 @@ impl<'a> ArrayMut<'a> {
         }
     }
 
+    /// Its items have to be bytes.
+    #[inline(always)]
+    pub fn extend_with_bytes(self, bytes: &[u8]) -> Outcome<()> {
+        self.expect_items(TypeId::BYTE)?;
+        self.reserve(bytes.len())?;
+        // SAFETY: the room was just reserved, and the `bytes` are not the array's own.
+        unsafe {
+            copy(bytes.as_ptr().expose_provenance(), self.address_of(self.len()), bytes.len())
+        };
+        self.header.len.set(self.len() + bytes.len());
+        Ok(())
+    }
+
     /// Appends a number, a string or an array, whatever else the array can hold.
     #[inline]
     pub fn push_object(self, item: Object<'a>) -> Outcome<()> {
         let words = self.heap.encode(item, self.item_layout())?;
         // SAFETY: that is how `encode` gives a value of the layout.
         unsafe { self.extend_with(1, |index| words.get(index).copied().unwrap_or(0)) }
+    }
+
+    /// Appends `text`, as bytes if that is what the array holds.
+    #[inline(always)]
+    pub fn push_text(self, text: Str<'a>) -> Outcome<()> {
+        if !matches!(self.item_layout().ty, Type::Str | Type::Struct(StructKind::Bytes, _)) {
+            return self.push_object(Object::Str(text));
+        }
+        // SAFETY: an item of either type is the words of a string.
+        unsafe { self.extend_with(1, |index| text.words()[index % 2]) }
     }
 
     fn expect_items(self, ty: TypeId) -> Outcome<()> {

@@ -202,12 +202,8 @@ impl BigIntegers {
     }
 
     /// All of them, at their indices.
-    pub fn into_fixed(self) -> Arc<[IBig]> {
-        let slots = self.pages.into_inner().into_iter().flat_map(|page| *page);
-        let own = slots.map(|slot| match slot.state.get() {
-            SlotState::Free => IBig::ZERO,
-            _ => slot.value.into_inner(),
-        });
-        self.fixed.iter().cloned().chain(own).collect()
+    pub fn all(&self) -> Arc<[IBig]> {
+        let len = self.fixed.len() + self.pages.borrow().len() * PAGE_SLOTS;
+        (0..len).map(|index| self.get(Self::word(&ZERO, index)).clone()).collect()
     }
 }

@@ -20,7 +20,8 @@ pub(crate) trait Argument<'a>: Sized {
 
 #[inline(always)]
 fn next(words: &mut &[Word]) -> i64 {
-    let first = words[0].get();
+    // SAFETY: it is a word. A wider load of several would have to wait for each of their stores.
+    let first = unsafe { words[0].0.as_ptr().read_volatile() };
     *words = &words[1..];
     first
 }
@@ -188,7 +189,7 @@ macro_rules! natives {
                     }
                 }
                 let result = <$result as Returned>::TYPE;
-                Native { name: stringify!($function), parameters: PARAMETERS, result, entry }
+                Native { name: stringify!($function), module: stringify!($module), parameters: PARAMETERS, result, entry }
             };
         )*
 

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use super::{Exception, Heap, Outcome, Word};
+use super::view::words_at;
+use super::{Exception, Heap, Outcome, View, Word};
 use crate::engine::native::ir::{MAX_VALUE_WORDS, SiteId};
 
 /// Room for the largest operands, and the layout of each.
@@ -172,6 +173,12 @@ impl Context {
         let outcome = unsafe { self.heap.collect(roots.into_iter().chain(listed)) };
         std::hint::black_box(&registers);
         outcome
+    }
+
+    pub(super) fn view_of_globals(&self) -> View<'_> {
+        let layout = &self.heap.types()[self.heap.code().globals];
+        // SAFETY: that word is the address of the record, which lives as long as the context.
+        unsafe { View::new(&self.heap, layout, words_at(self.root_of_globals().start, 1)) }
     }
 
     pub(super) fn root_of_globals(&self) -> Range<usize> {

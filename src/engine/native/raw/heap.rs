@@ -97,7 +97,12 @@ impl Heap {
     }
 
     pub fn freeze(self) -> FrozenHeap {
-        FrozenHeap { _space: self.space.into_inner(), big_integers: self.big_integers.into_fixed() }
+        FrozenHeap { big_integers: self.big_integers.all(), _space: self.space.into_inner() }
+    }
+
+    /// What another heap needs to read its objects as they are now. They stay this one's.
+    pub(super) fn lend(&self) -> FrozenHeap {
+        FrozenHeap { _space: Space::new(), big_integers: self.big_integers.all() }
     }
 
     /// Where generated code finds the next free cell of `class`, and after that the end of its run.
@@ -179,6 +184,13 @@ impl Heap {
         Ok(cell)
     }
 
+    /// Whether the cell at `start` has grown to `len` bytes where it is.
+    pub(super) fn grow_in_place(&self, start: usize, len: usize) -> bool {
+        let is_worth_it = SizeClass::of(len, Content::Plain).is_none() && self.admit(len).is_ok();
+        let added = is_worth_it.then(|| self.space.borrow_mut().grow_large(start, len)).flatten();
+        added.inspect(|added| self.used.set(self.used.get() + added)).is_some()
+    }
+
     /// What is used may be garbage, so only the next collection can hold it to the limit. This
     /// keeps one call of the runtime from going far beyond.
     #[inline]
@@ -196,6 +208,12 @@ impl Heap {
     #[inline(always)]
     pub fn is_big(&self, word: i64) -> bool {
         is_reserved(word) && self.tier == Tier::Wide
+    }
+
+    /// Whether one of these `words` would stand for a big integer.
+    #[inline(always)]
+    pub fn has_big(&self, words: &[i64]) -> bool {
+        self.tier == Tier::Wide && words.iter().any(|&word| is_reserved(word))
     }
 
     #[inline(always)]

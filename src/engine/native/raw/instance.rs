@@ -30,7 +30,20 @@ pub(crate) struct TopLevel {
     heap: FrozenHeap,
     globals: usize,
     code: Arc<Verified>,
-    tier: Tier,
+    pub(super) tier: Tier,
+}
+
+impl TopLevel {
+    /// One that owns none of its objects, and must not be used once the `context` goes on.
+    pub(super) fn lent_by(context: &Context) -> Self {
+        let heap = &context.heap;
+        Self {
+            heap: heap.lend(),
+            globals: context.globals.get(),
+            code: heap.code().clone(),
+            tier: heap.tier(),
+        }
+    }
 }
 
 pub(crate) struct Instance {
@@ -93,6 +106,11 @@ impl Instance {
         Self { context, top_level: Some(top_level.clone()) }
     }
 
+    /// The record of the top level's variables.
+    pub fn globals(&self) -> View<'_> {
+        self.context.view_of_globals()
+    }
+
     /// Whether its heap is worth giving back to the system.
     pub fn is_large(&self) -> bool {
         self.context.heap.used() > 8 << 20
@@ -145,14 +163,7 @@ impl Runs<'_> {
         let Self {
             context: context @ Context { heap, exchange, .. }, executable, may_lend, ..
         } = *self;
-        // Variables of its own may hold much, and are then left to the collections within runs.
-        if if may_lend { heap.has_litter() } else { heap.is_collection_due() } {
-            // SAFETY: no run is under way, and the borrow of `self` shows that Rust holds no
-            // object.
-            unsafe { heap.collect([context.root_of_globals()]) }
-                .map_err(|it| unstarted(context, it))?;
-            heap.plan_like_earlier_runs();
-        }
+        self.tidy_up().map_err(|exception| unstarted(context, exception))?;
         for &Parameter { index, ty, offset } in &executable.parameters {
             let passed =
                 argument(Maker { heap, may_lend }, index, ty).and_then(|object| match object {
@@ -163,15 +174,60 @@ impl Runs<'_> {
                 });
             passed.map_err(|exception| unstarted(context, exception))?;
         }
-        context.steps_left.set(self.steps);
-        context.environment.set(std::ptr::from_mut(environment).expose_provenance());
-        // SAFETY: the code is verified, and has its arguments and its stack. It leaves a value of
-        // its type of result.
-        unsafe {
-            match (executable.entry)(std::ptr::from_ref(context).cast()) {
-                0 => Err(halted(context)),
-                _ => Ok(View::new(heap, self.result, exchange)),
-            }
+        // SAFETY: the arguments are in place.
+        unsafe { enter(context, executable, self.result, self.steps, environment) }
+    }
+
+    /// # Safety
+    ///
+    /// The `words` must be those of arguments for the entry point, whose objects outlive the run.
+    #[inline(always)]
+    pub(super) unsafe fn run_on_words<'h, E: Environment>(
+        &'h mut self,
+        environment: &mut E,
+        words: impl Iterator<Item = i64>,
+    ) -> Result<View<'h>, Halted<'h>> {
+        let context = self.context;
+        self.tidy_up().map_err(|exception| unstarted(context, exception))?;
+        context.exchange.iter().zip(words).for_each(|(place, word)| place.0.set(word));
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { enter(context, self.executable, self.result, self.steps, environment) }
+    }
+
+    #[inline(always)]
+    fn tidy_up(&mut self) -> Outcome<()> {
+        let heap = &self.context.heap;
+        // Variables of its own may hold much, and are then left to the collections within runs.
+        if if self.may_lend { heap.has_litter() } else { heap.is_collection_due() } {
+            // SAFETY: no run is under way, and the borrow of `self` shows that Rust holds no
+            // object.
+            unsafe { heap.collect([self.context.root_of_globals()]) }?;
+            heap.plan_like_earlier_runs();
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+///
+/// The `context` must be ready for runs of `executable`, and have its arguments in the exchange
+/// area.
+#[inline(always)]
+unsafe fn enter<'h, E: Environment>(
+    context: &'h Context,
+    executable: &Executable,
+    result: &'h Layout,
+    steps: i64,
+    environment: &mut E,
+) -> Result<View<'h>, Halted<'h>> {
+    context.steps_left.set(steps);
+    context.environment.set(std::ptr::from_mut(environment).expose_provenance());
+    // SAFETY: the code is verified, and has its arguments and its stack. It leaves a value of its
+    // type of result.
+    unsafe {
+        match (executable.entry)(std::ptr::from_ref(context).cast()) {
+            0 => Err(halted(context)),
+            _ => Ok(View::new(&context.heap, result, &context.exchange)),
         }
     }
 }
@@ -222,10 +278,7 @@ impl<'h> Maker<'h> {
     #[inline(always)]
     pub fn numbers(self, ty: TypeId, numbers: &'h [i64]) -> Outcome<Object<'h>> {
         let (heap, item) = (self.heap, self.heap.types()[ty].storage.item);
-        let has_big = item == TypeId::INT
-            && heap.tier() == Tier::Wide
-            && numbers.iter().any(|&it| heap.is_big(it));
-        if has_big {
+        if item == TypeId::INT && heap.has_big(numbers) {
             let array = self.array(ty)?;
             numbers
                 .iter()

@@ -10,6 +10,8 @@
 //!   and between runs, when Rust holds no object.
 //! - The top level's objects, literals and layouts live as long as the code. A case that is about
 //!   to change an object which it shares with other threads stops instead.
+//! - A script lends its objects to other threads only while it waits, and only if the code that
+//!   they run changes no object of any such type.
 //! - A field is lent only if no code changes its type of list, and nothing keeps it after its case.
 //!
 //! The runtime is safe Rust. It reads objects through views that know their types, and can put in
@@ -24,6 +26,7 @@ mod exception;
 mod executable;
 mod heap;
 mod instance;
+mod loan;
 mod space;
 mod table;
 #[cfg(test)]
@@ -41,6 +44,8 @@ pub(super) use exception::{Exception, Outcome, raise};
 pub(super) use executable::{Executable, ObjectLayout, Stack};
 pub(super) use heap::{Collecting, Heap};
 pub(super) use instance::{Halted, Instance, Limits, Maker, TopLevel};
+pub(crate) use loan::Loan;
+pub(super) use loan::{Borrower, SharedLoan};
 pub(super) use space::{Content, SizeClass};
 pub(super) use table::{Table, TableHeader, TableMut};
 pub(super) use text::{ASCII, Str, WIDE_FLAG};

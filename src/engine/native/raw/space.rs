@@ -18,6 +18,8 @@ const SIZES: usize = 60;
 /// Free cells are handed out so many bytes at a time, so that a size which is hardly used costs
 /// little.
 const MAX_RUN_LEN: usize = 4 << 10;
+/// A large cell gets addresses for so many times its length, so that a list can grow where it is.
+const GROWTH_ROOM: usize = 16;
 const POISON: u8 = 0xa5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +156,9 @@ impl Chunk {
 struct LargeCell {
     memory: MmapMut,
     start: usize,
+    /// How much of the memory is the cell's, and so may have been touched. It can grow into the
+    /// rest.
+    len: usize,
     content: Content,
     is_marked: bool,
 }
@@ -163,7 +168,7 @@ pub(super) struct Space {
     chunks: Vec<Chunk>,
     large: Vec<LargeCell>,
     /// Large cells that are free, the oldest first. The system would have to clear new ones.
-    spare: Vec<MmapMut>,
+    spare: Vec<LargeCell>,
     /// The bytes that are mapped, and the most that were needed at once.
     mapped: usize,
     peak: usize,
@@ -189,23 +194,18 @@ impl Space {
         Self { chunks, large, spare, mapped, peak, open, roomy, recent }
     }
 
-    /// What is free is kept for as long as that does not raise the peak.
-    fn map(&mut self, len: usize, is_large: bool) -> Option<(MmapMut, usize)> {
+    /// Gets ready to use `len` more bytes. What is free is kept for as long as that does not raise
+    /// the peak.
+    fn account_for(&mut self, len: usize) {
         while self.mapped + len > self.peak {
             self.mapped -= match self.chunks.iter().rposition(|chunk| chunk.spans.is_empty()) {
-                _ if !self.spare.is_empty() => self.spare.remove(0).len(),
+                _ if !self.spare.is_empty() => self.spare.remove(0).len,
                 Some(empty) => self.chunks.remove(empty).memory.len(),
                 None => break,
             };
         }
-        let mut memory = MmapMut::map_anon(len).ok()?;
-        if is_large {
-            crate::os::prefer_huge_pages(&memory);
-        }
         self.mapped += len;
         self.peak = self.peak.max(self.mapped);
-        let start = memory.as_mut_ptr().expose_provenance();
-        Some((memory, start))
     }
 
     /// Some cells that lie together, or with `is_single` one. `None` if the system has no memory.
@@ -243,7 +243,14 @@ impl Space {
 
     fn add_chunk(&mut self) -> Option<usize> {
         // Most heaps use a small part of their first chunk, and never get another.
-        let (memory, start) = self.map(CHUNK_LEN, !self.chunks.is_empty())?;
+        let is_first = self.chunks.is_empty();
+        self.account_for(CHUNK_LEN);
+        let mut memory = if is_first {
+            MmapMut::map_anon(CHUNK_LEN).ok()
+        } else {
+            crate::os::map_large(CHUNK_LEN, CHUNK_LEN)
+        }?;
+        let start = memory.as_mut_ptr().expose_provenance();
         let index = self.chunks.partition_point(|chunk| chunk.start < start);
         let (spans, owners) = (Vec::new(), [0; BLOCKS]);
         self.chunks
@@ -253,22 +260,45 @@ impl Space {
 
     /// A cell that is beyond every class.
     pub fn take_large(&mut self, len: usize, content: Content) -> Option<Range<usize>> {
-        let fits = |memory: &MmapMut| (len..len + len / 4).contains(&memory.len());
-        let (memory, start) = match self.spare.iter().position(fits) {
+        let cell = match self.spare.iter().position(|cell| (len..len + len / 4).contains(&cell.len))
+        {
             Some(index) => {
-                let mut memory = self.spare.remove(index);
+                let mut cell = self.spare.remove(index);
                 if content == Content::Scanned {
-                    memory.fill(0);
+                    cell.memory[..cell.len].fill(0);
                 }
-                let start = memory.as_mut_ptr().expose_provenance();
-                (memory, start)
+                LargeCell { content, ..cell }
             }
-            None => self.map(len.checked_next_multiple_of(1 << (len.ilog2() - 4))?, true)?,
+            None => {
+                let len = len.checked_next_multiple_of(1 << (len.ilog2() - 4))?;
+                self.account_for(len);
+                let mut memory = crate::os::map_large(len, len.saturating_mul(GROWTH_ROOM))?;
+                LargeCell {
+                    start: memory.as_mut_ptr().expose_provenance(),
+                    memory,
+                    len,
+                    content,
+                    is_marked: false,
+                }
+            }
         };
-        let (index, end) =
-            (self.large.partition_point(|cell| cell.start < start), start + memory.len());
-        self.large.insert(index, LargeCell { memory, start, content, is_marked: false });
-        Some(start..end)
+        let (index, range) = (
+            self.large.partition_point(|it| it.start < cell.start),
+            cell.start..cell.start + cell.len,
+        );
+        self.large.insert(index, cell);
+        Some(range)
+    }
+
+    /// Has the large cell at `start` grow to `len` bytes where it is, if it can. Returns by how
+    /// many.
+    pub fn grow_large(&mut self, start: usize, len: usize) -> Option<usize> {
+        let index = self.large.binary_search_by_key(&start, |cell| cell.start).ok()?;
+        let cell = Some(&mut self.large[index])
+            .filter(|cell| (cell.len..=cell.memory.len()).contains(&len))?;
+        let added = len - std::mem::replace(&mut cell.len, len);
+        self.account_for(added);
+        Some(added)
     }
 
     #[inline]
@@ -297,7 +327,7 @@ impl Space {
         }
         let index = self.large.partition_point(|cell| cell.start <= address).checked_sub(1)?;
         let cell = &mut self.large[index];
-        let range = cell.start..cell.start + cell.memory.len();
+        let range = cell.start..cell.start + cell.len;
         if !range.contains(&address) || marks && std::mem::replace(&mut cell.is_marked, true) {
             return None;
         }
@@ -307,7 +337,7 @@ impl Space {
     /// No cell lies outside these addresses.
     pub fn extent(&self) -> Range<usize> {
         let of_chunk = |chunk: &Chunk| chunk.start..chunk.start + CHUNK_LEN;
-        let of_large = |cell: &LargeCell| cell.start..cell.start + cell.memory.len();
+        let of_large = |cell: &LargeCell| cell.start..cell.start + cell.len;
         let ranges = self.chunks.iter().map(of_chunk).chain(self.large.iter().map(of_large));
         ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     }
@@ -344,15 +374,13 @@ impl Space {
             chunk.free = u128::MAX;
             (0..chunk.spans.len()).for_each(|index| chunk.claim_blocks(index));
         }
-        for LargeCell { mut memory, .. } in
-            self.large.extract_if(.., |cell| !std::mem::take(&mut cell.is_marked))
-        {
+        for mut cell in self.large.extract_if(.., |cell| !std::mem::take(&mut cell.is_marked)) {
             if poisons {
-                memory.fill(POISON);
+                cell.memory[..cell.len].fill(POISON);
             }
-            self.spare.push(memory);
+            self.spare.push(cell);
         }
-        live += self.large.iter().map(|cell| cell.memory.len()).sum::<usize>();
+        live += self.large.iter().map(|cell| cell.len).sum::<usize>();
         self.roomy = 0;
         live
     }

@@ -130,9 +130,22 @@ impl<'a> Str<'a> {
     #[inline]
     pub fn equals(self, other: Str) -> bool {
         match (self, other) {
-            (Self::Ascii(a), Str::Ascii(b)) => a == b,
+            (Self::Ascii(a), Str::Ascii(b)) => a.len() == b.len() && are_equal(a, b),
             _ => self.len() == other.len() && self.codes().eq(other.codes()),
         }
+    }
+}
+
+/// For two of one length. Most keys are too short to repay a call.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        0..4 => a.iter().zip(b).all(|(a, b)| a == b),
+        4..8 => (a.first_chunk::<4>() == b.first_chunk()) & (a.last_chunk::<4>() == b.last_chunk()),
+        8..=16 => {
+            (a.first_chunk::<8>() == b.first_chunk()) & (a.last_chunk::<8>() == b.last_chunk())
+        }
+        _ => a == b,
     }
 }
 

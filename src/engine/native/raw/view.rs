@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr::with_exposed_provenance;
 
-use super::{Array, Heap, Integer, Str, Table};
+use super::{Array, Heap, Integer, ObjectLayout, Str, Table};
 use crate::engine::native::ir::{Layout, StructKind, Type, TypeId};
 
 /// A word that generated code may also have. Only this module's parent can write to one.
@@ -107,9 +107,39 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Its value, if its type is `int` and no union.
+    #[inline(always)]
+    pub fn as_integer(self) -> Option<Integer<'a>> {
+        (self.layout.id == TypeId::INT).then(|| self.heap.integer(self.words[0].get()))
+    }
+
+    /// The string that it is, or that is its first part.
+    #[inline(always)]
+    pub fn leading_text(self) -> Option<Str<'a>> {
+        let first = if let Type::Struct(_, parts) = &self.layout.ty {
+            *parts.first()?
+        } else {
+            self.layout.id
+        };
+        // SAFETY: the view's invariant. Such a value starts with the words of that string.
+        (first == TypeId::STR)
+            .then(|| unsafe { Str::from_words([self.words[0].get(), self.words[1].get()]) })
+    }
+
+    /// The field at `index` of an object.
+    pub fn field(self, index: usize) -> Option<Self> {
+        let (types, address) = (self.heap.types(), self.words.first()?.get() as usize);
+        let fields = &types.object(self.layout.id).filter(|_| address != 0)?.fields;
+        let layout = &types[*fields.get(index)?];
+        let offset = ObjectLayout::of(self.heap.code(), self.layout.id).fields
+            + size_of::<Word>() * types.words_of(&fields[..index]);
+        // SAFETY: the object has that field there, which holds a value of its type or zeros.
+        Some(unsafe { Self::new(self.heap, layout, words_at(address + offset, layout.words)) })
+    }
+
     /// The variant that a union is, or else itself.
     #[inline]
-    fn variant(self) -> Self {
+    pub fn variant(self) -> Self {
         let (types, first) = (self.heap.types(), || self.words[0].get());
         let (variant, words) = match (&self.layout.ty, self.layout.nullable) {
             (_, Some([object, unit])) => (if first() == 0 { unit } else { object }, self.words),

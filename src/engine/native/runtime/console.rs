@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memchr2};
 use super::text::{decode, decode_strictly, latin_1, utf8};
 use super::{Runtime, size, unsupported};
 use crate::engine::native::ir::ErrorClass;
-use crate::engine::native::raw::{Exception, Outcome, Str, raise};
+use crate::engine::native::raw::{Exception, Loan, Outcome, Str, View, raise};
 
 /// Why a console does not go on.
 pub(crate) enum ConsoleStop {
@@ -30,16 +30,34 @@ pub(crate) trait Console {
     /// Takes the first `len` of them, which reach into so many new `lines`.
     fn take(&mut self, len: usize, lines: usize);
 
+    /// The numbers of the next line and its length, if it has arrived and holds nothing else.
+    fn numbers_ahead(&mut self) -> Option<(&[i64], usize)>;
+
     /// Whether no more will arrive.
     fn has_all_input(&self) -> bool;
 
     /// Waits for more bytes, or for the end.
     fn wait_for_input(&mut self) -> Result<(), ConsoleStop>;
 
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), ConsoleStop>;
+
+    /// `None` for a turn of a loop that runs apart from its script.
+    fn world(&mut self) -> Option<&mut dyn World>;
+}
+
+/// What else a whole script has.
+pub(crate) trait World {
     /// How many bytes are taken, if the input is a regular file.
     fn position_in_file(&self) -> Option<u64>;
 
-    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), ConsoleStop>;
+    /// From now on, keeps back the last `len` bytes of the output. It drops those that it has kept.
+    fn withhold_output(&mut self, len: usize);
+
+    /// Whether it would like to do some turns of the code's case loop at this `index`.
+    fn wants_cases(&mut self, index: usize) -> bool;
+
+    /// Does as many of them as it can, and returns how many.
+    fn run_cases(&mut self, index: usize, loan: &Loan) -> Result<usize, ConsoleStop>;
 
     fn is_terminal(&self, descriptor: i64) -> bool;
 
@@ -65,11 +83,16 @@ impl From<ConsoleStop> for Exception {
 
 impl<'a> Runtime<'a> {
     #[inline]
-    fn console(&mut self) -> Outcome<&mut (dyn Console + 'a)> {
+    pub(super) fn console(&mut self) -> Outcome<&mut (dyn Console + 'a)> {
         match &mut self.state.console {
             Some(console) => Ok(&mut **console),
             None => unsupported("only a script has an input of its own"),
         }
+    }
+
+    #[inline]
+    fn world(&mut self) -> Outcome<&mut dyn World> {
+        self.console()?.world().map_or_else(|| unsupported("only a whole script can do this"), Ok)
     }
 
     /// Writes what has been printed.
@@ -194,7 +217,7 @@ pub(super) fn read_many<'a>(
 
 /// As `os.read` does: from a pipe, no more than has arrived.
 pub(super) fn read_ready<'a>(runtime: &mut Runtime<'a>, count: i64) -> Outcome<Str<'a>> {
-    let least = if runtime.console()?.position_in_file().is_some() {
+    let least = if runtime.world()?.position_in_file().is_some() {
         size(count)
     } else {
         size(count).min(1)
@@ -206,7 +229,7 @@ pub(super) fn read_ready<'a>(runtime: &mut Runtime<'a>, count: i64) -> Outcome<S
 
 /// As `os.fstat` gives it, which is 0 for a pipe.
 pub(super) fn input_size(runtime: &mut Runtime) -> Outcome<usize> {
-    let Some(position) = runtime.console()?.position_in_file() else { return Ok(0) };
+    let Some(position) = runtime.world()?.position_in_file() else { return Ok(0) };
     while runtime.wait()? {}
     Ok(position as usize + runtime.console()?.unread().len())
 }
@@ -215,29 +238,47 @@ pub(super) fn flush_output(runtime: &mut Runtime) -> Outcome<()> {
     runtime.flush()
 }
 
+/// Keeps back as much of the output as `text` would take, and drops what was kept before.
+pub(super) fn withhold_output(runtime: &mut Runtime, text: Str) -> Outcome<()> {
+    runtime.flush()?;
+    runtime.world().map(|world| world.withhold_output(utf8(text).len()))
+}
+
+/// Comes before each turn of the code's case loop at this `index`. Returns how many turns have been
+/// done in its place.
+#[inline]
+pub(super) fn run_cases(runtime: &mut Runtime, index: i64, lent: View) -> Outcome<usize> {
+    if !runtime.world()?.wants_cases(size(index)) {
+        return Ok(0);
+    }
+    runtime.flush()?;
+    let loan = Loan::new(runtime.context, lent)?;
+    Ok(runtime.world()?.run_cases(size(index), &loan)?)
+}
+
 pub(super) fn write_error(runtime: &mut Runtime, text: Str) -> Outcome<()> {
-    if runtime.console()?.is_terminal(1) {
+    if runtime.world()?.is_terminal(1) {
         runtime.flush()?;
     }
     Ok(runtime.console()?.write(Stream::Errors, &utf8(text))?)
 }
 
 pub(super) fn is_terminal(runtime: &mut Runtime, descriptor: i64) -> Outcome<bool> {
-    Ok(runtime.console()?.is_terminal(descriptor))
+    Ok(runtime.world()?.is_terminal(descriptor))
 }
 
 pub(super) fn argument_count(runtime: &mut Runtime) -> Outcome<usize> {
-    Ok(runtime.console()?.arguments().len())
+    Ok(runtime.world()?.arguments().len())
 }
 
 pub(super) fn argument<'a>(runtime: &mut Runtime<'a>, index: i64) -> Outcome<Str<'a>> {
     let heap = runtime.heap;
-    decode(heap, runtime.console()?.arguments().get(size(index)).map_or(b"", |it| it.as_bytes()))
+    decode(heap, runtime.world()?.arguments().get(size(index)).map_or(b"", |it| it.as_bytes()))
 }
 
 /// It has 62 bits.
 pub(super) fn fresh_seed(runtime: &mut Runtime) -> Outcome<usize> {
-    Ok((runtime.console()?.fresh_seed() >> 2) as usize)
+    Ok((runtime.world()?.fresh_seed() >> 2) as usize)
 }
 
 /// In seconds since 1970.

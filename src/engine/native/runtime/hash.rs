@@ -11,7 +11,7 @@ use super::text::utf8;
 use super::value::{items_of, type_name};
 use super::{MAX_DEPTH, Meter, NAN, Runtime, type_error, unsupported};
 use crate::engine::native::ir::ObjectKind;
-use crate::engine::native::raw::{Array, Integer, Object, Outcome, Str, View};
+use crate::engine::native::raw::{Array, Integer, Object, Outcome, Str, View, Word};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const STRIDE: u64 = 0xf1de_83e1_9937_733d;
@@ -25,12 +25,19 @@ fn mix(state: u64, word: u64) -> u64 {
 }
 
 /// One character is its code, as it is for a table of characters.
-#[inline]
-fn hash_text(text: Str) -> u64 {
-    match text.len() {
-        1 => text.code(0).into(),
+#[inline(always)]
+pub(super) fn hash_text(text: Str) -> u64 {
+    match text {
+        _ if text.len() == 1 => text.code(0).into(),
+        Str::Ascii(bytes) => foldhash::fast::FixedState::default().hash_one(bytes),
         _ => foldhash::fast::FixedState::default().hash_one(&*utf8(text)),
     }
+}
+
+/// That of a tuple whose words alone compare it.
+#[inline(always)]
+pub(super) fn hash_words(words: &[Word]) -> u64 {
+    words.iter().fold(SEED, |state, word| mix(state, word.get() as u64))
 }
 
 fn hash_big(value: &IBig) -> u64 {
@@ -62,9 +69,7 @@ fn tuple_items<'a>(
 #[inline(always)]
 pub(super) fn hash(key: View, meter: Meter) -> Outcome<u64> {
     match key.object() {
-        Object::Tuple(tuple) if tuple.is_plain() => {
-            Ok(tuple.words().iter().fold(SEED, |state, word| mix(state, word.get() as u64)))
-        }
+        Object::Tuple(tuple) if tuple.is_plain() => Ok(hash_words(tuple.words())),
         Object::Str(text) => Ok(hash_text(text)),
         object => hash_object(object, 0, meter),
     }

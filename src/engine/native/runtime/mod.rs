@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod array;
+mod builder;
 mod compare;
 mod console;
 mod constant;
@@ -16,6 +17,7 @@ mod letters;
 mod math;
 mod memory;
 pub(super) mod natives;
+mod numerals;
 mod ordered_set;
 mod parse;
 mod pattern;
@@ -34,10 +36,11 @@ use super::ir::{Code, ErrorClass};
 use super::raw::{Context, Environment, Exception, Heap, Outcome, raise};
 use crate::emit::Text;
 pub(super) use compare::Relation;
-pub(crate) use console::{Console, ConsoleStop, Stream};
+pub(crate) use console::{Console, ConsoleStop, Stream, World};
 pub(super) use constant::constant_of;
 pub(crate) use host::Host;
 pub(super) use integer::fold;
+pub(super) use numerals::Reader;
 pub(super) use repr::shown;
 pub(super) use text::decode;
 pub(super) use value::items_of;
@@ -68,6 +71,8 @@ pub(super) struct Scratch {
     text: Vec<u8>,
     /// A formatted value, before it gets its width.
     unpadded: Vec<u8>,
+    /// Where a key was last found in some table.
+    last_position: usize,
     sorter: sort::Sorter,
     matcher: pattern::Matcher,
 }

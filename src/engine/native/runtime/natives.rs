@@ -3,8 +3,9 @@
 use dashu_int::IBig;
 
 use super::{
-    Runtime, array, compare, console, failure, float, format, hash, host, integer, letters, math,
-    memory, ordered_set, parse, pattern, print, repr, search, sort, table, text,
+    Runtime, array, builder, compare, console, failure, float, format, hash, host, integer,
+    letters, math, memory, numerals, ordered_set, parse, pattern, print, repr, search, sort, table,
+    text,
 };
 use crate::engine::native::ir::{Native, ParameterKind};
 use crate::engine::native::raw::{
@@ -35,8 +36,12 @@ natives! {
 
     table::find(Table, View) -> Option<usize>;
     table::find_word(Table, View) -> Option<usize>;
+    table::find_tuple(Table, View) -> Option<usize>;
+    table::find_string(Table, View) -> Option<usize>;
     table::put(TableMut, View, bool) -> usize;
     table::put_word(TableMut, View, bool) -> usize;
+    table::put_tuple(TableMut, View, bool) -> usize;
+    table::put_string(TableMut, View, bool) -> usize;
     table::candidate(Table, Integer, i64) -> Option<usize>;
     table::put_new(TableMut, Integer, View) -> usize;
     table::remove_entry(TableMut, i64) -> ();
@@ -60,6 +65,9 @@ natives! {
 
     text::join_two(Str, Str) -> Str;
     text::join_all(Str, Array) -> Str;
+    builder::build_text(ArrayMut, Str, Str) -> ();
+    builder::build_value(ArrayMut, View, Str) -> ();
+    builder::join_built(Str, Array) -> Str;
     text::repeat_text(Str, i64) -> Str;
     text::slice_text(Str, i64, i64, i64) -> Str;
     text::strip_text(Str, View, bool, bool) -> Str;
@@ -74,6 +82,7 @@ natives! {
     search::has_affix(Str, Str, i64, i64, bool) -> bool;
     search::replace_text(Str, Str, Str, i64) -> Str;
     search::split_text(ArrayMut, Str, View, i64, bool) -> ();
+    search::split_words(ArrayMut, Str) -> ();
     search::split_lines(ArrayMut, Str, bool) -> ();
     pattern::count_groups(Str, i64) -> usize;
     pattern::named_group(Str, i64, Str) -> Option<usize>;
@@ -81,6 +90,13 @@ natives! {
     pattern::group_bound(i64) -> Option<usize>;
     parse::parse_int(Str, i64) -> IntegerWord;
     parse::parse_float(Str) -> f64;
+    numerals::append_integers(ArrayMut, Array) -> ();
+    numerals::split_numbers(ArrayMut, Str, bool, bool) -> ();
+    numerals::read_numbers(ArrayMut, i64, bool) -> ();
+    numerals::read_all_numbers(ArrayMut, i64, bool) -> ();
+    numerals::read_integer(i64) -> IntegerWord;
+    numerals::parse_numeral(Integer) -> IntegerWord;
+    repr::join_shown(Str, Array) -> Str;
     repr::to_str(View) -> Str;
     repr::to_repr(View) -> Str;
     repr::concatenate(View) -> Str;
@@ -120,9 +136,9 @@ natives! {
     math::vector_norm(Array) -> f64;
     math::integer_logarithm(Str, Integer) -> f64;
 
-    print::print_integer_line(Integer) -> ();
-    print::print_text_line(Str) -> ();
-    print::print_text(Str) -> ();
+    print::print_integer(Integer, Str) -> ();
+    print::print_text(Str, Str) -> ();
+    print::print_value(View, Str) -> ();
     print::print_bytes(Str) -> ();
     print::print_all(View, Str, Str) -> ();
     console::read_input() -> Str;
@@ -131,6 +147,8 @@ natives! {
     console::read_ready(i64) -> Str;
     console::input_size() -> usize;
     console::flush_output() -> ();
+    console::withhold_output(Str) -> ();
+    console::run_cases(i64, View) -> usize;
     console::write_error(Str) -> ();
     console::is_terminal(i64) -> bool;
     console::argument_count() -> usize;

@@ -29,16 +29,26 @@ fn has_sound_underscores(text: &[u8], is_digit: impl Fn(&u8) -> bool) -> bool {
     memchr::memchr_iter(b'_', text).all(|at| is_digit_at(at.wrapping_sub(1)) && is_digit_at(at + 1))
 }
 
+/// The value of up to 18 decimal digits, which may have a minus before them and a line feed after.
+#[inline(always)]
+pub(super) fn plain_integer(text: Str) -> Option<i64> {
+    let Str::Ascii(bytes) = text else { return None };
+    let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+    let digits = bytes.strip_prefix(b"-").unwrap_or(bytes);
+    let append = |value: i64, digit: &u8| {
+        digit.is_ascii_digit().then(|| 10 * value + i64::from(digit - b'0'))
+    };
+    let magnitude =
+        Some(digits).filter(|it| (1..=18).contains(&it.len()))?.iter().try_fold(0, append)?;
+    Some(if digits.len() < bytes.len() { -magnitude } else { magnitude })
+}
+
 #[inline]
 pub(super) fn parse_int(runtime: &mut Runtime, text: Str, base: i64) -> Outcome<IntegerWord> {
-    if let (Str::Ascii(bytes), 10, 1..=18) = (text, base, text.len())
-        && let digits @ [_, ..] = bytes.strip_prefix(b"-").unwrap_or(bytes)
-        && digits.iter().all(u8::is_ascii_digit)
-    {
-        let magnitude = digits.iter().fold(0, |value, digit| 10 * value + i64::from(digit - b'0'));
-        return Ok(IntegerWord(if digits.len() < bytes.len() { -magnitude } else { magnitude }));
+    match plain_integer(text).filter(|_| base == 10) {
+        Some(value) => Ok(IntegerWord(value)),
+        None => parse_any_int(runtime, text, base),
     }
-    parse_any_int(runtime, text, base)
 }
 
 fn parse_any_int(runtime: &mut Runtime, text: Str, base: i64) -> Outcome<IntegerWord> {

@@ -54,6 +54,7 @@ impl Runtime<'_> {
     #[inline(always)]
     fn print_text(&mut self, text: Str) -> Outcome<()> {
         match text {
+            Str::Ascii([]) => self.expect_output(1),
             Str::Ascii(bytes) => self.print_bytes(bytes),
             Str::Wide(_) => self.print_checked(&utf8(text)),
         }
@@ -82,31 +83,36 @@ impl Runtime<'_> {
     }
 }
 
-/// The commonest answers, each in a call of its own.
 #[inline]
-pub(super) fn print_integer_line(runtime: &mut Runtime, value: Integer) -> Outcome<()> {
-    match value {
-        Integer::Small(small) => {
+pub(super) fn print_integer(runtime: &mut Runtime, value: Integer, end: Str) -> Outcome<()> {
+    match (value, end) {
+        (Integer::Small(small), Str::Ascii(b"\n")) => {
             runtime.expect_output(MAX_NUMBER_LEN)?;
             runtime.state.output.push_integer_line(small.into());
-            Ok(())
+            return Ok(());
         }
-        Integer::Big(big) => {
+        (Integer::Small(small), _) => {
+            runtime.expect_output(MAX_NUMBER_LEN)?;
+            runtime.state.output.push_integer(small.into());
+        }
+        (Integer::Big(big), _) => {
             runtime.meter().pay_for_digits(value, 10)?;
-            runtime.print_bytes(format!("{big}\n").as_bytes())
+            runtime.print_bytes(big.to_string().as_bytes())?;
         }
     }
+    runtime.print_text(end)
 }
 
 #[inline]
-pub(super) fn print_text_line(runtime: &mut Runtime, text: Str) -> Outcome<()> {
+pub(super) fn print_text(runtime: &mut Runtime, text: Str, end: Str) -> Outcome<()> {
     runtime.print_text(text)?;
-    runtime.print_bytes(b"\n")
+    runtime.print_text(end)
 }
 
 #[inline]
-pub(super) fn print_text(runtime: &mut Runtime, text: Str) -> Outcome<()> {
-    runtime.print_text(text)
+pub(super) fn print_value(runtime: &mut Runtime, value: View, end: Str) -> Outcome<()> {
+    runtime.print_value(value)?;
+    runtime.print_text(end)
 }
 
 /// `bytes` has a character for each.

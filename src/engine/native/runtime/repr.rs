@@ -5,11 +5,11 @@ use std::io::Write;
 use smallvec::SmallVec;
 
 use super::letters::is_printable;
-use super::text::{encode, take_text};
+use super::text::{encode, take_text, utf8};
 use super::value::{items_of, key_of, type_name, value_of};
 use super::{MAX_DEPTH, Meter, Runtime, digits, unsupported};
 use crate::engine::native::ir::{ObjectKind, StructKind};
-use crate::engine::native::raw::{Exception, Integer, Object, Outcome, Str, Table, View};
+use crate::engine::native::raw::{Array, Exception, Integer, Object, Outcome, Str, Table, View};
 use crate::wording::excerpt;
 
 const SHOWN_CHARS: usize = 60;
@@ -231,5 +231,22 @@ pub(super) fn to_repr<'a>(runtime: &mut Runtime<'a>, value: View) -> Outcome<Str
 /// The `str` of each item of a tuple, in one string.
 pub(super) fn concatenate<'a>(runtime: &mut Runtime<'a>, pieces: View) -> Outcome<Str<'a>> {
     runtime.write_scratch(|writer| pieces.parts().try_for_each(|piece| writer.str(piece)))?;
+    take_text(runtime)
+}
+
+/// `separator.join(map(str, items))`.
+pub(super) fn join_shown<'a>(
+    runtime: &mut Runtime<'a>,
+    separator: Str,
+    items: Array,
+) -> Outcome<Str<'a>> {
+    let separator = utf8(separator);
+    runtime.write_scratch(|writer| {
+        for (index, item) in items.items().enumerate() {
+            writer.text.extend_from_slice(if index > 0 { &separator } else { &[] });
+            writer.str(item)?;
+        }
+        Ok(())
+    })?;
     take_text(runtime)
 }

@@ -1,11 +1,13 @@
 //! Finding one string in another, and the methods that are made of that.
 
+use std::ops::Range;
+
 use memchr::memmem;
 
 use super::text::{is_space, keep_part, optional, push_utf8, take_text};
 use super::{Runtime, size, value_error};
 use crate::engine::native::ir::{StructKind, Type};
-use crate::engine::native::raw::{ArrayMut, Object, Outcome, Str, View};
+use crate::engine::native::raw::{Array, ArrayMut, Object, Outcome, Str, View};
 
 fn starts(text: Str, part: Str) -> std::ops::Range<usize> {
     0..(text.len() + 1).saturating_sub(part.len())
@@ -122,6 +124,45 @@ pub(super) fn replace_text<'a>(
 }
 
 /// Backward, the parts come last first. If they are bytes, so is `text`.
+/// The places of the words of `text`, between the white space of text or that of bytes.
+#[inline(always)]
+pub(super) fn words_of(text: Str, is_bytes: bool) -> impl Iterator<Item = Range<usize>> {
+    let is_blank = move |code| match code {
+        0x21..0x80 => false,
+        0x9..=0xd | 0x20 => true,
+        _ => !is_bytes && is_space(code),
+    };
+    let find = move |from: usize, wanted: bool| {
+        let found = match text {
+            Str::Ascii(bytes) => bytes[from..].iter().position(|&it| is_blank(it.into()) == wanted),
+            Str::Wide(codes) => codes[from..].iter().position(|&it| is_blank(it) == wanted),
+        };
+        found.map(|at| from + at)
+    };
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = find(end, false)?;
+        end = find(start, true).unwrap_or(text.len());
+        Some(start..end)
+    })
+}
+
+pub(super) fn holds_bytes(array: Array) -> bool {
+    matches!(array.item_layout().ty, Type::Struct(StructKind::Bytes, _))
+}
+
+/// `split` without arguments.
+pub(super) fn split_words<'a>(
+    runtime: &mut Runtime<'a>,
+    words: ArrayMut<'a>,
+    text: Str<'a>,
+) -> Outcome<()> {
+    runtime.spend(text.len())?;
+    let is_bytes = holds_bytes(*words);
+    words_of(text, is_bytes)
+        .try_for_each(|place| words.push_text(keep_part(runtime.heap, text, place)?))
+}
+
 pub(super) fn split_text<'a>(
     runtime: &mut Runtime<'a>,
     parts: ArrayMut<'a>,
@@ -136,11 +177,8 @@ pub(super) fn split_text<'a>(
     if separator.is_some_and(Str::is_empty) {
         return value_error("empty separator");
     }
-    let is_bytes = matches!(parts.item_layout().ty, Type::Struct(StructKind::Bytes, _));
-    let add = |range| {
-        let part = keep_part(runtime.heap, text, range)?;
-        parts.push_object(if is_bytes { Object::Bytes(part) } else { Object::Str(part) })
-    };
+    let is_bytes = holds_bytes(*parts);
+    let add = |range| parts.push_text(keep_part(runtime.heap, text, range)?);
     let is_blank = |&at: &usize| match text.code(at) {
         0x9..=0xd | 0x20 => true,
         0x21..0x80 => false,

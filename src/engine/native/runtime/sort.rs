@@ -1,11 +1,13 @@
 //! A stable sort. Keys of integers or floats are packed, with each item's position, into one
 //! integer.
 
+use std::cmp::Ordering;
+
 use super::compare::{Descent, Relation, order};
 use super::value::key_of;
 use super::{NAN, Runtime, unsupported};
-use crate::engine::native::ir::{Layout, StructKind, Type, TypeId, Types};
-use crate::engine::native::raw::{Array, ArrayMut, Heap, Object, Outcome, Word};
+use crate::engine::native::ir::{Layout, StructKind, Tier, Type, TypeId, Types};
+use crate::engine::native::raw::{Array, ArrayMut, Heap, Outcome, View, Word};
 
 const MAX_PACKED_WORDS: usize = 8;
 /// A buffer that has grown beyond this is not kept for the next sort.
@@ -42,20 +44,18 @@ pub(super) fn sort(
     let key =
         types.parts(item.id).first().filter(|_| by_first).map_or(item, |&first| &types[first]);
     let (descent, sorter) = (Descent::new(runtime.meter()), &mut runtime.state.scratch.sorter);
+    let key_at =
+        |position| if by_first { key_of(array.item(position)) } else { array.item(position) };
     sorter.positions.clear();
     match Packing::of(runtime.heap, *array, key, reverse)? {
         Some(packing) if packing.bits <= u64::BITS => {
             packing.sort(array, &mut sorter.narrow, &mut sorter.positions)?
         }
         Some(packing) => packing.sort(array, &mut sorter.wide, &mut sorter.positions)?,
+        None if is_flat(key, runtime.heap) => sorter.sort_flat(len, key_at, reverse)?,
         None => {
-            let key = |position| {
-                if by_first { key_of(array.item(position)) } else { array.item(position) }
-            };
-            let is_less = |a, b| match (key(a), key(b)) {
-                (a, b) if key_is_text(a.layout()) => Ok(text_is_less(a.object(), b.object())),
-                (a, b) => order(a, b, Relation::Less, descent).map(|order| order.is_lt()),
-            };
+            let is_less =
+                |a, b| order(key_at(a), key_at(b), Relation::Less, descent).map(|it| it.is_lt());
             sorter.merge_sort(len, |a, b| if reverse { is_less(b, a) } else { is_less(a, b) })?;
         }
     }
@@ -68,16 +68,77 @@ pub(super) fn sort(
     Ok(())
 }
 
-fn key_is_text(key: &Layout) -> bool {
+/// Whether `key` is a string, or a tuple of strings and small integers, so that comparing cannot
+/// fail.
+fn is_flat(key: &Layout, heap: &Heap) -> bool {
+    let is_simple = |&ty: &TypeId| {
+        [TypeId::STR, TypeId::CHAR, TypeId::BOOL].contains(&ty)
+            || ty == TypeId::INT && heap.tier() == Tier::Narrow
+    };
     key.id == TypeId::STR
+        || heap.types().is_tuple(key.id)
+            && key.words > 0
+            && heap.types().parts(key.id).iter().all(is_simple)
+}
+
+/// Of two flat keys that are not equal, that with the lesser of these is the lesser.
+#[inline]
+fn prefix_of(key: View) -> u64 {
+    let Some(text) = key.leading_text() else { return (key.words()[0].get() ^ i64::MIN) as u64 };
+    let ascii = text.codes().take(8).take_while(|&code| code < 0x80).count();
+    let byte = |at: usize| {
+        if at < ascii {
+            text.code(at) as u8
+        } else if ascii < text.len() {
+            0x80
+        } else {
+            0
+        }
+    };
+    u64::from_be_bytes(std::array::from_fn(byte))
 }
 
 #[inline]
-fn text_is_less(a: Object, b: Object) -> bool {
-    a.text().zip(b.text()).is_some_and(|(a, b)| a.order(b).is_lt())
+fn flat_order(a: View, b: View) -> Ordering {
+    let of_scalars = |(a, b): (View, View)| match (a.leading_text(), b.leading_text()) {
+        (Some(a), Some(b)) => a.order(b),
+        _ => a.words()[0].get().cmp(&b.words()[0].get()),
+    };
+    match a.layout().id {
+        TypeId::STR => of_scalars((a, b)),
+        _ => a
+            .parts()
+            .zip(b.parts())
+            .map(of_scalars)
+            .find(|it| it.is_ne())
+            .unwrap_or(Ordering::Equal),
+    }
 }
 
 impl Sorter {
+    /// Leaves the order of `len` items in `positions`, given their flat keys.
+    fn sort_flat<'a>(
+        &mut self,
+        len: usize,
+        key_at: impl Fn(usize) -> View<'a>,
+        reverse: bool,
+    ) -> Outcome<()> {
+        let (keys, flip) = (&mut self.wide, if reverse { u64::MAX } else { 0 });
+        keys.clear();
+        keys.try_reserve(len)?;
+        keys.extend((0..len).map(|at| u128::from(prefix_of(key_at(at)) ^ flip) << 64 | at as u128));
+        keys.sort_unstable();
+        for alike in keys.chunk_by_mut(|a, b| a >> 64 == b >> 64) {
+            alike.sort_unstable_by(|&a, &b| {
+                let order = flat_order(key_at(a as u64 as usize), key_at(b as u64 as usize));
+                if reverse { order.reverse() } else { order }.then(a.cmp(&b))
+            });
+        }
+        self.positions.try_reserve(len)?;
+        self.positions.extend(keys.iter().map(|&key| key as u64 as usize));
+        Ok(())
+    }
+
     /// Leaves the order of `len` items in `positions`. The library's sort could not stop at a
     /// failure.
     fn merge_sort(

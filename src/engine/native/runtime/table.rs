@@ -7,13 +7,13 @@
 use std::cell::Cell;
 
 use super::compare::is_same_key;
-use super::hash::{as_hash, hash, home, next_slot, steps_between};
+use super::hash::{as_hash, hash, hash_text, hash_words, home, next_slot, steps_between};
 use super::repr::in_full;
 use super::value::key_of;
 use super::{Meter, Runtime, ordered_set, size};
 use crate::engine::native::ir::{ErrorClass, ObjectKind};
 use crate::engine::native::raw::{
-    Exception, Integer, Outcome, Table, TableHeader, TableMut, View, Word, raise,
+    Exception, Integer, Outcome, Str, Table, TableHeader, TableMut, View, Word, raise,
 };
 
 /// Set in a hash to make it an entry's stamp, which is never 0.
@@ -65,12 +65,6 @@ fn probe(
         slot = next_slot(slot, index.len());
     }
     Ok(Err(slot))
-}
-
-/// For a small integer or a character, where the keys are all of its type.
-#[inline(always)]
-fn search_word(table: Table, key: i64) -> Outcome<Found> {
-    probe(table, key as u64 | LIVE, |_, pair| Ok(pair[0].get() == key))
 }
 
 #[inline(always)]
@@ -235,28 +229,104 @@ pub(super) fn put_new(
     store(table, (stamp, probe(*table, stamp, |_, _| Ok(false))?), pair, false)
 }
 
-/// As [`find`], where `key` is an integer or a character like all of the table's, which is no
-/// ordered set.
+/// How a key is compared that is of the same type as all of a table's, which is no ordered set.
+#[derive(Clone, Copy)]
+enum KeyKind {
+    /// An integer or a character.
+    Word,
+    /// A flat tuple of those.
+    Tuple,
+    Text,
+}
+
+/// Whether the `pair` at `position` has a key of these `words`, or of this `text`.
 #[inline(always)]
-pub(super) fn find_word(runtime: &mut Runtime, table: Table, key: View) -> Outcome<Option<usize>> {
-    match key.words()[0].get() {
-        word if runtime.heap.is_big(word) => rarely(|| find(runtime, table, key)),
-        word => Ok(search_word(table, word)?.ok()),
+fn has_key(
+    table: Table,
+    (position, pair): (usize, &[Word]),
+    kind: KeyKind,
+    words: &[Word],
+    text: Str,
+) -> bool {
+    match (kind, words, pair) {
+        (KeyKind::Text, ..) => {
+            table.pair(position).and_then(View::leading_text).is_some_and(|it| it.equals(text))
+        }
+        (_, [a, b], [own_a, own_b, ..]) => (a.get() == own_a.get()) & (b.get() == own_b.get()),
+        _ => pair.iter().zip(words).all(|(a, b)| a.get() == b.get()),
     }
 }
 
-/// The same for [`put`].
+/// As [`search`], for a key whose words are the first of `key`. `None` if one is a big integer.
+///
+/// `d[k] += 1` and `k in d and d[k]` ask for one key twice, so the last position is tried first.
 #[inline(always)]
-pub(super) fn put_word(
+fn search_alike(
     runtime: &mut Runtime,
-    table: TableMut,
-    pair: View,
-    overwrites: bool,
-) -> Outcome<usize> {
-    match pair.words()[0].get() {
-        word if runtime.heap.is_big(word) => rarely(|| put(runtime, table, pair, overwrites)),
-        word => store(table, (word as u64 | LIVE, search_word(*table, word)?), pair, overwrites),
+    table: Table,
+    key: View,
+    kind: KeyKind,
+) -> Option<Outcome<(u64, Found)>> {
+    let (words, text) = match kind {
+        KeyKind::Word => (&key.words()[..1], Str::EMPTY),
+        KeyKind::Tuple => {
+            (&key.words()[..runtime.heap.types()[table.key_type()].words], Str::EMPTY)
+        }
+        KeyKind::Text => (&[][..], key.leading_text()?),
+    };
+    if words.iter().any(|word| runtime.heap.is_big(word.get())) {
+        return None;
     }
+    let last = runtime.state.scratch.last_position;
+    if let Some([stamp, pair @ ..]) = (last < table.entry_count()).then(|| table.entry(last))
+        && stamp.get() != 0
+        && has_key(table, (last, pair), kind, words, text)
+    {
+        return Some(Ok((stamp.get() as u64, Ok(last))));
+    }
+    let stamp = LIVE
+        | match kind {
+            KeyKind::Word => words[0].get() as u64,
+            KeyKind::Tuple => hash_words(words),
+            KeyKind::Text => hash_text(text),
+        };
+    let found = probe(
+        table,
+        stamp,
+        #[inline(always)]
+        |position, pair| Ok(has_key(table, (position, pair), kind, words, text)),
+    );
+    if let Ok(Ok(position)) = found {
+        runtime.state.scratch.last_position = position;
+    }
+    Some(found.map(|found| (stamp, found)))
+}
+
+/// Defines [`find`] and [`put`] for each kind of key.
+macro_rules! for_alike_keys {
+    ($($kind:ident: $find:ident, $put:ident;)*) => {$(
+        #[inline(always)]
+        pub(super) fn $find(runtime: &mut Runtime, table: Table, key: View) -> Outcome<Option<usize>> {
+            match search_alike(runtime, table, key, KeyKind::$kind) {
+                Some(found) => Ok(found?.1.ok()),
+                None => rarely(move || find(runtime, table, key)),
+            }
+        }
+
+        #[inline(always)]
+        pub(super) fn $put(runtime: &mut Runtime, table: TableMut, pair: View, overwrites: bool) -> Outcome<usize> {
+            match search_alike(runtime, *table, pair, KeyKind::$kind) {
+                Some(found) => store(table, found?, pair, overwrites),
+                None => rarely(move || put(runtime, table, pair, overwrites)),
+            }
+        }
+    )*};
+}
+
+for_alike_keys! {
+    Word: find_word, put_word;
+    Tuple: find_tuple, put_tuple;
+    Text: find_string, put_string;
 }
 
 #[cold]

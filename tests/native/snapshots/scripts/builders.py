@@ -1,0 +1,4 @@
+parts = []
+for n in range(len(input())):
+    parts.append(f"<{n}>")
+print(len("".join(parts)))

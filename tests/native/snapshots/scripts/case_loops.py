@@ -1,0 +1,4 @@
+t = int(input())
+while t:
+    t -= 1
+    print(int(input()) + 1)
