@@ -1,12 +1,27 @@
 //! Random numbers that never change: seeds are stored, so this depends on no library.
 
 /// SplitMix64, whose every place in the stream can be reached at once.
+#[derive(Clone, Copy)]
 pub(crate) struct Rng(u64);
 
 const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Each cell of a batch has this many rolls to itself.
 const ROLLS_PER_CELL: u64 = 1 << 8;
 
+/// The low and the high word of a product, from multiplications that vectors have. With `is_short`,
+/// `b` has 32 bits.
+#[inline(always)]
+fn product_in_lanes(a: u64, b: u64, is_short: bool) -> (u64, u64) {
+    const HALF: u64 = u32::MAX as u64;
+    let (a_low, a_high, b_low, b_high) =
+        (a & HALF, a >> 32, b & HALF, if is_short { 0 } else { b >> 32 });
+    let lowest = a_low * b_low;
+    let middle = a_high * b_low + (lowest >> 32);
+    let other = a_low * b_high + (middle & HALF);
+    (other << 32 | lowest & HALF, a_high * b_high + (middle >> 32) + (other >> 32))
+}
+
+#[inline(always)]
 fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -46,6 +61,15 @@ impl Rng {
             },
         };
         low.wrapping_add_unsigned(offset)
+    }
+
+    /// The offset from `low` that [`between`](Self::between) would give for so many values, without
+    /// a branch. With `is_short` they are fewer than 2^32. It also returns whether that may be
+    /// wrong.
+    #[inline(always)]
+    pub fn guess_below(mut self, count: u64, is_short: bool) -> (u64, bool) {
+        let (fraction, value) = product_in_lanes(self.next_u64(), count, is_short);
+        (value, (fraction < count) | (count == 0) | is_short & (count >> 32 != 0))
     }
 
     /// One of `0..count`, or 0 if there is none.
@@ -106,6 +130,14 @@ impl Choices {
         choice as usize
     }
 
+    /// The same in a loop that is to be vectorised.
+    #[inline(always)]
+    pub fn below_in_lanes(&mut self, count: u32) -> usize {
+        let choice;
+        (self.0, choice) = product_in_lanes(self.0, count.into(), true);
+        choice as usize
+    }
+
     #[inline(always)]
     pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.below(options.len())]
@@ -130,6 +162,21 @@ mod tests {
         let (mut cell, mut stream) = (Rng::new(7, 3).for_cell(2), Rng::new(7, 3));
         (0..2 * ROLLS_PER_CELL).for_each(|_| _ = stream.next_u64());
         assert_eq!(cell.next_u64(), stream.next_u64());
+    }
+
+    #[test]
+    fn drawing_in_lanes_agrees_unless_it_has_doubts() {
+        let (mut rng, mut doubts) = (Rng::new(5, 0), 0);
+        for bits in (0..64).cycle().take(64_000) {
+            let (count, roll) = (rng.next_u64() >> bits, rng.next_u64());
+            let (offset, has_doubts) = rng.guess_below(count, bits > 30);
+            assert!(has_doubts || rng.between(0, i128::from(count) - 1) == offset.into());
+            doubts += usize::from(has_doubts);
+            let [mut plain, mut in_lanes] = [Choices(roll), Choices(roll)];
+            assert_eq!(plain.below(count as u32 as usize), in_lanes.below_in_lanes(count as u32));
+            assert_eq!(plain.0, in_lanes.0);
+        }
+        assert!(doubts < 4000, "{doubts}");
     }
 
     #[test]

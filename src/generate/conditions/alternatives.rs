@@ -83,7 +83,8 @@ impl Splitter<'_> {
                 } else {
                     step.within(limit(0), limit(1))
                 };
-                let context = DrawContext { low, high, earlier: &[], row: 0, constants: &[] };
+                let context: DrawContext =
+                    DrawContext { low, high, earlier: &[], row: 0, constants: &[] };
                 case[step.field] = step.draw(context, limit, Strategy::Uniform, &mut rng);
             }
             self.graph.evaluate(&case, &mut values);

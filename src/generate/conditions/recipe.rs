@@ -7,6 +7,7 @@ use super::pattern::{Pattern, excess, patterns};
 use super::strategy::{DrawContext, Strategy};
 use crate::engine::lanes::{End, Graph, Node, Range};
 use crate::generate::rng::{Choices, Rng};
+use crate::schema::Lane;
 
 /// Bounds that chase each other, as in `a < b < a`, are left to the checks after this many rounds.
 const MAX_ROUNDS: usize = 70;
@@ -161,11 +162,16 @@ impl Step {
         self.range.from(low).up_to(high)
     }
 
+    /// Whether any value within its limits will do.
+    pub fn takes_any_value(&self) -> bool {
+        self.choices.is_empty() && !self.has_stride
+    }
+
     /// `context` is [`within`](Self::within) the limits, and `limit` gives the value of each.
     #[inline(always)]
-    pub fn draw(
+    pub fn draw<T: Lane>(
         &self,
-        context: DrawContext,
+        context: DrawContext<T>,
         limit: impl Fn(usize) -> i128,
         strategy: Strategy,
         rng: &mut Rng,
@@ -181,8 +187,8 @@ impl Step {
 }
 
 /// Draws a value that leaves that remainder, if there is one within the limits.
-fn draw_in_stride(
-    context: DrawContext,
+fn draw_in_stride<T: Lane>(
+    context: DrawContext<T>,
     [modulus, remainder]: [i128; 2],
     strategy: Strategy,
     rng: &mut Rng,

@@ -2,7 +2,7 @@
 
 use crate::generate::Profile;
 use crate::generate::rng::{Choices, Rng};
-use crate::schema::{ROWS, bits_of};
+use crate::schema::{Lane, ROWS, Width, bits_of};
 
 /// A way to draw one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,16 +84,16 @@ pub(crate) fn themes(profile: Profile) -> &'static [StrategySet] {
 }
 
 /// What a value may be drawn from.
-pub(crate) struct DrawContext<'a, const N: usize = ROWS> {
+pub(crate) struct DrawContext<'a, T = i128, const N: usize = ROWS> {
     pub low: i128,
     pub high: i128,
     /// The fields drawn before it, of which this case has `row`.
-    pub earlier: &'a [[i128; N]],
+    pub earlier: &'a [[T; N]],
     pub row: usize,
     pub constants: &'a [i128],
 }
 
-impl<const N: usize> DrawContext<'_, N> {
+impl<T: Lane, const N: usize> DrawContext<'_, T, N> {
     #[inline(always)]
     pub fn draw(&self, strategy: Strategy, rng: &mut Rng) -> i128 {
         let &Self { low, high, earlier, row, constants } = self;
@@ -102,18 +102,26 @@ impl<const N: usize> DrawContext<'_, N> {
         }
         let choices = &mut Choices(rng.next_u64());
         let nudge = choices.pick(&NUDGES);
+        // Told how wide the limits are, the compiler drops most of the arithmetic on 128 bits.
+        let is_short = T::WIDTH == Width::W32;
+        let narrow = |value: i128| if is_short { (value as i64).into() } else { value };
+        let shift = |count: usize| if is_short { count % 32 } else { count };
         // Few strategies need these, so they are worked out on demand.
-        let bits = || bits_of(low).max(bits_of(high)).max(1) as usize;
+        let bits = || match is_short {
+            true => (((low ^ low >> 31) | (high ^ high >> 31)) as u32 | 1).ilog2() as usize + 1,
+            false => bits_of(low).max(bits_of(high)).max(1) as usize,
+        };
         let is_negative = choices.below(2) == 0;
         let signed =
             |value: i128| if (low < 0) & ((high <= 0) | is_negative) { -value } else { value };
         let mut of_length = |length: usize| {
-            rng.between((1u128 << length >> 1) as i128, i128::MAX >> (127 - length))
+            let end = 1u128 << shift(length);
+            rng.between(narrow((end >> 1) as i128), narrow((end - 1) as i128))
         };
         // A choice among none would use up the whole roll.
         let (first, count) = (choices.below(earlier.len().max(1)), earlier.len());
         // Wraps an index below `2 * count` without dividing.
-        let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row];
+        let field = |index: usize| earlier[index.min(index.wrapping_sub(count))][row].wide();
         let value = match strategy {
             Length => signed(of_length(choices.below(bits() + 1))),
             Small => {
@@ -125,7 +133,7 @@ impl<const N: usize> DrawContext<'_, N> {
             }
             Bottom => low.saturating_add(nudge.abs()).min(high),
             Top => high.saturating_sub(nudge.abs()).max(low),
-            PowerOfTwo => signed((1 << choices.below(bits())) + nudge),
+            PowerOfTwo => signed((1 << shift(choices.below(bits()))) + nudge),
             // A bit is worth three tenths of a digit.
             PowerOfTen => signed(POWERS_OF_TEN[choices.below(bits() * 3 / 10 + 1)] + nudge),
             Square => {
@@ -159,6 +167,7 @@ impl<const N: usize> DrawContext<'_, N> {
             }
             _ => return rng.between(low, high),
         };
+        let value = narrow(value);
         if (low..=high).contains(&value) { value } else { rng.between(low, high) }
     }
 }

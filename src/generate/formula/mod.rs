@@ -4,6 +4,7 @@
 //! That depends on this module, on the recipes of `conditions`, and on how the graph is simplified.
 
 mod borders;
+mod rows;
 mod sampler;
 mod signature;
 

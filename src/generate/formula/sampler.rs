@@ -4,14 +4,15 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::Domain;
-use crate::arch::{Cpu, Isa, on_cpu};
+use super::rows::{NO_STRATEGY, RowPlans, Streams, for_each_row};
+use crate::arch::{Cpu, on_cpu};
 use crate::emit::{Emitter, Template, Text};
 use crate::engine::lanes::PlanRunner;
 use crate::error::{Error, Result};
 use crate::generate::Profile;
-use crate::generate::conditions::{DrawContext, Step, Strategy, StrategySet, themes};
-use crate::generate::rng::{Choices, Rng};
-use crate::schema::{Cases, Column, Lane, MAX_FIELDS, ROWS, Storage, with_lane};
+use crate::generate::conditions::{DrawContext, Step};
+use crate::generate::rng::Rng;
+use crate::schema::{Cases, Column, Lane, ROWS, Storage, Width, with_lane};
 
 /// Drawing gives up once this many candidates in a row, or operations on them, were in vain.
 const MAX_CONSECUTIVE_REJECTIONS: usize = 1 << 22;
@@ -24,8 +25,6 @@ const STARVED_RATIO: usize = 64;
 const SURVEYED_CHUNKS: u64 = 4;
 /// A step has a least and a greatest value, a modulus and a remainder.
 const MAX_LIMITS: usize = 4;
-/// Each candidate has a cell of the random stream for every field, and one for its theme.
-const CELLS: u64 = MAX_FIELDS as u64 + 1;
 
 pub(crate) struct Sampler<'a> {
     domain: &'a Domain<'a>,
@@ -34,7 +33,7 @@ pub(crate) struct Sampler<'a> {
     machines: Vec<Vec<Option<PlanRunner<'a>>>>,
     filter: PlanRunner<'a>,
     emitter: Emitter,
-    /// The candidates, by step and by field.
+    /// The candidates by step, with room for lanes of any width, and by field.
     drawn: Vec<[i128; ROWS]>,
     candidates: Cases,
     computed: Vec<Column>,
@@ -148,7 +147,7 @@ impl<'a> Sampler<'a> {
 
     /// Draws the chunk of candidates that starts with the batch's `first`.
     fn draw_candidates(&mut self, profile: Profile, rng: &Rng, first: u64) {
-        let mut rows = RowPlans::new(profile, Streams { rng, first }, self.domain.recipes.len());
+        let mut rows = on_cpu!(self.cpu, _ => RowPlans::new(profile, Streams { rng: *rng, first }, self.domain.recipes.len()));
         for (recipe, steps) in self.domain.recipes.iter().enumerate() {
             for index in 0..steps.len() {
                 // Knowing that the limits fit in `T` spares most of the arithmetic on 128 bits.
@@ -166,29 +165,38 @@ impl<'a> Sampler<'a> {
         if let Some(machine) = &mut machines[recipe][index] {
             machine.run(candidates, computed);
         }
-        let [lows, highs] = limits_by_row::<T>(step, computed);
-        let (earlier, later) = drawn.split_at_mut(index);
+        let (earlier, later) = bytemuck::cast_slice_mut::<_, [T; ROWS]>(drawn).split_at_mut(index);
         let (values, streams) = (&mut later[0], rows.streams);
-        rows.for_each_of(
+        let (mut lows, mut highs, mut strategies) =
+            ([T::zeroed(); ROWS], [T::zeroed(); ROWS], [NO_STRATEGY; ROWS]);
+        on_cpu!(*cpu, _ => {
+            [lows, highs] = limits_by_row::<T>(step, computed);
+            strategies = rows.next_strategies(recipe);
+            if step.takes_any_value() && T::WIDTH != Width::W128 {
+                streams.draw_uniform(step.field, [&lows, &highs], values, &mut strategies);
+            }
+        });
+        for_each_row(
             *cpu,
-            recipe,
+            &strategies,
             #[inline(always)]
             |row, strategy| {
                 let (low, high) = (lows[row].wide(), highs[row].wide());
                 let context = DrawContext { low, high, earlier, row, constants };
                 let limit = |index: usize| computed[index].get(row);
-                values[row] = step.draw(context, limit, strategy, &mut streams.of(row, step.field));
+                values[row] =
+                    T::wrap(step.draw(context, limit, strategy, &mut streams.of(row, step.field)));
             },
         );
 
-        let column = &mut candidates.columns[step.field];
-        if domain.recipes.len() > 1 {
-            // The rows of other recipes keep what they have.
-            for row in (0..ROWS).filter(|&row| rows.recipes[row] != recipe) {
-                values[row] = column.get(row);
+        // The rows of other recipes keep what they have.
+        let column = candidates.columns[step.field].lanes_mut::<T>();
+        on_cpu!(*cpu, _ => {
+            for ((kept, drawn), &own) in column.iter_mut().zip(values).zip(&rows.recipes) {
+                *kept = if own == recipe as u32 { *drawn } else { *kept };
+                *drawn = *kept;
             }
-        }
-        store(values, column);
+        });
     }
 
     /// Prints up to `most` valid cases among the first `rows` candidates, and returns how many.
@@ -214,6 +222,7 @@ impl<'a> Sampler<'a> {
 }
 
 /// [`Step::within`] the `computed` limits, for every row.
+#[inline(always)]
 fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
     let [least, most] = [step.range.low, step.range.high].map(T::wrap);
     match computed {
@@ -227,69 +236,6 @@ fn limits_by_row<T: Lane>(step: &Step, computed: &[Column]) -> [[T; ROWS]; 2] {
             let ranges: [_; ROWS] =
                 from_fn(|row| step.within(computed[0].get(row), computed[1].get(row)));
             [ranges.map(|range| T::wrap(range.low)), ranges.map(|range| T::wrap(range.high))]
-        }
-    }
-}
-
-/// The random streams of a chunk of candidates.
-#[derive(Clone, Copy)]
-struct Streams<'a> {
-    rng: &'a Rng,
-    first: u64,
-}
-
-impl Streams<'_> {
-    #[inline(always)]
-    fn of(self, row: usize, cell: usize) -> Rng {
-        self.rng.for_cell((self.first + row as u64) * CELLS + cell as u64)
-    }
-}
-
-/// What each candidate of a chunk has picked for all its fields.
-struct RowPlans<'a> {
-    profile: Profile,
-    streams: Streams<'a>,
-    /// What is left of the streams that picked these.
-    rngs: [Rng; ROWS],
-    themes: [StrategySet; ROWS],
-    recipes: [usize; ROWS],
-}
-
-impl<'a> RowPlans<'a> {
-    fn new(profile: Profile, streams: Streams<'a>, recipes: usize) -> Self {
-        let rngs = from_fn(|row| streams.of(row, MAX_FIELDS));
-        let mut plans = Self { profile, streams, rngs, themes: [&[]; ROWS], recipes: [0; ROWS] };
-        for row in 0..ROWS {
-            let mut choices = Choices(plans.rngs[row].next_u64());
-            plans.themes[row] = choices.pick(themes(profile));
-            plans.recipes[row] = choices.below(recipes);
-        }
-        plans
-    }
-
-    /// Calls `draw` with each row of `recipe`, and a strategy from its theme. Rows of one strategy
-    /// take their turn together, which spares mispredicted branches.
-    #[inline(always)]
-    fn for_each_of(&mut self, cpu: Cpu, recipe: usize, mut draw: impl FnMut(usize, Strategy)) {
-        let rows = (0..ROWS).filter(|&row| self.recipes[row] == recipe);
-        if self.profile == Profile::Uniform {
-            for row in rows {
-                draw(row, Strategy::Uniform);
-            }
-            return;
-        }
-        let mut picked = [u8::MAX; ROWS];
-        for row in rows {
-            picked[row] = Choices(self.rngs[row].next_u64()).pick(self.themes[row]) as u8;
-        }
-        for &strategy in &Strategy::ALL {
-            for (index, picked) in picked.as_chunks().0.iter().enumerate() {
-                let mut bits = on_cpu!(cpu, isa => isa.matches(picked, strategy as u8));
-                while bits != 0 {
-                    draw(64 * index + bits.trailing_zeros() as usize, strategy);
-                    bits &= bits - 1;
-                }
-            }
         }
     }
 }
