@@ -138,6 +138,24 @@ fn bench_races_only_a_command_that_is_right() {
     against("./no-such-solution").fails(2, &["cannot start"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn bench_takes_a_script_with_its_input() {
+    let script = "for _ in range(int(input())):\n    print(int(input()) * 2)\n";
+    let folder = common::Folder::with(&[("s.py", script), ("in", "2\n3\n4\n"), ("cut", "2\n3\n")]);
+    let report = run(&mut folder.casemill("bench s.py --input in --json")).success();
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!([&report["lines"], &report["bytes"]], [3, 6]);
+    let rows = report["results"].as_array().unwrap();
+    assert!(rows[0]["stage"] == "read" && rows[1]["stage"] == "whole", "{report}");
+
+    let against = |command| run(folder.casemill("bench s.py --input in --against").arg(command));
+    assert!(against("echo 6 8").success().contains("times as long"));
+    against("echo 6 9").fails(1, &["word 2 is '9', and the script's is '8'"]);
+    run(&mut folder.casemill("bench s.py --input cut")).fails(1, &["EOFError"]);
+    run(&mut folder.casemill("bench s.py")).fails(2, &["add --input FILE"]);
+}
+
 #[test]
 fn stats_say_when_cases_share_state() {
     let problem = "SEEN = []\ndef solve(n):\n    if n > 5: SEEN.append(n)\n    return len(SEEN)\n";

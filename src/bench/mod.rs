@@ -1,7 +1,5 @@
 //! Timing: each stage by itself, and what `casemill bench` reports.
 
 #[cfg(feature = "cli")]
-pub(crate) mod measure;
+pub(crate) mod command;
 pub(crate) mod stages;
-#[cfg(feature = "cli")]
-pub(crate) mod workload;

@@ -1,14 +1,14 @@
-//! The file that a benchmark works on.
+//! The cases that a benchmark of a problem works on.
 
-use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::time::{Duration, Instant};
 
+use super::measure::Amount;
+use super::timed_file::{Opener, TimedFile};
 use crate::error::{Error, Result};
 use crate::generate::Profile;
 use crate::generate::Selection;
 use crate::generate::{TestGenerator, TestRequest};
-use crate::input::Input;
 use crate::output::scratch_file;
 use crate::solver::Solver;
 
@@ -21,15 +21,10 @@ const MAX_STAGED_BYTES: usize = 48 << 20;
 /// For a problem whose fields lack bounds.
 const FALLBACK_MAX: i128 = 1_000_000_000;
 
-pub(crate) type Opener<'a> = &'a (dyn Fn(File) -> io::Result<Input<'static>> + 'a);
-
 pub(crate) struct Workload<'a> {
     pub(super) solver: Solver<'a>,
-    open: Opener<'a>,
-    pub(super) file: File,
-    pub cases: u64,
-    /// Of its text, after any decoding.
-    pub bytes: u64,
+    pub(super) file: TimedFile<'a>,
+    pub amount: Amount,
     pub(super) answer_bytes: u64,
     pub(super) staged: Excerpt,
 }
@@ -64,7 +59,7 @@ impl<'a> Workload<'a> {
                 (scratch_file()?, TestRequest::new(Profile::Uniform, 1, Some(cases)));
             generator.write_input(request, &mut file, &0.into())?;
             let solver = solver.clone().framing(problem.schema.envelope.framing_for(cases));
-            let workload = Self::unread(solver, file, open);
+            let workload = Self::unread(solver, TimedFile::new(file, open)?);
             if asked.is_some() || cases >= most || workload.time(&workload.solver)? >= LONG_ENOUGH {
                 return workload.read(None);
             }
@@ -72,31 +67,26 @@ impl<'a> Workload<'a> {
         }
     }
 
-    pub fn given(
-        solver: &Solver<'a>,
-        mut file: File,
-        name: String,
-        open: Opener<'a>,
-    ) -> Result<Self> {
-        // A pipe can be read only once.
-        if !file.metadata().is_ok_and(|about| about.is_file()) {
-            let mut copy = scratch_file()?;
-            io::copy(&mut file, &mut copy).map_err(unreadable)?;
-            file = copy;
-        }
-        match Self::unread(solver.clone(), file, open).read(Some(&name))? {
-            Self { cases: 0, .. } => Err(Error::usage(format!("{name} has no cases to time"))),
-            workload => Ok(workload),
+    pub fn given(solver: &Solver<'a>, file: TimedFile<'a>, name: &str) -> Result<Self> {
+        match Self::unread(solver.clone(), file).read(Some(name))? {
+            workload if workload.amount.items > 0 => Ok(workload),
+            _ => Err(Error::usage(format!("{name} has no cases to time"))),
         }
     }
 
-    fn unread(solver: Solver<'a>, file: File, open: Opener<'a>) -> Self {
-        Self { solver, open, file, cases: 0, bytes: 0, answer_bytes: 0, staged: Excerpt::default() }
+    fn unread(solver: Solver<'a>, file: TimedFile<'a>) -> Self {
+        Self {
+            solver,
+            file,
+            amount: Amount::default(),
+            answer_bytes: 0,
+            staged: Excerpt::default(),
+        }
     }
 
     /// Counts the cases, and keeps the first.
     fn read(mut self, name: Option<&str>) -> Result<Self> {
-        let input = self.input()?;
+        let input = self.file.input()?;
         let input = if let Some(name) = name { input.named(name) } else { input };
         let (staged, answer_bytes) = (&mut self.staged, &mut self.answer_bytes);
         let totals = self.solver.pass()?.run(input, &mut drop, |mut block| {
@@ -108,21 +98,12 @@ impl<'a> Workload<'a> {
             }
             Ok(())
         })?;
-        Ok(Self { cases: totals.cases, bytes: totals.bytes, ..self })
-    }
-
-    pub(super) fn input(&self) -> Result<Input<'static>> {
-        let copy = (&self.file).rewind().and_then(|()| self.file.try_clone());
-        copy.and_then(self.open).map_err(unreadable)
+        Ok(Self { amount: Amount { items: totals.cases, bytes: totals.bytes }, ..self })
     }
 
     /// How long `solver` takes to answer it all.
     pub(super) fn time(&self, solver: &Solver) -> Result<Duration> {
         let started = Instant::now();
-        solver.solve(self.input()?, io::sink()).map(|_| started.elapsed())
+        solver.solve(self.file.input()?, io::sink()).map(|_| started.elapsed())
     }
-}
-
-fn unreadable(cause: io::Error) -> Error {
-    Error::io("read the benchmark's file", cause)
 }
