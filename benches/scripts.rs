@@ -3,7 +3,6 @@
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
 
 #[path = "../tests/inputs/random.rs"]
-#[allow(dead_code, reason = "the rest is for tests")]
 mod random;
 
 use std::time::Duration;

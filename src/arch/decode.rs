@@ -35,49 +35,28 @@ impl Limbs {
         field: usize,
         rows: usize,
     ) -> bool {
-        const { assert!(WORDS <= MAX_WORDS) };
         assert!(rows <= ROWS);
         let isa = isa.decoder();
         let mut too_long = isa.splat(0);
         // SAFETY: `Decoder::load` and `load_two` ask only for lanes below `LANES`.
         let groups = unsafe { stretch.groups(field, rows, I::Decoder::LANES) };
-        for (group, end) in (0..ROWS / I::Decoder::LANES).zip(groups) {
-            let mut words = [isa.splat(0); WORDS];
-            for word in (0..WORDS).step_by(2) {
-                let end = |lane| end(lane).wrapping_sub(8 * word);
-                // SAFETY: all `WORDS` words lie within the front margin's length of the end.
-                unsafe {
-                    if word + 1 < WORDS {
-                        [words[word], words[word + 1]] = isa.load_two(end);
-                    } else {
-                        words[word] = isa.load(end);
-                    }
-                }
+        if I::Decoder::LANES == 1 {
+            // Apart from the scattered loads, the rest is a loop that the compiler vectorises.
+            let mut loaded = [[isa.splat(0); ROWS]; WORDS];
+            for (row, end) in (0..ROWS).zip(groups) {
+                // SAFETY: `end` comes from `groups`.
+                let words = unsafe { load::<_, WORDS>(isa, end) };
+                loaded.iter_mut().zip(words).for_each(|(column, word)| column[row] = word);
             }
-
-            let row = group * I::Decoder::LANES;
-            let mut unfinished = isa.splat(0xff);
-            let mut minus = isa.splat(0);
-            for (word, bytes) in words.into_iter().enumerate() {
-                let values = isa.xor(bytes, isa.splat(b'0'));
-                let stops = isa.bytes_over_nine(values);
-                // The borrow fills the bytes below the first stop.
-                let borrowed = isa.decrement(stops);
-                let number = isa.and(isa.and_not(borrowed, stops), unfinished);
-                isa.store_decimal(isa.and(values, number), &mut self.digits[word][row..]);
-                if SIGNED {
-                    let first_stop = isa.and(isa.and_not(stops, borrowed), unfinished);
-                    let dashes = isa.bytes_zero(isa.xor(bytes, isa.splat(b'-')));
-                    minus = isa.or(minus, isa.and(first_stop, dashes));
-                }
-                if word + 1 < WORDS {
-                    unfinished = isa.and(unfinished, isa.words_zero(stops));
-                } else {
-                    too_long = isa.or(too_long, number);
-                }
+            for row in 0..rows {
+                let words = loaded.each_ref().map(|column| column[row]);
+                too_long = isa.or(too_long, self.store::<_, WORDS, SIGNED>(isa, words, row));
             }
-            if SIGNED {
-                isa.store_masks(isa.words_zero(minus), &mut self.positive[row..]);
+        } else {
+            for (group, end) in (0..ROWS / I::Decoder::LANES).zip(groups) {
+                // SAFETY: `end` comes from `groups`.
+                let (words, row) = (unsafe { load(isa, end) }, group * I::Decoder::LANES);
+                too_long = isa.or(too_long, self.store::<_, WORDS, SIGNED>(isa, words, row));
             }
         }
         for limbs in &mut self.digits[..WORDS] {
@@ -85,4 +64,59 @@ impl Limbs {
         }
         !isa.any_top_bit(too_long)
     }
+
+    /// Stores the digits of a group that starts at `row`. Returns which bytes of the last word are
+    /// part of a number.
+    #[inline(always)]
+    fn store<D: Decoder, const WORDS: usize, const SIGNED: bool>(
+        &mut self,
+        isa: D,
+        words: [D::Words; WORDS],
+        row: usize,
+    ) -> D::Words {
+        let (mut unfinished, mut number, mut minus) = (isa.splat(0xff), isa.splat(0), isa.splat(0));
+        for (word, bytes) in words.into_iter().enumerate() {
+            let values = isa.xor(bytes, isa.splat(b'0'));
+            let stops = isa.bytes_over_nine(values);
+            // The borrow flips the bytes below the first stop, and that stop's lowest bit.
+            let flipped = isa.and(isa.xor(isa.decrement(stops), stops), unfinished);
+            number = isa.and_not(flipped, stops);
+            isa.store_decimal(isa.and(values, number), &mut self.digits[word][row..]);
+            if SIGNED {
+                let dashes = isa.bytes_zero(isa.xor(bytes, isa.splat(b'-')));
+                minus = isa.or(minus, isa.and(flipped, dashes));
+            }
+            unfinished = isa.and(unfinished, isa.words_zero(stops));
+        }
+        if SIGNED {
+            isa.store_masks(isa.words_zero(minus), &mut self.positive[row..]);
+        }
+        number
+    }
+}
+
+/// The words before each lane's `end`, the nearest first.
+///
+/// # Safety
+///
+/// The [`FRONT_MARGIN`] bytes before each end must be readable.
+#[inline(always)]
+unsafe fn load<D: Decoder, const WORDS: usize>(
+    isa: D,
+    end: impl Fn(usize) -> *const u8,
+) -> [D::Words; WORDS] {
+    const { assert!(WORDS <= MAX_WORDS) };
+    let mut words = [isa.splat(0); WORDS];
+    for word in (0..WORDS).step_by(2) {
+        let end = |lane| end(lane).wrapping_sub(8 * word);
+        // SAFETY: all `WORDS` words lie within the front margin's length of the end.
+        unsafe {
+            if word + 1 < WORDS {
+                [words[word], words[word + 1]] = isa.load_two(end);
+            } else {
+                words[word] = isa.load(end);
+            }
+        }
+    }
+    words
 }

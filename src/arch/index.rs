@@ -1,6 +1,6 @@
 //! The fast parser's first half: where the numbers of a stretch of text end.
 //!
-//! CheckResult all ends first lets the second half convert many numbers at once. Read one after
+//! Finding all ends first lets the second half convert many numbers at once. Read one after
 //! another, each number would wait for the length of the last.
 
 use super::Isa;

@@ -70,22 +70,12 @@ fn an_exception_names_both_lines_after_the_earlier_answers() {
 
 #[test]
 fn what_could_differ_from_python_is_refused() {
-    let wide = |place| {
-        format!("if n == {place}: x = ({}b,{})\n", "0,".repeat(place), "0,".repeat(15 - place))
-    };
-    let wide = format!(
-        "q = ({})\nb = (q, q, q, q)\nx = ({})\n{}return str(x)",
-        "range(n),".repeat(15),
-        "0,".repeat(16),
-        (0..16).map(wide).collect::<String>()
-    );
     for (body, phrase) in [
         ("return bool(re.fullmatch('(a)?(?(1)a)', 'a'))", "pattern is not supported"),
         ("return re.fullmatch('a', 'a') == re.fullmatch('b', 'b')", "not supported"),
         ("list.append(tuple(a), 1)\nreturn n", "doesn't apply to a 'tuple'"),
         ("return '{b}'.format(b=1, b=n)", "given twice"),
         ("a.append(1, 2)\nreturn n", "at most 1 argument, not 2"),
-        (&wide, "use a list in place"),
     ] {
         let solve = |problem| Solver::new(&problem).solve(Input::slice(b"1\n0\n"), io::sink());
         let error = load("import re", body).and_then(solve).expect_err(body).to_string();

@@ -10,8 +10,8 @@ use crate::judge::runner::{Ending, RunLimits, Runner, USUAL_MEMORY_LIMIT, local_
 const TIMEOUT: Duration = Duration::from_secs(600);
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
 
-/// Times `line` on `input`, whose answers take at most `answer_bytes`. Off the clock, `mistake` says
-/// what is wrong with its output.
+/// Times `line` on `input`, whose answers take at most `answer_bytes`. Off the clock, `mistake`
+/// says what is wrong with its output.
 pub(super) fn time_rival(
     line: &OsStr,
     input: &File,

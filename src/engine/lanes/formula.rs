@@ -95,7 +95,7 @@ impl Formula {
 
     /// Makes the plans that answer cases, which otherwise wait for their first use.
     pub fn plan(&self) -> CompileResult<()> {
-        if self.answering().registers() <= MAX_REGISTERS {
+        if self.answering().columns().iter().sum::<usize>() <= MAX_REGISTERS {
             return Ok(());
         }
         Err(CompileError::new(self.solve_span, "a formula that keeps too many values at once"))

@@ -1,7 +1,7 @@
 //! Runs a plan: one dispatch for each instruction, then a plain loop that the compiler vectorises.
 
 use super::lockstep::{self, GROUP};
-use super::{Action, ColumnInstruction, Operand, Plans};
+use super::{Action, ColumnInstruction, Operand, Plan, Plans};
 use crate::arch::{Cpu, on_cpu};
 use crate::engine::arithmetic::{Binary, Integer, Unary, checked};
 use crate::schema::{Cases, Column, Width, with_lane};
@@ -14,29 +14,41 @@ pub(crate) struct PlanRunner<'p> {
     #[allow(clippy::vec_box)]
     registers: Vec<Box<Column>>,
     result: Box<Column>,
+    /// Those of the `current` plan, which stay from one chunk to the next.
+    constants: Vec<Column>,
+    current: Option<&'p Plan>,
 }
 
 impl<'p> PlanRunner<'p> {
     pub fn new(plans: &'p Plans, cpu: Cpu) -> Self {
-        let result = Box::new(Column::new());
-        Self { plans, cpu, registers: vec![result.clone(); plans.registers()], result }
+        let (result, [registers, constants]) = (Box::new(Column::new()), plans.columns());
+        let (registers, constants) =
+            (vec![result.clone(); registers], vec![Column::new(); constants]);
+        Self { plans, cpu, registers, result, constants, current: None }
     }
 
     /// Fills `outputs`, and returns whether every requirement held in every row.
     pub fn run(&mut self, cases: &Cases, outputs: &mut [Column]) -> bool {
         let (plan, rows) = (self.plans.for_magnitude(cases.magnitude), cases.rows());
-        let Self { registers, result, .. } = self;
+        let Self { registers, result, constants, current, .. } = self;
+        if current.replace(plan).is_none_or(|last| !std::ptr::eq(last, plan)) {
+            for (column, &(value, width)) in constants.iter_mut().zip(&plan.constants) {
+                with_lane!(width, T => column.lanes_mut::<T>().fill(value as T));
+            }
+        }
         on_cpu!(self.cpu, _ => {
             let mut all_held = true;
             for instruction in &plan.instructions {
-                let column = |index: usize| read(instruction.operands[index], cases, registers);
+                let column = inlined(#[inline(always)] |index| {
+                    read(instruction.operands[index], cases, registers, constants)
+                });
                 all_held &= with_lane!(instruction.width, T => {
                     execute::<T>(instruction, column, rows, result)
                 });
                 std::mem::swap(result, &mut registers[instruction.register]);
             }
             for (output, &(operand, width)) in outputs.iter_mut().zip(&plan.outputs) {
-                let values = read(operand, cases, registers);
+                let values = read(operand, cases, registers, constants);
                 output.assign(values, narrowed(values, width, rows), rows);
             }
             all_held
@@ -44,11 +56,23 @@ impl<'p> PlanRunner<'p> {
     }
 }
 
+/// A closure can have an attribute only as an argument.
 #[inline(always)]
-fn read<'a>(operand: Operand, cases: &'a Cases, registers: &'a [Box<Column>]) -> &'a Column {
+fn inlined<R, F: Fn(usize) -> R>(closure: F) -> F {
+    closure
+}
+
+#[inline(always)]
+fn read<'a>(
+    operand: Operand,
+    cases: &'a Cases,
+    registers: &'a [Box<Column>],
+    constants: &'a [Column],
+) -> &'a Column {
     match operand {
         Operand::Field(field) => &cases.columns[field],
         Operand::Register(register) => &registers[register],
+        Operand::Constant(constant) => &constants[constant],
     }
 }
 
@@ -88,7 +112,10 @@ fn execute<'a, T: Integer>(
 ) -> bool {
     // Whole groups need no scalar tail. The extra rows may hold anything: every operation is total.
     let padded = if T::WIDTH == Width::W128 { rows } else { rows.next_multiple_of(GROUP) };
-    let operand = |index| &column(index).lanes::<T>()[..padded];
+    let operand = inlined(
+        #[inline(always)]
+        |index| &column(index).lanes::<T>()[..padded],
+    );
     let out = &mut result.lanes_mut::<T>()[..padded];
     if let Some(truth) = instruction.guard {
         let conditions = operand(instruction.operands.len() - 1)[..rows].iter();
@@ -97,7 +124,6 @@ fn execute<'a, T: Integer>(
         }
     }
     match instruction.action {
-        Action::Fill(value) => out.fill(T::wrap(value)),
         Action::Convert => result.assign(column(0), T::WIDTH, padded),
         Action::Unary(operation) => for_known!(operation, Unary [Abs BitLength BitCount Isqrt],
             KNOWN => map(out, [operand(0)], #[inline(always)] |[a]| a.unary(KNOWN))),
@@ -122,6 +148,23 @@ fn execute<'a, T: Integer>(
         Action::Select => map(out, [operand(0), operand(1), operand(2)], |[condition, a, b]| {
             std::hint::select_unpredictable(condition != T::default(), a, b)
         }),
+        Action::SelectBy(relation) => for_known!(relation, Binary [Less AtMost Equal Unequal],
+            KNOWN => map(out, [operand(0), operand(1), operand(2), operand(3)], #[inline(always)] |[left, right, a, b]| {
+                std::hint::select_unpredictable(left.binary(KNOWN, right) != T::default(), a, b)
+            }),
+            else {}),
+        Action::Distance => map(
+            out,
+            [operand(0), operand(1)],
+            #[inline(always)]
+            |[a, b]| a.binary(Binary::Subtract, b).unary(Unary::Abs),
+        ),
+        Action::MultiplyAdd => map(
+            out,
+            [operand(0), operand(1), operand(2)],
+            #[inline(always)]
+            |[a, b, c]| a.binary(Binary::Multiply, b).binary(Binary::Add, c),
+        ),
         Action::PowerModulo => {
             lockstep::powers_modulo(&mut out[..rows], [operand(0), operand(1), operand(2)]);
         }
@@ -140,12 +183,13 @@ fn execute<'a, T: Integer>(
     true
 }
 
-/// Takes one to three `operands`.
+/// Takes one to four `operands`.
 #[inline(always)]
 fn map<T: Copy, const N: usize>(out: &mut [T], operands: [&[T]; N], apply: impl Fn([T; N]) -> T) {
     // With a bounds check left in the loop, the compiler would do its last rows one by one.
-    let [first, second, last] = [0, 1.min(N - 1), N - 1].map(|index| operands[index]);
-    for (((lane, &a), &b), &c) in out.iter_mut().zip(first).zip(second).zip(last) {
-        *lane = apply(std::array::from_fn(|index| [a, b, c][index]));
+    let [first, second, third, last] =
+        [0, 1.min(N - 1), 2.min(N - 1), N - 1].map(|index| operands[index]);
+    for ((((lane, &a), &b), &c), &d) in out.iter_mut().zip(first).zip(second).zip(third).zip(last) {
+        *lane = apply(std::array::from_fn(|index| [a, b, c, d][index]));
     }
 }

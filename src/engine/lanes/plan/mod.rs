@@ -1,6 +1,7 @@
 //! A graph as instructions on columns, each in the narrowest lanes that are provably exact.
 
 mod demand;
+mod fuse;
 mod lockstep;
 mod machine;
 mod schedule;
@@ -20,11 +21,11 @@ const FIELD_BITS: [u32; 8] = [15, 24, 30, 31, 60, 62, 63, 127];
 enum Operand {
     Field(usize),
     Register(usize),
+    Constant(usize),
 }
 
 #[derive(Clone, Debug)]
 enum Action {
-    Fill(i128),
     /// The only action whose operand has another width than its result.
     Convert,
     Unary(Unary),
@@ -33,6 +34,12 @@ enum Action {
     DivideBy(Reciprocal),
     ModuloBy(Reciprocal, i128),
     Select,
+    /// Takes the two sides of a comparison in place of its result.
+    SelectBy(Binary),
+    /// `abs(a - b)`
+    Distance,
+    /// `a * b + c`
+    MultiplyAdd,
     PowerModulo,
     LookUp(Arc<[i128]>),
     /// Notes whether a comparison is false in any row, and stores nothing.
@@ -53,6 +60,7 @@ struct ColumnInstruction {
 /// The instructions for chunks of one magnitude.
 #[derive(Debug)]
 struct Plan {
+    constants: Vec<(i128, Width)>,
     instructions: Vec<ColumnInstruction>,
     /// Each with the narrowest width that holds it.
     outputs: Vec<(Operand, Width)>,
@@ -80,8 +88,11 @@ impl Plans {
         Self { plans: FIELD_BITS.map(|bits| [plan(bits, 0), plan(bits, i128::MIN)]).into() }
     }
 
-    pub fn registers(&self) -> usize {
-        self.plans.iter().flatten().map(|plan| plan.registers).max().unwrap_or(0)
+    /// The most registers, and the most constants, of any.
+    pub fn columns(&self) -> [usize; 2] {
+        let most =
+            |count: fn(&Plan) -> usize| self.plans.iter().flatten().map(count).max().unwrap_or(0);
+        [most(|plan| plan.registers), most(|plan| plan.constants.len())]
     }
 
     fn for_magnitude(&self, Magnitude { bits, signed }: Magnitude) -> &Plan {

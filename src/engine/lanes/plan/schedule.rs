@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::demand::{Demand, demands};
+use super::fuse::fuse;
 use super::{Action, ColumnInstruction, Operand, Plan};
 use crate::engine::arithmetic::{Binary, Reciprocal, Unary, checked};
 use crate::engine::lanes::graph::{Graph, Node, Operation};
@@ -34,6 +35,7 @@ pub(super) fn schedule(
     let mut scheduler = Scheduler {
         graph: &graph,
         instructions: Vec::new(),
+        constants: Vec::new(),
         made: HashMap::default(),
         copies: HashMap::default(),
     };
@@ -52,14 +54,17 @@ pub(super) fn schedule(
         let width = graph.range(node).width();
         (scheduler.operand(node, width), width)
     });
-    let outputs = outputs.collect();
-    allocate(scheduler.instructions, outputs)
+    let mut outputs: Vec<_> = outputs.collect();
+    let mut instructions = fuse(scheduler.instructions, &outputs);
+    let registers = allocate(&mut instructions, &mut outputs);
+    Plan { constants: scheduler.constants, instructions, outputs, registers }
 }
 
 /// Gives each instruction a register of its own, numbered as the instruction is.
 struct Scheduler<'g> {
     graph: &'g Graph,
     instructions: Vec<ColumnInstruction>,
+    constants: Vec<(i128, Width)>,
     made: HashMap<Node, (Operand, Width)>,
     copies: HashMap<(Node, Width), Operand>,
 }
@@ -167,7 +172,8 @@ impl Scheduler<'_> {
                 *self.copies.entry((node, width)).or_insert(copy)
             }
             (None, None) => {
-                let copy = self.append(Action::Fill(self.graph.range(node).low), width, Vec::new());
+                let copy = Operand::Constant(self.constants.len());
+                self.constants.push((self.graph.range(node).low, width));
                 *self.copies.entry((node, width)).or_insert(copy)
             }
         }
@@ -187,8 +193,10 @@ fn is_costly(action: &Action) -> bool {
 }
 
 /// Lets instructions share a register once its last reader is done, so that few stay in L1.
-fn allocate(mut instructions: Vec<ColumnInstruction>, mut outputs: Vec<(Operand, Width)>) -> Plan {
-    let mut last_reader: Vec<_> = (0..instructions.len()).collect();
+/// Returns how many there are.
+fn allocate(instructions: &mut [ColumnInstruction], outputs: &mut [(Operand, Width)]) -> usize {
+    let written = instructions.last().map_or(0, |last| last.register + 1);
+    let mut last_reader: Vec<_> = (0..written).collect();
     let reads = instructions
         .iter()
         .flat_map(|each| each.operands.iter().map(|&operand| (operand, each.register)));
@@ -198,8 +206,9 @@ fn allocate(mut instructions: Vec<ColumnInstruction>, mut outputs: Vec<(Operand,
             last_reader[writer] = reader;
         }
     }
-    let (mut assigned, mut free, mut registers) = (Vec::new(), Vec::new(), 0);
-    for (index, instruction) in instructions.iter_mut().enumerate() {
+    let (mut assigned, mut free, mut registers) = (vec![0; written], Vec::new(), 0);
+    for instruction in instructions {
+        let index = instruction.register;
         for operand in &mut instruction.operands {
             if let Operand::Register(writer) = *operand {
                 *operand = Operand::Register(assigned[writer]);
@@ -211,15 +220,15 @@ fn allocate(mut instructions: Vec<ColumnInstruction>, mut outputs: Vec<(Operand,
         }
         instruction.register = free.pop().unwrap_or(registers);
         registers = registers.max(instruction.register + 1);
-        assigned.push(instruction.register);
+        assigned[index] = instruction.register;
         if last_reader[index] == index {
             free.push(instruction.register);
         }
     }
-    for (operand, _) in &mut outputs {
+    for (operand, _) in outputs {
         if let Operand::Register(writer) = operand {
             *writer = assigned[*writer];
         }
     }
-    Plan { instructions, outputs, registers }
+    registers
 }

@@ -17,6 +17,9 @@ use crate::engine::native::runtime::natives;
 /// both are small, and that their sum is.
 const MODERATE: i64 = 1 << 61;
 
+/// The product of two numbers of so many bits needs no check.
+const RESIDUE_BITS: i64 = 31;
+
 #[derive(Clone, Copy)]
 struct Operand {
     word: clif::Value,
@@ -140,6 +143,32 @@ impl Translator<'_> {
 
     pub(super) fn sum_modulo(&mut self, terms: &[Term], values: &[Value]) -> clif::Value {
         let operands: Vec<_> = values.iter().map(|&value| self.operand(value)).collect();
+        let residues = Interval::new(0, (1 << RESIDUE_BITS) - 1);
+        let (modulus, factors) = (operands[operands.len() - 1], &operands[..operands.len() - 1]);
+        let is_product = matches!(terms, [Term { factors: 2, is_subtracted: false }]);
+        let may_be_residue = |it: &Operand| it.range.least <= residues.most && it.range.most >= 0;
+        let doubtful: Words =
+            factors.iter().filter(|it| !it.range.is_within(residues)).map(|it| it.word).collect();
+        if !is_product
+            || doubtful.is_empty()
+            || !modulus.range.is_within(residues)
+            || !factors.iter().all(may_be_residue)
+        {
+            return self.any_sum_modulo(terms, &operands);
+        }
+        // The factors are likely residues themselves, and one test shows that.
+        let (bits, detour) = (self.integer(RESIDUE_BITS), self.cold_block());
+        let all = self.builder.ins().bor(doubtful[0], doubtful[doubtful.len() - 1]);
+        let excess = self.builder.ins().ushr(all, bits);
+        self.leave_if(excess, true, detour);
+        let narrowed =
+            operands.iter().map(|it| Operand { range: it.range.intersection(residues), ..*it });
+        let usual = self.any_sum_modulo(terms, &narrowed.collect::<Vec<_>>());
+        self.rejoin(&[usual], detour, |this| smallvec![this.any_sum_modulo(terms, &operands)])[0]
+    }
+
+    /// The last of the `operands` is the modulus.
+    fn any_sum_modulo(&mut self, terms: &[Term], operands: &[Operand]) -> clif::Value {
         let quick = |this: &mut Self, detour: &mut Detour| {
             let (mut factors, mut sum) = (operands.iter().copied(), None);
             for term in terms {

@@ -118,7 +118,11 @@ impl Translator<'_> {
             Some(object) if object.kind.is_table() && counts_keys => {
                 self.load(Region::Header, words[0], TableHeader::COUNT)
             }
-            Some(_) => self.load(Region::Header, words[0], ArrayHeader::LEN),
+            Some(_) => self.known.len_of(sized).unwrap_or_else(|| {
+                let len = self.load(Region::Header, words[0], ArrayHeader::LEN);
+                self.known.note_len(sized, len);
+                len
+            }),
             None => words[1],
         }
     }
@@ -135,7 +139,10 @@ impl Translator<'_> {
             let position = this.builder.ins().iadd(word, len);
             checked(this, position)
         };
-        if range.least >= 0 {
+        if self.known.is_below([word, len]) {
+            return word;
+        } else if range.least >= 0 {
+            self.known.note_below([word, len]);
             return checked(self, word);
         } else if range.most < 0 {
             return from_end(self);

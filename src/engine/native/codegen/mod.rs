@@ -1,5 +1,6 @@
 //! Verified code to machine code, with Cranelift. It makes every check that an operation promises.
 
+mod bounds;
 mod call;
 mod generator;
 mod integer;

@@ -10,6 +10,7 @@ use cranelift_jit::JITModule;
 use cranelift_module::Module;
 use smallvec::SmallVec;
 
+use super::bounds::KnownBounds;
 use super::roots::Roots;
 use super::{Unit, boundary_signature, word_types};
 use crate::engine::native::ir::{
@@ -52,7 +53,11 @@ pub(super) struct Translator<'a> {
     pub ranges: Vec<Interval>,
     /// For each value, whether nothing is done with it but indexing.
     pub is_only_index: Vec<bool>,
+    graph: FlowGraph,
     loops: Loops,
+    pub known: KnownBounds,
+    /// For each block that is still to come, what is known at its start.
+    inherited: Vec<KnownBounds>,
     pub homes: Vec<Home>,
     pub blocks: Vec<clif::Block>,
     pub context: clif::Value,
@@ -90,6 +95,7 @@ pub(super) fn translate<'a>(
         [incoming[1], incoming[2]]
     };
     builder.def_var(fuel, initial_fuel);
+    let graph = FlowGraph::of(routine);
     let mut translator = Translator {
         unit,
         types,
@@ -97,7 +103,10 @@ pub(super) fn translate<'a>(
         routine,
         ranges: ranges(unit.code, routine, unit.tier),
         is_only_index: only_indices(routine),
-        loops: Loops::of(routine, &FlowGraph::of(routine)),
+        loops: Loops::of(routine, &graph),
+        graph,
+        known: KnownBounds::default(),
+        inherited: vec![KnownBounds::default(); routine.blocks.len()],
         homes: vec![Home::Direct(Words::new()); routine.values.len()],
         blocks: routine.blocks.iter().map(|_| builder.create_block()).collect(),
         context: incoming[0],
@@ -195,6 +204,7 @@ impl Translator<'_> {
     fn block(&mut self, id: BlockId) {
         let (routine, own) = (self.routine, self.blocks[id.index()]);
         let block = &routine[id];
+        self.known = std::mem::take(&mut self.inherited[id.index()]);
         self.builder.switch_to_block(own);
         if block.is_cold || matches!(block.terminator, Terminator::Fail(..)) {
             self.builder.set_cold_block(own);
@@ -213,6 +223,7 @@ impl Translator<'_> {
             }
             let words = self.instruction(value);
             self.define(value, words);
+            self.known.pass(&routine[value].op);
         }
         self.terminator(id, &block.terminator);
     }
@@ -307,8 +318,12 @@ impl Translator<'_> {
                 // A loop's blocks have to stay together, or the register allocator misjudges them.
                 let [near_if_true, near_if_false] =
                     targets.map(|it| (self.loops.around(it).count(), !self.routine[it].is_cold));
-                let (condition, [if_true, if_false]) =
-                    (self.word(condition), targets.map(|it| self.blocks[it.index()]));
+                let (check, [if_true, if_false]) =
+                    (self.as_bounds_check(condition), targets.map(|it| self.blocks[it.index()]));
+                let condition = check.map_or_else(|| self.word(condition), |(flag, _)| flag);
+                self.bequeath(targets[1]);
+                check.inspect(|&(_, words)| self.known.note_below(words));
+                self.bequeath(targets[0]);
                 let leaves_on = near_if_true < near_if_false;
                 let [far, near] = if leaves_on { [if_true, if_false] } else { [if_false, if_true] };
                 // Cranelift would put an edge of its own making between this block and the near
@@ -342,6 +357,13 @@ impl Translator<'_> {
                 let failure = self.failure(Stop::Failure);
                 self.jump(failure, &[]);
             }
+        }
+    }
+
+    /// Passes on what is known, if there is no other way to `heir`.
+    fn bequeath(&mut self, heir: BlockId) {
+        if self.graph.predecessors[heir.index()].len() == 1 {
+            self.inherited[heir.index()] = self.known.clone();
         }
     }
 

@@ -1,0 +1,69 @@
+//! What the one path to an instruction has already loaded and checked, which saves doing it again.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+
+use super::routine::Translator;
+use crate::engine::native::ir::{Condition, Op, TypeId, Value};
+
+/// Only so many facts of each kind are kept, so that a long routine takes no quadratic time.
+const MAX_FACTS: usize = 8;
+
+#[derive(Clone, Default)]
+pub(super) struct KnownBounds {
+    /// Each array with the word that holds its length.
+    lens: Vec<(Value, clif::Value)>,
+    /// Pairs of words whose first is below the second, without a sign.
+    below: Vec<[clif::Value; 2]>,
+}
+
+fn keep<T>(facts: &mut Vec<T>, fact: T) {
+    facts.drain(..facts.len().saturating_sub(MAX_FACTS - 1));
+    facts.push(fact);
+}
+
+impl KnownBounds {
+    pub fn len_of(&self, array: Value) -> Option<clif::Value> {
+        self.lens.iter().find(|(known, _)| *known == array).map(|&(_, len)| len)
+    }
+
+    pub fn note_len(&mut self, array: Value, len: clif::Value) {
+        keep(&mut self.lens, (array, len));
+    }
+
+    pub fn is_below(&self, words: [clif::Value; 2]) -> bool {
+        self.below.contains(&words)
+    }
+
+    pub fn note_below(&mut self, words: [clif::Value; 2]) {
+        keep(&mut self.below, words);
+    }
+
+    /// Forgets what `op` may have changed.
+    pub fn pass(&mut self, op: &Op) {
+        if matches!(op, Op::Push | Op::Pop(_) | Op::Native(_) | Op::Call(_) | Op::Resume) {
+            self.lens.clear();
+        }
+    }
+}
+
+impl Translator<'_> {
+    /// If `condition` is `index < len(...)` for an index that is never negative, the flag of the
+    /// bounds check that says the same, and the words that it compares.
+    pub(super) fn as_bounds_check(
+        &mut self,
+        condition: Value,
+    ) -> Option<(clif::Value, [clif::Value; 2])> {
+        let instruction = &self.routine[condition];
+        let (Op::Compare(Condition::Less), &[index, len]) =
+            (&instruction.op, &instruction.operands[..])
+        else {
+            return None;
+        };
+        let range = (self.type_of(index) == TypeId::INT).then(|| self.ranges[index.index()])?;
+        (self.routine[len].op == Op::Len && range.least >= 0).then(|| {
+            let words = [self.word(index), self.word(len)];
+            (self.builder.ins().icmp(IntCC::UnsignedLessThan, words[0], words[1]), words)
+        })
+    }
+}
