@@ -13,8 +13,8 @@ const MAX_FACTS: usize = 8;
 pub(super) struct KnownBounds {
     /// Each array with the word that holds its length.
     lens: Vec<(Value, clif::Value)>,
-    /// Pairs of words whose first is below the second, without a sign.
-    below: Vec<[clif::Value; 2]>,
+    /// An index and a length, with the position below that length which the index stands for.
+    positions: Vec<([clif::Value; 2], clif::Value)>,
 }
 
 fn keep<T>(facts: &mut Vec<T>, fact: T) {
@@ -31,12 +31,15 @@ impl KnownBounds {
         keep(&mut self.lens, (array, len));
     }
 
-    pub fn is_below(&self, words: [clif::Value; 2]) -> bool {
-        self.below.contains(&words)
+    pub fn position_of(&self, index_and_len: [clif::Value; 2]) -> Option<clif::Value> {
+        self.positions
+            .iter()
+            .find(|(known, _)| *known == index_and_len)
+            .map(|&(_, position)| position)
     }
 
-    pub fn note_below(&mut self, words: [clif::Value; 2]) {
-        keep(&mut self.below, words);
+    pub fn note_position(&mut self, index_and_len: [clif::Value; 2], position: clif::Value) {
+        keep(&mut self.positions, (index_and_len, position));
     }
 
     /// Forgets what `op` may have changed.

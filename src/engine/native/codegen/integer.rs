@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use super::routine::{Translator, Words};
 use crate::engine::arithmetic::Reciprocal;
-use crate::engine::native::ir::{BinaryOp, Native, Term, Tier, Value};
+use crate::engine::native::ir::{BinaryOp, Native, Op, Term, Tier, Value};
 use crate::engine::native::passes::Interval;
 use crate::engine::native::raw::{Heap, RESERVED, Stop};
 use crate::engine::native::runtime::natives;
@@ -17,6 +17,8 @@ use crate::engine::native::runtime::natives;
 /// both are small, and that their sum is.
 const MODERATE: i64 = 1 << 61;
 
+/// A constant modulus in this range is likely one that all the numbers around it are reduced by.
+const LARGE_MODULI: std::ops::Range<i64> = 1 << 20..MODERATE;
 /// The product of two numbers of so many bits needs no check.
 const RESIDUE_BITS: i64 = 31;
 
@@ -126,7 +128,17 @@ impl Translator<'_> {
         a: Value,
         b: Value,
     ) -> clif::Value {
-        let (a, b) = (self.operand(a), self.operand(b));
+        let (source, a, b) = (&self.routine[a].op, self.operand(a), self.operand(b));
+        let modulus = b.range.known().filter(|it| LARGE_MODULI.contains(it) && it.count_ones() > 1);
+        match (op, source, modulus) {
+            (BinaryOp::Modulo, Op::Binary(BinaryOp::Add), Some(modulus)) => {
+                return self.residue_near(a, 0, modulus);
+            }
+            (BinaryOp::Modulo, Op::Binary(BinaryOp::Subtract), Some(modulus)) => {
+                return self.residue_near(a, modulus, modulus);
+            }
+            _ => {}
+        }
         // A sum with such a term is beyond every array if it wraps, as the true one is.
         let has_moderate_term = [a, b]
             .iter()
@@ -137,8 +149,29 @@ impl Translator<'_> {
             BinaryOp::Subtract => return self.builder.ins().isub(a.word, b.word),
             _ => {}
         }
+        self.any_operation(op, a, b)
+    }
+
+    fn any_operation(&mut self, op: BinaryOp, a: Operand, b: Operand) -> clif::Value {
         let quick = |this: &mut Self, detour: &mut Detour| this.quickly(op, a, b, detour).word;
         self.with_detour(false, quick, |this| this.call_rarely(native_for(op), &[a.word, b.word]))
+    }
+
+    /// `a % modulus`, where `a` is likely the sum or the difference of two residues. With `lift`
+    /// added it is then below twice the modulus, and needs no division.
+    fn residue_near(&mut self, a: Operand, lift: i64, modulus: i64) -> clif::Value {
+        let (lifted, detour) = (self.add(a.word, lift), self.cold_block());
+        let is_near = self.compare_with(IntCC::UnsignedLessThan, lifted, 2 * modulus);
+        self.leave_if(is_near, false, detour);
+        let lowered = self.add(lifted, -modulus);
+        let residue = self.builder.ins().umin(lifted, lowered);
+        self.rejoin(&[residue], detour, |this| {
+            let divisor = Operand {
+                word: this.integer(modulus),
+                range: Interval::new(modulus.into(), modulus.into()),
+            };
+            smallvec![this.any_operation(BinaryOp::Modulo, a, divisor)]
+        })[0]
     }
 
     pub(super) fn sum_modulo(&mut self, terms: &[Term], values: &[Value]) -> clif::Value {

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 
 use super::routine::{Region, Translator, Words};
 use crate::engine::native::ir::{End, Storage, Tier, TypeId, Value};
+use crate::engine::native::passes::Interval;
 use crate::engine::native::raw::{
     ArrayHeader, Content, Context, Heap, ObjectLayout, SizeClass, Stop, TableHeader, WIDE_FLAG,
 };
@@ -129,7 +130,20 @@ impl Translator<'_> {
 
     /// `index` as a position below `len`. The word of a big integer is out of range like its value.
     fn position(&mut self, index: Value, len: clif::Value) -> clif::Value {
-        let (word, range) = (self.word(index), self.ranges[index.index()]);
+        let word = self.word(index);
+        self.known.position_of([word, len]).unwrap_or_else(|| {
+            let position = self.checked_position(word, self.ranges[index.index()], len);
+            self.known.note_position([word, len], position);
+            position
+        })
+    }
+
+    fn checked_position(
+        &mut self,
+        word: clif::Value,
+        range: Interval,
+        len: clif::Value,
+    ) -> clif::Value {
         let checked = |this: &mut Self, position| {
             let is_inside = this.builder.ins().icmp(IntCC::UnsignedLessThan, position, len);
             this.stop_unless(is_inside, Stop::Failure);
@@ -139,10 +153,7 @@ impl Translator<'_> {
             let position = this.builder.ins().iadd(word, len);
             checked(this, position)
         };
-        if self.known.is_below([word, len]) {
-            return word;
-        } else if range.least >= 0 {
-            self.known.note_below([word, len]);
+        if range.least >= 0 {
             return checked(self, word);
         } else if range.most < 0 {
             return from_end(self);

@@ -322,7 +322,7 @@ impl Translator<'_> {
                     (self.as_bounds_check(condition), targets.map(|it| self.blocks[it.index()]));
                 let condition = check.map_or_else(|| self.word(condition), |(flag, _)| flag);
                 self.bequeath(targets[1]);
-                check.inspect(|&(_, words)| self.known.note_below(words));
+                check.inspect(|&(_, words)| self.known.note_position(words, words[0]));
                 self.bequeath(targets[0]);
                 let leaves_on = near_if_true < near_if_false;
                 let [far, near] = if leaves_on { [if_true, if_false] } else { [if_false, if_true] };
