@@ -28,6 +28,16 @@ pub(crate) fn excerpt(bytes: &[u8], most: usize) -> String {
     shown
 }
 
+/// The first `lines` of untrusted text, each after a line break and an indent.
+pub(crate) fn indented(text: &[u8], lines: usize, most: usize) -> String {
+    let all = text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    let shown = all
+        .take(lines + 1)
+        .enumerate()
+        .map(|(index, line)| if index < lines { excerpt(line, most) } else { "...".into() });
+    shown.map(|line| format!("\n    {line}")).collect()
+}
+
 /// Quotes two texts, each cut so that the first place where they differ is in view.
 pub(crate) fn contrast(texts: [&[u8]; 2], ignore_case: bool) -> [String; 2] {
     const SHOWN_CHARS: usize = 120;

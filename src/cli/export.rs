@@ -7,12 +7,13 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::generate::report_suite;
-use super::options::{ProblemArgument, ReferenceOptions, Speed, seconds};
+use super::options::{ProblemArgument, ReferenceOptions, Speed, StrengthOptions, seconds};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::error::Result;
 use crate::judge::export::{Export, PackageFormat, TimeLimit};
 use crate::judge::oracle::Oracle;
+use crate::judge::suite::Milestones;
 
 /// Write a Kattis/ICPC problem package, which needs no casemill
 #[derive(Args)]
@@ -20,6 +21,7 @@ use crate::judge::oracle::Oracle;
     let help = "A source file that gives the answers, and is the accepted submission";
     reference.value_name("SOURCE").help(help)
 }))]
+#[command(mut_arg("kill", |it| it.conflicts_with("tests")), mut_arg("generator", |it| it.conflicts_with("tests")))]
 #[command(after_help = "\
 Examples:
   casemill export climb.py climb
@@ -41,6 +43,8 @@ pub(super) struct ExportCommand {
     seed: u64,
     #[command(flatten)]
     reference: ReferenceOptions,
+    #[command(flatten)]
+    strength: StrengthOptions,
     /// A .tex, .md or .pdf file [default: a draft]
     #[arg(long, value_name = "FILE")]
     statement: Option<PathBuf>,
@@ -70,21 +74,27 @@ impl ExportCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         warn_of_unstated_framing(&problem);
-        let reference = self.reference.prepare_source()?;
+        let reference = self.reference.prepare_source(&problem)?;
         let (reference, source) = reference.unzip();
-        let export = Export {
-            oracle: Oracle::new(self.speed.solver(&problem)?, reference.as_ref())
-                .require_answers()?,
-            format: self.format,
-            seed: self.seed,
-            tests: self.tests.as_deref(),
-            statement: self.statement.as_deref(),
-            reference: source,
-            time_limit: self.time_limit,
-        };
+        let oracle =
+            Oracle::new(self.speed.solver(&problem)?, reference.as_ref()).require_answers()?;
+        let (generators, wrong) =
+            self.strength.prepare(self.time_limit.or(self.reference.timeout), self.speed)?;
         let protected = self.problem.protected().and(source).and(&self.statement);
         let (report, TimeLimit { seconds, origin, .. }) =
-            Progress::during(Extent::unmeasured(), |_| {
+            Progress::during(Extent::steps(Milestones::END), |progress| {
+                let export = Export {
+                    oracle,
+                    format: self.format,
+                    seed: self.seed,
+                    tests: self.tests.as_deref(),
+                    statement: self.statement.as_deref(),
+                    reference: source,
+                    time_limit: self.time_limit,
+                    generators: &generators,
+                    wrong: &wrong,
+                    milestones: Milestones::new(&progress.meter),
+                };
                 export.write(&self.destination, &protected)
             })?;
         report_suite(&report, &self.destination);

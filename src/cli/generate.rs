@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::options::{ProblemArgument, ReferenceOptions, SelectionOptions, Speed, whole_number};
+use super::options::{
+    ProblemArgument, ReferenceOptions, SelectionOptions, Speed, StrengthOptions, whole_number,
+};
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::error::{Error, Result};
 use crate::generate::Profile;
 use crate::generate::{TestGenerator, TestRequest};
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::{Report, Suite};
+use crate::judge::suite::{Milestones, Report, Suite};
 use crate::output::Destination;
 use crate::solver::Solver;
 use crate::wording::counted;
@@ -20,11 +22,13 @@ use crate::wording::counted;
 /// Write cases that satisfy every `assert`
 #[derive(Args)]
 #[command(mut_arg("reference", |reference| reference.requires("suite")))]
+#[command(mut_arg("kill", |it| it.requires("suite")), mut_arg("generator", |it| it.requires("suite")))]
 #[command(after_help = "\
 Examples:
   casemill gen krug -n 1000000 --seed 7 -o big.in
   casemill gen krug --profile exhaustive --max 4
-  casemill gen krug --suite data/")]
+  casemill gen krug --suite data/
+  casemill gen limits.py --suite data/ --reference model.cpp --kill wrong/")]
 pub(super) struct GenerateCommand {
     #[command(flatten)]
     problem: ProblemArgument,
@@ -50,6 +54,8 @@ pub(super) struct GenerateCommand {
     replace: bool,
     #[command(flatten)]
     reference: ReferenceOptions,
+    #[command(flatten)]
+    strength: StrengthOptions,
     #[command(flatten)]
     speed: Speed,
 }
@@ -127,17 +133,23 @@ impl GenerateCommand {
 
     fn write_suite(&self, folder: &Path, solver: Solver) -> Result<()> {
         let (selection, reference) =
-            (self.selection.of(solver.problem)?, self.reference.prepare()?);
+            (self.selection.of(solver.problem)?, self.reference.prepare(solver.problem)?);
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
-        let suite = Suite {
-            oracle,
-            selection,
-            profile: self.profile,
-            seed: self.seed,
-            cases_per_test: self.cases,
-            is_grouped: false,
-        };
-        let report = Progress::during(Extent::unmeasured(), |_| suite.write(folder, self.replace))?;
+        let (generators, wrong) = self.strength.prepare(self.reference.timeout, self.speed)?;
+        let report = Progress::during(Extent::steps(Milestones::END), |progress| {
+            let suite = Suite {
+                oracle,
+                selection,
+                profile: self.profile,
+                seed: self.seed,
+                cases_per_test: self.cases,
+                is_grouped: false,
+                generators: &generators,
+                wrong: &wrong,
+                milestones: Milestones::new(&progress.meter),
+            };
+            suite.write(folder, self.replace)
+        })?;
         report_suite(&report, folder);
         Ok(())
     }
@@ -151,6 +163,7 @@ pub(super) fn report_suite(report: &Report, place: &Path) {
         kept => format!(", and kept {} of yours", counted(kept, "test")),
     };
     say(format_args!("wrote {tests} with {cases} to {}{kept}", place.display()));
+    report.strengths.iter().for_each(say);
     report.missed.iter().for_each(|goal| say(format_args!("warning: no test reached {goal}")));
     if let Some(goals) = report.goals.filter(|_| report.missed.is_empty()) {
         say(format_args!("the tests reach every {goals}"));

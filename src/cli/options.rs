@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -14,8 +14,9 @@ use crate::engine::Budget;
 use crate::error::{Error, Result};
 use crate::generate::Selection;
 use crate::judge::build::split_command;
-use crate::judge::reference::{Reference, ReferenceLimits};
+use crate::judge::reference::{FRAMING_ADVICE, Reference, ReferenceLimits};
 use crate::judge::runner::Runner;
+use crate::judge::suite::{GeneratorProgram, WrongSolutions};
 use crate::judge::validate::find_group;
 use crate::lang::Source;
 use crate::output::Protected;
@@ -65,21 +66,25 @@ pub(super) struct ReferenceOptions {
 
 impl ReferenceOptions {
     /// Builds it, if it is a source file.
-    pub fn prepare(&self) -> Result<Option<Reference>> {
-        self.prepare_with(say)
+    pub fn prepare(&self, problem: &Problem) -> Result<Option<Reference>> {
+        self.prepare_with(problem, say)
     }
 
     /// The same, but `notify` hears of a slow run.
-    pub fn prepare_with(&self, notify: fn(String)) -> Result<Option<Reference>> {
-        let supervision = ReferenceLimits { timeout: self.timeout, notify };
+    pub fn prepare_with(&self, problem: &Problem, notify: fn(String)) -> Result<Option<Reference>> {
+        let supervision = self.supervision(problem, notify);
         self.reference.as_deref().map(|command| Reference::new(command, supervision)).transpose()
     }
 
     /// The same, for one that has to be a source file, which is also returned.
-    pub fn prepare_source(&self) -> Result<Option<(Reference, &Path)>> {
+    pub fn prepare_source(&self, problem: &Problem) -> Result<Option<(Reference, &Path)>> {
         let Some(source) = self.reference.as_deref().map(Path::new) else { return Ok(None) };
-        let supervision = ReferenceLimits { timeout: self.timeout, notify: say };
-        Ok(Some((Reference::of_source(source, supervision)?, source)))
+        Ok(Some((Reference::of_source(source, self.supervision(problem, say))?, source)))
+    }
+
+    fn supervision(&self, problem: &Problem, notify: fn(String)) -> ReferenceLimits {
+        let advice = problem.schema.envelope.framing.is_none().then_some(FRAMING_ADVICE);
+        ReferenceLimits { timeout: self.timeout, notify, advice }
     }
 
     /// Adds the files that it names, which no output may replace either.
@@ -88,11 +93,36 @@ impl ReferenceOptions {
     }
 }
 
+/// What makes a suite stronger.
+#[derive(Args)]
+pub(super) struct StrengthOptions {
+    /// Seek a test that this solution fails, or that each in this folder does
+    #[arg(long, value_name = "PATH")]
+    kill: Vec<PathBuf>,
+    /// Take inputs from this command or source file too, which gets a seed as its last argument
+    #[arg(long, value_name = "COMMAND")]
+    generator: Vec<OsString>,
+}
+
+impl StrengthOptions {
+    /// Builds those that are source files. A wrong solution fails if it runs over the `timeout`.
+    pub fn prepare(
+        &self,
+        timeout: Option<Duration>,
+        speed: Speed,
+    ) -> Result<(Vec<GeneratorProgram>, WrongSolutions)> {
+        let generators =
+            self.generator.iter().map(|it| GeneratorProgram::new(it)).collect::<Result<_>>()?;
+        let timeout = timeout.unwrap_or(Duration::from_secs(2));
+        Ok((generators, WrongSolutions::new(&self.kill, timeout, speed.tuning().threads())?))
+    }
+}
+
 #[derive(Args)]
 pub(super) struct SolutionOptions {
     /// Count a run that holds more memory as a failure, and allow it as much stack
     #[arg(long, value_name = "MIB", default_value = "2048", value_parser = memory_limit)]
-    memory_limit: u64,
+    pub memory_limit: u64,
     /// The solution, which reads stdin and writes stdout: a command, or one source file
     #[arg(last = true, required = true)]
     pub command: Vec<OsString>,
@@ -132,7 +162,7 @@ impl SelectionOptions {
                 return Err(Error::usage(message));
             }
         }
-        Ok(Selection { group, max: self.max })
+        Ok(Selection { group, max: self.max, generator: None })
     }
 }
 

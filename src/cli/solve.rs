@@ -51,7 +51,7 @@ impl SolveCommand {
     pub fn run(self) -> Result<Exit> {
         let problem = self.problem.load()?;
         let validator = Validator::of_any_count(&problem, None)?;
-        let reference = self.reference.prepare()?;
+        let reference = self.reference.prepare(&problem)?;
         let conditions = self.strict.then(|| validator.conditions(reference.is_none()));
         let mut solver = self.speed.solver(&problem)?.free_form(self.free_form);
         if let Some(framing) = self.framing {

@@ -17,12 +17,19 @@ use crate::generate::TestGenerator;
 use crate::judge::oracle::Oracle;
 use crate::judge::runner::shown_stderr;
 use crate::judge::stress::{SearchReport, Shrunk, Stress, Trials};
+use crate::judge::symptom::SolutionFailure;
 use crate::judge::validate::Validator;
 use crate::output::{Destination, write_block};
-use crate::wording::counted;
+use crate::wording::{counted, indented};
 
 /// A `solve` that takes more for one case is a brute force at the end of its strength.
 const MAX_STEPS: u64 = 500_000_000;
+
+/// With fewer than both of these, a search says little.
+const FEW_RUNS: u64 = 100;
+const FEW_CASES: u64 = 2000;
+const SHOWN_LINES: usize = 12;
+const SHOWN_CHARS: usize = 120;
 
 /// Run a command on generated inputs until it fails, and print the least input that it fails on
 #[derive(Args)]
@@ -60,12 +67,13 @@ pub(super) struct StressCommand {
 
 impl StressCommand {
     pub fn run(self) -> Result<Exit> {
-        let (problem, reference) = (self.problem.load_hasty(MAX_STEPS)?, self.reference.prepare()?);
+        let problem = self.problem.load_hasty(MAX_STEPS)?;
+        let reference = self.reference.prepare(&problem)?;
         let oracle =
             Oracle::new(self.speed.solver(&problem)?, reference.as_ref()).require_answers()?;
         let (threads, oracle) = (oracle.solver.tuning.threads(), oracle.on_one_thread());
-        let generator =
-            TestGenerator::new(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
+        let sources =
+            TestGenerator::sources(&problem, self.selection.of(&problem)?, oracle.solver.tuning)?;
         let is_warned = warn_of_unstated_framing(&problem);
         let protected =
             self.reference.protect(self.problem.protected()).and_command(&self.solution.command);
@@ -73,28 +81,35 @@ impl StressCommand {
         if let Some(path) = &self.save {
             outputs.push(Destination::open(Some(path), &protected)?);
         }
-        let trials = Trials {
-            oracle,
-            validator: Validator::new(&problem, self.selection.group.as_deref())?,
-            runner: self.solution.prepare()?,
-            rules: problem.rules(self.ignore_case)?,
-        };
+        let (validator, runner) =
+            (Validator::new(&problem, self.selection.group.as_deref())?, self.solution.prepare()?);
+        let trials = Trials::new(&oracle, validator, &runner, problem.rules(self.ignore_case)?)?;
         let timeout = self.reference.timeout.unwrap_or_default();
-        let stress = Stress { trials, generator: &generator, timeout, threads };
+        let stress = Stress { trials, sources: &sources, timeout, threads };
 
         let findings = Progress::during(Extent::steps(self.time.as_millis() as u64), |progress| {
             let tick = |gone: Duration| progress.meter.store(gone.as_millis() as u64, Relaxed);
-            stress.search(self.seed, self.time, tick)
+            stress.search(self.seed, &[], self.time, tick)
         })?;
-        let SearchReport { failure, runs, cases, quickest, too_slow } = findings;
+        let SearchReport { failure, runs, cases, quickest, too_slow, is_exhausted, .. } = findings;
         let Some(failure) = failure else {
-            generator.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+            sources
+                .iter()
+                .flat_map(TestGenerator::warnings)
+                .for_each(|warning| say(format_args!("warning: {warning}")));
             say(format_args!(
                 "no failure in {} with {}",
                 counted(runs, "run"),
                 counted(cases, "case")
             ));
             too_slow.into_iter().for_each(|bytes| say_too_slow(bytes, reference.is_some()));
+            if is_exhausted {
+                say("note: the search ended early, since it found no more inputs to try");
+            } else if runs < FEW_RUNS && cases < FEW_CASES {
+                say(
+                    "warning: that is too few to trust; raise --time, lower --max, or give the programs as source files, so that one in Python runs without a process",
+                );
+            }
             return Ok(Exit::DONE);
         };
         say(format_args!(
@@ -105,7 +120,17 @@ impl StressCommand {
         let Shrunk { least, is_unfinished } =
             Progress::during(Extent::unmeasured(), |_| stress.shrink(failure, quickest))?;
 
-        say(format_args!("{}{}", least.symptom, shown_stderr(&least.stderr_tail)));
+        say(format_args!("{:#}{}", least.symptom, shown_stderr(&least.stderr_tail)));
+        let is_long = |output: &Vec<u8>| output.trim_ascii().contains(&b'\n');
+        if matches!(least.symptom, SolutionFailure::WrongAnswer(_))
+            && least.outputs.iter().any(is_long)
+        {
+            for (whose, output) in
+                ["the right answer", "the command's output"].iter().zip(&least.outputs)
+            {
+                say(format_args!("{whose}:{}", indented(output, SHOWN_LINES, SHOWN_CHARS)));
+            }
+        }
         if is_unfinished {
             say("note: shrinking gave up early, as its time ran out, so a smaller input may fail \
                  too");

@@ -28,10 +28,14 @@ pub struct Rejection {
     pub(crate) field: usize,
     /// Of a list.
     pub(crate) item: Option<usize>,
+    /// The integer that an `assert` has compared that item with.
+    pub(crate) counterpart: Option<i64>,
     pub(crate) message: String,
     /// Where in the problem file the case got to.
     pub(crate) code_offset: usize,
     pub(crate) blame: Blame,
+    /// Whether Python would raise something other than a failed `assert`.
+    pub(crate) is_exception: bool,
 }
 
 /// What a [`Rejection`] says about its case.
@@ -54,7 +58,16 @@ impl Rejection {
     /// The error will give `message` with the line and column of `field` in the chunk's `row`.
     #[cold]
     pub fn new(row: usize, field: usize, message: impl Into<String>) -> Self {
-        Self { row, field, item: None, message: message.into(), code_offset: 0, blame: Blame::Case }
+        Self {
+            row,
+            field,
+            item: None,
+            counterpart: None,
+            message: message.into(),
+            code_offset: 0,
+            blame: Blame::Case,
+            is_exception: false,
+        }
     }
 
     /// For a case whose conditions were being tested. Only its own failure makes it bad data.

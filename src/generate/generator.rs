@@ -11,7 +11,7 @@ use super::totals;
 use crate::arch::Cpu;
 use crate::emit::{Part, Template};
 use crate::engine::lanes::Formula;
-use crate::engine::native::{Executables, Request};
+use crate::engine::native::{Executables, Probing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Profile;
 use crate::generate::construct::CaseSpace;
@@ -78,6 +78,37 @@ impl<'p> TestGenerator<'p> {
         Ok(generator)
     }
 
+    /// The built-in drawing or a plain `generate`, and then each `generate_NAME`. Those stand in
+    /// for the first if it finds no case. One that has no case in a group is left out.
+    pub fn sources(
+        problem: &'p Problem,
+        selection: Selection,
+        tuning: Tuning,
+    ) -> Result<Vec<Self>> {
+        let mut named = Vec::new();
+        for index in 0..problem.file()?.settings.judging.named_generators().count() {
+            match Self::new(problem, Selection { generator: Some(index), ..selection }, tuning) {
+                Err(_) if selection.group.is_some() || selection.max.is_some() => {}
+                source => named.push(source?),
+            }
+        }
+        match Self::new(problem, selection, tuning) {
+            Ok(main) => Ok([main].into_iter().chain(named).collect()),
+            Err(error) if named.is_empty() => Err(error),
+            Err(_) => Ok(named),
+        }
+    }
+
+    /// The NAME of its `generate_NAME`.
+    pub fn name(&self) -> Option<&'p str> {
+        self.file
+            .settings
+            .judging
+            .named_generators()
+            .nth(self.selection.generator?)
+            .map(|(name, _)| &**name)
+    }
+
     pub(super) fn space(&self) -> Result<&CaseSpace> {
         let make = || CaseSpace::new(self.file, self.selection, self.cpu);
         let space = self.space.get_or_init(|| make().map_err(|error| error.to_string()));
@@ -90,7 +121,10 @@ impl<'p> TestGenerator<'p> {
 
     /// A native `solve` that tells what it does.
     pub(super) fn traced(&self) -> Result<Option<&Executables>> {
-        let compile = || compile_traced(self.file).map_err(|error| error.to_string());
+        let compile = || match self.file.solving_formula() {
+            Some(_) => Ok(None),
+            None => self.file.probed_solve(Probing::Branches).map_err(|error| error.to_string()),
+        };
         self.traced.get_or_init(compile).as_ref().map(Option::as_ref).map_err(Error::usage)
     }
 
@@ -104,19 +138,44 @@ impl<'p> TestGenerator<'p> {
         Ok(Some(FormulaSurvey { formula, ranges }))
     }
 
+    /// Whether cases may be changed, which would make some that `generate` does not.
+    pub fn may_edit(&self) -> bool {
+        self.file.settings.judging.generator(self.selection.generator).is_none()
+    }
+
+    /// The case with everything at its least, or near that.
+    pub fn least(&self) -> Option<Case> {
+        let space = self.space().ok()?;
+        let lowered = |datum: &Datum| match datum {
+            Datum::Number(_) => Datum::Number(i128::MIN),
+            other => other.clone(),
+        };
+        let lowest = || {
+            space.case_generator().imitate(&space.least.iter().map(lowered).collect::<Case>(), 0)
+        };
+        let valid = |case: &Case| space.case_generator().is_valid(case);
+        self.may_edit().then(lowest).flatten().filter(valid).or_else(|| Some(space.least.clone()))
+    }
+
+    /// At most about so many bytes.
+    pub fn largest_case(&self) -> usize {
+        self.space().map_or(0, CaseSpace::largest_case)
+    }
+
     /// What the user should know of the cases so far.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if let Some(mut sampler) = self.sampler() {
-            if let Some(example) = sampler.dropped_case(false) {
-                warnings.push(format!("cases without an answer are left out: {example}"));
-            }
-            if self.is_starved.get() != Some(&true)
-                && let Some(example) = sampler.dropped_case(true)
-            {
-                warnings
-                    .push(format!("this profile leaves out cases that outgrow lanes: {example}"));
-            }
+        let unanswered = self.sampler().and_then(|mut sampler| sampler.dropped_case(false));
+        if let Some(example) =
+            unanswered.or_else(|| self.space_if_made()?.unanswered.get().cloned())
+        {
+            warnings.push(format!("`solve` fails on valid cases, which are left out: {example}"));
+        }
+        if let Some(mut sampler) = self.sampler()
+            && self.is_starved.get() != Some(&true)
+            && let Some(example) = sampler.dropped_case(true)
+        {
+            warnings.push(format!("this profile leaves out cases that outgrow lanes: {example}"));
         }
         if let Some(space) = self.space_if_made() {
             warnings.extend(space.trouble.get().cloned());
@@ -248,8 +307,7 @@ impl<'p> TestGenerator<'p> {
 
     /// For each of at most so many `searches`, the valid cases next to a border of `solve`.
     pub fn borders(&self, seed: u64, searches: u64) -> Result<Vec<Vec<Case>>> {
-        // Moving a number would make a case that `generate` does not.
-        if self.file.settings.judging.generate.is_some() {
+        if !self.may_edit() {
             return Ok(Vec::new());
         }
         let survey = self.survey()?.filter(|survey| survey.formula.parts.has_solve);
@@ -294,7 +352,10 @@ impl<'p> TestGenerator<'p> {
         if is_free {
             return Ok(cases.chunks(most as usize).map(<[_]>::to_vec).collect());
         }
-        Ok(totals::pack(self.space()?, cases, [self.schema.envelope.min_cases, most]))
+        let (space, mut case_generator) = (self.space()?, self.space()?.case_generator());
+        let amounts_of =
+            |case: &Case| case_generator.is_valid(case).then(|| case_generator.amounts().into());
+        Ok(totals::pack(space, amounts_of, cases, [self.schema.envelope.min_cases, most]))
     }
 }
 
@@ -305,7 +366,7 @@ fn formula_that_says_all(file: &ProblemFile, selection: Selection) -> Option<&Fo
         || file.validates_by_solving()
         || selection.group.is_some()
         || !judging.totals.is_empty()
-        || judging.generate.is_some();
+        || judging.generator(selection.generator).is_some();
     if needs_more { None } else { file.formula.as_deref() }
 }
 
@@ -313,16 +374,6 @@ fn template_of_fields(schema: &Schema) -> Template {
     let parts_of =
         |field| [Part::number(field), Part::Literal(schema.separator_after(field).into())];
     (0..schema.fields.len()).flat_map(parts_of).collect()
-}
-
-/// A `solve` that tells its host what it does. `None` unless that is native.
-fn compile_traced(file: &ProblemFile) -> Result<Option<Executables>> {
-    let ProblemFile { source, module, schema, settings, budget, .. } = file;
-    let Some(solve) = settings.solve.as_ref().filter(|_| file.solving_formula().is_none()) else {
-        return Ok(None);
-    };
-    let compiled = Executables::new(source, module, schema, &[Request::Traced(solve)], *budget);
-    compiled.map(Some).map_err(|error| source.report(&error))
 }
 
 /// The fields of a case that has nothing but numbers.

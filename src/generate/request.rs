@@ -3,6 +3,9 @@
 /// A test that is not told how many cases to hold takes no more once it has this many bytes.
 const USUAL_BYTES: usize = 16 << 20;
 
+/// So many shapes are each worth a test of full size.
+pub(crate) const MOTIFS: usize = 12;
+
 /// Which of a problem's cases are wanted.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Selection {
@@ -10,6 +13,8 @@ pub(crate) struct Selection {
     pub group: Option<usize>,
     /// No absolute value or length is over it.
     pub max: Option<i128>,
+    /// The index of the `generate_NAME` that builds them.
+    pub generator: Option<usize>,
 }
 
 /// Which cases to write.
@@ -22,7 +27,11 @@ pub(crate) struct TestRequest {
     pub cases: Option<u64>,
     /// With no number of cases, it stops at about so many bytes.
     pub bytes: usize,
+    /// The lists of one case take at most about so many.
+    pub case_bytes: usize,
     pub reach: Reach,
+    /// The number of a shape that its lists and graphs have, below [`MOTIFS`].
+    pub motif: Option<usize>,
     /// `None` for one that suits the profile.
     pub spread: Option<Spread>,
     /// Without it, a case may fail a later `assert` of a native `solve`, which the caller has to
@@ -37,7 +46,9 @@ impl TestRequest {
             seed,
             cases,
             bytes: USUAL_BYTES,
+            case_bytes: usize::MAX,
             reach: Reach::ANY,
+            motif: None,
             spread: None,
             runs_solve: true,
         }

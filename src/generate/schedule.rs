@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use super::edits::numbers_in;
 use super::strata::{BORDER_SEARCHES, Strata};
 use crate::error::Result;
 use crate::generate::Profile;
 use crate::generate::Reach;
 use crate::generate::rng::Rng;
-use crate::generate::{Spread, TestGenerator, TestRequest};
-use crate::schema::Case;
+use crate::generate::{Explorer, Spread, TestGenerator, TestRequest};
+use crate::schema::{Case, Datum};
 
 /// More would test the command's speed and little else.
 const MAX_CASES_PER_RUN: u64 = 100_000;
@@ -47,19 +48,50 @@ const TURNS_PER_BORDERS: usize = 5;
 /// A run has about so many items in all, unless one case has more.
 const ITEMS_PER_RUN: i128 = 2000;
 
+/// After so many rounds, rounds of up to so many small cases come between the others.
+const FIRST_PLAIN_ROUNDS: usize = 12;
+const SMALL_CASES: u64 = 12;
+const QUICK_ROUNDS: usize = 1000;
+const RECENT_CASES: usize = 64;
+
 pub(crate) enum Round {
     Listed(Vec<Case>),
-    Drawn(TestRequest),
+    /// The same, for cases that are all small.
+    Small(Vec<Case>),
+    /// By the source at that index.
+    Drawn(usize, TestRequest),
 }
 
 impl Round {
+    /// How large it is, as far as that says what other rounds would be as slow to answer.
     pub fn reach(&self) -> Reach {
-        if let Self::Drawn(request) = self { request.reach } else { Reach::ANY }
+        match self {
+            Self::Drawn(_, request) => request.reach,
+            Self::Listed(_) => Reach::ANY,
+            Self::Small(cases) => {
+                let data = || cases.iter().flatten();
+                let lone = data().filter_map(Datum::number).map(i128::saturating_abs);
+                let items =
+                    cases.iter().flat_map(|case| numbers_in(case)).map(|it| i128::from(it).abs());
+                Reach {
+                    len: data().map(Datum::len).max().unwrap_or(0) as i128,
+                    value: lone.chain(items).max().unwrap_or(0),
+                }
+            }
+        }
     }
 }
 
 pub(crate) struct Schedule<'a> {
     generator: &'a TestGenerator<'a>,
+    /// One for each source that can have one.
+    explorers: Vec<Explorer<'a>>,
+    sources: usize,
+    /// So many rounds of small cases come before each other round, and so many are still to come.
+    small_rounds: [usize; 2],
+    /// The cases that those are varied from: first the given ones, and then recent ones.
+    pool: Vec<Case>,
+    given: usize,
     seeds: Rng,
     round: usize,
     /// If a formula gives the answers, with its tests that are still to come.
@@ -73,12 +105,22 @@ pub(crate) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(generator: &'a TestGenerator, seed: u64, uses_solve: bool) -> Result<Self> {
+    /// The first of `sources` is the main one.
+    pub fn new(sources: &'a [TestGenerator], seed: u64, uses_solve: bool) -> Result<Self> {
+        let generator = &sources[0];
         let envelope = &generator.schema.envelope;
         let most = generator.capacity().unwrap_or(envelope.cases_per_test()).min(MAX_CASES_PER_RUN);
         let fewest = envelope.min_cases.max(1);
         Ok(Self {
             generator,
+            explorers: (1..)
+                .zip(sources)
+                .flat_map(|(stream, it)| Explorer::new(it, Rng::new(seed, stream), false))
+                .collect(),
+            sources: sources.len(),
+            small_rounds: [1, 0],
+            pool: Vec::new(),
+            given: 0,
             seeds: Rng::new(seed, 0),
             round: 0,
             strata: if uses_solve { Strata::new(generator)? } else { None },
@@ -89,27 +131,75 @@ impl<'a> Schedule<'a> {
         })
     }
 
+    /// For a search whose small runs cost next to nothing.
+    pub fn mostly_small(self) -> Self {
+        Self { small_rounds: [QUICK_ROUNDS, 0], ..self }
+    }
+
+    pub fn varying(self, given: &[Case]) -> Self {
+        Self { pool: given.into(), given: given.len(), ..self }
+    }
+
     pub fn next_round(&mut self) -> Result<Round> {
+        let [between, left] = &mut self.small_rounds;
+        if *left > 0 && !self.explorers.is_empty() {
+            *left -= 1;
+            return Ok(self.small_round());
+        }
         let (round, opening) =
             (self.round, OPENING.partition_point(|&cases| cases <= self.counts[1]));
+        // The least inputs come first, and then the others set in gradually. Where runs are costly,
+        // assorted cases come before them too.
+        *left = (*between).min(round.saturating_sub(FIRST_PLAIN_ROUNDS).saturating_pow(2));
+        if *between == 1 && !self.assorted.is_empty() {
+            *left = 0;
+        }
         self.round += 1;
         match (round.checked_sub(opening), &self.strata) {
-            (None, Some(_)) => Ok(Round::Drawn(self.request(Profile::Small, OPENING[round]))),
+            (None, Some(_)) => Ok(Round::Drawn(0, self.request(Profile::Small, OPENING[round]))),
             (None, None) => {
                 let reach = round.min(2) as i128;
                 let request = self.request(Profile::Mixed, OPENING[round]);
-                Ok(Round::Drawn(TestRequest {
-                    reach: Reach { len: reach, value: reach },
-                    ..request
-                }))
+                Ok(Round::Drawn(
+                    0,
+                    TestRequest { reach: Reach { len: reach, value: reach }, ..request },
+                ))
             }
             (Some(later), Some(_)) => self.turn_of_formula(later),
             (Some(later), None) => {
                 let borders =
                     if (later + 1) % TURNS_PER_BORDERS == 0 { self.borders()? } else { None };
-                Ok(borders.unwrap_or_else(|| Round::Drawn(self.step_of_ladder())))
+                Ok(borders.unwrap_or_else(|| {
+                    Round::Drawn(self.ladder_turn % self.sources, self.step_of_ladder())
+                }))
             }
         }
+    }
+
+    /// A few cases, each fresh or varied from an earlier one.
+    fn small_round(&mut self) -> Round {
+        let (source, count) = (
+            self.seeds.index(self.explorers.len()),
+            1 + self.seeds.index(self.counts[1].min(SMALL_CASES) as usize),
+        );
+        let (explorer, pool, mut cases) = (&mut self.explorers[source], &mut self.pool, Vec::new());
+        for _ in 0..count {
+            let [parent, donor] = [(); 2].map(|()| pool.get(self.seeds.index(pool.len().max(1))));
+            let varied = parent
+                .zip(donor)
+                .filter(|_| self.seeds.index(2) == 0)
+                .and_then(|(it, donor)| explorer.vary(it, donor));
+            let Some(case) = varied.or_else(|| explorer.fresh()) else { continue };
+            match pool.len() - self.given {
+                RECENT_CASES => pool[self.given + self.seeds.index(RECENT_CASES)] = case.clone(),
+                _ => pool.push(case.clone()),
+            }
+            cases.push(case);
+        }
+        if cases.len() > 1 || self.counts[0] > 1 {
+            cases = explorer.pack(cases, self.counts).into_iter().next().unwrap_or_default();
+        }
+        Round::Small(cases)
     }
 
     fn request(&mut self, profile: Profile, cases: u64) -> TestRequest {
@@ -126,14 +216,14 @@ impl<'a> Schedule<'a> {
         let profile =
             TURNS[turn % TURNS.len()].filter(|_| turn as u64 * self.counts[1] >= FIRST_ASSORTED);
         if let Some(profile) = (turn == TURN_OF_MAX).then_some(Profile::Max).or(profile) {
-            return Ok(Round::Drawn(self.request(profile, cases)));
+            return Ok(Round::Drawn(0, self.request(profile, cases)));
         }
         if let Some(strata) = self.strata.as_ref().filter(|_| self.assorted.is_empty()) {
             self.assorted = strata.draw(&mut self.seeds)?.into();
         }
         Ok(self
             .next_assorted(cases)?
-            .unwrap_or_else(|| Round::Drawn(self.request(Profile::Mixed, cases))))
+            .unwrap_or_else(|| Round::Drawn(0, self.request(Profile::Mixed, cases))))
     }
 
     fn next_assorted(&mut self, cases: u64) -> Result<Option<Round>> {

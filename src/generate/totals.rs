@@ -53,7 +53,7 @@ impl<'s> TotalsBudget<'s> {
         case_generator: &mut CaseGenerator,
         keep: &mut impl FnMut(Case, &CaseGenerator),
     ) -> Result<()> {
-        let (TestRequest { profile, reach, runs_solve, .. }, [fewest, most]) =
+        let (TestRequest { profile, reach, motif, runs_solve, .. }, [fewest, most]) =
             (self.request, self.counts);
         let (mut allowances, mut bytes) = (self.left.clone(), 0);
         let max_bytes = match self.request.cases {
@@ -78,9 +78,11 @@ impl<'s> TotalsBudget<'s> {
             let case = case_generator.draw(&CaseRequest {
                 profile,
                 reach,
+                motif,
                 is_large,
+                is_dense: false,
                 allowances: &allowances,
-                size,
+                size: size.min(self.request.case_bytes),
                 number,
                 runs_solve,
             })?;
@@ -120,21 +122,20 @@ impl<'s> TotalsBudget<'s> {
     }
 }
 
-/// Deals `cases` out to tests that keep the totals, and fills those up with the least case.
+/// Deals `cases` out to tests that keep the totals, and fills those up with the least case. A case
+/// that has no amounts is not valid.
 pub(super) fn pack(
     space: &CaseSpace,
+    mut amounts_of: impl FnMut(&Case) -> Option<Vec<i128>>,
     cases: Vec<Case>,
     [fewest, most]: [u64; 2],
 ) -> Vec<Vec<Case>> {
-    let (mut case_generator, mut tests, mut left) =
-        (space.case_generator(), Vec::<Vec<Case>>::new(), Vec::new());
+    let (mut tests, mut left) = (Vec::<Vec<Case>>::new(), Vec::new());
     for case in cases {
-        if !case_generator.is_valid(&case) {
-            continue;
-        }
+        let Some(own) = amounts_of(&case) else { continue };
         let fits = |left: &[i128], held: u64| {
             let padding = i128::from(fewest.saturating_sub(held + 1));
-            let mut amounts = left.iter().zip(case_generator.amounts()).zip(&space.least_amounts);
+            let mut amounts = left.iter().zip(&own).zip(&space.least_amounts);
             held < most && amounts.all(|((&left, amount), least)| amount + padding * least <= left)
         };
         if !tests.last().is_some_and(|test| fits(&left, test.len() as u64)) {
@@ -144,7 +145,7 @@ pub(super) fn pack(
             left = space.totals();
             tests.push(Vec::new());
         }
-        left.iter_mut().zip(case_generator.amounts()).for_each(|(left, amount)| *left -= amount);
+        left.iter_mut().zip(own).for_each(|(left, amount)| *left -= amount);
         tests.last_mut().into_iter().for_each(|test| test.push(case.clone()));
     }
     for test in &mut tests {

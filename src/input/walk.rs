@@ -28,13 +28,21 @@ pub(crate) fn beside(input: &Path, extension: &str) -> PathBuf {
 /// The inputs in a fixed order, and an error for each folder that could not be read. Links are
 /// followed, and each folder is searched once.
 pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) {
+    let (mut inputs, errors) = find_files(roots, |entry| !is_meant_to_fail(entry));
+    inputs.retain(|path| is_test_input(path));
+    (inputs, errors)
+}
+
+/// The same for all files, as far as they and their folders are `wanted`.
+pub(crate) fn find_files(
+    roots: &[PathBuf],
+    wanted: fn(&DirEntry) -> bool,
+) -> (Vec<PathBuf>, Vec<Error>) {
     let (mut inputs, mut errors, mut searched) = (Vec::new(), Vec::new(), HashSet::new());
     for root in roots {
         let is_wanted = |entry: &DirEntry| {
             let mut is_new = || FileId::at(entry.path()).is_none_or(|id| searched.insert(id));
-            !is_litter(entry)
-                && !is_meant_to_fail(entry)
-                && (!entry.file_type().is_dir() || is_new())
+            !is_litter(entry) && wanted(entry) && (!entry.file_type().is_dir() || is_new())
         };
         for entry in WalkDir::new(root)
             .follow_links(true)
@@ -60,7 +68,6 @@ pub(crate) fn find_test_inputs(roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) 
             }
         }
     }
-    inputs.retain(|path| is_test_input(path));
     (inputs, errors)
 }
 

@@ -1,6 +1,8 @@
 //! Where the right answers come from: `solve`, or a reference program in its place.
 
+use std::fs::File;
 use std::io::{Seek, Write};
+use std::path::Path;
 
 use super::check::{OutputReader, Verdict, check};
 use super::reference::{Reference, plain_copy};
@@ -8,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::pipeline::Totals;
 use crate::problem::Rules;
+use crate::schema::Case;
 use crate::solver::Solver;
 
 #[derive(Clone)]
@@ -32,6 +35,21 @@ impl<'a> Oracle<'a> {
 
     pub fn on_one_thread(&self) -> Self {
         Self { solver: self.solver.clone().threads(1), ..*self }
+    }
+
+    /// Those of the test at `path`.
+    pub fn cases_in(&self, path: &Path) -> Result<Vec<Case>> {
+        let (file, mut cases) =
+            (File::open(path).map_err(|cause| Error::unopened(path.display(), cause))?, Vec::new());
+        self.solver.clone().without_solution().reading_pass()?.run(
+            Input::file(file),
+            &mut drop,
+            |mut block| {
+                cases.extend(block.drawn_cases());
+                Ok(())
+            },
+        )?;
+        Ok(cases)
     }
 
     pub fn write_answers(

@@ -20,6 +20,8 @@ use crate::script::Script;
 use crate::solver::Solver;
 use crate::wording::counted;
 
+/// For a program that fails on inputs whose count line the problem does not ask for.
+pub(crate) const FRAMING_ADVICE: &str = r#"help: each input starts with the number of cases; if it should not, add `FRAMING = "single"` to the problem"#;
 /// More than this is endless.
 const MAX_OUTPUT: u64 = 4 << 30;
 
@@ -36,6 +38,8 @@ pub(crate) struct ReferenceLimits {
     pub timeout: Option<Duration>,
     /// Tells the user of a run that is still going on.
     pub notify: fn(String),
+    /// What is added to the message of a failure.
+    pub advice: Option<&'static str>,
 }
 
 impl Reference {
@@ -64,6 +68,19 @@ impl Reference {
         Self::new(source.as_os_str(), supervision)
     }
 
+    /// Its file, if it is Python that compiles.
+    pub fn script_path(&self) -> Option<&Path> {
+        self.script.as_ref().map(Script::path)
+    }
+
+    /// Whether one of a few runs on `input` takes less CPU time than `limit`.
+    pub fn starts_within(&self, limit: Duration, input: &File) -> bool {
+        let run = |_| self.runner.run(input, limits_within(4 * limit));
+        (0..3).map(run).any(|run| {
+            run.is_ok_and(|run| run.cpu_time < limit && matches!(run.ending, Ending::Exited(_)))
+        })
+    }
+
     /// What it prints for `input`; `None` if that takes too long. Any other failure is the judge's.
     pub fn answer_within(
         &self,
@@ -77,7 +94,7 @@ impl Reference {
 
     /// What it prints for `input`, which messages call `name`.
     pub fn answer(&self, input: &File, name: &str) -> Result<Vec<u8>> {
-        let ReferenceLimits { timeout, notify } = self.supervision;
+        let ReferenceLimits { timeout, notify, .. } = self.supervision;
         let remedy = if timeout.is_none() { "; --timeout sets a limit" } else { "" };
         let tell = || {
             let bytes = counted(input.metadata().map_or(0, |about| about.len()), "byte");
@@ -89,6 +106,7 @@ impl Reference {
     }
 
     fn run(&self, input: &File, name: &str, limits: RunLimits) -> Result<Result<Vec<u8>, Overrun>> {
+        let advice = self.supervision.advice.map_or(String::new(), |advice| format!("\n{advice}"));
         match self
             .script
             .as_ref()
@@ -98,7 +116,10 @@ impl Reference {
             Some(CompiledRun::Answered(answers)) => return Ok(Ok(answers)),
             Some(CompiledRun::TimedOut) => return Ok(Err(Overrun::Busy(limits.timeout))),
             Some(CompiledRun::Failed(why)) => {
-                return Err(judges_fault(&format!("on {name}, the reference {why}"), input));
+                return Err(judges_fault(
+                    &format!("on {name}, the reference {why}{advice}"),
+                    input,
+                ));
             }
             Some(CompiledRun::NeedsPython) | None => {}
         }
@@ -114,7 +135,7 @@ impl Reference {
             Ending::Flooded => "writes without end".into(),
         };
         let stderr = shown_stderr(&run.stderr_tail);
-        Err(judges_fault(&format!("on {name}, the reference {complaint}{stderr}"), input))
+        Err(judges_fault(&format!("on {name}, the reference {complaint}{stderr}{advice}"), input))
     }
 
     /// Checks `input` as `solver` would, and has the program answer a plain copy of it.

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use std::time::Duration;
 use super::build;
 use super::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
+use crate::input::walk::has_extension;
 use crate::os::ProcessGroup;
 use crate::output::ScratchFolder;
 use crate::wording::excerpt;
@@ -39,6 +40,7 @@ pub(crate) struct Runner {
     memory_limit: u64,
     /// Holds the program, if it was built here.
     build: Option<ScratchFolder>,
+    script: Option<PathBuf>,
 }
 
 /// When a run is cut short.
@@ -112,8 +114,17 @@ impl Runner {
             [file] => build::command_for(file.as_ref(), memory_limit)?,
             _ => None,
         };
+        let script = command
+            .first()
+            .map(PathBuf::from)
+            .filter(|it| built.is_some() && has_extension(it, "py"));
         let (command, build) = built.unwrap_or((command, None));
-        Ok(Self { command, memory_limit, build })
+        Ok(Self { command, memory_limit, build, script })
+    }
+
+    /// Its file, if the command was one source file in Python.
+    pub fn script(&self) -> Option<&Path> {
+        self.script.as_deref()
     }
 
     /// The name under which a judge can build `source`, the file that it runs, if that matters.
@@ -122,9 +133,20 @@ impl Runner {
     }
 
     /// Runs the command on all of `input`. Nothing that it started is left running.
-    pub fn run(&self, input: &File, mut limits: RunLimits) -> Result<Run> {
+    pub fn run(&self, input: &File, limits: RunLimits) -> Result<Run> {
+        self.run_with(None, input, limits)
+    }
+
+    /// The same, with a last `argument`.
+    pub fn run_with(
+        &self,
+        argument: Option<&str>,
+        input: &File,
+        mut limits: RunLimits,
+    ) -> Result<Run> {
         let failed = |cause| Error::io("run the command", cause);
         let mut command = self.prepare(input).map_err(failed)?;
+        command.args(argument);
         let mut meter = Meter::start();
         let mut group = ProcessGroup::start(&mut command, self.memory_limit)
             .map_err(|cause| unstarted(command.get_program(), cause))?;

@@ -41,7 +41,7 @@ impl fmt::Display for SolutionFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.name())?;
         match self {
-            Self::WrongAnswer(verdict) => write!(f, "{verdict}"),
+            Self::WrongAnswer(verdict) => verdict.fmt(f),
             Self::Crash(status) => write!(f, "the command ended with {status}"),
             Self::TimeOut(overrun) => write!(f, "the command {overrun}"),
             Self::OutOfMemory(limit) => write!(f, "the command used over {} MiB", limit >> 20),

@@ -1,5 +1,6 @@
 //! The settings that only the judge's tools obey. A file may have their names for its own ends.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::ast::{Expression, Function, Module, Name, Parameter, Statement};
@@ -15,6 +16,7 @@ pub(crate) enum Setting {
     IgnoreCase,
     Tolerance,
     Check,
+    Best,
     Generate,
 }
 
@@ -22,11 +24,11 @@ impl Setting {
     /// Those that say how many cases a test may have.
     pub const OF_COUNTS: [Self; 2] = [Self::MinCases, Self::MaxTotal];
     /// Those that say whether an output is right.
-    pub const OF_ANSWERS: [Self; 3] = [Self::IgnoreCase, Self::Tolerance, Self::Check];
+    pub const OF_ANSWERS: [Self; 4] = [Self::IgnoreCase, Self::Tolerance, Self::Check, Self::Best];
 }
 
 /// Each setting with its name and its shape.
-pub(super) const SHAPES: [(Setting, &str, &str); 7] = [
+pub(super) const SHAPES: [(Setting, &str, &str); 8] = [
     (Setting::MinCases, "MIN_CASES", "an integer that is not negative"),
     (Setting::MaxTotal, "MAX_TOTAL", r#"a dict such as `{"n": 2 * 10**5}`"#),
     (Setting::Groups, "GROUPS", r#"a dict such as `{"small": "n <= 1000"}`"#),
@@ -37,8 +39,12 @@ pub(super) const SHAPES: [(Setting, &str, &str); 7] = [
         r#"a number such as `1e-6`, or `{"absolute": 1e-3}` or `{"relative": 1e-6}`"#,
     ),
     (Setting::Check, "check", "a function of all the fields and then `out`"),
-    (Setting::Generate, "generate", "a function of the first few fields, and not of all"),
+    (Setting::Best, "BEST", r#"`"min"` or `"max"`, in a file with a `check`"#),
+    (Setting::Generate, "generate", SHAPE_OF_GENERATE),
 ];
+const SHAPE_OF_GENERATE: &str = "a function of the first few fields, and not of all";
+/// How the names of further generators start.
+const GENERATOR: &str = "generate_";
 
 /// How far a number may be from the judge's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,7 +70,11 @@ pub(crate) struct JudgingSettings {
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
     pub check: Option<Arc<Function>>,
+    /// How a better cost compares with a worse, if `check` returns one.
+    pub best: Option<Ordering>,
     pub generate: Option<Arc<Function>>,
+    /// Each `generate_NAME` with its NAME, or else what is wrong with it.
+    pub generators: Vec<Result<(String, Arc<Function>), CompileError>>,
     /// Those that have the wrong shape and no other use, each with what is wrong.
     pub misshapen: Vec<(Setting, CompileError)>,
 }
@@ -113,7 +123,34 @@ impl JudgingSettings {
                 .hint("if it is not meant as the setting, give it another name");
             settings.misshapen.push((setting, *error));
         }
+        for (name, &(ref value, span)) in globals.iter().filter(|(name, _)| !usage.is_used(name)) {
+            let (Some(label), Constant::Function(function)) = (name.strip_prefix(GENERATOR), value)
+            else {
+                continue;
+            };
+            settings.generators.push(match is_generator(function, fields) {
+                true => Ok((label.into(), function.clone())),
+                false => Err(*CompileError::new(
+                    span,
+                    format!(
+                        "`{name}` is not used, since a generator has to be {SHAPE_OF_GENERATE}"
+                    ),
+                )),
+            });
+        }
         settings
+    }
+
+    /// The name of each `generate_NAME`, and the function.
+    pub fn named_generators(&self) -> impl Iterator<Item = &(String, Arc<Function>)> {
+        self.generators.iter().flatten()
+    }
+
+    /// The named generator at `index`, or without one any plain `generate`.
+    pub fn generator(&self, index: Option<usize>) -> Option<&Arc<Function>> {
+        index.map_or(self.generate.as_ref(), |index| {
+            self.named_generators().nth(index).map(|(_, it)| it)
+        })
     }
 
     fn take(&mut self, candidate: &Candidate, module: &Module) -> Result<(), ShapeError> {
@@ -139,10 +176,12 @@ impl JudgingSettings {
             {
                 self.check = Some(check.clone());
             }
-            (Setting::Generate, Constant::Function(generate))
-                if generate.parameters.len() < fields.len()
-                    && fields.starts_with(&generate.parameter_names()) =>
+            (Setting::Best, Constant::Text(end))
+                if self.check.is_some() && ["min", "max"].contains(&&**end) =>
             {
+                self.best = Some(if end == "min" { Ordering::Less } else { Ordering::Greater });
+            }
+            (Setting::Generate, Constant::Function(generate)) if is_generator(generate, fields) => {
                 self.generate = Some(generate.clone());
             }
             _ => return Err(ShapeError::WrongType),
@@ -190,8 +229,12 @@ impl Candidate<'_> {
     }
 }
 
+fn is_generator(function: &Function, fields: &[&str]) -> bool {
+    function.parameters.len() < fields.len() && fields.starts_with(&function.parameter_names())
+}
+
 fn is_checker(check: &Function, fields: usize, module: &Module) -> bool {
-    let reads = ["int", "ints", "word", "float", "peek"]
+    let reads = ["int", "ints", "word", "float", "peek", "line"]
         .iter()
         .any(|&method| module.attributes.contains(method));
     matches!(check.parameters.get(fields..), Some([out]) if reads || out.name.text == "out")

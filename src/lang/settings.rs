@@ -85,6 +85,7 @@ impl Settings {
         warnings
             .extend(roots.iter().find_map(|root| disagreeing_hint(text_of_file, root, &schema)));
         warnings.extend(judging.misshapen.iter().map(|(_, complaint)| complaint.clone()));
+        warnings.extend(judging.generators.iter().filter_map(|it| it.as_ref().err().cloned()));
 
         let has_later_asserts = solve.is_some_and(|solve| usage.has_later_asserts(solve));
         let preamble_len = match solve {

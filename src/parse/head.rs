@@ -151,7 +151,10 @@ impl<'a> Head<'a> {
             tokens.map(|token| self.read_count(text, token)).collect::<Result<_, _>>()?;
         let [count] = counts[..] else {
             let found = counted(counts.len(), "value");
-            let message = format!("found {found} on this line, expected only the count of cases");
+            let schema = self.grammar.schema;
+            let doubt = if schema.lines.len() > 1 { schema.envelope.doubt_of_count() } else { "" };
+            let message =
+                format!("found {found} on this line, expected only the count of cases{doubt}");
             return Err(ParseError::new(0, message));
         };
         if self.grammar.style == Style::Strict {

@@ -50,6 +50,23 @@ impl<'p> AnsweredBlock<'p, '_> {
         (self.position.after(&self.block[..case.start]), &self.block[case])
     }
 
+    /// Its cases as a generator would have them. There are none if they have floats, which are
+    /// read as they were spelt.
+    pub fn drawn_cases(&mut self) -> Vec<crate::schema::Case> {
+        let (schema, block, mut all) = (self.worker.parser.grammar.schema, self.block, Vec::new());
+        if schema
+            .fields
+            .iter()
+            .all(|field| !matches!(field.kind, crate::schema::FieldKind::Float(_)))
+        {
+            let Ok(()) = self.for_each_case::<std::convert::Infallible>(|cases, row, _| {
+                all.push(schema.parsed_case(cases, row, block));
+                Ok(())
+            });
+        }
+        all
+    }
+
     /// Its cases as a contest's test spells them.
     pub fn plain_input(&mut self) -> crate::emit::Text {
         let (schema, block, mut text) =

@@ -172,8 +172,9 @@ impl<'a> Ledger<'a> {
             _ if self.surplus.is_some() => self.describe_surplus(read_to_end),
             (_, Some((count, position)), _) if self.cases < count => {
                 format!(
-                    "the count on line {} is {count}, but the input ends after {has}",
-                    position.line
+                    "the count on line {} is {count}, but the input ends after {has}{}",
+                    position.line,
+                    if self.cases == 0 { self.doubt_of_count() } else { "" }
                 )
             }
             (CountLine::Optional, ..) => format!("{empty}, expected a count of cases or a case"),
@@ -230,6 +231,16 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// What to add where the first case is not found after a count that the problem does not state.
+    fn doubt_of_count(&self) -> &'static str {
+        let schema = self.grammar.schema;
+        let may_be_case = schema.lines.len() > 1 && schema.lines[0].len() == 1;
+        match self.count.is_some() && may_be_case {
+            true => schema.envelope.doubt_of_count(),
+            false => "",
+        }
+    }
+
     fn explain(&self, block: &[u8], error: ParseError) -> Error {
         if error.kind == ErrorKind::Io {
             return Error::new(error.kind, error.message);
@@ -245,7 +256,9 @@ impl<'a> Ledger<'a> {
             Some(false) => "; is this another problem's input?",
             _ => "",
         };
-        Error::new(error.kind, error.message + remedy)
+        let doubt =
+            if error.about_line_length && self.cases == 0 { self.doubt_of_count() } else { "" };
+        Error::new(error.kind, error.message + if doubt.is_empty() { remedy } else { doubt })
             .at(self.position.after(&block[..error.offset]))
     }
 }

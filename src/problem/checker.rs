@@ -1,30 +1,53 @@
 //! A problem file's `check`, run on one answer at a time.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use dashu_int::IBig;
 use foldhash::HashMap;
 
 use super::{ProblemFile, Rules};
 use crate::engine::native::{EntryId, Host, Machine};
 use crate::lang::Constant;
 use crate::schema::Cases;
-use crate::wording::{contrast, counted, quote};
+use crate::wording::{contrast, counted, excerpt, quote};
 
-/// An output, token by token.
+/// Of an answer, so many characters are shown.
+const SHOWN_CHARS: usize = 120;
+
+/// An output that is read a piece at a time.
 pub(crate) trait TokenSource {
-    /// The next token, or nothing at the end.
-    fn peek(&mut self) -> &[u8];
-    /// Steps over the first `len` bytes of the token that was seen last.
+    /// More than `len` unread bytes, or all that are left.
+    fn ahead(&mut self, len: usize) -> &[u8];
     fn advance(&mut self, len: usize);
 }
 
 impl TokenSource for &[u8] {
-    fn peek(&mut self) -> &[u8] {
-        *self = self.trim_ascii_start();
-        self.split(u8::is_ascii_whitespace).next().unwrap_or_default()
+    fn ahead(&mut self, _: usize) -> &[u8] {
+        self
     }
 
     fn advance(&mut self, len: usize) {
         *self = &self[len..];
     }
+}
+
+/// The position of the first unread byte `from` there on that `ends` a piece, or else of the end.
+fn find(source: &mut dyn TokenSource, mut from: usize, ends: impl Fn(&u8) -> bool) -> usize {
+    loop {
+        let unseen = &source.ahead(2 * from)[from..];
+        match unseen.iter().position(&ends) {
+            Some(len) => return from + len,
+            None if unseen.is_empty() => return from,
+            None => from += unseen.len(),
+        }
+    }
+}
+
+/// Where the next token is. It is empty at the end.
+fn next_token(source: &mut dyn TokenSource, rules: Rules) -> Range<usize> {
+    let start = find(source, 0, |byte| !rules.is_space(byte));
+    start..find(source, start, |byte| rules.is_space(byte))
 }
 
 /// What `check` makes of an answer, or why it refuses it.
@@ -35,7 +58,10 @@ pub(crate) struct Checker<'p> {
     entry: EntryId,
     prefix: &'p [String],
     rules: Rules,
+    /// How a better cost compares with a worse.
+    best: Option<Ordering>,
     taken: TakenTokens,
+    taken_before: TakenTokens,
 }
 
 impl<'p> Checker<'p> {
@@ -51,7 +77,9 @@ impl<'p> Checker<'p> {
             entry,
             prefix: &file.settings.prefix,
             rules,
+            best: file.settings.judging.best,
             taken: TakenTokens::default(),
+            taken_before: TakenTokens::default(),
         }))
     }
 
@@ -65,8 +93,14 @@ impl<'p> Checker<'p> {
     ) -> CheckResult {
         let prefix = self.prefix.join(itoa::Buffer::new().format(number));
         let mut tokens = self.rules.tokens(prefix.as_bytes()).peekable();
+        // The answer before this one may have left the end of its line.
+        let blank = find(source, 0, |byte| *byte == b'\n' || !self.rules.is_space(byte));
+        if number > 1 && source.ahead(blank).get(blank) == Some(&b'\n') {
+            source.advance(blank + 1);
+        }
         while let Some(expected) = tokens.next() {
-            let mut found = source.peek();
+            let Range { start, end } = next_token(source, self.rules);
+            let mut found = &source.ahead(0)[start..end];
             // The answer may go on right after it.
             if tokens.peek().is_none() && prefix.as_bytes().ends_with(expected) {
                 found = &found[..found.len().min(expected.len())];
@@ -75,11 +109,11 @@ impl<'p> Checker<'p> {
                 let [expected, found] = contrast([expected, found], self.rules.ignore_case);
                 return Err(format!("expected {expected}, received {found}"));
             }
-            source.advance(expected.len());
+            source.advance(start + expected.len());
         }
-        self.taken.text.clear();
-        self.taken.ends.clear();
-        let host = &mut Replay { source, taken: &mut self.taken, next: 0 };
+        std::mem::swap(&mut self.taken, &mut self.taken_before);
+        self.taken.clear();
+        let host = &mut Replay { source, rules: self.rules, taken: &mut self.taken, next: 0 };
         self.machine.evaluate(self.entry, cases, row, host).map_err(|rejection| {
             let read = self.taken.ends.len();
             match read.checked_sub(1) {
@@ -103,9 +137,47 @@ impl<'p> Checker<'p> {
         mut answer: &[u8],
     ) -> CheckResult {
         let finding = self.read(cases, row, number, &mut answer)?;
-        match answer.peek() {
+        match self.rules.tokens(answer).next().unwrap_or_default() {
             [] => Ok(finding),
             extra => Err(format!("`check` does not read the token {}", quote(extra))),
+        }
+    }
+
+    /// The starts of the last two answers that were read.
+    pub fn shown_answers(&self) -> [String; 2] {
+        [&self.taken_before, &self.taken].map(|taken| {
+            let pieces = (0..taken.ends.len().min(SHOWN_CHARS)).map(|index| taken.get(index));
+            excerpt(&pieces.collect::<Vec<_>>().join(&b' '), SHOWN_CHARS)
+        })
+    }
+
+    /// Whether the cost `own` beats the `other`. `None`, for no solution, is the worst of all.
+    pub fn is_better(&self, own: &Constant, other: &Constant) -> bool {
+        self.best.is_some_and(|best| match (own, other) {
+            (Constant::None, _) => false,
+            (_, Constant::None) => true,
+            _ => self.order(own, other) == Some(best),
+        })
+    }
+
+    /// As Python compares them, but what is within the tolerance is equal.
+    fn order(&self, a: &Constant, b: &Constant) -> Option<Ordering> {
+        match (a, b) {
+            _ if self.difference(b, a).is_none() => Some(Ordering::Equal),
+            (Constant::Sequence(a), Constant::Sequence(b)) => {
+                let mut orders = a.iter().zip(b).map(|(a, b)| self.order(a, b));
+                orders
+                    .find(|&order| order != Some(Ordering::Equal))
+                    .unwrap_or(Some(a.len().cmp(&b.len())))
+            }
+            (Constant::Text(a), Constant::Text(b)) => Some(a.cmp(b)),
+            _ => match (as_number(a), as_number(b)) {
+                (Constant::Integer(a), Constant::Integer(b)) => Some(a.cmp(&b)),
+                (Constant::BigInteger(a), Constant::BigInteger(b)) => {
+                    Some(a.parse::<IBig>().ok()?.cmp(&b.parse().ok()?))
+                }
+                (a, b) => a.number()?.partial_cmp(&b.number()?),
+            },
         }
     }
 
@@ -180,14 +252,25 @@ fn canonical(value: &Constant) -> String {
     }
 }
 
-/// The tokens that one call has taken, which a rerun of it is given again.
+/// The tokens and lines that one call has taken, which a rerun of it is given again.
 #[derive(Default)]
 struct TakenTokens {
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// Whether the last was a line. Its end stays unread, as that of a token's line does.
+    has_ended_line: bool,
+    /// What `peek` has seen before each that was a line.
+    peeked: HashMap<usize, Vec<u8>>,
 }
 
 impl TakenTokens {
+    fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+        self.peeked.clear();
+        self.has_ended_line = false;
+    }
+
     fn get(&self, index: usize) -> &[u8] {
         &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
@@ -195,24 +278,45 @@ impl TakenTokens {
 
 struct Replay<'a> {
     source: &'a mut dyn TokenSource,
+    rules: Rules,
     taken: &'a mut TakenTokens,
     next: usize,
+}
+
+impl Replay<'_> {
+    fn take(&mut self, piece: Range<usize>, is_line: bool) {
+        let text = &self.source.ahead(0)[piece.clone()];
+        self.taken.text.extend_from_slice(if is_line { text.trim_ascii() } else { text });
+        self.taken.ends.push(self.taken.text.len());
+        self.taken.has_ended_line = is_line;
+        self.source.advance(piece.end);
+    }
 }
 
 impl Host for Replay<'_> {
     fn token(&mut self, is_taken: bool) -> &[u8] {
         if self.next == self.taken.ends.len() {
-            if !is_taken {
-                return self.source.peek();
+            let token = next_token(self.source, self.rules);
+            if !is_taken || token.is_empty() {
+                return &self.source.ahead(0)[token];
             }
-            let token = self.source.peek();
-            let len @ 1.. = token.len() else { return &[] };
-            self.taken.text.extend_from_slice(token);
-            self.taken.ends.push(self.taken.text.len());
-            self.source.advance(len);
+            self.take(token, false);
         }
+        let index = self.next;
         self.next += usize::from(is_taken);
-        self.taken.get(self.next - usize::from(is_taken))
+        self.taken.peeked.get(&index).map_or_else(|| self.taken.get(index), Vec::as_slice)
+    }
+
+    fn rest_of_line(&mut self) -> &[u8] {
+        if self.next == self.taken.ends.len() {
+            let token = next_token(self.source, self.rules);
+            self.taken.peeked.insert(self.next, self.source.ahead(0)[token].into());
+            let start = usize::from(self.taken.has_ended_line && !self.source.ahead(0).is_empty());
+            let end = find(self.source, start, |&byte| byte == b'\n');
+            self.take(start..end, true);
+        }
+        self.next += 1;
+        self.taken.get(self.next - 1)
     }
 
     fn rewind(&mut self) {

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::ProblemFile;
-use crate::engine::lanes::{Formula, FormulaParts};
-use crate::engine::native::{EntryId, Executables, NativeConditions, NativeSolution, Request};
+use crate::engine::lanes::FormulaParts;
+use crate::engine::native::{
+    EntryId, Executables, NativeConditions, NativeSolution, Probing, Request,
+};
 use crate::engine::{Budget, Program, Solution, WithFallback};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Globals, Settings, Source};
@@ -33,6 +35,11 @@ pub(crate) struct ValidationScope {
 }
 
 impl NativeFunctions {
+    /// What a case of that `group` has to pass, in order.
+    pub fn asserts(&self, group: Option<usize>) -> impl Iterator<Item = EntryId> {
+        self.asserts.iter().copied().chain(group.map(|index| self.groups[index]))
+    }
+
     /// Works out the settings that lanes could not.
     pub(super) fn complete(
         globals: &mut Globals,
@@ -66,7 +73,8 @@ impl NativeFunctions {
             requests.push(request);
             EntryId(requests.len() - 1)
         };
-        let solve = solve.map(|solve| add(Request::Solve { solve, prints: *prints }));
+        let solve = solve
+            .map(|solve| add(Request::Solve { solve, prints: *prints, probing: Probing::None }));
         let asserts = [opening.map(Request::OpeningAsserts), limits.map(Request::Limits)];
         let asserts = asserts.into_iter().flatten().map(&mut add).collect();
         let check = judging.check.as_deref().map(|check| add(Request::Check(check)));
@@ -117,7 +125,7 @@ impl ProblemFile {
             (settings.solve.clone(), settings.limits.clone(), settings.prints);
         move || {
             let solve = solve.as_deref().map(|solve| match parts.has_solve {
-                true => Request::Solve { solve, prints },
+                true => Request::Solve { solve, prints, probing: Probing::None },
                 false => Request::OpeningAsserts(solve),
             });
             let limits = limits.as_deref().filter(|_| parts.has_limits).map(Request::Limits);
@@ -126,6 +134,33 @@ impl ProblemFile {
                 Executables::new(&source, &module, &schema, &requests, budget).ok()?;
             Some((Arc::new(executables), (0..requests.len()).map(EntryId).collect()))
         }
+    }
+
+    /// The code and the entry point of the named generator at `index`, or else of `generate`. Only the
+    /// commands that run a named one compile it.
+    pub fn generator(
+        &self,
+        index: Option<usize>,
+    ) -> crate::error::Result<Option<(Arc<Executables>, EntryId)>> {
+        let Self { source, module, schema, settings, budget, natives, .. } = self;
+        let Some(function) = settings.judging.generator(index).filter(|_| index.is_some()) else {
+            return Ok(natives
+                .as_ref()
+                .and_then(|it| Some((it.executables.clone(), it.generate?))));
+        };
+        let compiled =
+            Executables::new(source, module, schema, &[Request::Generate(function)], *budget);
+        compiled.map(|it| Some((Arc::new(it), EntryId(0)))).map_err(|error| source.report(&error))
+    }
+
+    /// `solve` as native code with probes, if the file has one.
+    pub fn probed_solve(&self, probing: Probing) -> crate::error::Result<Option<Executables>> {
+        let Self { source, module, schema, settings, budget, .. } = self;
+        let compile = |solve| {
+            let request = Request::Solve { solve, prints: settings.prints, probing };
+            Executables::new(source, module, schema, &[request], *budget)
+        };
+        settings.solve.as_deref().map(compile).transpose().map_err(|error| source.report(&error))
     }
 
     /// `in_lanes`, which is `solve`, and for what is beyond lanes the native engine.
@@ -138,21 +173,22 @@ impl ProblemFile {
         }))
     }
 
-    fn conditions_of_formula(&self, formula: &Arc<Formula>) -> Box<dyn Program> {
+    /// Those of the [`conditions`](Self::conditions) that a formula holds.
+    pub fn conditions_in_lanes(&self) -> Option<Box<dyn Program>> {
+        let formula = self.formula.as_ref()?;
         let (compile, in_lanes) = (self.fallback(formula.parts), formula.clone().validator());
-        Box::new(WithFallback::<dyn Program>::new(Arc::new(in_lanes), || {
+        Some(Box::new(WithFallback::<dyn Program>::new(Arc::new(in_lanes), || {
             let ((executables, asserts), (in_lanes, amounts, totals)) =
                 (compile()?, Default::default());
             Some(Arc::new(NativeConditions { executables, in_lanes, asserts, amounts, totals }) as _)
-        }))
+        })))
     }
 
     /// For one input: rejects a case that fails an `assert` or a formula.
     pub fn conditions(&self, scope: ValidationScope) -> Option<Box<dyn Program>> {
-        let in_lanes = self.formula.as_ref().map(|formula| self.conditions_of_formula(formula));
+        let in_lanes = self.conditions_in_lanes();
         let Some(natives) = &self.natives else { return in_lanes };
-        let mut asserts = natives.asserts.clone();
-        asserts.extend(scope.group.map(|index| natives.groups[index]));
+        let mut asserts: Vec<_> = natives.asserts(scope.group).collect();
         // It comes last, since a case beyond the limits may keep it busy for long.
         asserts.extend(natives.solve.filter(|_| scope.runs_solve && self.validates_by_solving()));
         let all =

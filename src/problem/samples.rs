@@ -57,7 +57,6 @@ fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<Tri
 
 #[cfg(feature = "native")]
 fn try_with_checker(mut checker: super::Checker, pass: &mut Pass, sample: &Sample) -> Trial {
-    use super::TokenSource;
     use crate::pipeline::AnsweredBlock;
 
     let (mut output, mut mismatch, has_solve) =
@@ -83,8 +82,8 @@ fn try_with_checker(mut checker: super::Checker, pass: &mut Pass, sample: &Sampl
         mismatch = mismatch.take().or_else(|| block.for_each_case(&mut compare).err());
         Ok(())
     });
-    let extra =
-        (!output.peek().is_empty()).then(|| "its output goes on after the last answer".into());
+    let extra = (!output.trim_ascii().is_empty())
+        .then(|| "its output goes on after the last answer".into());
     (outcome.map(drop), mismatch.or(extra))
 }
 

@@ -89,6 +89,16 @@ pub(crate) struct FramingRule<'a> {
 }
 
 impl Envelope {
+    /// What to add to an error that a forgotten `FRAMING` would explain.
+    pub fn doubt_of_count(&self) -> &'static str {
+        match self.framing.is_none() && self.max_cases.is_none() {
+            true => {
+                r#"; if the input has no count of cases, add `FRAMING = "single"` to the problem"#
+            }
+            false => "",
+        }
+    }
+
     fn is_single(&self) -> bool {
         self.framing == Some(Framing::Single)
     }

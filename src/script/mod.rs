@@ -4,6 +4,7 @@
 mod cases;
 mod console;
 mod python;
+mod quick;
 mod replay;
 
 use std::ffi::OsString;
@@ -14,7 +15,9 @@ use std::sync::atomic::AtomicBool;
 
 use crate::arch::Cpu;
 use crate::engine::Budget;
-use crate::engine::native::{CompiledScript, Ending, Obstacle, World};
+use crate::engine::native::{
+    CompiledScript, Ending, Obstacle, Probing, ScriptOutcome, Supervision, World,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::lang::ast::{ExpressionKind, Module, Statement};
@@ -24,6 +27,7 @@ use crate::wording::counted;
 use cases::{CaseRoute, CaseRunner};
 use console::ScriptConsole;
 pub(crate) use python::PYTHON;
+pub(crate) use quick::{QuickEnding, QuickScript};
 use replay::{BLOCK_LEN, ReplayedInput};
 
 pub(crate) struct Script {
@@ -103,7 +107,7 @@ impl Script {
         }
         let is_parsed = parsed.is_ok();
         let compiled = parsed.and_then(|(source, module)| {
-            match CompiledScript::new(&source, &module, budget) {
+            match CompiledScript::new(&source, &module, budget, Probing::None) {
                 Ok(_) if arguments.iter().any(|it| it.to_str().is_none()) => {
                     Err(Error::usage("an argument is not UTF-8"))
                 }
@@ -112,6 +116,10 @@ impl Script {
             }
         });
         Ok(Self { path: path.into(), arguments, compiled, is_parsed, budget })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn is_compiled(&self) -> bool {
@@ -162,7 +170,9 @@ impl Script {
             );
             let (code, route) = match &self.compiled {
                 Ok((source, compiled)) => {
-                    let (ending, is_wide) = compiled.run(&mut console, cancelled);
+                    let supervision = Supervision { cancelled, steps: u64::MAX, host: &mut () };
+                    let ScriptOutcome { ending, is_wide, .. } =
+                        compiled.run(&mut console, supervision);
                     console.take_error()?;
                     let may_go_on = console.can_start_again(compiled.reads_clock());
                     match (ending, before_python.filter(|_| may_go_on)) {

@@ -1,4 +1,5 @@
 //! CPython, the twin of both engines. The unit tests use this file too.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::io::Write;
 use std::process::Command;

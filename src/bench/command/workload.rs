@@ -47,7 +47,7 @@ impl<'a> Workload<'a> {
             TestGenerator::new(problem, Selection::default(), tuning).or_else(|_| {
                 TestGenerator::new(
                     problem,
-                    Selection { group: None, max: Some(FALLBACK_MAX) },
+                    Selection { max: Some(FALLBACK_MAX), ..Selection::default() },
                     tuning,
                 )
             })?;

@@ -53,7 +53,7 @@ pub(super) fn announce_plainly(outcome: ProtocolVerdict) -> Result<Exit> {
         ProtocolVerdict::Judged(verdict) => ("wrong answer", Exit::BAD_DATA, verdict),
         ProtocolVerdict::NoOutput(error) => return Err(error),
     };
-    say(format_args!("{word}: {verdict}"));
+    say(format_args!("{word}: {verdict:#}"));
     Ok(exit)
 }
 

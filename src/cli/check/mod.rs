@@ -160,7 +160,7 @@ impl CheckCommand {
         }
         // A judge reads the first line of stderr as the verdict.
         let notify = if self.protocol.is_none() { say::<String> as fn(_) } else { drop };
-        let reference = self.reference.prepare_with(notify)?;
+        let reference = self.reference.prepare_with(&problem, notify)?;
         let oracle = Oracle::new(solver, reference.as_ref());
         let answer =
             call.answer.as_ref().map(|answer| self.open(answer, rules, true)).transpose()?;

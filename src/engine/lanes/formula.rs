@@ -157,6 +157,7 @@ impl Formula {
                 return Rejection {
                     code_offset: check.span.start,
                     blame: if check.is_of_lanes() { Blame::Lanes } else { Blame::Case },
+                    is_exception: !check.is_of_lanes() && !check.is_assert(),
                     ..Rejection::new(row, field, message)
                 };
             }

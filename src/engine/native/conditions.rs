@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{EntryId, Executables, Machine};
+use super::machine::Machine;
+use super::program::{EntryId, Executables};
 use crate::engine::{Evaluator, Program, Rejection, Station};
 use crate::lang::Constant;
 use crate::schema::{Answers, Cases};

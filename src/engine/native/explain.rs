@@ -1,6 +1,6 @@
 //! What the values of a failing `assert` show, in words.
 
-use super::ir::{Probe, Query, Witnesses};
+use super::ir::{Query, Witness, Witnesses};
 use super::raw::{Object, View};
 use super::runtime::{constant_of, items_of, shown};
 use crate::lang::Constant;
@@ -15,12 +15,14 @@ pub(super) struct Observation<'a> {
     pub text: String,
     pub name: &'a str,
     pub item: Option<usize>,
+    /// The value, if that is an integer.
+    pub number: Option<i64>,
 }
 
 impl Witnesses {
     pub(super) fn observations(&self, values: &[View]) -> Vec<Observation<'_>> {
         let mut observations: Vec<Observation> = Vec::new();
-        for observation in self.probes.iter().filter_map(|probe| probe.observe(values)) {
+        for observation in self.witnesses.iter().filter_map(|witness| witness.observe(values)) {
             if observations.iter().all(|earlier| earlier.text != observation.text) {
                 observations.push(observation);
             }
@@ -47,7 +49,7 @@ fn members(value: View) -> Option<Vec<Constant>> {
     }
 }
 
-impl Probe {
+impl Witness {
     fn observe(&self, values: &[View]) -> Option<Observation<'_>> {
         let integer = |&witness: &usize| {
             if let Object::Int(index) = values[witness].object() { index.to_i128() } else { None }
@@ -74,7 +76,11 @@ impl Probe {
             None => self.query.answer(&name, value, values)?,
         };
         let item = path.first().and_then(|&index| usize::try_from(index).ok()).or(found);
-        Some(Observation { text, name: &self.name, item })
+        let number = match value.object() {
+            Object::Int(number) => number.to_i128().and_then(|it| it.try_into().ok()),
+            _ => None,
+        };
+        Some(Observation { text, name: &self.name, item, number })
     }
 }
 

@@ -84,8 +84,14 @@ impl Interruption {
                 (Blame::Case, String::new(), String::new())
             }
         };
-        let mut rejection =
-            Rejection { code_offset: span.start, blame, ..Rejection::new(row, 0, "") };
+        let is_exception =
+            raised.as_ref().is_some_and(|(class, _)| *class != ErrorClass::AssertionError);
+        let mut rejection = Rejection {
+            code_offset: span.start,
+            blame,
+            is_exception,
+            ..Rejection::new(row, 0, "")
+        };
         let (place, mut about) = (
             format!("{}` ({})", source.code(span), source.place(span)),
             describe_case(schema, cases, row),
@@ -94,13 +100,16 @@ impl Interruption {
             Cause::Assert(witnesses) if complaint.is_empty() => {
                 let values: Vec<_> = evidence.into_iter().flat_map(View::parts).collect();
                 let observations = witnesses.observations(&values);
-                let blamed = observations.iter().filter_map(|each| {
-                    Some((
-                        schema.fields.iter().position(|field| field.name == each.name)?,
-                        each.item,
-                    ))
+                let blamed = observations.iter().enumerate().filter_map(|(index, each)| {
+                    let field = schema.fields.iter().position(|field| field.name == each.name)?;
+                    Some((field, each.item, index))
                 });
-                (rejection.field, rejection.item) = blamed.max().unwrap_or_default();
+                if let Some((field, item, index)) = blamed.max() {
+                    (rejection.field, rejection.item) = (field, item);
+                    if let [first, second] = &observations[..] {
+                        rejection.counterpart = [second, first][index].number;
+                    }
+                }
                 if !observations.is_empty() {
                     let texts: Vec<_> =
                         observations.into_iter().map(|observation| observation.text).collect();

@@ -43,7 +43,7 @@ macro_rules! modules {
 
 modules! {
     Library: "answers" "binary" "builtins" "comparing" "complexes" "dicts" "exceptions" "formats" "frozensets"
-        "generators" "named_tuples" "numbers" "objects" "patterns" "sequences" "sets" "showing"
+        "generators" "named_tuples" "numbers" "objects" "patterns" "probes" "sequences" "sets" "showing"
         "sorting" "streams" "tables" "text";
     Scripts: "atexit" "gc" "io" "os" "sys" "threading" "time";
     Everyone: "abc" "array" "bisect" "casemill" "collections" "copy" "dataclasses" "fractions" "functools"

@@ -72,6 +72,8 @@ pub(crate) struct Machine<'p> {
     /// What functions other than `solve` print.
     discarded: Text,
     steps_taken: u64,
+    /// Those that the top level of `own` took.
+    steps_of_own: u64,
     /// How many more cases start in the wide tier, and how many will after the next rerun.
     wide_cases: usize,
     wide_streak: usize,
@@ -155,6 +157,7 @@ impl<'p> Machine<'p> {
             scratch,
             discarded,
             steps_taken: 0,
+            steps_of_own: 0,
             wide_cases: 0,
             wide_streak: 0,
         }
@@ -172,10 +175,19 @@ impl<'p> Machine<'p> {
         self
     }
 
-    /// Lowers the limit on each case's loop steps.
-    pub fn within_steps(mut self, steps: u64) -> Self {
-        self.limits.steps = self.limits.steps.min(steps.try_into().unwrap_or(i64::MAX));
-        self
+    /// Sets a limit on each case's loop steps, within the budget.
+    pub fn limit_steps(&mut self, steps: u64) {
+        self.limits.steps = self.program.budget.steps.min(steps).try_into().unwrap_or(i64::MAX);
+    }
+
+    /// Drops what cases have left behind. Returns the steps that getting that far took, besides theirs.
+    pub fn forget(&mut self) -> u64 {
+        self.own.take().map_or(0, |_| self.steps_of_own)
+    }
+
+    /// What the last case that was evaluated has printed.
+    pub fn printed(&self) -> &[u8] {
+        self.discarded.as_bytes()
     }
 
     /// Those of the last case.
@@ -290,7 +302,9 @@ impl<'p> Machine<'p> {
             }
             Interruption::NeedsOwnTopLevel => {
                 self.instances = Default::default();
-                let own = Machine::new(self.program).run_top_level(Tier::Wide, false);
+                let mut machine = Machine::new(self.program);
+                let own = machine.run_top_level(Tier::Wide, false);
+                self.steps_of_own = machine.steps_taken;
                 own.map(|own| self.own = Some(own)).or_else(|failure| self.adapt(failure))
             }
             Interruption::Failed(failure) => Err(failure.rejection),
@@ -298,7 +312,7 @@ impl<'p> Machine<'p> {
     }
 
     fn run_top_level(&mut self, tier: Tier, is_to_share: bool) -> Result<Instance, Interruption> {
-        self.run_module(tier, is_to_share, None, &mut Text::default())
+        self.run_module(tier, is_to_share, None, &mut (), &mut Text::default())
     }
 
     /// Runs the top level of a problem file, or with a `console` a script.
@@ -307,9 +321,10 @@ impl<'p> Machine<'p> {
         tier: Tier,
         is_to_share: bool,
         console: Option<&mut dyn Console>,
+        host: &mut dyn Host,
         output: &mut Text,
     ) -> Result<Instance, Interruption> {
-        let Self { program, limits, stack, scratch, .. } = self;
+        let Self { program, limits, stack, scratch, steps_taken, .. } = self;
         let (code, budget, executable) =
             (&program.code, program.budget, program.executable(0, tier)?);
         let instance = Instance::new(code, tier, budget.memory, collecting(budget), is_to_share);
@@ -318,16 +333,17 @@ impl<'p> Machine<'p> {
         let (cancelled, output_start) = (limits.cancelled, console.is_some().then_some(0));
         instance.limit_digits(if console.is_some() { MAX_SCRIPT_DIGITS } else { 0 });
         let console = console.map(|console| -> &mut dyn Console { console });
-        let mut state =
-            State { code, scratch, host: &mut (), console, cancelled, output, output_start };
-        stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK))?.enter(|stack| {
-            let mut runs = instance.runs(executable, stack, *limits);
-            let outcome = runs.run(&mut state, |_, _, _| Ok(Object::None));
-            outcome
-                .map(drop)
-                .map_err(|halted| Interruption::of(halted, program.setting(), &Cases::new(0), 0))
-        })?;
-        Ok(instance)
+        let mut state = State { code, scratch, host, console, cancelled, output, output_start };
+        let outcome =
+            stack.as_mut().ok_or_else(|| Interruption::of_system(NO_STACK))?.enter(|stack| {
+                let mut runs = instance.runs(executable, stack, *limits);
+                let outcome = runs.run(&mut state, |_, _, _| Ok(Object::None));
+                outcome.map(drop).map_err(|halted| {
+                    Interruption::of(halted, program.setting(), &Cases::new(0), 0)
+                })
+            });
+        *steps_taken = limits.steps.abs_diff(instance.steps_left().max(0));
+        outcome.map(|()| instance)
     }
 
     /// Does turns of the script's case loop at `index`, numbered from the loan on. After each,

@@ -23,14 +23,13 @@ mod trace;
 mod turns;
 
 pub(crate) use conditions::NativeConditions;
-pub(crate) use ir::{LineCount, LineRun, Obstacle};
+pub(crate) use ir::{LineCount, LineRun, Obstacle, Probe, ProbeKind, Probing, Reading};
 pub(crate) use lower::Request;
-use machine::Listener;
 pub(crate) use machine::Machine;
 pub(crate) use program::{EntryId, Executables};
 pub(crate) use raw::Loan;
 pub(crate) use runtime::{Console, ConsoleStop, Host, Stream, World};
-pub(crate) use script::{CompiledScript, Ending};
+pub(crate) use script::{CompiledScript, Ending, ScriptOutcome, Supervision};
 pub(crate) use solution::NativeSolution;
 pub(crate) use trace::TracedTurn;
 pub(crate) use turns::{SharedTurns, TurnWorker, Turns};

@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use super::interruption::{Interruption, Setting};
-use super::ir::{Tier, Verified, verify};
+use super::ir::{Probe, Tier, Verified, verify};
 use super::lower::{Findings, Lowered, Request, Subject, lower};
 use super::raw::{Executable, Stack, TopLevel};
 use super::{codegen, passes};
 use crate::engine::Budget;
 use crate::lang::ast::Module;
-use crate::lang::{CompileError, CompileResult, Source, Span};
+use crate::lang::{CompileError, CompileResult, Source};
 use crate::schema::Schema;
 
 /// Lowering recurses as deeply as the file nests, with its helpers inlined.
@@ -57,7 +57,7 @@ impl Executables {
         let mut stack =
             stack.ok_or_else(|| CompileError::of_system("there is no memory to compile this"))?;
         let Lowered { mut code, findings } = stack.enter(|_| lower(source, module, subject))?;
-        passes::optimise(&mut code, matches!(subject, Subject::Script(_)))
+        passes::optimise(&mut code, matches!(subject, Subject::Script(..)))
             .map_err(|why| CompileError::internal(&why))?;
         let code = Arc::new(verify(code).map_err(|why| CompileError::internal(&why))?);
         let (entries, top_levels) =
@@ -90,9 +90,12 @@ impl Executables {
         self.is_recursive
     }
 
-    /// The places of the tests that a traced `solve` tells of.
-    pub fn branches(&self) -> &[Span] {
-        &self.code.branches
+    pub fn probes(&self) -> &[Probe] {
+        &self.code.probes
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
     pub(super) fn setting(&self) -> Setting<'_> {

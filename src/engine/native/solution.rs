@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::ir::Tier;
+use super::machine::{Listener, Machine};
+use super::program::{EntryId, Executables};
 use super::raw::{Collecting, Instance};
 use super::trace::trace_solve;
-use super::{EntryId, Executables, Listener, Machine};
 use crate::emit::Text;
 use crate::engine::lanes::{FormulaBuilder, LaneSolution};
 use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution, Station};

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use super::{CaseGenerator, CaseSpace};
 use crate::engine::lanes::Range;
-use crate::engine::native::{EntryId, Executables, Host, Machine};
+use crate::engine::native::{EntryId, Executables, Host, Machine, Reading};
+use crate::generate::edits::NumberPath;
 use crate::generate::rng::Rng;
 use crate::schema::{Case, Cases, Datum};
 
@@ -17,69 +18,19 @@ const MAX_STEPS: u64 = 20_000;
 const MAX_WORK: u64 = 10_000_000;
 const WORK_PER_RUN: u64 = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum TracePoint {
-    Branch(usize),
-    Step(usize),
-}
-
 /// For each probe that a run passed, a hash of all that it saw.
 #[derive(Default)]
-struct Trace(BTreeMap<TracePoint, u64>);
-
-impl Trace {
-    fn note(&mut self, probe: TracePoint, value: i128) {
-        let hash = self.0.entry(probe).or_default();
-        *hash = Rng::new(*hash, value as u64 ^ (value >> 64) as u64).next_u64();
-    }
-}
+struct Trace(BTreeMap<usize, u64>);
 
 impl Host for Trace {
-    fn note_branch(&mut self, index: usize, outcome: bool) {
-        self.note(TracePoint::Branch(index), outcome.into());
-    }
-
-    fn note_step(&mut self, place: usize, value: i128) {
-        self.note(TracePoint::Step(place), value);
+    fn probe(&mut self, index: usize, Reading { result, .. }: Reading) -> Option<i128> {
+        let hash = self.0.entry(index).or_default();
+        *hash = Rng::new(*hash, result as u64 ^ (result >> 64) as u64).next_u64();
+        None
     }
 
     fn rewind(&mut self) {
         self.0.clear();
-    }
-}
-
-/// One number of a case: its field, and its position in each list around it.
-struct NumberPath(usize, Vec<usize>);
-
-impl NumberPath {
-    /// With the number's value. Fails if it comes to a text or an empty list.
-    fn pick(case: &[Datum], field: usize, rng: &mut Rng) -> Option<(Self, i128)> {
-        let (mut datum, mut positions) = (&case[field], Vec::new());
-        loop {
-            let position = rng.index(datum.len());
-            positions.push(position);
-            match datum {
-                &Datum::Number(value) => return Some((Self(field, Vec::new()), value)),
-                Datum::Numbers(items) => {
-                    return Some((Self(field, positions), (*items.get(position)?).into()));
-                }
-                Datum::List(items) => datum = items.get(position)?,
-                Datum::Text(_) => return None,
-            }
-        }
-    }
-
-    fn with(&self, case: &[Datum], value: i128) -> Case {
-        fn set(datum: &mut Datum, positions: &[usize], value: i128) {
-            match (datum, positions) {
-                (Datum::List(items), [first, rest @ ..]) => set(&mut items[*first], rest, value),
-                (Datum::Numbers(items), [last]) => items[*last] = value as i64,
-                (lone, _) => *lone = Datum::Number(value),
-            }
-        }
-        let mut case = case.to_vec();
-        set(&mut case[self.0], &self.1, value);
-        case
     }
 }
 
@@ -90,7 +41,7 @@ struct TracedSearch<'s> {
     cases: Cases,
     ranges: Vec<Range>,
     /// How often each probe has been aimed at.
-    turns: BTreeMap<TracePoint, usize>,
+    turns: BTreeMap<usize, usize>,
     work: u64,
 }
 
@@ -106,12 +57,13 @@ impl CaseSpace {
         let mut search = TracedSearch {
             space: self,
             case_generator: self.case_generator(),
-            machine: Machine::new(traced).within_steps(MAX_STEPS),
+            machine: Machine::new(traced),
             cases: Cases::of_schema(&self.file.schema),
             ranges: self.ranges(),
             turns: BTreeMap::new(),
             work: 0,
         };
+        search.machine.limit_steps(MAX_STEPS);
         let around = |start| (search.work < MAX_WORK).then(|| search.around(start, rng));
         starts.iter().map_while(around).flatten().collect()
     }
@@ -129,7 +81,7 @@ impl TracedSearch<'_> {
         outcome.ok().map(|_| trace)
     }
 
-    fn side(&mut self, case: &[Datum], probe: TracePoint) -> Option<u64> {
+    fn side(&mut self, case: &[Datum], probe: usize) -> Option<u64> {
         self.trace(case)?.0.get(&probe).copied()
     }
 
@@ -178,7 +130,7 @@ impl TracedSearch<'_> {
         case: &[Datum],
         path: &NumberPath,
         [mut near, mut far]: [i128; 2],
-        probe: TracePoint,
+        probe: usize,
     ) -> Option<[i128; 2]> {
         let side = self.side(&path.with(case, near), probe)?;
         let mut is_near = |value| self.side(&path.with(case, value), probe) == Some(side);

@@ -24,6 +24,8 @@ pub(super) struct FieldConstraints {
     pub pattern: Option<Hir>,
     /// An earlier field whose items it has, in any order.
     pub original: Option<usize>,
+    /// A later field, and by how much each item of that is below the next item of this one.
+    pub ends_before: Option<(usize, i64)>,
     /// The texts that it is compared with, which [`Variable::Word`] numbers.
     pub words: Vec<String>,
 }
@@ -44,6 +46,8 @@ pub(super) struct EdgeList {
     pub first: Node,
     pub is_simple: bool,
     pub is_connected: bool,
+    /// Whether only their bounds make them look like edges.
+    pub is_guessed: bool,
 }
 
 /// What had been promised at some point.

@@ -6,14 +6,71 @@ use crate::generate::rng::Rng;
 
 pub(super) type Edge = [usize; 2];
 
+#[derive(Clone, Copy)]
+pub(super) struct GraphShape {
+    /// What its first edges form. Without one, they are random unless they have to connect it.
+    tree: Option<Tree>,
+    arrows: Arrows,
+    /// Whether its labels and edges are shuffled, and whether the root then keeps its label.
+    is_scrambled: bool,
+    keeps_root: bool,
+    /// Whether its edges stay within two parts, which leaves it disconnected however dense it is.
+    is_split: bool,
+}
+
+/// Which way the edges point.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum GraphShape {
-    /// Random in shape and in labels.
-    Plain,
-    /// Of any shape, with its labels and edges shuffled.
-    Scrambled,
-    /// Of any shape, with each parent before its children.
-    Orderly,
+enum Arrows {
+    Anywhere,
+    /// Away from the root, with no cycle.
+    Down,
+    Up,
+    /// Down, but for a last edge that goes back to the root.
+    Around,
+}
+
+impl GraphShape {
+    pub const PLAIN: Self = Self {
+        tree: None,
+        arrows: Arrows::Anywhere,
+        is_scrambled: true,
+        keeps_root: false,
+        is_split: false,
+    };
+
+    pub fn any(rng: &mut Rng) -> Self {
+        use Arrows::*;
+        let tree = Some(rng.pick(&TREES)).filter(|_| rng.index(3) != 0);
+        let (arrows, keeps_root) =
+            (rng.pick(&[Anywhere, Anywhere, Down, Up, Around]), rng.index(2) == 0);
+        Self { tree, arrows, is_scrambled: rng.index(8) != 0, keeps_root, is_split: tree.is_none() }
+    }
+
+    /// With each parent before its children.
+    pub fn orderly(rng: &mut Rng) -> Self {
+        Self { arrows: Arrows::Down, is_scrambled: false, ..Self::any(rng) }
+    }
+
+    pub fn of_motif(motif: usize, rng: &mut Rng) -> Self {
+        use {Arrows::*, Tree::*};
+        let shapes = [
+            (Path, Down),
+            (Star, Anywhere),
+            (Path, Anywhere),
+            (Path, Around),
+            (Binary, Down),
+            (Path, Up),
+            (Broom, Anywhere),
+            (Caterpillar, Anywhere),
+        ];
+        match motif.checked_sub(1).map(|index| shapes.get(index)) {
+            None => Self::PLAIN,
+            Some(None) => Self::any(rng),
+            Some(Some(&(tree, arrows))) => {
+                Self { tree: Some(tree), arrows, keeps_root: true, ..Self::PLAIN }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,21 +128,33 @@ fn key([a, b]: Edge) -> Edge {
 
 impl GraphBuilder<'_> {
     pub fn draw(&mut self, shape: GraphShape) -> Option<Vec<Edge>> {
-        let is_plain = shape == GraphShape::Plain;
-        let tree = if is_plain { Tree::Random } else { self.rng.pick(&TREES) };
-        let spanned = match self.is_connected {
-            true => self.vertices,
-            false if is_plain || self.rng.index(2) == 0 => 0,
-            false => self.vertices.min(self.edges + 1),
+        let tree = shape.tree.unwrap_or(Tree::Random);
+        let spanned = match shape.tree {
+            _ if self.is_connected => self.vertices,
+            None => 0,
+            Some(_) => self.vertices.min(self.edges + usize::from(shape.arrows != Arrows::Around)),
         };
         (spanned <= self.edges + 1).then_some(())?;
         let mut edges: Vec<_> =
             (1..spanned).map(|child| [self.parent(tree, child, spanned), child]).collect();
-        // Edges that stay within two parts leave a graph disconnected however dense it is.
-        let border = if spanned == 0 && !is_plain { self.rng.index(self.vertices) } else { 0 };
+        let closes = shape.arrows == Arrows::Around && spanned > 3 && edges.len() < self.edges;
+        let closing = closes.then(|| [spanned - 1, 0]).filter(|it| !edges.contains(&key(*it)));
+        edges.extend(closing);
+        let (first_random, border) = (
+            edges.len(),
+            if shape.is_split && spanned == 0 { self.rng.index(self.vertices) } else { 0 },
+        );
         self.fill(&mut edges, border)?;
-        if shape != GraphShape::Orderly {
-            self.scramble(&mut edges, !is_plain);
+        edges[first_random..].iter_mut().for_each(|edge| *edge = key(*edge));
+        for edge in &mut edges {
+            match shape.arrows {
+                Arrows::Anywhere => edge.swap(0, self.rng.index(2)),
+                Arrows::Up => edge.reverse(),
+                Arrows::Down | Arrows::Around => {}
+            }
+        }
+        if shape.is_scrambled {
+            self.scramble(&mut edges, shape.keeps_root);
         }
         Some(edges)
     }
@@ -131,17 +200,16 @@ impl GraphBuilder<'_> {
         Some(())
     }
 
-    /// Shuffles the labels, the edges and their ends. The root, where solutions start, may stay.
-    fn scramble(&mut self, edges: &mut [Edge], may_keep_root: bool) {
+    /// Shuffles the labels and the edges. The root is where solutions start.
+    fn scramble(&mut self, edges: &mut [Edge], keeps_root: bool) {
         // A graph with few edges may have very many vertices, and then its labels are random.
         if self.vertices <= 4 * edges.len() + 4 {
             let mut labels: Vec<_> = (0..self.vertices).collect();
-            let kept = usize::from(may_keep_root && self.rng.index(2) == 0);
+            let kept = usize::from(keeps_root);
             self.rng.shuffle(&mut labels[kept.min(self.vertices)..]);
             edges.iter_mut().for_each(|edge| *edge = edge.map(|vertex| labels[vertex]));
         }
         self.rng.shuffle(edges);
-        edges.iter_mut().for_each(|edge| edge.swap(0, self.rng.index(2)));
     }
 
     /// A graph like `model`. Surplus vertices and edges are those from `gap` on.
@@ -205,7 +273,11 @@ mod tests {
             let vertices = 2 + rng.index(9);
             let fewest = if is_connected { vertices - 1 } else { 0 };
             let edges = fewest + rng.index(vertices * (vertices - 1) / 2 - fewest + 1);
-            let shape = rng.pick(&[GraphShape::Plain, GraphShape::Scrambled, GraphShape::Orderly]);
+            let shape = [
+                GraphShape::any(rng),
+                GraphShape::orderly(rng),
+                GraphShape::of_motif(rng.index(12), rng),
+            ][rng.index(3)];
             let mut builder = GraphBuilder { rng, vertices, edges, is_simple, is_connected };
             let graph = builder.draw(shape).unwrap();
             assert_eq!(graph.len(), edges);

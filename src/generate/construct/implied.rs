@@ -1,11 +1,14 @@
 //! Conditions that nobody writes down: those of the layout, and what lists ask of earlier fields.
 
-use super::constraints::{Constraints, Direction};
+use super::constraints::{Constraints, Direction, EdgeList};
 use super::variables::{ListSummary, Variable, members, nesting};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::{Node, Operation, Range};
 use crate::generate::conditions::System;
-use crate::schema::FieldKind;
+use crate::schema::{Field, FieldKind, Length};
+
+/// Numbers that count further are no vertices.
+const MAX_VERTICES: i128 = 10_000_000;
 
 impl Constraints<'_> {
     /// No length is negative, and no word is empty. `None` if there are too many variables.
@@ -119,6 +122,11 @@ impl Constraints<'_> {
                 ListSummary::Distinct(others) => {
                     self.imply_distinct(system, index, others | 1 << of, count)
                 }
+                ListSummary::Count(_) => {
+                    let own = self.variables.node_of(index);
+                    self.add_order(own, count, self.place_of(index));
+                }
+                ListSummary::Magnitude => self.imply_magnitude(system, [index, of]),
                 ListSummary::Of(_) => {}
             }
         }
@@ -172,6 +180,102 @@ impl Constraints<'_> {
         }
     }
 
+    /// No item is further from 0 than they all are together.
+    fn imply_magnitude(&mut self, system: &System, [index, of]: [usize; 2]) {
+        let ([sum, item], span) =
+            ([index, of].map(|each| self.variables.node_of(each)), self.place_of(index));
+        self.add_order(Node::ZERO, sum, span);
+        if system.is_bounded[index][1] {
+            let drawn = self.drawn_outside(of);
+            let [_, most] = system.limits(&mut self.variables.graph, index, drawn);
+            let least = self.binary(Binary::Subtract, Node::ZERO, most);
+            self.add_order(least, item, span);
+            self.add_order(item, most, span);
+        }
+    }
+
+    /// The least and the greatest value that either of two columns can have.
+    fn hull(&mut self, system: &System, columns: [usize; 2]) -> Option<[Node; 2]> {
+        let [[low, high], [other_low, other_high]] =
+            columns.map(|it| self.outer_limits(system, it));
+        Some([
+            self.binary(Binary::Min, low?, other_low?),
+            self.binary(Binary::Max, high?, other_high?),
+        ])
+    }
+
+    /// Takes for edges two neighbours in a row that each count from 0 or 1 up to an earlier field.
+    pub fn imply_edge_lists(&mut self, system: &System) {
+        let schema = self.variables.schema;
+        let is_column = |field: &Field| {
+            field.kind == FieldKind::Integer
+                && field.depth() == 1
+                && matches!(field.length, Length::One)
+        };
+        let neighbours =
+            schema.lines.iter().flat_map(|line| line.clone().zip(line.clone().skip(1)));
+        for ends in neighbours
+            .map(<[usize; 2]>::from)
+            .filter(|ends| ends.iter().all(|&it| is_column(&schema.fields[it])))
+        {
+            let is_taken =
+                self.edge_lists.iter().flat_map(|list| list.ends).any(|end| ends.contains(&end));
+            let [a, b] = ends.map(|end| system.ranges[end]);
+            let are_labels = (0..=1).contains(&a.low.min(b.low))
+                && a.high.abs_diff(b.high) <= 1
+                && a.high <= MAX_VERTICES;
+            let Some([_, last]) = self.hull(system, ends).filter(|_| are_labels && !is_taken)
+            else {
+                continue;
+            };
+            let limits = ends.map(|end| self.outer_limits(system, end)[1]);
+            if limits.into_iter().flatten().all(|high| self.variables.graph.value(high).is_none()) {
+                let first = self.constant(a.low.min(b.low));
+                let others = self.binary(Binary::Subtract, last, first);
+                let vertices = self.binary(Binary::Add, others, Node::ONE);
+                let distinct = Variable::ListSummary(ListSummary::Distinct(1 << ends[0]), ends[1]);
+                let is_simple = self.variables.find(distinct).is_some();
+                self.edge_lists.push(EdgeList {
+                    ends,
+                    vertices,
+                    first,
+                    is_simple,
+                    is_connected: false,
+                    is_guessed: true,
+                });
+            }
+        }
+    }
+
+    /// How many pairs two columns can make, if a condition says how they compare.
+    fn related_pairs(&mut self, system: &System, columns: u64) -> Option<Node> {
+        let columns: [usize; 2] = members(columns).collect::<Vec<_>>().try_into().ok()?;
+        let [a, b] = columns.map(|column| self.variables.node_of(column));
+        let relation =
+            [Binary::Less, Binary::AtMost, Binary::Unequal].into_iter().find(|&relation| {
+                let spellings = [self.binary(relation, a, b), self.binary(relation, b, a)];
+                let stated = self.conditions.iter().map(|&(node, _)| node).collect::<Vec<_>>();
+                stated
+                    .into_iter()
+                    .flat_map(|it| self.variables.graph.conjuncts(it))
+                    .any(|it| spellings.contains(&it))
+            })?;
+        let [low, high] = self.hull(system, columns)?;
+        let span = self.binary(Binary::Subtract, high, low);
+        let values = self.binary(Binary::Add, span, Node::ONE);
+        let partners = if relation == Binary::AtMost {
+            self.binary(Binary::Add, values, Node::ONE)
+        } else {
+            span
+        };
+        let ordered = self.binary(Binary::Multiply, values, partners);
+        Some(if relation == Binary::Unequal {
+            ordered
+        } else {
+            self.binary(Binary::ShiftRight, ordered, Node::ONE)
+        })
+    }
+
     fn imply_distinct(&mut self, system: &System, index: usize, columns: u64, count: Node) {
         let (distinct, span) = (self.variables.node_of(index), self.place_of(index));
         self.add_order(distinct, count, span);
@@ -182,6 +286,9 @@ impl Constraints<'_> {
             let values = self.binary(Binary::Add, span, Node::ONE);
             combinations = self.binary(Binary::Multiply, combinations, values);
         }
+        let combinations = self
+            .related_pairs(system, columns)
+            .map_or(combinations, |pairs| self.binary(Binary::Min, pairs, combinations));
         if members(columns).map(|column| system.ranges[column].bits() + 1).sum::<u32>() < 126 {
             let fits = self.binary(Binary::AtMost, distinct, combinations);
             self.add_unless_empty(system, count, fits, index);

@@ -21,10 +21,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::Selection;
 use crate::arch::Cpu;
-use crate::engine::Program;
 use crate::engine::lanes::Range;
+use crate::engine::native::{EntryId, Executables};
+use crate::engine::{Program, Rejection};
 use crate::error::Result;
-use crate::problem::{ProblemFile, ValidationScope};
+use crate::problem::ProblemFile;
 use crate::schema::Case;
 pub(crate) use generator::{CaseGenerator, CaseRequest};
 use plan::GenerationPlan;
@@ -34,7 +35,9 @@ pub(crate) struct CaseSpace {
     file: Arc<ProblemFile>,
     selection: Selection,
     plan: GenerationPlan,
-    conditions: Option<Box<dyn Program>>,
+    conditions_in_lanes: Option<Box<dyn Program>>,
+    /// The code that builds the last fields, if there is any.
+    generator: Option<(Arc<Executables>, EntryId)>,
     cpu: Cpu,
     /// The least case that was found, and what it adds to each amount of `MAX_TOTAL`.
     pub least: Case,
@@ -43,6 +46,8 @@ pub(crate) struct CaseSpace {
     least_size: usize,
     /// Why some cases were smaller or plainer than was wished.
     pub trouble: OnceLock<String>,
+    /// How `solve` has failed on a case that meets every `assert`.
+    pub unanswered: OnceLock<String>,
 }
 
 impl CaseSpace {
@@ -52,16 +57,14 @@ impl CaseSpace {
             file: file.clone(),
             selection,
             plan: planner::plan(file, selection)?,
-            conditions: file.conditions(ValidationScope {
-                group: selection.group,
-                adds_totals: false,
-                runs_solve: false,
-            }),
+            conditions_in_lanes: file.conditions_in_lanes(),
+            generator: file.generator(selection.generator)?,
             cpu,
             least: Vec::new(),
             least_amounts: Vec::new(),
             least_size: 0,
             trouble: OnceLock::new(),
+            unanswered: OnceLock::new(),
         };
         let least = space.case_generator().find_least()?;
         (space.least, space.least_amounts, space.least_size) = least;
@@ -70,6 +73,17 @@ impl CaseSpace {
 
     pub fn case_generator(&self) -> CaseGenerator<'_> {
         CaseGenerator::new(self)
+    }
+
+    /// A failed `assert` only means that its case is not valid.
+    pub fn note_failure_of_solve(&self, rejection: &Rejection) {
+        if rejection.is_exception {
+            self.unanswered.get_or_init(|| rejection.message.clone());
+        }
+    }
+
+    pub fn validates_by_solving(&self) -> bool {
+        self.file.validates_by_solving()
     }
 
     /// The most that each amount may add up to.
@@ -88,6 +102,11 @@ impl CaseSpace {
     /// Whether a length depends on `field`.
     pub fn is_size(&self, field: usize) -> bool {
         self.plan.sizes >> field & 1 != 0
+    }
+
+    /// Whether `field` is a bound on items, as the number of vertices is on the ends of edges.
+    pub fn is_item_bound(&self, field: usize) -> bool {
+        self.plan.item_bounds >> field & 1 != 0
     }
 
     /// Whether a field's lists within `level` others each have a length of their own.

@@ -42,6 +42,8 @@ pub(super) struct Speller<'a> {
     pub rng: &'a mut Rng,
     /// Whether a code may be used where there is a choice.
     pub is_allowed: &'a dyn Fn(u8) -> bool,
+    /// Only so many of the first in each class are used.
+    pub letters: usize,
     pub text: Vec<u8>,
 }
 
@@ -96,6 +98,7 @@ impl Speller<'_> {
     fn pick_from(&mut self, class: &Hir, count: usize) {
         let mut alphabet = alphabet_of(class);
         alphabet.retain(|&code| (self.is_allowed)(code));
+        alphabet.truncate(self.letters);
         if !alphabet.is_empty() {
             self.text.extend((0..count).map(|_| self.rng.pick(&alphabet)));
         }

@@ -9,6 +9,8 @@ use crate::generate::conditions::DrawOrder;
 use crate::lang::Span;
 
 pub(super) struct GenerationPlan {
+    /// Why there are too many cases to list, if the plan leaves some out.
+    pub unlistable: Option<String>,
     pub draw_order: DrawOrder,
     pub fields: Vec<FieldPlan>,
     pub variables: Vec<VariableInfo>,
@@ -38,6 +40,7 @@ pub(super) struct FieldPlan {
     pub direction: Option<Direction>,
     pub pattern: Option<Hir>,
     pub original: Option<usize>,
+    pub ends_before: Option<(usize, i64)>,
     /// The variable that stands for one of its texts, and all those texts if they are listed.
     pub word: Option<usize>,
     pub words: Vec<String>,

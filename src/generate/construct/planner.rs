@@ -1,6 +1,6 @@
 //! Works out a [`GenerationPlan`] from a problem's constraints.
 
-use super::analysis::{Analyser, TopLevelNames};
+use super::analysis::{Analyser, Jump, TopLevelNames};
 use super::constraints::{Constraints, EdgeList, FieldConstraints};
 use super::plan::{FieldPlan, GenerationPlan, VariableInfo};
 use super::variables::{ListSummary, MAX_LEN, Variable, Variables, members, nesting};
@@ -11,8 +11,18 @@ use crate::generate::conditions::{DrawOrder, System, compared_constants, unbound
 use crate::problem::ProblemFile;
 use crate::schema::Field;
 
+/// Items after a `break` may have no bounds. They then get those of the items before it.
 pub(super) fn plan(file: &ProblemFile, selection: Selection) -> Result<GenerationPlan> {
-    let constraints = constraints_of(file, selection.group)?;
+    plan_through(Jump::Turn, file, selection).or_else(|error| {
+        let unlistable = Some(error.to_string());
+        let plan = plan_through(Jump::Loop, file, selection).map_err(|_| error)?;
+        Ok(GenerationPlan { unlistable, ..plan })
+    })
+}
+
+/// It reads the loops that have no jump further than `ignored`, and takes that for `continue`.
+fn plan_through(ignored: Jump, file: &ProblemFile, selection: Selection) -> Result<GenerationPlan> {
+    let constraints = constraints_of(file, selection, ignored)?;
     let totals = file.settings.judging.totals.iter().map(|&(_, most)| most).collect();
     let mut planner = Planner { file, constraints, max: selection.max, totals };
     let has_lists = !file.schema.is_flat();
@@ -36,13 +46,18 @@ fn too_many_fields() -> Error {
 }
 
 /// Takes from the formula what is in lanes, and reads the rest.
-fn constraints_of(file: &ProblemFile, group: Option<usize>) -> Result<Constraints<'_>> {
+fn constraints_of(
+    file: &ProblemFile,
+    selection: Selection,
+    ignored: Jump,
+) -> Result<Constraints<'_>> {
     let (settings, fields) = (&file.settings, file.schema.fields.len());
     let (graph, conditions) = match &file.formula {
         Some(formula) => formula.placed_conditions(),
         None => (Graph::new(Vec::new()), Vec::new()),
     };
-    let generated = settings.judging.generate.as_ref().map_or(fields, |it| it.parameters.len());
+    let generated =
+        settings.judging.generator(selection.generator).map_or(fields, |it| it.parameters.len());
     let mut constraints = Constraints {
         variables: Variables::new(&file.schema, graph, generated),
         conditions: conditions.into_iter().map(|(node, span)| (node, Some(span))).collect(),
@@ -52,7 +67,7 @@ fn constraints_of(file: &ProblemFile, group: Option<usize>) -> Result<Constraint
     };
     constraints.imply_layout().ok_or_else(too_many_fields)?;
 
-    let mut analyser = Analyser::new(constraints, TopLevelNames::new(file));
+    let mut analyser = Analyser::new(constraints, TopLevelNames::new(file), ignored);
     if let Some(solve) = &settings.solve
         && (file.formula.is_none() || file.validates_by_solving())
     {
@@ -63,7 +78,7 @@ fn constraints_of(file: &ProblemFile, group: Option<usize>) -> Result<Constraint
     {
         analyser.read(limits, &limits.body);
     }
-    if let Some(group) = group {
+    if let Some(group) = selection.group {
         analyser.read_setting(&settings.judging.groups[group].1, None);
     }
     for (index, (amount, _)) in settings.judging.totals.iter().enumerate() {
@@ -107,6 +122,7 @@ impl Planner<'_> {
         self.constraints.settle_words(&system);
         self.constraints.settle_alphabets(&system);
         let system = self.solve()?;
+        self.constraints.imply_edge_lists(&system);
         self.constraints.imply_summaries(&system, 0);
         Ok(())
     }
@@ -175,6 +191,7 @@ impl Planner<'_> {
         scalars.retain(|&index| variables.is_scalar(index));
         let allowances = (0..self.totals.len()).map(Variable::Allowance);
         Ok(GenerationPlan {
+            unlistable: None,
             variables: (0..variables.all.len()).map(|it| self.variable(it, &draw_order)).collect(),
             scalars,
             sizes: self.sizes(&fields, &edge_lists, &draw_order),
@@ -243,7 +260,7 @@ impl Planner<'_> {
 
     fn field(&mut self, field: usize, width: usize) -> Option<FieldPlan> {
         let Constraints { variables, fields, .. } = &mut self.constraints;
-        let (FieldConstraints { direction, pattern, words, original }, mut lens) =
+        let (FieldConstraints { direction, pattern, words, original, ends_before }, mut lens) =
             (fields[field].clone(), Vec::new());
         for level in 0..nesting(&variables.schema.fields[field]) {
             lens.push((
@@ -252,7 +269,17 @@ impl Planner<'_> {
             ));
         }
         let word = variables.find(Variable::Word(field));
-        Some(FieldPlan { lens, direction, pattern, original, word, words, row_inputs: 0, width })
+        Some(FieldPlan {
+            lens,
+            direction,
+            pattern,
+            original,
+            ends_before,
+            word,
+            words,
+            row_inputs: 0,
+            width,
+        })
     }
 
     fn variable(&self, index: usize, draw_order: &DrawOrder) -> VariableInfo {

@@ -1,23 +1,27 @@
 //! Puts a case through the layout and every `assert`, as `validate` would.
 
+use super::CaseSpace;
 use super::generated::{RandomHost, returned_fields};
-use crate::arch::Cpu;
 use crate::emit::Text;
-use crate::engine::native::Machine;
-use crate::engine::{Evaluator, Program, Rejection, Station};
+use crate::engine::native::{EntryId, Machine};
+use crate::engine::{Evaluator, Rejection, Station};
 use crate::problem::ProblemFile;
 use crate::schema::{Answers, Case, Cases, Datum, Framing};
 
 pub(super) struct CaseValidator<'s> {
     file: &'s ProblemFile,
-    conditions: Option<Evaluator<'s>>,
-    /// For the amounts, `generate` and `solve`.
+    group: Option<usize>,
+    in_lanes: Option<Evaluator<'s>>,
+    /// For the other conditions, the amounts and `solve`.
     machine: Option<Machine<'s>>,
+    generator: Option<(Machine<'s>, EntryId)>,
     cases: Cases,
     answers: Answers,
     /// Of the last case that passed: its lines, and what it adds to each amount of `MAX_TOTAL`.
     pub text: Text,
     pub amounts: Vec<i128>,
+    /// What the conditions and `solve` have taken so far.
+    pub steps: u64,
 }
 
 fn misfit(message: impl Into<String>) -> Rejection {
@@ -25,29 +29,35 @@ fn misfit(message: impl Into<String>) -> Rejection {
 }
 
 impl<'s> CaseValidator<'s> {
-    pub fn new(file: &'s ProblemFile, conditions: Option<&'s dyn Program>, cpu: Cpu) -> Self {
-        let judging = &file.settings.judging;
-        let needs_machine =
-            judging.generate.is_some() || !judging.totals.is_empty() || file.validates_by_solving();
-        let natives = file.natives.as_ref().filter(|_| needs_machine);
+    pub fn new(space: &'s CaseSpace) -> Self {
+        let CaseSpace { file, conditions_in_lanes, generator, cpu, selection, .. } = space;
         Self {
             file,
-            conditions: conditions.map(|conditions| conditions.evaluator(Station::alone(cpu))),
-            machine: natives.map(|natives| Machine::new(&natives.executables)),
+            group: selection.group,
+            in_lanes: conditions_in_lanes.as_ref().map(|it| it.evaluator(Station::alone(*cpu))),
+            generator: generator.as_ref().map(|(code, entry)| (Machine::new(code), *entry)),
+            machine: file.natives.as_ref().map(|natives| Machine::new(&natives.executables)),
             cases: Cases::of_schema(&file.schema),
             answers: Answers::new(0),
             text: Text::default(),
             amounts: Vec::new(),
+            steps: 0,
         }
     }
 
     /// Leaves out the later `assert`s of a native `solve`, which may take long.
     pub fn inspect(&mut self, case: &[Datum]) -> Result<(), Rejection> {
-        let Self { file, conditions, machine, cases, answers, text, amounts } = self;
+        let Self { file, group, in_lanes, machine, cases, answers, text, amounts, steps, .. } =
+            self;
         file.schema.load(case, cases).map_err(misfit)?;
-        conditions.as_mut().map_or(Ok(()), |test| test(cases, answers))?;
+        in_lanes.as_mut().map_or(Ok(()), |test| test(cases, answers))?;
         amounts.clear();
         for (natives, machine) in file.natives.iter().zip(machine) {
+            for entry in natives.asserts(*group) {
+                let outcome = machine.evaluate(entry, cases, 0, &mut ()).map(drop);
+                *steps += machine.steps_taken();
+                outcome?;
+            }
             for &entry in &natives.totals {
                 let amount = machine.evaluate(entry, cases, 0, &mut ())?;
                 amounts.push(amount.nearest_integer());
@@ -67,19 +77,19 @@ impl<'s> CaseValidator<'s> {
         if is_sentinel { Err(misfit("the case would be read as the sentinel")) } else { Ok(()) }
     }
 
-    /// Puts the case that has just passed through those later `assert`s. Also returns how many
-    /// steps that took.
-    pub fn run_solve(&mut self) -> (Result<(), Rejection>, u64) {
+    /// Puts the case that has just passed through those later `assert`s.
+    pub fn run_solve(&mut self) -> Result<(), Rejection> {
         let solve = self.file.natives.as_ref().and_then(|natives| natives.solve);
         let solve = solve.filter(|_| self.file.validates_by_solving());
-        let (Some(entry), Some(machine)) = (solve, &mut self.machine) else { return (Ok(()), 0) };
-        (machine.evaluate(entry, &self.cases, 0, &mut ()).map(drop), machine.steps_taken())
+        let (Some(entry), Some(machine)) = (solve, &mut self.machine) else { return Ok(()) };
+        let outcome = machine.evaluate(entry, &self.cases, 0, &mut ()).map(drop);
+        self.steps += machine.steps_taken();
+        outcome
     }
 
     /// Has `generate` add the fields that `case` lacks.
     pub fn complete(&mut self, case: &mut Case, seed: u64) -> Result<(), Rejection> {
-        let generate = self.file.natives.as_ref().and_then(|natives| natives.generate);
-        let (Some(entry), Some(machine)) = (generate, &mut self.machine) else { return Ok(()) };
+        let Some(&mut (ref mut machine, entry)) = self.generator.as_mut() else { return Ok(()) };
         self.file.schema.load(case, &mut self.cases).map_err(misfit)?;
         let result = machine.evaluate(entry, &self.cases, 0, &mut RandomHost::new(seed))?;
         case.extend(

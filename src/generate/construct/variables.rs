@@ -33,6 +33,10 @@ pub(super) enum ListSummary {
     Of(Aggregate),
     /// How many different values there are, each taken with those of the variables in this set.
     Distinct(u64),
+    /// How many have this value.
+    Count(i64),
+    /// The sum of their absolute values.
+    Magnitude,
 }
 
 impl ListSummary {
@@ -159,7 +163,9 @@ impl<'p> Variables<'p> {
             Variable::Len { .. } => cap(Range { low: 0, high: MAX_LEN }, 1),
             Variable::Index(_)
             | Variable::Size
-            | Variable::ListSummary(ListSummary::Distinct(_), _) => Range { low: 0, high: MAX_LEN },
+            | Variable::ListSummary(ListSummary::Distinct(_) | ListSummary::Count(_), _) => {
+                Range { low: 0, high: MAX_LEN }
+            }
             Variable::ListSummary(..) => Range::of_bits(110),
             Variable::Allowance(total) => Range::of_bits(110).up_to(totals[total]),
         };

@@ -48,22 +48,9 @@ impl FormulaCoverage {
         Self { goals: goals.into_iter().map(|(goal, _)| (goal, false.into())).collect(), plans }
     }
 
-    /// Takes on what `other`, of the same formula, has seen.
-    pub fn include(&self, other: &Self) {
-        let pairs = self.goals.iter().zip(&other.goals);
-        pairs.for_each(|((_, own), (_, other))| _ = own.fetch_or(other.load(Relaxed), Relaxed));
-    }
-
-    fn missed_goals(&self) -> impl Iterator<Item = &String> {
-        self.goals.iter().filter(|(_, is_reached)| !is_reached.load(Relaxed)).map(|(goal, _)| goal)
-    }
-
-    pub fn count_missed(&self) -> usize {
-        self.missed_goals().count()
-    }
-
     pub fn missed(&self) -> Vec<String> {
-        self.missed_goals().cloned().collect()
+        let missed = self.goals.iter().filter(|(_, is_reached)| !is_reached.load(Relaxed));
+        missed.map(|(goal, _)| goal.clone()).collect()
     }
 }
 

@@ -1,65 +1,69 @@
-//! Which branches of a native `solve` some cases take.
+//! Which branches of native code some cases take.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::arch::Cpu;
-use crate::engine::native::{EntryId, Executables, Host, Machine};
-use crate::engine::{Observer, Watcher};
-use crate::problem::ProblemFile;
+use crate::engine::Watcher;
+use crate::engine::native::{EntryId, Executables, Host, Machine, Probe, ProbeKind, Reading};
+use crate::lang::Source;
 
-pub(crate) struct NativeCoverage<'p> {
-    file: &'p ProblemFile,
-    executables: &'p Executables,
-    /// For each test, whether it was seen to be false and to be true.
+/// It is the host of the code's runs.
+pub(crate) struct BranchCoverage<'p> {
+    source: &'p Source,
+    probes: &'p [Probe],
+    /// For each probe, whether it was seen to be false and to be true. Only tests start unseen.
     outcomes: Vec<[AtomicBool; 2]>,
 }
 
-impl<'p> NativeCoverage<'p> {
-    pub fn new(file: &'p ProblemFile, executables: &'p Executables) -> Self {
-        let outcomes = executables.branches().iter().map(|_| Default::default()).collect();
-        Self { file, executables, outcomes }
+impl<'p> BranchCoverage<'p> {
+    pub fn new(source: &'p Source, probes: &'p [Probe]) -> Self {
+        let outcomes =
+            probes.iter().map(|probe| [(); 2].map(|()| (probe.kind != ProbeKind::Test).into()));
+        Self { source, probes, outcomes: outcomes.collect() }
     }
 
-    /// Takes on what `other`, of the same file, has seen.
-    pub fn include(&self, other: &Self) {
-        let pairs = self.outcomes.iter().flatten().zip(other.outcomes.iter().flatten());
-        pairs.for_each(|(own, other)| _ = own.fetch_or(other.load(Relaxed), Relaxed));
+    pub fn count(&self) -> usize {
+        2 * self.probes.iter().filter(|probe| probe.kind == ProbeKind::Test).count()
     }
 
-    pub fn count_missed(&self) -> usize {
-        self.outcomes.iter().flatten().filter(|is_reached| !is_reached.load(Relaxed)).count()
+    pub fn is_complete(&self) -> bool {
+        self.outcomes.iter().flatten().all(|is_reached| is_reached.load(Relaxed))
     }
 
     pub fn missed(&self) -> Vec<String> {
         let mut missed = Vec::new();
-        for (&span, outcomes) in self.executables.branches().iter().zip(&self.outcomes) {
+        for (probe, outcomes) in self.probes.iter().zip(&self.outcomes) {
             let is_missed = |&outcome: &bool| !outcomes[usize::from(outcome)].load(Relaxed);
-            missed
-                .extend([false, true].into_iter().filter(is_missed).map(|outcome| (span, outcome)));
+            missed.extend(
+                [false, true].into_iter().filter(is_missed).map(|outcome| (probe.span, outcome)),
+            );
         }
         missed.sort();
-        missed.into_iter().map(|(span, outcome)| self.file.source.branch(span, outcome)).collect()
+        missed.into_iter().map(|(span, outcome)| self.source.branch(span, outcome)).collect()
     }
-}
 
-impl Host for &NativeCoverage<'_> {
-    fn note_branch(&mut self, index: usize, outcome: bool) {
-        // Threads that only read share the line of cache.
-        let is_reached = &self.outcomes[index][usize::from(outcome)];
-        if !is_reached.load(Relaxed) {
-            is_reached.store(true, Relaxed);
-        }
-    }
-}
-
-impl Observer for NativeCoverage<'_> {
-    fn for_thread(&self, _: Cpu) -> Watcher<'_> {
-        let mut machine = Machine::new(self.executables);
+    /// Runs `solve`, whose probes these are, on the cases that it is shown.
+    pub(super) fn watcher<'w>(&'w self, solve: &'w Executables) -> Watcher<'w> {
+        let mut machine = Machine::new(solve);
         Box::new(move |cases| {
-            if self.count_missed() > 0 {
+            if !self.is_complete() {
                 // A case that fails here fails where it is answered too.
                 _ = machine.evaluate_each(EntryId(0), cases, 0..cases.rows(), &mut { self }, drop);
             }
         })
+    }
+}
+
+impl Host for &BranchCoverage<'_> {
+    fn wants(&mut self, index: usize) -> bool {
+        !self.outcomes[index].iter().all(|is_reached| is_reached.load(Relaxed))
+    }
+
+    fn probe(&mut self, index: usize, reading: Reading) -> Option<i128> {
+        // Threads that only read share the line of cache.
+        let is_reached = &self.outcomes[index][usize::from(reading.result != 0)];
+        if !is_reached.load(Relaxed) {
+            is_reached.store(true, Relaxed);
+        }
+        None
     }
 }

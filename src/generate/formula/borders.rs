@@ -23,7 +23,15 @@ impl FormulaSurvey<'_> {
         let mut graph = self.formula.graph.clone();
         let nodes: Vec<_> = graph.nodes().take(self.formula.solve_nodes).collect();
         let mut borders: Vec<_> =
-            nodes.into_iter().filter_map(|node| border_of(&mut graph, node)).collect();
+            nodes.iter().filter_map(|&node| border_of(&mut graph, node)).collect();
+        // A divisor that is 0 for a valid case is a mistake in the problem.
+        for node in nodes {
+            if let Operation::Binary(Binary::Divide | Binary::Modulo, [_, divisor]) =
+                *graph.operation(node)
+            {
+                borders.push(graph.binary(Binary::Less, Node::ZERO, divisor));
+            }
+        }
         borders.sort();
         borders.dedup();
         // What an `assert` bounds a field by is no border within the limits.

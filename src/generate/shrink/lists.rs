@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Shrinker;
-use super::edits::{items_of, map_items, numbers_in, part, part_mut, paths, remove};
 use crate::error::Result;
+use crate::generate::edits::{items_of, map_items, numbers_in, part, part_mut, paths, remove};
 use crate::schema::Datum;
 
 /// So many lists of a case are changed one by one.

@@ -3,7 +3,6 @@
 //! A changed case is only a model: the case generator makes the valid case that is most like it, in
 //! which the lengths agree again, a permutation is one again, and a tree a tree.
 
-mod edits;
 mod lists;
 mod scalars;
 
@@ -16,8 +15,8 @@ use crate::engine::lanes::Range;
 use crate::error::Result;
 use crate::generate::TestGenerator;
 use crate::generate::construct::{CaseGenerator, CaseSpace};
+use crate::generate::edits::measure;
 use crate::schema::{Case, Datum};
-use edits::measure;
 
 /// Cases are changed only in inputs with at most this many fields in all.
 const MAX_FIELDS: usize = 256;

@@ -19,31 +19,45 @@ pub(super) fn compare(
         let number = cases_before + index as u64 + 1;
         let answer = has_solve.then(|| AnsweredBlock::answer(text, answer_ends, index));
         let ours = answer.map(|answer| checker.read_whole(cases, row, number, answer));
-        let mut judges = ours.transpose().map_err(|why| (index, why))?;
+        let refusal = |why| (index, ("`check` refuses what `solve` answers to", why));
+        let mut judges = ours.transpose().map_err(refusal)?;
         for (party, mistake) in parties.iter_mut().zip(&mut mistakes) {
             let Some(party) =
                 party.as_mut().filter(|party| party.verdict.is_right() && mistake.is_none())
             else {
                 continue;
             };
-            let complaint = match checker.read(cases, row, number, &mut party.text) {
-                Ok(finding) => {
-                    let difference =
-                        judges.as_ref().and_then(|judges| checker.difference(judges, &finding));
-                    judges = Some(finding);
-                    difference
+            let complaint = match (checker.read(cases, row, number, &mut party.text), &judges) {
+                (Ok(finding), Some(right)) if checker.difference(right, &finding).is_some() => {
+                    let difference = checker.difference(right, &finding).unwrap_or_default();
+                    let [right_answer, answer] = checker.shown_answers();
+                    let complaint = format!(
+                        "expected `{right_answer}` or as good, received `{answer}`; {difference}"
+                    );
+                    if checker.is_better(&finding, right) {
+                        return Err((index, ("an output beats the judge's answer to", complaint)));
+                    }
+                    Some(complaint)
                 }
-                Err(why) => Some(why),
+                (Ok(finding), _) => {
+                    judges = Some(finding);
+                    None
+                }
+                (Err(why), _) => Some(why),
             };
             *mistake = complaint.map(|complaint| (index, complaint));
         }
         Ok(())
     });
-    let mut mistake =
-        |(index, complaint)| Mistake { case: Some(ShownCase::of(block, index)), complaint };
-    if let Err(refusal) = outcome {
-        let verdict = Verdict { first_wrong: Some(mistake(refusal)), ..Verdict::default() };
-        return Err(Error::usage(format!("`check` refuses what `solve` answers to {verdict}")));
+    let mut mistake = |(index, complaint)| Mistake {
+        case: Some(ShownCase::of(block, index)),
+        complaint,
+        is_reordered: false,
+    };
+    if let Err((index, (fault, complaint))) = outcome {
+        let verdict =
+            Verdict { first_wrong: Some(mistake((index, complaint))), ..Verdict::default() };
+        return Err(Error::usage(format!("{fault} {verdict}")));
     }
     for (party, found) in parties.iter_mut().zip(mistakes) {
         if let (Some(party), Some(found)) = (party, found) {

@@ -1,17 +1,21 @@
 //! Compares an output with the answer file alone, where nothing says which lines answer which case.
 
 use super::JudgedOutputs;
-use super::received::OutputReader;
+use super::received::{OutputReader, Tally};
 use super::verdict::{Mistake, ShownCase};
 use crate::error::Result;
 use crate::input::Input;
 use crate::pipeline::Pass;
+
+const MAX_REORDERED_LINES: u64 = 1000;
 
 /// The first line of the answer file that the output differs from.
 struct WrongLine {
     /// Among those that are not blank.
     index: u64,
     complaint: String,
+    /// Of the answer and of the output, from that line on.
+    tallies: [Tally; 2],
 }
 
 /// Returns the number of cases.
@@ -35,10 +39,13 @@ pub(super) fn compare(
         }
         Ok(())
     })?;
-    if let ([_, Some(contestant)], Some(WrongLine { complaint, .. })) = (parties, wrong) {
+    if let ([_, Some(contestant)], Some(WrongLine { complaint, tallies: [right, found], .. })) =
+        (parties, wrong)
+    {
         let case =
             if totals.cases == 1 { first } else { suspect.filter(|_| lines == totals.cases) };
-        contestant.verdict.first_wrong = Some(Mistake { case, complaint });
+        contestant.verdict.first_wrong =
+            Some(Mistake { case, complaint, is_reordered: right == found });
     }
     Ok(totals.cases)
 }
@@ -51,7 +58,16 @@ fn compare_lines(
     let (mut index, mut wrong) = (0, None);
     for number in 1u64.. {
         let line @ [.., last] = answer.take_whole_line()? else { break };
-        if let Some(output) = output.as_mut().filter(|_| wrong.is_none())
+        if let (Some(output), Some(WrongLine { index: first, tallies, .. })) =
+            (&mut output, &mut wrong)
+        {
+            // Further on it would cost more than the hint is worth.
+            if index - *first < MAX_REORDERED_LINES {
+                output.take_answer(line, None)?;
+                *tallies =
+                    [tallies[0].and(output.tally(line)), tallies[1].and(output.tally_of_last())];
+            }
+        } else if let Some(output) = output.as_mut()
             && !(*last == b'\n' && output.take_run(line)?)
         {
             if output.take_answer(line, None)? {
@@ -59,7 +75,11 @@ fn compare_lines(
             } else {
                 let complaint =
                     format!("on line {number} of the answer, {}", output.contrast_with(line));
-                wrong = Some(WrongLine { index, complaint });
+                wrong = Some(WrongLine {
+                    index,
+                    complaint,
+                    tallies: [output.tally(line), output.tally_of_last()],
+                });
             }
         }
         index += u64::from(!line.trim_ascii().is_empty());

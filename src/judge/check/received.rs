@@ -1,8 +1,10 @@
 //! Someone's output, read token by token against the expected text.
 
+use std::hash::BuildHasher;
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use foldhash::quality::FixedState;
 
 use crate::error::{Error, Result};
 use crate::problem::{Rules, TokenSource};
@@ -21,6 +23,16 @@ const MAX_WHOLE_LEN: usize = 1 << 30;
 const MAX_SPACE_LEN: usize = 64 << 20;
 /// Of a wrong answer, this much more is kept than the right one takes.
 const KEPT: usize = 256;
+
+/// It is the same for the same tokens in any order, and very likely for no others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Tally(u64);
+
+impl Tally {
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+}
 
 pub(crate) struct OutputReader<'a> {
     pub name: String,
@@ -297,6 +309,21 @@ impl<'a> OutputReader<'a> {
         Ok(())
     }
 
+    pub(super) fn tally(&self, text: &[u8]) -> Tally {
+        let hashes =
+            self.rules.tokens(text).map(|token| Tally(FixedState::default().hash_one(token)));
+        // Where spacing is compared, the order is seldom what is wrong.
+        hashes.fold(
+            Tally(if self.rules.exact_spacing { FixedState::default().hash_one(text) } else { 0 }),
+            Tally::and,
+        )
+    }
+
+    /// Of the answer that was read last.
+    pub(super) fn tally_of_last(&self) -> Tally {
+        self.tally(&self.taken)
+    }
+
     /// The `expected` answer and the one that was read last, quoted where they differ.
     pub(super) fn contrast_with(&self, expected: &[u8]) -> String {
         // The line end is worth showing only where it is compared.
@@ -344,18 +371,20 @@ impl<'a> OutputReader<'a> {
 }
 
 impl TokenSource for OutputReader<'_> {
-    fn peek(&mut self) -> &[u8] {
-        let rules = self.rules;
-        match self
-            .skip_space()
-            .and_then(|()| self.len_until(|byte| rules.is_space(byte), MAX_WHOLE_LEN))
-        {
-            Ok(len) => &self.buffer[self.start..][..len],
-            Err(error) => {
-                self.failure = Some(error);
-                &[]
-            }
+    fn ahead(&mut self, len: usize) -> &[u8] {
+        if let Err(error) = self.view_of(len) {
+            (self.failure, self.reader) = (Some(error), None);
         }
+        let view = &self.buffer[self.start..self.end];
+        if self.may_be_endless
+            && view.len() > MAX_SPACE_LEN
+            && view.iter().all(|byte| self.rules.is_space(byte))
+        {
+            (self.reader, self.is_endless) = (None, true);
+        } else if view.len() > MAX_WHOLE_LEN {
+            self.reader = None;
+        }
+        view
     }
 
     fn advance(&mut self, len: usize) {

@@ -116,6 +116,7 @@ impl JudgedOutput<'_> {
             self.verdict.first_wrong.get_or_insert_with(|| Mistake {
                 case: case(),
                 complaint: self.text.contrast_with(expected),
+                is_reordered: self.text.tally_of_last() == self.text.tally(expected),
             });
         }
         Ok(())

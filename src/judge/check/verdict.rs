@@ -3,10 +3,11 @@
 use std::fmt;
 
 use crate::pipeline::AnsweredBlock;
-use crate::wording::{counted, excerpt};
+use crate::wording::{counted, excerpt, indented};
 
 /// Enough for any flat case.
 const SHOWN_CHARS: usize = 160;
+const SHOWN_LINES: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
@@ -23,6 +24,8 @@ pub(super) struct Mistake {
     /// Unless it is not known.
     pub case: Option<ShownCase>,
     pub complaint: String,
+    /// Whether the output has the right tokens in another order.
+    pub is_reordered: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -30,15 +33,15 @@ pub(super) struct ShownCase {
     /// From 1.
     number: u64,
     line: u64,
-    input: String,
+    /// Its start.
+    input: Vec<u8>,
 }
 
 impl ShownCase {
     pub fn of(block: &mut AnsweredBlock, index: usize) -> Self {
         let (position, text) = block.case(index);
-        let tokens = text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
-        let start = tokens.flat_map(|token| b" ".iter().chain(token)).skip(1).take(4 * SHOWN_CHARS);
-        let input = excerpt(&start.copied().collect::<Vec<_>>(), SHOWN_CHARS);
+        let text = text.trim_ascii();
+        let input = text[..text.len().min(SHOWN_LINES * 4 * SHOWN_CHARS)].into();
         Self { number: block.cases_before + index as u64 + 1, line: position.line, input }
     }
 }
@@ -55,10 +58,10 @@ impl Verdict {
 }
 
 impl fmt::Display for Verdict {
-    /// One line, as judges show it.
+    /// One line, as judges show it. The alternate form has a case of several lines below that.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cases = counted(self.cases, "case");
-        let Some(Mistake { case, complaint }) = &self.first_wrong else {
+        let Some(Mistake { case, complaint, is_reordered }) = &self.first_wrong else {
             return match &self.surplus {
                 Some(surplus) => {
                     write!(f, "expected the output to end after {cases}, received {surplus}")
@@ -66,10 +69,37 @@ impl fmt::Display for Verdict {
                 None => f.write_str(&cases),
             };
         };
-        if let Some(ShownCase { number, line, input }) = case {
-            write!(f, "case {number} (input line {line}: `{input}`): ")?;
+        let below = case.as_ref().filter(|case| f.alternate() && case.input.contains(&b'\n'));
+        match case {
+            Some(ShownCase { number, line, .. }) if below.is_some() => {
+                write!(f, "case {number} (input line {line}): ")?
+            }
+            Some(ShownCase { number, line, input }) => {
+                let lines = input.split(|&byte| byte == b'\n').map(|line| {
+                    line.split(u8::is_ascii_whitespace)
+                        .filter(|token| !token.is_empty())
+                        .collect::<Vec<_>>()
+                        .join(&b' ')
+                });
+                write!(
+                    f,
+                    "case {number} (input line {line}: `{}`): ",
+                    excerpt(&lines.collect::<Vec<_>>().join(&b'\n'), SHOWN_CHARS)
+                )?;
+            }
+            None => {}
         }
         f.write_str(complaint)?;
-        if self.wrong > 0 { write!(f, "; {} of {cases} wrong", self.wrong) } else { Ok(()) }
+        if self.wrong > 0 {
+            write!(f, "; {} of {cases} wrong", self.wrong)?;
+        }
+        if *is_reordered {
+            f.write_str(
+                "; that is the answer in another order, so if several are right, write a `check`",
+            )?;
+        }
+        below.map_or(Ok(()), |case| {
+            write!(f, "\nthe case:{}", indented(&case.input, SHOWN_LINES, SHOWN_CHARS))
+        })
     }
 }

@@ -15,12 +15,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::oracle::Oracle;
-use super::suite::Report;
+use super::suite::{GeneratorProgram, Milestones, Report, WrongSolutions};
 use crate::error::{Error, Result};
 use crate::output::Protected;
 pub(crate) use format::PackageFormat;
 use package::Package;
-pub(crate) use settings_file::output_limit_of;
+pub(crate) use settings_file::{is_in_legacy_package, output_limit_of};
 pub(crate) use timing::TimeLimit;
 
 pub(crate) struct Export<'a> {
@@ -33,6 +33,9 @@ pub(crate) struct Export<'a> {
     /// The source of the oracle's reference.
     pub reference: Option<&'a Path>,
     pub time_limit: Option<Duration>,
+    pub generators: &'a [GeneratorProgram],
+    pub wrong: &'a WrongSolutions,
+    pub milestones: Milestones<'a>,
 }
 
 impl Export<'_> {

@@ -112,6 +112,10 @@ fn settings_of(file: &ProblemFile) -> Vec<(&'static str, String)> {
         ("prefix", list(file.settings.prefix.iter().map(|literal| quoted(literal)))),
         ("ignore_case", truth(judging.ignore_case)),
         ("tolerance", optional(tolerance)),
+        (
+            "best",
+            optional(judging.best.map(|best| quoted(if best.is_lt() { "min" } else { "max" }))),
+        ),
         ("is_recursive", truth(is_recursive)),
     ]
 }

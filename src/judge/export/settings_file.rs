@@ -1,6 +1,6 @@
 //! What a package's files of settings say, once the setter may have edited them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::UTF_8;
 use yaml_rust2::yaml::Hash;
@@ -25,14 +25,22 @@ pub(super) fn output_limit_for(longest: u64) -> u64 {
 /// In MiB: that of the package which the folder of `tests` is in, or else the one that `export`
 /// would set for answers of up to `longest` bytes.
 pub(crate) fn output_limit_of(tests: &Path, longest: u64) -> u64 {
-    let tests = tests.canonicalize().unwrap_or(tests.into());
-    let mut above = tests.ancestors().take(MAX_DEPTH + 1);
-    let Some(package) = above.find(|folder| folder.join("problem.yaml").is_file()) else {
-        return output_limit_for(longest);
-    };
-    let settings = SettingsFile::read(package, "problem.yaml").ok();
+    let Some(package) = package_around(tests) else { return output_limit_for(longest) };
+    let settings = SettingsFile::read(&package, "problem.yaml").ok();
     let stated = settings.and_then(|settings| settings.keys["limits"]["output"].as_i64());
     stated.map_or(USUAL_OUTPUT_MIB, |limit| limit.clamp(0, 1 << 30) as u64)
+}
+
+pub(crate) fn is_in_legacy_package(folder: &Path) -> bool {
+    let settings =
+        package_around(folder).and_then(|it| SettingsFile::read(&it, "problem.yaml").ok());
+    settings.is_some_and(|settings| settings.format() == PackageFormat::Legacy)
+}
+
+fn package_around(folder: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().unwrap_or(folder.into());
+    let mut above = folder.ancestors().take(MAX_DEPTH + 1);
+    above.find(|folder| folder.join("problem.yaml").is_file()).map(Into::into)
 }
 
 pub(super) struct SettingsFile {

@@ -11,15 +11,16 @@ use crate::error::Result;
 use crate::generate::{Depth, TestGenerator, shrink};
 use crate::schema::Case;
 pub(crate) use search::SearchReport;
-pub(crate) use trial::{Counterexample, Trials};
-use trial::{Timeouts, TrialOutcome};
+use trial::Timeouts;
+pub(crate) use trial::{Counterexample, TrialOutcome, Trials};
 
 const SHRINKING_TIME: Duration = Duration::from_secs(15);
 const MIN_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(crate) struct Stress<'a> {
     pub trials: Trials<'a>,
-    pub generator: &'a TestGenerator<'a>,
+    /// The first is the main one.
+    pub sources: &'a [TestGenerator<'a>],
     pub timeout: Duration,
     /// How many runs go on at once.
     pub threads: usize,
@@ -65,7 +66,7 @@ impl Stress<'_> {
                     break;
                 }
                 // The slow cases that it found were not the slowest.
-                TrialOutcome::Passed(time) if limit < self.timeout => {
+                TrialOutcome::Passed(Some(time)) if limit < self.timeout => {
                     limit = (2 * time.max(limit)).min(self.timeout);
                 }
                 _ => break,
@@ -109,11 +110,11 @@ impl Stress<'_> {
                 _ => false,
             })
         };
-        shrink(self.generator, failure.cases.clone(), suspect, depth, deadline, &mut fails)?;
+        shrink(&self.sources[0], failure.cases.clone(), suspect, depth, deadline, &mut fails)?;
         Ok(least)
     }
 
-    fn attempt(&self, cases: Vec<Case>, timeout: Duration) -> Result<TrialOutcome> {
+    pub fn attempt(&self, cases: Vec<Case>, timeout: Duration) -> Result<TrialOutcome> {
         self.trials.run(
             cases,
             Timeouts { command: timeout, oracle: self.timeout, cancelled: &false.into() },

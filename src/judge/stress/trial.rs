@@ -1,34 +1,44 @@
 //! One run of the command on some cases, and its verdict.
 
-use std::fs::File;
+use std::cell::OnceCell;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::arch::Cpu;
 use crate::emit::Text;
-use crate::engine::{AnswerSheet, Blame, Rejection, Solution, Station};
+use crate::engine::native::Probing;
+use crate::engine::{AnswerSheet, Blame, Budget, Rejection, Solution, Station};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
-use crate::judge::reference::judges_fault;
+use crate::judge::reference::{Reference, judges_fault};
 use crate::judge::runner::{RunLimits, Runner};
 use crate::judge::symptom::SolutionFailure;
 use crate::judge::validate::Validator;
 use crate::output::scratch_copy;
 use crate::problem::Rules;
-use crate::schema::{Case, Cases};
+use crate::schema::{Case, Cases, ROWS};
+use crate::script::{QuickEnding, QuickScript};
+
+/// A script gets an input of up to so many bytes in this process. Where it takes more steps or
+/// deeper calls than these, Python's own time or its limit on recursion may be the point.
+const QUICK_BYTES: usize = 8 << 10;
+const QUICK_STEPS: u64 = 300_000;
+const QUICK_DEPTH: u64 = 300;
 
 pub(crate) struct Counterexample {
     pub cases: Vec<Case>,
     pub symptom: SolutionFailure,
     /// The last lines of the command's stderr.
     pub stderr_tail: Vec<String>,
+    /// The right answers, and the command's.
+    pub outputs: [Vec<u8>; 2],
 }
 
-pub(super) enum TrialOutcome {
-    /// With the command's time.
-    Passed(Duration),
+pub(crate) enum TrialOutcome {
+    /// With the command's time, unless it was not started.
+    Passed(Option<Duration>),
     Failed(Counterexample),
     /// The right answers took too long for these cases.
     Unanswered(Vec<Case>),
@@ -45,61 +55,122 @@ pub(super) struct Timeouts<'a> {
 pub(crate) struct Trials<'a> {
     /// On one thread, since the runs share the cores.
     pub oracle: Oracle<'a>,
-    pub validator: Validator<'a>,
-    pub runner: Runner,
-    pub rules: Rules,
+    validator: Validator<'a>,
+    runner: &'a Runner,
+    rules: Rules,
+    /// The solution and the reference, as far as they are Python that compiles.
+    pub(super) quick: Option<QuickScript>,
+    quick_reference: Option<QuickScript>,
 }
 
-impl Trials<'_> {
+impl<'a> Trials<'a> {
+    pub fn new(
+        oracle: &Oracle<'a>,
+        validator: Validator<'a>,
+        runner: &'a Runner,
+        rules: Rules,
+    ) -> Result<Self> {
+        let cpu = Cpu::select(oracle.solver.tuning.backend)?;
+        let load = |path: Option<_>, depth| QuickScript::load(path?, Probing::None, depth, cpu);
+        Ok(Self {
+            oracle: oracle.on_one_thread(),
+            validator,
+            runner,
+            rules,
+            quick: load(runner.script(), QUICK_DEPTH),
+            quick_reference: load(
+                oracle.reference.and_then(Reference::script_path),
+                Budget::default().depth,
+            ),
+        })
+    }
+
     pub(super) fn input_of(&self, cases: &[Case]) -> Text {
         Text::of_input(&self.oracle.solver.problem.schema, cases)
     }
 
-    pub(super) fn is_valid(&self, cases: &[Case]) -> bool {
+    pub fn is_valid(&self, cases: &[Case]) -> bool {
         let text = self.input_of(cases);
         self.validator.validate(Input::slice(text.as_bytes()), self.oracle.solver.tuning).is_ok()
     }
 
     pub(super) fn run(&self, cases: Vec<Case>, timeouts: Timeouts) -> Result<TrialOutcome> {
         let (Oracle { solver, reference }, text) = (&self.oracle, self.input_of(&cases));
-        let file = scratch_copy(text.as_bytes())?;
-        let answers = match (reference, solver.problem.solution.as_deref()) {
-            (Some(reference), _) => {
-                reference.answer_within(&file, timeouts.oracle, timeouts.cancelled)?
-            }
-            (None, Some(solution)) if solution.as_lanes().is_none() => {
-                self.solve_within(solution, &cases, &file, timeouts)?
-            }
-            (None, _) => {
-                let mut answers = Vec::new();
-                solver.solve(Input::slice(text.as_bytes()), &mut answers)?;
-                Some(answers)
-            }
+        let (input, copy) = (text.as_bytes(), OnceCell::new());
+        let file = || match copy.get() {
+            Some(file) => Ok(file),
+            None => scratch_copy(input).map(|file| copy.get_or_init(|| file)),
         };
+        let quickly = |script: &Option<QuickScript>| match script
+            .as_ref()
+            .filter(|_| input.len() <= QUICK_BYTES)?
+            .run(input, QUICK_STEPS, &mut ())
+        {
+            (QuickEnding::Answered(output), _) => Some(output),
+            _ => None,
+        };
+        let blame = |complaint: String| {
+            file().map_or_else(|error| error, |file| judges_fault(&complaint, file))
+        };
+        let answers =
+            match (quickly(&self.quick_reference), reference, solver.problem.solution.as_deref()) {
+                (answers @ Some(_), ..) => answers,
+                (_, Some(reference), _) => {
+                    reference.answer_within(file()?, timeouts.oracle, timeouts.cancelled)?
+                }
+                (_, None, Some(solution))
+                    if solution.as_lanes().is_none() || cases.len() < ROWS =>
+                {
+                    self.solve_within(solution, &cases, timeouts, &blame)?
+                }
+                _ => {
+                    let mut answers = Vec::new();
+                    solver.solve(Input::slice(input), &mut answers)?;
+                    Some(answers)
+                }
+            };
         let Some(answers) = answers else { return Ok(TrialOutcome::Unanswered(cases)) };
 
+        // A reference's own answers have yet to pass a `check`.
+        let is_sound =
+            reference.is_none() || solver.problem.file()?.settings.judging.check.is_none();
+        let mistake_in = |output: &[u8]| -> Result<_> {
+            if is_sound && output == answers {
+                return Ok(None);
+            }
+            let verdict = check_command(
+                solver,
+                Input::slice(input),
+                reference.map(|_| &answers[..]),
+                output,
+                self.rules,
+            );
+            let verdict = verdict.map_err(|error| blame(error.to_string()))?;
+            Ok((!verdict.is_right()).then_some(SolutionFailure::WrongAnswer(verdict)))
+        };
+        if let Some(output) = quickly(&self.quick)
+            && mistake_in(&output)?.is_none()
+        {
+            return Ok(TrialOutcome::Passed(None));
+        }
         let (timeout, cancelled) = (timeouts.command, Some(timeouts.cancelled));
         let max_output = RunLimits::output_for(answers.len() as u64);
         let run = self
             .runner
-            .run(&file, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
-        let symptom = match SolutionFailure::of(run.ending) {
-            Some(symptom) => symptom,
-            None if reference.is_none() && run.stdout == answers => {
-                return Ok(TrialOutcome::Passed(run.cpu_time));
-            }
-            None => {
-                let (input, answers) =
-                    (Input::slice(text.as_bytes()), reference.map(|_| &answers[..]));
-                let verdict = check_command(solver, input, answers, &run.stdout, self.rules)
-                    .map_err(|error| judges_fault(&error.to_string(), &file))?;
-                if verdict.is_right() {
-                    return Ok(TrialOutcome::Passed(run.cpu_time));
-                }
-                SolutionFailure::WrongAnswer(verdict)
-            }
-        };
-        Ok(TrialOutcome::Failed(Counterexample { cases, symptom, stderr_tail: run.stderr_tail }))
+            .run(file()?, RunLimits { cancelled, ..RunLimits::new(timeout, max_output) })?;
+        Ok(
+            match SolutionFailure::of(run.ending)
+                .map_or_else(|| mistake_in(&run.stdout), |it| Ok(Some(it)))?
+            {
+                Some(symptom) => TrialOutcome::Failed(Counterexample {
+                    cases,
+                    symptom,
+                    stderr_tail: run.stderr_tail,
+                    outputs: [answers, run.stdout],
+                }),
+                None => TrialOutcome::Passed(Some(run.cpu_time)),
+            },
+        )
     }
 
     /// A `solve` with loops may be a brute force, so the clock is read after each case.
@@ -107,8 +178,8 @@ impl Trials<'_> {
         &self,
         solution: &dyn Solution,
         cases: &[Case],
-        file: &File,
         timeouts: Timeouts,
+        blame: &dyn Fn(String) -> Error,
     ) -> Result<Option<Vec<u8>>> {
         let (schema, cpu) =
             (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
@@ -120,8 +191,7 @@ impl Trials<'_> {
             match loaded.and_then(|()| answerer.answer(&chunk, before, &mut sheet)) {
                 Ok(_) if started.elapsed() <= timeouts.oracle => {}
                 Err(Rejection { blame: Blame::Case | Blame::Lanes, message, .. }) => {
-                    let complaint = format!("`solve` fails on case {}: {message}", before + 1);
-                    return Err(judges_fault(&complaint, file));
+                    return Err(blame(format!("`solve` fails on case {}: {message}", before + 1)));
                 }
                 Err(Rejection { blame: Blame::System, message, .. }) => {
                     return Err(Error::new(ErrorKind::Io, message));

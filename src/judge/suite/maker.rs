@@ -1,21 +1,52 @@
 //! Makes one test in files that have no names yet: drawn, validated and answered.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io::{Read, Seek};
 
 use super::plan::Content;
+use crate::emit::Text;
 use crate::error::{Error, Result};
-use crate::generate::Coverage;
+use crate::generate::{BranchCoverage, Coverage};
 use crate::input::Input;
 use crate::judge::check::check_command;
 use crate::judge::oracle::Oracle;
 use crate::judge::reference::judges_fault;
+use crate::judge::search::split_answers;
 use crate::judge::validate::Validator;
 use crate::output::{Draft, Fingerprint, write_block};
+use crate::script::QuickScript;
+
+/// So many steps of a script on each test count towards its coverage, after those that it takes
+/// on the least input, as far as that is within the second limit.
+const MEASURED_STEPS: u64 = 100_000;
+const MAX_SETUP_STEPS: u64 = 2_000_000;
+/// Longer answers are not compared with each other.
+const MAX_COMPARED_LEN: u64 = 1 << 20;
+
+/// What measures the coverage of the tests.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gauges<'a> {
+    pub of_problem: Option<&'a Coverage<'a>>,
+    pub of_script: Option<&'a ScriptGauge<'a>>,
+}
+
+pub(super) struct ScriptGauge<'a> {
+    script: &'a QuickScript,
+    steps: u64,
+    pub branches: BranchCoverage<'a>,
+}
+
+impl<'a> ScriptGauge<'a> {
+    pub fn new(script: &'a QuickScript, least: &Text) -> Self {
+        let branches = BranchCoverage::new(&script.source, script.probes());
+        let (_, setup) = script.run(least.as_bytes(), MAX_SETUP_STEPS, &mut &branches);
+        Self { script, steps: setup + MEASURED_STEPS, branches }
+    }
+}
 
 pub(super) struct TestMaker<'a> {
     pub oracle: Oracle<'a>,
-    pub coverage: Option<&'a Coverage<'a>>,
+    pub gauges: Gauges<'a>,
     pub group: Option<&'a str>,
 }
 
@@ -24,6 +55,11 @@ pub(super) struct MadeTest {
     pub fingerprint: Fingerprint,
     /// An error has yet to be given the test's name.
     pub cases: Result<u64>,
+    pub len: u64,
+    /// The answer, if each of its cases has the same.
+    pub sole_answer: Option<Vec<u8>>,
+    /// Whether it has fewer words of answers than cases.
+    pub lacks_answers: bool,
 }
 
 impl TestMaker<'_> {
@@ -35,11 +71,38 @@ impl TestMaker<'_> {
             Content::Drawn(generator, request) => {
                 generator.write_input(*request, &mut *input, &0.into())?
             }
+            Content::Grown(generator, case, seed) => {
+                let cases = generator.grown(case.clone(), *seed, generator.largest_case())?;
+                write_block(input, Text::of_input(generator.schema, &cases).as_bytes())?
+            }
         }
         let fingerprint = rewound(input).and_then(Fingerprint::of);
         let fingerprint = fingerprint.map_err(|cause| Error::io("read a test", cause))?;
         let cases = self.answer(input, name, answers);
-        Ok(MadeTest { drafts, fingerprint, cases })
+        let read = |file: &File, most: u64| {
+            let mut text = Vec::new();
+            rewound(file)
+                .and_then(|file| file.take(most).read_to_end(&mut text))
+                .map(|_| text)
+                .map_err(|cause| Error::io("read a test", cause))
+        };
+        let len = input.metadata().map_or(0, |about| about.len());
+        if let Some(gauge) = self.gauges.of_script.filter(|it| !it.branches.is_complete()) {
+            gauge.script.run(&read(input, len)?, gauge.steps, &mut &gauge.branches);
+        }
+        let (text, count) =
+            (read(answers, MAX_COMPARED_LEN)?, cases.as_ref().map_or(0, |&count| count as usize));
+        let (prefix, is_whole) = (
+            &self.oracle.solver.problem.file()?.settings.prefix,
+            (text.len() as u64) < MAX_COMPARED_LEN,
+        );
+        let each = split_answers(&text, prefix, count).filter(|_| is_whole).unwrap_or_default();
+        let sole_answer =
+            each.first().filter(|&first| each.iter().all(|it| it == first)).map(|it| it.to_vec());
+        let lacks_answers = is_whole
+            && count > 1
+            && text.split(u8::is_ascii_whitespace).filter(|it| !it.is_empty()).count() < count;
+        Ok(MadeTest { drafts, fingerprint, cases, len, sole_answer, lacks_answers })
     }
 
     /// Also validates the input and measures its coverage. Returns the number of its cases.
@@ -50,7 +113,7 @@ impl TestMaker<'_> {
         let validator = Validator::new(solver.problem, self.group)?;
         let conditions = validator.conditions(reference.is_none());
         let mut pass = validator.pass(conditions.as_deref(), solver.tuning)?;
-        pass.stages.observer = self.coverage.map(|coverage| coverage as _);
+        pass.stages.observer = self.gauges.of_problem.map(|coverage| coverage as _);
         pass.stages.solution = solver.reading_pass()?.stages.solution;
         let totals = pass.write(open()?, &mut *answers, &mut drop)?;
         if let Some(reference) = reference {

@@ -1,27 +1,48 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
+mod hunt;
 mod maker;
+mod milestones;
 pub(crate) mod own_tests;
 mod plan;
+mod programs;
 mod samples;
 mod writer;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::oracle::Oracle;
-use super::validate::group_folders;
+use super::reference::FRAMING_ADVICE;
+use super::search::{Model, in_turns};
+use super::tester::TestFiles;
+use super::validate::{Validator, group_folders};
+use crate::emit::Text;
 use crate::error::{Error, Result};
-use crate::generate::Profile;
-use crate::generate::Selection;
-use crate::generate::{Coverage, TestGenerator};
+use crate::generate::{Coverage, Explorer, Profile, Rng, Selection, TestGenerator, TestRequest};
+use crate::input::Input;
+use crate::input::walk::is_test_input;
 use crate::lang::Setting;
 use crate::output::{Fingerprint, Staging};
-use crate::wording::counted;
+use crate::pipeline::for_each_in_order;
+use crate::schema::Case;
+use crate::wording::{counted, quote};
+use hunt::Hunt;
+pub(crate) use hunt::WrongSolutions;
+use maker::{Gauges, ScriptGauge};
+pub(crate) use milestones::Milestones;
 use own_tests::OwnTest;
-use plan::SuitePlanner;
+use plan::{Plan, SuitePlanner};
+pub(crate) use programs::GeneratorProgram;
+use programs::PrintedInputs;
 use samples::own_samples;
-use writer::SuiteWriter;
+use writer::{Shelf, SuiteWriter};
+
+/// An answer that fails at most one test in so many gets a warning.
+const FEW_FAILURES: usize = 10;
+/// A group that has so many small cases of the problem, and its largest, is taken to have all.
+const TRIED_IN_GROUP: usize = 300;
+const OPEN_FILES_PER_THREAD: usize = 12;
 
 pub(crate) struct Suite<'a> {
     pub oracle: Oracle<'a>,
@@ -34,6 +55,9 @@ pub(crate) struct Suite<'a> {
     pub cases_per_test: Option<u64>,
     /// Whether its secret tests have to be in a folder, even if the problem has no groups.
     pub is_grouped: bool,
+    pub generators: &'a [GeneratorProgram],
+    pub wrong: &'a WrongSolutions,
+    pub milestones: Milestones<'a>,
 }
 
 #[derive(Default)]
@@ -46,6 +70,8 @@ pub(crate) struct Report {
     /// What was measured, as in "bound and branch", and those of them that no test reached.
     pub goals: Option<&'static str>,
     pub missed: Vec<String>,
+    /// Sentences on how strong the tests are.
+    pub strengths: Vec<String>,
 }
 
 impl Suite<'_> {
@@ -71,7 +97,8 @@ impl Suite<'_> {
         let (problem, tuning) = (self.oracle.solver.problem, self.oracle.solver.tuning);
         problem.file()?.require(&[Setting::Groups])?;
         problem.rules(false)?;
-        let whole = TestGenerator::new(problem, self.selection, tuning)?;
+        let sources = TestGenerator::sources(problem, self.selection, tuning)?;
+        let whole = &sources[0];
         let holds = whole.schema.envelope.min_cases.max(1)..=whole.capacity().unwrap_or(u64::MAX);
         if let Some(cases) = self.cases_per_test.filter(|cases| !holds.contains(cases)) {
             return Err(Error::usage(format!(
@@ -79,37 +106,198 @@ impl Suite<'_> {
                 counted(cases, "case")
             )));
         }
-        let coverage = Coverage::new(&whole, self.oracle.reference.is_none())?;
-        let mut writer = self.writer(staging, own, Some(&coverage));
-        let planner = SuitePlanner { suite: self, generator: &whole };
+        let least = whole.pack(whole.least().into_iter().collect(), *holds.start())?.concat();
+        let least = Text::of_input(whole.schema, &least);
+        let model = self.profile.is_none().then(|| Model::new(&self.oracle, &least));
+        let model = model.transpose()?.flatten();
+        let coverage = Coverage::new(whole, self.oracle.reference.is_none())?;
+        let script = model.as_ref().and_then(Model::script).map(|it| ScriptGauge::new(it, &least));
+        let gauges = Gauges { of_problem: Some(&coverage), of_script: script.as_ref() };
+
+        let mut writer = self.writer(staging, own, gauges);
         let mut samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
+        let planner = SuitePlanner { suite: self, sources: &sources, folders: 1 };
         if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             samples.extend(planner.sample()?);
         }
-        writer.write_folder(&root.join("sample"), None, samples)?;
-        let (groups, secret) = (whole.file.groups(), root.join("secret"));
-        let folders = group_folders(&groups);
-        for group in (0..groups.len()).filter(|_| self.selection.group.is_none()) {
-            let selection = Selection { group: Some(group), ..self.selection };
-            let generator = TestGenerator::new(problem, selection, tuning)?;
-            let tests = SuitePlanner { suite: self, generator: &generator }.secrets()?;
-            writer.write_folder(&secret.join(&folders[group]), Some(groups[group]), tests)?;
-            writer.report.warnings.extend(generator.warnings());
-        }
-        let group = self.selection.group.map(|group| groups[group]);
-        let folder = match self.selection.group {
-            _ if groups.is_empty() && !self.is_grouped => secret,
-            own => secret.join(&folders[own.unwrap_or(groups.len())]),
-        };
-        let mut next = writer.write_folder(&folder, group, planner.secrets()?)?;
-        if self.profile.is_none() {
-            let tests = planner.listed("branches", coverage.search(&whole, self.seed)?)?;
-            writer.write_tests(&folder, &mut next, group, &tests)?;
-        }
+        let milestones = self.milestones.stretch(0..0, 1);
+        writer.write_folder(&mut Shelf::new(root.join("sample"), None, 1), &samples, milestones)?;
+        let mutants =
+            self.stage_secrets(&mut writer, &root.join("secret"), &sources, model.as_ref())?;
+
+        self.warn_of_answers(&mut writer);
         let mut report = writer.report;
-        report.warnings.extend(whole.warnings());
+        report.warnings.extend(sources.iter().flat_map(TestGenerator::warnings));
         report.warnings.dedup();
+        if let Some(name) = model.as_ref().map(Model::name).filter(|_| mutants > 0) {
+            let mutants = counted(mutants, "mutant");
+            report.strengths.push(format!(
+                "the tests fail the {mutants} that the search could tell from {name}"
+            ));
+        }
+        if let Some(branches) = script.map(|it| it.branches).filter(|it| it.count() > 0) {
+            let (all, missed) = (branches.count(), branches.missed().len());
+            let bound = if missed > 0 { "at least " } else { "" };
+            report.strengths.push(format!(
+                "the tests take {bound}{} of the reference's {all} branches",
+                all - missed
+            ));
+        }
         Ok(Report { goals: coverage.goals(), missed: coverage.missed(), ..report })
+    }
+
+    /// Returns the most mutants that the tests of one folder fail.
+    fn stage_secrets(
+        &self,
+        writer: &mut SuiteWriter,
+        secret: &Path,
+        whole: &[TestGenerator],
+        model: Option<&Model>,
+    ) -> Result<usize> {
+        let (problem, tuning, names) =
+            (self.oracle.solver.problem, self.oracle.solver.tuning, whole[0].file.groups());
+        let groups = (0..names.len()).filter(|_| self.selection.group.is_none());
+        let sources_of = |group| {
+            TestGenerator::sources(
+                problem,
+                Selection { group: Some(group), ..self.selection },
+                tuning,
+            )
+        };
+        let of_groups = groups.map(sources_of).collect::<Result<Vec<_>>>()?;
+        let mut all: Vec<&[_]> = of_groups.iter().map(Vec::as_slice).collect();
+        match all.iter().rposition(|group| self.has_all_cases(&group[0], &whole[0])) {
+            Some(widest) => all[widest..].rotate_left(1),
+            None => all.push(whole),
+        }
+        let printed = PrintedInputs::of(self.generators, &self.oracle.solver, self.seed)?;
+        let (folders, parts) =
+            (group_folders(&names), 4 * all.len() + 4 * self.wrong.all.len().min(all.len()));
+        let mut mutants = 0;
+        for (index, &sources) in all.iter().enumerate() {
+            let own = sources[0].selection.group;
+            let folder = match names.is_empty() && !self.is_grouped {
+                true => secret.into(),
+                false => secret.join(&folders[own.unwrap_or(names.len())]),
+            };
+            let mut shelf = Shelf::new(folder, own.map(|group| names[group]), all.len());
+            let planner = SuitePlanner { suite: self, sources, folders: all.len() };
+            let stretch = |start: usize, end: usize| {
+                self.milestones.stretch(4 * index + start..4 * index + end, parts)
+            };
+            let Plan { mut tests, findings } =
+                planner.secrets(model, &printed.cases, stretch(0, 1))?;
+            let validator = Validator::new(problem, shelf.group)?;
+            let given =
+                printed.tests(|text| validator.validate(Input::slice(text), tuning).is_ok());
+            let first_large =
+                tests.iter().position(|test| test.label == "large").unwrap_or(tests.len());
+            let large = tests.split_off(first_large);
+            tests.extend(in_turns(vec![given, large]));
+            writer.write_folder(&mut shelf, &tests, stretch(1, 4))?;
+            writer.report.warnings.extend(sources.iter().flat_map(TestGenerator::warnings));
+            mutants = mutants.max(findings.mutants);
+            if index + 1 == all.len() && !self.wrong.all.is_empty() {
+                let starts = [
+                    findings.cover,
+                    findings.borders,
+                    findings.flips,
+                    findings.by_answer,
+                    printed.cases.clone(),
+                ]
+                .concat();
+                let milestones = self.milestones.stretch(4 * all.len()..parts, parts);
+                self.stage_kills(writer, &mut shelf, (&planner, &starts), milestones)?;
+            }
+        }
+        Ok(mutants)
+    }
+
+    fn has_all_cases(&self, group: &TestGenerator, whole: &TestGenerator) -> bool {
+        let explorers = [group, whole].map(|it| Explorer::new(it, Rng::new(self.seed, 0), false));
+        let [Ok(mut group), Ok(mut all)] = explorers else { return false };
+        let large =
+            [Profile::Max, Profile::Uniform, Profile::Mixed].into_iter().flat_map(|profile| {
+                whole.cases(TestRequest {
+                    runs_solve: false,
+                    ..TestRequest::new(profile, self.seed, Some(1))
+                })
+            });
+        (0..TRIED_IN_GROUP)
+            .filter_map(|_| all.fresh())
+            .chain(large.flatten())
+            .all(|case| group.is_valid(&case))
+    }
+
+    fn stage_kills(
+        &self,
+        writer: &mut SuiteWriter,
+        shelf: &mut Shelf,
+        (planner, starts): (&SuitePlanner, &[Case]),
+        milestones: Milestones,
+    ) -> Result<()> {
+        let (hunt, wrong) =
+            (Hunt { suite: self, sources: planner.sources, starts }, &self.wrong.all);
+        let (tests, mut survivors) = (test_files(writer), Vec::new());
+        let run = |(_, runner): &(PathBuf, _)| hunt.slowest(runner, &tests);
+        let mut indices = 0..;
+        for_each_in_order(
+            wrong,
+            self.oracle.solver.tuning.threads(),
+            OPEN_FILES_PER_THREAD,
+            run,
+            |_, slowest| {
+                survivors.extend(indices.next().zip(slowest?));
+                Ok(())
+            },
+        )?;
+        let mut unfailed = 0;
+        for (done, &(index, (time, slowest))) in survivors.iter().enumerate() {
+            milestones.reach(done + 1, survivors.len() + 1);
+            let (name, runner) = &wrong[index];
+            let is_new = |test: &TestFiles| !tests.iter().any(|old| old.input == test.input);
+            let passes_new = |writer: &SuiteWriter| {
+                hunt.slowest(runner, &Vec::from_iter(test_files(writer).into_iter().filter(is_new)))
+                    .map(|it| it.is_some())
+            };
+            if !passes_new(writer)? {
+                continue;
+            }
+            let slowest = slowest
+                .map(|test| self.oracle.cases_in(&test.input))
+                .transpose()?
+                .unwrap_or_default();
+            if let Some(cases) = hunt.failing_input(runner, (time, slowest))? {
+                writer.write_tests(shelf, &[planner.whole("kill", &cases)], drop)?;
+            }
+            if passes_new(writer)? {
+                unfailed += 1;
+                writer.report.warnings.push(format!("found no test that {} fails", name.display()));
+            }
+        }
+        let all = counted(wrong.len(), "wrong solution");
+        writer.report.strengths.push(format!("the tests fail {} of {all}", wrong.len() - unfailed));
+        Ok(())
+    }
+
+    fn warn_of_answers(&self, writer: &mut SuiteWriter) {
+        let (secrets, warnings) = (writer.secrets, &mut writer.report.warnings);
+        let is_dominant =
+            |&(_, &count): &(_, &usize)| secrets > 2 && (secrets - count) * FEW_FAILURES <= secrets;
+        if let Some((answer, count)) = writer.sole_answers.iter().find(is_dominant) {
+            warnings.push(format!(
+                "the answer {} passes {count} of the {secrets} secret tests; a `generate_NAME` can build cases with others",
+                quote(answer)
+            ));
+        }
+        if writer.lacks_answers
+            && self.oracle.reference.is_some()
+            && self.oracle.solver.problem.schema.envelope.framing.is_none()
+        {
+            warnings.push(format!(
+                "the reference gives fewer answers than there are cases\n{FRAMING_ADVICE}"
+            ));
+        }
     }
 
     /// Stages only the problem file's own samples, which takes no generator.
@@ -119,7 +307,7 @@ impl Suite<'_> {
         root: &Path,
         own: &[OwnTest],
     ) -> Result<Report> {
-        let mut writer = self.writer(staging, own, None);
+        let mut writer = self.writer(staging, own, Gauges::default());
         let samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
         if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             writer
@@ -127,24 +315,41 @@ impl Suite<'_> {
                 .warnings
                 .push("there is no sample; add SAMPLES, or a folder `sample`".into());
         }
-        writer.write_folder(&root.join("sample"), None, samples).map(|_| writer.report)
+        let mut shelf = Shelf::new(root.join("sample"), None, 1);
+        writer.write_folder(&mut shelf, &samples, self.milestones).map(|()| writer.report)
     }
 
     fn writer<'w>(
         &'w self,
         staging: &'w mut Staging,
         own: &'w [OwnTest],
-        coverage: Option<&'w Coverage>,
+        gauges: Gauges<'w>,
     ) -> SuiteWriter<'w> {
         let inputs = own.iter().filter_map(|test| File::open(&test.files.input).ok());
         let seen = inputs.flat_map(Fingerprint::of).collect();
         SuiteWriter {
             oracle: &self.oracle,
             staging,
-            coverage,
+            gauges,
             own,
             seen,
+            sole_answers: Default::default(),
+            secrets: 0,
+            lacks_answers: false,
             report: Report::default(),
         }
     }
+}
+
+/// The tests so far, the smaller ones first.
+fn test_files(SuiteWriter { staging, own, .. }: &SuiteWriter) -> Vec<TestFiles> {
+    let names =
+        staging.names().filter(|name| is_test_input(name)).chain(own.iter().map(|test| &test.name));
+    let files = |name: &PathBuf| TestFiles {
+        input: staging.path_of(name),
+        answer: Some(staging.path_of(&name.with_extension("ans"))),
+    };
+    let mut tests: Vec<_> = names.map(files).collect();
+    tests.sort_by_cached_key(|test| test.input.metadata().map_or(0, |about| about.len()));
+    tests
 }

@@ -3,28 +3,38 @@
 use std::collections::HashSet;
 
 use super::Suite;
+use super::milestones::Milestones;
 use crate::emit::Text;
 use crate::error::{Error, Result};
-use crate::generate::Profile;
-use crate::generate::Reach;
-use crate::generate::Rng;
-use crate::generate::{Spread, TestGenerator, TestRequest};
+use crate::generate::{Explorer, MOTIFS, Profile, Reach, Rng, Spread, TestGenerator, TestRequest};
+use crate::judge::search::{Findings, Model, Search, in_turns};
 use crate::schema::Case;
 
 /// Each profile with its number of tests, if tests hold many cases.
 const PLAN: [(Profile, u64); 4] =
     [(Profile::Small, 1), (Profile::Edges, 2), (Profile::Uniform, 1), (Profile::Mixed, 4)];
-/// The same for the tests whose lists are as long as they can be.
-const LARGE_PLAN: [(Profile, u64); 2] = [(Profile::Uniform, 1), (Profile::Edges, 3)];
 /// Tests of few cases are repeated until they hold so many, but at most so often; half as often if
 /// they have lists.
 const MIN_CASES_PER_PROFILE: u64 = 200;
-const MAX_REPEATS: u64 = 8;
-/// A test that is not meant to be large stops at about this size.
-const ORDINARY_BYTES: usize = 1 << 20;
+const MAX_REPEATS: u64 = 4;
+/// A test that is not meant to be large stops at about this size, and a case of it at the second.
+const ORDINARY_BYTES: usize = 256 << 10;
+const ORDINARY_CASE_BYTES: usize = 16 << 10;
+/// A large test of several cases stops at about this size.
+const LARGE_BYTES: usize = 4 << 20;
+/// So many large tests are tried out, so many of those are made, and so many are grown.
+const TRIED_LARGE: usize = 120;
+const DRAWN_LARGE: usize = 8;
+const GROWN_LARGE: usize = 6;
 /// So many searches for borders are made, and their cases fill at most so many tests.
 const BORDER_SEARCHES: u64 = 2000;
-const MAX_BORDER_TESTS: usize = 24;
+const MAX_BORDER_TESTS: usize = 16;
+const MAX_CORNER_TESTS: usize = 20;
+/// So many tests are chosen for their answers, unless there are more kinds of those.
+const ANSWER_TESTS: usize = 12;
+const MAX_ANSWER_TESTS: usize = 32;
+/// Each further generator gets so many tests of each size.
+const TESTS_PER_GENERATOR: usize = 2;
 /// Whether all cases fit in one test is tried if there are at most so many combinations for each.
 const COMBINATIONS_PER_CASE: u64 = 64;
 const MAX_TESTS: u64 = 999;
@@ -32,70 +42,155 @@ const MAX_LISTED: u64 = 1_000_000;
 const SAMPLE_CASES: u64 = 3;
 
 pub(super) struct Test<'a> {
-    pub label: &'static str,
+    pub label: &'a str,
     pub content: Content<'a>,
+    pub standing: Standing,
 }
 
 pub(super) enum Content<'a> {
     Text(Text),
     Drawn(&'a TestGenerator<'a>, TestRequest),
+    /// A small case, and the seed by which it grows to full size.
+    Grown(&'a TestGenerator<'a>, Case, u64),
+}
+
+/// When a test is left out, besides for repeating another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Needed,
+    /// If many like it have its answer.
+    Ordinary,
+    /// If the large tests take their share of bytes.
+    Shaped,
+    /// For either reason.
+    Large,
 }
 
 pub(super) struct SuitePlanner<'a> {
     pub suite: &'a Suite<'a>,
-    pub generator: &'a TestGenerator<'a>,
+    /// The built-in drawing or a plain `generate` comes first, unless it finds no case.
+    pub sources: &'a [TestGenerator<'a>],
+    /// How many folders the secret tests have.
+    pub folders: usize,
+}
+
+/// What the tests of one folder are, and what the search for them has found.
+#[derive(Default)]
+pub(super) struct Plan<'a> {
+    pub tests: Vec<Test<'a>>,
+    pub findings: Findings,
 }
 
 impl<'a> SuitePlanner<'a> {
     /// The most cases that a test will hold.
-    fn most(&self) -> u64 {
-        let usual = self.generator.schema.envelope.cases_per_test();
-        self.suite.cases_per_test.or(self.generator.capacity()).unwrap_or(usual)
+    pub fn most(&self) -> u64 {
+        let usual = self.sources[0].schema.envelope.cases_per_test();
+        self.suite.cases_per_test.or(self.sources[0].capacity()).unwrap_or(usual)
     }
 
-    pub fn listed(&self, label: &'static str, cases: Vec<Case>) -> Result<Vec<Test<'a>>> {
-        let tests = self.generator.pack(cases, self.most().min(MAX_LISTED))?;
-        let test = |cases: Vec<Case>| Test {
+    pub fn listed(&self, label: &'a str, cases: Vec<Case>) -> Result<Vec<Test<'a>>> {
+        let tests = self.sources[0].pack(cases, self.most().min(MAX_LISTED))?;
+        Ok(tests.iter().map(|cases| self.whole(label, cases)).collect())
+    }
+
+    /// The test that has just these `cases`.
+    pub fn whole(&self, label: &'a str, cases: &[Case]) -> Test<'a> {
+        Test {
             label,
-            content: Content::Text(Text::of_input(self.generator.schema, &cases)),
-        };
-        Ok(tests.into_iter().map(test).collect())
+            content: Content::Text(Text::of_input(self.sources[0].schema, cases)),
+            standing: Standing::Needed,
+        }
     }
 
     /// A few small cases.
     pub fn sample(&self) -> Result<Option<Test<'a>>> {
         let request =
             TestRequest::new(Profile::Small, self.suite.seed, Some(SAMPLE_CASES.min(self.most())));
-        Ok(self.listed("sample", self.generator.cases(request)?)?.into_iter().next())
+        Ok(self.listed("sample", self.sources[0].cases(request)?)?.into_iter().next())
     }
 
-    pub fn secrets(&self) -> Result<Vec<Test<'a>>> {
+    /// A search starts from the `given` cases too.
+    pub fn secrets(
+        &self,
+        model: Option<&Model>,
+        given: &[Case],
+        milestones: Milestones,
+    ) -> Result<Plan<'a>> {
         // A group that allows every case would otherwise get the same tests as no group.
-        let stream = self.generator.selection.group.map_or(0, |group| group as u64 + 1);
-        let mut seeds = Rng::new(self.suite.seed, stream);
+        let stream = self.sources[0].selection.group.map_or(0, |group| group as u64 + 1);
+        let seeds = &mut Rng::new(self.suite.seed, stream);
         let all_tests = PLAN.iter().map(|(_, tests)| tests).sum();
-        match self.suite.profile {
-            Some(Profile::Exhaustive) => self.exhaustive(),
-            Some(profile) => Ok(self.drawn(&[(profile, all_tests)], None, &mut seeds)),
-            None => {
-                let mut tests = self.all_in_one()?;
-                tests.extend(self.drawn(&PLAN, None, &mut seeds));
-                let borders = self.generator.borders(self.suite.seed, BORDER_SEARCHES)?;
-                // Where a test holds few cases, those right at a border come first.
-                let beside = if self.most() < MIN_CASES_PER_PROFILE { 2 } else { usize::MAX };
-                let mut borders: Vec<_> =
-                    borders.into_iter().flat_map(|cases| cases.into_iter().take(beside)).collect();
-                let mut seen = HashSet::new();
-                borders.retain(|case| seen.insert(case.clone()));
-                tests.extend(self.listed("borders", borders)?.into_iter().take(MAX_BORDER_TESTS));
-                tests.extend(self.worst_cases(&mut seeds));
-                Ok(tests)
-            }
+        let tests = match self.suite.profile {
+            Some(Profile::Exhaustive) => self.exhaustive()?,
+            Some(profile) => self.drawn(&[(profile, all_tests)], seeds),
+            None => return self.searched(model, given, seeds, milestones),
+        };
+        Ok(Plan { tests, ..Plan::default() })
+    }
+
+    fn searched(
+        &self,
+        model: Option<&Model>,
+        given: &[Case],
+        seeds: &mut Rng,
+        milestones: Milestones,
+    ) -> Result<Plan<'a>> {
+        let (main, has_few) = (&self.sources[0], self.most() < MIN_CASES_PER_PROFILE);
+        let (least, borders) =
+            (Vec::from_iter(main.least()), main.borders(self.suite.seed, BORDER_SEARCHES)?);
+        // Where a test holds few cases, those right at a border come first.
+        let borders = borders
+            .into_iter()
+            .flat_map(|cases| cases.into_iter().take(if has_few { 2 } else { usize::MAX }));
+        let (mut borders, mut seen): (Vec<_>, _) = (borders.collect(), HashSet::new());
+        let model = model.filter(|_| !least.is_empty());
+        let search = model
+            .map(|model| Search::new(model, self.sources, self.most(), self.folders as u64))
+            .transpose()?;
+        let (starts, threads) =
+            ([&least, given, &borders].concat(), self.suite.oracle.solver.tuning.threads());
+        let run = |search: &Search| {
+            search.run(&starts, seeds, threads, |done, all| milestones.reach(done, all))
+        };
+        let findings = search.as_ref().map(run).transpose()?.unwrap_or_default();
+
+        let per_folder = |tests: usize| tests.div_ceil(self.folders.min(3));
+        borders = in_turns(vec![borders.chunks(2).collect(), findings.borders.chunks(2).collect()])
+            .concat();
+        borders.retain(|case| seen.insert(case.clone()));
+        let mut tests = self.listed("failure", findings.failures.clone())?;
+        tests.extend(self.listed("least", least)?);
+        tests.extend(self.all_in_one()?);
+        tests.extend(self.listed("branches", [&findings.cover[..], &findings.routes].concat())?);
+        let for_answers = findings.kinds.clamp(per_folder(ANSWER_TESTS), MAX_ANSWER_TESTS);
+        tests.extend(
+            self.listed("answers", findings.by_answer.clone())?.into_iter().take(for_answers),
+        );
+        tests.extend(
+            self.listed("borders", borders)?.into_iter().take(per_folder(MAX_BORDER_TESTS)),
+        );
+        tests.extend(
+            self.listed("close", findings.flips.clone())?
+                .into_iter()
+                .take(per_folder(MAX_BORDER_TESTS)),
+        );
+        if has_few {
+            let corners = Explorer::new(main, Rng::new(seeds.next_u64(), 0), true)?.corners();
+            let corners = self.listed("corners", corners)?.into_iter();
+            let ordinary = |test| Test { standing: Standing::Ordinary, ..test };
+            tests.extend(corners.take(per_folder(MAX_CORNER_TESTS)).map(ordinary));
         }
+        // Without mutants to go by, chance has to do more.
+        for _ in 0..if findings.mutants == 0 && has_few { 2 } else { 1 } {
+            tests.extend(self.drawn(&PLAN, seeds));
+        }
+        tests.extend(self.of_generators(seeds));
+        tests.extend(self.worst_cases(search.as_ref(), &findings, seeds)?);
+        Ok(Plan { tests, findings })
     }
 
     fn exhaustive(&self) -> Result<Vec<Test<'a>>> {
-        let all = self.generator.count_all()?;
+        let all = self.sources[0].count_all()?;
         if all > MAX_LISTED.min(self.most().saturating_mul(MAX_TESTS)) {
             return Err(Error::usage(format!(
                 "too many cases for a suite: there are {all}; lower --max"
@@ -103,71 +198,137 @@ impl<'a> SuitePlanner<'a> {
         }
         self.listed(
             "exhaustive",
-            self.generator.cases(TestRequest::new(Profile::Exhaustive, 0, Some(all)))?,
+            self.sources[0].cases(TestRequest::new(Profile::Exhaustive, 0, Some(all)))?,
         )
     }
 
     fn all_in_one(&self) -> Result<Vec<Test<'a>>> {
         let most = self.most().min(MAX_LISTED);
-        let all = self
-            .generator
+        let all = self.sources[0]
             .all_if_few(most.saturating_mul(COMBINATIONS_PER_CASE).min(2 * MAX_LISTED))?;
         let tests =
             self.listed("all", all.filter(|all| all.len() as u64 <= most).unwrap_or_default())?;
         Ok(if tests.len() == 1 { tests } else { Vec::new() })
     }
 
-    fn worst_cases(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
-        let mut tests = Vec::new();
-        let mut request =
-            |profile| TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
-        let (max, tiny) = (request(Profile::Max), request(Profile::Edges));
-        if !self.generator.schema.is_flat() {
-            if self.most() > 1 {
-                let reach = Reach { len: 3, ..Reach::ANY };
-                let request = TestRequest { spread: Some(Spread::Even), reach, ..tiny };
-                tests
-                    .push(Test { label: "many", content: Content::Drawn(self.generator, request) });
-            }
-            tests.extend(self.drawn(&LARGE_PLAN, Some(Spread::Large), seeds));
+    fn request(&self, profile: Profile, seeds: &mut Rng) -> TestRequest {
+        TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test)
+    }
+
+    fn ordinary(&self, profile: Profile, seeds: &mut Rng) -> TestRequest {
+        TestRequest {
+            bytes: ORDINARY_BYTES,
+            case_bytes: ORDINARY_CASE_BYTES,
+            ..self.request(profile, seeds)
         }
-        tests.push(Test { label: "max", content: Content::Drawn(self.generator, max) });
+    }
+
+    fn large(&self, profile: Profile, seeds: &mut Rng) -> TestRequest {
+        TestRequest {
+            spread: Some(Spread::Large),
+            bytes: LARGE_BYTES,
+            ..self.request(profile, seeds)
+        }
+    }
+
+    fn test(
+        &self,
+        label: &'a str,
+        source: usize,
+        request: TestRequest,
+        standing: Standing,
+    ) -> Test<'a> {
+        Test { label, content: Content::Drawn(&self.sources[source], request), standing }
+    }
+
+    fn of_generators(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
+        let mut tests = Vec::new();
+        for (source, name) in
+            self.sources.iter().enumerate().filter_map(|(index, it)| Some((index, it.name()?)))
+        {
+            for _ in 0..TESTS_PER_GENERATOR.div_ceil(self.folders) {
+                let requests =
+                    [self.ordinary(Profile::Mixed, seeds), self.large(Profile::Uniform, seeds)];
+                tests.extend(
+                    requests.map(|request| self.test(name, source, request, Standing::Needed)),
+                );
+            }
+        }
         tests
     }
 
-    fn drawn(
+    fn worst_cases(
         &self,
-        plan: &[(Profile, u64)],
-        spread: Option<Spread>,
+        search: Option<&Search>,
+        findings: &Findings,
         seeds: &mut Rng,
-    ) -> Vec<Test<'a>> {
-        let is_flat = self.generator.schema.is_flat();
-        let most_repeats = if is_flat { MAX_REPEATS } else { MAX_REPEATS / 2 };
-        // Totals may leave room for only one large case.
-        let cases = if spread.is_some() && self.most() > 1 {
-            MIN_CASES_PER_PROFILE / 2
-        } else {
-            self.most()
+    ) -> Result<Vec<Test<'a>>> {
+        let (main, mut tests) = (&self.sources[0], Vec::new());
+        let max = TestRequest { bytes: LARGE_BYTES, ..self.request(Profile::Max, seeds) };
+        if main.schema.is_flat() {
+            return Ok(vec![self.test("max", 0, max, Standing::Needed)]);
+        } else if self.most() > 1 {
+            let (reach, spread) = (Reach { len: 3, ..Reach::ANY }, Some(Spread::Even));
+            let request = TestRequest {
+                spread,
+                reach,
+                bytes: LARGE_BYTES,
+                ..self.request(Profile::Edges, seeds)
+            };
+            tests.push(self.test("many", 0, request, Standing::Needed));
+        }
+        let shaped = (0..MOTIFS).map(|motif| {
+            let request = TestRequest { motif: Some(motif), ..self.large(Profile::Uniform, seeds) };
+            self.test("large", 0, request, Standing::Shaped)
+        });
+        let mut shaped: Vec<_> = shaped.collect();
+        let profiles = [Profile::Edges, Profile::Mixed].into_iter().cycle();
+        let requests = (0..TRIED_LARGE)
+            .zip(profiles)
+            .map(|(turn, profile)| (turn / 2 % self.sources.len(), self.large(profile, seeds)));
+        let requests: Vec<_> = requests.collect();
+        let ranked =
+            search.map_or(Ok(Vec::new()), |search| search.rank(requests.iter().copied()))?;
+        let drawn = ranked.into_iter().chain(requests).take(DRAWN_LARGE);
+        let drawn = drawn
+            .map(|(source, request)| self.test("large", source, request, Standing::Large))
+            .collect();
+        let smalls = in_turns(vec![
+            findings.by_answer.iter().collect(),
+            findings.flips.iter().take(2).collect(),
+        ]);
+        let grown =
+            smalls.into_iter().filter(|_| main.may_edit()).take(GROWN_LARGE).map(|case| Test {
+                label: "large",
+                content: Content::Grown(main, case.clone(), seeds.next_u64()),
+                standing: Standing::Large,
+            });
+        let others = in_turns(vec![grown.collect(), drawn]);
+        tests.extend(shaped.drain(..2));
+        tests.extend(in_turns(vec![shaped, others]));
+        tests.push(self.test("max", 0, max, Standing::Needed));
+        Ok(tests)
+    }
+
+    fn drawn(&self, plan: &[(Profile, u64)], seeds: &mut Rng) -> Vec<Test<'a>> {
+        let is_asked = self.suite.profile.is_some();
+        let most_repeats = match self.sources[0].schema.is_flat() {
+            true => MAX_REPEATS,
+            false => MAX_REPEATS / 2,
         };
+        let most_repeats =
+            if is_asked { 2 * most_repeats } else { most_repeats.div_ceil(self.folders as u64) };
         let (repeats, mut tests) =
-            ((MIN_CASES_PER_PROFILE / cases).clamp(1, most_repeats), Vec::new());
+            ((MIN_CASES_PER_PROFILE / self.most()).clamp(1, most_repeats), Vec::new());
         for &(profile, count) in plan {
-            for _ in 0..count * repeats {
-                let request =
-                    TestRequest::new(profile, seeds.next_u64(), self.suite.cases_per_test);
-                let (label, bytes) = match spread {
-                    Some(_) => ("large", request.bytes / 4),
-                    None if self.suite.profile.is_some() => (profile.name(), request.bytes),
-                    None => (profile.name(), ORDINARY_BYTES),
-                };
-                tests.push(Test {
-                    label,
-                    content: Content::Drawn(
-                        self.generator,
-                        TestRequest { spread, bytes, ..request },
-                    ),
-                });
-            }
+            tests.extend((0..count * repeats).map(|_| match is_asked {
+                true => {
+                    self.test(profile.name(), 0, self.request(profile, seeds), Standing::Needed)
+                }
+                false => {
+                    self.test(profile.name(), 0, self.ordinary(profile, seeds), Standing::Ordinary)
+                }
+            }));
         }
         tests
     }

@@ -1,6 +1,6 @@
 //! The problem file's own samples, as tests.
 
-use super::plan::{Content, Test};
+use super::plan::{Content, Standing, Test};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::input::Input;
@@ -29,7 +29,11 @@ pub(super) fn own_samples<'a>(
                     let input = Input::slice(text.as_bytes()).named(format!("sample {number}"));
                     oracle.check(input, parties, rules, &mut drop)?;
                 }
-                samples.push(Test { label: "sample", content: Content::Text(text) });
+                samples.push(Test {
+                    label: "sample",
+                    content: Content::Text(text),
+                    standing: Standing::Needed,
+                });
             }
             Err(error) => warnings
                 .push(format!("left out sample {number}, which is not a valid test: {error}")),

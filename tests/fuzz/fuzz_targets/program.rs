@@ -4,7 +4,7 @@
 
 #[path = "../../harness/mod.rs"]
 mod harness;
-#[path = "../../native/programs.rs"]
+#[path = "../../library/native/programs.rs"]
 mod programs;
 
 use casemill::{ErrorKind, Input, Solver, internals};

@@ -11,6 +11,7 @@ mod loops;
 mod native;
 mod op;
 mod print;
+mod probe;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -20,14 +21,14 @@ mod verify;
 use dashu_int::IBig;
 use smallvec::SmallVec;
 
-use crate::lang::Span;
 pub(crate) use case_loop::{CaseLoop, LineCount, LineRun, Obstacle};
 pub(super) use effects::TypeSet;
 pub(super) use graph::FlowGraph;
 pub(super) use loops::{Loop, LoopId, Loops};
 pub(super) use native::{Native, ParameterKind};
 pub(super) use op::{BinaryOp, Condition, Constant, End, Op, Term, UnaryOp};
-pub(super) use site::{Cause, ErrorClass, Probe, Query, Site, SiteId, Witnesses};
+pub(crate) use probe::{Probe, ProbeKind, Probing, Reading};
+pub(super) use site::{Cause, ErrorClass, Query, Site, SiteId, Witness, Witnesses};
 pub(super) use types::{Layout, ObjectKind, ObjectType, Storage, StructKind, Type, TypeId, Types};
 pub(super) use verify::{MAX_VALUE_WORDS, Verified, verify};
 
@@ -122,8 +123,7 @@ pub(crate) struct Code {
     pub has_handlers: bool,
     /// Whether it asks for the time, so that a rerun might go otherwise.
     pub reads_clock: bool,
-    /// The places of the tests that are traced.
-    pub branches: Vec<Span>,
+    pub probes: Vec<Probe>,
     /// Of a script. The entry point after the first is the turn of the first of these, and so on.
     pub case_loops: Vec<CaseLoop>,
     /// Why a loop that reads the input is not among those.

@@ -85,7 +85,7 @@ impl ErrorClass {
 /// What to say about the tuple of values that a failing `assert` leaves. The numbers index it.
 #[derive(Clone)]
 pub(crate) struct Witnesses {
-    pub probes: Vec<Probe>,
+    pub witnesses: Vec<Witness>,
     pub message: Option<usize>,
     /// What to call it, if it is no `assert` of the file.
     pub citation: Option<String>,
@@ -93,7 +93,7 @@ pub(crate) struct Witnesses {
 
 /// Something to say about a variable.
 #[derive(Clone)]
-pub(crate) struct Probe {
+pub(crate) struct Witness {
     /// The variable is `name[positions...]`.
     pub name: String,
     pub positions: Vec<usize>,

@@ -25,7 +25,7 @@ fn sound_code() -> Code {
     let source = Source::new("p.py", PROGRAM).unwrap();
     let (module, schema) = (parse_problem(&source.text).unwrap(), Schema::one_line(&["n"]));
     let solve = module.definitions.iter().find(|it| it.name.text == "solve").unwrap();
-    let requests = [Request::Solve { solve, prints: false }];
+    let requests = [Request::Solve { solve, prints: false, probing: Probing::None }];
     let mut code = lower(&source, &module, Subject::Problem(&schema, &requests)).unwrap().code;
     optimise(&mut code, false).unwrap();
     code

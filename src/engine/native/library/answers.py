@@ -34,6 +34,9 @@ class _out:
     def word(self: Any) -> str:
         return rt.next_token(True)
 
+    def line(self: Any) -> str:
+        return rt.rest_of_line()
+
     def ints(self: Any, count: Any) -> Any:
         return [self.int() for _ in range(count)]
 

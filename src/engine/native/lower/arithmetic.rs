@@ -3,7 +3,9 @@
 use super::expression::MAX_FIXED_LEN;
 use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{BinaryOp, Condition, ErrorClass, ObjectKind, Op, UnaryOp, Value};
+use crate::engine::native::ir::{
+    BinaryOp, Condition, ErrorClass, ObjectKind, Op, ProbeKind, Probing, UnaryOp, Value,
+};
 use crate::engine::native::runtime::natives;
 use crate::lang::CompileError;
 use crate::lang::ast::{Operator, Sign};
@@ -96,10 +98,14 @@ impl<'a> Lowerer<'a> {
         self.split_both(a, b, &mut |this, a, b| match (&a.ty, &b.ty) {
             _ if a.ty.is_integer() && b.ty.is_integer() => {
                 let result = this.operate_on_integers(operator, a, b)?;
+                let result = this.probe_integer(ProbeKind::Arithmetic(operator), [a, b], result)?;
                 match operator {
-                    Operator::Divide | Operator::ShiftRight => this.trace_step(result),
+                    Operator::Divide | Operator::ShiftRight => this.probe_step(result),
                     // A remainder wraps where the quotient steps.
-                    Operator::Modulo if this.is_traced() => {
+                    Operator::Modulo
+                        if this.output.probing == Probing::Branches
+                            && this.has_probes(Probing::Branches) =>
+                    {
                         this.operate(Operator::Divide, a, b, false).map(|_| result)
                     }
                     _ => Ok(result),

@@ -6,14 +6,14 @@ use super::iterate::Consumer;
 use super::types::{FrameId, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{
-    Cause, ErrorClass, ObjectKind, Probe, Query, Terminator, Value, Witnesses,
+    Cause, ErrorClass, ObjectKind, Query, Terminator, Value, Witness, Witnesses,
 };
 use crate::lang::Span;
 use crate::lang::ast::{
     Expression, ExpressionKind, FIRST_ITERABLE, Operator, Relation, Sign, Target,
 };
 
-const MAX_PROBES: usize = 8;
+const MAX_WITNESSES: usize = 8;
 /// Of the types of the values that a failure shows, together.
 const MAX_WITNESS_SIZE: usize = 60;
 
@@ -38,7 +38,7 @@ pub(super) struct LoopItem<'a> {
 #[derive(Default)]
 struct ShownValues {
     values: Vec<TypedValue>,
-    probes: Vec<Probe>,
+    witnesses: Vec<Witness>,
 }
 
 impl ShownValues {
@@ -124,21 +124,24 @@ impl<'a> Lowerer<'a> {
         let ty = Type::Tuple(evidence.values.iter().map(|value| value.ty.clone()).collect());
         let values = self.pack(evidence.values.iter().map(|value| value.value).collect(), ty);
         self.point_to(assertion.span);
-        let site =
-            self.site_for(Cause::Assert(Witnesses { probes: evidence.probes, message, citation }));
+        let site = self.site_for(Cause::Assert(Witnesses {
+            witnesses: evidence.witnesses,
+            message,
+            citation,
+        }));
         self.end(Terminator::Fail(site, values.value));
         Ok(())
     }
 
-    /// Adds a probe for each part of `test` that can be read again without any effect.
+    /// Adds a witness for each part of `test` that can be read again without any effect.
     fn gather(&mut self, test: &'a Expression, evidence: &mut ShownValues) -> Flow<()> {
         let size: usize = evidence.values.iter().map(|value| value.ty.size()).sum();
-        if evidence.probes.len() >= MAX_PROBES || size > MAX_WITNESS_SIZE {
+        if evidence.witnesses.len() >= MAX_WITNESSES || size > MAX_WITNESS_SIZE {
             return Ok(());
         }
         let (subject, query) = self.query_of(test, evidence)?;
-        match self.probe(subject, query, evidence)? {
-            Some(probe) => evidence.probes.push(probe),
+        match self.witness(subject, query, evidence)? {
+            Some(witness) => evidence.witnesses.push(witness),
             None => {
                 test.children().into_iter().try_for_each(|child| self.gather(child, evidence))?
             }
@@ -185,12 +188,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// For a variable, or an item of one at simple indices.
-    fn probe(
+    fn witness(
         &mut self,
         subject: &'a Expression,
         query: Query,
         evidence: &mut ShownValues,
-    ) -> Flow<Option<Probe>> {
+    ) -> Flow<Option<Witness>> {
         match &subject.kind {
             ExpressionKind::Name(name)
                 if self.bound_type(name).is_some_and(|ty| {
@@ -203,7 +206,7 @@ impl<'a> Lowerer<'a> {
                     .into_iter()
                     .map(|position| evidence.add(TypedValue::of(Type::Int, position)))
                     .collect();
-                Ok(Some(Probe {
+                Ok(Some(Witness {
                     name: item.list,
                     positions,
                     value: evidence.add(self.read(name)?),
@@ -212,9 +215,11 @@ impl<'a> Lowerer<'a> {
                 }))
             }
             ExpressionKind::Index(list, index) if self.is_simple_index(index) => {
-                let Some(mut probe) = self.probe(list, query, evidence)? else { return Ok(None) };
-                probe.indices.push(evidence.add(self.expression(index)?));
-                Ok(Some(probe))
+                let Some(mut witness) = self.witness(list, query, evidence)? else {
+                    return Ok(None);
+                };
+                witness.indices.push(evidence.add(self.expression(index)?));
+                Ok(Some(witness))
             }
             _ => Ok(None),
         }

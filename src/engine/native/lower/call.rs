@@ -2,6 +2,7 @@
 
 use super::attribute::takes_self;
 use super::names::{CodeOrigin, Frame};
+use super::probe::STEPPING;
 use super::types::{ClosureId, Marker, Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, ErrorClass, ObjectKind};
@@ -9,9 +10,6 @@ use crate::engine::native::library::{self, public_name};
 use crate::lang::CompileError;
 use crate::lang::ast::{Call, Expression, ExpressionKind, Parameter, ParameterKind, UNPACKED};
 use crate::wording::counted;
-
-/// The functions whose results stay the same for a while, and then step.
-const STEPPING: [&str; 6] = ["bit_length", "ceil", "floor", "int", "isqrt", "round"];
 
 #[derive(Clone, Default)]
 pub(super) struct Arguments<'a> {
@@ -42,13 +40,16 @@ impl<'a> Lowerer<'a> {
             _ => self.expression(&call.callee)?,
         };
         let arguments = self.arguments(call)?;
+        if let Some(result) = self.probed_call(call, &callee, &arguments) {
+            return result;
+        }
         let result = self.call_unpacking(&callee, arguments)?;
         let name = match &call.callee.kind {
             ExpressionKind::Attribute(_, name) => Some(&*name.text),
             _ => call.callee.as_name(),
         };
         if name.is_some_and(|name| STEPPING.contains(&name)) {
-            self.trace_step(result)
+            self.probe_step(result)
         } else {
             Ok(result)
         }

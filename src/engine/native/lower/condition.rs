@@ -5,8 +5,6 @@ use super::intrinsic::Intrinsic;
 use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, Value};
-use crate::engine::native::runtime::natives;
-use crate::lang::Span;
 use crate::lang::ast::{Connective, Expression, ExpressionKind, Relation};
 
 impl<'a> Lowerer<'a> {
@@ -72,8 +70,9 @@ impl<'a> Lowerer<'a> {
                     let (mut left, mut before) = (this.compared(first, None)?, &**first);
                     for (relation, operand) in rest {
                         let right = this.compared(operand, Some(*relation))?;
-                        let holds = this.relation(*relation, &left, &right)?;
-                        this.trace(holds, before.span.to(operand.span))?;
+                        let span = before.span.to(operand.span);
+                        let holds = this.probed_relation(*relation, [&left, &right], span)?;
+                        let holds = this.probe_test(holds, span)?;
                         this.leave_unless(holds, true, leave)?;
                         (left, before) = (right, operand);
                     }
@@ -93,42 +92,13 @@ impl<'a> Lowerer<'a> {
                         }
                     };
                 }
-                let truth = this.expression(test).and_then(|value| this.truth(&value))?;
+                let mut truth = this.expression(test).and_then(|value| this.truth(&value))?;
                 if !matches!(test.kind, ExpressionKind::Bool(_) | ExpressionKind::Integer(_)) {
-                    this.trace(truth, test.span)?;
+                    truth = this.probe_test(truth, test.span)?;
                 }
                 this.leave_unless(truth, wanted, otherwise)
             }
         })
-    }
-
-    pub(super) fn is_traced(&self) -> bool {
-        self.output.is_tracing && !self.body.is_asserting && self.frame().has_own_spans()
-    }
-
-    /// Tells the host how a test of the user's came out, if that was requested. A test that fails
-    /// an `assert` is no branch, since no valid case takes it.
-    pub(super) fn trace(&mut self, truth: Value, span: Span) -> Flow<()> {
-        if !self.is_traced() {
-            return Ok(());
-        }
-        let branches = &mut self.output.code.branches;
-        let index = branches.iter().position(|&known| known == span).unwrap_or_else(|| {
-            branches.push(span);
-            branches.len() - 1
-        });
-        let arguments = [self.integer(index as i64), TypedValue::of(Type::Bool, truth)];
-        self.native(&natives::note_branch, &arguments).map(drop)
-    }
-
-    /// The same for an integer that moves in steps, which it passes on.
-    pub(super) fn trace_step(&mut self, value: TypedValue) -> Flow<TypedValue> {
-        if self.is_traced() && value.ty.is_integer() {
-            let Span { start, end } = self.at.span;
-            let place = self.integer((start << 24 ^ end) as i64);
-            self.native(&natives::note_step, &[place, value.clone()])?;
-        }
-        Ok(value)
     }
 
     /// Goes on if getting through all of `tests` is as `wanted`. They jump to their label if not.
@@ -178,7 +148,7 @@ impl<'a> Lowerer<'a> {
         otherwise: Label,
     ) -> Flow<()> {
         let holds = self.is_variant(value, passes);
-        self.trace(holds, self.at.span)?;
+        self.probe_test(holds, self.at.span)?;
         if self.known_truth(holds).is_some() || self.local_variable(name).is_none() {
             return self.leave_unless(holds, wanted, otherwise);
         }
@@ -225,8 +195,8 @@ impl<'a> Lowerer<'a> {
         if let [(relation, second)] = rest {
             let (left, right) =
                 (self.compared(first, None)?, self.compared(second, Some(*relation))?);
-            let holds = self.relation(*relation, &left, &right)?;
-            return self.trace_step(TypedValue::of(Type::Bool, holds));
+            let holds = self.probed_relation(*relation, [&left, &right], whole.span)?;
+            return self.probe_step(TypedValue::of(Type::Bool, holds));
         }
         let (failed, end) = (self.label(), self.label());
         let held = self.branch(whole, true, failed).map(|()| self.boolean(true));

@@ -6,7 +6,7 @@ use super::locals::Variable;
 use super::names::{CodeOrigin, Frame, MODULE};
 use super::types::{Slot, Type};
 use super::{Body, Flow, Lowerer, Place, Purpose, TypedValue};
-use crate::engine::native::ir::{BlockId, ObjectKind, Routine, RoutineId, Terminator};
+use crate::engine::native::ir::{BlockId, ObjectKind, Probing, Routine, RoutineId, Terminator};
 use crate::engine::native::library;
 use crate::lang::ast::{Expression, Function, Module, Statement};
 use crate::lang::{CaseExpression, CompileError};
@@ -16,7 +16,7 @@ use crate::schema::{Field, FieldKind, Schema};
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a, 'r> {
     Problem(&'a Schema, &'r [Request<'a>]),
-    Script(&'r Guesses),
+    Script(&'r Guesses, Probing),
 }
 
 /// Something to compile an entry point for.
@@ -26,6 +26,7 @@ pub(crate) enum Request<'a> {
     Solve {
         solve: &'a Function,
         prints: bool,
+        probing: Probing,
     },
     OpeningAsserts(&'a Function),
     Limits(&'a Function),
@@ -39,17 +40,19 @@ pub(crate) enum Request<'a> {
     Global(&'a str),
     /// The value of an expression of such names.
     Expression(&'a Expression),
-    /// It runs `solve` only to tell its host of each branch that it takes.
-    Traced(&'a Function),
 }
 
 impl<'a> Lowerer<'a> {
     /// Returns, for each request whose result is always one function of the top level, that
     /// function.
     pub(super) fn entry_points(&mut self, subject: Subject<'a, '_>) -> Vec<Option<&'a Function>> {
-        let Subject::Problem(schema, requests) = subject else {
-            self.entry_point(0, "script", |this| this.script().map(|()| TypedValue::NONE));
-            return Vec::new();
+        let (schema, requests) = match subject {
+            Subject::Problem(schema, requests) => (schema, requests),
+            Subject::Script(_, probing) => {
+                self.output.probing = probing;
+                self.entry_point(0, "script", |this| this.script().map(|()| TypedValue::NONE));
+                return Vec::new();
+            }
         };
         self.entry_point(0, "top level", |this| this.top_level().map(|()| TypedValue::NONE));
         // If the top level always fails, that is all there is to say.
@@ -120,7 +123,8 @@ impl<'a> Lowerer<'a> {
 
     fn request(&mut self, request: Request<'a>, all: &[Field]) -> Flow<TypedValue> {
         match request {
-            Request::Solve { solve, prints } => {
+            Request::Solve { solve, prints, probing } => {
+                self.output.probing = probing;
                 let answer = self.call_with_fields(solve, &solve.body, all, None)?;
                 let may_be_silent = self.boolean(prints);
                 self.call_library("answers", "print_answer", vec![answer, may_be_silent])
@@ -163,10 +167,6 @@ impl<'a> Lowerer<'a> {
             }
             Request::Global(name) => self.content(Variable { frame: MODULE, name }),
             Request::Expression(expression) => self.expression(expression),
-            Request::Traced(solve) => {
-                self.output.is_tracing = true;
-                self.call_with_fields(solve, &solve.body, all, None).map(|_| TypedValue::NONE)
-            }
         }
     }
 

@@ -6,7 +6,7 @@ use super::build::is_modest;
 use super::container::Subscript;
 use super::types::{Marker, Slot, Type};
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{ObjectKind, Value};
+use crate::engine::native::ir::{ObjectKind, Probing, Value};
 use crate::engine::native::raw::is_reserved;
 use crate::engine::native::runtime::natives;
 use crate::lang::ast::{
@@ -241,7 +241,7 @@ impl<'a> Lowerer<'a> {
         for (tested, operand) in operands.iter().zip(&operands[1..]) {
             // By variants, so that `x or default` is never `None` for being `x`.
             let decide = &mut |this: &mut Self, value: &TypedValue| {
-                let (truth, undecided) = (this.traced_truth(value, tested)?, this.label());
+                let (truth, undecided) = (this.probed_truth(value, tested)?, this.label());
                 let decided = this.leave_unless(truth, connective == Connective::Or, undecided);
                 this.finish_at(end, decided.map(|()| value.clone()));
                 this.land(undecided)
@@ -252,15 +252,15 @@ impl<'a> Lowerer<'a> {
         }
         // The last operand of `x or default` is a value, and no test.
         if let Some(last) = operands.last().filter(|last| last.is_comparison()) {
-            outcome = outcome.and_then(|value| self.traced_truth(&value, last).map(|_| value));
+            outcome = outcome.and_then(|value| self.probed_truth(&value, last).map(|_| value));
         }
         self.finish_at(end, outcome);
         self.land(end)
     }
 
-    fn traced_truth(&mut self, value: &TypedValue, operand: &Expression) -> Flow<Value> {
+    fn probed_truth(&mut self, value: &TypedValue, operand: &Expression) -> Flow<Value> {
         let truth = self.truth(value)?;
-        self.trace(truth, operand.span).map(|()| truth)
+        self.probe_test(truth, operand.span)
     }
 
     fn conditional(
@@ -272,6 +272,7 @@ impl<'a> Lowerer<'a> {
             && self.is_trivial(value)
             && self.is_trivial(otherwise)
             && !has_own_branches(test)
+            && !self.has_probes(Probing::All)
         {
             let truth = self.expression(test).and_then(|test| self.truth(&test))?;
             let (value, otherwise) = (self.expression(value)?, self.expression(otherwise)?);

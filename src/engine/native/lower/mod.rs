@@ -32,6 +32,7 @@ mod layout;
 mod literals;
 mod locals;
 mod names;
+mod probe;
 mod reflection;
 mod statement;
 mod table;
@@ -44,7 +45,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::ir::{
-    BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Routine, Site, SiteId, Terminator, Value,
+    BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Probing, Routine, Site, SiteId, Terminator,
+    Value,
 };
 use super::library::LibraryModule;
 use crate::lang::ast::{Function, Module};
@@ -190,7 +192,7 @@ struct PassOutput<'a> {
     claims: HashMap<String, String>,
     /// The tuples that are made of numbers from text, each with the start of its call.
     read_tuples: Vec<(usize, AliasSet)>,
-    is_tracing: bool,
+    probing: Probing,
     size: usize,
     depth: usize,
 }
@@ -268,8 +270,8 @@ pub(super) fn lower<'a>(
     let mut lowerer = Lowerer {
         source,
         module,
-        is_script: matches!(subject, Subject::Script(_)),
-        guesses: if let Subject::Script(guesses) = subject {
+        is_script: matches!(subject, Subject::Script(..)),
+        guesses: if let Subject::Script(guesses, _) = subject {
             guesses.clone()
         } else {
             Guesses::default()

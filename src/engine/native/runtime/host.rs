@@ -1,12 +1,13 @@
-//! What a program is told by its caller and tells it: a checker's tokens, random numbers, branches.
+//! What a program is told by its caller and tells it: a checker's tokens, random numbers, probes.
 
 use super::text::{decode, utf8};
 use super::{Runtime, parse, unsupported, value_error};
-use crate::engine::native::raw::{Integer, IntegerWord, Outcome, Str};
+use crate::engine::native::ir::Reading;
+use crate::engine::native::raw::{Integer, IntegerWord, Object, Outcome, Str, View};
 use crate::parse::decimal_number;
 use crate::wording::quote;
 
-/// What `check`, `generate` and a traced `solve` have of their caller.
+/// What `check`, `generate` and code with probes have of their caller.
 pub(crate) trait Host {
     /// The next token of the output, or nothing at its end.
     fn token(&mut self, _is_taken: bool) -> &[u8] {
@@ -17,12 +18,20 @@ pub(crate) trait Host {
         None
     }
 
-    /// Says how the test at this index of the code's branches came out.
-    fn note_branch(&mut self, _index: usize, _outcome: bool) {}
+    /// Takes what is left of the output's line, without white space at its ends.
+    fn rest_of_line(&mut self) -> &[u8] {
+        &[]
+    }
 
-    /// Gives a value that moves in steps, such as a quotient, and a number for its place in the
-    /// file.
-    fn note_step(&mut self, _place: usize, _value: i128) {}
+    /// Whether it is to be shown the reading that the probe at `index` has just made.
+    fn wants(&mut self, _index: usize) -> bool {
+        true
+    }
+
+    /// Is shown what the code's probe at `index` has seen, and may give another result.
+    fn probe(&mut self, _index: usize, _reading: Reading) -> Option<i128> {
+        None
+    }
 
     /// Takes back all that the current call was given, since that starts again.
     fn rewind(&mut self) {}
@@ -36,6 +45,14 @@ pub(super) fn next_token<'a>(runtime: &mut Runtime<'a>, is_taken: bool) -> Outco
         Ok("") if is_taken => value_error("the output ends early"),
         Ok(_) => decode(runtime.heap, token),
         Err(_) => value_error(format!("found {}, which is not text", quote(token))),
+    }
+}
+
+pub(super) fn rest_of_line<'a>(runtime: &mut Runtime<'a>) -> Outcome<Str<'a>> {
+    let line = runtime.state.host.rest_of_line();
+    match str::from_utf8(line) {
+        Ok(_) => decode(runtime.heap, line),
+        Err(_) => value_error(format!("found {}, which is not text", quote(line))),
     }
 }
 
@@ -67,13 +84,35 @@ pub(super) fn random_below(runtime: &mut Runtime, count: Integer) -> Outcome<Int
     }
 }
 
-pub(super) fn note_branch(runtime: &mut Runtime, index: i64, truth: bool) -> Outcome<()> {
-    runtime.state.host.note_branch(index as usize, truth);
-    Ok(())
+/// Returns whether the host has another result, which [`replacement`] then gives.
+pub(super) fn probe(
+    runtime: &mut Runtime,
+    index: i64,
+    a: View,
+    b: View,
+    result: View,
+) -> Outcome<bool> {
+    if !runtime.state.host.wants(index as usize) {
+        return Ok(false);
+    }
+    let number = |view: View| match view.object() {
+        Object::Bool(truth) => Some(truth.into()),
+        Object::Int(value) => {
+            Some(value.to_i128().unwrap_or(if value.clamped() < 0 { i128::MIN } else { i128::MAX }))
+        }
+        Object::Float(value) => {
+            (value.is_infinite() || value.fract() == 0.0).then_some(value as i128)
+        }
+        _ => Some(0),
+    };
+    let (Some(a), Some(b), Some(result)) = (number(a), number(b), number(result)) else {
+        return Ok(false);
+    };
+    let other = runtime.state.host.probe(index as usize, Reading { operands: [a, b], result });
+    runtime.state.scratch.replacement = other.unwrap_or(result);
+    Ok(other.is_some_and(|other| other != result))
 }
 
-pub(super) fn note_step(runtime: &mut Runtime, place: i64, value: Integer) -> Outcome<()> {
-    let value = value.to_i128().unwrap_or_else(|| i128::from(value.clamped()) << 64);
-    runtime.state.host.note_step(place as usize, value);
-    Ok(())
+pub(super) fn replacement(runtime: &mut Runtime) -> Outcome<IntegerWord> {
+    runtime.heap.word_of_wide(runtime.state.scratch.replacement).map(IntegerWord)
 }

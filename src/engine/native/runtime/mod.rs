@@ -73,6 +73,8 @@ pub(super) struct Scratch {
     unpadded: Vec<u8>,
     /// Where a key was last found in some table.
     last_position: usize,
+    /// What the host has given the last probe.
+    replacement: i128,
     sorter: sort::Sorter,
     matcher: pattern::Matcher,
 }

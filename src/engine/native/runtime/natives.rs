@@ -164,6 +164,7 @@ natives! {
     host::token_to_int(Str) -> IntegerWord;
     host::token_to_float(Str) -> f64;
     host::random_below(Integer) -> IntegerWord;
-    host::note_branch(i64, bool) -> ();
-    host::note_step(i64, Integer) -> ();
+    host::rest_of_line() -> Str;
+    host::probe(i64, View, View, View) -> bool;
+    host::replacement() -> IntegerWord;
 }

@@ -40,7 +40,13 @@ impl<'a> Analyser<'a, '_> {
             return match &call.callee.kind {
                 ExpressionKind::Attribute(owner, method) => {
                     let owner = self.evaluate(owner);
-                    self.method(&owner, &method.text)
+                    match (&*method.text, &call.arguments[..]) {
+                        ("count", [item]) => {
+                            let item = self.evaluate(item);
+                            self.count(&owner, &item).map(|count| Symbol::Number(count.into()))
+                        }
+                        (method, _) => self.method(&owner, method),
+                    }
                 }
                 _ => self.helper_value(whole),
             };
@@ -188,6 +194,20 @@ impl<'a> Analyser<'a, '_> {
         }
     }
 
+    fn count(&mut self, list: &Symbol<'a>, item: &Symbol<'a>) -> Option<Node> {
+        let field = list.whole()?.field;
+        let own = &self.constraints.variables.schema.fields[field];
+        let value = if own.is_text() {
+            self.code(item)
+        } else {
+            self.number(item).filter(|_| own.decimals() == 0)
+        };
+        let value =
+            self.graph().value(value.filter(|it| it.decimals == 0)?.node)?.try_into().ok()?;
+        let column = self.column(list).filter(|&column| column == field)?;
+        self.variable(Variable::ListSummary(ListSummary::Count(value), column))
+    }
+
     fn distinct_count(&mut self, items: &Symbol<'a>) -> Option<Node> {
         let columns = match items {
             Symbol::Range(_) => return self.len(items),
@@ -246,17 +266,15 @@ impl<'a> Analyser<'a, '_> {
         let is_list =
             items.whole().is_some() || matches!(items, Symbol::Mapped(..) | Symbol::Generated(..));
         let [(Node::TRUE, item)] = self.gather(items)[..] else { return None };
-        let index = self
-            .constraints
-            .variables
-            .index_in(item.node)
-            .filter(|&index| self.is_column(index))?;
+        let (summary, term) = match *self.graph().operation(item.node) {
+            Operation::Unary(Unary::Abs, term) => (ListSummary::Magnitude, term),
+            _ => (ListSummary::SUM, item.node),
+        };
+        let index =
+            self.constraints.variables.index_in(term).filter(|&index| self.is_column(index))?;
         let level = items.level().unwrap_or(self.level);
         (is_list && item.pin.is_none() && self.constraints.variables.level(index) == level + 1)
             .then_some(())?;
-        Some(FixedPoint {
-            node: self.variable(Variable::ListSummary(ListSummary::SUM, index))?,
-            ..item
-        })
+        Some(FixedPoint { node: self.variable(Variable::ListSummary(summary, index))?, ..item })
     }
 }

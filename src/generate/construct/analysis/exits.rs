@@ -5,7 +5,7 @@ use crate::lang::ast::{Expression, ExpressionKind, Statement};
 
 /// What is left early.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Jump {
+pub(crate) enum Jump {
     None,
     Turn,
     Loop,

@@ -23,7 +23,7 @@ use crate::engine::lanes::{Graph, Node};
 use crate::lang::ast::{Expression, ExpressionKind, Function, Relation, Statement, Target};
 use crate::lang::{CaseExpression, Span};
 pub(super) use constants::TopLevelNames;
-use exits::Jump;
+pub(super) use exits::Jump;
 use loops::Reads;
 use symbol::{FieldPart, FixedPoint, Names, Symbol};
 
@@ -37,6 +37,8 @@ type Receiver<'r, 'a, 'p> = &'r mut dyn FnMut(&mut Analyser<'a, 'p>, &'a Express
 pub(super) struct Analyser<'a, 'p> {
     pub constraints: Constraints<'p>,
     top_level: TopLevelNames<'a>,
+    /// A loop with a jump beyond this one is not read.
+    ignored_jump: Jump,
     names: Names<'a>,
     /// Whether a case gets here, and whether the loops around go through the current items.
     guard: Node,
@@ -61,8 +63,13 @@ pub(super) struct Analyser<'a, 'p> {
 }
 
 impl<'a, 'p> Analyser<'a, 'p> {
-    pub fn new(constraints: Constraints<'p>, top_level: TopLevelNames<'a>) -> Self {
+    pub fn new(
+        constraints: Constraints<'p>,
+        top_level: TopLevelNames<'a>,
+        ignored_jump: Jump,
+    ) -> Self {
         Self {
+            ignored_jump,
             constraints,
             top_level,
             names: Names::new(),
@@ -174,7 +181,7 @@ impl<'a, 'p> Analyser<'a, 'p> {
                 self.branch(arms, otherwise, receiver);
                 self.forget_changes(statement);
             }
-            Statement::For(each) if self.furthest_exit(&each.body) <= Jump::Turn => {
+            Statement::For(each) if self.furthest_exit(&each.body) <= self.ignored_jump => {
                 let iterable = self.evaluate(&each.iterable);
                 self.for_each(&iterable, &mut |this, item| {
                     this.forget_changes(statement);

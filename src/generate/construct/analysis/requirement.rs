@@ -191,6 +191,13 @@ impl<'a> Analyser<'a, '_> {
         let (field, direction) = match (lesser?, greater?) {
             (Variable::Previous(a), Variable::Item(b)) if a == b => (a, Direction::Ascending),
             (Variable::Item(a), Variable::Previous(b)) if a == b => (a, Direction::Descending),
+            (Variable::Previous(end), Variable::Item(start))
+                if start < end && variables.level(start) == 1 =>
+            {
+                self.constraints.fields[start].ends_before =
+                    Some((end, (relation == Binary::Less).into()));
+                return Some(());
+            }
             _ => return None,
         };
         self.constraints.fields[field].direction = Some(direction);

@@ -181,6 +181,7 @@ impl<'a> Analyser<'a, '_> {
             first,
             is_simple: test != "is_connected" || earlier.is_some_and(|list| list.is_simple),
             is_connected: test != "is_simple" || earlier.is_some_and(|list| list.is_connected),
+            is_guessed: false,
         });
         Some(())
     }

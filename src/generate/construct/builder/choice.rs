@@ -25,7 +25,7 @@ impl<'b> Builder<'b> {
             return None;
         };
         let reach = match self.mode {
-            Mode::Random(options) if self.plan.sizes >> variable & 1 != 0 => options.reach.len,
+            Mode::Random(options) if options.sizes >> variable & 1 != 0 => options.reach.len,
             Mode::Random(options)
                 if self.schema.fields.get(variable).is_some_and(Field::is_text) =>
             {

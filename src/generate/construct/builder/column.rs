@@ -14,6 +14,8 @@ use crate::schema::{Case, Datum};
 
 /// For each row, so many draws may go into making tuples distinct.
 const TUPLE_TRIES: usize = 40;
+/// So many may go into finding an item that has none of a few values.
+const OTHER_VALUE_TRIES: usize = 200;
 
 impl<'b> Builder<'b> {
     /// A `model` may be too short.
@@ -134,6 +136,10 @@ impl<'b> Builder<'b> {
             if let Some(sum) = own(ListSummary::SUM) {
                 self.mend_sum(sum, items, &lattice, limits, are_separated)?;
             }
+            if let Some(magnitude) = own(ListSummary::Magnitude) {
+                self.mend_magnitude(magnitude, items, &lattice)?;
+            }
+            self.mend_counts(variable, items, &lattice)?;
         }
         if !plan.has_moving_limits && matches!(self.mode, Mode::Random(_)) {
             self.finish_shape(shape, are_separated, items);
@@ -182,6 +188,57 @@ impl<'b> Builder<'b> {
         Some(())
     }
 
+    /// Mends the sum of the absolute values as any other, and keeps the signs.
+    fn mend_magnitude(
+        &mut self,
+        magnitude: usize,
+        items: &mut [i64],
+        lattice: &Lattice,
+    ) -> Option<()> {
+        let ends = |item: i64| {
+            if item < 0 {
+                [-lattice.high.min(0), -lattice.low]
+            } else {
+                [lattice.low.max(0), lattice.high]
+            }
+        };
+        let limits: Vec<_> = items.iter().map(|&item| ends(item).map(|end| end as i64)).collect();
+        let mut sizes: Vec<_> = items.iter().map(|item| item.saturating_abs()).collect();
+        self.mend_sum(magnitude, &mut sizes, lattice, &limits, false)?;
+        items
+            .iter_mut()
+            .zip(sizes)
+            .for_each(|(item, size)| *item = if *item < 0 { -size } else { size });
+        Some(())
+    }
+
+    /// Gives each value that is counted a number of items that it may have, at random positions.
+    fn mend_counts(&mut self, variable: usize, items: &mut [i64], lattice: &Lattice) -> Option<()> {
+        let mut settled = Vec::new();
+        for &(summary, own) in &self.plan.variables[variable].summaries {
+            let ListSummary::Count(value) = summary else { continue };
+            let count = items.iter().filter(|&&item| item == value).count();
+            let wanted = self.lattices(own)?[0].snap(count as i128) as usize;
+            self.values.set(own, wanted as i128);
+            settled.push(value);
+            let may_change =
+                |item: &i64| if wanted < count { *item == value } else { !settled.contains(item) };
+            let mut positions: Vec<_> =
+                (0..items.len()).filter(|&at| may_change(&items[at])).collect();
+            self.rng.shuffle(&mut positions);
+            for &position in positions.get(..wanted.abs_diff(count))? {
+                let mut others = (0..OTHER_VALUE_TRIES)
+                    .map(|_| self.hit(lattice, ValueTarget::By(Strategy::Uniform)) as i64);
+                items[position] = if wanted > count {
+                    value
+                } else {
+                    others.find(|other| !settled.contains(other))?
+                };
+            }
+        }
+        Some(())
+    }
+
     /// Tells later variables of a finished column.
     pub(super) fn conclude(&mut self, variable: usize, items: Vec<i64>) -> Option<Vec<i64>> {
         let plan = &self.plan.variables[variable];
@@ -190,6 +247,10 @@ impl<'b> Builder<'b> {
                 ListSummary::Of(aggregate) => aggregate.of(&items)?,
                 ListSummary::Distinct(0) => count_distinct(&items) as i128,
                 ListSummary::Distinct(_) => continue,
+                ListSummary::Count(value) => {
+                    items.iter().filter(|&&item| item == value).count() as i128
+                }
+                ListSummary::Magnitude => items.iter().map(|&item| i128::from(item).abs()).sum(),
             };
             self.values.set(own, value);
         }

@@ -11,16 +11,36 @@ impl Builder<'_> {
     /// Draws both ends, if `field` is the first of two.
     pub(super) fn draw_edges(&mut self, field: usize, model: Option<&[Datum]>) -> Option<()> {
         let list = self.plan.edge_lists.iter().find(|list| list.ends[0] == field);
-        let Some(&EdgeList { ends, vertices, first, is_simple, is_connected }) =
-            list.filter(|_| !matches!(self.mode, Mode::Listing))
-        else {
-            return Some(());
-        };
+        match (list, self.mode) {
+            (None, _) | (_, Mode::Listing) => {}
+            (Some(list), _) if !list.is_guessed => return self.draw_graph(*list, model),
+            // What only looks like a graph may as well be drawn as two columns.
+            (Some(&list), Mode::Random(_))
+                if list.is_simple || self.motif() > Some(0) || !self.wants_plain() =>
+            {
+                _ = self.draw_graph(EdgeList { is_simple: true, ..list }, None);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn draw_graph(&mut self, list: EdgeList, model: Option<&[Datum]>) -> Option<()> {
+        let EdgeList {
+            ends: ends @ [field, _],
+            vertices,
+            first,
+            is_simple,
+            is_connected,
+            is_guessed,
+        } = list;
         let [vertices, edges] = [vertices, self.plan.fields[field].lens[0].0]
             .map(|count| usize::try_from(self.values.value(count)).ok());
         let (vertices, edges, first) = (vertices?, edges?, self.values.value(first) as i64);
-        (edges <= self.max_bytes && (vertices > 1 || edges == 0 || !is_simple)).then_some(())?;
-        if let (Mode::Imitating { gap }, Some([Datum::Numbers(u), Datum::Numbers(v)])) =
+        (edges <= self.max_bytes).then_some(())?;
+        (!is_simple || edges as u128 <= vertices as u128 * vertices.saturating_sub(1) as u128 / 2)
+            .then_some(())?;
+        if let (Mode::Imitating { gap, .. }, Some([Datum::Numbers(u), Datum::Numbers(v)])) =
             (self.mode, model.map(|model| ends.map(|end| &model[end])))
         {
             let vertex = |&label: &i64| label.saturating_sub(first).max(0) as usize;
@@ -31,11 +51,12 @@ impl Builder<'_> {
             return self.place(ends, &edges, first, vertices);
         }
         // A condition such as `v[i] == i + 2` wants the labels of a shape as they are.
-        (0..=ORDERLY_TRIES).find_map(|attempt| {
-            let shape = match attempt {
-                0 if self.wants_plain() => GraphShape::Plain,
-                0 if self.rng.index(8) != 0 => GraphShape::Scrambled,
-                _ => GraphShape::Orderly,
+        (0..=if is_guessed { 0 } else { ORDERLY_TRIES }).find_map(|attempt| {
+            let shape = match (attempt, self.motif()) {
+                (0, Some(motif)) => GraphShape::of_motif(motif, &mut self.style),
+                (0, None) if !is_guessed && self.wants_plain() => GraphShape::PLAIN,
+                (0, None) => GraphShape::any(&mut self.style),
+                _ => GraphShape::orderly(&mut self.rng),
             };
             self.work += edges;
             let edges =
@@ -69,7 +90,7 @@ impl Builder<'_> {
                 .find(|&labels| is_free || self.allows(ends, position, labels))?;
             columns.iter_mut().zip(labels).for_each(|(column, label)| column.push(label));
         }
-        ends.into_iter().zip(columns).for_each(|(end, column)| self.edge_ends[end] = Some(column));
+        ends.into_iter().zip(columns).for_each(|(end, column)| self.drawn_ends[end] = Some(column));
         Some(())
     }
 

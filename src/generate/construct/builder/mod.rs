@@ -3,6 +3,7 @@
 mod choice;
 mod column;
 mod edges;
+mod intervals;
 mod odometer;
 mod repair;
 mod scalars;
@@ -23,6 +24,9 @@ use shapes::ListStyle;
 pub(super) struct DrawOptions {
     pub profile: Profile,
     pub reach: Reach,
+    /// The set of the variables that have the reach of a length.
+    pub sizes: u64,
+    pub motif: Option<usize>,
     /// The set of the variables that are to be as large as they can, or short of that by `slack`.
     pub largest: u64,
     pub slack: i128,
@@ -36,6 +40,8 @@ pub(super) enum Mode {
     /// Stays as near to a model as it can. A list that has to be shorter loses items from `gap` on.
     Imitating {
         gap: usize,
+        /// For the items that the model lacks.
+        filler: Profile,
     },
     /// Takes each choice from the odometer, and mends nothing.
     Listing,
@@ -46,6 +52,8 @@ pub(super) struct Builder<'b> {
     schema: &'b Schema,
     pub values: Assignment<'b>,
     pub rng: Rng,
+    /// It chooses shapes, and so a seed gives the same ones at any size.
+    style: Rng,
     pub odometer: Odometer,
     mode: Mode,
     theme: StrategySet,
@@ -54,8 +62,8 @@ pub(super) struct Builder<'b> {
     earlier: Vec<[i128; 1]>,
     /// By variable, the values that it took in an outermost list.
     rows: Vec<Vec<i64>>,
-    /// By field, the ends of edges, which are drawn together.
-    edge_ends: Vec<Option<Vec<i64>>>,
+    /// By field, the ends of edges or of intervals, which are drawn together.
+    drawn_ends: Vec<Option<Vec<i64>>>,
     /// About how many bytes the lists of the case take so far, and how many they may.
     pub bytes: usize,
     pub max_bytes: usize,
@@ -72,13 +80,14 @@ impl<'b> Builder<'b> {
             schema,
             values: Assignment::new(&plan.draw_order),
             rng: Rng::new(0, 0),
+            style: Rng::new(0, 0),
             odometer: Odometer::default(),
             mode: Mode::Listing,
             theme: &[],
             list_style: ListStyle::default(),
             earlier: Vec::new(),
             rows: vec![Vec::new(); plan.variables.len()],
-            edge_ends: vec![None; schema.fields.len()],
+            drawn_ends: vec![None; schema.fields.len()],
             bytes: 0,
             max_bytes: 0,
             work: 0,
@@ -90,14 +99,17 @@ impl<'b> Builder<'b> {
     pub fn build(&mut self, mode: Mode, model: Option<&[Datum]>, fields: usize) -> Option<Case> {
         let (profile, tries) = match mode {
             Mode::Random(DrawOptions { profile, tries, .. }) => (profile, tries),
-            _ => (Profile::Small, 1),
+            Mode::Imitating { filler, .. } => (filler, 1),
+            Mode::Listing => (Profile::Small, 1),
         };
+        self.style = Rng::new(self.rng.next_u64(), 0);
         (self.mode, self.theme, self.bytes) = (mode, self.rng.pick(themes(profile)), 0);
         self.pick_list_style();
         (0..tries).find(|&attempt| self.scalars(attempt, model, fields).is_some())?;
         let mut case = Vec::with_capacity(self.schema.fields.len());
         for field in 0..fields {
             self.draw_edges(field, model)?;
+            self.draw_intervals(field)?;
             let datum = self.part(field, 0, model.map(|model| &model[field]))?;
             case.push(datum);
             self.separate_tuples(field, &mut case)?;
@@ -140,7 +152,7 @@ impl<'b> Builder<'b> {
     fn numbers(&mut self, field: usize, len: usize, model: Option<&Datum>) -> Option<Vec<i64>> {
         let model =
             if let Some(Datum::Numbers(numbers)) = model { Some(&numbers[..]) } else { None };
-        match self.edge_ends[field].take().filter(|ends| ends.len() == len) {
+        match self.drawn_ends[field].take().filter(|ends| ends.len() == len) {
             Some(ends) => self.conclude(field, ends),
             None => {
                 let model =
@@ -213,7 +225,7 @@ impl<'b> Builder<'b> {
 
     /// The items of a model that remain in a list of at most `len`.
     fn fitted<T: Copy>(&self, items: &[T], len: usize) -> Vec<T> {
-        let gap = if let Mode::Imitating { gap } = self.mode { gap.min(len) } else { len };
+        let gap = if let Mode::Imitating { gap, .. } = self.mode { gap.min(len) } else { len };
         let surplus = items.len().saturating_sub(len);
         let kept =
             items.iter().enumerate().filter(|(index, _)| !(gap..gap + surplus).contains(index));

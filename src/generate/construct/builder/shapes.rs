@@ -2,8 +2,8 @@
 
 use super::choice::ValueTarget;
 use super::{Builder, Mode};
-use crate::generate::Profile;
 use crate::generate::conditions::{Lattice, Strategy};
+use crate::generate::{MOTIFS, Profile};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ListShape {
@@ -31,11 +31,22 @@ pub(super) enum ListShape {
     Complete,
     /// A stretch of the list before it.
     Excerpt,
+    /// Random, but for one item at the simplest value, the lowest or the highest.
+    LoneZero,
+    LoneExtreme,
+    /// The lowest value, but for one item at the highest.
+    Spike,
+    /// Every value in turn, or evenly spaced ones.
+    Ramp,
+    /// Each item names the position of the next, all in one cycle or in short ones.
+    Cycles,
+    /// Runs of one value each.
+    Runs,
 }
 
 use ListShape::*;
 
-const SHAPES: [ListShape; 20] = [
+const SHAPES: [ListShape; 26] = [
     Random,
     Assorted,
     Equal,
@@ -56,6 +67,17 @@ const SHAPES: [ListShape; 20] = [
     Complete,
     Excerpt,
     Excerpt,
+    LoneZero,
+    LoneExtreme,
+    Spike,
+    Ramp,
+    Cycles,
+    Runs,
+];
+
+const SHAPES_OF_MOTIFS: [ListShape; MOTIFS] = [
+    Random, Ramp, Equal, LoneZero, Spike, Reversed, Cycles, Extremes, Lowest, Periodic, FewValues,
+    Runs,
 ];
 
 /// What the lists and texts of one case have in common.
@@ -69,6 +91,8 @@ pub(super) struct ListStyle {
     tilt: (bool, usize),
     /// The last list, as far as an excerpt of it is kept.
     last_items: Vec<i64>,
+    /// Whether a list has been given the case's motif.
+    has_motif: bool,
 }
 
 const MAX_EXCERPT: usize = 1 << 16;
@@ -78,9 +102,13 @@ impl Builder<'_> {
     pub(super) fn wants_plain(&mut self) -> bool {
         match self.mode {
             Mode::Random(options) if options.profile == Profile::Edges => false,
-            Mode::Random(options) if options.profile.has_shapes() => self.rng.index(2) == 0,
+            Mode::Random(options) if options.profile.has_shapes() => self.style.index(2) == 0,
             _ => true,
         }
+    }
+
+    pub(super) fn motif(&self) -> Option<usize> {
+        if let Mode::Random(options) = self.mode { options.motif } else { None }
     }
 
     pub(super) fn pick_list_style(&mut self) {
@@ -112,20 +140,29 @@ impl Builder<'_> {
         {
             return Highest;
         }
+        if let Some(motif) = self.motif() {
+            let is_first = !std::mem::replace(&mut self.list_style.has_motif, true);
+            let is_row = self.plan.variables[variable].level > 1;
+            return if is_first || is_row || self.style.index(2) == 0 {
+                SHAPES_OF_MOTIFS[motif]
+            } else {
+                Random
+            };
+        }
         let row_shape =
             self.list_style.row_shape.filter(|_| self.plan.variables[variable].level > 1);
         row_shape
-            .unwrap_or_else(|| if self.wants_plain() { Random } else { self.rng.pick(&SHAPES) })
+            .unwrap_or_else(|| if self.wants_plain() { Random } else { self.style.pick(&SHAPES) })
     }
 
     /// A strategy for a whole list. Those that aim at a point would only make its items equal.
     pub(super) fn spreading_strategy(&mut self) -> Strategy {
-        match self.strategy() {
+        match self.style.pick(self.theme) {
             strategy @ (Strategy::Uniform | Strategy::Length | Strategy::Small) => strategy,
             _ if matches!(self.mode, Mode::Random(options) if options.profile == Profile::Max) => {
                 Strategy::Uniform
             }
-            other => self.rng.pick(&[other, Strategy::Uniform, Strategy::Uniform]),
+            other => self.style.pick(&[other, Strategy::Uniform, Strategy::Uniform]),
         }
     }
 
@@ -188,7 +225,7 @@ impl Builder<'_> {
                     .collect();
                 let (last, any) = (values.len() - 1, self.rng.index(values.len()));
                 let absent =
-                    self.rng.pick(&[None, Some(0), Some(last), Some(any)]).filter(|_| last > 0);
+                    self.style.pick(&[None, Some(0), Some(last), Some(any)]).filter(|_| last > 0);
                 absent.inspect(|&absent| _ = values.remove(absent));
                 let mut items: Vec<_> = values.into_iter().cycle().take(len).collect();
                 self.rng.shuffle(&mut items);
@@ -205,9 +242,23 @@ impl Builder<'_> {
                     .collect()
             }
             Periodic => {
-                let longest = self.rng.pick(&[2, 4, len.isqrt()]);
+                let longest = self.style.pick(&[2, 4, len.isqrt(), len / 2]);
                 let period = 2 + self.rng.index(longest);
                 self.random_items(lattice, period).into_iter().cycle().take(len).collect()
+            }
+            LoneZero | LoneExtreme | Spike => self.items_with_one_apart(shape, lattice, len),
+            Ramp => {
+                let (last, count) = (lattice.last_rank(), len as i128);
+                let step = self.style.pick(&[1, (last / count).max(1)]);
+                (0..count).map(|index| lattice.at(index * step % (last + 1)) as i64).collect()
+            }
+            Cycles => self.successors(lattice, len),
+            Runs => {
+                let longest = self.style.pick(&[2, len.isqrt() + 1, len / 2 + 1]);
+                let runs = self.random_items(lattice, len).into_iter();
+                runs.flat_map(|item| std::iter::repeat_n(item, 1 + self.rng.index(longest)))
+                    .take(len)
+                    .collect()
             }
             _ => self.random_items(lattice, len),
         };
@@ -220,6 +271,44 @@ impl Builder<'_> {
             Reversed => items.sort_unstable_by(|a, b| b.cmp(a)),
             Palindrome => (0..len / 2).for_each(|index| items[len - 1 - index] = items[index]),
             _ => {}
+        }
+        items
+    }
+
+    fn items_with_one_apart(
+        &mut self,
+        shape: ListShape,
+        lattice: &Lattice,
+        len: usize,
+    ) -> Vec<i64> {
+        let special = match shape {
+            LoneZero => lattice.simplest(),
+            LoneExtreme => self.style.pick(&[lattice.low, lattice.high]),
+            _ => lattice.high,
+        };
+        let mut items = if shape == Spike {
+            vec![lattice.simplest() as i64; len]
+        } else {
+            self.random_items(lattice, len)
+        };
+        let other = lattice.beside(special, if special == lattice.high { -1 } else { 1 });
+        items
+            .iter_mut()
+            .filter(|item| **item == special as i64)
+            .for_each(|item| *item = other as i64);
+        items[self.rng.index(len)] = special as i64;
+        items
+    }
+
+    fn successors(&mut self, lattice: &Lattice, len: usize) -> Vec<i64> {
+        let (mut order, mut items) = (Vec::from_iter(0..len), vec![0; len]);
+        if self.style.index(2) == 0 {
+            self.rng.shuffle(&mut order);
+        }
+        for cycle in order.chunks(self.style.pick(&[2, 3, len, len])) {
+            for (&position, &next) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+                items[position] = lattice.at(next as i128 % (lattice.last_rank() + 1)) as i64;
+            }
         }
         items
     }

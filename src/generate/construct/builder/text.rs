@@ -36,9 +36,19 @@ impl Builder<'_> {
         let is_allowed = |code: u8| {
             self.plan.draw_order.plans[field].choices.binary_search(&code.into()).is_ok()
         };
-        if let (Some(pattern), Mode::Random(_)) = (&self.plan.fields[field].pattern, self.mode) {
-            let mut speller =
-                Speller { rng: &mut self.rng, is_allowed: &is_allowed, text: Vec::new() };
+        if let (Some(pattern), Mode::Random(options)) =
+            (&self.plan.fields[field].pattern, self.mode)
+        {
+            let letters = self
+                .list_style
+                .letters
+                .map_or(options.reach.value, |it| it.min(options.reach.value));
+            let mut speller = Speller {
+                rng: &mut self.rng,
+                is_allowed: &is_allowed,
+                letters: letters.clamp(0, 0x80) as usize + 1,
+                text: Vec::new(),
+            };
             speller.spell(pattern, len);
             let codes = speller.text.into_iter().map(i64::from).collect();
             return self.spell(field, codes);

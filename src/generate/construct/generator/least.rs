@@ -30,6 +30,8 @@ impl CaseGenerator<'_> {
                         len: reach,
                         value: if attempt % 16 < 8 { reach } else { i128::MAX },
                     },
+                    sizes: plan.sizes,
+                    motif: None,
                     largest: 0,
                     slack: 0,
                     tries: 4,

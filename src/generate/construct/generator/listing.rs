@@ -26,6 +26,9 @@ impl CaseGenerator<'_> {
 
     /// Shows `visit` every valid case, with the case generator that has just inspected it.
     pub fn list(&mut self, mut visit: impl FnMut(Case, &Self)) -> Result<()> {
+        if let Some(reason) = &self.space.plan.unlistable {
+            return Err(Error::usage(reason));
+        }
         let too_many = |about: f64| {
             let (about, limit) = (about.log10().ceil().min(99.0), MAX_COMBINATIONS / 1_000_000);
             Error::usage(format!(

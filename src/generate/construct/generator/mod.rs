@@ -1,5 +1,6 @@
 //! Builds cases until one is valid, asking for less the longer that takes.
 
+mod growth;
 mod least;
 mod listing;
 
@@ -16,11 +17,15 @@ use crate::schema::{Case, Datum};
 const MAX_SIZE: usize = 24 << 20;
 /// Work is about an item each. An attempt costs this much besides its items.
 const WORK_PER_ATTEMPT: usize = 24;
-/// So many steps of `solve` count as one item.
-const STEPS_PER_WORK: u64 = 64;
+/// So many steps of the conditions or of `solve` count as one item.
+const STEPS_PER_WORK: u64 = 32;
 /// After so many failures and so much work at one size, cases are kept to half of it.
 const FAILURES_PER_SIZE: usize = 12;
 const WASTE_PER_SIZE: usize = 200_000;
+/// Failures that cost this much each count three times, and cut the size to an eighth.
+const COSTLY_FAILURE: usize = 200_000;
+/// A case is mended at most so often that its bytes add up to this.
+const REPAIR_BYTES: usize = 256 << 10;
 /// A case is given up after this much work, which halves each time.
 const MAX_PATIENCE: usize = 4_000_000;
 const MIN_PATIENCE: usize = 4_000;
@@ -30,8 +35,11 @@ const MIN_PATIENCE: usize = 4_000;
 pub(crate) struct CaseRequest<'w> {
     pub profile: Profile,
     pub reach: Reach,
+    pub motif: Option<usize>,
     /// Whether its lists are to be as long as they can.
     pub is_large: bool,
+    /// Whether a bound on items has the reach of a length, so that the items meet each other.
+    pub is_dense: bool,
     /// The most that it may add to each amount of `MAX_TOTAL`, and about the most bytes.
     pub allowances: &'w [i128],
     pub size: usize,
@@ -65,7 +73,7 @@ impl<'s> CaseGenerator<'s> {
         Self {
             space,
             builder: Builder::new(&space.plan, &space.file.schema),
-            validator: CaseValidator::new(&space.file, space.conditions.as_deref(), space.cpu),
+            validator: CaseValidator::new(space),
             ceiling: MAX_SIZE,
             patience: MAX_PATIENCE,
             failure: None,
@@ -75,6 +83,7 @@ impl<'s> CaseGenerator<'s> {
     /// What is drawn from here on depends on `rng` alone.
     pub fn restart(&mut self, rng: Rng) {
         self.builder = Builder::new(&self.space.plan, &self.space.file.schema);
+        self.validator.steps = 0;
         (self.builder.rng, self.ceiling, self.patience) = (rng, MAX_SIZE, MAX_PATIENCE);
     }
 
@@ -98,13 +107,29 @@ impl<'s> CaseGenerator<'s> {
         let mut fields = self.space.file.schema.fields.iter().zip(case);
         fields.all(|(field, datum)| {
             max == i128::MAX || datum.is_within(max, 10i128.pow(field.decimals()))
-        }) && self.validator.inspect(case).is_ok()
+        }) && self.inspect(case).is_ok()
+    }
+
+    /// A measure of the time taken since the last [`restart`](Self::restart).
+    pub fn work(&self) -> usize {
+        self.builder.work + (self.validator.steps / STEPS_PER_WORK) as usize
+    }
+
+    fn inspect(&mut self, case: &[Datum]) -> Result<(), Rejection> {
+        let file = &self.space.file;
+        let is_of_solve = file.solving_formula().is_some()
+            && (file.has_limits_in_lanes() || file.settings.limits.is_none());
+        self.validator.inspect(case).inspect_err(|rejection| {
+            if is_of_solve {
+                self.space.note_failure_of_solve(rejection);
+            }
+        })
     }
 
     /// For the case that was inspected last.
     fn passes_solve(&mut self) -> bool {
-        let (outcome, steps) = self.validator.run_solve();
-        self.builder.work += (steps / STEPS_PER_WORK) as usize;
+        let outcome = self.validator.run_solve();
+        let outcome = outcome.inspect_err(|rejection| self.space.note_failure_of_solve(rejection));
         outcome.map_err(|rejection| self.note(DrawFailure::Rejected(rejection))).is_ok()
     }
 
@@ -158,11 +183,38 @@ impl<'s> CaseGenerator<'s> {
                     return Err(DrawFailure::OverAllowance);
                 }
             }
-            self.validator.inspect(&case).map_err(DrawFailure::Rejected)?;
+            let is_mended = fields == case.len()
+                && self.space.selection.max.is_none()
+                && !matches!(mode, Mode::Listing);
+            let repairs = if is_mended {
+                REPAIR_BYTES / self.builder.bytes.max(REPAIR_BYTES >> 8)
+            } else {
+                0
+            };
+            self.mend(&mut case, repairs).map_err(DrawFailure::Rejected)?;
             let fits = self.amounts().iter().zip(allowances).all(|(amount, most)| amount <= most);
             if fits { Ok(case) } else { Err(DrawFailure::OverAllowance) }
         });
         outcome.map_err(|failure| self.note(failure)).ok()
+    }
+
+    /// Inspects `case`. Up to so many `repairs` give an item the value that an `assert` has found
+    /// it to differ from, which fills in a list that follows from other fields.
+    fn mend(&mut self, case: &mut Case, repairs: usize) -> Result<(), Rejection> {
+        let mut last = None;
+        for _ in 0..repairs {
+            let Err(rejection) = self.inspect(case) else { return Ok(()) };
+            let place = Some((rejection.field, rejection.item));
+            match (&mut case[rejection.field], rejection.item, rejection.counterpart) {
+                (Datum::Numbers(items), Some(item), Some(value))
+                    if item < items.len() && last < place =>
+                {
+                    (items[item], last) = (value, place);
+                }
+                _ => return Err(rejection),
+            }
+        }
+        self.inspect(case)
     }
 
     fn note(&mut self, failure: DrawFailure) {
@@ -204,6 +256,9 @@ impl<'s> CaseGenerator<'s> {
         DrawOptions {
             profile,
             reach: Reach { len: wider(reach.len), value: wider(reach.value) },
+            sizes: plan.sizes
+                | if request.is_large || request.is_dense { plan.item_bounds & scalars } else { 0 },
+            motif: request.motif.filter(|_| failures < 2),
             largest: largest | if request.is_large { plan.sizes | item_bounds } else { 0 },
             slack: (1 << (failures / 3).min(126)) - 1,
             tries: (4_000_000 / request.number.saturating_add(1000)).clamp(8, self.patience as u64)
@@ -213,8 +268,9 @@ impl<'s> CaseGenerator<'s> {
 
     /// A valid case within the allowances, which have room for the least.
     pub fn draw(&mut self, request: &CaseRequest) -> Result<Case> {
-        let (space, started) = (self.space, self.builder.work);
+        let (space, started) = (self.space, self.work());
         let (mut streak, mut streak_started, mut largest) = (0, started, 0);
+        let (mut wanted, mut is_cut_down) = (0, false);
         self.failure = None;
         for failures in 0.. {
             self.allow(request.allowances, request.size.min(self.ceiling).max(space.least_size));
@@ -222,17 +278,30 @@ impl<'s> CaseGenerator<'s> {
             if let Some(case) = self.attempt(mode, None, space.plan.generated, request.allowances)
                 && (!request.runs_solve || self.passes_solve())
             {
+                let wants_more = is_cut_down || request.is_large || request.profile == Profile::Max;
+                let is_short = self.builder.bytes < wanted
+                    && matches!(self.failure, Some(DrawFailure::Rejected(_)));
+                if !wants_more || !is_short {
+                    return Ok(case);
+                }
+                let (case, bytes) = self.grow(case, wanted, request);
+                if is_cut_down && bytes < wanted / 2 {
+                    self.note_trouble("large cases");
+                }
                 return Ok(case);
             }
             self.require_verdicts()?;
+            wanted = wanted.max(self.builder.bytes.min(self.builder.max_bytes));
             (streak, largest) = (streak + 1, self.builder.bytes.max(largest));
-            let is_wasteful = streak >= FAILURES_PER_SIZE
-                && self.builder.work - streak_started >= WASTE_PER_SIZE.min(self.patience / 4);
+            let waste = self.work() - streak_started;
+            let halvings = if waste / streak >= COSTLY_FAILURE { 3 } else { 1 };
+            let is_wasteful = halvings * streak >= FAILURES_PER_SIZE
+                && waste >= WASTE_PER_SIZE.min(self.patience / 4);
             if is_wasteful && largest.min(self.ceiling) > 2 * space.least_size {
-                self.ceiling = largest.min(self.ceiling) / 2;
-                (streak, streak_started, largest) = (0, self.builder.work, 0);
-                self.note_trouble("large cases");
-            } else if is_wasteful && self.builder.work - streak_started >= self.patience {
+                self.ceiling = largest.min(self.ceiling) >> halvings;
+                (streak, streak_started, largest) = (0, self.work(), 0);
+                is_cut_down = true;
+            } else if is_wasteful && waste >= self.patience {
                 break;
             }
         }
@@ -241,6 +310,16 @@ impl<'s> CaseGenerator<'s> {
         // This refills `text` and `amounts`.
         self.is_within_limits(&space.least);
         Ok(space.least.clone())
+    }
+
+    /// The same, but it gives up after so many `attempts`.
+    pub fn try_draw(&mut self, request: &CaseRequest, attempts: usize) -> Option<Case> {
+        (0..attempts).find_map(|failures| {
+            self.allow(request.allowances, request.size.min(MAX_SIZE).max(self.space.least_size));
+            let mode = Mode::Random(self.options(request, failures));
+            self.attempt(mode, None, self.space.plan.generated, request.allowances)
+                .filter(|_| !request.runs_solve || self.passes_solve())
+        })
     }
 
     fn note_trouble(&self, which: &str) {
@@ -277,10 +356,11 @@ impl<'s> CaseGenerator<'s> {
     pub fn imitate(&mut self, model: &[Datum], gap: usize) -> Option<Case> {
         /// Its fields may be wrong by chance.
         const GENERATED_TRIES: usize = 3;
-        let (mode, generated) = (Mode::Imitating { gap }, self.space.plan.generated);
+        let (mode, generated) =
+            (Mode::Imitating { gap, filler: Profile::Small }, self.space.plan.generated);
         self.allow(&self.space.totals(), MAX_SIZE);
         let tries = if generated < model.len() { GENERATED_TRIES } else { 0 };
         let mut fields = [model.len()].into_iter().chain(std::iter::repeat_n(generated, tries));
-        fields.find_map(|fields| self.attempt(mode, Some(model), fields, &[]))
+        fields.find_map(|fields| self.attempt(mode, Some(model), fields, &self.space.totals()))
     }
 }

@@ -63,7 +63,8 @@ fn folder_of(name: &Path) -> Option<String> {
 
 impl Package<'_> {
     pub(super) fn add_tests(&mut self) -> Result<PackageTests> {
-        let Export { ref oracle, seed, tests: source, .. } = *self.export;
+        let Export { ref oracle, seed, tests: source, generators, wrong, milestones, .. } =
+            *self.export;
         let mut given = match source {
             Some(folder) => given_tests::find(folder, self.destination, &self.file.groups())?,
             None => Vec::new(),
@@ -89,6 +90,9 @@ impl Package<'_> {
             seed,
             cases_per_test: None,
             is_grouped: grouping.is_needed,
+            generators,
+            wrong,
+            milestones,
         };
         let mut report = match source {
             None => suite.stage(&mut self.staging, "data".as_ref(), &own)?,

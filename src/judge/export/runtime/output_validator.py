@@ -3,7 +3,6 @@
 import builtins
 import re
 import sys
-from collections import deque
 from pathlib import Path
 from typing import Any, Optional
 
@@ -11,6 +10,9 @@ from .embedded import SETTINGS
 from .problem import ACCEPTED, REJECTED, Input, Problem, run
 from .tokens import is_near, is_same_text, is_same_token, number_in
 
+TOKEN = re.compile(rb"\s*(\S*)")
+LINE = re.compile(rb"[^\n]*")
+LINE_END = re.compile(rb"(?:[^\S\n]*\n)?")
 INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 
 
@@ -18,14 +20,30 @@ class Output:
     """The `out` of `check`."""
 
     def __init__(self, data: bytes) -> None:
-        self.tokens = deque(data.split())
+        self.data, self.at = data, 0
+        # The end of a line that has been taken stays unread, as that of a token's line does.
+        self.has_ended_line = False
+
+    def find(self, pattern: re.Pattern[bytes]) -> re.Match[bytes]:
+        found = pattern.match(self.data, self.at)
+        assert found
+        return found
 
     def peek(self) -> str:
-        return self.tokens[0].decode() if self.tokens else ""
+        return self.find(TOKEN)[1].decode()
 
     def word(self) -> str:
-        assert self.tokens, "the output ends early"
-        return self.tokens.popleft().decode()
+        found = self.find(TOKEN)
+        assert found[1], "the output ends early"
+        self.at, self.has_ended_line = found.end(), False
+        return found[1].decode()
+
+    def line(self) -> str:
+        if self.has_ended_line:
+            self.at = self.find(LINE_END).end()
+        found = self.find(LINE)
+        self.at, self.has_ended_line = found.end(), True
+        return found[0].strip().decode()
 
     def int(self) -> builtins.int:
         token = self.word()
@@ -61,14 +79,28 @@ def agree(judges: Any, other: Any) -> bool:
     return bool(judges == other) or (are_numbers and is_near(float(judges), float(other)))
 
 
+def is_better(own: Any, judges: Any) -> bool:
+    """`None`, for no solution, is the worst cost of all."""
+    if not SETTINGS["best"] or own is None or agree(judges, own):
+        return False
+    if isinstance(own, list) and isinstance(judges, list):
+        unlike = [(a, b) for a, b in zip(own, judges) if not agree(b, a)]
+        return is_better(*unlike[0]) if unlike else is_better(len(own), len(judges))
+    try:
+        return judges is None or bool(own < judges if SETTINGS["best"] == "min" else own > judges)
+    except TypeError:
+        return False
+
+
 def read_answer(problem: Problem, number: int, case: dict[str, Any], out: Output) -> Any:
     prefix = str(number).join(SETTINGS["prefix"])
     words = prefix.split()
+    out.at, out.has_ended_line = out.find(LINE_END).end() if number > 1 else out.at, False
     for count, expected in enumerate(words, 1):
         found = out.word()
         # The answer may go on right after it.
         if count == len(words) and prefix.endswith(expected) and len(found) > len(expected):
-            out.tokens.appendleft(found[len(expected) :].encode())
+            out.at -= len(found[len(expected) :].encode())
             found = found[: len(expected)]
         assert is_same_text(expected, found), f"expected {expected!a}"
     return plain(problem.names["check"](*problem.arguments(case), out))
@@ -83,11 +115,15 @@ def first_mistake(test: str, answer: Output, output: Output) -> Optional[str]:
             continue
         try:
             found = read_answer(problem, number, case, output)
-            assert agree(expected, found), f"`check` gives {found!a:.80}, not {expected!a:.80}"
         except Exception as error:
             mistake = f"case {number}: {str(error)[:200] or 'the answer is not sound'}"
-    assert not answer.tokens, "the judge's answer goes on after its last case"
-    return mistake or ("the output goes on after its last case" if output.tokens else None)
+            continue
+        if not agree(expected, found):
+            mistake = f"case {number}: `check` gives {found!a:.80}, not {expected!a:.80}"
+            assert not is_better(found, expected), f"an output beats the judge's: {mistake}"
+    assert not answer.peek(), "the judge's answer goes on after its last case"
+    goes_on = output.find(TOKEN)[1]
+    return mistake or ("the output goes on after its last case" if goes_on else None)
 
 
 def main() -> int:

@@ -1,0 +1,180 @@
+//! Makes a valid case larger step by step, where large ones that are drawn whole are rejected.
+//!
+//! Nothing is known of the conditions here. A step adds items of some kind, and stays if the case
+//! is still valid. The next is then twice as long, and otherwise half as long and of another kind.
+
+use super::{CaseGenerator, CaseRequest, MAX_SIZE};
+use crate::generate::Profile;
+use crate::generate::construct::builder::Mode;
+use crate::generate::construct::variables::nesting;
+use crate::generate::edits::{Filler, lengthen};
+use crate::generate::rng::Rng;
+use crate::schema::{Case, Datum};
+
+/// A step of this pace doubles a length.
+const FULL_PACE: usize = 1 << 10;
+/// Growth ends after so many steps in a row that were taken back.
+const MAX_MISSES: usize = 300;
+/// It may take this much work, and so much more for each byte that it has got to.
+const BASE_WORK: usize = 300_000;
+const WORK_PER_BYTE: usize = 12;
+
+/// Something that a case can have more of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dimension {
+    /// A lone field that lengths depend on.
+    Size(usize),
+    /// The lists of a field within so many others, whose lengths are their own.
+    Len(usize, usize),
+}
+
+/// What a step adds.
+#[derive(Clone, Copy)]
+struct Recipe {
+    filler: Filler,
+    /// The index of the dimension that grows. Past the last, all do.
+    dimension: usize,
+    /// The set of the fields that stay as they are where they may, and are cycled, not shifted.
+    held: u64,
+}
+
+impl CaseGenerator<'_> {
+    /// Grows `case` until its lists take about `wanted` bytes. Also returns how many they take.
+    pub(super) fn grow(
+        &mut self,
+        case: Case,
+        wanted: usize,
+        request: &CaseRequest,
+    ) -> (Case, usize) {
+        self.grow_with(case, wanted, request, &Filler::ALL)
+    }
+
+    /// The same, with only these kinds of new items.
+    pub fn grow_with(
+        &mut self,
+        mut case: Case,
+        wanted: usize,
+        request: &CaseRequest,
+        fillers: &[Filler],
+    ) -> (Case, usize) {
+        let (space, started) = (self.space, self.work());
+        let mut bytes = self.bytes_of(&case);
+        if space.plan.generated < case.len() {
+            return (case, bytes);
+        }
+        self.allow(request.allowances, request.size.min(MAX_SIZE).max(space.least_size));
+        let ranges = space.ranges();
+        // Larger bounds leave the items more room.
+        for field in
+            (0..case.len()).filter(|&field| space.is_item_bound(field) && !space.is_size(field))
+        {
+            let mut model = case.clone();
+            if let (Datum::Number(bound), i128::MAX) = (&mut model[field], request.reach.value) {
+                *bound = ranges[field].high;
+                case = self.try_step(&model, request).unwrap_or(case);
+            }
+        }
+        let (mut pace, mut misses, mut last) = (FULL_PACE, 0, None);
+        while bytes < wanted
+            && misses < MAX_MISSES
+            && self.work() - started < BASE_WORK + WORK_PER_BYTE * bytes
+        {
+            let mut dimensions = self.dimensions(&case);
+            dimensions.retain(|it| !matches!(*it, Dimension::Size(field) if case[field].number() >= Some(ranges[field].high)));
+            if dimensions.is_empty() {
+                break;
+            }
+            let rng = &mut self.builder.rng;
+            let recipe = last.take().unwrap_or_else(|| Recipe {
+                filler: rng.pick(fillers),
+                dimension: rng.index(2 * dimensions.len()),
+                held: [0, u64::MAX, rng.next_u64(), rng.next_u64()][rng.index(4)],
+            });
+            let dimensions =
+                dimensions.get(recipe.dimension..=recipe.dimension).unwrap_or(&dimensions);
+            let pace_to_wanted = (wanted - bytes) * FULL_PACE / bytes.max(1) + 1;
+            let model = self.enlarged(&case, dimensions, recipe, pace.min(pace_to_wanted));
+            match self.try_step(&model, request).filter(|larger| self.bytes_of(larger) > bytes) {
+                Some(larger) => {
+                    (bytes, case) = (self.bytes_of(&larger), larger);
+                    (pace, misses, last) = ((2 * pace).clamp(1, FULL_PACE), 0, Some(recipe));
+                }
+                // Some kinds of items pass only in whole repeats, or in great numbers.
+                None => {
+                    (pace, misses) =
+                        (if misses % 4 == 3 { FULL_PACE } else { pace / 16 }, misses + 1)
+                }
+            }
+        }
+        // This refills `text` and `amounts`.
+        self.is_within_limits(&case);
+        (case, bytes)
+    }
+
+    fn bytes_of(&self, case: &[Datum]) -> usize {
+        let lists =
+            case.iter().zip(&self.space.plan.fields).filter(|(it, _)| it.number().is_none());
+        lists
+            .map(|(datum, field)| {
+                datum.count() * field.width
+                    + if matches!(datum, Datum::List(_)) { datum.len() } else { 0 }
+            })
+            .sum()
+    }
+
+    fn try_step(&mut self, model: &[Datum], request: &CaseRequest) -> Option<Case> {
+        let mode = Mode::Imitating { gap: usize::MAX, filler: Profile::Mixed };
+        let failure = self.failure.take();
+        let case = self.attempt(mode, Some(model), model.len(), request.allowances);
+        let case = case.filter(|_| !request.runs_solve || self.passes_solve());
+        self.failure = failure;
+        case
+    }
+
+    fn dimensions(&self, case: &[Datum]) -> Vec<Dimension> {
+        let (space, mut all) = (self.space, Vec::new());
+        for (field, about) in space.file.schema.fields.iter().enumerate() {
+            all.extend(
+                (case[field].number().is_some() && space.is_size(field))
+                    .then_some(Dimension::Size(field)),
+            );
+            let own = (0..nesting(about))
+                .filter(|&level| space.plan.fields[field].lens[level].1.is_some());
+            all.extend(own.map(|level| Dimension::Len(field, level)));
+        }
+        all
+    }
+
+    /// A list whose length follows from others gets items to spare, which the builder drops.
+    fn enlarged(
+        &mut self,
+        case: &[Datum],
+        dimensions: &[Dimension],
+        Recipe { filler, held, .. }: Recipe,
+        pace: usize,
+    ) -> Case {
+        let (seed, least) = (self.builder.rng.next_u64(), self.builder.rng.pick(&[1, 1, 1, 2, 3]));
+        let more = |len: usize| (len * pace / FULL_PACE).max(least);
+        let has_size = dimensions.iter().any(|it| matches!(it, Dimension::Size(_)));
+        let enlarge = |(field, datum): (usize, &Datum)| match *datum {
+            Datum::Number(size) if dimensions.contains(&Dimension::Size(field)) => {
+                Datum::Number(size + more(size.clamp(0, MAX_SIZE as i128) as usize) as i128)
+            }
+            _ => {
+                let is_held = held >> field & 1 != 0;
+                let filler =
+                    if is_held && filler == Filler::Shifted { Filler::Cycled } else { filler };
+                let added =
+                    |level: usize, len: usize| match self.space.plan.fields[field].lens[level].1 {
+                        Some(_) if dimensions.contains(&Dimension::Len(field, level)) => more(len),
+                        Some(_) if is_held || !has_size || level > 0 => 0,
+                        _ if filler == Filler::Stretched => more(len),
+                        _ => more(len) + 2 * least + 1,
+                    };
+                // The columns of a table take the same rows.
+                lengthen(datum, &added, filler, Rng::new(seed, 0))
+            }
+        };
+        case.iter().enumerate().map(enlarge).collect()
+    }
+}
