@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Races casemill against Python, scanf, a tuned C reader, wc -l, Polars and the csv crate.
+"""Races casemill against CPython, PyPy, C++, a tuned C reader, wc -l, Polars and the csv crate.
 
 Prints the tables of docs/performance.md, and redraws docs/speed.svg.
-Needs cargo, cc, bash, pip and 6 GB under target/compare.
+Needs cargo, cc, c++, pypy3, bash, pip and 6 GB under target/compare.
 """
 
 import argparse
@@ -13,11 +13,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
+from statistics import geometric_mean
 
 import chart
 
 WORK = Path("target/compare")
-CASEMILL = "target/release/casemill"
+CASEMILL = os.environ.get("CASEMILL", "target/release/casemill")
+SCRIPTS = Path("tests/scripts/race")
 OUTPUT = WORK / "output"
 WORKLOADS = ["knight", "knight-crlf", "bishop", "bishop-wide", "krug", "krug-mixed"]
 ROUTES = {
@@ -39,7 +41,12 @@ class Track:
     def input(self, workload: str) -> Path:
         path = WORK / f"{workload}-{self.cases}.in"
         if not path.exists():
-            shell(f"{WORK}/make_input {workload} {self.cases} > {OUTPUT} && mv {OUTPUT} {path}")
+            maker = (
+                f"make_input {workload} {self.cases}"
+                if workload in WORKLOADS
+                else f"scripts {workload} 1"
+            )
+            shell(f"{WORK}/{maker} > {OUTPUT} && mv {OUTPUT} {path}")
             os.sync()
         return path
 
@@ -50,13 +57,15 @@ class Track:
         shell(line)
         return time.perf_counter() - started
 
-    def require_same_answers(self, commands: list[str], workload: str, route: str) -> None:
-        checksums = set()
+    def require_same_answers(self, commands: list[str], workload: str, route: str) -> list[float]:
+        """Returns the time of each one's run."""
+        times, checksums = [], set()
         for command in commands:
-            self.run(command, workload, route, OUTPUT)
+            times.append(self.run(command, workload, route, OUTPUT))
             checksums.add(shell(f"cksum < {OUTPUT}"))
         if len(checksums) > 1:
             sys.exit(f"{workload}: the answers differ among {commands}")
+        return times
 
     def race(self, commands: list[str], workload: str, route: str = "null") -> list[float]:
         """The commands take turns, and each one's best time counts."""
@@ -124,19 +133,21 @@ def judge_table(track: Track) -> None:
 
 
 def rivals_table(track: Track) -> None:
+    script = "data/samples/krug.py"
     slow = {
-        "C, scanf and printf": f"{WORK}/krug_scanf",
-        "Python": f"{quote(sys.executable)} benches/rivals/krug_plain.py",
+        "CPython": f"{quote(sys.executable)} {script}",
+        "PyPy": f"pypy3 {script}",
+        "C++ with cin and cout": f"{WORK}/krug",
     }
     solvers = {
-        f"casemill, {os.cpu_count()} threads": f"{CASEMILL} solve krug",
-        "casemill, 1 thread": f"{CASEMILL} solve krug --threads 1",
+        f"casemill run, {os.cpu_count()} threads": f"{CASEMILL} run {script}",
+        "casemill run, 1 thread": f"{CASEMILL} run {script} --threads 1",
+        f"casemill solve, {os.cpu_count()} threads": f"{CASEMILL} solve krug",
         "C, tuned and unchecked": baseline("krug"),
     }
-    track.require_same_answers([*solvers.values(), *slow.values()], "krug", "null")
+    once = track.require_same_answers([*slow.values(), *solvers.values()], "krug", "null")
     fast = {**solvers, "wc -l (only counts lines)": "wc -l"}
-    times = track.race([*fast.values()], "krug")
-    times += Track(track.cases, runs=1).race([*slow.values()], "krug")
+    times = track.race([*fast.values()], "krug") + once[: len(slow)]
     seconds = dict(zip([*fast, *slow], times, strict=True))
     heading("Program", "Time")
     for name, each in seconds.items():
@@ -144,6 +155,23 @@ def rivals_table(track: Track) -> None:
     megabytes = track.input("krug").stat().st_size / 1e6
     title = f"Answering {track.cases:,} Krug cases ({megabytes:.0f} MB)"
     Path("docs/speed.svg").write_text(chart.draw(title, track.cases, seconds))
+
+
+def scripts_table(track: Track) -> None:
+    heading("Script", "C++", "PyPy", "One thread", "All threads")
+    ratios = []
+    for script in sorted(SCRIPTS.glob("*.py")):
+        run = f"{CASEMILL} run --compiled-only {script}"
+        commands = [f"{WORK}/scripts {script.stem}", f"{run} --threads 1", run]
+        pypy, *_ = track.require_same_answers([f"pypy3 {script}", *commands], script.stem, "null")
+        theirs, one, every = track.race(commands, script.stem)
+        ratios.append(theirs / one)
+        row(
+            script.stem,
+            milliseconds(theirs),
+            *(f"{theirs / each:.2f}" for each in (pypy, one, every)),
+        )
+    row("Geometric mean", "", "", f"{geometric_mean(ratios):.2f}", "")
 
 
 def reader_table(track: Track) -> None:
@@ -168,6 +196,7 @@ def reader_table(track: Track) -> None:
 def main() -> None:
     tables = {
         "rivals": rivals_table,
+        "scripts": scripts_table,
         "solve": solve_table,
         "judge": judge_table,
         "reader": reader_table,
@@ -180,7 +209,10 @@ def main() -> None:
 
     os.chdir(Path(__file__).resolve().parent.parent)
     WORK.mkdir(parents=True, exist_ok=True)
-    shell("cargo build --release --target-dir target")
+    if "CASEMILL" not in os.environ:
+        shell("cargo build --release --target-dir target")
+    for source in Path("benches").glob("**/*.cpp"):
+        shell(f"c++ -O2 -std=c++17 -ffp-contract=off {source} -o {WORK / source.stem}")
     for source in Path("benches").glob("**/*.c"):
         shell(f"cc -O3 -march=native {source} -o {WORK / source.stem}")
     for name, table in tables.items():

@@ -67,8 +67,9 @@ impl Error {
 
     /// A path that names no file is the caller's mistake; any other refusal is the system's.
     pub(crate) fn unopened(name: impl fmt::Display, cause: io::Error) -> Self {
-        use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-        let misnamed = matches!(cause.kind(), NotFound | IsADirectory | NotADirectory);
+        use io::ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound};
+        let misnamed = matches!(cause.kind(), NotFound | IsADirectory | NotADirectory)
+            || cfg!(windows) && cause.kind() == InvalidFilename;
         let error = Self::io(format_args!("open {name}"), cause);
         if misnamed { error.with_kind(ErrorKind::Usage) } else { error }
     }

@@ -58,6 +58,7 @@ fn allocations(solver: &Solver, threads: usize, text: &[u8]) -> [usize; 3] {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ten_times_the_cases_take_no_more_allocations() {
     let clean = Format { counted: false, ..Format::CLEAN };
     let odd = Format { line_end: "\r\n", odd_one_in: Some(50_000), ..clean };

@@ -39,11 +39,12 @@ impl InputPath {
 
     /// The length, if it is a regular file.
     pub fn len(&self) -> Option<u64> {
-        let about = match self.is_standard_input() {
-            true => os::standard_input().and_then(|file| file.metadata()),
-            false => self.0.metadata(),
-        };
-        about.ok().filter(|about| about.is_file()).map(|about| about.len())
+        match self.is_standard_input() {
+            true => os::regular_len(&os::standard_input().ok()?),
+            false => {
+                self.0.metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
+            }
+        }
     }
 
     /// Whether, among others, it should get one thread and not all.
@@ -56,15 +57,16 @@ impl InputPath {
     }
 
     pub fn open(&self, speed: Speed) -> Result<Input<'static>> {
-        let input = input_from(self.open_file()?, speed)
-            .map_err(|cause| Error::unopened(self.name(), cause))?;
-        Ok(input.named(self.name()))
+        Ok(input_from(self.open_file()?, speed).named(self.name()))
     }
 
     pub fn open_file(&self) -> Result<File> {
-        let opened =
-            if self.is_standard_input() { os::standard_input() } else { File::open(&self.0) };
-        let refuse_folder = |file: File| match file.metadata()?.is_dir() {
+        let opened = match self.is_standard_input() {
+            true => os::standard_input(),
+            false if self.0.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            false => File::open(&self.0),
+        };
+        let refuse_folder = |file: File| match file.metadata().is_ok_and(|about| about.is_dir()) {
             true => Err(io::ErrorKind::IsADirectory.into()),
             false => Ok(file),
         };
@@ -78,21 +80,21 @@ impl AsRef<Path> for InputPath {
     }
 }
 
-pub(super) fn input_from(file: File, speed: Speed) -> io::Result<Input<'static>> {
-    let about = file.metadata()?;
-    Ok(if !about.is_file() {
+pub(super) fn input_from(file: File, speed: Speed) -> Input<'static> {
+    let Some(len) = os::regular_len(&file) else {
         os::widen_pipe(&file);
-        Input::reader(PolledReader(file))
-    } else if speed.no_mmap || about.len() < WORTH_MAPPING {
+        return Input::reader(PolledReader(file));
+    };
+    if speed.no_mmap || len < WORTH_MAPPING {
         Input::file(file)
     } else {
-        let is_cheaper_read = about.len() >= WORTH_PROBING && !os::maps_cheaply(&file, about.len());
+        let is_cheaper_read = len >= WORTH_PROBING && !os::maps_cheaply(&file, len);
         #[allow(unsafe_code)]
         // SAFETY: nothing can stop another process from changing the file. The command accepts
         // that: no unchecked index depends on reading a byte twice, and SIGBUS is handled.
         let input = unsafe { Input::map(file) };
         input.cheaper_read(is_cheaper_read)
-    })
+    }
 }
 
 /// A stream whose reads give up now and then, so that the pipeline can look whether to go on.

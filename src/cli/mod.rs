@@ -80,6 +80,10 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::os::on_main_stack(run)
+}
+
+fn run() -> ExitCode {
     let words = protocol::respell(std::env::args_os().collect());
     let arguments = match CommandLine::try_parse_from(&words) {
         Ok(arguments) => arguments,

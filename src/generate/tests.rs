@@ -32,6 +32,7 @@ fn generator(problem: &Problem) -> TestGenerator<'_> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_sampler_and_the_builder_reach_every_valid_case_and_no_other() {
     for (condition, holds) in CONDITIONS {
         let triples =

@@ -171,7 +171,13 @@ impl Runner {
             }
         };
         let (wall_time, peak_memory) = (meter.elapsed(), meter.finish(group));
-        let [stdout, stderr] = streams;
+        let [mut stdout, stderr] = streams;
+        if cfg!(windows) {
+            // There a program ends its lines in CRLF unasked, which must not reach a test's files.
+            stdout.dedup_by(|next, last| {
+                ([*last, *next] == *b"\r\n").then(|| *last = b'\n').is_some()
+            });
+        }
         Ok(Run {
             ending: match ending {
                 Ending::Exited(_) => self.excess(&meter, limits).unwrap_or(ending),

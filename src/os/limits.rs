@@ -41,10 +41,14 @@ fn physical_memory() -> usize {
         .map_or(usize::MAX, |pages| pages.saturating_mul(rustix::param::page_size()))
 }
 
-/// Windows refuses what it cannot provide.
-#[cfg(all(feature = "cli", not(unix)))]
+#[cfg(all(feature = "cli", windows))]
 fn physical_memory() -> usize {
-    usize::MAX
+    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
+    let mut status =
+        MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: `status` has its length set, and outlives the call.
+    let is_known = unsafe { GlobalMemoryStatusEx(&mut status) } != 0;
+    usize::try_from(status.ullTotalPhys).ok().filter(|_| is_known).unwrap_or(usize::MAX)
 }
 
 pub(super) fn longest_mapping() -> u64 {

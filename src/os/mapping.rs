@@ -68,6 +68,12 @@ impl Mapping {
                     end - start,
                 )
             };
+            #[cfg(windows)]
+            // SAFETY: the range is within the map. Pages that are not locked leave the working set.
+            let _ = unsafe {
+                let pages = self.map.as_ptr().add(start).cast();
+                windows_sys::Win32::System::Memory::VirtualUnlock(pages, end - start)
+            };
         }
     }
 

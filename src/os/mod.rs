@@ -17,11 +17,11 @@ pub(crate) use mapping::map_large;
 pub(crate) use pause::Blocking;
 pub(crate) use pause::pause;
 pub(crate) use usage::ResourceUsage;
-pub(crate) use watched::Watched;
+pub(crate) use watched::{Watched, regular_len};
 
 #[cfg(feature = "cli")]
 #[cfg_attr(unix, path = "unix/mod.rs")]
-#[cfg_attr(not(unix), path = "other.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
 #[cfg(feature = "cli")]

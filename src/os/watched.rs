@@ -3,6 +3,18 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
+/// `None` unless it is a regular file, since the size of anything else means nothing.
+pub(crate) fn regular_len(file: &File) -> Option<u64> {
+    #[cfg(windows)]
+    {
+        use std::os::windows::io::AsRawHandle;
+        use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, GetFileType};
+        // SAFETY: the handle is open. The metadata of a pipe would pass it off as a file.
+        (unsafe { GetFileType(file.as_raw_handle()) } == FILE_TYPE_DISK).then_some(())?;
+    }
+    file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
+}
+
 /// A file, and the length that it had when the watch began.
 pub(crate) struct Watched {
     file: File,
@@ -11,9 +23,7 @@ pub(crate) struct Watched {
 
 impl Watched {
     pub fn new(file: File) -> Self {
-        // The size of anything but a regular file means nothing.
-        let regular = file.metadata().ok().filter(|about| about.is_file());
-        Self { len: regular.map_or(0, |about| about.len()), file }
+        Self { len: regular_len(&file).unwrap_or(0), file }
     }
 
     pub fn file(&self) -> &File {

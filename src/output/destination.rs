@@ -79,9 +79,9 @@ impl Destination {
 
     fn replacing(target: PathBuf, name: String) -> Result<Self> {
         let opened = File::options().write(true).open(&target);
-        let existing = match opened.and_then(|file| Ok((file.metadata()?, file))) {
-            Ok((about, _)) if about.is_file() => Some(about),
-            Ok((_, device)) => return Ok(Self::direct(device, name)),
+        let existing = match opened {
+            Ok(file) if os::regular_len(&file).is_some() => file.metadata().ok(),
+            Ok(device) => return Ok(Self::direct(device, name)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(Error::unopened(name, cause)),
         };
@@ -92,7 +92,7 @@ impl Destination {
     }
 
     pub fn is_regular_file(&self) -> bool {
-        self.file.metadata().is_ok_and(|about| about.is_file())
+        os::regular_len(&self.file).is_some()
     }
 
     /// Makes what was written the destination's content.

@@ -49,7 +49,7 @@ impl Protected {
 
     /// The same for an open file. A terminal or a socket may be both read and written.
     pub(super) fn refuse_file(&self, file: &File, name: &str) -> Result<()> {
-        let is_regular = file.metadata().is_ok_and(|about| about.is_file());
+        let is_regular = os::regular_len(file).is_some();
         refuse_if(is_regular && FileId::of(file).is_some_and(|id| self.files.contains(&id)), name)
     }
 }

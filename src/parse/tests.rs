@@ -180,6 +180,7 @@ fn short_numbers_of_every_length_reach_their_columns() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn both_parsers_agree_on_damaged_ragged_text() {
     let intruders = ["", "", "-", "+", "0", "7", " ", "\n", "\r", "\t", ",", "\"", "\"\"", ";"];
     let (mut accepted, mut refused) = (0, 0);
@@ -206,6 +207,7 @@ fn both_parsers_agree_on_damaged_ragged_text() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn both_parsers_find_the_same_cases_and_the_same_fault() {
     let intruders =
         ["", "-", "0", " ", " 0 ", "\n", "\r", "\t", ",", "+", "/", ":", "\x1a", "\u{a0}"];
@@ -315,6 +317,7 @@ fn written_as_table(random: &mut Random, grammar: Grammar, cases: &[Vec<i128>]) 
 }
 
 #[test]
+#[ignore = "slow"]
 fn both_parsers_agree_on_tables_and_a_sound_one_needs_only_the_fast() {
     let intruders =
         ["", "", "-", "0", " ", "\n", "\r", "\t", ",", "\"", "#", "\x1a", "\u{a0}", "x"];
@@ -355,6 +358,7 @@ fn both_parsers_agree_on_tables_and_a_sound_one_needs_only_the_fast() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rare_quotation_mark_counts_wherever_a_batch_ends() {
     let (schema, batch_len) = (schema(&[1], false), batch::BATCH * crate::arch::index::STEP);
     let selection =

@@ -13,9 +13,11 @@ use crate::output::{scratch_file, write_block};
 
 pub(crate) const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
-/// Runs the script as `__main__`, with any line end read as a line feed. It leaves no name behind.
+/// Runs the script as `__main__`, with any line end read and written as a line feed. It leaves no
+/// name behind.
 const LAUNCHER: &str = "(lambda sys, os: (\
     sys.stdin.reconfigure(newline=None), \
+    sys.stdout.reconfigure(newline='\\n'), \
     sys.argv.pop(0), \
     globals().update(__file__=sys.argv[0]), \
     sys.path.__setitem__(0, os.path.dirname(os.path.realpath(__file__))), \

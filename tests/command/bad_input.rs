@@ -215,7 +215,6 @@ fn an_endless_line_or_token_is_refused_after_a_bounded_read() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn an_error_ends_the_command_while_its_input_stays_open() {
     let threaded = "100000 100000 400000 500000\n".repeat(60_000);

@@ -48,7 +48,12 @@ impl Run {
     pub fn fails(self, code: i32, phrases: &[&str]) -> Self {
         assert_eq!(self.code, Some(code), "{}", self.stderr);
         for phrase in phrases {
-            assert!(self.stderr.contains(phrase), "no `{phrase}` in: {}", self.stderr);
+            let is_as_path = cfg!(windows) && self.stderr.replace('\\', "/").contains(phrase);
+            assert!(
+                self.stderr.contains(phrase) || is_as_path,
+                "no `{phrase}` in: {}",
+                self.stderr
+            );
         }
         self
     }
@@ -153,6 +158,7 @@ impl Folder {
     }
 
     /// A shell script, in which `$CASEMILL` is the command.
+    #[cfg(unix)]
     pub fn shell(&self, script: &str) -> Command {
         let mut shell = Command::new("sh");
         shell.args(["-c", script]).env("CASEMILL", env!("CARGO_BIN_EXE_casemill"));
@@ -162,6 +168,7 @@ impl Folder {
 }
 
 /// Builds the program of that `name` in `tests/solutions`, and returns its path.
+#[cfg(unix)]
 pub fn build_solutions(name: &str) -> String {
     let program = format!("{}/solutions-{name}", env!("CARGO_TARGET_TMPDIR"));
     let source = format!("{}/tests/solutions/{name}.rs", env!("CARGO_MANIFEST_DIR"));

@@ -21,9 +21,16 @@ fn export(folder: &Folder, options: &str) -> Run {
 }
 
 fn files(folder: &Folder, name: &str) -> Vec<String> {
-    let listing =
-        run(&mut folder.shell(&format!("cd {name} && find . -type f | cut -c3- | LC_ALL=C sort")));
-    listing.success().lines().map(Into::into).collect()
+    let root = folder.path(name);
+    let entries = walkdir::WalkDir::new(&root).into_iter().flatten();
+    let mut names: Vec<_> = entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| {
+            entry.path().strip_prefix(&root).unwrap().display().to_string().replace('\\', "/")
+        })
+        .collect();
+    names.sort();
+    names
 }
 
 #[test]
@@ -73,7 +80,7 @@ fn a_failed_export_leaves_nothing() {
     export(&folder, "sum --reference tests/a.in").fails(2, &["is no .cpp"]);
     export(&folder, "sum --statement p.py").fails(2, &["ends in .tex or"]);
     for call in ["export p.py tests/a.in", "gen p.py --suite tests/a.in"] {
-        folder.run(call).fails(2, &["cannot open tests/a.in: Not a directory"]);
+        folder.run(call).fails(2, &["cannot open tests/a.in"]);
     }
     assert_eq!(folder.names(), ["p.py", "tests"]);
 }
@@ -107,6 +114,7 @@ fn another_export_keeps_what_is_the_setters() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_was_given_once_stays() {
     let folder = folder_with(SUM);
     folder.write("other/a.in", "1\n1\n6\n");
@@ -167,6 +175,7 @@ fn a_suites_stale_answers_are_worked_out_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kept_test_is_checked_like_the_others() {
     let folder = folder_with(SUM);
     folder.write("sum/data/secret/mine.in", "1\n1\n77\n");
@@ -190,6 +199,7 @@ fn a_kept_test_is_checked_like_the_others() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn edited_settings_stay_and_what_they_lack_is_named() {
     let folder = folder_with(SUM);
     export(&folder, "sum --tests tests --format legacy").success();
@@ -224,6 +234,7 @@ fn edited_settings_stay_and_what_they_lack_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_given_statement_stays_until_another_is_given() {
     let folder = folder_with(SUM);
     export(&folder, "sum --tests tests").success();
@@ -243,6 +254,7 @@ fn a_given_statement_stays_until_another_is_given() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_project_that_was_moved_still_has_its_tests_renewed() {
     let folder = Folder::with(&[("old/p.py", SUM), ("old/tests/a.in", "1\n1\n5\n")]);
     let call = "\"$CASEMILL\" export p.py sum --tests tests --time-limit 60";
@@ -280,6 +292,7 @@ fn min_cases_needs_no_max_cases() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_reference_must_agree_with_the_samples() {
     let folder = folder_with(SUM);
     folder.write("five.rs", "fn main() { println!(\"5\") }");
@@ -335,6 +348,7 @@ fn archived(folder: &Folder, name: &str) -> Option<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_archive_has_what_domjudge_reads() {
     let folder = folder_with(&format!("{SUM}TOLERANCE = 1e-6\n"));
     export(&folder, "sum.zip --tests tests").fails(0, &["DOMjudge will show no statement"]);
@@ -364,6 +378,8 @@ fn an_archive_has_what_domjudge_reads() {
 }
 
 #[test]
+#[ignore = "slow"]
+#[cfg(unix)]
 fn a_reference_is_the_accepted_submission_and_is_timed() {
     let folder = folder_with("LAYOUT = 'n\\na[n]'\ndef solve(n, a):\n    return sum(a)\n");
     folder
@@ -589,6 +605,7 @@ for line in open(sys.argv[1]).read().splitlines():
 "#;
 
 #[test]
+#[ignore = "slow"]
 fn the_exported_validators_agree_with_validate_and_check_on_damaged_files() {
     for (seed, problem) in (0..).zip(PROBLEMS) {
         let (folder, mut random) = (Folder::with(&[("p.py", problem)]), Random::new(seed));

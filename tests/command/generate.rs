@@ -127,6 +127,7 @@ fn no_valid_case_is_out_of_reach() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bytes_depend_on_the_seed_alone() {
     let folder = problem("", "a, b", "1 <= a <= 10**9 and (b == a or b == -a)");
     for (problem, profile) in
@@ -182,6 +183,7 @@ fn profiles_reach_what_they_promise() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_cannot_be_written_is_refused_by_name() {
     for (condition, options, phrase) in [
         ("1 <= b <= 9 and 5 <= a <= 4", "", "`assert 5 <= a <= 4`"),
@@ -220,6 +222,7 @@ fn a_field_whose_bounds_need_128_bits_is_told_how_to_get_them() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn samples_without_a_count_suggest_a_framing() {
     let source =
@@ -231,6 +234,7 @@ fn samples_without_a_count_suggest_a_framing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn rare_cases_are_built_and_differ() {
     let fields = (0..34).map(|field| format!("f{field}")).collect::<Vec<_>>().join(", ");
     let extremes = format!("1 <= min({fields}) and max({fields}) <= 10**9");

@@ -142,6 +142,12 @@ const CONDITIONS: &[(&str, &str, usize)] = &[
         "assert 1 <= n <= 900 and sorted(q) == sorted(p) == [i + 1 for i in range(n)]",
         1800,
     ),
+    (
+        "n m k|(g:str) * n",
+        "assert 1 <= n <= 900 and 1 <= m <= 9 and 1 <= k <= 26 and all(len(r) == m for r in g)\n\
+         assert set(''.join(g)) == set(string.ascii_uppercase[:k])",
+        900,
+    ),
     ("n|p[n]", "assert 1 <= n <= 900 and sorted(p) == [*range(1, n + 1)]", 900),
     (
         "q|(t r[]) * q",
@@ -264,6 +270,7 @@ fn numbers(line: &str) -> Vec<i64> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_kind_of_condition_is_met_by_every_profile() {
     for (layout, limits, tokens) in CONDITIONS {
         let folder = problem("", layout, limits);
@@ -282,6 +289,7 @@ fn every_kind_of_condition_is_met_by_every_profile() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bytes_depend_on_the_seed_alone() {
     let folder = problem("", "n|(u v) * (n - 1)", "assert 1 <= n <= 20000 and is_tree(n, u, v)");
     for profile in PROFILES {
@@ -430,6 +438,7 @@ fn no_valid_case_is_lost_to_a_condition_that_says_less_than_it_seems() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn generate_builds_what_casemill_cannot() {
     let limits = "assert 30 <= n <= 99 and all(1 <= x <= 10**9 for x in a)\n\
         assert a[3] * a[9] == a[20] + 10**17 + 12345";

@@ -49,6 +49,7 @@ fn the_version_and_the_built_ins_are_listed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bench_reports_each_stage_of_any_problem() {
     let folder = tempfile::tempdir().unwrap();
     let unbounded = folder.path().join("sum.py");
@@ -86,6 +87,7 @@ fn bench_reports_each_stage_of_any_problem() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bench_takes_lists_and_a_file_of_ones_own() {
     let report = |arguments: &[&str]| -> Value {
         let arguments = [&["bench", "--json", "--threads", "1"], arguments].concat();

@@ -13,7 +13,6 @@ mod case_loops;
 mod check;
 mod columns;
 mod common;
-#[cfg(unix)]
 mod export;
 mod generate;
 mod generate_lists;
@@ -24,11 +23,11 @@ mod manual;
 mod odd_files;
 #[cfg(unix)]
 mod output;
+mod portable;
 mod problem_files;
 #[cfg(unix)]
 mod reference;
 mod released;
-#[cfg(unix)]
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;

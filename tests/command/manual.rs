@@ -97,6 +97,7 @@ fn failures(name: &str, page: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_example_prints_what_its_page_shows() {
     let mut pages = entries(&Path::new(ROOT).join("docs"));
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));

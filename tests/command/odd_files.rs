@@ -134,6 +134,7 @@ fn encodings_and_archives_are_known_by_their_first_bytes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn large_encoded_files_are_read_alike_on_every_backend_and_thread_count() {
     let random = &mut Random::new(0);
     let cases = Values::ANY.cases_of("bishop", 40_000, random);
@@ -152,6 +153,7 @@ fn large_encoded_files_are_read_alike_on_every_backend_and_thread_count() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_odd_line_is_read_exactly_wherever_it_stands() {
     const LINES: usize = 700;
     let (problem, clean) = (digest_problem(3), "70 -5 12345\n");

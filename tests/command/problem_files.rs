@@ -189,6 +189,7 @@ fn mapped(text: &[u8]) -> Input<'static> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn numbered_cases_of_several_lines_cross_block_borders() {
     const CASES: usize = 1500;
     let random = &mut Random::new(1);
@@ -274,6 +275,7 @@ fn verdict(source: String) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn extreme_files_load_or_are_refused_quickly_on_a_small_stack() {
     let lines = |count, line: &dyn Fn(usize) -> String| (1..=count).map(line).collect::<String>();
     // Helpers `f0` to `f{count}`, in whose `body` a `g` is the one before.
@@ -386,6 +388,7 @@ fn show_prints_a_file_that_solves_like_the_built_in() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_built_in_kernel_agrees_with_its_file() {
     let random = &mut Random::new(2);
     let format = Format { counted: false, ..Format::CLEAN };

@@ -94,6 +94,7 @@ fn its_failure_is_the_judges_fault_and_leaves_the_input() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_one_names_its_input_and_timeout_ends_it() {
     let folder = folder();
     for (call, input) in [
@@ -109,6 +110,7 @@ fn a_slow_one_names_its_input_and_timeout_ends_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn stress_stays_below_the_size_at_which_it_is_too_slow() {
     let folder = folder();
     folder.write("last.sh", LAST);

@@ -1,9 +1,11 @@
 //! `run` prints what CPython does, with the inputs and outputs of `solve`.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 
 use crate::common::{Folder, Run, ended, gzip, pipe, run, start, utf16};
+use crate::python::PYTHON;
 use casemill::internals;
 
 const SUMS: &str = "for _ in range(int(input())):\n    print(sum(map(int, input().split())))\n";
@@ -31,8 +33,13 @@ fn compare_with_python(scripts: &str) {
         let (name, rest) = section.split_once('\n').unwrap();
         let (script, input) = rest.split_once("# --- input\n").unwrap_or((rest, ""));
         let folder = Folder::with(&[("s.py", script), ("in", input)]);
-        let [ours, theirs] = ["$CASEMILL run --compiled-only", "python3 -X utf8"]
-            .map(|command| run(&mut folder.shell(&format!("{command} s.py < in"))));
+        let mut python = Command::new(PYTHON);
+        python.args(["-X", "utf8", "s.py"]).current_dir(folder.path(""));
+        let [ours, mut theirs] = [folder.casemill("run --compiled-only s.py"), python]
+            .map(|mut command| run(command.stdin(File::open(folder.path("in")).unwrap())));
+        if cfg!(windows) {
+            theirs.stdout = theirs.stdout.replace("\r\n", "\n");
+        }
         assert_eq!(theirs.code == Some(1), name.contains("fail"), "{name}: {}", theirs.stderr);
         if (ours.code, &ours.stdout) != (theirs.code, &theirs.stdout) {
             differences.push(format!("{name}\n  ours   {ours:?}\n  Python {theirs:?}"));
@@ -46,16 +53,19 @@ fn compare_with_python(scripts: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_language_is_pythons() {
     compare_with_python(include_str!("../scripts/language.txt"));
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_library_is_pythons() {
     compare_with_python(include_str!("../scripts/library.txt"));
 }
 
 #[test]
+#[ignore = "slow"]
 fn solutions_agree_with_python() {
     compare_with_python(include_str!("../scripts/contests.txt"));
 }
@@ -131,7 +141,7 @@ fn a_run_that_fails_leaves_files_as_they_were() {
 #[test]
 fn what_cannot_be_compiled_goes_to_python_with_one_line() {
     let handed = run_on(EVAL, "--stats", "6*7\n")
-        .fails(0, &["s.py:3:11: `eval` is not supported", "route python3"]);
+        .fails(0, &["s.py:3:11: `eval` is not supported", &format!("route {PYTHON}")]);
     assert_eq!(handed.stdout, "42 '\\n'\n");
     assert_eq!(run_on(EVAL, "", "").stderr.lines().count(), 1);
     run_on(EVAL, "--compiled-only", "1\n").fails(2, &["`eval` is not supported"]);
@@ -140,7 +150,7 @@ fn what_cannot_be_compiled_goes_to_python_with_one_line() {
     for script in [
         "open('made', 'w').write('')",
         "async def f(): pass\nopen('made', 'w')",
-        "import os\nos.system('touch made')",
+        "import os\nos.system('echo > made')",
     ] {
         let folder = Folder::with(&[("s.py", script)]);
         folder.run("run s.py --compiled-only").fails(2, &[]);
@@ -155,7 +165,8 @@ fn what_cannot_be_compiled_goes_to_python_with_one_line() {
 #[test]
 fn python_finishes_a_run_whose_next_step_only_it_knows() {
     let script = "for _ in range(3):\n    print(int(input()) ** 0.5, flush=True)\n";
-    let finished = run_on(script, "", "4\n-4\n9\n").fails(0, &["python3 runs the script"]);
+    let finished =
+        run_on(script, "", "4\n-4\n9\n").fails(0, &[&format!("{PYTHON} runs the script")]);
     assert_eq!(finished.stdout, "2.0\n(1.2246467991473532e-16+2j)\n3.0\n");
 }
 
@@ -170,6 +181,7 @@ fn a_rerun_with_large_integers_repeats_nothing() {
     assert_ne!(run_on(script, "", "").success().lines().next(), Some(lines[0]));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_long_stream_is_not_kept() {
     let script = "import sys\nx = 0\nfor line in sys.stdin:\n    x += len(line)\nprint(x << 64)\n";

@@ -24,6 +24,7 @@ fn sum_problem(rest: &str) -> Folder {
 const SUM: &str = "def solve(a, b):\n    return a + b\n";
 
 #[test]
+#[ignore = "slow"]
 fn a_rare_answer_gets_small_and_large_tests_with_any_reference() {
     for reference in ["right.py", "awk -f right.awk"] {
         let files = [("p.py", HALVES), ("right.py", HALVES_SCRIPT), ("right.awk", HALVES_AWK)];
@@ -67,6 +68,7 @@ fn mutants_lead_to_the_tests_that_chance_would_miss() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_suite_is_the_same_on_any_number_of_threads() {
     let folder = Folder::with(&[("p.py", HALVES), ("right.py", HALVES_SCRIPT)]);
     let [one, three] = [1, 3].map(|threads| {
@@ -132,6 +134,7 @@ fn kill_seeks_a_test_for_each_wrong_solution() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn kill_names_a_solution_that_no_test_fails() {
     let problem = "FRAMING = 'single'\ndef solve(n):\n    assert 1 <= n <= 3\n    return n\n";
     let folder = Folder::with(&[

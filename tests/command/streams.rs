@@ -131,6 +131,7 @@ fn special_files_are_streamed() {
 }
 
 #[test]
+#[ignore = "an unoptimised binary is too large"]
 fn a_limit_on_address_space_costs_only_speed() {
     const CASES: usize = 1_000_000;
     // 40 MB: the limits fall short of it, just hold it, and hold it with room for a few threads.

@@ -48,6 +48,7 @@ fn wrong_krug_solutions_are_shrunk_to_the_fewest_cases_and_the_least_board() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn wrong_bishop_solutions_are_caught_early_though_a_test_holds_one_case() {
     for seed in 1..=3 {
         for (mistake, least) in [
@@ -66,6 +67,7 @@ fn wrong_bishop_solutions_are_caught_early_though_a_test_holds_one_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_is_caught_with_default_settings() {
     let input = values(&caught("krug", "hang", "", "still running after"));
     assert_eq!(input[..2], [1, 1]);

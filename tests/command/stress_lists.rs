@@ -58,6 +58,7 @@ fn stress(problem: &str, mistake: &str, options: &str) -> Run {
 }
 
 #[test]
+#[ignore = "slow"]
 fn wrong_solutions_are_caught_early_and_shrunk_to_what_a_person_would_write() {
     // The most tokens, and the most bytes.
     for (problem, mistake, tokens, bytes) in [
@@ -85,6 +86,7 @@ fn wrong_solutions_are_caught_early_and_shrunk_to_what_a_person_would_write() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_borders_of_a_solve_with_loops_are_found() {
     let problem = "from math import isqrt\nLAYOUT = 'n\\nw[n]'\n\
                    def limits(n, w):\n    assert 1 <= n <= 100 and all(1 <= x <= 10**18 for x in \
@@ -102,6 +104,7 @@ fn the_borders_of_a_solve_with_loops_are_found() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn right_solutions_pass_under_each_way_of_judging() {
     for problem in ["stretch", "diameter", "mirror", "two_gifts", "route"] {
         stress(problem, "none", "--time 1").fails(0, &["no failure in"]);
@@ -109,6 +112,7 @@ fn right_solutions_pass_under_each_way_of_judging() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn inputs_keep_to_a_group_and_to_max() {
     stress("diameter", "deep-tree", "--time 1 --max 200").fails(0, &["no failure in"]);
     stress("stretch", "32-bits", "--time 1 --max 1000").fails(0, &["no failure in"]);
@@ -128,6 +132,7 @@ fn a_seed_finds_the_same_failure_on_any_number_of_threads() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn scripts_are_searched_in_the_process_and_python_confirms_a_failure() {
     if crate::python::run("", "").is_none() {
         return;

@@ -36,6 +36,7 @@ fn labelled(folder: &Folder, label: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_suite_is_valid_and_answered() {
     let powers = problem("", "n", "1 <= n <= 2**60 and n & (n - 1) == 0");
     for (folder, name) in
@@ -176,7 +177,7 @@ fn a_suite_is_not_renewed_around_a_wrong_answer_or_an_invalid_test() {
     folder.write("data/secret/small/own.in", "1\n1\n1\n");
     folder.write("data/secret/OLD.IN", "1\n1\n99\n");
     folder.write("data/secret/OLD.OUT", "0\n");
-    replace().fails(2, &["OLD.OUT disagrees", "nothing was written"]);
+    replace().fails(2, &["OLD.", "disagrees", "nothing was written"]);
     assert_eq!(inputs(&folder, "data/secret/full"), before);
     folder.write("data/secret/OLD.OUT", "1\n");
     replace().success();

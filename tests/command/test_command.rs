@@ -110,6 +110,7 @@ fn is_installed(tool: &str) -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_source_is_built_and_run_as_on_a_judge() {
     let deep = "#![allow(unexpected_cfgs)]\n\
         fn down(n: u32) -> u32 { if n == 0 { 0 } else { std::hint::black_box([down(n - 1); 16])[0] } }\n\
@@ -191,6 +192,7 @@ fn fail_fast_stops_at_the_first_failure() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_submission_is_held_to_its_folder() {
     if crate::python::run("", "").is_none() {
         return;

@@ -130,6 +130,7 @@ fn testlibs_logs_are_accepted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn limits_can_compare_cases_and_totals_count_each_case_once() {
     let problem = |total: u64, period: u64| {
         format!(

@@ -4,10 +4,12 @@
 use std::io::Write;
 use std::process::Command;
 
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 /// What `driver` prints, given the path of a file that holds `script`. Without Python 3.10 or
 /// later, it says so and returns `None`.
 pub fn run(driver: &str, script: &str) -> Option<String> {
-    let probe = Command::new("python3").args(["-c", "int.bit_count"]).output();
+    let probe = Command::new(PYTHON).args(["-c", "int.bit_count"]).output();
     if !probe.is_ok_and(|ran| ran.status.success()) {
         let is_required = std::env::var_os("CASEMILL_REQUIRE_TOOLS").is_some();
         assert!(!is_required, "python3 (3.10 or later) is required");
@@ -17,13 +19,17 @@ pub fn run(driver: &str, script: &str) -> Option<String> {
     }
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(script.as_bytes()).unwrap();
-    let ran = Command::new("python3")
-        .args(["-W", "ignore", "-c", driver])
+    let ran = Command::new(PYTHON)
+        .args(["-X", "utf8", "-W", "ignore", "-c", driver])
         .arg(file.path())
         .output()
         .unwrap();
     assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
-    Some(String::from_utf8(ran.stdout).unwrap())
+    Some(
+        String::from_utf8(ran.stdout)
+            .unwrap()
+            .replace(if cfg!(windows) { "\r\n" } else { "\n" }, "\n"),
+    )
 }
 
 /// How many random programs to try; `CASEMILL_PROGRAMS` asks for another number.

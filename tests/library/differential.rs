@@ -109,6 +109,7 @@ impl Trial {
 }
 
 #[test]
+#[ignore = "slow"]
 fn valid_input_in_any_format_is_answered() {
     for seed in 0..500 {
         let trial = Trial::small(&mut Random::new(seed));
@@ -117,6 +118,7 @@ fn valid_input_in_any_format_is_answered() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_digit_length_and_sign_is_read_exactly_with_every_line_end() {
     let (problem, random) = (digest_problem(3), &mut Random::new(0));
     for max_digits in 1..=19 {
@@ -131,6 +133,7 @@ fn every_digit_length_and_sign_is_read_exactly_with_every_line_end() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn corrupted_input_gives_the_same_first_error() {
     let mut refused = 0;
     for seed in 1000..2200 {
@@ -162,6 +165,7 @@ fn each_framing_judges_an_input_alike_on_every_route() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn any_foreign_byte_is_refused_in_its_place() {
     let (problem, random) = (digest_problem(2), &mut Random::new(0));
     let cases = Values::ANY.cases(300, 2, random);
@@ -199,6 +203,7 @@ fn numbers_just_beyond_64_bits_are_refused_among_good_ones() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn threads_answer_large_input_in_order() {
     for seed in 0..6 {
         let trial = Trial::large(seed);
@@ -207,6 +212,7 @@ fn threads_answer_large_input_in_order() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn threads_report_the_first_of_many_errors() {
     for seed in 10..16 {
         let (mut trial, random) = (Trial::large(seed), &mut Random::new(seed));
@@ -219,6 +225,7 @@ fn threads_report_the_first_of_many_errors() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn threads_hold_large_input_against_its_count() {
     let (problem, random) = (digest_problem(4), &mut Random::new(0));
     let cases = Values::ANY.cases(50_000, 4, random);

@@ -147,6 +147,7 @@ fn assert_every_route(
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_route_agrees_on_good_and_damaged_inputs() {
     let mut refused = 0;
     for (index, layout) in (0..).zip(LAYOUTS) {

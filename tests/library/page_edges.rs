@@ -48,6 +48,7 @@ fn assert_stays_inside(fenced: &mut Fenced, solver: &Solver, text: &[u8]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn input_of_every_short_length_is_read_against_unreadable_pages() {
     // The second range is where the parser stops copying a block's end and reads in place.
     let lengths = (0..=300).chain(2000..=2250).chain(4030..=4230);

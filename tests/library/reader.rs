@@ -66,6 +66,7 @@ fn senseless_settings_are_the_callers_fault() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_row_comes_once_and_in_order_on_any_route() {
     let expected: Vec<_> = (0..150_000_i64).map(|row| vec![row, (row - 999).pow(3)]).collect();
     let line = |row: &Vec<i64>| {

@@ -8,7 +8,7 @@ use crate::input::Input;
 use crate::output::scratch_file;
 
 /// Maps a file or not, as the user has asked.
-pub(crate) type Opener<'a> = &'a (dyn Fn(File) -> io::Result<Input<'static>> + 'a);
+pub(crate) type Opener<'a> = &'a (dyn Fn(File) -> Input<'static> + 'a);
 
 pub(crate) struct TimedFile<'a> {
     pub(super) file: File,
@@ -18,7 +18,7 @@ pub(crate) struct TimedFile<'a> {
 impl<'a> TimedFile<'a> {
     pub fn new(mut file: File, open: Opener<'a>) -> Result<Self> {
         // A pipe can be read only once.
-        if !file.metadata().is_ok_and(|about| about.is_file()) {
+        if crate::os::regular_len(&file).is_none() {
             let mut copy = scratch_file()?;
             io::copy(&mut file, &mut copy).map_err(unreadable)?;
             file = copy;
@@ -28,7 +28,7 @@ impl<'a> TimedFile<'a> {
 
     pub(super) fn input(&self) -> Result<Input<'static>> {
         let copy = (&self.file).rewind().and_then(|()| self.file.try_clone());
-        copy.and_then(self.open).map_err(unreadable)
+        copy.map(self.open).map_err(unreadable)
     }
 }
 

@@ -29,12 +29,22 @@ pub(super) struct LibraryModule {
     names: OnceLock<HashMap<&'static str, usize>>,
 }
 
+macro_rules! text_of {
+    // The wheel installs this one for Python too.
+    ("casemill") => {
+        include_str!("../../../python/casemill/__init__.py")
+    };
+    ($name:tt) => {
+        include_str!(concat!("library/", $name, ".py"))
+    };
+}
+
 macro_rules! modules {
-    ($($audience:ident: $($name:literal)*;)*) => {
+    ($($audience:ident: [$($name:tt)*];)*) => {
         static MODULES: [LibraryModule; [$($($name),*),*].len()] = [$($(LibraryModule {
             name: $name,
             audience: Audience::$audience,
-            text: include_str!(concat!("library/", $name, ".py")),
+            text: text_of!($name),
             body: OnceLock::new(),
             names: OnceLock::new(),
         }),*),*];
@@ -42,12 +52,12 @@ macro_rules! modules {
 }
 
 modules! {
-    Library: "answers" "binary" "builtins" "comparing" "complexes" "dicts" "exceptions" "formats" "frozensets"
+    Library: ["answers" "binary" "builtins" "comparing" "complexes" "dicts" "exceptions" "formats" "frozensets"
         "generators" "named_tuples" "numbers" "objects" "patterns" "probes" "sequences" "sets" "showing"
-        "sorting" "streams" "tables" "text";
-    Scripts: "atexit" "gc" "io" "os" "sys" "threading" "time";
-    Everyone: "abc" "array" "bisect" "casemill" "collections" "copy" "dataclasses" "fractions" "functools"
-        "heapq" "itertools" "math" "operator" "random" "re" "statistics" "string" "types" "typing";
+        "sorting" "streams" "tables" "text"];
+    Scripts: ["atexit" "gc" "io" "os" "sys" "threading" "time"];
+    Everyone: ["abc" "array" "bisect" "casemill" "collections" "copy" "dataclasses" "fractions" "functools"
+        "heapq" "itertools" "math" "operator" "random" "re" "statistics" "string" "types" "typing"];
 }
 
 #[derive(Clone, Copy)]

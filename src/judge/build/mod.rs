@@ -90,7 +90,9 @@ pub(crate) fn split_command(command: &OsStr) -> Option<Vec<OsString>> {
     if Path::new(command).is_file() {
         return Some(vec![command.into()]);
     }
-    let words = shlex::split(command.to_str()?).filter(|words| !words.is_empty())?;
+    // On Windows a backslash is part of a path.
+    let escaped = command.to_str()?.replace('\\', if cfg!(windows) { r"\\" } else { r"\" });
+    let words = shlex::split(&escaped).filter(|words| !words.is_empty())?;
     Some(words.into_iter().map(Into::into).collect())
 }
 

@@ -69,11 +69,7 @@ impl GeneratorProgram {
                 shown_stderr(&run.stderr_tail)
             )));
         }
-        // A program on Windows ends its lines so without being asked to.
-        let mut text = run.stdout;
-        text.dedup_by(|next, last| {
-            (*last == b'\r' && *next == b'\n').then(|| *last = b'\n').is_some()
-        });
+        let text = run.stdout;
         let (validator, mut cases) = (Validator::new(solver.problem, None)?, Vec::new());
         let conditions = validator.conditions(false);
         let checked = validator.pass(conditions.as_deref(), solver.tuning)?.run(

@@ -23,6 +23,18 @@ impl FileId {
     }
 }
 
+pub(crate) struct FolderGuard {
+    _locked: File,
+    pub folder: FileId,
+}
+
+impl FolderGuard {
+    pub fn wait_for(folder: &Path) -> Option<Self> {
+        let file = File::open(folder).ok().filter(|file| file.lock().is_ok())?;
+        Some(Self { folder: FileId::of(&file)?, _locked: file })
+    }
+}
+
 /// Without the standard library's buffer, and with the offset that the shell left.
 pub(crate) fn standard_input() -> io::Result<File> {
     io::stdin().as_fd().try_clone_to_owned().map(File::from)

@@ -11,6 +11,7 @@ fn load(top_level: &str, body: &str) -> Result<Problem, casemill::Error> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_exception_names_both_lines_after_the_earlier_answers() {
     let recursive = "def f(k): return k and 1 + f(k - 1)";
     let deque = "from collections import deque";

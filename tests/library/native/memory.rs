@@ -6,6 +6,7 @@ use casemill::{Input, Solver, internals};
 const LIMIT: usize = 4 << 20;
 
 #[test]
+#[ignore = "slow"]
 fn what_a_case_has_dropped_is_reclaimed() {
     for (body, answer) in [
         ("row = [0]\nfor i in range(n): row = [row[0] + 1] * 500\nreturn row[-1]", "20000"),

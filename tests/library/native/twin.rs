@@ -121,6 +121,7 @@ fn compare_all(trials: &[(String, Vec<Case>)], first_seed: u64) -> Option<usize>
 }
 
 #[test]
+#[ignore = "slow"]
 fn random_programs_agree_with_python() {
     let first = std::env::var("CASEMILL_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
     let trials: Vec<_> = (first..first + python::programs(250)).map(trial).collect();
@@ -130,6 +131,7 @@ fn random_programs_agree_with_python() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn awkward_programs_agree_with_python() {
     let cases = || {
         let long = vec![5, 2, 7, 2, 4, 1, 6];

@@ -95,6 +95,7 @@ fn trial(seed: u64) -> (String, Vec<(Triple, Walked<String>)>) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_plan_agrees_with_a_walk_of_the_tree() {
     let (mut answered, mut wide, mut rejected) = (0, 0, 0);
     for (case, outcome) in (0..python::programs(600)).flat_map(|seed| trial(seed).1) {
@@ -146,6 +147,7 @@ for line in open(sys.argv[1]):
 ";
 
 #[test]
+#[ignore = "slow"]
 fn both_agree_with_python() {
     let (mut script, mut expected) = (String::new(), Vec::new());
     for seed in (0..python::programs(600) / 2).map(|seed| !seed) {

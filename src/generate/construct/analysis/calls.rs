@@ -45,6 +45,9 @@ impl<'a> Analyser<'a, '_> {
                             let item = self.evaluate(item);
                             self.count(&owner, &item).map(|count| Symbol::Number(count.into()))
                         }
+                        ("join", [rows]) if matches!(&owner, Symbol::Text(glue) if glue.is_empty()) => {
+                            Some(Symbol::Flattened(self.evaluate(rows).into()))
+                        }
                         (method, _) => self.method(&owner, method),
                     }
                 }

@@ -21,6 +21,9 @@ impl<'a, 'p> Analyser<'a, 'p> {
     pub(super) fn for_each(&mut self, iterable: &Symbol<'a>, visit: Visitor<'_, 'a, 'p>) {
         match iterable.members() {
             Symbol::Joined(parts) => parts.iter().for_each(|part| self.for_each(part, visit)),
+            Symbol::Flattened(rows) => {
+                self.for_each(rows, &mut |this, row| this.for_each(&row, visit))
+            }
             Symbol::Mapped(function, items) => self.for_each(items, &mut |this, item| {
                 let result = this.apply(function, &item).unwrap_or(Symbol::Unknown);
                 visit(this, result);

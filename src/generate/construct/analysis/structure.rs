@@ -40,6 +40,13 @@ impl<'a> Analyser<'a, '_> {
         other: &Symbol<'a>,
     ) -> Option<()> {
         let list = arranged.members();
+        let is_alphabet = matches!(other.members(), Symbol::Letters(_));
+        if matches!(arranged, Symbol::Set(_))
+            && (is_alphabet || matches!(list, Symbol::Flattened(_) | Symbol::Generated(..)))
+        {
+            // That each member occurs is left to chance, which a large case has plenty of.
+            self.require_among(list, other.members());
+        }
         let column = self.column(list).filter(|_| arranged.whole().is_none())?;
         if let Symbol::Sorted(items, is_reversed) = arranged
             && other.whole() == list.whole()

@@ -25,6 +25,8 @@ pub(super) enum Symbol<'a> {
     Several(Rc<[Self]>),
     /// The items of each of these in turn.
     Joined(Rc<[Self]>),
+    /// The items of each of its items, as `"".join` gives them.
+    Flattened(Rc<Self>),
     /// From the first to just before the second.
     Range([FixedPoint; 2]),
     /// The same for the codes of characters.
@@ -72,7 +74,7 @@ impl<'a> Symbol<'a> {
         match self {
             Self::Unknown => false,
             Self::Several(items) | Self::Joined(items) => items.iter().all(Self::is_known),
-            Self::Set(inner) | Self::Sorted(inner, _) => inner.is_known(),
+            Self::Set(inner) | Self::Sorted(inner, _) | Self::Flattened(inner) => inner.is_known(),
             _ => true,
         }
     }
