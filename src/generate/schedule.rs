@@ -184,7 +184,10 @@ impl<'a> Schedule<'a> {
         );
         let (explorer, pool, mut cases) = (&mut self.explorers[source], &mut self.pool, Vec::new());
         for _ in 0..count {
-            let [parent, donor] = [(); 2].map(|()| pool.get(self.seeds.index(pool.len().max(1))));
+            // The given cases must not crowd out the recent ones, which keep moving.
+            let parents = &pool[if self.seeds.index(4) == 0 { 0 } else { self.given }..];
+            let [parent, donor] =
+                [(); 2].map(|()| parents.get(self.seeds.index(parents.len().max(1))));
             let varied = parent
                 .zip(donor)
                 .filter(|_| self.seeds.index(2) == 0)

@@ -458,6 +458,7 @@ fn what_python_would_read_otherwise_is_refused() {
         "1\n0\n",
         "1\n",
     );
+    assert_answers("def solve(a):\n    return min(7, *range(a, 9))\n", "2\n3\n8\n", "3\n7\n");
     let shadowed = |import| format!("K = 1\n{import}\ndef solve(a):\n    return K\n");
     assert_answers(&shadowed("from typing import TYPE_CHECKING as K"), "1\n0\n", "False\n");
     assert!(verdict(shadowed("import typing as K")).contains("module"));

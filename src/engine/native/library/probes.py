@@ -14,7 +14,7 @@ def integer(index: int, a: Any, b: Any, result: int) -> int:
 
 
 def extreme(index: int, choose: Any, *arguments: Any) -> Any:
-    if len(arguments) == 1:
+    if rt.is_fixed(arguments) and len(arguments) == 1:
         terms = list(arguments[0])
     else:
         terms = list(arguments)

@@ -210,6 +210,8 @@ impl<'a> Lowerer<'a> {
         let required = open.iter().filter(|parameter| parameter.default.is_none()).count();
         let trailing = std::mem::take(&mut arguments.trailing);
         let mut counts = (required..=open.len()).filter_map(|all| all.checked_sub(trailing.len()));
+        let (earlier_error, mut errors, ways) =
+            (self.output.error.take(), Vec::new(), counts.clone().count());
         let misfit = counts.try_for_each(|count| {
             let (next, has_more, wanted) =
                 (self.label(), takes_rest && count == open.len(), self.integer(count as i64).value);
@@ -230,8 +232,10 @@ impl<'a> Lowerer<'a> {
                 self.call_closure(id, carried.clone(), arguments)
             });
             self.finish_at(end, result);
+            errors.extend(self.output.error.take());
             self.land(next).map(drop)
         });
+        self.settle_errors(earlier_error, errors, ways);
         let complaint = format!(
             "`{}` cannot take this number of arguments",
             public_name(&frame.function.name.text)

@@ -3,6 +3,7 @@
 use super::types::Type;
 use super::{Flow, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::{BinaryOp, Op, Terminator, UnaryOp, Value};
+use crate::lang::CompileError;
 
 impl Lowerer<'_> {
     /// `value` as `ty`, which is a join of its own type and others.
@@ -90,10 +91,21 @@ impl Lowerer<'_> {
             self.at = outer;
             errors.extend(self.output.error.take());
         }
-        let fail_alike = errors.len() == variants.len();
-        self.output.error =
-            earlier_error.or(errors.into_iter().find(|error| fail_alike || !error.is_type_error));
+        self.settle_errors(earlier_error, errors, variants.len());
         self.land(joined)
+    }
+
+    /// After so many `ways` that only a run chooses among. A wrong type is an error of the program
+    /// only if every way has an error.
+    pub(super) fn settle_errors(
+        &mut self,
+        earlier: Option<Box<CompileError>>,
+        errors: impl IntoIterator<Item = Box<CompileError>, IntoIter: ExactSizeIterator>,
+        ways: usize,
+    ) {
+        let mut errors = errors.into_iter();
+        let fail_alike = errors.len() == ways;
+        self.output.error = earlier.or(errors.find(|error| fail_alike || !error.is_type_error));
     }
 
     pub(super) fn split_both(

@@ -101,8 +101,7 @@ impl<'a> Lowerer<'a> {
         callee: &TypedValue,
         arguments: &Arguments<'a>,
     ) -> Option<Flow<TypedValue>> {
-        let is_plain = arguments.keywords.is_empty() && arguments.rest.is_none();
-        let is_probed = self.has_probes(Probing::All) && is_plain;
+        let is_probed = self.has_probes(Probing::All) && arguments.keywords.is_empty();
         let name =
             call.callee.as_name().filter(|&name| is_probed && self.resolve(name).is_none())?;
         let mut arguments = arguments.clone();
