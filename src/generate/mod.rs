@@ -2,8 +2,8 @@
 //!
 //! A [`TestGenerator`] fills [`TestRequest`]s. It takes a formula's cases from [`formula`], a chunk
 //! at a time, and all others from [`construct`], one by one. Both solve the problem's
-//! [`conditions`] for the limits of each value. An [`Explorer`] serves the search for a suite, [`Coverage`]
-//! measures one, and [`Schedule`] and [`shrink()`] choose cases for `stress`.
+//! [`conditions`] for the limits of each value. An [`Explorer`] serves the search for a suite,
+//! [`Coverage`] measures one, and [`Schedule`] and [`shrink()`] choose cases for `stress`.
 
 mod batches;
 mod conditions;

@@ -149,9 +149,10 @@ impl<'a> Schedule<'a> {
         let (round, opening) =
             (self.round, OPENING.partition_point(|&cases| cases <= self.counts[1]));
         // The least inputs come first, and then the others set in gradually. Where runs are costly,
-        // assorted cases come before them too.
+        // the first climb of the ladder and the assorted cases come before them too.
         *left = (*between).min(round.saturating_sub(FIRST_PLAIN_ROUNDS).saturating_pow(2));
-        if *between == 1 && !self.assorted.is_empty() {
+        let is_climbing = self.strata.is_none() && self.ladder_turn < STEP_REPEATS * LADDER.len();
+        if *between == 1 && (is_climbing || !self.assorted.is_empty()) {
             *left = 0;
         }
         self.round += 1;

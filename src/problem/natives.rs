@@ -136,8 +136,8 @@ impl ProblemFile {
         }
     }
 
-    /// The code and the entry point of the named generator at `index`, or else of `generate`. Only the
-    /// commands that run a named one compile it.
+    /// The code and the entry point of the named generator at `index`, or else of `generate`. Only
+    /// the commands that run a named one compile it.
     pub fn generator(
         &self,
         index: Option<usize>,

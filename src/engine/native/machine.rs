@@ -180,7 +180,8 @@ impl<'p> Machine<'p> {
         self.limits.steps = self.program.budget.steps.min(steps).try_into().unwrap_or(i64::MAX);
     }
 
-    /// Drops what cases have left behind. Returns the steps that getting that far took, besides theirs.
+    /// Drops what cases have left behind. Returns the steps that getting that far took, besides
+    /// theirs.
     pub fn forget(&mut self) -> u64 {
         self.own.take().map_or(0, |_| self.steps_of_own)
     }

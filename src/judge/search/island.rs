@@ -32,7 +32,8 @@ const BORDER_SHARE: u64 = 4;
 const MAX_KINDS: usize = 64;
 const CASES_PER_KIND: usize = 8;
 
-/// For each `min` and `max` whose deciding term the answer needs: its turn in the run, and that term.
+/// For each `min` and `max` whose deciding term the answer needs: its turn in the run, and that
+/// term.
 pub(super) type Route = BTreeSet<(usize, usize, i128)>;
 
 #[derive(Default)]

@@ -1,4 +1,5 @@
-//! Places in the user's code that tell their host what they have worked out, and let it change that.
+//! Places in the user's code that tell their host what they have worked out, and let it change
+//! that.
 
 use crate::lang::Span;
 use crate::lang::ast::{Operator, Relation};
