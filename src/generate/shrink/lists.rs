@@ -10,6 +10,7 @@ use crate::schema::Datum;
 /// So many lists of a case are changed one by one.
 const MAX_LISTS: usize = 64;
 /// In a list of many stretches, so many in a row may fail to go before shorter ones are tried.
+/// Each that has gone allows as many more, and single items get three times as many.
 const FEW_STRETCHES: usize = 40;
 const MAX_MISSES: usize = 4;
 /// Items are lowered one by one in a case with at most so many.
@@ -27,12 +28,14 @@ impl Shrinker<'_, '_> {
         while width > 1 {
             width = width.min(2 * len(self)).div_ceil(2);
             let (mut end, mut misses) = (len(self), 0);
+            let mut patience = if width == 1 { 3 * MAX_MISSES } else { MAX_MISSES };
             while end > 0
                 && self.least.has_time()
-                && (misses < MAX_MISSES || len(self) <= FEW_STRETCHES)
+                && (misses < patience || len(self) <= FEW_STRETCHES)
             {
                 let start = end.saturating_sub(width);
                 misses = if attempt(self, start..end)? { 0 } else { misses + 1 };
+                patience += if misses == 0 { MAX_MISSES } else { 0 };
                 end = start.min(len(self));
             }
         }
