@@ -208,6 +208,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     os.chdir(Path(__file__).resolve().parent.parent)
+    # It would cost Python a system call for each line.
+    os.environ.pop("PYTHONUNBUFFERED", None)
     WORK.mkdir(parents=True, exist_ok=True)
     if "CASEMILL" not in os.environ:
         shell("cargo build --release --target-dir target")
