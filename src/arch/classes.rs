@@ -3,8 +3,9 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use super::Isa;
-use super::index::STEP;
 
+/// Text is classified in steps of this many bytes.
+pub(crate) const STEP: usize = 64;
 const HALF: usize = STEP / 2;
 
 /// How closely the text between digits is examined. Each level costs a little more.

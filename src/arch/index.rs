@@ -4,14 +4,13 @@
 //! another, each number would wait for the length of the last.
 
 use super::Isa;
+pub(crate) use super::classes::STEP;
 use super::classes::{BitCensus, ByteCensus, Census};
 
 /// Readable bytes that a stretch needs before it, for the longest backward load.
 pub(crate) const FRONT_MARGIN: usize = 128;
 /// Readable bytes that a stretch needs after it, for a look at the last line end.
 pub(crate) const BACK_MARGIN: usize = 4;
-/// Text is classified in steps of this many bytes.
-pub(crate) const STEP: usize = 64;
 /// Each of a step's bytes has an 8-bit count.
 pub(crate) const MAX_STRETCH_LEN: usize = u8::MAX as usize * STEP;
 /// Entries past the last end: for a step's overshoot, and to fill the last vector.

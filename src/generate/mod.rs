@@ -11,6 +11,7 @@ mod construct;
 mod coverage;
 mod edits;
 mod explorer;
+mod filling;
 mod formula;
 mod generator;
 mod request;

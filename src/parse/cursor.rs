@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blanks::{blank_len, skip_blanks};
 use super::error::ParseError;
-use super::token::{blank_len, printable_len, skip_blanks};
+use super::token::printable_len;
 use crate::lines::{CTRL_Z, line_end_len};
 
 /// The marks seen so far after which only white space may follow.

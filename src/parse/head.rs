@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::blanks::blank_len;
 use super::cursor::Cursor;
 use super::error::{ParseError, is_binary};
 use super::grammar::{Grammar, MAX_LINE_LEN};
@@ -10,7 +11,7 @@ use super::header::{Header, field_named};
 use super::selection::ColumnChoice;
 use super::sentinel::is_sentinel;
 use super::strict::check_strict_spacing;
-use super::token::{Spelling, Tokens, blank_len, unquoted};
+use super::token::{Spelling, Tokens, unquoted};
 use crate::lines::line_end_len;
 use crate::schema::{CountLine, FramingRule, Schema, Style};
 use crate::wording::{counted, quote};

@@ -5,6 +5,7 @@
 //! error. [`nested`] does the same for every other layout.
 
 mod batch;
+mod blanks;
 mod carry;
 mod cell_order;
 mod convert;

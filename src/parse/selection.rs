@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::blanks::skip_blanks_before;
 use super::error::ParseError;
-use super::token::skip_blanks_before;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ColumnChoice {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blanks::blank_len;
 use super::error::ParseError;
-use super::token::{blank_len, printable_len};
+use super::token::printable_len;
 
 /// Refuses any white space on `line` but single spaces between values, any end but LF, and a line
 /// that is blank.

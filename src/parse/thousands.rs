@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blanks::NO_BREAK_SPACES;
 use super::error::ParseError;
-use super::token::{MINUS_SIGN, NO_BREAK_SPACES};
+use super::token::MINUS_SIGN;
 use crate::wording::quote;
 
 /// Whether `text` is one number with `separators` between its groups of digits, as in `-12,500`.

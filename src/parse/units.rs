@@ -1,8 +1,8 @@
 //! Counts what cases are made of without parsing it: lines with a digit on them, or in free form
 //! runs of digits. Bad input may upset the count, but only after the place that the parser reports.
 
+use super::blanks::last_blank_len;
 use super::grammar::MAX_LINE_LEN;
-use super::token::last_blank_len;
 use crate::arch::Isa;
 use crate::arch::index::PREFETCH_DISTANCE;
 use crate::lines::CTRL_Z;

@@ -14,6 +14,7 @@ mod check;
 mod columns;
 mod common;
 mod export;
+mod exported_validators;
 mod generate;
 mod generate_lists;
 mod judging;

@@ -1,4 +1,5 @@
-//! Contest solutions for `tests/stress.rs`: `main PROBLEM MISTAKE`. The mistake `none` is right.
+//! Contest solutions for `tests/command/stress.rs`: `main PROBLEM MISTAKE`. The mistake `none` is
+//! right.
 
 fn krug(mistake: &str, case: &[i64], previous: i64) -> i64 {
     let &[n, rk, ck, rd, cd] = case else { panic!("five values") };

@@ -1,10 +1,8 @@
 //! What the one path to an instruction has already loaded and checked, which saves doing it again.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder};
+use cranelift_codegen::ir::{self as clif};
 
-use super::routine::Translator;
-use crate::engine::native::ir::{Condition, Op, TypeId, Value};
+use crate::engine::native::ir::{Op, Value};
 
 /// Only so many facts of each kind are kept, so that a long routine takes no quadratic time.
 const MAX_FACTS: usize = 8;
@@ -47,26 +45,5 @@ impl KnownBounds {
         if matches!(op, Op::Push | Op::Pop(_) | Op::Native(_) | Op::Call(_) | Op::Resume) {
             self.lens.clear();
         }
-    }
-}
-
-impl Translator<'_> {
-    /// If `condition` is `index < len(...)` for an index that is never negative, the flag of the
-    /// bounds check that says the same, and the words that it compares.
-    pub(super) fn as_bounds_check(
-        &mut self,
-        condition: Value,
-    ) -> Option<(clif::Value, [clif::Value; 2])> {
-        let instruction = &self.routine[condition];
-        let (Op::Compare(Condition::Less), &[index, len]) =
-            (&instruction.op, &instruction.operands[..])
-        else {
-            return None;
-        };
-        let range = (self.type_of(index) == TypeId::INT).then(|| self.ranges[index.index()])?;
-        (self.routine[len].op == Op::Len && range.least >= 0).then(|| {
-            let words = [self.word(index), self.word(len)];
-            (self.builder.ins().icmp(IntCC::UnsignedLessThan, words[0], words[1]), words)
-        })
     }
 }

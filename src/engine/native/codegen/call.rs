@@ -9,7 +9,7 @@ use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 
 use super::boundary_signature;
-use super::routine::{Region, Translator, Words};
+use super::translator::{Region, Translator, Words};
 use crate::engine::native::ir::{Native, RoutineId, TypeId, Value};
 use crate::engine::native::raw::{Context, Stop};
 

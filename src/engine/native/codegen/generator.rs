@@ -5,7 +5,7 @@ use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_frontend::Switch;
 
-use super::routine::{Home, Region, Translator, Words};
+use super::translator::{Home, Region, Translator, Words};
 use super::word_types;
 use crate::engine::native::ir::{
     BlockId, Routine, RoutineId, Terminator, Type, TypeId, Types, Value,

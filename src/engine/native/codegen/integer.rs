@@ -6,7 +6,7 @@ use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use smallvec::smallvec;
 
-use super::routine::{Translator, Words};
+use super::translator::{Translator, Words};
 use crate::engine::arithmetic::Reciprocal;
 use crate::engine::native::ir::{BinaryOp, Native, Op, Term, Tier, Value};
 use crate::engine::native::passes::Interval;

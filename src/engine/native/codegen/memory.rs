@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use smallvec::smallvec;
 
-use super::routine::{Region, Translator, Words};
+use super::translator::{Region, Translator, Words};
 use crate::engine::native::ir::{End, Storage, Tier, TypeId, Value};
 use crate::engine::native::passes::Interval;
 use crate::engine::native::raw::{

@@ -7,6 +7,7 @@ mod integer;
 mod memory;
 mod roots;
 mod routine;
+mod translator;
 mod value;
 
 use std::sync::Arc;

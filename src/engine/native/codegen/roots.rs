@@ -5,9 +5,8 @@
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, InstBuilder, StackSlotData, StackSlotKind};
-use foldhash::HashMap;
 
-use super::routine::Translator;
+use super::translator::Translator;
 use crate::engine::native::ir::{Code, Op, RoutineId, Tier, TypeId, Value};
 use crate::engine::native::passes::live_across;
 use crate::engine::native::raw::{Context, RootList};
@@ -26,13 +25,6 @@ pub(super) fn needs_lists(code: &Code, entry: RoutineId, reachable: &[RoutineId]
         _ => false,
     });
     deep.into_iter().map(|is_deep| is_deep && makes_objects).collect()
-}
-
-#[derive(Default)]
-pub(super) struct Roots {
-    /// By the call.
-    lists: HashMap<Value, Vec<Value>>,
-    slot: Option<clif::StackSlot>,
 }
 
 impl Translator<'_> {

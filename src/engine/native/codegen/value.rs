@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData};
 use smallvec::smallvec;
 
-use super::routine::{Home, Translator, Words};
+use super::translator::{Home, Translator, Words};
 use super::word_types;
 use crate::engine::native::ir::{
     BinaryOp, BlockId, Condition, Constant, Type, TypeId, UnaryOp, Value,

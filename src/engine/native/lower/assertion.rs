@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::iterate::Consumer;
-use super::types::{FrameId, Type};
+use super::control::{Assertion, Consumer};
+use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{
     Cause, ErrorClass, ObjectKind, Query, Terminator, Value, Witness, Witnesses,
 };
-use crate::lang::Span;
 use crate::lang::ast::{
     Expression, ExpressionKind, FIRST_ITERABLE, Operator, Relation, Sign, Target,
 };
@@ -16,15 +15,6 @@ use crate::lang::ast::{
 const MAX_WITNESSES: usize = 8;
 /// Of the types of the values that a failure shows, together.
 const MAX_WITNESS_SIZE: usize = 60;
-
-/// The `assert` that is being lowered.
-#[derive(Clone, Copy)]
-pub(super) struct Assertion<'a> {
-    /// Of the side of its `and` that a message cites.
-    span: Span,
-    message: Option<&'a Expression>,
-    frame: FrameId,
-}
 
 /// A loop variable that is an item of a list: `x` is `a[17]`.
 #[derive(Clone)]

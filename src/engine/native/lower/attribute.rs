@@ -1,17 +1,14 @@
 //! What follows a dot: the fields of objects, and the attributes of their classes.
 
-use super::call::Arguments;
+use super::arguments::{Arguments, takes_self};
 use super::class::{CLASS_FIELD, Home, ancestor_field};
-use super::types::{AliasSet, ClassId, Marker, Shape, Slot, Type};
+use super::lattice::Slot;
+use super::types::{AliasSet, ClassId, Marker, Shape, Type};
 use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{Cause, Constant, ErrorClass, ObjectKind, Op, StructKind};
 use crate::engine::native::library::{self, is_private, name_of};
 use crate::lang::CompileError;
-use crate::lang::ast::{Expression, Function, Name, Statement};
-
-pub(super) fn takes_self(function: &Function) -> bool {
-    function.parameters.first().is_some_and(|first| first.name.text == "self")
-}
+use crate::lang::ast::{Expression, Name, Statement};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn attribute(&mut self, owner: &TypedValue, name: &Name) -> Flow<TypedValue> {

@@ -1,7 +1,7 @@
 //! Calls: finding what is called, and giving each parameter its value.
 
-use super::attribute::takes_self;
-use super::names::{CodeOrigin, Frame};
+use super::arguments::{Arguments, takes_self};
+use super::frame::{CodeOrigin, Frame};
 use super::probe::STEPPING;
 use super::types::{ClosureId, Marker, Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
@@ -10,22 +10,6 @@ use crate::engine::native::library::{self, public_name};
 use crate::lang::CompileError;
 use crate::lang::ast::{Call, Expression, ExpressionKind, Parameter, ParameterKind, UNPACKED};
 use crate::wording::counted;
-
-#[derive(Clone, Default)]
-pub(super) struct Arguments<'a> {
-    pub positional: Vec<TypedValue>,
-    /// A tuple of further ones, whose number is known only at run time.
-    pub rest: Option<TypedValue>,
-    /// Those after the `rest`. They are kept out of it so that each keeps its own type.
-    pub trailing: Vec<TypedValue>,
-    pub keywords: Vec<(&'a str, TypedValue)>,
-}
-
-impl From<Vec<TypedValue>> for Arguments<'_> {
-    fn from(positional: Vec<TypedValue>) -> Self {
-        Self { positional, ..Self::default() }
-    }
-}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: &'a Call) -> Flow<TypedValue> {

@@ -9,9 +9,10 @@
 //! at each call of a routine that uses it, so that a name which is used for two things in turn
 //! costs nothing.
 
+use super::frame::MODULE;
+use super::lattice::Slot;
 use super::locals::{Binding, Variable};
-use super::names::MODULE;
-use super::types::{AliasSet, FrameId, Slot, Type};
+use super::types::{AliasSet, FrameId, Type};
 use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{Constant, ObjectKind, Op, Value};
 use crate::lang::ast::Function;

@@ -5,9 +5,8 @@
 
 use foldhash::HashMap;
 
-use super::attribute::takes_self;
-use super::call::Arguments;
-use super::exception::ClassMask;
+use super::arguments::{Arguments, takes_self};
+use super::control::ClassMask;
 use super::locals::Variable;
 use super::types::{AliasSet, ClassId, FrameId, Marker, Shape, Type};
 use super::{Flow, Key, Lowerer, Purpose, TypedValue};

@@ -1,7 +1,7 @@
 //! Equality, order, identity and membership.
 
-use super::names::MODULE;
-use super::reflection::Need;
+use super::frame::MODULE;
+use super::intrinsic::Need;
 use super::types::{Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{

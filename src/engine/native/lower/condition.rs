@@ -1,5 +1,6 @@
 //! Truth, and conditions as jumps.
 
+use super::expression::MAX_FIXED_LEN;
 use super::flow::Label;
 use super::intrinsic::Intrinsic;
 use super::types::Type;
@@ -176,8 +177,7 @@ impl<'a> Lowerer<'a> {
             |item: &Expression| item.as_literal().is_some() || item.integer_literal().is_some();
         match (relation, &operand.kind) {
             (Some(Relation::In | Relation::NotIn), ExpressionKind::Set(items))
-                if items.iter().all(is_literal)
-                    && items.len() <= super::expression::MAX_FIXED_LEN =>
+                if items.iter().all(is_literal) && items.len() <= MAX_FIXED_LEN =>
             {
                 self.expressions(items).and_then(|items| self.tuple(&items))
             }

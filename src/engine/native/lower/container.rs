@@ -1,6 +1,7 @@
 //! Making containers, and the operations on their items that are worth no call.
 
-use super::types::{AliasSet, Marker, Slot, Type};
+use super::lattice::Slot;
+use super::types::{AliasSet, Marker, Type};
 use super::{Flow, Halt, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::{
     BinaryOp, Cause, Condition, End, ErrorClass, ObjectKind, Op, Value,

@@ -1,10 +1,11 @@
 //! The routines that Rust calls: the top level, and the functions that take a case.
 
-use super::function::Control;
+use super::control::Control;
+use super::frame::{CodeOrigin, Frame, MODULE};
 use super::guess::Guesses;
+use super::lattice::Slot;
 use super::locals::Variable;
-use super::names::{CodeOrigin, Frame, MODULE};
-use super::types::{Slot, Type};
+use super::types::Type;
 use super::{Body, Flow, Lowerer, Place, Purpose, TypedValue};
 use crate::engine::native::ir::{BlockId, ObjectKind, Probing, Routine, RoutineId, Terminator};
 use crate::engine::native::library;

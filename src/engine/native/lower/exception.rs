@@ -4,8 +4,8 @@
 //! the top level's record. A handler makes a value of what it has *caught*, which `exceptions.py`
 //! tests, shows and raises again.
 
+use super::control::{ClassMask, Control, Handler};
 use super::flow::Label;
-use super::function::Control;
 use super::types::{Marker, Type};
 use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, ErrorClass, Terminator};
@@ -13,17 +13,7 @@ use crate::engine::native::library::{self, Member};
 use crate::engine::native::runtime::natives;
 use crate::lang::ast::{ExceptClause, Expression, ExpressionKind, Statement, Try, With};
 
-/// A set of [`ErrorClass`]es, with a bit for each.
-pub(super) type ClassMask = u32;
 const ANY_CLASS: ClassMask = ClassMask::MAX;
-
-/// Where failures go.
-#[derive(Clone, Copy)]
-pub(super) struct Handler {
-    label: Label,
-    /// Those that it, or one around it, may want.
-    classes: ClassMask,
-}
 
 impl<'a> Lowerer<'a> {
     /// Goes on in a block whose failures go to the handler, unless none wants this `class`.

@@ -4,7 +4,8 @@ use dashu_int::IBig;
 
 use super::build::is_modest;
 use super::container::Subscript;
-use super::types::{Marker, Slot, Type};
+use super::lattice::Slot;
+use super::types::{Marker, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{ObjectKind, Probing, Value};
 use crate::engine::native::raw::is_reserved;

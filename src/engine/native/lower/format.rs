@@ -1,6 +1,6 @@
 //! Text made of values: f-strings, `%`, `.format` and `print`.
 
-use super::reflection::Need;
+use super::intrinsic::Need;
 use super::template::{Selector, TemplatePart, parse_braces, parse_percent};
 use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};

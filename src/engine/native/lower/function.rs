@@ -2,11 +2,9 @@
 
 use std::rc::Rc;
 
-use super::exception::Handler;
-use super::flow::Label;
-use super::iterate::{CHANNEL, Consumer};
+use super::control::{CHANNEL, Consumer, Control};
+use super::frame::Frame;
 use super::locals::{Activation, Variable};
-use super::names::Frame;
 use super::types::{ClosureId, Type};
 use super::{Flow, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::{ObjectKind, Op};
@@ -16,23 +14,6 @@ use crate::lang::ast::{COMPREHENSION, Expression, ExpressionKind, Function, Stat
 /// A user's function of up to so many bytes is inlined, within so many others.
 const MAX_INLINED_LEN: usize = 400;
 const MAX_INLINED_DEPTH: usize = 2;
-
-/// Where the statements of the current function go.
-#[derive(Clone, Default)]
-pub(super) struct Control<'a> {
-    pub exit: Label,
-    /// Where `break` and `continue` go.
-    pub innermost_loop: Option<[Label; 2]>,
-    /// What a `yield` does.
-    pub consumer: Option<Rc<Consumer<'a>>>,
-    pub handler: Option<Handler>,
-    /// What the innermost `except` has caught.
-    pub caught: Option<TypedValue>,
-    /// Whether it is within a `with`, or a `try` that has a `finally`.
-    pub has_cleanup: bool,
-    /// The user's generator functions that the current code runs within.
-    pub generators: Vec<ClosureId>,
-}
 
 /// Whether a function of the library has `@rt.recursive`, as one that follows a type does.
 pub(super) fn is_recursive(function: &Function) -> bool {

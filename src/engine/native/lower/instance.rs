@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::build::is_too_large;
 use super::cells::Constancy;
-use super::function::Control;
-use super::iterate::Consumer;
-use super::types::{ClosureId, Type};
+use super::control::{Consumer, Control};
+use super::types::{ClosureId, InstanceId, Type};
 use super::{Body, Flow, Halt, Key, Lowerer, Place, Purpose, TypedValue};
 use crate::engine::native::ir::{
     BlockId, Cause, ErrorClass, Op, Routine, RoutineId, Terminator, Value,
@@ -17,9 +17,6 @@ use crate::engine::native::ir::{
 /// Each level of helpers could otherwise double their number.
 const MAX_INSTANCES: usize = 24;
 const MAX_LIBRARY_INSTANCES: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct InstanceId(pub usize);
 
 pub(super) struct Instance<'a> {
     pub closure: ClosureId,
@@ -143,7 +140,7 @@ impl<'a> Lowerer<'a> {
             let joined = self.types.join(&ty, &input.ty);
             self.types.has_changed |=
                 is_lowered && (now != constancy || !self.types.are_same(&joined, &ty));
-            if super::build::is_too_large(&joined) {
+            if is_too_large(&joined) {
                 self.types.store_generators_in(&joined);
             }
             self.inference.instances[id.0].inputs[position] = (joined.clone(), now);

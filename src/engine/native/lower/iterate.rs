@@ -3,11 +3,9 @@
 
 use std::rc::Rc;
 
-use super::assertion::Assertion;
 use super::build::is_too_large;
+use super::control::{CHANNEL, Consumer, LoopBody};
 use super::flow::Label;
-use super::function::Control;
-use super::instance::InstanceId;
 use super::locals::Variable;
 use super::types::{ClosureId, GeneratorId, Type};
 use super::{Flow, Halt, Lowerer, Place, Purpose, TypedValue};
@@ -18,32 +16,12 @@ use crate::lang::ast::{Expression, ForLoop, Function, Statement, Target};
 /// Hidden variables for the position of a loop, by how deeply it is nested.
 const POSITIONS: [&str; 6] = [".a", ".b", ".c", ".d", ".e", ".f"];
 
-/// The hidden last parameter of a coroutine: a record for what is sent to it and what it returns.
-pub(super) const CHANNEL: &str = ".channel";
 /// The body of a loop is lowered once for each `yield` of a generator that is inlined.
 const MAX_INLINED_YIELDS: usize = 2;
 
 /// A loop over a tuple is unrolled up to so many items, and so many bytes of its body in all.
 const MAX_UNROLLED_ITEMS: usize = 8;
 const MAX_UNROLLED_LEN: usize = 2400;
-
-/// What gets each item.
-pub(super) enum Consumer<'a> {
-    Loop(LoopBody<'a>),
-    /// It asserts what each `yield` says.
-    Assert(Assertion<'a>),
-    /// Whatever has resumed the routine of this instance.
-    Caller(InstanceId),
-}
-
-/// The body of a `for` statement, with all that it takes to lower it from within a generator.
-pub(super) struct LoopBody<'a> {
-    statement: &'a ForLoop,
-    place: Place,
-    control: Control<'a>,
-    end: Label,
-    position: Option<Variable<'a>>,
-}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn for_loop(&mut self, statement: &'a ForLoop) -> Flow<()> {

@@ -5,6 +5,7 @@
 //! name may change its type. A function is lowered anew for each set of argument types, and
 //! generators, lambdas, small helpers and the library are inlined where they are used.
 
+mod arguments;
 mod arithmetic;
 mod assertion;
 mod assign;
@@ -16,6 +17,7 @@ mod class;
 mod compare;
 mod condition;
 mod container;
+mod control;
 mod convert;
 mod early_fields;
 mod entry;
@@ -23,11 +25,14 @@ mod exception;
 mod expression;
 mod flow;
 mod format;
+mod frame;
 mod function;
 mod guess;
 mod instance;
 mod intrinsic;
+mod intrinsic_call;
 mod iterate;
+mod lattice;
 mod layout;
 mod literals;
 mod locals;
@@ -53,17 +58,18 @@ use crate::lang::ast::{Function, Module};
 use crate::lang::{CompileError, CompileResult, Source, Span};
 use cells::Cell;
 use class::Classes;
+use control::Control;
 pub(crate) use entry::Request;
 pub(super) use entry::Subject;
 use flow::PendingJumps;
-use function::Control;
+use frame::Frame;
 pub(super) use guess::Guesses;
-use instance::{Instance, InstanceId};
+use instance::Instance;
+use lattice::Lattice;
 use layout::IrTypes;
 use literals::Literals;
 use locals::{Locals, Variable};
-use names::Frame;
-use types::{AliasSet, ClassId, ClosureId, FrameId, GeneratorId, Type, Types};
+use types::{AliasSet, ClassId, ClosureId, FrameId, GeneratorId, InstanceId, Type};
 
 /// Real files settle in about five.
 const MAX_PASSES: usize = 200;
@@ -217,19 +223,16 @@ struct Body<'a> {
 
 impl Body<'_> {
     fn new(name: &str) -> Self {
-        let (locals, inlined, open_loops, unions, naturals, loop_items, citation) =
-            Default::default();
-        let (routine, block) = (Routine::new(name), BlockId::ENTRY);
         Self {
-            routine,
-            block,
-            locals,
-            inlined,
-            open_loops,
-            unions,
-            naturals,
-            loop_items,
-            citation,
+            routine: Routine::new(name),
+            block: BlockId::ENTRY,
+            locals: Locals::default(),
+            inlined: Vec::new(),
+            open_loops: 0,
+            unions: HashMap::default(),
+            naturals: HashSet::default(),
+            loop_items: Vec::new(),
+            citation: None,
             is_asserting: false,
         }
     }
@@ -240,7 +243,7 @@ struct Lowerer<'a> {
     module: &'a Module,
     is_script: bool,
     guesses: Guesses,
-    types: Types,
+    types: Lattice,
     inference: InferenceState<'a>,
     output: PassOutput<'a>,
     body: Body<'a>,
@@ -266,22 +269,21 @@ pub(super) fn lower<'a>(
     module: &'a Module,
     subject: Subject<'a, '_>,
 ) -> CompileResult<Lowered<'a>> {
-    let (types, inference, output, control, at) = Default::default();
+    let guesses = match subject {
+        Subject::Script(guesses, _) => guesses.clone(),
+        _ => Guesses::default(),
+    };
     let mut lowerer = Lowerer {
         source,
         module,
         is_script: matches!(subject, Subject::Script(..)),
-        guesses: if let Subject::Script(guesses, _) = subject {
-            guesses.clone()
-        } else {
-            Guesses::default()
-        },
-        types,
-        inference,
-        output,
+        guesses,
+        types: Lattice::default(),
+        inference: InferenceState::default(),
+        output: PassOutput::default(),
         body: Body::new(""),
-        control,
-        at,
+        control: Control::default(),
+        at: Place::default(),
     };
     lowerer.inference.frames.push(Frame::of_module(module));
     for _ in 0..MAX_PASSES {
@@ -306,7 +308,7 @@ impl<'a> Lowerer<'a> {
 
     fn finish(mut self, functions: Vec<Option<&'a Function>>) -> CompileResult<Lowered<'a>> {
         self.output.code.reads_clock = self.inference.notes.contains("reads the clock");
-        let record = self.record_of(names::MODULE);
+        let record = self.record_of(frame::MODULE);
         self.output.code.globals = self.ir_type(&record);
         self.output.code.types = self.finish_types()?;
         let guesses = self.new_guesses();

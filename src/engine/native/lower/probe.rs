@@ -1,6 +1,6 @@
 //! Probes in the user's code, where those were requested.
 
-use super::call::Arguments;
+use super::arguments::Arguments;
 use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Probe, ProbeKind, Probing, Value};

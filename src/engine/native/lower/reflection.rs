@@ -1,22 +1,14 @@
 //! The intrinsics by which the library looks at classes, attributes and the program as a whole.
 
 use super::class::{ClassInfo, Home};
-use super::intrinsic::Intrinsic;
-use super::names::MODULE;
+use super::frame::MODULE;
+use super::intrinsic::{Intrinsic, Need};
+use super::lattice::Slot;
 use super::table::HASHED;
-use super::types::{Marker, Shape, Slot, Type};
+use super::types::{ClassId, Marker, Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{ErrorClass, ObjectKind, Op, StructKind};
 use crate::engine::native::library;
-
-/// Something that the runtime does for values unless they have methods of their own for it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Need {
-    Text,
-    /// With hashes.
-    Equality,
-    Order,
-}
 
 impl<'a> Lowerer<'a> {
     /// Whether the library has to do that for `ty`, since Rust never calls generated code.
@@ -229,7 +221,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn value_of_class(&mut self, class: super::ClassId, parts: &[TypedValue]) -> Flow<TypedValue> {
+    fn value_of_class(&mut self, class: ClassId, parts: &[TypedValue]) -> Flow<TypedValue> {
         let mut parts = parts.to_vec();
         if let ([text], StructKind::Bytes) = (&mut parts[..], self.struct_kind(class)) {
             *text = TypedValue::of(Type::Str, self.as_str(text)?);

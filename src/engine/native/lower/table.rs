@@ -1,8 +1,8 @@
 //! The intrinsics of dicts and sets.
 
-use super::intrinsic::Intrinsic;
-use super::reflection::Need;
-use super::types::{Slot, Type};
+use super::intrinsic::{Intrinsic, Need};
+use super::lattice::Slot;
+use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{Cause, Condition, ErrorClass, ObjectKind, Op, StructKind, Value};
 use crate::engine::native::runtime::natives;
