@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::arch::{Backend, Cpu};
 use crate::emit::Emitter;
-use crate::engine::{AnswerSheet, Answerer, Evaluator, Station};
+use crate::engine::{AnswerSheet, Answerer, Evaluator, WorkerContext};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Block, Cutter, Input, ReadStatus};
 use crate::lines::Position;
@@ -95,7 +95,7 @@ pub(super) fn time_with_separator(
     let is_quick = in_lanes.is_some() && matches!(stage, Stage::Solve | Stage::Emit);
     let grammar = Grammar { separator, ..Grammar::new(schema, Style::Lenient) };
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
-    let station = Station::alone(cpu);
+    let station = WorkerContext::alone(cpu);
     let mut engine = match in_lanes {
         Some(lanes) => Engine::Lanes(
             lanes.program.evaluator(station),

@@ -9,7 +9,7 @@ use super::files::InputPath;
 use super::options::Speed;
 use super::progress::{Extent, Progress};
 use super::report::{Exit, say};
-use super::write_ans::{Answerer, write_answer_files};
+use super::write_ans::{InputAnswerer, write_answer_files};
 use crate::error::{Error, Result};
 use crate::input::walk::{beside, has_extension};
 use crate::output::{Authorship, Destination, Gathered, Protected};
@@ -35,7 +35,7 @@ impl FileOptions {
 
     pub fn answer(
         &self,
-        answerer: &dyn Answerer,
+        answerer: &dyn InputAnswerer,
         protected: Protected,
         speed: Speed,
     ) -> Result<(Exit, Totals)> {
@@ -51,7 +51,7 @@ impl FileOptions {
 
     fn answer_in_order(
         &self,
-        answerer: &dyn Answerer,
+        answerer: &dyn InputAnswerer,
         protected: Protected,
         speed: Speed,
         total: &mut Totals,

@@ -13,7 +13,7 @@ use super::report::{Exit, say, warn_of_unstated_framing};
 use crate::error::Result;
 use crate::judge::export::{Export, PackageFormat, TimeLimit};
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::Milestones;
+use crate::judge::suite::ProgressRange;
 
 /// Write a Kattis/ICPC problem package, which needs no casemill
 #[derive(Args)]
@@ -82,7 +82,7 @@ impl ExportCommand {
             self.strength.prepare(self.time_limit.or(self.reference.timeout), self.speed)?;
         let protected = self.problem.protected().and(source).and(&self.statement);
         let (report, TimeLimit { seconds, origin, .. }) =
-            Progress::during(Extent::steps(Milestones::END), |progress| {
+            Progress::during(Extent::steps(ProgressRange::END), |progress| {
                 let export = Export {
                     oracle,
                     format: self.format,
@@ -93,7 +93,7 @@ impl ExportCommand {
                     time_limit: self.time_limit,
                     generators: &generators,
                     wrong: &wrong,
-                    milestones: Milestones::new(&progress.meter),
+                    progress: ProgressRange::new(&progress.meter),
                 };
                 export.write(&self.destination, &protected)
             })?;

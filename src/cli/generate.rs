@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::generate::Profile;
 use crate::generate::{TestGenerator, TestRequest};
 use crate::judge::oracle::Oracle;
-use crate::judge::suite::{Milestones, Report, Suite};
+use crate::judge::suite::{ProgressRange, Report, Suite};
 use crate::output::Destination;
 use crate::solver::Solver;
 use crate::wording::counted;
@@ -136,7 +136,7 @@ impl GenerateCommand {
             (self.selection.of(solver.problem)?, self.reference.prepare(solver.problem)?);
         let oracle = Oracle::new(solver, reference.as_ref()).require_answers()?;
         let (generators, wrong) = self.strength.prepare(self.reference.timeout, self.speed)?;
-        let report = Progress::during(Extent::steps(Milestones::END), |progress| {
+        let report = Progress::during(Extent::steps(ProgressRange::END), |progress| {
             let suite = Suite {
                 oracle,
                 selection,
@@ -146,7 +146,7 @@ impl GenerateCommand {
                 is_grouped: false,
                 generators: &generators,
                 wrong: &wrong,
-                milestones: Milestones::new(&progress.meter),
+                progress: ProgressRange::new(&progress.meter),
             };
             suite.write(folder, self.replace)
         })?;

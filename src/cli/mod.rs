@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::error::Result;
 use report::Exit;
 
-/// Answers huge files of programming-contest test cases about as fast as memory delivers them
+/// Runs contest solutions in Python as machine code, and generates, judges and exports tests
 #[derive(Parser)]
 #[command(name = "casemill", version, after_help = AFTER_HELP)]
 struct CommandLine {

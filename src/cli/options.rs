@@ -43,7 +43,7 @@ impl ProblemArgument {
     }
 
     /// Unless the user says otherwise, a case may take so many `steps`.
-    pub fn load_hasty(&self, steps: u64) -> Result<Problem> {
+    pub fn load_with_default_steps(&self, steps: u64) -> Result<Problem> {
         let budget =
             BudgetOptions { max_steps: self.budget.max_steps.or(Some(steps)), ..self.budget };
         budget.load(&self.problem).inspect(warn_of_file)

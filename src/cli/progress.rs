@@ -82,11 +82,13 @@ impl Progress {
             if lasts(DELAY) {
                 set_bar(Some(bar.clone()));
                 bar.set_draw_target(ProgressDrawTarget::stderr());
-                while {
+                loop {
                     bar.set_position(meter.load(Relaxed));
                     bar.tick();
-                    lasts(REDRAW)
-                } {}
+                    if !lasts(REDRAW) {
+                        break;
+                    }
+                }
                 bar.finish_and_clear();
                 set_bar(None);
             }

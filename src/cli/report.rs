@@ -85,14 +85,13 @@ pub(super) fn failure(error: &Error) -> Exit {
 /// Warns of a problem whose samples look unlike the inputs that are about to be generated.
 pub(super) fn warn_of_unstated_framing(problem: &Problem) -> bool {
     let suggested = problem.file().ok().and_then(|file| file.framing_of_samples());
-    suggested
-        .inspect(|framing| {
-            say(format_args!(
-                "warning: the samples have no count line, but generated inputs get one; \
+    if let Some(framing) = suggested {
+        say(format_args!(
+            "warning: the samples have no count line, but generated inputs get one; \
              if the contest's have none, add `FRAMING = \"{framing}\"`"
-            ))
-        })
-        .is_some()
+        ));
+    }
+    suggested.is_some()
 }
 
 pub(super) fn warn_of_file(problem: &Problem) {

@@ -14,7 +14,7 @@ use super::answering::FileOptions;
 use super::files::InputPath;
 use super::options::{BudgetOptions, Speed};
 use super::report::{Exit, Stderr, say};
-use super::write_ans::Answerer;
+use super::write_ans::InputAnswerer;
 use crate::engine::Budget;
 use crate::error::Result;
 use crate::input::Input;
@@ -34,7 +34,7 @@ Examples:
   casemill run solution.py tests/ --write-ans
   casemill run generator.py -- 42 > 08.in",
     mut_arg("max_steps", |it| it.help("Stop after so many turns of loops [default: no limit]").help_heading(LIMITS)),
-    mut_arg("max_memory", |it| it.help("Stop at so many MiB, or with a G so many GiB [default: the machine's]").help_heading(LIMITS)),
+    mut_arg("max_memory", |it| it.help("Stop at so many MiB, or with a G so many GiB [default: 3/4 of the machine's]").help_heading(LIMITS)),
     mut_arg("max_depth", |it| it.help("Stop where calls nest deeper [default: 1e6]").help_heading(LIMITS)),
 )]
 pub(super) struct RunCommand {
@@ -74,7 +74,9 @@ impl RunCommand {
         )?;
         let (script, note) =
             if self.compiled_only { (script.compiled()?, None) } else { script.runnable()? };
-        note.into_iter().for_each(say);
+        if let Some(note) = note {
+            say(note);
+        }
         let runs = Runs { command: &self, script, routes: Mutex::default() };
         let (exit, total) =
             match self.files.answer(&runs, Protected::default().and([&self.script]), self.speed) {
@@ -98,7 +100,7 @@ impl RunCommand {
     }
 }
 
-impl Answerer for Runs<'_> {
+impl InputAnswerer for Runs<'_> {
     fn answer(
         &self,
         path: &InputPath,

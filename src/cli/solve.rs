@@ -9,7 +9,7 @@ use super::answering::FileOptions;
 use super::files::InputPath;
 use super::options::{ProblemArgument, ReferenceOptions, Speed};
 use super::report::{Exit, say};
-use super::write_ans::Answerer;
+use super::write_ans::InputAnswerer;
 use crate::error::Result;
 use crate::input::Input;
 use crate::judge::oracle::Oracle;
@@ -76,7 +76,7 @@ impl SolveCommand {
     }
 }
 
-impl Answerer for Oracle<'_> {
+impl InputAnswerer for Oracle<'_> {
     fn answer(
         &self,
         _: &InputPath,

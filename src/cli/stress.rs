@@ -67,7 +67,7 @@ pub(super) struct StressCommand {
 
 impl StressCommand {
     pub fn run(self) -> Result<Exit> {
-        let problem = self.problem.load_hasty(MAX_STEPS)?;
+        let problem = self.problem.load_with_default_steps(MAX_STEPS)?;
         let reference = self.reference.prepare(&problem)?;
         let oracle =
             Oracle::new(self.speed.solver(&problem)?, reference.as_ref()).require_answers()?;
@@ -102,7 +102,9 @@ impl StressCommand {
                 counted(runs, "run"),
                 counted(cases, "case")
             ));
-            too_slow.into_iter().for_each(|bytes| say_too_slow(bytes, reference.is_some()));
+            if let Some(bytes) = too_slow {
+                say_too_slow(bytes, reference.is_some());
+            }
             if is_exhausted {
                 say("note: the search ended early, since it found no more inputs to try");
             } else if runs < FEW_RUNS && cases < FEW_CASES {
@@ -116,7 +118,9 @@ impl StressCommand {
             "run {runs} failed on {}; shrinking it",
             counted(failure.cases.len(), "case")
         ));
-        too_slow.into_iter().for_each(|bytes| say_too_slow(bytes, reference.is_some()));
+        if let Some(bytes) = too_slow {
+            say_too_slow(bytes, reference.is_some());
+        }
         let Shrunk { least, is_unfinished } =
             Progress::during(Extent::unmeasured(), |_| stress.shrink(failure, quickest))?;
 

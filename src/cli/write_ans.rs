@@ -21,7 +21,7 @@ use crate::wording::counted;
 const OPEN_FILES_PER_THREAD: usize = 4;
 
 /// What makes the answers to an input.
-pub(super) trait Answerer: Sync {
+pub(super) trait InputAnswerer: Sync {
     /// Unless it `is_alone`, it gets one thread.
     fn answer(
         &self,
@@ -39,7 +39,7 @@ pub(super) trait Answerer: Sync {
 }
 
 pub(super) fn write_answer_files(
-    answerer: &dyn Answerer,
+    answerer: &dyn InputAnswerer,
     paths: &[PathBuf],
     protected: Protected,
     speed: Speed,
@@ -163,7 +163,7 @@ fn remove_clashes(inputs: &mut Vec<InputPath>) -> Vec<Error> {
 }
 
 fn write_answer_file(
-    answerer: &dyn Answerer,
+    answerer: &dyn InputAnswerer,
     path: &InputPath,
     is_alone: bool,
     protected: &Protected,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::lanes::LaneSolution;
-use super::{AnswerSheet, Answerer, Blame, Evaluator, Program, Rejection, Solution, Station};
+use super::{AnswerSheet, Answerer, Blame, Evaluator, Program, Rejection, Solution, WorkerContext};
 use crate::schema::Cases;
 
 type Compile<T> = Box<dyn FnOnce() -> Option<Arc<T>> + Send>;
@@ -27,7 +27,7 @@ impl<T: ?Sized> WithFallback<T> {
 }
 
 impl Program for WithFallback<dyn Program> {
-    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
         let (mut in_lanes, mut natively) = (self.lanes.evaluator(station), None);
         Box::new(move |cases, answers| {
             let outcome = in_lanes(cases, answers);
@@ -38,7 +38,11 @@ impl Program for WithFallback<dyn Program> {
 }
 
 impl Solution for WithFallback<dyn Solution> {
-    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a> {
+    fn answerer<'a>(
+        &'a self,
+        station: WorkerContext<'a>,
+        notes_ends: bool,
+    ) -> Box<dyn Answerer + 'a> {
         let in_lanes = self.lanes.answerer(station, notes_ends);
         Box::new(Answerers { solution: self, station, notes_ends, in_lanes, natively: None })
     }
@@ -58,7 +62,7 @@ impl Solution for WithFallback<dyn Solution> {
 
 struct Answerers<'a> {
     solution: &'a WithFallback<dyn Solution>,
-    station: Station<'a>,
+    station: WorkerContext<'a>,
     notes_ends: bool,
     in_lanes: Box<dyn Answerer + 'a>,
     natively: Option<Box<dyn Answerer + 'a>>,

@@ -87,7 +87,7 @@ impl Rejection {
 
 /// What an engine is told of the thread that it is to work on.
 #[derive(Clone, Copy)]
-pub(crate) struct Station<'a> {
+pub(crate) struct WorkerContext<'a> {
     pub cpu: Cpu,
     /// A case may be given up once this is set.
     pub cancelled: &'a AtomicBool,
@@ -96,7 +96,7 @@ pub(crate) struct Station<'a> {
     pub is_one_of_many: bool,
 }
 
-impl Station<'_> {
+impl WorkerContext<'_> {
     /// For one that gets all cases in their order.
     pub fn alone(cpu: Cpu) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
@@ -109,7 +109,7 @@ pub(crate) type Evaluator<'a> = Box<dyn FnMut(&Cases, &mut Answers) -> Result<()
 
 /// A kernel of any type, a formula, or the conditions of a problem file.
 pub(crate) trait Program: Send + Sync {
-    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a>;
+    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a>;
 
     /// For conditions: the texts of the amounts that they give each case, with the most that an
     /// input's cases may add up to.

@@ -1,7 +1,7 @@
 //! What the pipeline asks of either engine: the text of the answers to a chunk.
 
 use super::lanes::LaneSolution;
-use super::{Rejection, Station};
+use super::{Rejection, WorkerContext};
 use crate::emit::Text;
 use crate::schema::Cases;
 
@@ -10,7 +10,11 @@ pub(crate) const MAX_ANSWER_BYTES: usize = 2 << 20;
 
 pub(crate) trait Solution: Send + Sync {
     /// With `notes_ends` it fills [`AnswerSheet::ends`].
-    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a>;
+    fn answerer<'a>(
+        &'a self,
+        station: WorkerContext<'a>,
+        notes_ends: bool,
+    ) -> Box<dyn Answerer + 'a>;
 
     /// Whether an answer shows the number of its case.
     fn numbers_cases(&self) -> bool;

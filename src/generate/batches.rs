@@ -36,7 +36,7 @@ pub(super) struct Batches<'a> {
     wanted: BatchOutput,
     /// They are the last of the first batch.
     borders: Vec<Case>,
-    samples: bool,
+    uses_sampler: bool,
     /// Of cases, or for `exhaustive` of combinations: in all, and in a batch.
     places: u64,
     batch_len: u64,
@@ -67,7 +67,8 @@ impl<'a> Batches<'a> {
         borders: Vec<Case>,
         wanted: BatchOutput,
     ) -> Result<Self> {
-        let (envelope, samples) = (&generator.schema.envelope, generator.samples(&request));
+        let (envelope, uses_sampler) =
+            (&generator.schema.envelope, generator.uses_sampler(&request));
         let usual = envelope.cases_per_test();
         let (places, batch_len, is_open_ended) =
             match (&generator.domain, request.profile, request.cases) {
@@ -97,7 +98,16 @@ impl<'a> Batches<'a> {
                     (cases, batch_len, false)
                 }
             };
-        Ok(Self { generator, request, wanted, borders, samples, places, batch_len, is_open_ended })
+        Ok(Self {
+            generator,
+            request,
+            wanted,
+            borders,
+            uses_sampler,
+            places,
+            batch_len,
+            is_open_ended,
+        })
     }
 
     /// How many cases there will be, if that is known.
@@ -107,8 +117,11 @@ impl<'a> Batches<'a> {
 
     pub fn run(&self, mut deliver: impl FnMut(&mut Batch) -> Result<()> + Send) -> Result<()> {
         let TestGenerator { tuning, template, .. } = self.generator;
-        let bytes =
-            if self.samples { MAX_BATCH as usize * template.longest() / 2 } else { BATCH_BYTES };
+        let bytes = if self.uses_sampler {
+            MAX_BATCH as usize * template.longest() / 2
+        } else {
+            BATCH_BYTES
+        };
         let mut next = 0u64;
         let source = |batch: &mut Batch| {
             batch.places = next..self.places.min(next.saturating_add(self.batch_len));
@@ -127,7 +140,7 @@ impl<'a> Batches<'a> {
         let borders = if batch.places.start == 0 { &self.borders[..] } else { &[] };
         let mut left = (batch.places.end - batch.places.start).saturating_sub(borders.len() as u64);
         let rng = Rng::new(request.seed, batch.places.start / self.batch_len);
-        if self.samples && scratch.sampler.is_none() {
+        if self.uses_sampler && scratch.sampler.is_none() {
             scratch.sampler = generator.sampler();
         }
         if let Some(sampler) = &mut scratch.sampler {

@@ -177,7 +177,7 @@ impl<'p> TestGenerator<'p> {
     }
 
     /// Whether the sampler is the one to fill `request`.
-    pub(super) fn samples(&self, request: &TestRequest) -> bool {
+    pub(super) fn uses_sampler(&self, request: &TestRequest) -> bool {
         if self.domain.is_none() || request.reach != Reach::ANY || request.profile == Profile::Max {
             return false;
         }
@@ -201,7 +201,7 @@ impl<'p> TestGenerator<'p> {
 
     /// The valid ones among `cases`, which were drawn without running `solve`. `None` if that
     /// takes longer than `time`, or goes over the budget.
-    pub fn vet(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Case>>> {
+    pub fn filter_valid(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Case>>> {
         if !self.file.validates_by_solving() {
             return Ok(Some(cases.to_vec()));
         }

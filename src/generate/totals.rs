@@ -146,7 +146,9 @@ pub(super) fn pack(
             tests.push(Vec::new());
         }
         left.iter_mut().zip(own).for_each(|(left, amount)| *left -= amount);
-        tests.last_mut().into_iter().for_each(|test| test.push(case.clone()));
+        if let Some(test) = tests.last_mut() {
+            test.push(case);
+        }
     }
     for test in &mut tests {
         test.resize(test.len().max(fewest as usize), space.least.clone());

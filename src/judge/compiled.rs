@@ -20,7 +20,7 @@ const KEPT_STDERR: usize = 1024;
 pub(super) enum CompiledRun {
     Answered(Vec<u8>),
     TimedOut,
-    /// With words that follow their subject.
+    /// With a phrase to follow the program's name, such as `writes without end`.
     Failed(String),
     NeedsPython,
 }
@@ -87,7 +87,9 @@ pub(super) fn run_compiled(
             }
             let is_unwanted = limits.cancelled.is_some_and(|flag| flag.load(Relaxed));
             cancelled.fetch_or(is_unwanted || started.elapsed() > limits.timeout, Relaxed);
-            limits.when_slow.take_if(|_| started.elapsed() > SLOW).inspect(|tell| tell());
+            if let Some(tell) = limits.when_slow.take_if(|_| started.elapsed() > SLOW) {
+                tell();
+            }
         }
     });
     let Err(error) = outcome else { return Ok(CompiledRun::Answered(output.0)) };

@@ -9,7 +9,7 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// A longer gap between two samples means that casemill itself was held up.
 const MAX_GAP: Duration = Duration::from_millis(100);
 
-pub(super) struct Meter {
+pub(super) struct UsageSampler {
     started: Instant,
     sampled: Instant,
     /// The most that any sample showed.
@@ -19,7 +19,7 @@ pub(super) struct Meter {
     pub idle_time: Duration,
 }
 
-impl Meter {
+impl UsageSampler {
     pub fn start() -> Self {
         let (started, zero) = (Instant::now(), Duration::ZERO);
         Self { started, sampled: started, cpu_time: zero, memory: 0, idle_time: zero }

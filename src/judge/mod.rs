@@ -4,6 +4,7 @@ pub(crate) mod build;
 pub(crate) mod check;
 mod compiled;
 pub(crate) mod export;
+mod input_copy;
 mod meter;
 pub(crate) mod oracle;
 pub(crate) mod reference;

@@ -5,7 +5,8 @@ use std::io::{Seek, Write};
 use std::path::Path;
 
 use super::check::{OutputReader, Verdict, check};
-use super::reference::{Reference, plain_copy};
+use super::input_copy::plain_copy;
+use super::reference::Reference;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::pipeline::Totals;

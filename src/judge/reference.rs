@@ -2,19 +2,20 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::build;
 use super::compiled::{CompiledRun, run_compiled};
+use super::input_copy::{error_with_saved_input, plain_copy};
 use super::runner::{Ending, Overrun, RunLimits, Runner, USUAL_MEMORY_LIMIT, shown_stderr};
 use crate::engine::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::input::walk::has_extension;
-use crate::output::{scratch_file, write_block};
+use crate::output::write_block;
 use crate::pipeline::Totals;
 use crate::script::Script;
 use crate::solver::Solver;
@@ -101,8 +102,9 @@ impl Reference {
             notify(format!("note: the reference is still running on {name} ({bytes}){remedy}"));
         };
         let limits = limits_within(timeout.unwrap_or(Duration::MAX));
-        self.run(input, name, RunLimits { when_slow: Some(&tell), ..limits })?
-            .map_err(|overrun| judges_fault(&format!("on {name}, the reference {overrun}"), input))
+        self.run(input, name, RunLimits { when_slow: Some(&tell), ..limits })?.map_err(|overrun| {
+            error_with_saved_input(&format!("on {name}, the reference {overrun}"), input)
+        })
     }
 
     fn run(&self, input: &File, name: &str, limits: RunLimits) -> Result<Result<Vec<u8>, Overrun>> {
@@ -116,7 +118,7 @@ impl Reference {
             Some(CompiledRun::Answered(answers)) => return Ok(Ok(answers)),
             Some(CompiledRun::TimedOut) => return Ok(Err(Overrun::Busy(limits.timeout))),
             Some(CompiledRun::Failed(why)) => {
-                return Err(judges_fault(
+                return Err(error_with_saved_input(
                     &format!("on {name}, the reference {why}{advice}"),
                     input,
                 ));
@@ -124,7 +126,9 @@ impl Reference {
             Some(CompiledRun::NeedsPython) | None => {}
         }
         let run = self.runner.run(input, limits).map_err(|error| match error.kind() {
-            ErrorKind::Usage => judges_fault(&format!("the reference fails: {error}"), input),
+            ErrorKind::Usage => {
+                error_with_saved_input(&format!("the reference fails: {error}"), input)
+            }
             _ => error,
         })?;
         let complaint = match run.ending {
@@ -135,7 +139,10 @@ impl Reference {
             Ending::Flooded => "writes without end".into(),
         };
         let stderr = shown_stderr(&run.stderr_tail);
-        Err(judges_fault(&format!("on {name}, the reference {complaint}{stderr}{advice}"), input))
+        Err(error_with_saved_input(
+            &format!("on {name}, the reference {complaint}{stderr}{advice}"),
+            input,
+        ))
     }
 
     /// Checks `input` as `solver` would, and has the program answer a plain copy of it.
@@ -155,36 +162,4 @@ impl Reference {
 /// A reference may be a brute force, which need not keep to a solution's memory.
 fn limits_within<'a>(timeout: Duration) -> RunLimits<'a> {
     RunLimits { limits_memory: false, ..RunLimits::new(timeout, MAX_OUTPUT) }
-}
-
-/// An error that says where `input` has been saved.
-pub(crate) fn judges_fault(complaint: &str, mut input: &File) -> Error {
-    let mut save = || {
-        let mut copy = tempfile::Builder::new().prefix("casemill-").suffix(".in").tempfile()?;
-        input.rewind().and_then(|()| io::copy(&mut input, &mut copy))?;
-        copy.keep().map(|(_, path)| path).map_err(|failure| failure.error)
-    };
-    Error::usage(match save() {
-        Ok(path) => format!("{complaint}\nthe input is saved as {}", path.display()),
-        Err(cause) => format!("{complaint}\nthe input could not be saved: {cause}"),
-    })
-}
-
-/// The cases of `input` with the problem's own framing, and without what only casemill reads past:
-/// titles, encodings, commas and quotes. A program would misread those in silence.
-pub(crate) fn plain_copy(
-    solver: &Solver,
-    input: Input,
-    warn: &mut dyn FnMut(String),
-) -> Result<(File, Totals)> {
-    let (schema, mut cases) = (&solver.problem.schema, scratch_file()?);
-    let totals =
-        solver.clone().without_solution().reading_pass()?.run(input, warn, |mut block| {
-            write_block(&mut cases, block.plain_input().as_bytes())
-        })?;
-    let ([opening, closing], mut copy) = (schema.envelope.around(totals.cases), scratch_file()?);
-    write_block(&mut copy, opening.as_bytes())?;
-    let copied = cases.rewind().and_then(|()| io::copy(&mut cases, &mut copy));
-    copied.map_err(|cause| Error::io("write a temporary file", cause))?;
-    write_block(&mut copy, closing.as_bytes()).map(|()| (copy, totals))
 }

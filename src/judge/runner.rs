@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::build;
-use super::meter::Meter;
+use super::meter::UsageSampler;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::walk::has_extension;
 use crate::os::ProcessGroup;
@@ -84,7 +84,7 @@ pub(crate) enum Overrun {
 }
 
 impl fmt::Display for Overrun {
-    /// It follows its subject.
+    /// A phrase to follow the program's name.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Busy(limit) => write!(f, "was still running after {limit:?} of CPU time"),
@@ -147,7 +147,7 @@ impl Runner {
         let failed = |cause| Error::io("run the command", cause);
         let mut command = self.prepare(input).map_err(failed)?;
         command.args(argument);
-        let mut meter = Meter::start();
+        let mut meter = UsageSampler::start();
         let mut group = ProcessGroup::start(&mut command, self.memory_limit)
             .map_err(|cause| unstarted(command.get_program(), cause))?;
         let (mut streams, mut dropped_stderr) = ([Vec::new(), Vec::new()], 0);
@@ -175,7 +175,11 @@ impl Runner {
         if cfg!(windows) {
             // There a program ends its lines in CRLF unasked, which must not reach a test's files.
             stdout.dedup_by(|next, last| {
-                ([*last, *next] == *b"\r\n").then(|| *last = b'\n').is_some()
+                let is_crlf = [*last, *next] == *b"\r\n";
+                if is_crlf {
+                    *last = b'\n';
+                }
+                is_crlf
             });
         }
         Ok(Run {
@@ -193,7 +197,7 @@ impl Runner {
     }
 
     /// The limit that a run has gone over, if any.
-    fn excess(&self, meter: &Meter, limits: RunLimits) -> Option<Ending> {
+    fn excess(&self, meter: &UsageSampler, limits: RunLimits) -> Option<Ending> {
         let max_idle_time = limits.timeout.saturating_mul(2).saturating_add(IDLE_ALLOWANCE);
         let is_cancelled = limits.cancelled.is_some_and(|flag| flag.load(Relaxed));
         if limits.limits_memory && meter.memory > self.memory_limit {

@@ -64,8 +64,12 @@ const EXPECTATIONS: [Expectation; 7] = {
 impl Expectation {
     /// By the nearest folder above `file` that has such a name, up to `root`.
     pub fn of(file: &Path, root: &Path) -> Option<Self> {
-        let root_name =
-            root.canonicalize().ok().and_then(|root| Some(root.file_name()?.to_owned()));
+        let root = if root == file { file.parent()? } else { root };
+        let root_name = Path::new(".")
+            .join(root)
+            .canonicalize()
+            .ok()
+            .and_then(|root| Some(root.file_name()?.to_owned()));
         let within = file.parent()?.strip_prefix(root).ok()?.iter().rev();
         within
             .chain(root_name.as_deref())

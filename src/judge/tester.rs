@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::check::{OutputReader, check};
-use super::reference::plain_copy;
+use super::input_copy::plain_copy;
 use super::runner::{RunLimits, Runner};
 use super::symptom::SolutionFailure;
 use crate::error::{Error, ErrorKind, Result};

@@ -27,4 +27,4 @@ pub(crate) use syntax::{
 
 /// The remedy for Python that problem files lack.
 pub(crate) const USE_A_REFERENCE: &str =
-    "or leave `solve` out, and get the answers from any program with --reference";
+    "a problem file may instead leave `solve` out, and get the answers from --reference";

@@ -10,7 +10,9 @@ pub(crate) fn regular_len(file: &File) -> Option<u64> {
         use std::os::windows::io::AsRawHandle;
         use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, GetFileType};
         // SAFETY: the handle is open. The metadata of a pipe would pass it off as a file.
-        (unsafe { GetFileType(file.as_raw_handle()) } == FILE_TYPE_DISK).then_some(())?;
+        if unsafe { GetFileType(file.as_raw_handle()) } != FILE_TYPE_DISK {
+            return None;
+        }
     }
     file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
 }

@@ -1,18 +1,28 @@
 //! Whether casemill wrote a lone file, by the manifest of the suite or the package around it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::lock::FolderLock;
 use super::manifest::{self, Fingerprint, Manifest, Origin};
 use super::{Destination, Protected, write_block};
 use crate::error::Result;
+use crate::input::walk::find_test_inputs;
 
 /// The nearest folder above `file` that has a manifest, and the file's name within it.
 fn locate(file: &Path) -> Option<(PathBuf, PathBuf)> {
     let file = file.canonicalize().ok()?;
     let folder = file.ancestors().skip(1).find(|folder| folder.join(manifest::NAME).is_file())?;
     Some((folder.into(), file.strip_prefix(folder).ok()?.into()))
+}
+
+/// The answer files that the next renewal of `folder` would work out again. It would remove any
+/// other file that the manifest lists, and write nothing in its place.
+fn renewed_answers(folder: &Path) -> HashSet<PathBuf> {
+    let is_package = folder.join("problem.yaml").exists();
+    let roots: &[&str] = if is_package { &["data/sample", "data/secret"] } else { &[""] };
+    let (inputs, _) = find_test_inputs(&Vec::from_iter(roots.iter().map(|it| folder.join(it))));
+    inputs.iter().map(|input| input.with_extension("ans")).collect()
 }
 
 /// Reads each manifest once.
@@ -40,7 +50,8 @@ impl Authorship {
         for (folder, names) in by_folder {
             let _lock = FolderLock::wait_for(&folder);
             let Some(mut manifest) = Manifest::read(&folder) else { continue };
-            for name in names {
+            let renewed = renewed_answers(&folder);
+            for name in names.into_iter().filter(|name| renewed.contains(&folder.join(name))) {
                 let fingerprint = Fingerprint::at(&folder.join(&name));
                 manifest.0.extend(fingerprint.map(|it| (name, (it, Origin::Casemill))));
             }

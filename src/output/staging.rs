@@ -27,7 +27,7 @@ pub(crate) struct Staging {
     /// nobody has changed.
     outgoing: BTreeMap<PathBuf, Option<Fingerprint>>,
     /// The files that the setter gave and has not changed, which stay.
-    gifts: BTreeMap<PathBuf, (Fingerprint, GivenFile)>,
+    given_files: BTreeMap<PathBuf, (Fingerprint, GivenFile)>,
     /// These two are dropped last, in this order.
     temporaries: Temporaries,
     _lock: FolderLock,
@@ -63,7 +63,7 @@ impl Staging {
         let was_empty = fs::read_dir(folder).map_err(unopened)?.next().is_none();
         temporaries.create_folders(&stage).map_err(unopened)?;
 
-        let (mut outgoing, mut gifts) = (BTreeMap::new(), BTreeMap::new());
+        let (mut outgoing, mut given_files) = (BTreeMap::new(), BTreeMap::new());
         if let Some(mut manifest) = Manifest::read(folder) {
             manifest.drop_changed(folder);
             outgoing.insert(manifest::NAME.into(), Fingerprint::at(&folder.join(manifest::NAME)));
@@ -75,7 +75,9 @@ impl Staging {
                 }
                 match origin {
                     Origin::Casemill => _ = outgoing.insert(name, Some(fingerprint)),
-                    Origin::Given(gift) => _ = gifts.insert(name, (fingerprint, gift)),
+                    Origin::Given(given_file) => {
+                        _ = given_files.insert(name, (fingerprint, given_file))
+                    }
                 }
             }
         }
@@ -86,7 +88,7 @@ impl Staging {
             paths_made: 0,
             staged: BTreeMap::new(),
             outgoing,
-            gifts,
+            given_files,
             temporaries,
             _lock: lock,
         })
@@ -107,12 +109,14 @@ impl Staging {
     }
 
     /// The files that stay because the setter gave them.
-    pub fn gifts(&self) -> impl Iterator<Item = (&PathBuf, Fingerprint, GivenFile)> {
-        self.gifts.iter().map(|(name, &(fingerprint, gift))| (name, fingerprint, gift))
+    pub fn given_files(&self) -> impl Iterator<Item = (&PathBuf, Fingerprint, GivenFile)> {
+        self.given_files
+            .iter()
+            .map(|(name, &(fingerprint, given_file))| (name, fingerprint, given_file))
     }
 
-    pub fn gift(&self, name: &Path) -> Option<GivenFile> {
-        self.gifts.get(name).map(|&(_, gift)| gift)
+    pub fn given_file(&self, name: &Path) -> Option<GivenFile> {
+        self.given_files.get(name).map(|&(_, given_file)| given_file)
     }
 
     /// Lets a file stay that would have gone. It is the setter's from now on.
@@ -126,13 +130,13 @@ impl Staging {
 
     /// Has a file go that would have stayed.
     pub fn retire(&mut self, name: &Path) {
-        self.gifts.remove(name);
+        self.given_files.remove(name);
         self.outgoing.insert(name.into(), Fingerprint::at(&self.folder.join(name)));
     }
 
     /// Moves a file that would have stayed. If it is a link, its content takes its place.
     pub fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let (origin, path) = (self.gift(from).map(Origin::Given), self.folder.join(from));
+        let (origin, path) = (self.given_file(from).map(Origin::Given), self.folder.join(from));
         self.retire(from);
         self.copy(&path, to, origin)
     }
@@ -190,8 +194,8 @@ impl Staging {
 
     fn manifest(&self) -> io::Result<Manifest> {
         let mut manifest = Manifest::default();
-        for (name, fingerprint, gift) in self.gifts() {
-            manifest.0.insert(name.clone(), (fingerprint, Origin::Given(gift)));
+        for (name, fingerprint, given_file) in self.given_files() {
+            manifest.0.insert(name.clone(), (fingerprint, Origin::Given(given_file)));
         }
         for (name, (path, origin)) in &self.staged {
             if let Some(origin) = *origin {
@@ -216,7 +220,7 @@ impl Staging {
         let (outgoing, mut moves) = (std::mem::take(&mut self.outgoing), Vec::new());
         for name in outgoing.keys() {
             let grave = self.next_path();
-            self.temporaries.expect(&grave);
+            self.temporaries.track(&grave);
             moves.push([folder.join(name), grave]);
         }
         for (name, (path, _)) in &self.staged {
@@ -224,10 +228,9 @@ impl Staging {
             if !outgoing.contains_key(name) && target.symlink_metadata().is_ok() {
                 return Err(changed_meanwhile(&target));
             }
-            target
-                .parent()
-                .map_or(Ok(()), |parent| self.temporaries.create_folders(parent))
-                .map_err(failed)?;
+            if let Some(parent) = target.parent() {
+                self.temporaries.create_folders(parent).map_err(failed)?;
+            }
             moves.push([path.clone(), target]);
         }
         os::with_leftovers(|_| rename_all(&moves)).map_err(failed)?;

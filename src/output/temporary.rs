@@ -31,7 +31,9 @@ impl Temporaries {
             return Ok(());
         }
         let missing = path.parent().filter(|parent| !parent.exists());
-        missing.map_or(Ok(()), |parent| self.create_folders(parent))?;
+        if let Some(parent) = missing {
+            self.create_folders(parent)?;
+        }
         match self.create(path, |path| fs::create_dir(path)) {
             // Another command has made it, or it is `new/..`.
             Err(_) if path.is_dir() => Ok(()),
@@ -40,7 +42,7 @@ impl Temporaries {
     }
 
     /// Takes on a path that something else will make.
-    pub fn expect(&mut self, path: &Path) {
+    pub fn track(&mut self, path: &Path) {
         _ = self.create(path, |_| Ok(()));
     }
 
@@ -90,13 +92,13 @@ impl ScratchFolder {
     /// Has all that is in it now go when it does.
     pub fn adopt_contents(&mut self) {
         let entries = walkdir::WalkDir::new(&self.path).min_depth(1).into_iter().flatten();
-        entries.for_each(|entry| self.temporaries.expect(entry.path()));
+        entries.for_each(|entry| self.temporaries.track(entry.path()));
     }
 
     /// The path for a file in it, which goes when it does.
     pub fn reserve(&mut self, name: &str) -> PathBuf {
         let path = self.path.join(name);
-        self.temporaries.expect(&path);
+        self.temporaries.track(&path);
         path
     }
 }

@@ -208,7 +208,9 @@ impl Pass<'_> {
                 let flow = ledger.commit(&job, parcel, worker, &mut deliver)?;
                 doomed.store(ledger.has_surplus(), Relaxed);
                 read_to_end = flow.is_continue();
-                job.mapping.inspect(|mapping| mapping.pass_to(parcel.block.bytes()));
+                if let Some(mapping) = job.mapping {
+                    mapping.pass_to(parcel.block.bytes());
+                }
                 Ok(flow)
             },
         );

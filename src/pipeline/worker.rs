@@ -7,8 +7,8 @@ use super::threads::{Job, Pace};
 use crate::arch::Cpu;
 use crate::emit::{Emitter, Text};
 use crate::engine::{
-    AnswerSheet, Answerer, Blame, Evaluator, Observer, Program, Rejection, Solution, Station,
-    Watcher,
+    AnswerSheet, Answerer, Blame, Evaluator, Observer, Program, Rejection, Solution, Watcher,
+    WorkerContext,
 };
 use crate::error::{ErrorKind, Result};
 use crate::input::{Block, Forecast};
@@ -97,11 +97,11 @@ impl<'a> BlockJob<'a> {
     /// Has `worker` keep what cases leave behind, since it gets all of them from now on.
     pub fn keep_state(&self, worker: &mut Worker<'a>) {
         if !worker.engines.keep_state {
-            worker.engines = self.engines(Station::alone(self.cpu));
+            worker.engines = self.engines(WorkerContext::alone(self.cpu));
         }
     }
 
-    fn engines(&self, station: Station<'a>) -> Engines<'a> {
+    fn engines(&self, station: WorkerContext<'a>) -> Engines<'a> {
         let Stages { limits, solution, answer_ends, .. } = self.stages;
         Engines {
             limits: limits.map(|it| (it.evaluator(station), Answers::new(0))),
@@ -144,14 +144,16 @@ impl<'a> Job for BlockJob<'a> {
         Worker {
             parser: Parser::new(grammar, (!self.plain_parser).then_some(cpu)),
             cases: Cases::of_schema(grammar.schema),
-            engines: self.engines(Station { cpu, cancelled, is_one_of_many: true }),
+            engines: self.engines(WorkerContext { cpu, cancelled, is_one_of_many: true }),
             observe: self.stages.observer.map(|observer| observer.for_thread(cpu)),
         }
     }
 
     fn work(&self, parcel: &mut Parcel<'a>, worker: &mut Worker<'a>) {
         // The source and the commit, each on one thread at a time, leave these to the workers.
-        self.forecast.inspect(|forecast| forecast.count_ahead_of(parcel.block.bytes()));
+        if let Some(forecast) = self.forecast {
+            forecast.count_ahead_of(parcel.block.bytes());
+        }
         self.mapping.map(Mapping::release);
         parcel.loading = parcel.block.load();
         if parcel.loading.is_ok() && !self.cancelled.load(Relaxed) {

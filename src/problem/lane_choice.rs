@@ -61,7 +61,7 @@ fn obstacle_in_layout(settings: &Settings, schema: &Schema) -> Option<Box<Compil
     Some(CompileError::new(settings.layout_span, format!("`{}` is not one integer", field.name)))
 }
 
-/// The most comes first. A `limits` that is not there counts as in lanes.
+/// The parts to try in lanes, the largest set first. A missing `limits` counts as in lanes.
 fn attempts(settings: &Settings) -> &'static [FormulaParts] {
     const BOTH: FormulaParts = FormulaParts { has_solve: true, has_limits: true };
     const SOLVE: FormulaParts = FormulaParts { has_solve: true, has_limits: false };

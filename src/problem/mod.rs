@@ -172,7 +172,7 @@ impl Problem {
         Ok(Pass { schema: &self.schema, style, rule, table: None, stages, tuning })
     }
 
-    /// When the file takes two answers for the same. With `ignore_case`, that is so too.
+    /// The rules for comparing answers. `ignore_case` adds to the file's own setting.
     pub(crate) fn rules(&self, ignore_case: bool) -> Result<Rules> {
         let file = self.file()?;
         file.require(&crate::lang::Setting::OF_ANSWERS)?;

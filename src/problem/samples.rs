@@ -12,7 +12,7 @@ const FRAMING_HINT: &str =
     r#"if an input is one case with no count above it, add `FRAMING = "single"`"#;
 
 /// Whether a sample's input was read, and what is wrong with its output.
-type Trial = (Result<()>, Option<String>);
+type SampleOutcome = (Result<()>, Option<String>);
 
 pub(super) fn check_samples(problem: &Problem) -> Result<()> {
     let file = problem.file()?;
@@ -39,7 +39,7 @@ pub(super) fn check_samples(problem: &Problem) -> Result<()> {
     Ok(())
 }
 
-fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<Trial> {
+fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<SampleOutcome> {
     let (rules, input) = (problem.file()?.rules(), Input::slice(sample.input.as_bytes()));
     #[cfg(feature = "native")]
     if let Some(checker) = super::Checker::new(problem.file()?, rules)? {
@@ -56,7 +56,11 @@ fn try_sample(problem: &Problem, pass: &mut Pass, sample: &Sample) -> Result<Tri
 }
 
 #[cfg(feature = "native")]
-fn try_with_checker(mut checker: super::Checker, pass: &mut Pass, sample: &Sample) -> Trial {
+fn try_with_checker(
+    mut checker: super::Checker,
+    pass: &mut Pass,
+    sample: &Sample,
+) -> SampleOutcome {
     use crate::pipeline::AnsweredBlock;
 
     let (mut output, mut mismatch, has_solve) =
@@ -119,7 +123,9 @@ impl Comparison<'_> {
     }
 
     fn finish(mut self) -> Option<String> {
-        while self.mismatch.is_none() && self.expected.clone().next().is_some() {
+        while self.mismatch.is_none()
+            && (!self.line.is_empty() || self.expected.clone().next().is_some())
+        {
             self.end_line();
         }
         self.mismatch

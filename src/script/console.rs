@@ -126,7 +126,7 @@ impl Console for ScriptConsole<'_, '_> {
 
     fn wait_for_input(&mut self) -> Result<(), ConsoleStop> {
         if self.input.is_forgetful() && !self.is_last_run {
-            return Err(ConsoleStop::Forgetful);
+            return Err(ConsoleStop::WouldDropInput);
         }
         while !self.input.poll().map_err(|error| self.fail(error))? {}
         Ok(())

@@ -155,7 +155,8 @@ impl Script {
         let Surroundings { errors, are_terminals, tuning, cancelled, before_python } = surroundings;
         let cpu = Cpu::select(tuning.backend)?;
         let compiled = self.compiled.as_ref().ok().map(|(_, compiled)| compiled);
-        let cases = CaseRunner::new(tuning, cpu, self.budget.steps >= Budget::WATCHED);
+        let counts_steps = self.budget.steps < Budget::WATCHED;
+        let cases = CaseRunner::new(tuning, cpu, !counts_steps);
         let name = input.name().unwrap_or("the input").to_owned();
         let words =
             [self.path.as_os_str()].into_iter().chain(self.arguments.iter().map(|it| &**it));
@@ -183,7 +184,12 @@ impl Script {
                         }
                         (ending, _) => {
                             let code = exit_code(ending, source, &name, console.input.lines())?;
-                            let route = describe(&console.cases.route, compiled.obstacle(), source);
+                            let route = match counts_steps {
+                                true => "native, in order; not the pipeline: --max-steps".into(),
+                                false => {
+                                    describe(&console.cases.route, compiled.obstacle(), source)
+                                }
+                            };
                             (code, route + if is_wide { "\nintegers of any size" } else { "" })
                         }
                     }
@@ -242,11 +248,13 @@ fn exit_code(ending: Ending, source: &Source, name: &str, lines: u64) -> Result<
 
 /// Whether it defines `solve` or `limits`, and nothing calls either.
 fn is_problem_file(module: &Module) -> bool {
-    let defined =
-        ["solve", "limits"].into_iter().filter(|name| module.code.scope.locals.contains_key(*name));
+    let is_function = |name: &&str| module.definitions.iter().any(|it| it.name.text == *name);
+    let is_global = |name: &&str| module.code.scope.locals.contains_key(*name);
+    let defined = ["solve", "limits"].into_iter().filter(is_function).filter(is_global);
     let acts = |statement: &Statement| matches!(statement, Statement::Evaluate(it) if matches!(it.kind, ExpressionKind::Call(_)));
-    let does_its_own_io =
-        ["input", "open", "stdin", "sys"].iter().any(|name| module.names_read.contains(*name));
+    let does_its_own_io = ["input", "open", "stdin", "stdout", "sys"]
+        .iter()
+        .any(|name| module.names_read.contains(*name));
     defined.map(|name| !module.names_read.contains(name)).reduce(|a, b| a && b) == Some(true)
         && !does_its_own_io
         && !(module.names_read.contains("print")

@@ -35,19 +35,17 @@ pub(super) struct ReplayedInput<'a> {
 impl<'a> ReplayedInput<'a> {
     /// Nothing is read until the script asks, since it may never.
     pub fn new(feed: Feed<'a>, cpu: Cpu) -> Self {
-        let (is_decoded, whole, kept, has_ended, position, passed, forgotten, lines) =
-            Default::default();
         Self {
             is_regular: feed.is_regular(),
             feed: Some(feed),
-            is_decoded,
-            whole,
-            kept,
-            has_ended,
-            position,
-            passed,
-            forgotten,
-            lines,
+            is_decoded: Default::default(),
+            whole: Default::default(),
+            kept: Default::default(),
+            has_ended: Default::default(),
+            position: Default::default(),
+            passed: Default::default(),
+            forgotten: Default::default(),
+            lines: Default::default(),
             numbers: NumberLines::new(cpu),
         }
     }

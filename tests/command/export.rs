@@ -466,3 +466,14 @@ fn an_answer_that_depends_on_the_order_of_a_set_stops_the_export() {
     folder.write("tests/a.in", "1\n1\n8\n");
     export(&folder, "sum --tests tests").fails(2, &["under pypy3", "a loop over a set"]);
 }
+
+#[test]
+fn an_answer_beside_the_tests_outlasts_another_export() {
+    let folder = folder_with(SUM);
+    export(&folder, "sum --tests tests").success();
+    folder.write("sum/attachments/x.in", "1\n1\n4\n");
+    folder.write("sum/sample/y.in", "1\n1\n6\n");
+    folder.run("solve p.py sum/attachments sum/sample --write-ans").success();
+    export(&folder, "sum --tests tests").success();
+    assert_eq!(folder.read("sum/attachments/x.ans") + &folder.read("sum/sample/y.ans"), "4\n6\n");
+}

@@ -477,3 +477,38 @@ fn what_is_only_filtered_or_unbounded_is_said() {
     let limits = "assert 20 <= n <= 99 and len(set(a)) == n and all(0 <= x <= 9 for x in a)";
     problem("", "n|a[n]", limits).run("gen p.py").fails(2, &["no case gets past", "p.py:5"]);
 }
+
+/// The lines of each case of a `uniform` input in which a line `-7` starts each case.
+fn cases_of(layout: &str, limits: &str) -> Vec<Vec<Vec<i64>>> {
+    let folder = problem("", &format!("mark|{layout}"), &format!("assert mark == -7\n{limits}"));
+    let input = valid(&folder, "--profile uniform -n 200");
+    input.split("\n-7\n").skip(1).map(|case| case.lines().map(numbers).collect()).collect()
+}
+
+#[test]
+fn a_condition_on_a_graph_binds_only_the_cases_that_meet_its_if() {
+    let cases = cases_of(
+        "t n m|(u v) * m",
+        "assert 1 <= t <= 2 and 30 <= n <= 40 and 0 <= m <= 50\n\
+         assert all(1 <= x <= n for x in u + v)\nif t == 1:\n    assert is_tree(n, u, v)",
+    );
+    let count = |has: fn(&[i64]) -> bool| cases.iter().filter(|case| has(&case[0])).count();
+    assert!(count(|head| head[0] == 1) > 40);
+    assert!(count(|head| head[2] < head[1] - 1) > 20, "too few edges to connect it");
+}
+
+#[test]
+fn an_order_binds_only_the_lists_that_it_is_asserted_of() {
+    for order in ["r == sorted(r)", "all(a <= b for a, b in zip(r, r[1:]))", "len(set(r)) == 3"] {
+        let bounds = "assert n == 2 and all(1 <= x <= 4 for r in g for x in r)";
+        let cases =
+            cases_of("n|(g[3]) * n", &format!("{bounds}\nfor r in g[1:]:\n    assert {order}"));
+        let falls_and_repeats = |row: &[i64]| row[0] == row[1] && row[1] > row[2];
+        assert!(cases.iter().any(|case| falls_and_repeats(&case[1])), "{order}");
+    }
+    let cases = cases_of(
+        "k|a[3]",
+        "assert 0 <= k <= 1 and all(1 <= x <= 9 for x in a) and a == sorted(a, reverse=k == 1)",
+    );
+    assert!(cases.iter().any(|case| case[1][0] > case[1][2]));
+}

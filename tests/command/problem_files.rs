@@ -493,3 +493,9 @@ fn a_sentinel_of_several_words_is_not_cut_in_free_form() {
     Solver::new(&problem).free_form(true).solve(Input::reader(input), &mut output).unwrap();
     assert_eq!(output, b"3\n");
 }
+
+#[test]
+fn a_sample_has_to_match_an_unfinished_last_line_too() {
+    let verdict = verdict(file("SAMPLES = [('1 2', '3')]", "print(a + b); print('x', end='')"));
+    assert!(verdict.contains("sample 1 fails: on line 2"), "{verdict}");
+}

@@ -259,3 +259,14 @@ fn a_reference_that_compiles_needs_no_process() {
     run(solve("bad.py").env("PATH", "")).fails(2, &["bad.py:2:", "ZeroDivisionError"]);
     assert_eq!(run(&mut solve("rare.py")).success(), "True\n");
 }
+
+#[test]
+fn python_gets_what_compiled_code_would_print_otherwise() {
+    let less = "class A:\n    def __lt__(self, other): return -4\n";
+    let lambdas = "fs = []\nfor i in range(2):\n    fs.append(lambda: 0)\nprint(fs[0] is fs[1])";
+    for script in [&format!("{less}print(A() < A())"), lambdas, "print('abc' % {})"] {
+        run_on(script, "--compiled-only", "").fails(2, &["s.py:"]);
+    }
+    let as_condition = format!("{less}if A() < A():\n    print(1)");
+    assert_eq!(run_on(&as_condition, "--compiled-only", "").success(), "1\n");
+}

@@ -214,6 +214,7 @@ fn each_submission_is_held_to_its_folder() {
 
     submit("time_limit_exceeded/slow", "n + n");
     submit("accepted/right", "n + 2");
+    folder.run("test p.py data --submissions all/accepted/right.py").fails(1, &[]);
     let report = folder.run(&format!("{call} --json")).fails(1, &[]).stdout;
     let report: Value = serde_json::from_str(&report).unwrap();
     let row = |it: &Value| {

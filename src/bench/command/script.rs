@@ -95,11 +95,18 @@ fn first_difference(outputs: [&[u8]; 2], ignore_case: bool) -> Option<String> {
     let shown = |word: Option<&[u8]>| {
         word.map_or("nothing".into(), |word| format!("'{}'", excerpt(word, SHOWN_CHARS)))
     };
-    (1u64..).find_map(|number| match (expected.next(), found.next()) {
-        (None, None) => Some(None),
-        (Some(a), Some(b)) if a == b || (ignore_case && a.eq_ignore_ascii_case(b)) => None,
-        (a, b) => {
-            Some(Some(format!("word {number} is {}, and the script's is {}", shown(b), shown(a))))
+    for number in 1u64.. {
+        match (expected.next(), found.next()) {
+            (None, None) => break,
+            (Some(a), Some(b)) if a == b || (ignore_case && a.eq_ignore_ascii_case(b)) => {}
+            (a, b) => {
+                return Some(format!(
+                    "word {number} is {}, and the script's is {}",
+                    shown(b),
+                    shown(a)
+                ));
+            }
         }
-    })?
+    }
+    None
 }

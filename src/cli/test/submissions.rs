@@ -56,7 +56,9 @@ impl TestCommand {
         let grouped = |test| {
             let group = group_of(self.name_of(test));
             let index = groups.iter().position(|known| *known == group).unwrap_or(groups.len());
-            groups.extend((index == groups.len()).then_some(group));
+            if index == groups.len() {
+                groups.push(group);
+            }
             (index, test)
         };
         let (grouped, protected): (Vec<_>, _) =

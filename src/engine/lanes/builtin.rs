@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Formula, Kernel, LaneSolution};
 use crate::emit::Template;
-use crate::engine::{Evaluator, Program, Rejection, Station};
+use crate::engine::{Evaluator, Program, Rejection, WorkerContext};
 use crate::schema::{Answers, Cases};
 
 /// A problem file, and a kernel that does in one pass what the file's plan does in several.
@@ -38,7 +38,7 @@ struct ExplainedKernel<K> {
 }
 
 impl<K: Kernel> Program for ExplainedKernel<K> {
-    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
         let mut evaluate = self.kernel.evaluator(station);
         Box::new(move |cases, answers| {
             evaluate(cases, answers).map_err(|_| self.formula.first_rejection(cases, false))

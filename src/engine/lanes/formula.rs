@@ -10,7 +10,7 @@ use super::plan::{PlanRunner, Plans};
 use super::text::{Words, template};
 use super::widen::{field_ranges, widen_fields};
 use crate::emit::Template;
-use crate::engine::{Blame, Evaluator, Program, Rejection, Station};
+use crate::engine::{Blame, Evaluator, Program, Rejection, WorkerContext};
 use crate::lang::{CompileError, CompileResult, Settings, Source, Span};
 use crate::schema::{Cases, Schema};
 use crate::wording::excerpt;
@@ -208,7 +208,7 @@ impl Formula {
 }
 
 impl Program for Formula {
-    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, WorkerContext { cpu, .. }: WorkerContext<'a>) -> Evaluator<'a> {
         let mut machine = PlanRunner::new(self.answering(), cpu);
         Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
             true => Ok(()),
@@ -220,7 +220,7 @@ impl Program for Formula {
 struct LimitsPlan(Arc<Formula>);
 
 impl Program for LimitsPlan {
-    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, WorkerContext { cpu, .. }: WorkerContext<'a>) -> Evaluator<'a> {
         let Self(formula) = self;
         let plan =
             || Plans::new(&formula.graph, &formula.field_ranges(), &[], &formula.conditions());

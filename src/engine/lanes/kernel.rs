@@ -1,7 +1,7 @@
 //! The formula that turns a chunk of cases into a chunk of answers.
 
 use crate::arch::on_cpu;
-use crate::engine::{Evaluator, Program, Rejection, Station};
+use crate::engine::{Evaluator, Program, Rejection, WorkerContext};
 use crate::schema::{Answers, Cases};
 
 /// A formula over columns, for [`Problem::new`](crate::Problem::new).
@@ -53,7 +53,7 @@ pub trait Kernel: Send + Sync {
 }
 
 impl<K: Kernel> Program for K {
-    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, WorkerContext { cpu, .. }: WorkerContext<'a>) -> Evaluator<'a> {
         let mut scratch = K::Scratch::default();
         Box::new(move |cases, answers| {
             answers.rows = cases.rows();

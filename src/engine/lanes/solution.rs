@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::emit::{Emitter, Template};
-use crate::engine::{AnswerSheet, Answerer, Evaluator, Program, Rejection, Solution, Station};
+use crate::engine::{
+    AnswerSheet, Answerer, Evaluator, Program, Rejection, Solution, WorkerContext,
+};
 use crate::schema::{Answers, Cases};
 
 pub(crate) struct LaneSolution {
@@ -13,7 +15,11 @@ pub(crate) struct LaneSolution {
 }
 
 impl Solution for LaneSolution {
-    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a> {
+    fn answerer<'a>(
+        &'a self,
+        station: WorkerContext<'a>,
+        notes_ends: bool,
+    ) -> Box<dyn Answerer + 'a> {
         let emitter = Emitter::new(&self.template, station.cpu);
         Box::new(LaneAnswerer {
             evaluate: self.program.evaluator(station),

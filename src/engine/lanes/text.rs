@@ -125,7 +125,9 @@ impl TextPart {
                     .collect();
                 let [least, hidden] =
                     [range.low, table.len() as i128].map(|value| graph.constant(value));
-                table.extend((shown != Node::TRUE).then(String::new));
+                if shown != Node::TRUE {
+                    table.push(String::new());
+                }
                 let index = graph.binary(Binary::Subtract, value, least);
                 Part::Word { column: column(graph.select(shown, index, hidden)), words: table }
             }

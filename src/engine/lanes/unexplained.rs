@@ -4,7 +4,7 @@
 use super::graph::{Graph, Node};
 use super::plan::{PlanRunner, Plans};
 use super::widen::field_ranges;
-use crate::engine::{Blame, Evaluator, Program, Rejection, Station};
+use crate::engine::{Blame, Evaluator, Program, Rejection, WorkerContext};
 use crate::schema::{Cases, Schema};
 
 pub(super) struct UnexplainedFormula {
@@ -34,7 +34,7 @@ impl UnexplainedFormula {
 }
 
 impl Program for UnexplainedFormula {
-    fn evaluator<'a>(&'a self, Station { cpu, .. }: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, WorkerContext { cpu, .. }: WorkerContext<'a>) -> Evaluator<'a> {
         let mut machine = PlanRunner::new(&self.plans, cpu);
         Box::new(move |cases, answers| match machine.run(cases, &mut answers.columns) {
             true => Ok(()),

@@ -18,7 +18,9 @@ pub(super) fn widen_fields(schema: &mut Schema, graph: &Graph, comparisons: &[[N
         if fields.is_empty() {
             return;
         }
-        fields.into_iter().for_each(|field| schema.fields[field].wide = true);
+        for field in fields {
+            schema.fields[field].wide = true;
+        }
     }
 }
 
@@ -31,8 +33,12 @@ fn fields_facing_wide_values(
     let is_wide = |copy: Node| narrowed.range(copy).width() == Width::W128;
     let mut facing = Vec::new();
     for (&[left, right], &[left_copy, right_copy]) in comparisons.iter().zip(copies.as_chunks().0) {
-        facing.extend(is_wide(right_copy).then_some(left));
-        facing.extend(is_wide(left_copy).then_some(right));
+        if is_wide(right_copy) {
+            facing.push(left);
+        }
+        if is_wide(left_copy) {
+            facing.push(right);
+        }
     }
     fields_bounded_with(graph, facing)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::machine::Machine;
 use super::program::{EntryId, Executables};
-use crate::engine::{Evaluator, Program, Rejection, Station};
+use crate::engine::{Evaluator, Program, Rejection, WorkerContext};
 use crate::lang::Constant;
 use crate::schema::{Answers, Cases};
 
@@ -46,7 +46,7 @@ impl NativeConditions {
 }
 
 impl Program for NativeConditions {
-    fn evaluator<'a>(&'a self, station: Station<'a>) -> Evaluator<'a> {
+    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
         let mut in_lanes = self.in_lanes.as_ref().map(|program| program.evaluator(station));
         let mut machine = Machine::new(&self.executables).at(station);
         Box::new(move |cases, answers| {

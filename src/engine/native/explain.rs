@@ -135,7 +135,7 @@ impl Query {
                     (format!("{} and its other end {}, {why}", about(at), others[at]), at)
                 })
             }
-            Self::Stranger(allowed) => {
+            Self::NotAmong(allowed) => {
                 let allowed: foldhash::HashSet<_> =
                     members(values[allowed])?.iter().map(|item| format!("{item:?}")).collect();
                 positions
@@ -165,15 +165,19 @@ fn bad_edge(
             }
             vertex
         });
-        let why = match () {
-            () if a.min(b) < 1 || a.max(b) > vertices => "which are not both vertices",
-            () if a == b => "which make a loop",
-            () if !seen.insert((a.min(b), a.max(b))) => "which repeat an edge",
-            () if this == that && is_tree => "which close a cycle",
-            () => {
-                leaders.extend((this != that).then_some((this, that)));
-                continue;
+        let why = if a.min(b) < 1 || a.max(b) > vertices {
+            "which are not both vertices"
+        } else if a == b {
+            "which make a loop"
+        } else if !seen.insert((a.min(b), a.max(b))) {
+            "which repeat an edge"
+        } else if this == that && is_tree {
+            "which close a cycle"
+        } else {
+            if this != that {
+                leaders.insert(this, that);
             }
+            continue;
         };
         return Some((at, why));
     }

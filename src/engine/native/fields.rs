@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::ir::{ObjectKind, TypeId};
-use super::raw::{Integer, Maker, Object, Outcome};
+use super::raw::{ArgumentAllocator, Integer, Object, Outcome};
 use super::runtime::decode;
 use crate::schema::{Cases, Field, FieldKind, FieldValues};
 
 /// The value of the field at `index`, as the code has it in a value of the type `ty`.
 #[inline(always)]
 pub(super) fn argument<'h>(
-    maker: Maker<'h>,
+    maker: ArgumentAllocator<'h>,
     (field, index): (&Field, usize),
     ty: TypeId,
     cases: &'h Cases,
@@ -27,7 +27,7 @@ pub(super) fn argument<'h>(
 }
 
 #[inline(always)]
-fn integer(maker: Maker, value: i128) -> Outcome<Object> {
+fn integer(maker: ArgumentAllocator, value: i128) -> Outcome<Object> {
     Ok(Object::Int(match i64::try_from(value) {
         Ok(small) => Integer::Small(small),
         Err(_) => maker.heap.integer(maker.heap.word_of_wide(value)?),
@@ -36,7 +36,7 @@ fn integer(maker: Maker, value: i128) -> Outcome<Object> {
 
 #[inline]
 fn item<'h>(
-    maker: Maker<'h>,
+    maker: ArgumentAllocator<'h>,
     field: &Field,
     values: &FieldValues,
     index: usize,
@@ -52,7 +52,7 @@ fn item<'h>(
 /// field's.
 #[inline(always)]
 fn list<'h>(
-    maker: Maker<'h>,
+    maker: ArgumentAllocator<'h>,
     field: &Field,
     values: &'h FieldValues,
     range: Range<usize>,
@@ -66,7 +66,7 @@ fn list<'h>(
 }
 
 fn list_of_objects<'h>(
-    maker: Maker<'h>,
+    maker: ArgumentAllocator<'h>,
     field: &Field,
     values: &'h FieldValues,
     range: Range<usize>,

@@ -27,7 +27,7 @@ pub(super) struct Failure {
 
 /// What it takes to explain a failure.
 #[derive(Clone, Copy)]
-pub(super) struct Setting<'a> {
+pub(super) struct FailureContext<'a> {
     pub source: &'a Source,
     pub schema: &'a Schema,
     pub code: &'a Code,
@@ -41,10 +41,10 @@ impl Interruption {
     }
 
     #[cold]
-    pub fn of(halted: Halted, setting: Setting, cases: &Cases, row: usize) -> Self {
+    pub fn of(halted: Halted, setting: FailureContext, cases: &Cases, row: usize) -> Self {
         let (
             Halted { stop, site, caller, exception, evidence },
-            Setting { source, schema, code, budget },
+            FailureContext { source, schema, code, budget },
         ) = (halted, setting);
         let (span, cause) = (
             code.sites[caller.unwrap_or(site).0 as usize].span,

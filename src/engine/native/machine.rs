@@ -12,12 +12,12 @@ use std::sync::{Arc, LazyLock};
 use super::fields::argument;
 use super::interruption::Interruption;
 use super::ir::Tier;
-use super::lower::{Findings, Request, Subject};
+use super::lower::{LoweringFacts, Request, Subject};
 use super::program::{EntryId, Executables};
 use super::raw::{Borrower, Collecting, Instance, Limits, Object, Stack, TopLevel};
 use super::runtime::{Console, Host, Scratch, State, constant_of};
 use crate::emit::Text;
-use crate::engine::{Blame, Budget, Rejection, Station};
+use crate::engine::{Blame, Budget, Rejection, WorkerContext};
 use crate::error::{Error, ErrorKind};
 use crate::lang::ast::Module;
 use crate::lang::{CompileError, CompileResult, Constant, Source};
@@ -102,7 +102,7 @@ impl Executables {
         budget: Budget,
     ) -> CompileResult<Vec<Constant>> {
         static NO_FIELDS: LazyLock<Schema> = LazyLock::new(|| Schema::one_line(&[]));
-        let (executables, Findings { functions, .. }) =
+        let (executables, LoweringFacts { functions, .. }) =
             Self::of(source, module, Subject::Problem(&NO_FIELDS, requests), budget)?;
         executables.run_top_level()?;
         let mut machine = Machine::new(&executables);
@@ -146,16 +146,15 @@ impl<'p> Machine<'p> {
     pub fn new(program: &'p Executables) -> Self {
         let Budget { steps, depth, memory, .. } = program.budget;
         let [steps, depth] = [steps, depth].map(|most| most.try_into().unwrap_or(i64::MAX));
-        let (instances, own, scratch, discarded) = Default::default();
         Self {
             program,
             limits: Limits { steps, depth, cancelled: &NEVER },
             stack: Stack::new(if program.is_recursive() { memory } else { 0 }),
-            instances,
-            own,
+            instances: Default::default(),
+            own: Default::default(),
             is_one_of_many: false,
-            scratch,
-            discarded,
+            scratch: Default::default(),
+            discarded: Default::default(),
             steps_taken: 0,
             steps_of_own: 0,
             wide_cases: 0,
@@ -164,7 +163,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Unless it is told otherwise, a machine is alone with its input and finishes each case.
-    pub fn at(mut self, station: Station<'p>) -> Self {
+    pub fn at(mut self, station: WorkerContext<'p>) -> Self {
         (self.limits.cancelled, self.is_one_of_many) = (station.cancelled, station.is_one_of_many);
         self
     }

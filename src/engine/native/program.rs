@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::interruption::{Interruption, Setting};
+use super::interruption::{FailureContext, Interruption};
 use super::ir::{Probe, Tier, Verified, verify};
-use super::lower::{Findings, Lowered, Request, Subject, lower};
+use super::lower::{Lowered, LoweringFacts, Request, Subject, lower};
 use super::raw::{Executable, Stack, TopLevel};
 use super::{codegen, passes};
 use crate::engine::Budget;
@@ -51,7 +51,7 @@ impl Executables {
         module: &'a Module,
         subject: Subject<'a, '_>,
         budget: Budget,
-    ) -> CompileResult<(Self, Findings<'a>)> {
+    ) -> CompileResult<(Self, LoweringFacts<'a>)> {
         let stack =
             Stack::new(COMPILER_STACK_LEN).filter(|stack| stack.len() >= COMPILER_STACK_LEN / 2);
         let mut stack =
@@ -98,8 +98,8 @@ impl Executables {
         &self.source
     }
 
-    pub(super) fn setting(&self) -> Setting<'_> {
-        Setting {
+    pub(super) fn setting(&self) -> FailureContext<'_> {
+        FailureContext {
             source: &self.source,
             schema: &self.schema,
             code: &self.code,

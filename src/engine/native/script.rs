@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::interruption::{Failure, Interruption};
 use super::ir::{ErrorClass, Obstacle, Probe, Probing, Tier};
-use super::lower::{Findings, Guesses, Subject};
+use super::lower::{Guesses, LoweringFacts, Subject};
 use super::machine::Machine;
 use super::program::Executables;
 use super::raw::Loan;
@@ -61,7 +61,7 @@ impl CompiledScript {
         let compile = |guesses: &Guesses| {
             Executables::of(source, module, Subject::Script(guesses, probing), budget)
         };
-        let (general, Findings { guesses, .. }) = compile(&Guesses::default())?;
+        let (general, LoweringFacts { guesses, .. }) = compile(&Guesses::default())?;
         let is_worth_it =
             !guesses.is_empty() && !general.code.reads_clock && probing == Probing::None;
         let guessing = is_worth_it.then(|| compile(&guesses).ok()).flatten().map(|(it, _)| it);

@@ -9,7 +9,7 @@ use super::raw::{Collecting, Instance};
 use super::trace::trace_solve;
 use crate::emit::Text;
 use crate::engine::lanes::{FormulaBuilder, LaneSolution};
-use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution, Station};
+use crate::engine::{AnswerSheet, Answerer, MAX_ANSWER_BYTES, Rejection, Solution, WorkerContext};
 use crate::lang::Constant;
 use crate::schema::Cases;
 
@@ -38,7 +38,11 @@ impl NativeSolution {
 }
 
 impl Solution for NativeSolution {
-    fn answerer<'a>(&'a self, station: Station<'a>, notes_ends: bool) -> Box<dyn Answerer + 'a> {
+    fn answerer<'a>(
+        &'a self,
+        station: WorkerContext<'a>,
+        notes_ends: bool,
+    ) -> Box<dyn Answerer + 'a> {
         Box::new(NativeAnswerer {
             solution: self,
             machine: Machine::new(&self.executables).at(station),

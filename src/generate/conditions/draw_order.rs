@@ -1,7 +1,8 @@
 //! Variables that are drawn one at a time, each within what the earlier ones leave it.
 //!
-//! A [`Sampler`](super::Sampler) draws whole cases and keeps the valid ones, and must never change.
-//! This tests each value as it is drawn, which suits the items of a list and rare cases too.
+//! A [`Sampler`](crate::generate::formula::Sampler) draws whole cases and keeps the valid ones, and
+//! must never change. This tests each value as it is drawn, which suits the items of a list and
+//! rare cases too.
 
 use super::lattice::Lattice;
 use super::system::{System, VariablePlan};

@@ -73,7 +73,9 @@ impl TracedSearch<'_> {
     /// `None` if the case is not valid, fails or takes too long.
     fn trace(&mut self, case: &[Datum]) -> Option<Trace> {
         self.work += WORK_PER_RUN + case.iter().map(Datum::count).sum::<usize>() as u64;
-        self.case_generator.is_within_limits(case).then_some(())?;
+        if !self.case_generator.is_within_limits(case) {
+            return None;
+        }
         self.space.file.schema.load(case, &mut self.cases).ok()?;
         let mut trace = Trace::default();
         let outcome = self.machine.evaluate(EntryId(0), &self.cases, 0, &mut trace);

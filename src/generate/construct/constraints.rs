@@ -1,4 +1,4 @@
-//! What a problem's `assert`s promise, as far as a case can be built to keep it.
+//! What a problem's `assert`s require, as far as a case can be built to meet it.
 
 use regex_syntax::hir::Hir;
 
@@ -44,13 +44,15 @@ pub(super) struct EdgeList {
     pub vertices: Node,
     /// The least label.
     pub first: Node,
+    /// Whether a case has to be such a graph.
+    pub applies: Node,
     pub is_simple: bool,
     pub is_connected: bool,
     /// Whether only their bounds make them look like edges.
     pub is_guessed: bool,
 }
 
-/// What had been promised at some point.
+/// The constraints that were known at some point.
 pub(super) struct Checkpoint {
     conditions: usize,
     of_ends: usize,

@@ -134,7 +134,9 @@ impl GraphBuilder<'_> {
             None => 0,
             Some(_) => self.vertices.min(self.edges + usize::from(shape.arrows != Arrows::Around)),
         };
-        (spanned <= self.edges + 1).then_some(())?;
+        if spanned > self.edges + 1 {
+            return None;
+        }
         let mut edges: Vec<_> =
             (1..spanned).map(|child| [self.parent(tree, child, spanned), child]).collect();
         let closes = shape.arrows == Arrows::Around && spanned > 3 && edges.len() < self.edges;
@@ -223,7 +225,9 @@ impl GraphBuilder<'_> {
         let by_worth: Vec<_> = (0..gap).chain((gap..model.len()).rev()).collect();
         let (mut is_kept, mut links) = (vec![false; model.len()], Vec::new());
         if self.is_connected {
-            (self.vertices <= self.edges + 1).then_some(())?;
+            if self.vertices > self.edges + 1 {
+                return None;
+            }
             let mut components = Components::new(self.vertices);
             by_worth.iter().for_each(|&index| is_kept[index] = components.join(model[index]));
             links.extend(
@@ -233,7 +237,9 @@ impl GraphBuilder<'_> {
         let room = self.edges - if self.is_connected { self.vertices.saturating_sub(1) } else { 0 };
         let spare: Vec<_> =
             by_worth.into_iter().filter(|&index| !is_kept[index]).take(room).collect();
-        spare.into_iter().for_each(|index| is_kept[index] = true);
+        for index in spare {
+            is_kept[index] = true;
+        }
         let kept =
             model.into_iter().zip(is_kept).filter_map(|(edge, is_kept)| is_kept.then_some(edge));
         let mut edges = kept.chain(links).collect();

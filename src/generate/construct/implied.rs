@@ -69,7 +69,9 @@ impl Constraints<'_> {
             let lengths = self.fields[field].words.iter().map(|word| word.chars().count() as i128);
             let longest = self.constant(lengths.max().unwrap_or(0));
             let len = self.variables.len(field, self.variables.level(word));
-            len.into_iter().for_each(|len| self.add_order(len, longest, None));
+            if let Some(len) = len {
+                self.add_order(len, longest, None);
+            }
         }
     }
 
@@ -239,6 +241,7 @@ impl Constraints<'_> {
                     ends,
                     vertices,
                     first,
+                    applies: Node::TRUE,
                     is_simple,
                     is_connected: false,
                     is_guessed: true,

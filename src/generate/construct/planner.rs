@@ -180,7 +180,7 @@ impl Planner<'_> {
             outputs.extend(field.lens.iter_mut().map(|(len, _)| len));
         }
         for list in &mut edge_lists {
-            outputs.extend([&mut list.vertices, &mut list.first]);
+            outputs.extend([&mut list.vertices, &mut list.first, &mut list.applies]);
         }
         let draw_order = DrawOrder::new(variables.graph.clone(), system, outputs);
         for (index, field) in fields.iter_mut().enumerate() {

@@ -4,7 +4,7 @@ use super::CaseSpace;
 use super::generated::{RandomHost, returned_fields};
 use crate::emit::Text;
 use crate::engine::native::{EntryId, Machine};
-use crate::engine::{Evaluator, Rejection, Station};
+use crate::engine::{Evaluator, Rejection, WorkerContext};
 use crate::problem::ProblemFile;
 use crate::schema::{Answers, Case, Cases, Datum, Framing};
 
@@ -34,7 +34,9 @@ impl<'s> CaseValidator<'s> {
         Self {
             file,
             group: selection.group,
-            in_lanes: conditions_in_lanes.as_ref().map(|it| it.evaluator(Station::alone(*cpu))),
+            in_lanes: conditions_in_lanes
+                .as_ref()
+                .map(|it| it.evaluator(WorkerContext::alone(*cpu))),
             generator: generator.as_ref().map(|(code, entry)| (Machine::new(code), *entry)),
             machine: file.natives.as_ref().map(|natives| Machine::new(&natives.executables)),
             cases: Cases::of_schema(&file.schema),
@@ -50,7 +52,9 @@ impl<'s> CaseValidator<'s> {
         let Self { file, group, in_lanes, machine, cases, answers, text, amounts, steps, .. } =
             self;
         file.schema.load(case, cases).map_err(misfit)?;
-        in_lanes.as_mut().map_or(Ok(()), |test| test(cases, answers))?;
+        if let Some(test) = in_lanes {
+            test(cases, answers)?;
+        }
         amounts.clear();
         for (natives, machine) in file.natives.iter().zip(machine) {
             for entry in natives.asserts(*group) {

@@ -72,7 +72,8 @@ impl Variation<'_> {
             (1 + self.rng.index(MAX_RESIZE) * self.rng.index(2), size.clamp(0, 1 << 30) as usize);
         self.gap = self.rng.index(len + 1);
         if self.rng.index(2) == 0 {
-            return self.case[field] = Datum::Number(size - step as i128);
+            self.case[field] = Datum::Number(size - step as i128);
+            return;
         }
         self.case[field] = Datum::Number(size + step as i128);
         let (from, to) = (self.rng.index(len.max(1)), self.gap);

@@ -76,15 +76,15 @@ impl Shrinker<'_, '_> {
                 |this| this.len_at(&path),
                 |this, gone| {
                     this.try_edit(gone.start, |case| {
-                        part_mut(case, &path)
-                            .into_iter()
-                            .for_each(|list| remove(list, gone.clone()));
+                        if let Some(list) = part_mut(case, &path) {
+                            remove(list, gone.clone());
+                        }
                         // A row may state its own length.
                         for (&size, &row) in sizes.iter().zip(path.get(1).into_iter().cycle()) {
-                            if let Datum::Numbers(lens) = &mut case[size] {
-                                lens.get_mut(row)
-                                    .into_iter()
-                                    .for_each(|len| *len -= gone.len() as i64);
+                            if let Datum::Numbers(lens) = &mut case[size]
+                                && let Some(len) = lens.get_mut(row)
+                            {
+                                *len -= gone.len() as i64;
                             }
                         }
                     })
@@ -102,7 +102,9 @@ impl Shrinker<'_, '_> {
     ) -> Result<bool> {
         self.try_edit(usize::MAX, |case| {
             for path in paths {
-                part_mut(case, path).into_iter().for_each(|list| map_items(list, &change));
+                if let Some(list) = part_mut(case, path) {
+                    map_items(list, &change);
+                }
             }
         })
     }

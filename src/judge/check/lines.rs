@@ -33,9 +33,9 @@ pub(super) fn compare(
         let Some(WrongLine { index, .. }) = wrong else { return Ok(()) };
         for (shown, index) in [(&mut first, 0), (&mut suspect, index)] {
             let index = index.checked_sub(block.cases_before).filter(|&index| index < block.cases);
-            index
-                .into_iter()
-                .for_each(|index| *shown = Some(ShownCase::of(&mut block, index as usize)));
+            if let Some(index) = index {
+                *shown = Some(ShownCase::of(&mut block, index as usize));
+            }
         }
         Ok(())
     })?;

@@ -223,10 +223,9 @@ impl<'a> OutputReader<'a> {
             }
             self.take_while(|byte| !rules.is_space(byte))?;
         }
-        spelling
-            .and_then(|spelling| spelling.last_mut())
-            .into_iter()
-            .for_each(|last| *last = b'\n');
+        if let Some(last) = spelling.and_then(|spelling| spelling.last_mut()) {
+            *last = b'\n';
+        }
         Ok(is_right)
     }
 
@@ -249,9 +248,9 @@ impl<'a> OutputReader<'a> {
     }
 
     fn take_match(&mut self, len: usize, spelling: Option<&mut Vec<u8>>) {
-        spelling
-            .into_iter()
-            .for_each(|spelling| spelling.extend_from_slice(&self.buffer[self.start..][..len]));
+        if let Some(spelling) = spelling {
+            spelling.extend_from_slice(&self.buffer[self.start..][..len]);
+        }
         self.room += len;
         self.take(len);
     }
@@ -356,7 +355,9 @@ impl<'a> OutputReader<'a> {
 
     /// Describes whatever follows the last answer.
     pub(super) fn surplus(&mut self) -> Result<Option<String>> {
-        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(error) = self.failure.take() {
+            return Err(error);
+        }
         if !self.rules.exact_spacing {
             self.skip_space()?;
         }

@@ -21,7 +21,7 @@ pub(crate) struct Verdict {
 
 #[derive(Clone, Debug)]
 pub(super) struct Mistake {
-    /// Unless it is not known.
+    /// `None` if the mistake cannot be traced to one case.
     pub case: Option<ShownCase>,
     pub complaint: String,
     /// Whether the output has the right tokens in another order.

@@ -80,9 +80,12 @@ impl Metadata<'_> {
 
     fn legacy_files(&self) -> Vec<[String; 2]> {
         let (mut problem, flags) = (self.identity(), self.flags());
-        problem.extend(self.has_checker.then_some("validation: custom\n"));
-        problem
-            .extend((!flags.is_empty()).then(|| format!("validator_flags: {}\n", flags.join(" "))));
+        if self.has_checker {
+            problem.push_str("validation: custom\n");
+        }
+        if !flags.is_empty() {
+            problem.push_str(&format!("validator_flags: {}\n", flags.join(" ")));
+        }
         problem.extend(self.output_limit.map(|limit| format!("limits:\n  output: {limit}\n")));
         let of_group = |group| {
             [
@@ -101,7 +104,9 @@ impl Metadata<'_> {
         let mut problem = format!(
             "problem_format_version: 2025-09\n{identity}limits:\n  time_limit: {seconds}\n"
         );
-        problem.extend((seconds.fract() != 0.0).then(|| format!("  time_resolution: {seconds}\n")));
+        if seconds.fract() != 0.0 {
+            problem.push_str(&format!("  time_resolution: {seconds}\n"));
+        }
         problem.extend(self.output_limit.map(|limit| format!("  output: {limit}\n")));
         let mut files = vec![["problem.yaml".into(), problem]];
 
@@ -129,7 +134,7 @@ impl Metadata<'_> {
         files
     }
 
-    /// Those of the stock checker. One of the problem's own knows its tolerance, and may mind case.
+    /// The flags for the output validator. A problem's own `check` gets only `case_sensitive`.
     fn flags(&self) -> Vec<String> {
         let minds_case = self.has_checker || !self.rules.ignore_case;
         let mut flags = Vec::from_iter(minds_case.then(|| "case_sensitive".to_owned()));

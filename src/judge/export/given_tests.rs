@@ -17,14 +17,16 @@ pub(super) struct GivenTest {
     pub place: PathBuf,
     files: TestFiles,
     fingerprint: Fingerprint,
-    gift: GivenFile,
+    given_file: GivenFile,
 }
 
 /// Every test below `folder`, for the `package` of a problem with these `groups`.
 pub(super) fn find(folder: &Path, package: &Path, groups: &[&str]) -> Result<Vec<GivenTest>> {
     fs::read_dir(folder).map_err(|cause| Error::unopened(folder.display(), cause))?;
     let (inputs, errors) = find_test_inputs(&[folder.into()]);
-    errors.into_iter().next().map_or(Ok(()), Err)?;
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error);
+    }
     let (source, mut authorship) = (GivenFile::source_at(folder, package), Authorship::default());
     let mut tests = Vec::new();
     for input in inputs {
@@ -36,7 +38,12 @@ pub(super) fn find(folder: &Path, package: &Path, groups: &[&str]) -> Result<Vec
         files.answer.take_if(|answer| authorship.is_casemills(answer));
         let is_drawn = files.answer.is_none() && authorship.is_casemills(&input);
         let place = place_of(input.strip_prefix(folder).unwrap_or(&input), groups);
-        tests.push(GivenTest { place, files, fingerprint, gift: GivenFile { source, is_drawn } });
+        tests.push(GivenTest {
+            place,
+            files,
+            fingerprint,
+            given_file: GivenFile { source, is_drawn },
+        });
     }
     if !tests.iter().any(|test| test.place.starts_with("data/secret")) {
         let folder = folder.display();
@@ -72,21 +79,21 @@ pub(super) fn retire_earlier(
     tests: &[GivenTest],
     place_of: impl Fn(&Path) -> PathBuf,
 ) {
-    let Some(source) = tests.first().map(|test| test.gift.source) else { return };
+    let Some(source) = tests.first().map(|test| test.given_file.source) else { return };
     let places: HashSet<_> = tests.iter().map(|test| &test.place).collect();
     let contents: HashSet<_> = tests.iter().map(|test| test.fingerprint).collect();
     let mut superseded = Vec::new();
-    for (name, fingerprint, gift) in staging.gifts() {
+    for (name, fingerprint, given_file) in staging.given_files() {
         let answer = name.with_extension("ans");
         let is_given_again = places.contains(&place_of(name)) || contents.contains(&fingerprint);
-        let has_edited_answer = staging.stays(&answer) && staging.gift(&answer).is_none();
+        let has_edited_answer = staging.stays(&answer) && staging.given_file(&answer).is_none();
         if name.extension().is_some_and(|kind| kind == "in")
-            && [0, source].contains(&gift.source)
-            && (is_given_again || gift.is_drawn)
+            && [0, source].contains(&given_file.source)
+            && (is_given_again || given_file.is_drawn)
             && !has_edited_answer
         {
             superseded.push(name.clone());
-            superseded.extend(staging.gift(&answer).map(|_| answer));
+            superseded.extend(staging.given_file(&answer).map(|_| answer));
         }
     }
     superseded.iter().for_each(|name| staging.retire(name));
@@ -101,8 +108,8 @@ pub(super) fn stage(
     let content_of = |test: &OwnTest| File::open(&test.files.input).and_then(Fingerprint::of).ok();
     let contents: Vec<_> = kept.iter().map(content_of).collect();
     let mut staged = Vec::new();
-    for GivenTest { place, files, fingerprint, gift } in tests {
-        let origin = Origin::Given(gift);
+    for GivenTest { place, files, fingerprint, given_file } in tests {
+        let origin = Origin::Given(given_file);
         let same = kept.iter_mut().zip(&contents).find(|(test, content)| {
             **content == Some(fingerprint) && test.name.parent() == place.parent()
         });

@@ -15,7 +15,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::oracle::Oracle;
-use super::suite::{GeneratorProgram, Milestones, Report, WrongSolutions};
+use super::suite::{GeneratorProgram, ProgressRange, Report, WrongSolutions};
 use crate::error::{Error, Result};
 use crate::output::Protected;
 pub(crate) use format::PackageFormat;
@@ -35,7 +35,7 @@ pub(crate) struct Export<'a> {
     pub time_limit: Option<Duration>,
     pub generators: &'a [GeneratorProgram],
     pub wrong: &'a WrongSolutions,
-    pub milestones: Milestones<'a>,
+    pub progress: ProgressRange<'a>,
 }
 
 impl Export<'_> {

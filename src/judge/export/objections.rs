@@ -45,8 +45,8 @@ const ODDITIES: [Oddity; 5] = [
     },
 ];
 
-/// `tests` have their names.
-pub(super) fn foresee(
+/// Each of the `tests` comes with its name within the package.
+pub(super) fn warnings(
     solver: &Solver,
     format: PackageFormat,
     tests: &[(PathBuf, TestFiles)],

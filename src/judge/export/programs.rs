@@ -45,7 +45,9 @@ impl Programs {
             docstring = lines.next().unwrap_or_default();
             while let Some(line) = lines.next_if(|line| line.is_empty() || is_import(line)) {
                 let is_needed = is_import(line) && !line.starts_with("from .");
-                imports.extend(is_needed.then_some((line.starts_with("from"), line)));
+                if is_needed {
+                    imports.insert((line.starts_with("from"), line));
+                }
             }
             code += "\n\n";
             lines.for_each(|line| code.extend([line, "\n"]));

@@ -182,7 +182,9 @@ fn output(ProblemFile { schema, settings, .. }: &ProblemFile) -> String {
             .filter_map(|(kind, most)| Some(format!("{kind} error of at most {}", (*most)?)));
         sentences.push(format!("A number may have {}.", errors.collect::<Vec<_>>().join(" or ")));
     }
-    sentences.extend(judging.ignore_case.then(|| "Letters may be of either case.".into()));
+    if judging.ignore_case {
+        sentences.push("Letters may be of either case.".into());
+    }
     sentences
         .extend(judging.check.as_ref().map(|_| "If several answers are right, print any.".into()));
     sentences.join("\n")

@@ -22,7 +22,7 @@ const SET_ORDER: &str = "a likely cause is a loop over a set, whose order differ
 const SAFETY_FACTOR: f64 = 4.0;
 const MAX_TIME: Duration = Duration::from_secs(60);
 
-pub(super) enum Submission<'a> {
+pub(super) enum AcceptedProgram<'a> {
     Python(PathBuf),
     Built(&'a Runner),
 }
@@ -39,18 +39,22 @@ impl TimeLimit {
         Self { seconds: limit.as_secs_f64(), origin: "as given".into(), warning }
     }
 
-    /// `tests` have their names.
+    /// Each of the `tests` comes with its name within the package.
     pub(super) fn new(
         solver: &Solver,
-        submission: Submission,
+        submission: AcceptedProgram,
         tests: &[(PathBuf, TestFiles)],
         given: Option<Duration>,
     ) -> Result<Self> {
         let path = match submission {
-            Submission::Built(runner) => {
-                return Self::measure(Trial { solver, runner, manner: "", tests }, given, None);
+            AcceptedProgram::Built(runner) => {
+                return Self::measure(
+                    SubmissionRun { solver, runner, manner: "", tests },
+                    given,
+                    None,
+                );
             }
-            Submission::Python(path) => Path::new(".").join(path),
+            AcceptedProgram::Python(path) => Path::new(".").join(path),
         };
         let runner = |&name: &&str| {
             let runner = Runner::new(vec![name.into(), path.clone().into()], USUAL_MEMORY_LIMIT)?;
@@ -60,7 +64,7 @@ impl TimeLimit {
             INTERPRETERS.iter().filter_map(|names| names.iter().find(|it| is_python(it)));
         let runners = installed.map(runner).collect::<Result<Vec<_>>>()?;
         let mut trials =
-            runners.iter().map(|(runner, manner)| Trial { solver, runner, manner, tests });
+            runners.iter().map(|(runner, manner)| SubmissionRun { solver, runner, manner, tests });
         match (trials.next(), given) {
             (Some(timed), _) => Self::measure(timed, given, trials.next()),
             (None, Some(given)) => Ok(Self::given(
@@ -74,7 +78,11 @@ impl TimeLimit {
     }
 
     /// The `other` trial has to give the right answers too, as far as it is quick enough.
-    fn measure(timed: Trial, given: Option<Duration>, other: Option<Trial>) -> Result<Self> {
+    fn measure(
+        timed: SubmissionRun,
+        given: Option<Duration>,
+        other: Option<SubmissionRun>,
+    ) -> Result<Self> {
         let (tester, manner) = (timed.tester(given.unwrap_or(MAX_TIME))?, timed.manner);
         let (mut slowest, mut too_slow) = (Duration::ZERO, None);
         for test @ (name, files) in timed.tests {
@@ -100,7 +108,9 @@ impl TimeLimit {
             return Ok(Self::given(given, Some(warning)));
         }
         let seconds = (SAFETY_FACTOR * slowest.as_secs_f64()).ceil().max(1.0);
-        other.map_or(Ok(()), |other| other.confirm(timed, Duration::from_secs_f64(seconds)))?;
+        if let Some(other) = other {
+            other.confirm(timed, Duration::from_secs_f64(seconds))?;
+        }
         let took = format!(
             "the accepted submission takes up to {} s{manner}",
             significant(slowest.as_secs_f64())
@@ -117,7 +127,7 @@ impl TimeLimit {
 
 /// One way to run the accepted submission.
 #[derive(Clone, Copy)]
-struct Trial<'a> {
+struct SubmissionRun<'a> {
     solver: &'a Solver<'a>,
     runner: &'a Runner,
     /// As in ` under pypy3`.
@@ -125,7 +135,7 @@ struct Trial<'a> {
     tests: &'a [(PathBuf, TestFiles)],
 }
 
-impl<'a> Trial<'a> {
+impl<'a> SubmissionRun<'a> {
     fn tester(self, timeout: Duration) -> Result<Tester<'a>> {
         let Self { solver, runner, .. } = self;
         // Without a `check`, the judges' stock checker decides.

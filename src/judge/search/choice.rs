@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::AnswerKind;
-use super::hosts::Watch;
-use super::island::{Harvest, KindRecord, Route};
+use super::hosts::ProbeRecorder;
+use super::island::{IslandResult, KindRecord, Route};
 use super::model::Response;
-use super::{Goal, Search};
+use super::{CaseSearch, Goal};
 use crate::engine::lanes::Range;
 use crate::error::Result;
 use crate::schema::Case;
@@ -19,11 +19,11 @@ const MAX_VERDICTS: usize = 12;
 /// One of those still counts as a kind if one answer in so many has it.
 const COMMON_WORD: usize = 20;
 
-impl Search<'_> {
+impl CaseSearch<'_> {
     /// Cases that together reach every goal that any has, and how many mutants they fail.
     pub(super) fn cover(
         &self,
-        harvests: &[Harvest],
+        harvests: &[IslandResult],
         ranges: &[Range],
     ) -> Result<(Vec<Case>, usize)> {
         let mut firsts: Vec<_> = harvests.iter().flat_map(|it| &it.firsts).collect();
@@ -32,7 +32,7 @@ impl Search<'_> {
         let mut counts: BTreeMap<_, usize> =
             harvests.iter().flat_map(|it| &it.goals).map(|&goal| (goal, 0)).collect();
         let (mut runner, mut watch) =
-            (self.model.runner()?, Watch::new(self.model.probes(), &self.mutants));
+            (self.model.runner()?, ProbeRecorder::new(self.model.probes(), &self.mutants));
         let mut chosen = Vec::new();
         for (tries, case) in firsts {
             let wanted = if *tries > EASY_TRIES { 2 } else { 1 };
@@ -51,7 +51,9 @@ impl Search<'_> {
                         &answer,
                         self.steps_of_mutant(steps),
                     )?;
-                    goals.extend(is_failed.then_some(Goal::Mutant(mutant)));
+                    if is_failed {
+                        goals.push(Goal::Mutant(mutant));
+                    }
                 }
             }
             goals.extend(
@@ -61,7 +63,9 @@ impl Search<'_> {
             );
             if !goals.is_empty() && !chosen.contains(case) {
                 chosen.push(case.clone());
-                goals.into_iter().for_each(|goal| *counts.entry(goal).or_default() += 1);
+                for goal in goals {
+                    *counts.entry(goal).or_default() += 1;
+                }
             }
         }
         chosen.reverse();
@@ -76,7 +80,7 @@ impl Search<'_> {
 }
 
 /// A case for each route that is no part of another.
-pub(super) fn routes(harvests: &[Harvest]) -> Vec<Case> {
+pub(super) fn routes(harvests: &[IslandResult]) -> Vec<Case> {
     let all: Option<Vec<_>> = harvests.iter().map(|it| it.routes.as_ref()).collect();
     let all: BTreeMap<&Route, &Case> =
         all.into_iter().flatten().flatten().map(|(route, case)| (route, case)).collect();
@@ -91,7 +95,7 @@ pub(super) fn routes(harvests: &[Harvest]) -> Vec<Case> {
 }
 
 /// The kinds take turns, verdicts first and then the rarest, each with its larger cases first.
-pub(super) fn by_answer(harvests: &[Harvest]) -> (Vec<Case>, usize) {
+pub(super) fn by_answer(harvests: &[IslandResult]) -> (Vec<Case>, usize) {
     let mut kinds = BTreeMap::<&AnswerKind, (usize, BTreeSet<_>)>::new();
     for (kind, KindRecord { count, cases }) in harvests.iter().flat_map(|it| &it.kinds) {
         let (total, all) = kinds.entry(kind).or_default();
@@ -108,20 +112,20 @@ pub(super) fn by_answer(harvests: &[Harvest]) -> (Vec<Case>, usize) {
         let mut cases: Vec<_> = cases.iter().rev().collect();
         // Each size once, before any a second time.
         let turns: Vec<_> = cases.chunk_by(|a, b| a.0 == b.0).map(<[_]>::to_vec).collect();
-        cases = in_turns(turns);
+        cases = interleave(turns);
         cases.into_iter().map(|&(_, case)| case.clone()).collect()
     });
-    (in_turns(lists.collect()), kinds.len())
+    (interleave(lists.collect()), kinds.len())
 }
 
 /// Pairs of neighbours with different verdicts, the larger ones first.
-pub(super) fn flips(harvests: &[Harvest]) -> Vec<Case> {
+pub(super) fn flips(harvests: &[IslandResult]) -> Vec<Case> {
     let pairs = harvests.iter().map(|it| it.flips.values().rev().collect());
-    in_turns(pairs.collect()).into_iter().flatten().cloned().collect()
+    interleave(pairs.collect()).into_iter().flatten().cloned().collect()
 }
 
 /// The first of every list, then the second of each, and so on.
-pub(crate) fn in_turns<T>(lists: Vec<Vec<T>>) -> Vec<T> {
+pub(crate) fn interleave<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut all: Vec<_> = lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
     all.sort_by_key(|&(turn, _)| turn);
     all.into_iter().map(|(_, item)| item).collect()

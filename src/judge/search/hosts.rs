@@ -11,19 +11,19 @@ const EAGER_READINGS: u32 = 32;
 
 /// What one run has shown at one probe.
 #[derive(Clone, Copy)]
-pub(super) struct Sighting {
+pub(super) struct ProbeStats {
     /// How often its result was 0, and how often not.
     pub hits: [u32; 2],
     /// How near the sides of a comparison came to each other, or a divisor to 0.
     pub distance: u128,
 }
 
-const UNSEEN: Sighting = Sighting { hits: [0; 2], distance: u128::MAX };
+const UNSEEN: ProbeStats = ProbeStats { hits: [0; 2], distance: u128::MAX };
 
-pub(super) struct Watch<'a> {
+pub(super) struct ProbeRecorder<'a> {
     probes: &'a [Probe],
     mutants: &'a [Mutant],
-    pub sightings: Vec<Sighting>,
+    pub sightings: Vec<ProbeStats>,
     /// For each probe, the mutants that are wanted and would so far have run as the model has.
     pending: Vec<Vec<usize>>,
     wanted: Vec<usize>,
@@ -33,11 +33,18 @@ pub(super) struct Watch<'a> {
     pub choices: Vec<(usize, Option<i128>)>,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> ProbeRecorder<'a> {
     pub fn new(probes: &'a [Probe], mutants: &'a [Mutant]) -> Self {
-        let (wanted, infected, choices) = Default::default();
         let (sightings, pending) = (vec![UNSEEN; probes.len()], vec![Vec::new(); probes.len()]);
-        Self { probes, mutants, sightings, pending, wanted, infected, choices }
+        Self {
+            probes,
+            mutants,
+            sightings,
+            pending,
+            wanted: Default::default(),
+            infected: Default::default(),
+            choices: Default::default(),
+        }
     }
 
     /// Gets ready for a run.
@@ -48,7 +55,7 @@ impl<'a> Watch<'a> {
     }
 }
 
-impl Host for Watch<'_> {
+impl Host for ProbeRecorder<'_> {
     fn probe(&mut self, index: usize, reading: Reading) -> Option<i128> {
         let (sighting, [a, b]) = (&mut self.sightings[index], reading.operands);
         let hits = &mut sighting.hits[usize::from(reading.result != 0)];
@@ -93,14 +100,14 @@ impl Host for Mutant {
 }
 
 /// Leaves out the deciding term of just one `min` or `max` of a run.
-pub(super) struct Detour<'a> {
+pub(super) struct DropOneTerm<'a> {
     pub probes: &'a [Probe],
     /// How many come before that one, and how many have.
     pub choice: usize,
     pub passed: usize,
 }
 
-impl Host for Detour<'_> {
+impl Host for DropOneTerm<'_> {
     fn wants(&mut self, index: usize) -> bool {
         self.probes[index].kind == ProbeKind::Term
     }
@@ -116,13 +123,13 @@ impl Host for Detour<'_> {
 }
 
 /// Counts the readings of a run, and those of them that another host is shown.
-pub(super) struct Meter<'h> {
+pub(super) struct CountingHost<'h> {
     pub host: &'h mut dyn Host,
     pub readings: u64,
     pub shown: u64,
 }
 
-impl Host for Meter<'_> {
+impl Host for CountingHost<'_> {
     fn wants(&mut self, index: usize) -> bool {
         self.readings += 1;
         self.host.wants(index)

@@ -7,9 +7,9 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::answer::{AnswerKind, split_answers};
-use super::hosts::{Detour, MAX_CHOICES, Watch};
+use super::hosts::{DropOneTerm, MAX_CHOICES, ProbeRecorder};
 use super::model::{ModelRunner, Response};
-use super::{Goal, Search};
+use super::{CaseSearch, Goal};
 use crate::engine::native::ProbeKind;
 use crate::error::Result;
 use crate::generate::{Explorer, TestGenerator};
@@ -44,7 +44,7 @@ pub(super) struct KindRecord {
 }
 
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(super) struct IslandResult {
     /// Each case that was the first to reach some goals, with how many were tried before it.
     pub firsts: Vec<(usize, Case)>,
     pub goals: BTreeSet<Goal>,
@@ -69,11 +69,11 @@ enum Novelty {
 }
 
 pub(super) struct Island<'a> {
-    search: &'a Search<'a>,
+    search: &'a CaseSearch<'a>,
     generator: &'a TestGenerator<'a>,
     explorer: Explorer<'a>,
     runner: ModelRunner<'a>,
-    watch: Watch<'a>,
+    watch: ProbeRecorder<'a>,
     pool: Vec<Case>,
     /// By their hashes, the cases so far and the kinds of their answers.
     tried: HashMap<u64, Option<AnswerKind>>,
@@ -87,12 +87,12 @@ pub(super) struct Island<'a> {
     attempts: usize,
     last_find: usize,
     border_work: u64,
-    harvest: Harvest,
+    harvest: IslandResult,
 }
 
 impl<'a> Island<'a> {
     pub fn new(
-        search: &'a Search<'a>,
+        search: &'a CaseSearch<'a>,
         generator: &'a TestGenerator<'a>,
         explorer: Explorer<'a>,
     ) -> Result<Self> {
@@ -102,7 +102,7 @@ impl<'a> Island<'a> {
             generator,
             explorer,
             runner: search.model.runner()?,
-            watch: Watch::new(probes, mutants),
+            watch: ProbeRecorder::new(probes, mutants),
             pool: Vec::new(),
             tried: HashMap::default(),
             parents: HashMap::default(),
@@ -112,7 +112,7 @@ impl<'a> Island<'a> {
             attempts: 0,
             last_find: 0,
             border_work: 0,
-            harvest: Harvest { routes: Some(Vec::new()), ..Harvest::default() },
+            harvest: IslandResult { routes: Some(Vec::new()), ..IslandResult::default() },
         })
     }
 
@@ -123,7 +123,11 @@ impl<'a> Island<'a> {
     }
 
     /// Tries the `seeds` first, with up to a third of its `work`.
-    pub fn climb(mut self, mut seeds: impl Iterator<Item = Case>, work: u64) -> Result<Harvest> {
+    pub fn search(
+        mut self,
+        mut seeds: impl Iterator<Item = Case>,
+        work: u64,
+    ) -> Result<IslandResult> {
         let batch = if self.search.model.is_program() { self.search.most.min(BATCH) } else { 1 };
         while self.work() < work
             && self.attempts < MIN_TRIES.max(4 * self.last_find)
@@ -306,7 +310,9 @@ impl<'a> Island<'a> {
         let known = self.harvest.goals.len();
         self.harvest.goals.extend(goals);
         let is_first = self.harvest.goals.len() > known;
-        self.harvest.firsts.extend(is_first.then(|| (self.attempts, case.clone())));
+        if is_first {
+            self.harvest.firsts.push((self.attempts, case.clone()));
+        }
         Ok(self.note_route(case, answer, steps)? || is_first || is_new)
     }
 
@@ -322,7 +328,7 @@ impl<'a> Island<'a> {
         }
         let mut route = Route::new();
         for (choice, &(probe, term)) in choices.iter().enumerate() {
-            let detour = &mut Detour { probes: self.search.model.probes(), choice, passed: 0 };
+            let detour = &mut DropOneTerm { probes: self.search.model.probes(), choice, passed: 0 };
             if let Some(term) = term
                 && self.runner.tells_apart(detour, answer, self.search.steps_of_mutant(steps))?
             {
@@ -330,7 +336,9 @@ impl<'a> Island<'a> {
             }
         }
         let is_new = !routes.iter().any(|(known, _)| route.is_subset(known));
-        routes.extend(is_new.then(|| (route, case.clone())));
+        if is_new {
+            routes.push((route, case.clone()));
+        }
         Ok(true)
     }
 

@@ -19,9 +19,9 @@ use crate::pipeline::for_each_in_order;
 use crate::schema::Case;
 use answer::AnswerKind;
 pub(crate) use answer::split_answers;
-pub(crate) use choice::in_turns;
-use hosts::Watch;
-use island::{Harvest, Island};
+pub(crate) use choice::interleave;
+use hosts::ProbeRecorder;
+use island::{Island, IslandResult};
 pub(crate) use model::Model;
 use model::Response;
 use mutation::Mutant;
@@ -35,8 +35,9 @@ const WORK_PER_LARGEST_BYTE: u64 = 500;
 const MAX_WORK_FOR_SIZE: u64 = 4_000_000_000;
 const RUNS_OF_A_SUITE: u64 = 50;
 const MAX_WORK_OF_A_RUN: u64 = 60_000_000;
-/// A run may take so many steps more than twice those of the least case, which has this limit.
+/// A run may take twice the steps of the least case, and this many more.
 const SPARE_STEPS: u64 = 200_000;
+/// The limit on steps for the least case.
 const MAX_LEAST_STEPS: u64 = 20_000_000;
 /// A large test is tried out with lists of this length.
 const TRIAL_LEN: i128 = 40;
@@ -52,7 +53,7 @@ enum Goal {
     Mutant(usize),
 }
 
-pub(crate) struct Search<'a> {
+pub(crate) struct CaseSearch<'a> {
     model: &'a Model<'a>,
     /// The first is the main one.
     sources: &'a [TestGenerator<'a>],
@@ -67,7 +68,7 @@ pub(crate) struct Search<'a> {
 #[derive(Default)]
 pub(crate) struct Findings {
     /// A case that the reference fails on, if there is one.
-    pub failures: Vec<Case>,
+    pub failure: Option<Case>,
     /// They reach every bound and branch, and fail every mutant, that any case has.
     pub cover: Vec<Case>,
     pub mutants: usize,
@@ -80,7 +81,7 @@ pub(crate) struct Findings {
     pub kinds: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> CaseSearch<'a> {
     /// It gets one of so many `shares` of the work that a whole suite is worth.
     pub fn new(
         model: &'a Model<'a>,
@@ -129,7 +130,7 @@ impl<'a> Search<'a> {
     }
 
     /// Those other than mutants that the watched run on `case` has reached.
-    fn goals_of(&self, case: &Case, watch: &Watch, ranges: &[Range]) -> Vec<Goal> {
+    fn goals_of(&self, case: &Case, watch: &ProbeRecorder, ranges: &[Range]) -> Vec<Goal> {
         let mut goals = Vec::new();
         for (index, (sighting, probe)) in
             watch.sightings.iter().zip(self.model.probes()).enumerate()
@@ -171,13 +172,13 @@ impl<'a> Search<'a> {
             .enumerate()
             .map(|(number, source)| (number, source, Rng::new(rng.next_u64(), 0)))
             .collect();
-        let climb = |&(number, source, rng): &(usize, usize, Rng)| {
+        let search = |&(number, source, rng): &(usize, usize, Rng)| {
             let seeds = seeds.iter().skip(number).step_by(islands.len()).cloned();
             Island::new(self, &self.sources[source], self.explorer(source, rng)?)?
-                .climb(seeds, self.work / ISLANDS as u64)
+                .search(seeds, self.work / ISLANDS as u64)
         };
-        let mut harvests: Vec<Harvest> = Vec::new();
-        for_each_in_order(&islands, threads, OPEN_FILES_PER_THREAD, climb, |_, harvest| {
+        let mut harvests: Vec<IslandResult> = Vec::new();
+        for_each_in_order(&islands, threads, OPEN_FILES_PER_THREAD, search, |_, harvest| {
             harvests.push(harvest?);
             tick(harvests.len(), islands.len());
             Ok(())
@@ -186,11 +187,11 @@ impl<'a> Search<'a> {
         let (by_answer, kinds) = choice::by_answer(&harvests);
         let pairs = harvests.iter().map(|it| it.borders.chunks(2).collect());
         Ok(Findings {
-            failures: harvests.iter().filter_map(|it| it.failure.clone()).take(1).collect(),
+            failure: harvests.iter().find_map(|it| it.failure.clone()),
             cover,
             mutants,
             routes: choice::routes(&harvests),
-            borders: in_turns(pairs.collect()).concat(),
+            borders: interleave(pairs.collect()).concat(),
             flips: choice::flips(&harvests),
             by_answer,
             kinds,
@@ -237,6 +238,6 @@ impl<'a> Search<'a> {
             kind.swap(0, slowest);
             kind.into_iter().map(|(_, source, request)| (source, request)).collect()
         });
-        Ok(in_turns(ranked.collect()))
+        Ok(interleave(ranked.collect()))
     }
 }

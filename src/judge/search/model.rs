@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use super::hosts::Meter;
+use super::hosts::CountingHost;
 use crate::arch::Cpu;
 use crate::emit::Text;
 use crate::engine::native::{EntryId, Executables, Host, Machine, Probe, Probing};
@@ -144,7 +144,7 @@ impl ModelRunner<'_> {
 
     /// Also returns how many of the `steps` it has taken.
     pub fn run(&mut self, steps: u64, host: &mut dyn Host) -> Result<(Response, u64)> {
-        let host = &mut Meter { host, readings: 0, shown: 0 };
+        let host = &mut CountingHost { host, readings: 0, shown: 0 };
         let (response, steps, work) = match (&self.model.code, &mut self.machine) {
             (ModelCode::Script(script), _) => match script.run(self.text.as_bytes(), steps, host) {
                 (QuickEnding::Answered(answer), steps) => {

@@ -15,7 +15,7 @@ use super::trial::{Counterexample, Timeouts, TrialOutcome};
 use crate::error::Result;
 use crate::generate::Reach;
 use crate::generate::{Round, Schedule};
-use crate::judge::reference::judges_fault;
+use crate::judge::input_copy::error_with_saved_input;
 use crate::output::scratch_copy;
 use crate::pipeline::threads::{self, Job, Pace, Supply};
 use crate::schema::Case;
@@ -41,7 +41,7 @@ pub(crate) struct SearchReport {
     pub too_slow: Option<usize>,
 }
 
-struct Search<'a> {
+struct StressJob<'a> {
     stress: &'a Stress<'a>,
     deadline: Instant,
     cancelled: AtomicBool,
@@ -75,7 +75,7 @@ impl Stress<'_> {
         tick: impl Fn(Duration) + Sync,
     ) -> Result<SearchReport> {
         let (started, mut findings) = (Instant::now(), SearchReport::default());
-        let search = Search {
+        let search = StressJob {
             stress: self,
             deadline: started.checked_add(time).unwrap_or(started + Duration::from_secs(1 << 30)),
             cancelled: false.into(),
@@ -141,7 +141,10 @@ impl Stress<'_> {
                             "the right answers take over {:?} even for the least input",
                             self.timeout
                         );
-                        return Err(judges_fault(&complaint, &scratch_copy(input.as_bytes())?));
+                        return Err(error_with_saved_input(
+                            &complaint,
+                            &scratch_copy(input.as_bytes())?,
+                        ));
                     }
                     findings.too_slow =
                         Some(findings.too_slow.map_or(input.len(), |least| least.min(input.len())));
@@ -160,7 +163,7 @@ impl Stress<'_> {
     }
 }
 
-impl Search<'_> {
+impl StressJob<'_> {
     fn beyond_oracle(&self) -> std::sync::MutexGuard<'_, Vec<Reach>> {
         self.beyond_oracle.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -195,7 +198,7 @@ impl Search<'_> {
         };
         let timeouts = Timeouts { command: *timeout, oracle: *timeout, cancelled: &self.cancelled };
         let fewest = generator.schema.envelope.min_cases.max(1);
-        let (cases, outcome) = match generator.vet(&cases, *timeout)? {
+        let (cases, outcome) = match generator.filter_valid(&cases, *timeout)? {
             Some(valid) if (valid.len() as u64) < fewest => return Ok(None),
             Some(valid) => (valid.clone(), trials.run(valid, timeouts)?),
             None => (Vec::new(), TrialOutcome::Unanswered(cases)),
@@ -207,7 +210,7 @@ impl Search<'_> {
     }
 }
 
-impl Job for Search<'_> {
+impl Job for StressJob<'_> {
     type Parcel = Task;
     type Scratch = ();
 

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use crate::arch::Cpu;
 use crate::emit::Text;
 use crate::engine::native::Probing;
-use crate::engine::{AnswerSheet, Blame, Budget, Rejection, Solution, Station};
+use crate::engine::{AnswerSheet, Blame, Budget, Rejection, Solution, WorkerContext};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::judge::check::check_command;
+use crate::judge::input_copy::error_with_saved_input;
 use crate::judge::oracle::Oracle;
-use crate::judge::reference::{Reference, judges_fault};
+use crate::judge::reference::Reference;
 use crate::judge::runner::{RunLimits, Runner};
 use crate::judge::symptom::SolutionFailure;
 use crate::judge::validate::Validator;
@@ -110,7 +111,7 @@ impl<'a> Trials<'a> {
             _ => None,
         };
         let blame = |complaint: String| {
-            file().map_or_else(|error| error, |file| judges_fault(&complaint, file))
+            file().map_or_else(|error| error, |file| error_with_saved_input(&complaint, file))
         };
         let answers =
             match (quickly(&self.quick_reference), reference, solver.problem.solution.as_deref()) {
@@ -183,7 +184,7 @@ impl<'a> Trials<'a> {
     ) -> Result<Option<Vec<u8>>> {
         let (schema, cpu) =
             (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
-        let station = Station { cancelled: timeouts.cancelled, ..Station::alone(cpu) };
+        let station = WorkerContext { cancelled: timeouts.cancelled, ..WorkerContext::alone(cpu) };
         let (mut answerer, started) = (solution.answerer(station, false), Instant::now());
         let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
         for (before, case) in (0..).zip(cases) {

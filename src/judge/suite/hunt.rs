@@ -16,7 +16,7 @@ use crate::schema::Case;
 
 /// Each way to fail a wrong solution is tried for so long: new inputs, grown ones, and slower ones.
 const SEARCH_TIME: Duration = Duration::from_secs(15);
-/// The last is tried on a solution that takes one part in so many of its time on some test.
+/// Slower inputs are sought only if some test takes one part in this many of the time limit.
 const SLOW_PART: u32 = 50;
 /// Small cases are grown to one part in so many of full size, and so many of the slowest in full.
 const TRIAL_PART: usize = 16;
@@ -53,14 +53,14 @@ fn is_accepted(file: &Path, root: &Path) -> bool {
     Expectation::of(file, root).is_some_and(|it| it.folder == "accepted")
 }
 
-pub(super) struct Hunt<'a> {
+pub(super) struct KillSearch<'a> {
     pub suite: &'a Suite<'a>,
     pub sources: &'a [TestGenerator<'a>],
     /// Small cases that are known to be of interest.
     pub starts: &'a [Case],
 }
 
-impl Hunt<'_> {
+impl KillSearch<'_> {
     /// The test that `runner` takes longest on, and that time. `None` if it fails one.
     pub fn slowest<'t>(
         &self,

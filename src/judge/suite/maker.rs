@@ -9,34 +9,34 @@ use crate::error::{Error, Result};
 use crate::generate::{BranchCoverage, Coverage};
 use crate::input::Input;
 use crate::judge::check::check_command;
+use crate::judge::input_copy::error_with_saved_input;
 use crate::judge::oracle::Oracle;
-use crate::judge::reference::judges_fault;
 use crate::judge::search::split_answers;
 use crate::judge::validate::Validator;
 use crate::output::{Draft, Fingerprint, write_block};
 use crate::script::QuickScript;
 
-/// So many steps of a script on each test count towards its coverage, after those that it takes
-/// on the least input, as far as that is within the second limit.
+/// Coverage counts this many steps of a script after its setup.
 const MEASURED_STEPS: u64 = 100_000;
+/// The setup is the steps that the least input takes, if they are at most this many.
 const MAX_SETUP_STEPS: u64 = 2_000_000;
 /// Longer answers are not compared with each other.
 const MAX_COMPARED_LEN: u64 = 1 << 20;
 
 /// What measures the coverage of the tests.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Gauges<'a> {
+pub(super) struct CoverageTrackers<'a> {
     pub of_problem: Option<&'a Coverage<'a>>,
-    pub of_script: Option<&'a ScriptGauge<'a>>,
+    pub of_script: Option<&'a ScriptCoverage<'a>>,
 }
 
-pub(super) struct ScriptGauge<'a> {
+pub(super) struct ScriptCoverage<'a> {
     script: &'a QuickScript,
     steps: u64,
     pub branches: BranchCoverage<'a>,
 }
 
-impl<'a> ScriptGauge<'a> {
+impl<'a> ScriptCoverage<'a> {
     pub fn new(script: &'a QuickScript, least: &Text) -> Self {
         let branches = BranchCoverage::new(&script.source, script.probes());
         let (_, setup) = script.run(least.as_bytes(), MAX_SETUP_STEPS, &mut &branches);
@@ -46,7 +46,7 @@ impl<'a> ScriptGauge<'a> {
 
 pub(super) struct TestMaker<'a> {
     pub oracle: Oracle<'a>,
-    pub gauges: Gauges<'a>,
+    pub trackers: CoverageTrackers<'a>,
     pub group: Option<&'a str>,
 }
 
@@ -87,7 +87,7 @@ impl TestMaker<'_> {
                 .map_err(|cause| Error::io("read a test", cause))
         };
         let len = input.metadata().map_or(0, |about| about.len());
-        if let Some(gauge) = self.gauges.of_script.filter(|it| !it.branches.is_complete()) {
+        if let Some(gauge) = self.trackers.of_script.filter(|it| !it.branches.is_complete()) {
             gauge.script.run(&read(input, len)?, gauge.steps, &mut &gauge.branches);
         }
         let (text, count) =
@@ -113,13 +113,13 @@ impl TestMaker<'_> {
         let validator = Validator::new(solver.problem, self.group)?;
         let conditions = validator.conditions(reference.is_none());
         let mut pass = validator.pass(conditions.as_deref(), solver.tuning)?;
-        pass.stages.observer = self.gauges.of_problem.map(|coverage| coverage as _);
+        pass.stages.observer = self.trackers.of_problem.map(|coverage| coverage as _);
         pass.stages.solution = solver.reading_pass()?.stages.solution;
         let totals = pass.write(open()?, &mut *answers, &mut drop)?;
         if let Some(reference) = reference {
             let (text, rules) = (reference.answer(input, name)?, solver.problem.rules(false)?);
             let checked = check_command(solver, open()?, Some(&text), &text, rules);
-            checked.map_err(|error| judges_fault(&error.to_string(), input))?;
+            checked.map_err(|error| error_with_saved_input(&error.to_string(), input))?;
             write_block(answers, &text)?;
         }
         Ok(totals.cases)

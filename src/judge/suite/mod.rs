@@ -1,48 +1,40 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
 mod hunt;
+mod kills;
 mod maker;
-mod milestones;
 pub(crate) mod own_tests;
 mod plan;
 mod programs;
+mod progress;
 mod samples;
 mod writer;
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
 use super::oracle::Oracle;
-use super::reference::FRAMING_ADVICE;
-use super::search::{Model, in_turns};
-use super::tester::TestFiles;
+use super::search::{Model, interleave};
 use super::validate::{Validator, group_folders};
 use crate::emit::Text;
 use crate::error::{Error, Result};
 use crate::generate::{Coverage, Explorer, Profile, Rng, Selection, TestGenerator, TestRequest};
 use crate::input::Input;
-use crate::input::walk::is_test_input;
 use crate::lang::Setting;
-use crate::output::{Fingerprint, Staging};
-use crate::pipeline::for_each_in_order;
-use crate::schema::Case;
-use crate::wording::{counted, quote};
-use hunt::Hunt;
+use crate::output::Staging;
+use crate::wording::counted;
 pub(crate) use hunt::WrongSolutions;
-use maker::{Gauges, ScriptGauge};
-pub(crate) use milestones::Milestones;
+use maker::{CoverageTrackers, ScriptCoverage};
 use own_tests::OwnTest;
-use plan::{Plan, SuitePlanner};
+use plan::{FolderPlan, SuitePlanner, TestPriority};
 pub(crate) use programs::GeneratorProgram;
 use programs::PrintedInputs;
+pub(crate) use progress::ProgressRange;
 use samples::own_samples;
-use writer::{Shelf, SuiteWriter};
+use writer::{SuiteWriter, TestFolder};
 
-/// An answer that fails at most one test in so many gets a warning.
-const FEW_FAILURES: usize = 10;
 /// A group that has so many small cases of the problem, and its largest, is taken to have all.
 const TRIED_IN_GROUP: usize = 300;
-const OPEN_FILES_PER_THREAD: usize = 12;
 
 pub(crate) struct Suite<'a> {
     pub oracle: Oracle<'a>,
@@ -57,7 +49,7 @@ pub(crate) struct Suite<'a> {
     pub is_grouped: bool,
     pub generators: &'a [GeneratorProgram],
     pub wrong: &'a WrongSolutions,
-    pub milestones: Milestones<'a>,
+    pub progress: ProgressRange<'a>,
 }
 
 #[derive(Default)]
@@ -87,7 +79,7 @@ impl Suite<'_> {
         }
         let root = Path::new("");
         let own = own_tests::keep(&mut staging, &[root], |_, name| name.into())?;
-        own_tests::settle(&self.oracle, &mut staging, "secret".as_ref(), &own)?;
+        own_tests::validate_and_answer(&self.oracle, &mut staging, "secret".as_ref(), &own)?;
         let report = self.stage(&mut staging, root, &own)?;
         staging.commit().map(|()| Report { kept: own.len(), ..report })
     }
@@ -111,24 +103,26 @@ impl Suite<'_> {
         let model = self.profile.is_none().then(|| Model::new(&self.oracle, &least));
         let model = model.transpose()?.flatten();
         let coverage = Coverage::new(whole, self.oracle.reference.is_none())?;
-        let script = model.as_ref().and_then(Model::script).map(|it| ScriptGauge::new(it, &least));
-        let gauges = Gauges { of_problem: Some(&coverage), of_script: script.as_ref() };
+        let script =
+            model.as_ref().and_then(Model::script).map(|it| ScriptCoverage::new(it, &least));
+        let trackers = CoverageTrackers { of_problem: Some(&coverage), of_script: script.as_ref() };
 
-        let mut writer = self.writer(staging, own, gauges);
+        let mut writer = SuiteWriter::new(&self.oracle, staging, own, trackers);
         let mut samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
         let planner = SuitePlanner { suite: self, sources: &sources, folders: 1 };
         if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             samples.extend(planner.sample()?);
         }
-        let milestones = self.milestones.stretch(0..0, 1);
-        writer.write_folder(&mut Shelf::new(root.join("sample"), None, 1), &samples, milestones)?;
+        let progress = self.progress.stretch(0..0, 1);
+        writer.write_folder(&mut TestFolder::of_samples(root), &samples, progress)?;
         let mutants =
             self.stage_secrets(&mut writer, &root.join("secret"), &sources, model.as_ref())?;
 
-        self.warn_of_answers(&mut writer);
+        writer.warn_of_answers();
         let mut report = writer.report;
         report.warnings.extend(sources.iter().flat_map(TestGenerator::warnings));
-        report.warnings.dedup();
+        let mut given = HashSet::new();
+        report.warnings.retain(|warning| given.insert(warning.clone()));
         if let Some(name) = model.as_ref().map(Model::name).filter(|_| mutants > 0) {
             let mutants = counted(mutants, "mutant");
             report.strengths.push(format!(
@@ -180,21 +174,23 @@ impl Suite<'_> {
                 true => secret.into(),
                 false => secret.join(&folders[own.unwrap_or(names.len())]),
             };
-            let mut shelf = Shelf::new(folder, own.map(|group| names[group]), all.len());
+            let mut folder = TestFolder::new(folder, own.map(|group| names[group]), all.len());
             let planner = SuitePlanner { suite: self, sources, folders: all.len() };
             let stretch = |start: usize, end: usize| {
-                self.milestones.stretch(4 * index + start..4 * index + end, parts)
+                self.progress.stretch(4 * index + start..4 * index + end, parts)
             };
-            let Plan { mut tests, findings } =
+            let FolderPlan { mut tests, findings } =
                 planner.secrets(model, &printed.cases, stretch(0, 1))?;
-            let validator = Validator::new(problem, shelf.group)?;
+            let validator = Validator::new(problem, folder.group)?;
             let given =
                 printed.tests(|text| validator.validate(Input::slice(text), tuning).is_ok());
-            let first_large =
-                tests.iter().position(|test| test.label == "large").unwrap_or(tests.len());
+            let first_large = tests
+                .iter()
+                .position(|test| test.priority >= TestPriority::Shaped)
+                .unwrap_or(tests.len());
             let large = tests.split_off(first_large);
-            tests.extend(in_turns(vec![given, large]));
-            writer.write_folder(&mut shelf, &tests, stretch(1, 4))?;
+            tests.extend(interleave(vec![given, large]));
+            writer.write_folder(&mut folder, &tests, stretch(1, 4))?;
             writer.report.warnings.extend(sources.iter().flat_map(TestGenerator::warnings));
             mutants = mutants.max(findings.mutants);
             if index + 1 == all.len() && !self.wrong.all.is_empty() {
@@ -206,8 +202,8 @@ impl Suite<'_> {
                     printed.cases.clone(),
                 ]
                 .concat();
-                let milestones = self.milestones.stretch(4 * all.len()..parts, parts);
-                self.stage_kills(writer, &mut shelf, (&planner, &starts), milestones)?;
+                let progress = self.progress.stretch(4 * all.len()..parts, parts);
+                self.stage_kills(writer, &mut folder, (&planner, &starts), progress)?;
             }
         }
         Ok(mutants)
@@ -229,77 +225,6 @@ impl Suite<'_> {
             .all(|case| group.is_valid(&case))
     }
 
-    fn stage_kills(
-        &self,
-        writer: &mut SuiteWriter,
-        shelf: &mut Shelf,
-        (planner, starts): (&SuitePlanner, &[Case]),
-        milestones: Milestones,
-    ) -> Result<()> {
-        let (hunt, wrong) =
-            (Hunt { suite: self, sources: planner.sources, starts }, &self.wrong.all);
-        let (tests, mut survivors) = (test_files(writer), Vec::new());
-        let run = |(_, runner): &(PathBuf, _)| hunt.slowest(runner, &tests);
-        let mut indices = 0..;
-        for_each_in_order(
-            wrong,
-            self.oracle.solver.tuning.threads(),
-            OPEN_FILES_PER_THREAD,
-            run,
-            |_, slowest| {
-                survivors.extend(indices.next().zip(slowest?));
-                Ok(())
-            },
-        )?;
-        let mut unfailed = 0;
-        for (done, &(index, (time, slowest))) in survivors.iter().enumerate() {
-            milestones.reach(done + 1, survivors.len() + 1);
-            let (name, runner) = &wrong[index];
-            let is_new = |test: &TestFiles| !tests.iter().any(|old| old.input == test.input);
-            let passes_new = |writer: &SuiteWriter| {
-                hunt.slowest(runner, &Vec::from_iter(test_files(writer).into_iter().filter(is_new)))
-                    .map(|it| it.is_some())
-            };
-            if !passes_new(writer)? {
-                continue;
-            }
-            let slowest = slowest
-                .map(|test| self.oracle.cases_in(&test.input))
-                .transpose()?
-                .unwrap_or_default();
-            if let Some(cases) = hunt.failing_input(runner, (time, slowest))? {
-                writer.write_tests(shelf, &[planner.whole("kill", &cases)], drop)?;
-            }
-            if passes_new(writer)? {
-                unfailed += 1;
-                writer.report.warnings.push(format!("found no test that {} fails", name.display()));
-            }
-        }
-        let all = counted(wrong.len(), "wrong solution");
-        writer.report.strengths.push(format!("the tests fail {} of {all}", wrong.len() - unfailed));
-        Ok(())
-    }
-
-    fn warn_of_answers(&self, writer: &mut SuiteWriter) {
-        let (secrets, warnings) = (writer.secrets, &mut writer.report.warnings);
-        let is_dominant =
-            |&(_, &count): &(_, &usize)| secrets > 2 && (secrets - count) * FEW_FAILURES <= secrets;
-        if let Some((answer, count)) = writer.sole_answers.iter().find(is_dominant) {
-            warnings.push(format!(
-                "the answer {} passes {count} of the {secrets} secret tests; a `generate_NAME` can build cases with others",
-                quote(answer)
-            ));
-        }
-        if writer.lacks_answers
-            && self.oracle.reference.is_some()
-            && self.oracle.solver.problem.schema.envelope.framing.is_none()
-        {
-            warnings.push(format!(
-                "the reference gives fewer answers than there are cases\n{FRAMING_ADVICE}"
-            ));
-        }
-    }
-
     /// Stages only the problem file's own samples, which takes no generator.
     pub fn stage_samples(
         &self,
@@ -307,7 +232,7 @@ impl Suite<'_> {
         root: &Path,
         own: &[OwnTest],
     ) -> Result<Report> {
-        let mut writer = self.writer(staging, own, Gauges::default());
+        let mut writer = SuiteWriter::new(&self.oracle, staging, own, CoverageTrackers::default());
         let samples = own_samples(&self.oracle, &mut writer.report.warnings)?;
         if samples.is_empty() && !writer.has_own_test_in(&root.join("sample")) {
             writer
@@ -315,41 +240,7 @@ impl Suite<'_> {
                 .warnings
                 .push("there is no sample; add SAMPLES, or a folder `sample`".into());
         }
-        let mut shelf = Shelf::new(root.join("sample"), None, 1);
-        writer.write_folder(&mut shelf, &samples, self.milestones).map(|()| writer.report)
+        let mut folder = TestFolder::of_samples(root);
+        writer.write_folder(&mut folder, &samples, self.progress).map(|()| writer.report)
     }
-
-    fn writer<'w>(
-        &'w self,
-        staging: &'w mut Staging,
-        own: &'w [OwnTest],
-        gauges: Gauges<'w>,
-    ) -> SuiteWriter<'w> {
-        let inputs = own.iter().filter_map(|test| File::open(&test.files.input).ok());
-        let seen = inputs.flat_map(Fingerprint::of).collect();
-        SuiteWriter {
-            oracle: &self.oracle,
-            staging,
-            gauges,
-            own,
-            seen,
-            sole_answers: Default::default(),
-            secrets: 0,
-            lacks_answers: false,
-            report: Report::default(),
-        }
-    }
-}
-
-/// The tests so far, the smaller ones first.
-fn test_files(SuiteWriter { staging, own, .. }: &SuiteWriter) -> Vec<TestFiles> {
-    let names =
-        staging.names().filter(|name| is_test_input(name)).chain(own.iter().map(|test| &test.name));
-    let files = |name: &PathBuf| TestFiles {
-        input: staging.path_of(name),
-        answer: Some(staging.path_of(&name.with_extension("ans"))),
-    };
-    let mut tests: Vec<_> = names.map(files).collect();
-    tests.sort_by_cached_key(|test| test.input.metadata().map_or(0, |about| about.len()));
-    tests
 }

@@ -29,7 +29,7 @@ pub(crate) struct OwnTest {
     pub origin: Origin,
 }
 
-/// What [`settle`] found.
+/// What [`validate_and_answer`] found.
 #[derive(Default)]
 pub(crate) struct Settled {
     pub cases: u64,
@@ -47,7 +47,9 @@ pub(crate) fn keep(
     let folder = staging.folder.clone();
     let roots = roots.iter().map(|root| folder.join(root)).filter(|root| root.exists());
     let (inputs, errors) = find_test_inputs(&roots.collect::<Vec<_>>());
-    errors.into_iter().next().map_or(Ok(()), Err)?;
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error);
+    }
     let mut tests = Vec::new();
     for path in &inputs {
         let name = path.strip_prefix(&folder).unwrap_or(path);
@@ -73,7 +75,7 @@ pub(crate) fn keep(
     Ok(tests)
 }
 
-/// Those that stay.
+/// The files beside `input` that the commit leaves in place.
 fn companions_of(staging: &Staging, input: &Path) -> Vec<PathBuf> {
     let paths = COMPANIONS.map(|kind| beside(&staging.folder.join(input), kind));
     let names = paths.iter().filter_map(|path| path.strip_prefix(&staging.folder).ok());
@@ -117,7 +119,7 @@ pub(crate) fn free_name(staging: &Staging, wanted: PathBuf) -> PathBuf {
 
 /// Fails unless all `tests` are valid and the setter's answers right, and stages the other answers.
 /// Groups have their folders in `secret`.
-pub(crate) fn settle(
+pub(crate) fn validate_and_answer(
     oracle: &Oracle,
     staging: &mut Staging,
     secret: &Path,

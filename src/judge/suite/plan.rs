@@ -3,22 +3,23 @@
 use std::collections::HashSet;
 
 use super::Suite;
-use super::milestones::Milestones;
+use super::progress::ProgressRange;
 use crate::emit::Text;
 use crate::error::{Error, Result};
 use crate::generate::{Explorer, MOTIFS, Profile, Reach, Rng, Spread, TestGenerator, TestRequest};
-use crate::judge::search::{Findings, Model, Search, in_turns};
+use crate::judge::search::{CaseSearch, Findings, Model, interleave};
 use crate::schema::Case;
 
 /// Each profile with its number of tests, if tests hold many cases.
 const PLAN: [(Profile, u64); 4] =
     [(Profile::Small, 1), (Profile::Edges, 2), (Profile::Uniform, 1), (Profile::Mixed, 4)];
-/// Tests of few cases are repeated until they hold so many, but at most so often; half as often if
-/// they have lists.
+/// A profile's tests are repeated until they hold this many cases.
 const MIN_CASES_PER_PROFILE: u64 = 200;
+/// The most repeats of a profile; half as many if the cases have lists.
 const MAX_REPEATS: u64 = 4;
-/// A test that is not meant to be large stops at about this size, and a case of it at the second.
+/// An ordinary test stops at about this many bytes.
 const ORDINARY_BYTES: usize = 256 << 10;
+/// The lists of one of its cases take at most about this many bytes.
 const ORDINARY_CASE_BYTES: usize = 16 << 10;
 /// A large test of several cases stops at about this size.
 const LARGE_BYTES: usize = 4 << 20;
@@ -44,7 +45,7 @@ const SAMPLE_CASES: u64 = 3;
 pub(super) struct Test<'a> {
     pub label: &'a str,
     pub content: Content<'a>,
-    pub standing: Standing,
+    pub priority: TestPriority,
 }
 
 pub(super) enum Content<'a> {
@@ -56,7 +57,7 @@ pub(super) enum Content<'a> {
 
 /// When a test is left out, besides for repeating another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum TestPriority {
     Needed,
     /// If many like it have its answer.
     Ordinary,
@@ -76,7 +77,7 @@ pub(super) struct SuitePlanner<'a> {
 
 /// What the tests of one folder are, and what the search for them has found.
 #[derive(Default)]
-pub(super) struct Plan<'a> {
+pub(super) struct FolderPlan<'a> {
     pub tests: Vec<Test<'a>>,
     pub findings: Findings,
 }
@@ -98,7 +99,7 @@ impl<'a> SuitePlanner<'a> {
         Test {
             label,
             content: Content::Text(Text::of_input(self.sources[0].schema, cases)),
-            standing: Standing::Needed,
+            priority: TestPriority::Needed,
         }
     }
 
@@ -114,8 +115,8 @@ impl<'a> SuitePlanner<'a> {
         &self,
         model: Option<&Model>,
         given: &[Case],
-        milestones: Milestones,
-    ) -> Result<Plan<'a>> {
+        progress: ProgressRange,
+    ) -> Result<FolderPlan<'a>> {
         // A group that allows every case would otherwise get the same tests as no group.
         let stream = self.sources[0].selection.group.map_or(0, |group| group as u64 + 1);
         let seeds = &mut Rng::new(self.suite.seed, stream);
@@ -123,9 +124,9 @@ impl<'a> SuitePlanner<'a> {
         let tests = match self.suite.profile {
             Some(Profile::Exhaustive) => self.exhaustive()?,
             Some(profile) => self.drawn(&[(profile, all_tests)], seeds),
-            None => return self.searched(model, given, seeds, milestones),
+            None => return self.searched(model, given, seeds, progress),
         };
-        Ok(Plan { tests, ..Plan::default() })
+        Ok(FolderPlan { tests, ..FolderPlan::default() })
     }
 
     fn searched(
@@ -133,8 +134,8 @@ impl<'a> SuitePlanner<'a> {
         model: Option<&Model>,
         given: &[Case],
         seeds: &mut Rng,
-        milestones: Milestones,
-    ) -> Result<Plan<'a>> {
+        progress: ProgressRange,
+    ) -> Result<FolderPlan<'a>> {
         let (main, has_few) = (&self.sources[0], self.most() < MIN_CASES_PER_PROFILE);
         let (least, borders) =
             (Vec::from_iter(main.least()), main.borders(self.suite.seed, BORDER_SEARCHES)?);
@@ -145,20 +146,21 @@ impl<'a> SuitePlanner<'a> {
         let (mut borders, mut seen): (Vec<_>, _) = (borders.collect(), HashSet::new());
         let model = model.filter(|_| !least.is_empty());
         let search = model
-            .map(|model| Search::new(model, self.sources, self.most(), self.folders as u64))
+            .map(|model| CaseSearch::new(model, self.sources, self.most(), self.folders as u64))
             .transpose()?;
         let (starts, threads) =
             ([&least, given, &borders].concat(), self.suite.oracle.solver.tuning.threads());
-        let run = |search: &Search| {
-            search.run(&starts, seeds, threads, |done, all| milestones.reach(done, all))
+        let run = |search: &CaseSearch| {
+            search.run(&starts, seeds, threads, |done, all| progress.reach(done, all))
         };
         let findings = search.as_ref().map(run).transpose()?.unwrap_or_default();
 
         let per_folder = |tests: usize| tests.div_ceil(self.folders.min(3));
-        borders = in_turns(vec![borders.chunks(2).collect(), findings.borders.chunks(2).collect()])
-            .concat();
+        borders =
+            interleave(vec![borders.chunks(2).collect(), findings.borders.chunks(2).collect()])
+                .concat();
         borders.retain(|case| seen.insert(case.clone()));
-        let mut tests = self.listed("failure", findings.failures.clone())?;
+        let mut tests = self.listed("failure", Vec::from_iter(findings.failure.clone()))?;
         tests.extend(self.listed("least", least)?);
         tests.extend(self.all_in_one()?);
         tests.extend(self.listed("branches", [&findings.cover[..], &findings.routes].concat())?);
@@ -177,7 +179,7 @@ impl<'a> SuitePlanner<'a> {
         if has_few {
             let corners = Explorer::new(main, Rng::new(seeds.next_u64(), 0), true)?.corners();
             let corners = self.listed("corners", corners)?.into_iter();
-            let ordinary = |test| Test { standing: Standing::Ordinary, ..test };
+            let ordinary = |test| Test { priority: TestPriority::Ordinary, ..test };
             tests.extend(corners.take(per_folder(MAX_CORNER_TESTS)).map(ordinary));
         }
         // Without mutants to go by, chance has to do more.
@@ -186,7 +188,7 @@ impl<'a> SuitePlanner<'a> {
         }
         tests.extend(self.of_generators(seeds));
         tests.extend(self.worst_cases(search.as_ref(), &findings, seeds)?);
-        Ok(Plan { tests, findings })
+        Ok(FolderPlan { tests, findings })
     }
 
     fn exhaustive(&self) -> Result<Vec<Test<'a>>> {
@@ -236,9 +238,9 @@ impl<'a> SuitePlanner<'a> {
         label: &'a str,
         source: usize,
         request: TestRequest,
-        standing: Standing,
+        priority: TestPriority,
     ) -> Test<'a> {
-        Test { label, content: Content::Drawn(&self.sources[source], request), standing }
+        Test { label, content: Content::Drawn(&self.sources[source], request), priority }
     }
 
     fn of_generators(&self, seeds: &mut Rng) -> Vec<Test<'a>> {
@@ -250,7 +252,7 @@ impl<'a> SuitePlanner<'a> {
                 let requests =
                     [self.ordinary(Profile::Mixed, seeds), self.large(Profile::Uniform, seeds)];
                 tests.extend(
-                    requests.map(|request| self.test(name, source, request, Standing::Needed)),
+                    requests.map(|request| self.test(name, source, request, TestPriority::Needed)),
                 );
             }
         }
@@ -259,14 +261,14 @@ impl<'a> SuitePlanner<'a> {
 
     fn worst_cases(
         &self,
-        search: Option<&Search>,
+        search: Option<&CaseSearch>,
         findings: &Findings,
         seeds: &mut Rng,
     ) -> Result<Vec<Test<'a>>> {
         let (main, mut tests) = (&self.sources[0], Vec::new());
         let max = TestRequest { bytes: LARGE_BYTES, ..self.request(Profile::Max, seeds) };
         if main.schema.is_flat() {
-            return Ok(vec![self.test("max", 0, max, Standing::Needed)]);
+            return Ok(vec![self.test("max", 0, max, TestPriority::Needed)]);
         } else if self.most() > 1 {
             let (reach, spread) = (Reach { len: 3, ..Reach::ANY }, Some(Spread::Even));
             let request = TestRequest {
@@ -275,11 +277,11 @@ impl<'a> SuitePlanner<'a> {
                 bytes: LARGE_BYTES,
                 ..self.request(Profile::Edges, seeds)
             };
-            tests.push(self.test("many", 0, request, Standing::Needed));
+            tests.push(self.test("many", 0, request, TestPriority::Needed));
         }
         let shaped = (0..MOTIFS).map(|motif| {
             let request = TestRequest { motif: Some(motif), ..self.large(Profile::Uniform, seeds) };
-            self.test("large", 0, request, Standing::Shaped)
+            self.test("large", 0, request, TestPriority::Shaped)
         });
         let mut shaped: Vec<_> = shaped.collect();
         let profiles = [Profile::Edges, Profile::Mixed].into_iter().cycle();
@@ -291,9 +293,9 @@ impl<'a> SuitePlanner<'a> {
             search.map_or(Ok(Vec::new()), |search| search.rank(requests.iter().copied()))?;
         let drawn = ranked.into_iter().chain(requests).take(DRAWN_LARGE);
         let drawn = drawn
-            .map(|(source, request)| self.test("large", source, request, Standing::Large))
+            .map(|(source, request)| self.test("large", source, request, TestPriority::Large))
             .collect();
-        let smalls = in_turns(vec![
+        let smalls = interleave(vec![
             findings.by_answer.iter().collect(),
             findings.flips.iter().take(2).collect(),
         ]);
@@ -301,12 +303,12 @@ impl<'a> SuitePlanner<'a> {
             smalls.into_iter().filter(|_| main.may_edit()).take(GROWN_LARGE).map(|case| Test {
                 label: "large",
                 content: Content::Grown(main, case.clone(), seeds.next_u64()),
-                standing: Standing::Large,
+                priority: TestPriority::Large,
             });
-        let others = in_turns(vec![grown.collect(), drawn]);
+        let others = interleave(vec![grown.collect(), drawn]);
         tests.extend(shaped.drain(..2));
-        tests.extend(in_turns(vec![shaped, others]));
-        tests.push(self.test("max", 0, max, Standing::Needed));
+        tests.extend(interleave(vec![shaped, others]));
+        tests.push(self.test("max", 0, max, TestPriority::Needed));
         Ok(tests)
     }
 
@@ -323,11 +325,14 @@ impl<'a> SuitePlanner<'a> {
         for &(profile, count) in plan {
             tests.extend((0..count * repeats).map(|_| match is_asked {
                 true => {
-                    self.test(profile.name(), 0, self.request(profile, seeds), Standing::Needed)
+                    self.test(profile.name(), 0, self.request(profile, seeds), TestPriority::Needed)
                 }
-                false => {
-                    self.test(profile.name(), 0, self.ordinary(profile, seeds), Standing::Ordinary)
-                }
+                false => self.test(
+                    profile.name(),
+                    0,
+                    self.ordinary(profile, seeds),
+                    TestPriority::Ordinary,
+                ),
             }));
         }
         tests

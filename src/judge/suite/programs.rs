@@ -3,13 +3,13 @@
 use std::ffi::OsStr;
 use std::time::Duration;
 
-use super::plan::{Content, Standing, Test};
+use super::plan::{Content, Test, TestPriority};
 use crate::emit::Text;
 use crate::error::{Error, Result};
 use crate::generate::Rng;
 use crate::input::Input;
 use crate::judge::build::split_command;
-use crate::judge::reference::judges_fault;
+use crate::judge::input_copy::error_with_saved_input;
 use crate::judge::runner::{Ending, RunLimits, Runner, USUAL_MEMORY_LIMIT, shown_stderr};
 use crate::judge::validate::Validator;
 use crate::output::{scratch_copy, scratch_file};
@@ -83,7 +83,7 @@ impl GeneratorProgram {
             },
         );
         if let Err(error) = checked {
-            return Err(judges_fault(
+            return Err(error_with_saved_input(
                 &format!("{subject} prints an input that is not valid: {error}"),
                 &scratch_copy(&text)?,
             ));
@@ -116,11 +116,10 @@ impl PrintedInputs {
                     )?;
                 }
             }
-            all.texts[first..]
-                .iter_mut()
-                .max_by_key(|(text, _)| text.len())
-                .into_iter()
-                .for_each(|largest| largest.1 = true);
+            if let Some(largest) = all.texts[first..].iter_mut().max_by_key(|(text, _)| text.len())
+            {
+                largest.1 = true;
+            }
         }
         Ok(all)
     }
@@ -137,7 +136,7 @@ impl PrintedInputs {
             Test {
                 label: "generator",
                 content: Content::Text(text),
-                standing: if *is_needed { Standing::Needed } else { Standing::Large },
+                priority: if *is_needed { TestPriority::Needed } else { TestPriority::Large },
             }
         };
         self.texts.iter().filter(is_offered).map(test).collect()

@@ -1,6 +1,6 @@
 //! The problem file's own samples, as tests.
 
-use super::plan::{Content, Standing, Test};
+use super::plan::{Content, Test, TestPriority};
 use crate::emit::Text;
 use crate::error::Result;
 use crate::input::Input;
@@ -32,7 +32,7 @@ pub(super) fn own_samples<'a>(
                 samples.push(Test {
                     label: "sample",
                     content: Content::Text(text),
-                    standing: Standing::Needed,
+                    priority: TestPriority::Needed,
                 });
             }
             Err(error) => warnings

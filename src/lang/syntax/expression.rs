@@ -37,7 +37,10 @@ impl SyntaxParser<'_> {
             return Err(CompileError::new(start, "this `yield` is outside any function"));
         }
         let form = match self.spelling(0) {
-            "from" => ExpressionKind::YieldFrom((self.advance(), self.expression()?).1.into()),
+            "from" => {
+                self.advance();
+                ExpressionKind::YieldFrom(self.expression()?.into())
+            }
             "" | ")" | ";" => {
                 ExpressionKind::Yield(self.finish(start, ExpressionKind::None).into())
             }
@@ -304,7 +307,10 @@ impl SyntaxParser<'_> {
         let form = match (self.kind(), self.spelling(0)) {
             (TokenKind::Number, spelling) => number(spelling, self.advance())?,
             (TokenKind::String, _) => self.strings()?,
-            (_, "...") => (self.advance(), ExpressionKind::Ellipsis).1,
+            (_, "...") => {
+                self.advance();
+                ExpressionKind::Ellipsis
+            }
             (_, word @ ("True" | "False" | "None")) => {
                 self.advance();
                 if word == "None" {

@@ -30,8 +30,7 @@ impl SyntaxParser<'_> {
             let start = self.span();
             self.expect("case")?;
             let pattern = self.patterns_until(&[":", "if"], false)?;
-            let mut tests =
-                vec![Tests { span: self.span_from(start) }.of(pattern, &mut Vec::new())];
+            let mut tests = Tests { span: self.span_from(start) }.of_case(pattern);
             if self.eat("if") {
                 tests.push(self.expression()?);
             }
@@ -75,7 +74,8 @@ impl SyntaxParser<'_> {
         if let Some(closer) =
             [("(", ")"), ("[", "]")].iter().find(|(opener, _)| self.at(opener)).map(|it| it.1)
         {
-            let (_, pattern) = (self.advance(), self.patterns_until(&[closer], closer == "]")?);
+            self.advance();
+            let pattern = self.patterns_until(&[closer], closer == "]")?;
             return self.expect(closer).map(|()| pattern);
         } else if self.at_name() && !matches!(self.spelling(1), "." | "(") {
             return Ok(Pattern::Capture(Some(self.name()?).filter(|name| name.text != "_")));
@@ -103,15 +103,44 @@ struct Tests {
     span: Span,
 }
 
+impl Pattern {
+    /// Every choice of an `|` captures the same names.
+    fn captures(&self) -> Vec<Name> {
+        match self {
+            Self::Capture(name) => name.iter().cloned().collect(),
+            Self::Equal(_) => Vec::new(),
+            Self::Any(choices) => choices[0].captures(),
+            Self::Sequence(items, _) => items.iter().flat_map(Self::captures).collect(),
+            Self::Named(inner, name) => [inner.captures(), vec![name.clone()]].concat(),
+        }
+    }
+}
+
+/// The variable that holds a capture until the whole pattern has matched.
+fn provisional(name: &Name) -> Name {
+    Name { text: format!("{SUBJECT}.{}", name.text), span: name.span }
+}
+
 impl Tests {
+    /// The test of a whole pattern, and then the bindings of its names.
+    fn of_case(&self, pattern: Pattern) -> Vec<Expression> {
+        let names = pattern.captures();
+        let mut tests = vec![self.of(pattern, &mut Vec::new())];
+        for name in names {
+            let captured = self.expression(ExpressionKind::Name(provisional(&name).text));
+            tests.push(self.binding(name, captured));
+        }
+        tests
+    }
+
+    /// It is always true.
+    fn binding(&self, name: Name, value: Expression) -> Expression {
+        self.call("always", vec![self.expression(ExpressionKind::Binding(name, value.into()))])
+    }
+
     /// Whether what `path` leads to from the subject matches.
     fn of(&self, pattern: Pattern, path: &mut Vec<Step>) -> Expression {
-        let bind = |name, path: &[Step]| {
-            self.call(
-                "always",
-                vec![self.expression(ExpressionKind::Binding(name, self.at(path).into()))],
-            )
-        };
+        let bind = |name: Name, path: &[Step]| self.binding(provisional(&name), self.at(path));
         self.expression(match pattern {
             Pattern::Capture(None) => ExpressionKind::Bool(true),
             Pattern::Capture(Some(name)) => return bind(name, path),

@@ -23,7 +23,7 @@ pub(super) struct SyntaxParser<'a> {
     pub tokens: Vec<Token>,
     pub next: usize,
     pub depth: usize,
-    pub findings: Findings,
+    pub findings: ModuleFacts,
     /// How many `:=` have been read.
     pub inline_bindings: usize,
     /// Of each function and class that is being read.
@@ -36,7 +36,7 @@ pub(super) struct SyntaxParser<'a> {
 
 /// What is noted of the whole file.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct ModuleFacts {
     pub definitions: Vec<Arc<Function>>,
     pub names_read: BTreeSet<String>,
     pub attributes: BTreeSet<String>,
@@ -50,18 +50,16 @@ pub(super) struct Findings {
 
 impl<'a> SyntaxParser<'a> {
     pub fn new(text: &'a str, tokens: Vec<Token>) -> Self {
-        let (next, depth, findings, inline_bindings, declarations, open_loops, class_name) =
-            Default::default();
         Self {
             text,
             tokens,
-            next,
-            depth,
-            findings,
-            inline_bindings,
-            declarations,
-            open_loops,
-            class_name,
+            next: Default::default(),
+            depth: Default::default(),
+            findings: Default::default(),
+            inline_bindings: Default::default(),
+            declarations: Default::default(),
+            open_loops: Default::default(),
+            class_name: Default::default(),
         }
     }
 

@@ -170,7 +170,9 @@ impl Uses {
             }
             Statement::Break(_) | Statement::Continue(_) => {}
         }
-        statement.blocks().into_iter().for_each(|block| self.block(block));
+        for block in statement.blocks() {
+            self.block(block);
+        }
     }
 
     fn target(&mut self, target: &Target) {
@@ -221,7 +223,9 @@ impl Uses {
             }
             _ => {}
         }
-        expression.children().into_iter().for_each(|child| self.expression(child));
+        for child in expression.children() {
+            self.expression(child);
+        }
     }
 
     fn fragments(&mut self, fragments: &[Fragment]) {

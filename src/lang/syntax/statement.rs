@@ -10,7 +10,7 @@ use super::class::as_named_tuple;
 use super::coding::check_coding;
 use super::expression::operator;
 use super::lexer::{TokenKind, tokenize_expression, tokenize_module};
-use super::parser::{Findings, SyntaxParser};
+use super::parser::{ModuleFacts, SyntaxParser};
 use super::scope::{Declarations, ScopeKind, analyse};
 use crate::lang::{CompileError, CompileResult};
 
@@ -52,7 +52,7 @@ impl SyntaxParser<'_> {
                 self.statement(&mut code.body)?;
             }
         }
-        let Findings { definitions, mut names_read, attributes, hinted_names, globals, .. } =
+        let ModuleFacts { definitions, mut names_read, attributes, hinted_names, globals, .. } =
             self.findings;
         let hinted = globals.into_iter().collect();
         code.scope = analyse(&code, Declarations { hinted, ..Declarations::default() });
@@ -193,7 +193,8 @@ impl SyntaxParser<'_> {
 
     /// From `with`, or from the comma before a further manager.
     fn with_statement(&mut self) -> CompileResult<Statement> {
-        let (_, manager) = (self.advance(), self.expression()?);
+        self.advance();
+        let manager = self.expression()?;
         let target = if self.eat("as") { Some(target(self.postfix()?)?) } else { None };
         let body =
             if self.at(",") { vec![self.nested(Self::with_statement)?] } else { self.block()? };
@@ -282,7 +283,8 @@ impl SyntaxParser<'_> {
     }
 
     fn assert(&mut self) -> CompileResult<Statement> {
-        let (_, test) = (self.advance(), self.expression()?);
+        self.advance();
+        let test = self.expression()?;
         let message = if self.eat(",") { Some(self.expression()?) } else { None };
         Ok(Statement::Assert { test, message })
     }
@@ -333,13 +335,16 @@ impl SyntaxParser<'_> {
         if matches!(target, Target::Unpack(..)) {
             return Err(self.unexpected("the end of the line"));
         }
-        let (_, hint) = (self.advance(), self.type_hint(!self.is_in_function())?);
+        self.advance();
+        let hint = self.type_hint(!self.is_in_function())?;
         let value = if self.eat("=") { Some(self.yield_or(Self::expressions)?) } else { None };
         if let (Target::Name(name), Some(declared)) = (&target, self.declarations.last_mut()) {
             if declared.kind == ScopeKind::Class && !self.text[hint.range()].contains("ClassVar") {
                 declared.fields.push((name.clone(), value.is_some()));
             }
-            declared.hinted.extend(value.is_none().then(|| name.text.clone()));
+            if value.is_none() {
+                declared.hinted.push(name.text.clone());
+            }
         }
         Ok(value.map(|value| Statement::Assign(vec![target], value)))
     }

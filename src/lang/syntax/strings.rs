@@ -103,7 +103,9 @@ impl SyntaxParser<'_> {
                     "this format is not supported",
                 ));
             }
-            format.extend((len > 0).then(|| Fragment::Literal(literal.into())));
+            if len > 0 {
+                format.push(Fragment::Literal(literal.into()));
+            }
             at += len;
             if text[at..].starts_with('}') {
                 return Ok((Fragment::Value { value, conversion, format }, at + 1));
@@ -111,7 +113,9 @@ impl SyntaxParser<'_> {
             let mut label = String::new();
             let (field, len) =
                 self.nested(|parser| parser.field(start + at..range.end, &mut label))?;
-            format.extend((!label.is_empty()).then_some(Fragment::Literal(label)));
+            if !label.is_empty() {
+                format.push(Fragment::Literal(label));
+            }
             format.push(field);
             at += len;
         }

@@ -76,7 +76,9 @@ impl ProcessGroup {
         for pipe in group.pipes.iter().flatten() {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
-        group.pipes[0].as_ref().inspect(|stdout| widen_pipe(stdout));
+        if let Some(stdout) = group.pipes[0].as_ref() {
+            widen_pipe(stdout);
+        }
         Ok(group)
     }
 

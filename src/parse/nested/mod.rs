@@ -382,7 +382,9 @@ impl<'g> NestedParser<'g> {
             };
             let Tally { found, expected } =
                 self.reader.read_field(block, field, std::iter::from_fn(next_token), values)?;
-            error.map_or(Ok(()), Err)?;
+            if let Some(error) = error {
+                return Err(error.into());
+            }
             if found < expected {
                 let (found, what) = (counted(found, "value"), self.describe(field..field + 1));
                 let message =

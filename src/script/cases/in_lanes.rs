@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use super::rounds::{CaseEngine, Parcel, Progress, Round};
 use crate::arch::Cpu;
 use crate::engine::native::TracedTurn;
-use crate::engine::{Answerer, MAX_ANSWER_BYTES, Solution, Station};
+use crate::engine::{Answerer, MAX_ANSWER_BYTES, Solution, WorkerContext};
 use crate::error::Result;
 use crate::parse::{Cursor, Grammar, Parser};
 use crate::pipeline::threads::Pace;
@@ -56,7 +56,7 @@ impl CaseEngine for Lanes<'_> {
         LaneWorker {
             parser: Parser::new(Grammar::new(schema, Style::Lenient), Some(self.cpu)),
             cases: Cases::of_schema(schema),
-            answerer: solution.answerer(Station::alone(self.cpu), false),
+            answerer: solution.answerer(WorkerContext::alone(self.cpu), false),
         }
     }
 

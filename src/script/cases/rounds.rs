@@ -128,7 +128,9 @@ impl Round<'_> {
                 let Parcel { block, done, sheet, .. } = &*parcel;
                 write(sheet.text.as_bytes())?;
                 block_len.heed(done.bytes, sheet.text.len());
-                mapping.inspect(|mapping| mapping.pass_to(block));
+                if let Some(mapping) = mapping {
+                    mapping.pass_to(block);
+                }
                 let has_stopped =
                     done.bytes < block.len() || parcel.cases.is_some_and(|it| it != done.cases);
                 progress = Progress {

@@ -185,7 +185,9 @@ impl<'a> Lowering<'a> {
         for (test, value) in arms.chain([(None, otherwise)]) {
             let condition = test.map_or(Ok(Node::TRUE), |test| self.condition(test))?;
             values.extend(self.when(condition, |this| Ok((condition, this.expression(value)?)))?);
-            test.inspect(|test| self.pass_over(condition, test.span));
+            if let Some(test) = test {
+                self.pass_over(condition, test.span);
+            }
             if self.reach == Node::FALSE {
                 break;
             }

@@ -184,11 +184,15 @@ impl<'a> Lowering<'a> {
                 self.when(condition, |this| this.block(body, false))?
             {
                 let after = std::mem::replace(self.variables(), before.clone());
-                survivors.extend((ended != Node::TRUE).then_some((condition, after)));
+                if ended != Node::TRUE {
+                    survivors.push((condition, after));
+                }
                 returns.extend(value.map(|value| (condition, value)));
                 endings.push((condition, ended));
             }
-            test.inspect(|test| self.pass_over(condition, test.span));
+            if let Some(test) = test {
+                self.pass_over(condition, test.span);
+            }
             if self.reach == Node::FALSE {
                 break;
             }

@@ -125,7 +125,9 @@ impl Scheduler<'_> {
         let result = match demand {
             Demand::Where(condition, truth) if condition < node && is_costly(&action) => {
                 let result = self.push(action, width, &[operands, &[condition]].concat());
-                self.instructions.last_mut().into_iter().for_each(|last| last.guard = Some(truth));
+                if let Some(last) = self.instructions.last_mut() {
+                    last.guard = Some(truth);
+                }
                 result
             }
             _ => self.push(action, width, operands),

@@ -33,7 +33,7 @@ fn batches(random: &mut Random, schema: Option<&Schema>) -> Vec<Vec<Triple>> {
 
 /// Each case's answer, or `None` where it is rejected.
 fn compiled_answers(formula: &Formula, cpu: Cpu, batch: &[Triple]) -> Vec<Option<String>> {
-    let mut evaluate = formula.evaluator(crate::engine::Station::alone(cpu));
+    let mut evaluate = formula.evaluator(crate::engine::WorkerContext::alone(cpu));
     let mut emitter = Emitter::new(&formula.template, cpu);
     let (mut cases, mut columns) = (Cases::new(3), Answers::new(formula.template.columns()));
     let mut answers = Vec::new();

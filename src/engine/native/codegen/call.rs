@@ -45,9 +45,9 @@ impl Translator<'_> {
     pub(super) fn native(&mut self, native: &Native, operands: &[Value]) -> Words {
         let mut words = Vec::new();
         for (parameter, &operand) in native.parameters.iter().zip(operands) {
-            words.extend(
-                parameter.is_generic().then(|| self.address_of_layout(self.type_of(operand))),
-            );
+            if parameter.is_generic() {
+                words.push(self.address_of_layout(self.type_of(operand)));
+            }
             words.extend(self.words(operand));
         }
         self.store_words(Region::Context, self.context, Context::EXCHANGE, &words);

@@ -5,7 +5,7 @@ use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_frontend::Switch;
 
-use super::translator::{Home, Region, Translator, Words};
+use super::translator::{Region, Translator, ValueLocation, Words};
 use super::word_types;
 use crate::engine::native::ir::{
     BlockId, Routine, RoutineId, Terminator, Type, TypeId, Types, Value,
@@ -106,7 +106,7 @@ impl Translator<'_> {
             let variables = word_types(self.types, routine[value].ty)
                 .into_iter()
                 .map(|ty| self.builder.declare_var(ty));
-            self.homes[value.index()] = Home::Variables(variables.collect());
+            self.homes[value.index()] = ValueLocation::Variables(variables.collect());
         }
         let (mut switch, finished) = (Switch::new(), self.builder.create_block());
         let blocks: Vec<_> = (0..=suspensions.len()).map(|_| self.builder.create_block()).collect();

@@ -153,7 +153,7 @@ impl Translator<'_> {
     }
 
     fn any_operation(&mut self, op: BinaryOp, a: Operand, b: Operand) -> clif::Value {
-        let quick = |this: &mut Self, detour: &mut Detour| this.quickly(op, a, b, detour).word;
+        let quick = |this: &mut Self, detour: &mut Detour| this.fast_path(op, a, b, detour).word;
         self.with_detour(false, quick, |this| this.call_rarely(native_for(op), &[a.word, b.word]))
     }
 
@@ -206,16 +206,18 @@ impl Translator<'_> {
             let (mut factors, mut sum) = (operands.iter().copied(), None);
             for term in terms {
                 let own = factors.by_ref().take(term.factors.into());
-                let product = own.reduce(|a, b| this.quickly(BinaryOp::Multiply, a, b, detour));
+                let product = own.reduce(|a, b| this.fast_path(BinaryOp::Multiply, a, b, detour));
                 let op = if term.is_subtracted { BinaryOp::Subtract } else { BinaryOp::Add };
                 let zero = Operand { word: this.integer(0), range: Interval::new(0, 0) };
                 sum = match (sum, product.unwrap_or(zero)) {
                     (None, first) if op == BinaryOp::Add => Some(first),
-                    (sum, product) => Some(this.quickly(op, sum.unwrap_or(zero), product, detour)),
+                    (sum, product) => {
+                        Some(this.fast_path(op, sum.unwrap_or(zero), product, detour))
+                    }
                 };
             }
             let modulus = operands[operands.len() - 1];
-            this.quickly(BinaryOp::Modulo, sum.unwrap_or(modulus), modulus, detour).word
+            this.fast_path(BinaryOp::Modulo, sum.unwrap_or(modulus), modulus, detour).word
         };
         let rare = |this: &mut Self| {
             let nibble = |term: &Term| i64::from(term.factors) | i64::from(term.is_subtracted) << 3;
@@ -229,7 +231,7 @@ impl Translator<'_> {
     }
 
     /// The result, where the detour is not taken.
-    fn quickly(&mut self, op: BinaryOp, a: Operand, b: Operand, detour: &mut Detour) -> Operand {
+    fn fast_path(&mut self, op: BinaryOp, a: Operand, b: Operand, detour: &mut Detour) -> Operand {
         let exact = Interval::of(op, a.range, b.range);
         let is_safe = [a.range, b.range, exact].into_iter().all(|range| self.is_small(range));
         let word = match op {
@@ -249,7 +251,9 @@ impl Translator<'_> {
             }
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.shift(op, a, b, is_safe, detour),
             BinaryOp::And if self.is_small(exact) => {
-                [a, b].into_iter().for_each(|operand| self.expect_small(operand, detour));
+                for operand in [a, b] {
+                    self.expect_small(operand, detour);
+                }
                 self.builder.ins().band(a.word, b.word)
             }
             BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => {
@@ -277,7 +281,8 @@ impl Translator<'_> {
         let is_addition = op != BinaryOp::Subtract;
         let (a, b) =
             if is_addition && a.range.least >= 0 && b.range.least < 0 { (b, a) } else { (a, b) };
-        let is_checked = !is_safe && !self.is_wide() && op != BinaryOp::Advance;
+        let stays_a_word = op == BinaryOp::Advance && !self.has_big_bound;
+        let is_checked = !is_safe && !self.is_wide() && !stays_a_word;
         if is_checked && b.range.least < 0 && b.range.most > 0 {
             let (word, overflows) = match is_addition {
                 true => self.builder.ins().sadd_overflow(a.word, b.word),

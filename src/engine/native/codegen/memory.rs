@@ -77,9 +77,9 @@ impl Translator<'_> {
             (ArrayHeader::CAPACITY, capacity),
             (ArrayHeader::BASE, data),
         ];
-        header
-            .into_iter()
-            .for_each(|(offset, word)| self.store_words(Region::Header, address, offset, &[word]));
+        for (offset, word) in header {
+            self.store_words(Region::Header, address, offset, &[word]);
+        }
         for (index, &item) in items.iter().enumerate() {
             let place = self.add(data, (index * stride) as i64);
             self.store_item(place, item);
@@ -101,8 +101,8 @@ impl Translator<'_> {
     pub(super) fn field(&mut self, object: Value, index: usize) -> Words {
         let (address, (offset, ty)) = (self.word(object), self.place_of_field(object, index));
         let words = self.load_values(Region::Field, address, offset, &[ty]);
-        if let Some(witness) = self.types[ty].witness {
-            self.stop_unless(words[witness], Stop::Failure);
+        if let Some(nonzero_word) = self.types[ty].nonzero_word {
+            self.stop_unless(words[nonzero_word], Stop::Failure);
         }
         words
     }
@@ -267,7 +267,7 @@ impl Translator<'_> {
         words
     }
 
-    pub(super) fn glance(&mut self, table: Value, key: Value) -> clif::Value {
+    pub(super) fn direct_lookup(&mut self, table: Value, key: Value) -> clif::Value {
         let (header, key, beyond) = (self.word(table), self.word(key), self.next_block());
         let [index, slots] = [TableHeader::INDEX, TableHeader::SLOTS]
             .map(|offset| self.load(Region::Header, header, offset));

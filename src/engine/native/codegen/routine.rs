@@ -10,10 +10,11 @@ use cranelift_jit::JITModule;
 use cranelift_module::Module;
 
 use super::bounds::KnownBounds;
-use super::translator::{Home, Region, Roots, Translator, Words};
+use super::translator::{Region, Roots, Translator, ValueLocation, Words};
 use super::{Unit, boundary_signature, word_types};
 use crate::engine::native::ir::{
-    BlockId, Condition, FlowGraph, Loops, Op, Routine, RoutineId, SiteId, Terminator, TypeId, Value,
+    BlockId, Condition, Constant, FlowGraph, Loops, Op, Routine, RoutineId, SiteId, Terminator,
+    TypeId, Value,
 };
 use crate::engine::native::passes::ranges;
 use crate::engine::native::raw::{Context, Stop};
@@ -47,11 +48,12 @@ pub(super) fn translate<'a>(
         routine,
         ranges: ranges(unit.code, routine, unit.tier),
         is_only_index: only_indices(routine),
+        has_big_bound: has_big_bound(routine),
         loops: Loops::of(routine, &graph),
         graph,
         known: KnownBounds::default(),
         inherited: vec![KnownBounds::default(); routine.blocks.len()],
-        homes: vec![Home::Direct(Words::new()); routine.values.len()],
+        homes: vec![ValueLocation::Direct(Words::new()); routine.values.len()],
         blocks: routine.blocks.iter().map(|_| builder.create_block()).collect(),
         context: incoming[0],
         depth,
@@ -78,6 +80,13 @@ fn only_indices(routine: &Routine) -> Vec<bool> {
         other_uses[instruction.operands[1].index()] -= 1;
     }
     other_uses.into_iter().map(|count| count == 0).collect()
+}
+
+fn has_big_bound(routine: &Routine) -> bool {
+    let is_big = |&operand: &Value| matches!(routine.constant(operand), Some(Constant::Big(_)));
+    routine
+        .instructions()
+        .any(|it| matches!(it.op, Op::Compare(_)) && it.operands.iter().any(is_big))
 }
 
 impl Translator<'_> {
@@ -195,7 +204,7 @@ impl Translator<'_> {
             Op::Len | Op::EntryCount => self.length(operands[0], instruction.op == Op::Len),
             Op::Item => return self.item(operands[0], operands[1]),
             Op::Pop(end) => return self.pop(operands[0], end),
-            Op::Glance => self.glance(operands[0], operands[1]),
+            Op::DirectLookup => self.direct_lookup(operands[0], operands[1]),
             Op::IsLive => self.is_live(operands[0], operands[1]),
             Op::Entry => return self.entry(operands[0], operands[1]),
             Op::Native(native) => return self.native(native, operands),
@@ -265,11 +274,11 @@ impl Translator<'_> {
                 let (check, [if_true, if_false]) =
                     (self.as_bounds_check(condition), targets.map(|it| self.blocks[it.index()]));
                 let condition = check.map_or_else(|| self.word(condition), |(flag, _)| flag);
-                self.bequeath(targets[1]);
+                self.propagate_bounds(targets[1]);
                 if let Some((_, words)) = check {
                     self.known.note_position(words, words[0]);
                 }
-                self.bequeath(targets[0]);
+                self.propagate_bounds(targets[0]);
                 let leaves_on = near_if_true < near_if_false;
                 let [far, near] = if leaves_on { [if_true, if_false] } else { [if_false, if_true] };
                 // Cranelift would put an edge of its own making between this block and the near
@@ -306,10 +315,10 @@ impl Translator<'_> {
         }
     }
 
-    /// Passes on what is known, if there is no other way to `heir`.
-    fn bequeath(&mut self, heir: BlockId) {
-        if self.graph.predecessors[heir.index()].len() == 1 {
-            self.inherited[heir.index()] = self.known.clone();
+    /// Passes on what is known, if there is no other way to `successor`.
+    fn propagate_bounds(&mut self, successor: BlockId) {
+        if self.graph.predecessors[successor.index()].len() == 1 {
+            self.inherited[successor.index()] = self.known.clone();
         }
     }
 

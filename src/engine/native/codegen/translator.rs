@@ -33,7 +33,7 @@ pub(super) enum Region {
 
 /// Where the words of a value are.
 #[derive(Clone)]
-pub(super) enum Home {
+pub(super) enum ValueLocation {
     Direct(Words),
     /// For one that a generator gets back from its frame.
     Variables(Vec<Variable>),
@@ -56,12 +56,14 @@ pub(super) struct Translator<'a> {
     pub ranges: Vec<Interval>,
     /// For each value, whether nothing is done with it but indexing.
     pub is_only_index: Vec<bool>,
+    /// Whether it compares with a constant beyond every word, at which no counter would stop.
+    pub has_big_bound: bool,
     pub graph: FlowGraph,
     pub loops: Loops,
     pub known: KnownBounds,
     /// For each block that is still to come, what is known at its start.
     pub inherited: Vec<KnownBounds>,
-    pub homes: Vec<Home>,
+    pub homes: Vec<ValueLocation>,
     pub blocks: Vec<clif::Block>,
     pub context: clif::Value,
     pub depth: clif::Value,

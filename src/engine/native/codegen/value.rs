@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData};
 use smallvec::smallvec;
 
-use super::translator::{Home, Translator, Words};
+use super::translator::{Translator, ValueLocation, Words};
 use super::word_types;
 use crate::engine::native::ir::{
     BinaryOp, BlockId, Condition, Constant, Type, TypeId, UnaryOp, Value,
@@ -27,8 +27,8 @@ impl Translator<'_> {
 
     pub(super) fn define(&mut self, value: Value, words: Words) {
         match &mut self.homes[value.index()] {
-            Home::Direct(home) => *home = words,
-            Home::Variables(variables) => {
+            ValueLocation::Direct(home) => *home = words,
+            ValueLocation::Variables(variables) => {
                 variables.iter().zip(words).for_each(|(&it, word)| self.builder.def_var(it, word))
             }
         }
@@ -37,8 +37,8 @@ impl Translator<'_> {
     pub(super) fn words(&mut self, value: Value) -> Words {
         match (self.routine.constant(value), &self.homes[value.index()]) {
             (Some(constant), _) => self.constant(constant),
-            (None, Home::Direct(words)) => words.clone(),
-            (None, Home::Variables(variables)) => {
+            (None, ValueLocation::Direct(words)) => words.clone(),
+            (None, ValueLocation::Variables(variables)) => {
                 variables.iter().map(|&it| self.builder.use_var(it)).collect()
             }
         }

@@ -100,7 +100,9 @@ impl Code {
         while let Some(leaf) = leaves.pop() {
             for &caller in &callers[leaf] {
                 calls[caller] -= 1;
-                leaves.extend((calls[caller] == 0).then_some(caller));
+                if calls[caller] == 0 {
+                    leaves.push(caller);
+                }
             }
         }
         calls.into_iter().map(|count| count > 0).collect()

@@ -110,7 +110,8 @@ pub(crate) struct Routine {
 pub(crate) struct Code {
     pub types: Types,
     pub routines: Vec<Routine>,
-    /// The top level comes first. Each other one takes the fields of a case.
+    /// The top level comes first. Each later entry takes the fields of a case or, in a script, runs
+    /// one turn of a loop over cases.
     pub entries: Vec<RoutineId>,
     /// The record of the top level's variables.
     pub globals: TypeId,

@@ -48,7 +48,7 @@ impl ParameterKind {
         }
     }
 
-    /// Whether the argument's [`TypeId`] is passed before its words.
+    /// Whether the address of the argument's layout is passed before its words.
     pub fn is_generic(self) -> bool {
         !matches!(self, Self::Bool | Self::Int | Self::Float | Self::Str | Self::Integers)
     }

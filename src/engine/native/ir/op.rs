@@ -45,7 +45,8 @@ pub(crate) enum UnaryOp {
 pub(crate) enum BinaryOp {
     Add,
     /// An addition whose result is never further out than some other integer of the program, such
-    /// as the end of a range, or else is not used. The narrow tier need not check it.
+    /// as the end of a range, or else is not used. The narrow tier need not check it, unless that
+    /// end is a constant beyond the words.
     Advance,
     Subtract,
     Multiply,
@@ -121,7 +122,7 @@ pub(crate) enum Op {
     EntryCount,
     /// The position of an integer among a table's keys, or -1 if it is not there, where one slot of
     /// the index shows that. Else it is -2.
-    Glance,
+    DirectLookup,
     /// Whether a table has a key at that position.
     IsLive,
     /// The key and the value at that position. It fails if there are none.
@@ -157,7 +158,7 @@ impl Op {
             Self::Parameter | Self::Constant(_) | Self::Compare(_) | Self::Select => true,
             Self::Pack | Self::Part(_) | Self::Widen | Self::Is(_) => true,
             Self::Globals | Self::New | Self::Field(_) | Self::Len => true,
-            Self::EntryCount | Self::Glance | Self::IsLive | Self::Start(_) => true,
+            Self::EntryCount | Self::DirectLookup | Self::IsLive | Self::Start(_) => true,
             _ => false,
         }
     }

@@ -115,7 +115,7 @@ pub(crate) enum Query {
     /// The first item that is less than the one before it.
     Disorder,
     /// The first item that is not among those of another witness.
-    Stranger(usize),
+    NotAmong(usize),
     /// The first edge that a simple graph or a tree cannot have. The witnesses are the number of
     /// vertices and the edges' other ends.
     BadEdge {

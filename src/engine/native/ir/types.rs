@@ -136,7 +136,7 @@ pub(crate) struct Layout {
     /// alone compare and hash it unless one stands for a big integer.
     pub is_plain: bool,
     /// A word that is 0 in no value, unless zeros are a value.
-    pub witness: Option<usize>,
+    pub nonzero_word: Option<usize>,
     /// Of a union of an object and a type without words, those two. The latter is a null address.
     pub nullable: Option<[TypeId; 2]>,
     pub storage: Storage,
@@ -229,7 +229,7 @@ impl Types {
         };
         let has_addresses =
             is_address(&ty) || ty == Type::Str || inner().any(|each| each.has_addresses);
-        let (words, witness) = match ty {
+        let (words, nonzero_word) = match ty {
             Type::Never => (0, None),
             Type::Bool | Type::Int | Type::Float | Type::Char | Type::Byte => (1, None),
             Type::Str => (2, None),
@@ -239,8 +239,11 @@ impl Types {
                 let widest = inner().map(|each| each.words).max().unwrap_or(0);
                 (widest.saturating_add(1), Some(0))
             }
-            Type::Struct(..) => inner().fold((0usize, None), |(words, witness), part| {
-                (words.saturating_add(part.words), witness.or(part.witness.map(|at| words + at)))
+            Type::Struct(..) => inner().fold((0usize, None), |(words, nonzero_word), part| {
+                (
+                    words.saturating_add(part.words),
+                    nonzero_word.or(part.nonzero_word.map(|at| words + at)),
+                )
             }),
         };
         let is_tuple = matches!(ty, Type::Struct(StructKind::Tuple, _));
@@ -250,7 +253,7 @@ impl Types {
             has_addresses,
             has_integers: ty == Type::Int || inner().any(|each| each.has_integers),
             is_plain: is_scalar(&ty) || is_tuple && inner().all(|each| is_scalar(&each.ty)),
-            witness,
+            nonzero_word,
             nullable,
             storage: Storage::default(),
             ty,

@@ -300,7 +300,7 @@ impl Verifier<'_> {
             (Op::SetItem, &[INT, value]) | (Op::Push, &[value]) => {
                 (is_array && value == item, NONE)
             }
-            (Op::EntryCount, []) | (Op::Glance, [INT]) => (is_table, INT),
+            (Op::EntryCount, []) | (Op::DirectLookup, [INT]) => (is_table, INT),
             (Op::IsLive, [INT]) => (is_table, BOOL),
             (Op::Entry, [INT]) => (is_table, item),
             (Op::SetValue, [INT, value]) => {

@@ -13,6 +13,16 @@ def percent_integer(number: Any) -> Any:
     return int(number)
 
 
+def percent_index(number: Any) -> Any:
+    return number if rt.is_a(number, "int", "bool") else rt.as_int(number)
+
+
+def percent_float(number: Any) -> Any:
+    if rt.is_a(number, "str", "bytes", "bytearray"):
+        rt.refuse("`%f` cannot take {}", number)
+    return number if rt.is_a(number, "int", "bool", "float") else float(number)
+
+
 def percent_character(value: Any) -> Any:
     return chr(ord(value) if rt.is_a(value, "str") else value)
 

@@ -14,7 +14,7 @@ use crate::lang::ast::{Operator, Sign};
 /// operands share.
 const MAX_INLINED_PAIRS: usize = 9;
 /// A power of constants is worked out while compiling up to so many bits.
-const MAX_FOLDED_BITS: usize = 4096;
+const MAX_FOLDED_POWER_BITS: usize = 1 << 16;
 /// Floats hold every integer up to this exactly.
 const MAX_EXACT_FLOAT: i64 = 1 << 53;
 
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
             let suffix = if matches!(name, "and" | "or") { "_" } else { "" };
             let function = self.library_member("operator", &format!("{name}{suffix}"))?;
             let Type::Function(closure, _) = function.ty else { return self.try_again() };
-            self.call_instance(closure, vec![TypedValue::NONE, a.clone(), b.clone()])
+            self.call_specialization(closure, vec![TypedValue::NONE, a.clone(), b.clone()])
         })
     }
 
@@ -91,9 +91,6 @@ impl<'a> Lowerer<'a> {
             if let Some(result) = self.shared_operation(&name, a, b) {
                 return result;
             }
-        }
-        if a.ty.is_text() && operator == Operator::Modulo {
-            return self.split(b, &mut |this, b| this.percent_format(a, b));
         }
         self.split_both(a, b, &mut |this, a, b| match (&a.ty, &b.ty) {
             _ if a.ty.is_integer() && b.ty.is_integer() => {
@@ -222,7 +219,7 @@ impl<'a> Lowerer<'a> {
         if is_rich(&a.ty) || is_rich(&b.ty) {
             self.refuse(error)
         } else {
-            self.mistake(ErrorClass::TypeError, error)
+            self.raise_or_refuse(ErrorClass::TypeError, error)
         }
     }
 
@@ -276,7 +273,7 @@ impl<'a> Lowerer<'a> {
             let operands = [this.as_float(a)?, this.as_float(b)?];
             Ok(this.emit(Op::Binary(BinaryOp::Divide), &operands, Type::Float))
         };
-        self.mostly(are_exact, as_floats, |this| {
+        self.likely_branch(are_exact, as_floats, |this| {
             this.native(&natives::true_divide, &[a.clone(), b.clone()])
         })
     }
@@ -286,7 +283,7 @@ impl<'a> Lowerer<'a> {
         let (value, count) = (self.as_int(base)?, self.as_int(exponent)?);
         let is_short = |base: &dashu_int::IBig, count: i64| {
             (64 * base.as_sign_words().1.len()).saturating_mul(count as usize)
-                <= 16 * MAX_FOLDED_BITS
+                <= MAX_FOLDED_POWER_BITS
         };
         let product = match (self.known_big(value), self.known_integer(count)) {
             (Some(base), Some(count @ 0..)) if is_short(&base, count) => {
@@ -305,7 +302,7 @@ impl<'a> Lowerer<'a> {
                 let as_integer = |this: &mut Self| {
                     this.native(&natives::power, &[base.clone(), exponent.clone()])
                 };
-                return self.mostly(is_natural, as_integer, |this| {
+                return self.likely_branch(is_natural, as_integer, |this| {
                     this.operate_on_floats(Operator::Power, base, exponent)
                 });
             }

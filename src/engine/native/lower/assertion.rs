@@ -156,7 +156,7 @@ impl<'a> Lowerer<'a> {
             && (allowed.as_literal().is_some()
                 || allowed.as_name().is_some_and(|name| self.bound_type(name).is_some()))
         {
-            return Ok((items, Query::Stranger(evidence.add(self.expression(allowed)?))));
+            return Ok((items, Query::NotAmong(evidence.add(self.expression(allowed)?))));
         }
         if let Some((name @ ("is_tree" | "is_simple"), [vertices, ends, others])) = test.as_call()
             && self.is_simple_index(vertices)

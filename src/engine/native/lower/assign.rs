@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
                         "found {} to unpack, expected {count}",
                         counted(parts.len(), "value")
                     );
-                    return this.mistake(
+                    return this.raise_or_refuse(
                         ErrorClass::ValueError,
                         CompileError::wrong_type(this.at.span, message),
                     );
@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
                 vec![mapped.clone(), wanted.clone()],
             )
         };
-        self.mostly(fits, convert, complain)
+        self.likely_branch(fits, convert, complain)
     }
 
     /// For so many targets.
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'a> {
             let arguments = vec![TypedValue::of(Type::Int, len), single, this.boolean(has_star)];
             this.call_library("sequences", "fail_to_unpack", arguments)
         };
-        self.mostly(fits, |_| Ok(TypedValue::NONE), complain).map(drop)
+        self.likely_branch(fits, |_| Ok(TypedValue::NONE), complain).map(drop)
     }
 
     /// As [`unpack`](Self::unpack), for a `sequence` of the right length.

@@ -1,7 +1,7 @@
 //! What follows a dot: the fields of objects, and the attributes of their classes.
 
 use super::arguments::{Arguments, takes_self};
-use super::class::{CLASS_FIELD, Home, ancestor_field};
+use super::class::{CLASS_FIELD, ClassOrigin, ancestor_field};
 use super::lattice::Slot;
 use super::types::{AliasSet, ClassId, Marker, Shape, Type};
 use super::{Flow, Halt, Lowerer, TypedValue};
@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn has_known_attributes(&mut self, ty: &Type) -> bool {
         let class = self.as_class(ty).or_else(|| self.class_of(ty));
         let is_known = |&class: &ClassId| {
-            matches!(self.class(class).home, Home::File(_))
+            matches!(self.class(class).home, ClassOrigin::File(_))
                 || self.class(class).is_mixin
                 || self.class(class).order.len() == 1
         };
@@ -71,7 +71,7 @@ impl<'a> Lowerer<'a> {
             own.map_or_else(|| self.name_of(&owner.ty), |it| self.class(it).name.into());
         let error = library::no_method(&type_name, names, name, self.at.span);
         if self.has_known_attributes(&owner.ty) {
-            self.mistake(ErrorClass::AttributeError, error)
+            self.raise_or_refuse(ErrorClass::AttributeError, error)
         } else {
             self.refuse(error)
         }
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
         let is_hidden = is_private(name) && !self.frame().is_library();
         let is_open = |&class: &ClassId| {
             !is_hidden
-                || matches!(self.class(class).home, Home::File(_))
+                || matches!(self.class(class).home, ClassOrigin::File(_))
                 || self.class(class).name == "NamedTuple"
         };
         let order: Vec<_> = order.iter().copied().filter(is_open).collect();
@@ -182,9 +182,9 @@ impl<'a> Lowerer<'a> {
                 if this.closure(id).is_library()
                     && takes_self(this.closure(id).function)
                     && !this.frame().is_library()
-                    && this
-                        .as_class(&owner.ty)
-                        .is_some_and(|it| matches!(this.class(it).home, Home::Library(..))) =>
+                    && this.as_class(&owner.ty).is_some_and(|it| {
+                        matches!(this.class(it).home, ClassOrigin::Library(..))
+                    }) =>
             {
                 let arguments = vec![owner.clone(), attribute.clone(), this.text(name)];
                 this.call_library("objects", "unbound_method", arguments)
@@ -220,10 +220,10 @@ impl<'a> Lowerer<'a> {
             return Ok(self.marker(Marker::Unbound));
         };
         let value = match self.class(order[position]).home {
-            Home::Library(module, class) => {
+            ClassOrigin::Library(module, class) => {
                 self.member_value(module.class_member(class, name).ok_or(Halt::Refused)?)?
             }
-            Home::File(aliases) => match self.types.held(aliases, Slot::Field(name)) {
+            ClassOrigin::File(aliases) => match self.types.held(aliases, Slot::Field(name)) {
                 ty if ty.has_words() => self
                     .record_of_class(owner, order[position])
                     .and_then(|it| self.field(&it, name))?,
@@ -253,8 +253,8 @@ impl<'a> Lowerer<'a> {
 
     fn defines(&self, class: ClassId, name: &str) -> bool {
         match self.class(class).home {
-            Home::Library(module, class) => module.class_member(class, name).is_some(),
-            Home::File(aliases) => self.types.field_index(aliases, name).is_some(),
+            ClassOrigin::Library(module, class) => module.class_member(class, name).is_some(),
+            ClassOrigin::File(aliases) => self.types.field_index(aliases, name).is_some(),
         }
     }
 
@@ -298,14 +298,14 @@ impl<'a> Lowerer<'a> {
             );
             let is_sure = object.ty.is_number() || self.has_known_attributes(&object.ty);
             return if is_sure {
-                self.mistake(ErrorClass::TypeError, error)
+                self.raise_or_refuse(ErrorClass::TypeError, error)
             } else {
                 self.refuse(error)
             };
         };
         let order = self.class(class).order.clone();
         let callee = match self.definer_in(class, name).map(|it| self.class(it).home) {
-            Some(Home::File(_)) => self.inherited(object, &order, name)?,
+            Some(ClassOrigin::File(_)) => self.inherited(object, &order, name)?,
             _ => {
                 arguments.positional.insert(0, object.clone());
                 self.class_attribute(object, &order, name)?
@@ -351,7 +351,7 @@ impl<'a> Lowerer<'a> {
                 format!("`{name}` of {} cannot be assigned here", self.name_of(&owner.ty)),
             );
             return if owner.ty == Type::None {
-                self.mistake(ErrorClass::AttributeError, error)
+                self.raise_or_refuse(ErrorClass::AttributeError, error)
             } else {
                 self.refuse(error)
             };
@@ -383,7 +383,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn has_setter(&mut self, class: ClassId, name: &str) -> bool {
-        let Some(Home::File(aliases)) = self.definer_in(class, name).map(|it| self.class(it).home)
+        let Some(ClassOrigin::File(aliases)) =
+            self.definer_in(class, name).map(|it| self.class(it).home)
         else {
             return false;
         };
@@ -448,7 +449,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn field(&mut self, object: &TypedValue, name: &str) -> Flow<TypedValue> {
         let aliases = self.aliases_of(object)?;
-        let index = self.types.field_index(aliases, name).ok_or(Halt::Starved)?;
+        let index = self.types.field_index(aliases, name).ok_or(Halt::TypeUnknown)?;
         Ok(self.emit(
             Op::Field(index as u32),
             &[object.value],
@@ -464,8 +465,10 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<()> {
         let aliases = self.aliases_of(object)?;
         let ty = self.types.store(aliases, Slot::Field(name), &value.ty);
-        let (value, index) =
-            (self.coerce(value, &ty)?, self.types.field_index(aliases, name).ok_or(Halt::Starved)?);
+        let (value, index) = (
+            self.coerce(value, &ty)?,
+            self.types.field_index(aliases, name).ok_or(Halt::TypeUnknown)?,
+        );
         self.checked(
             Op::SetField(index as u32),
             &[object.value, value.value],

@@ -238,7 +238,7 @@ impl<'a> Lowerer<'a> {
         if frame.is_library() {
             self.refuse(error)
         } else {
-            self.mistake(ErrorClass::TypeError, error)
+            self.raise_or_refuse(ErrorClass::TypeError, error)
         }
     }
 
@@ -299,7 +299,9 @@ impl<'a> Lowerer<'a> {
         let (names, values): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         let all = &mut self.inference.keyword_names;
         let id = all.iter().position(|known| *known == names).unwrap_or(all.len());
-        all.extend((id == all.len()).then_some(names));
+        if id == all.len() {
+            all.push(names);
+        }
         self.compose(&values, |parts| Type::Struct(Shape::Keywords(id as u32), parts))
     }
 

@@ -204,8 +204,9 @@ impl<'a> Lowerer<'a> {
         let variable = Variable { frame: MODULE, name };
         let top_level = self.output.suspended.first().unwrap_or(&self.body.locals);
         self.admit_binding(variable, top_level.get(variable).cloned());
-        for instance in &self.output.active_instances {
-            self.types.has_changed |= self.inference.instances[instance.0].globals.insert(name);
+        for instance in &self.output.active_specializations {
+            self.types.has_changed |=
+                self.inference.specializations[instance.0].globals.insert(name);
         }
     }
 
@@ -249,7 +250,7 @@ impl<'a> Lowerer<'a> {
                 Ok(self.constant(constant, self.types.held(cells, Slot::Field(variable.name))))
             }
             Some(Constancy::Varies) => self.field(&record, variable.name),
-            _ => Err(Halt::Starved),
+            _ => Err(Halt::TypeUnknown),
         }
     }
 

@@ -41,7 +41,7 @@ const UNSUPPORTED_METHODS: [&str; 16] = [
 const OPEN_CLASSES: [&str; 4] = ["ABC", "BaseException", "IOBase", "NamedTuple"];
 
 #[derive(Clone, Copy)]
-pub(super) enum Home {
+pub(super) enum ClassOrigin {
     Library(&'static LibraryModule, &'static Class),
     /// With the alias set of its record.
     File(AliasSet),
@@ -50,7 +50,7 @@ pub(super) enum Home {
 pub(super) struct ClassInfo<'a> {
     pub definition: &'a Class,
     pub name: &'a str,
-    pub home: Home,
+    pub home: ClassOrigin,
     /// Itself, and then those that it inherits from.
     pub order: Vec<ClassId>,
     /// The library's classes that a decorator has put right after it.
@@ -72,7 +72,7 @@ pub(super) struct Classes<'a> {
 }
 
 impl<'a> Classes<'a> {
-    fn add(&mut self, definition: &'a Class, name: &'a str, home: Home) -> ClassId {
+    fn add(&mut self, definition: &'a Class, name: &'a str, home: ClassOrigin) -> ClassId {
         self.all.push(ClassInfo {
             definition,
             name,
@@ -127,7 +127,8 @@ impl<'a> Lowerer<'a> {
             return id;
         }
         let name = library::class_name(module, definition);
-        let id = self.inference.classes.add(definition, name, Home::Library(module, definition));
+        let id =
+            self.inference.classes.add(definition, name, ClassOrigin::Library(module, definition));
         self.inference.classes.of_library.insert(address, id);
         let base = definition.bases.first().and_then(|base| module.member(base.as_name()?));
         let base = self
@@ -181,7 +182,7 @@ impl<'a> Lowerer<'a> {
     /// Whether `ty` is an instance of one of the file's own classes.
     pub(super) fn is_of_file(&self, ty: &Type) -> bool {
         Self::class_of_instance(ty)
-            .is_some_and(|class| matches!(self.class(class).home, Home::File(_)))
+            .is_some_and(|class| matches!(self.class(class).home, ClassOrigin::File(_)))
     }
 
     /// What the library knows a type by, which for a file's own is `object`.
@@ -203,15 +204,17 @@ impl<'a> Lowerer<'a> {
     /// Whether the class is, or inherits from, the library's of that `name`.
     pub(super) fn inherits(&self, class: ClassId, name: &str) -> bool {
         let mut order = self.class(class).order.iter().map(|&it| self.class(it));
-        order.any(|it| it.name == name && matches!(it.home, Home::Library(..)))
+        order.any(|it| it.name == name && matches!(it.home, ClassOrigin::Library(..)))
     }
 
     /// What the runtime takes the values of a class for.
     pub(super) fn struct_kind(&self, class: ClassId) -> StructKind {
-        match () {
-            _ if self.inherits(class, "bytes") => StructKind::Bytes,
-            _ if self.inherits(class, "NamedTuple") => StructKind::Tuple,
-            _ => StructKind::Opaque,
+        if self.inherits(class, "bytes") {
+            StructKind::Bytes
+        } else if self.inherits(class, "NamedTuple") {
+            StructKind::Tuple
+        } else {
+            StructKind::Opaque
         }
     }
 
@@ -255,7 +258,7 @@ impl<'a> Lowerer<'a> {
                 for ancestor in
                     this.as_class(&base.ty).map_or(Vec::new(), |it| this.class(it).order.clone())
                 {
-                    if let Home::File(_) = this.class(ancestor).home {
+                    if let ClassOrigin::File(_) = this.class(ancestor).home {
                         let inherited = this.record_of_class(base, ancestor)?;
                         this.set_field(&record, &ancestor_field(ancestor), &inherited)?;
                     }
@@ -280,7 +283,7 @@ impl<'a> Lowerer<'a> {
             };
             let is_open = |&class: &ClassId| {
                 let info = self.class(class);
-                matches!(info.home, Home::File(_))
+                matches!(info.home, ClassOrigin::File(_))
                     || info.name == "object"
                     || OPEN_CLASSES.iter().any(|it| self.inherits(class, it))
             };
@@ -303,7 +306,7 @@ impl<'a> Lowerer<'a> {
             *self.inference.alias_sets.entry(key).or_insert_with(|| self.types.new_alias_set());
         let known = all.of_file.get(&key).copied();
         let id = known.unwrap_or_else(|| {
-            all.add(definition, &definition.code.name.text, Home::File(aliases))
+            all.add(definition, &definition.code.name.text, ClassOrigin::File(aliases))
         });
         all.of_file.insert(key, id);
         let info = self.class_mut(id);

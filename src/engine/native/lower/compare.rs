@@ -1,13 +1,12 @@
 //! Equality, order, identity and membership.
 
-use super::frame::MODULE;
 use super::intrinsic::Need;
 use super::types::{Shape, Type};
 use super::{Flow, Lowerer, TypedValue};
 use crate::engine::native::ir::{
     BinaryOp, Condition, ErrorClass, ObjectKind, StructKind, UnaryOp, Value,
 };
-use crate::engine::native::runtime::{NAN, Relation as Order, natives};
+use crate::engine::native::runtime::{Comparison, NAN, natives};
 use crate::lang::CompileError;
 use crate::lang::ast::Relation;
 
@@ -23,7 +22,7 @@ fn are_simple(a: &Type, b: &Type) -> bool {
 }
 
 /// As in the names of methods, and in `operator`.
-fn name_of(order: Order) -> &'static str {
+fn name_of(order: Comparison) -> &'static str {
     ["eq", "lt", "le", "gt", "ge"][order as usize]
 }
 
@@ -39,10 +38,10 @@ impl<'a> Lowerer<'a> {
         b: &TypedValue,
     ) -> Flow<Value> {
         let holds = match relation {
-            Relation::Less => self.relate(Order::Less, a, b),
-            Relation::AtMost => self.relate(Order::AtMost, a, b),
-            Relation::Greater => self.relate(Order::Greater, a, b),
-            Relation::AtLeast => self.relate(Order::AtLeast, a, b),
+            Relation::Less => self.relate(Comparison::Less, a, b),
+            Relation::AtMost => self.relate(Comparison::AtMost, a, b),
+            Relation::Greater => self.relate(Comparison::Greater, a, b),
+            Relation::AtLeast => self.relate(Comparison::AtLeast, a, b),
             Relation::Unequal
                 if [a, b].iter().any(|it| {
                     it.ty
@@ -53,19 +52,23 @@ impl<'a> Lowerer<'a> {
             {
                 let differ =
                     self.call_library("comparing", "differ", vec![a.clone(), b.clone()])?;
-                return self.truth(&differ);
+                return self.truth_of_method(&differ);
             }
-            Relation::Equal | Relation::Unequal => self.relate(Order::Equal, a, b),
-            Relation::In | Relation::NotIn => self
-                .split(b, &mut |this, b| this.contains(b, a))
-                .and_then(|found| self.truth(&found)),
+            Relation::Equal | Relation::Unequal => self.relate(Comparison::Equal, a, b),
+            Relation::In | Relation::NotIn => {
+                // Python too makes a `bool` of what a search compares.
+                let coerced = self.output.coerced_comparisons;
+                let found = self.split(b, &mut |this, b| this.contains(b, a));
+                self.output.coerced_comparisons = coerced;
+                self.truth(&found?)
+            }
             Relation::Is | Relation::IsNot => self.is_identical(a, b),
         }?;
         let is_negated = matches!(relation, Relation::Unequal | Relation::NotIn | Relation::IsNot);
         Ok(if is_negated { self.not(holds) } else { holds })
     }
 
-    fn relate(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+    fn relate(&mut self, order: Comparison, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
         let holds = self.shared_operation(name_of(order), a, b).unwrap_or_else(|| {
             self.split_both(a, b, &mut |this, a, b| this.relate_variants(order, a, b).map(as_truth))
         });
@@ -82,7 +85,7 @@ impl<'a> Lowerer<'a> {
         }
         let is_object = |ty: &Type| matches!(ty, Type::Object(ObjectKind::Instance(_), _));
         if !a.ty.variants().iter().any(is_object) {
-            return self.relate(Order::Equal, a, b);
+            return self.relate(Comparison::Equal, a, b);
         }
         let are_same = self.split_both(a, b, &mut |this, a, b| {
             let are_one =
@@ -90,28 +93,40 @@ impl<'a> Lowerer<'a> {
             this.either(
                 are_one,
                 |this| Ok(this.boolean(true)),
-                |this| this.relate(Order::Equal, a, b).map(as_truth),
+                |this| this.relate(Comparison::Equal, a, b).map(as_truth),
             )
         });
         are_same.map(|it| it.value)
     }
 
     /// Where one of the two is an instance.
-    fn relate_by_method(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+    fn relate_by_method(
+        &mut self,
+        order: Comparison,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Flow<Value> {
         let [own, mirrored] = [order, order.mirrored()].map(|it| format!("__{}__", name_of(it)));
         let mut methods = [(a, &*own, b), (b, &*mirrored, a)];
         if self.is_of_subclass(&b.ty, &a.ty) {
             methods.reverse();
         }
         let holds = self.first_implemented(&methods, &mut |this| match order {
-            Order::Equal if a.ty.is_same_variant(&b.ty) => this.is_identical(a, b).map(as_truth),
-            Order::Equal => Ok(this.boolean(false)),
+            Comparison::Equal if a.ty.is_same_variant(&b.ty) => {
+                this.is_identical(a, b).map(as_truth)
+            }
+            Comparison::Equal => Ok(this.boolean(false)),
             _ => this.fail(
                 ErrorClass::TypeError,
                 order.complaint(&this.name_of(&a.ty), &this.name_of(&b.ty)),
             ),
         })?;
-        self.truth(&holds)
+        self.truth_of_method(&holds)
+    }
+
+    fn truth_of_method(&mut self, result: &TypedValue) -> Flow<Value> {
+        self.output.coerced_comparisons += usize::from(result.ty != Type::Bool);
+        self.truth(result)
     }
 
     fn is_nan(&mut self, value: &TypedValue) -> Flow<Value> {
@@ -122,7 +137,12 @@ impl<'a> Lowerer<'a> {
         Ok(self.not(is_number.value))
     }
 
-    fn relate_variants(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+    fn relate_variants(
+        &mut self,
+        order: Comparison,
+        a: &TypedValue,
+        b: &TypedValue,
+    ) -> Flow<Value> {
         let is_set = |ty: &Type| {
             matches!(ty, Type::Object(ObjectKind::Set, _) | Type::View(StructKind::Keys, _))
         };
@@ -143,14 +163,18 @@ impl<'a> Lowerer<'a> {
             (Type::Tuple(_), Type::Tuple(_)) if are_simple(&a.ty, &b.ty) => {
                 self.relate_tuples(order, a, b)
             }
-            _ if order != Order::Equal && is_set(&a.ty) && is_set(&b.ty) => {
-                let (part, whole) =
-                    if matches!(order, Order::Less | Order::AtMost) { (a, b) } else { (b, a) };
-                let is_proper = self.boolean(matches!(order, Order::Less | Order::Greater));
+            _ if order != Comparison::Equal && is_set(&a.ty) && is_set(&b.ty) => {
+                let (part, whole) = if matches!(order, Comparison::Less | Comparison::AtMost) {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
+                let is_proper =
+                    self.boolean(matches!(order, Comparison::Less | Comparison::Greater));
                 self.call_library("sets", "is_subset", vec![part.clone(), whole.clone(), is_proper])
                     .map(|holds| holds.value)
             }
-            (Type::Object(ObjectKind::Counter, _), _) if is_alike && order != Order::Equal => {
+            (Type::Object(ObjectKind::Counter, _), _) if is_alike && order != Comparison::Equal => {
                 let relation = self.library_member("operator", name_of(order))?;
                 self.call_library(
                     "comparing",
@@ -160,9 +184,9 @@ impl<'a> Lowerer<'a> {
                 .and_then(|it| self.truth(&it))
             }
             _ if is_alike && a.ty.kind().is_some_and(ObjectKind::is_array)
-                || order == Order::Equal && is_table(&a.ty) && is_table(&b.ty) =>
+                || order == Comparison::Equal && is_table(&a.ty) && is_table(&b.ty) =>
             {
-                let need = if order == Order::Equal { Need::Equality } else { Need::Order };
+                let need = if order == Comparison::Equal { Need::Equality } else { Need::Order };
                 if self.needs_library(&a.ty, need) || self.needs_library(&b.ty, need) {
                     let relation = self.library_member("operator", name_of(order))?;
                     let holds = self.call_library(
@@ -176,14 +200,14 @@ impl<'a> Lowerer<'a> {
                 self.native(&natives::relate, &[a.clone(), b.clone(), order])
                     .map(|holds| holds.value)
             }
-            _ if order != Order::Equal => {
+            _ if order != Comparison::Equal => {
                 let complaint =
                     format!("{} and {} have no order", self.name_of(&a.ty), self.name_of(&b.ty));
                 let error = CompileError::wrong_type(self.at.span, complaint);
                 if is_table(&a.ty) && is_table(&b.ty) {
                     self.refuse(error)
                 } else {
-                    self.mistake(ErrorClass::TypeError, error)
+                    self.raise_or_refuse(ErrorClass::TypeError, error)
                 }
             }
             (Type::Range, Type::Range) => self
@@ -198,18 +222,18 @@ impl<'a> Lowerer<'a> {
     }
 
     /// For two values of one type that the code can compare.
-    fn relate_alike(&mut self, order: Order, a: Value, b: Value) -> Value {
+    fn relate_alike(&mut self, order: Comparison, a: Value, b: Value) -> Value {
         match order {
-            Order::Equal => self.compare(Condition::Equal, a, b),
-            Order::Less => self.compare(Condition::Less, a, b),
-            Order::AtMost => self.compare(Condition::AtMost, a, b),
-            Order::Greater | Order::AtLeast => self.relate_alike(order.mirrored(), b, a),
+            Comparison::Equal => self.compare(Condition::Equal, a, b),
+            Comparison::Less => self.compare(Condition::Less, a, b),
+            Comparison::AtMost => self.compare(Condition::AtMost, a, b),
+            Comparison::Greater | Comparison::AtLeast => self.relate_alike(order.mirrored(), b, a),
         }
     }
 
     fn relate_mixed(
         &mut self,
-        order: Order,
+        order: Comparison,
         integer: &TypedValue,
         float: &TypedValue,
     ) -> Flow<Value> {
@@ -221,7 +245,7 @@ impl<'a> Lowerer<'a> {
             let order = this.integer(order as i64);
             this.native(&natives::relate_mixed, &[integer.clone(), float.clone(), order])
         };
-        self.mostly(is_exact, as_floats, exactly).map(|holds| holds.value)
+        self.likely_branch(is_exact, as_floats, exactly).map(|holds| holds.value)
     }
 
     /// The code of a character or of a string of one, and else -1.
@@ -243,7 +267,7 @@ impl<'a> Lowerer<'a> {
         .value
     }
 
-    fn relate_texts(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+    fn relate_texts(&mut self, order: Comparison, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
         if let (Some(a), Some(b)) = (self.known_text(a), self.known_text(b)) {
             return Ok(self.boolean(order.holds(a.cmp(&b))).value);
         }
@@ -254,15 +278,15 @@ impl<'a> Lowerer<'a> {
         if a.ty == Type::Char || b.ty == Type::Char {
             let (codes, zero) = ([a, b].map(|text| self.lone_code(text)), self.integer(0).value);
             let by_codes = self.relate_alike(order, codes[0], codes[1]);
-            if order == Order::Equal {
+            if order == Comparison::Equal {
                 return Ok(by_codes);
             }
             let are_characters =
                 self.compare(Condition::AtMost, zero, codes[usize::from(a.ty == Type::Char)]);
             return self
-                .mostly(are_characters, |_| Ok(as_truth(by_codes)), in_full)
+                .likely_branch(are_characters, |_| Ok(as_truth(by_codes)), in_full)
                 .map(|holds| holds.value);
-        } else if order != Order::Equal {
+        } else if order != Comparison::Equal {
             return in_full(self).map(|holds| holds.value);
         }
         let lengths = [self.length(a)?, self.length(b)?];
@@ -271,12 +295,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The first items that differ decide.
-    fn relate_tuples(&mut self, order: Order, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
+    fn relate_tuples(&mut self, order: Comparison, a: &TypedValue, b: &TypedValue) -> Flow<Value> {
         let mut holds = self.boolean(order.holds(std::cmp::Ordering::Equal)).value;
         for (a, b) in self.parts(a).iter().zip(&self.parts(b)).rev() {
             let are_same = self.are_same_item(a, b)?;
             holds = match order {
-                Order::Equal => self.logical(BinaryOp::And, are_same, holds),
+                Comparison::Equal => self.logical(BinaryOp::And, are_same, holds),
                 _ => self
                     .relate(order, a, b)
                     .map(|decided| self.select_alike(are_same, holds, decided, Type::Bool).value)?,
@@ -292,10 +316,7 @@ impl<'a> Lowerer<'a> {
         let holds = self.split_both(a, b, &mut |this, a, b| match a.ty {
             _ if !a.ty.is_same_variant(&b.ty) => Ok(this.boolean(false)),
             Type::None | Type::Marker(_) => Ok(this.boolean(true)),
-            Type::Function(id, _)
-                if this.closure(id).outer.is_none_or(|outer| outer == MODULE)
-                    && !a.ty.has_words() =>
-            {
+            Type::Function(id, _) if this.is_defined_once(id) && !a.ty.has_words() => {
                 Ok(this.boolean(true))
             }
             Type::Struct(Shape::Value(_), ref parts) if parts.is_empty() => Ok(this.boolean(true)),
@@ -329,7 +350,11 @@ impl<'a> Lowerer<'a> {
 
     fn contains(&mut self, container: &TypedValue, item: &TypedValue) -> Flow<TypedValue> {
         match (&container.ty, self.known_text(container)) {
-            (Type::Tuple(_), _) if !self.needs_library(&item.ty, Need::Equality) => {
+            (Type::Tuple(_), _)
+                if [item, container]
+                    .iter()
+                    .all(|it| !self.needs_library(&it.ty, Need::Equality)) =>
+            {
                 let mut found = self.boolean(false).value;
                 for candidate in self.parts(container) {
                     found = self
@@ -348,7 +373,7 @@ impl<'a> Lowerer<'a> {
                 let search = |this: &mut Self| {
                     this.native(&natives::contains_text, &[container.clone(), item.clone()])
                 };
-                self.mostly(is_character, |this| this.look_up(&alphabet, code), search)
+                self.likely_branch(is_character, |this| this.look_up(&alphabet, code), search)
             }
             (ty, _)
                 if matches!(ty, Type::Generator(..))

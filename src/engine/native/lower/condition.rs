@@ -5,7 +5,7 @@ use super::flow::Label;
 use super::intrinsic::Intrinsic;
 use super::types::Type;
 use super::{Flow, Lowerer, TypedValue};
-use crate::engine::native::ir::{Condition, Value};
+use crate::engine::native::ir::{Condition, ErrorClass, Value};
 use crate::lang::ast::{Connective, Expression, ExpressionKind, Relation};
 
 impl<'a> Lowerer<'a> {
@@ -18,7 +18,10 @@ impl<'a> Lowerer<'a> {
                 Type::Float => (value.value, this.float(0.0)),
                 ty if ty.is_instance() && this.has_method(ty, "__bool__") => {
                     let truth = this.call_method(value, "__bool__", Vec::new(), "")?;
-                    return this.truth(&truth).map(|it| TypedValue::of(Type::Bool, it));
+                    return this.split(&truth, &mut |this, truth| match truth.ty {
+                        Type::Bool => Ok(truth.clone()),
+                        _ => this.fail(ErrorClass::TypeError, "`__bool__` has to return a `bool`"),
+                    });
                 }
                 ty if matches!(ty, Type::Str | Type::Tuple(_))
                     || ty.is_array()
@@ -68,9 +71,9 @@ impl<'a> Lowerer<'a> {
                     )
                 }
                 _ => this.branch_on_all(wanted, otherwise, |this, leave| {
-                    let (mut left, mut before) = (this.compared(first, None)?, &**first);
+                    let (mut left, mut before) = (this.expression(first)?, &**first);
                     for (relation, operand) in rest {
-                        let right = this.compared(operand, Some(*relation))?;
+                        let right = this.right_operand(&left, *relation, operand)?;
                         let span = before.span.to(operand.span);
                         let holds = this.probed_relation(*relation, [&left, &right], span)?;
                         let holds = this.probe_test(holds, span)?;
@@ -167,34 +170,59 @@ impl<'a> Lowerer<'a> {
         self.split(value, narrow).map(drop)
     }
 
-    /// An operand of a comparison, after `relation` unless it is the first.
-    fn compared(
+    /// The operand of a comparison that follows `left` and the `relation`.
+    fn right_operand(
         &mut self,
+        left: &TypedValue,
+        relation: Relation,
         operand: &'a Expression,
-        relation: Option<Relation>,
     ) -> Flow<TypedValue> {
+        if !matches!(relation, Relation::In | Relation::NotIn) {
+            return self.expression(operand);
+        }
         let is_literal =
             |item: &Expression| item.as_literal().is_some() || item.integer_literal().is_some();
-        match (relation, &operand.kind) {
-            (Some(Relation::In | Relation::NotIn), ExpressionKind::Set(items))
-                if items.iter().all(is_literal) && items.len() <= MAX_FIXED_LEN =>
+        let is_scalar = |ty: &Type| ty.is_number() || ty.is_text() || *ty == Type::None;
+        match &operand.kind {
+            // The hash of a number or of text cannot be observed, so no set is needed.
+            ExpressionKind::Set(items)
+                if items.iter().all(is_literal)
+                    && items.len() <= MAX_FIXED_LEN
+                    && left.ty.variants().iter().all(is_scalar) =>
             {
                 self.expressions(items).and_then(|items| self.tuple(&items))
             }
-            (Some(Relation::In | Relation::NotIn), _) => self.iterable(operand),
-            _ => self.expression(operand),
+            _ => self.iterable_after_in(operand),
         }
     }
 
+    /// A comparison whose value is used. That is a `bool` here, but in Python it is whatever a
+    /// class's method has returned.
     pub(super) fn comparison(
         &mut self,
         whole: &'a Expression,
         first: &'a Expression,
         rest: &'a [(Relation, Expression)],
     ) -> Flow<TypedValue> {
+        let earlier = self.output.coerced_comparisons;
+        let holds = self.truth_of_comparison(whole, first, rest)?;
+        if self.output.coerced_comparisons > earlier && !self.frame().is_library() {
+            let message =
+                "outside an `if` or a `while`, a method that compares has to return a `bool`";
+            return self.refuse(self.error(message));
+        }
+        Ok(holds)
+    }
+
+    fn truth_of_comparison(
+        &mut self,
+        whole: &'a Expression,
+        first: &'a Expression,
+        rest: &'a [(Relation, Expression)],
+    ) -> Flow<TypedValue> {
         if let [(relation, second)] = rest {
-            let (left, right) =
-                (self.compared(first, None)?, self.compared(second, Some(*relation))?);
+            let left = self.expression(first)?;
+            let right = self.right_operand(&left, *relation, second)?;
             let holds = self.probed_relation(*relation, [&left, &right], whole.span)?;
             return self.probe_step(TypedValue::of(Type::Bool, holds));
         }

@@ -176,7 +176,7 @@ impl<'a> Lowerer<'a> {
             return Ok(self.part(tuple, known as usize));
         }
         let items = self.parts(tuple);
-        let (first, rest) = items.split_first().ok_or(Halt::Starved)?;
+        let (first, rest) = items.split_first().ok_or(Halt::TypeUnknown)?;
         (1..).zip(rest).try_fold(first.clone(), |picked, (index, item)| {
             let is_it = self.compare_with(Condition::Equal, position, index);
             self.select(is_it, item, &picked)

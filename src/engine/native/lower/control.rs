@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::flow::Label;
 use super::locals::Variable;
-use super::types::{ClosureId, FrameId, InstanceId};
+use super::types::{ClosureId, FrameId, SpecializationId};
 use super::{Place, TypedValue};
 use crate::lang::Span;
 use crate::lang::ast::{Expression, ForLoop};
@@ -45,8 +45,8 @@ pub(super) enum Consumer<'a> {
     Loop(LoopBody<'a>),
     /// It asserts what each `yield` says.
     Assert(Assertion<'a>),
-    /// Whatever has resumed the routine of this instance.
-    Caller(InstanceId),
+    /// Whatever has resumed the routine of this specialization.
+    Caller(SpecializationId),
 }
 
 /// The body of a `for` statement, with all that it takes to lower it from within a generator.

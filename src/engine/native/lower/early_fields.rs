@@ -2,7 +2,7 @@
 //! test of whether they are there.
 
 use super::Lowerer;
-use super::class::Home;
+use super::class::ClassOrigin;
 use super::types::ClassId;
 use crate::engine::native::library::name_of;
 use crate::lang::Uses;
@@ -36,7 +36,7 @@ impl<'a> Lowerer<'a> {
         };
         let Some(position) = rest.iter().position(has_init) else { return true };
         let info = self.class(rest[position]);
-        if matches!(info.home, Home::Library(..)) && info.name == "Data" {
+        if matches!(info.home, ClassOrigin::Library(..)) && info.name == "Data" {
             fields.extend(self.field_names(order[0]).iter().map(|name| &*name.text));
             return false;
         }
@@ -128,7 +128,9 @@ impl<'a> Walk<'_, 'a> {
             }
             Target::Attribute(_, name) if self.methods.contains(&&*name.text) => false,
             Target::Attribute(_, name) => {
-                self.fields.extend(is_sure.then_some(&*name.text));
+                if is_sure {
+                    self.fields.push(&name.text);
+                }
                 true
             }
         }

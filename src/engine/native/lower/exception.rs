@@ -11,7 +11,7 @@ use super::{Flow, Halt, Lowerer, TypedValue};
 use crate::engine::native::ir::{Condition, ErrorClass, Terminator};
 use crate::engine::native::library::{self, Member};
 use crate::engine::native::runtime::natives;
-use crate::lang::ast::{ExceptClause, Expression, ExpressionKind, Statement, Try, With};
+use crate::lang::ast::{ExceptClause, Expression, ExpressionKind, Module, Statement, Try, With};
 
 const ANY_CLASS: ClassMask = ClassMask::MAX;
 
@@ -164,9 +164,16 @@ impl<'a> Lowerer<'a> {
         let handled = taken.and_then(|exception| {
             let Some(name) = &clause.binding else { return self.block(&clause.body) };
             self.assign_name(name, &exception)?;
-            self.block(&clause.body)?;
-            let unbound = self.marker(Marker::Unbound);
-            self.assign_name(name, &unbound)
+            // A generator that is dropped need not unbind the name, so it may yield here.
+            let has_cleanup = self.control.has_cleanup;
+            let body = |this: &mut Self| {
+                this.control.has_cleanup = has_cleanup;
+                this.block(&clause.body)
+            };
+            self.with_cleanup(body, &|this, _| {
+                let unbound = this.marker(Marker::Unbound);
+                this.assign_name(name, &unbound).map(|()| TypedValue::NONE)
+            })
         });
         self.control.caught = outer;
         self.finish_at(end, handled.map(|()| TypedValue::NONE));
@@ -226,9 +233,7 @@ impl<'a> Lowerer<'a> {
 
     /// A `StopIteration` that leaves a generator becomes a `RuntimeError`.
     pub(super) fn generator_block(&mut self, body: &'a [Statement]) -> Flow<()> {
-        let can_tell =
-            ["RuntimeError", "StopIteration"].iter().any(|it| self.module.names_read.contains(*it));
-        if !can_tell {
+        if !self.can_tell_stop_from_error() {
             return self.block(body);
         }
         let (end, (passed, failed)) = (
@@ -240,6 +245,18 @@ impl<'a> Lowerer<'a> {
             .catch(failed)
             .and_then(|caught| self.call_library("exceptions", "leave_generator", vec![caught]));
         self.land(end).map(drop)
+    }
+
+    /// Whether the file could treat a `StopIteration` otherwise than a `RuntimeError`.
+    fn can_tell_stop_from_error(&self) -> bool {
+        let Module { names_read, attributes, definitions, .. } = self.module;
+        let reads = |names: &[&str]| names.iter().any(|name| names_read.contains(*name));
+        let defines = |name: &str| definitions.iter().any(|it| it.name.text == name);
+        let resumes =
+            reads(&["next"]) || ["send", "__next__"].iter().any(|it| attributes.contains(*it));
+        let sees_any_class = reads(&["Exception", "BaseException"]) || defines("__exit__");
+        reads(&["RuntimeError", "StopIteration"])
+            || resumes && (sees_any_class || defines("__next__"))
     }
 
     /// A failure of the `assert` as an ordinary exception.

@@ -21,7 +21,7 @@ const MIN_TABLE_LEN: usize = 17;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn expression(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
-        self.within(expression, expression.span, |this| this.form(expression))
+        self.within(expression, expression.span, |this| this.expression_kind(expression))
     }
 
     pub(super) fn expressions(&mut self, expressions: &'a [Expression]) -> Flow<Vec<TypedValue>> {
@@ -36,14 +36,22 @@ impl<'a> Lowerer<'a> {
                     this.sequence(ObjectKind::Tuple, items)
                 })
             }
-            ExpressionKind::Set(items) if items.iter().all(is_constant) => {
-                self.within(expression, expression.span, |this| this.set(items, "frozen_display"))
-            }
             _ => self.expression(expression),
         }
     }
 
-    fn form(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
+    /// What follows an `in`. Only there does CPython use a set of constants as a `frozenset`, which
+    /// has another order.
+    pub(super) fn iterable_after_in(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
+        match &expression.kind {
+            ExpressionKind::Set(items) if items.iter().all(is_constant) => {
+                self.within(expression, expression.span, |this| this.set(items, "frozen_display"))
+            }
+            _ => self.iterable(expression),
+        }
+    }
+
+    fn expression_kind(&mut self, expression: &'a Expression) -> Flow<TypedValue> {
         match &expression.kind {
             &ExpressionKind::Integer(value) => Ok(self.big_integer(value.into())),
             ExpressionKind::BigInteger { digits, radix } => {
@@ -229,7 +237,7 @@ impl<'a> Lowerer<'a> {
 
     fn comprehension(&mut self, comprehension: &'a Comprehension) -> Flow<TypedValue> {
         let Comprehension { collector, generator, iterable } = comprehension;
-        let first = self.iterable(iterable).and_then(|first| self.source_of(&first))?;
+        let first = self.iterable_after_in(iterable).and_then(|first| self.source_of(&first))?;
         let (closure, environment) = self.close_over(generator, Some(iterable))?;
         let generator = self.invoke(closure, vec![environment, first])?;
         collector.map_or(Ok(generator.clone()), |collector| {

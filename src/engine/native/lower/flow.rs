@@ -174,7 +174,9 @@ impl<'a> Lowerer<'a> {
     fn distinct(&self, types: Vec<Type>) -> Vec<Type> {
         let mut distinct = Vec::new();
         for ty in types.iter().map(|ty| self.types.canonical(ty)) {
-            distinct.extend((!distinct.contains(&ty)).then_some(ty));
+            if !distinct.contains(&ty) {
+                distinct.push(ty);
+            }
         }
         distinct
     }
@@ -229,7 +231,9 @@ impl<'a> Lowerer<'a> {
     ) -> Flow<(LoopHead<'a>, Option<Value>)> {
         let (key, block) = (self.key(Purpose::Loop), self.body.routine.add_block());
         let mut returning = self.inference.back_edges.get(&key).cloned().unwrap_or_default();
-        expected.into_iter().for_each(|variable| _ = returning.entry(variable).or_default());
+        for variable in expected {
+            returning.entry(variable).or_default();
+        }
         self.inference.work += returning.len() / 4;
         let own_state = state.map(|_| self.parameter(block, &Type::Int).value);
         let (mut locals, mut carried) = (self.body.locals.clone(), Vec::new());
@@ -299,7 +303,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The same, with the `rare` code kept out of the way.
-    pub(super) fn mostly(
+    pub(super) fn likely_branch(
         &mut self,
         is_usual: Value,
         usual: impl FnOnce(&mut Self) -> Flow<TypedValue>,

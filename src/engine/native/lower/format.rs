@@ -108,7 +108,9 @@ impl<'a> Lowerer<'a> {
             matches!(field, TemplatePart::Field { conversion: Some(_), .. })
                 && !matches!(item.kind, ExpressionKind::Starred(_))
         };
-        (fields.len() == items.len() && fields.iter().zip(items).all(is_plain)).then_some(())?;
+        if fields.len() != items.len() || !fields.iter().zip(items).all(is_plain) {
+            return None;
+        }
         let mut items = items.iter();
         Some(self.fill(parts, &mut |this, _| items.next().map(|item| this.expression(item))))
     }
@@ -139,6 +141,8 @@ impl<'a> Lowerer<'a> {
                 self.items_of_sequence(operand, count, None)?
             }
             _ if count == 1 => vec![operand.clone()],
+            // Python lets a mapping pass, and takes a list for one.
+            _ if count == 0 => return self.refuse(self.error("this format has no field")),
             _ => return self.type_error(format!("this format takes a tuple of {count}")),
         };
         let mut values = values.into_iter();

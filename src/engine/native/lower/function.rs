@@ -66,7 +66,14 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Whether the function carries a record of them.
+    /// Whether all values of that function are one object, as those made by a loop are not.
+    pub(super) fn is_defined_once(&self, id: ClosureId) -> bool {
+        let frame = self.closure(id);
+        let defines_it = |statement: &Statement| matches!(statement, Statement::Define(it) if std::ptr::eq(&**it, frame.function));
+        frame.outer.is_none() || self.module.code.body.iter().any(defines_it)
+    }
+
+    /// Whether the function carries a record of attributes.
     pub(super) fn has_attributes(&self, id: ClosureId) -> bool {
         let frame = self.closure(id);
         !frame.is_library() && self.module.attribute_owners.contains(&frame.function.name.text)
@@ -115,9 +122,9 @@ impl<'a> Lowerer<'a> {
         if !is_small
             || scope.free.contains(&name.text)
             || self.body.inlined.contains(&id)
-            || self.active_instance(id).is_some()
+            || self.active_specialization(id).is_some()
         {
-            return self.call_instance(id, inputs);
+            return self.call_specialization(id, inputs);
         }
         self.body.inlined.push(id);
         let result = self.inline(id, body, inputs, None);
@@ -129,7 +136,7 @@ impl<'a> Lowerer<'a> {
     fn follow_type(&mut self, id: ClosureId, inputs: Vec<TypedValue>) -> Flow<TypedValue> {
         self.split(&inputs[1], &mut |this, first| {
             let inputs = [&inputs[..1], std::slice::from_ref(first), &inputs[2..]].concat();
-            let instance = this.instance_for(id, &inputs);
+            let instance = this.specialization_for(id, &inputs);
             this.call_routine(instance, &inputs)
         })
     }

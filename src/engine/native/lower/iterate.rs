@@ -25,7 +25,7 @@ const MAX_UNROLLED_LEN: usize = 2400;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn for_loop(&mut self, statement: &'a ForLoop) -> Flow<()> {
-        let (iterable, end) = (self.iterable(&statement.iterable)?, self.label());
+        let (iterable, end) = (self.iterable_after_in(&statement.iterable)?, self.label());
         // Only a failing `assert` shows the position.
         let name = POSITIONS.get(self.body.open_loops).filter(|_| !self.frame().is_library());
         let position = name.map(|&name| Variable { frame: self.at.frame, name });
@@ -119,7 +119,8 @@ impl<'a> Lowerer<'a> {
         generator: &TypedValue,
         consumer: Rc<Consumer<'a>>,
     ) -> Flow<()> {
-        let closure = self.inference.instances[self.inference.generators[id.0 as usize].0].closure;
+        let closure =
+            self.inference.specializations[self.inference.generators[id.0 as usize].0].closure;
         let inputs = self.parts(generator);
         self.inline(closure, &self.closure(closure).function.body, inputs, Some(consumer)).map(drop)
     }
@@ -152,7 +153,9 @@ impl<'a> Lowerer<'a> {
             let assigned = Uses::of(body).assigned.into_keys();
             let mut names: Vec<_> =
                 assigned.filter_map(|name| Some(&**locals.get_key_value(&name)?.0)).collect();
-            target.inspect(|target| target.for_each_name(&mut |name| names.push(&name.text)));
+            if let Some(target) = target {
+                target.for_each_name(&mut |name| names.push(&name.text));
+            }
             names
         });
         names.iter().map(|&name| Variable { frame: place.frame, name }).collect()
@@ -285,15 +288,18 @@ impl<'a> Lowerer<'a> {
 
     /// Whether it stands for an iterator of another class, as that of `map` does.
     pub(super) fn is_library_generator(&self, id: GeneratorId) -> bool {
-        self.closure(self.inference.instances[self.inference.generators[id.0 as usize].0].closure)
-            .is_library()
+        self.closure(
+            self.inference.specializations[self.inference.generators[id.0 as usize].0].closure,
+        )
+        .is_library()
     }
 
     /// Whether `ty` is what `map` gives for `function` and a list, and has not started. Its last
     /// part is then that list.
     pub(super) fn is_mapped(&self, ty: &Type, function: &Type) -> bool {
         let Type::Generator(id, parts) = ty else { return false };
-        let closure = self.inference.instances[self.inference.generators[id.0 as usize].0].closure;
+        let closure =
+            self.inference.specializations[self.inference.generators[id.0 as usize].0].closure;
         self.is_library_generator(*id)
             && self.closure(closure).function.name.text == "_mapped"
             && matches!(&parts[..], [_, own, Type::Object(ObjectKind::List, _)] if own == function)
@@ -340,7 +346,7 @@ impl<'a> Lowerer<'a> {
             return Ok(self.pack(inputs.iter().map(|input| input.value).collect(), unstarted));
         }
         let (routine, arguments) =
-            self.prepare_instance(self.inference.generators[id.0 as usize], &inputs)?;
+            self.prepare_specialization(self.inference.generators[id.0 as usize], &inputs)?;
         Ok(self.checked(
             Op::Start(routine),
             &arguments,
@@ -441,7 +447,8 @@ impl<'a> Lowerer<'a> {
         generator: Value,
         exhausted: Label,
     ) -> Flow<TypedValue> {
-        let result = self.resume_instance(self.inference.generators[id.0 as usize], generator)?;
+        let result =
+            self.resume_specialization(self.inference.generators[id.0 as usize], generator)?;
         self.split(&result, &mut |this, result| match result.ty {
             Type::None => Err(this.jump(exhausted, TypedValue::NONE)),
             _ => Ok(this.part(result, 0)),

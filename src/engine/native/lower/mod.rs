@@ -28,7 +28,6 @@ mod format;
 mod frame;
 mod function;
 mod guess;
-mod instance;
 mod intrinsic;
 mod intrinsic_call;
 mod iterate;
@@ -39,6 +38,7 @@ mod locals;
 mod names;
 mod probe;
 mod reflection;
+mod specialization;
 mod statement;
 mod table;
 mod template;
@@ -64,12 +64,12 @@ pub(super) use entry::Subject;
 use flow::PendingJumps;
 use frame::Frame;
 pub(super) use guess::Guesses;
-use instance::Instance;
 use lattice::Lattice;
 use layout::IrTypes;
 use literals::Literals;
 use locals::{Locals, Variable};
-use types::{AliasSet, ClassId, ClosureId, FrameId, GeneratorId, InstanceId, Type};
+use specialization::Specialization;
+use types::{AliasSet, ClassId, ClosureId, FrameId, GeneratorId, SpecializationId, Type};
 
 /// Real files settle in about five.
 const MAX_PASSES: usize = 200;
@@ -89,7 +89,7 @@ enum Halt {
     /// The file has an error there, which has been noted.
     Refused,
     /// It needs a value of which none is known, so far.
-    Starved,
+    TypeUnknown,
 }
 
 type Flow<T> = Result<T, Halt>;
@@ -116,7 +116,7 @@ struct Key(u32);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Purpose {
     Entry(usize),
-    Instance(InstanceId),
+    Specialization(SpecializationId),
     Call(ClosureId),
     Generator(ClosureId),
     Class,
@@ -154,12 +154,12 @@ struct InferenceState<'a> {
     /// The names of each [`Keywords`](types::Shape::Keywords).
     keyword_names: Vec<Vec<&'a str>>,
     /// For each place that makes generators, the routine that they have if they are stored.
-    generators: Vec<InstanceId>,
+    generators: Vec<SpecializationId>,
     generator_ids: HashMap<Key, GeneratorId>,
     /// The generator functions that run within themselves. All calls of one are one place.
     recursive_generators: HashMap<ClosureId, GeneratorId>,
-    instances: Vec<Instance<'a>>,
-    instance_ids: HashMap<ClosureId, Vec<InstanceId>>,
+    specializations: Vec<Specialization<'a>>,
+    specialization_ids: HashMap<ClosureId, Vec<SpecializationId>>,
     /// The types that come back to the head of each loop.
     back_edges: HashMap<Key, BTreeMap<Variable<'a>, Vec<Type>>>,
     /// The variables that are read after paths meet which disagree about them.
@@ -190,7 +190,7 @@ struct PassOutput<'a> {
     is_in_case: bool,
     /// The variables that a closure has been made over.
     captured: HashSet<Variable<'a>>,
-    active_instances: Vec<InstanceId>,
+    active_specializations: Vec<SpecializationId>,
     early_fields: HashMap<ClassId, Vec<&'a str>>,
     /// The modules of each `import *` so far.
     starred: Vec<&'static LibraryModule>,
@@ -198,6 +198,8 @@ struct PassOutput<'a> {
     claims: HashMap<String, String>,
     /// The tuples that are made of numbers from text, each with the start of its call.
     read_tuples: Vec<(usize, AliasSet)>,
+    /// How often a method for `<` or the like has returned something other than a `bool`.
+    coerced_comparisons: usize,
     probing: Probing,
     size: usize,
     depth: usize,
@@ -254,10 +256,10 @@ struct Lowerer<'a> {
 /// The code's entry points are the top level, and then one for each request.
 pub(super) struct Lowered<'a> {
     pub code: Code,
-    pub findings: Findings<'a>,
+    pub findings: LoweringFacts<'a>,
 }
 
-pub(super) struct Findings<'a> {
+pub(super) struct LoweringFacts<'a> {
     /// For each request whose result is always one function of the top level, that function.
     pub functions: Vec<Option<&'a Function>>,
     /// What might make a script faster, if it were lowered again.
@@ -301,7 +303,7 @@ impl<'a> Lowerer<'a> {
     fn start_pass(&mut self) {
         self.types.has_changed = false;
         self.output = PassOutput::default();
-        self.inference.instances.iter_mut().for_each(Instance::start_pass);
+        self.inference.specializations.iter_mut().for_each(Specialization::start_pass);
         let message = "casemill reached code that it took for unreachable; please report this";
         self.site_for(Cause::Error(ErrorClass::Unsupported, message.into()));
     }
@@ -315,7 +317,7 @@ impl<'a> Lowerer<'a> {
         let Literals { texts, big_integers, .. } = self.inference.literals;
         Ok(Lowered {
             code: Code { texts, big_integers, ..self.output.code },
-            findings: Findings { functions, guesses },
+            findings: LoweringFacts { functions, guesses },
         })
     }
 
@@ -391,7 +393,7 @@ impl<'a> Lowerer<'a> {
 
     /// For code that is sure to raise that exception in Python too. In a problem file that is a
     /// mistake, unless it may be caught.
-    fn mistake<T>(&mut self, class: ErrorClass, error: Box<CompileError>) -> Flow<T> {
+    fn raise_or_refuse<T>(&mut self, class: ErrorClass, error: Box<CompileError>) -> Flow<T> {
         let failed = self.fail(class, error.message.clone());
         if self.is_script || self.control.handler.is_some() {
             return failed;
@@ -407,7 +409,7 @@ impl<'a> Lowerer<'a> {
         if self.frame().is_library() {
             self.refuse(error)
         } else {
-            self.mistake(ErrorClass::TypeError, error)
+            self.raise_or_refuse(ErrorClass::TypeError, error)
         }
     }
 
@@ -421,7 +423,7 @@ impl<'a> Lowerer<'a> {
     /// For a type that has gone out of date within this pass.
     fn try_again<T>(&mut self) -> Flow<T> {
         self.types.has_changed = true;
-        Err(Halt::Starved)
+        Err(Halt::TypeUnknown)
     }
 
     fn site_for(&mut self, cause: Cause) -> SiteId {

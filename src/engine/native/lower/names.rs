@@ -103,7 +103,8 @@ impl<'a> Lowerer<'a> {
     fn require_bound(&mut self, variable: Variable<'a>, value: &TypedValue) -> Flow<TypedValue> {
         let (name, is_global) = (variable.name, variable.frame == MODULE);
         let complaint = format!("`{name}` is used before it is assigned");
-        let class = if is_global { ErrorClass::NameError } else { ErrorClass::UnboundLocalError };
+        let is_local = !is_global && variable.frame == self.at.frame;
+        let class = if is_local { ErrorClass::UnboundLocalError } else { ErrorClass::NameError };
         let is_of_class = self.inference.frames[variable.frame.0 as usize].function.scope.is_class;
         let has_other = is_of_class
             || is_global
@@ -111,8 +112,8 @@ impl<'a> Lowerer<'a> {
         // A later turn of a loop may assign it.
         if value.ty == Type::UNBOUND && !has_other {
             return match self.keep_joined(variable) {
-                true => self.mistake(class, self.error(complaint)),
-                false => Err(Halt::Starved),
+                true => self.raise_or_refuse(class, self.error(complaint)),
+                false => Err(Halt::TypeUnknown),
             };
         }
         self.keep_joined(variable);
@@ -186,7 +187,7 @@ impl<'a> Lowerer<'a> {
             || self.frame().is_library()
         {
             true => self.refuse(error),
-            false => self.mistake(ErrorClass::NameError, error),
+            false => self.raise_or_refuse(ErrorClass::NameError, error),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The intrinsics by which the library looks at classes, attributes and the program as a whole.
 
-use super::class::{ClassInfo, Home};
+use super::class::{ClassInfo, ClassOrigin};
 use super::frame::MODULE;
 use super::intrinsic::{Intrinsic, Need};
 use super::lattice::Slot;
@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
                 names
                     .iter()
                     .filter_map(|name| self.definer_in(class, name))
-                    .any(|it| matches!(self.class(it).home, Home::File(_)))
+                    .any(|it| matches!(self.class(it).home, ClassOrigin::File(_)))
             }
             (Type::Object(ObjectKind::Instance(_), _), Need::Equality) => {
                 self.has_method(ty, "__eq__") || self.has_method(ty, "__hash__")
@@ -152,12 +152,12 @@ impl<'a> Lowerer<'a> {
             (Intrinsic::TypeOf, ..) => self.type_of(first),
             (Intrinsic::ClassName, _, _, Some(class)) => Ok(self.text(self.class(class).name)),
             (Intrinsic::QualifiedName, _, _, Some(class)) => match self.class(class) {
-                ClassInfo { home: Home::File(_), name, .. }
+                ClassInfo { home: ClassOrigin::File(_), name, .. }
                     if self.is_script && self.module.code.scope.locals.contains_key(*name) =>
                 {
                     Ok(self.text(&format!("__main__.{name}")))
                 }
-                &ClassInfo { home: Home::Library(..), name, .. }
+                &ClassInfo { home: ClassOrigin::Library(..), name, .. }
                     if name == "NoneType" || library::builtin(name).is_some() =>
                 {
                     Ok(self.text(name))
@@ -178,7 +178,9 @@ impl<'a> Lowerer<'a> {
                 None => self.refuse(self.error("casemill cannot tell which classes these are")),
             },
             (Intrinsic::MixIn, [mixin], _, Some(class)) => {
-                self.as_class(&mixin.ty).into_iter().for_each(|mixin| self.mix_in(class, mixin));
+                if let Some(mixin) = self.as_class(&mixin.ty) {
+                    self.mix_in(class, mixin);
+                }
                 let with_fields = self
                     .class(class)
                     .order

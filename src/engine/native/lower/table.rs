@@ -134,7 +134,7 @@ impl Lowerer<'_> {
         search: impl FnOnce(&mut Self) -> Flow<TypedValue>,
     ) -> Flow<TypedValue> {
         let word = if key.ty == Type::Char { self.lone_code(key) } else { key.value };
-        let position = self.emit(Op::Glance, &[table.value, word], Type::Int);
+        let position = self.emit(Op::DirectLookup, &[table.value, word], Type::Int);
         let is_unknown = self.compare_with(Condition::Less, position.value, least);
         self.either(is_unknown, search, |this| known(this, position))
     }

@@ -61,8 +61,8 @@ fn percent_field(selector: Selector, flags: &str, size: &str, kind: char) -> Opt
     let is_plain = size.is_empty();
     let (through, conversion, spec) = match kind {
         'd' | 'i' | 'u' if !size.contains('.') => (Some("percent_integer"), None, number('d')),
-        'x' | 'X' | 'o' if !size.contains('.') => (None, None, number(kind)),
-        'e' | 'E' | 'f' | 'F' | 'g' | 'G' => (None, None, number(kind)),
+        'x' | 'X' | 'o' if !size.contains('.') => (Some("percent_index"), None, number(kind)),
+        'e' | 'E' | 'f' | 'F' | 'g' | 'G' => (Some("percent_float"), None, number(kind)),
         's' if is_plain => (None, Some(Conversion::Str), String::new()),
         's' => (None, Some(Conversion::Str), text()),
         'r' => (None, Some(Conversion::Repr), text()),

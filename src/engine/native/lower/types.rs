@@ -27,7 +27,7 @@ pub(super) struct ClassId(pub u32);
 
 /// A function as it is lowered for one set of argument types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct InstanceId(pub usize);
+pub(super) struct SpecializationId(pub usize);
 
 /// What a [`Type::Struct`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@
 
 use foldhash::HashMap;
 
-use super::line_layout::{Counter, counters_of, layout_of, reads_a_line};
+use super::line_layout::{InductionVariable, counters_of, layout_of, reads_a_line};
 use super::once::{OnceRoutine, once_routines};
 use super::simplify::simplify;
 use crate::engine::native::ir::{
@@ -23,7 +23,7 @@ const MAX_CASE_LOOPS: usize = 8;
 struct Proof {
     header: BlockId,
     blocks: Vec<BlockId>,
-    counters: Vec<Counter>,
+    counters: Vec<InductionVariable>,
     /// The values from before the loop that it uses.
     invariants: Vec<Value>,
     layout: Vec<LineRun>,
@@ -161,7 +161,7 @@ fn jump_ahead(
     starts: &[Value],
     turns: Value,
 ) {
-    let advanced = |(counter, &start): (&Counter, &Value)| {
+    let advanced = |(counter, &start): (&InductionVariable, &Value)| {
         let step = routine.add_integer(counter.step);
         let distance =
             append(routine, block, Op::Binary(BinaryOp::Multiply), &[turns, step], TypeId::INT);

@@ -18,8 +18,7 @@ struct Collection {
     end: (BlockId, Value),
 }
 
-/// Two lists cannot both be treated so, since one would be printed while the
-/// other is collected, so the first will do.
+/// Rewrites at most one list, because a second would be printed while the first is still collected.
 pub(super) fn print_as_collected(code: &mut Code) {
     let found = once_routines(code).into_iter().filter(|it| !it.is_attempted).find_map(|once| {
         let collection = collections(code, &once)

@@ -14,18 +14,18 @@ const MAX_RUNS: usize = 64;
 const MAX_CALL_DEPTH: usize = 8;
 
 /// A parameter of a loop's header that each turn moves by the same amount.
-pub(super) struct Counter {
+pub(super) struct InductionVariable {
     pub step: i64,
 }
 
 /// One for each parameter of the header, if all are such.
-pub(super) fn counters_of(routine: &Routine, cycle: &Loop) -> Option<Vec<Counter>> {
+pub(super) fn counters_of(routine: &Routine, cycle: &Loop) -> Option<Vec<InductionVariable>> {
     (0..routine[cycle.header].parameters.len())
         .map(|index| counter_at(routine, cycle, index))
         .collect()
 }
 
-fn counter_at(routine: &Routine, cycle: &Loop, index: usize) -> Option<Counter> {
+fn counter_at(routine: &Routine, cycle: &Loop, index: usize) -> Option<InductionVariable> {
     let parameter = routine[cycle.header].parameters[index];
     let step_at = |&latch: &BlockId| {
         let next = &routine[*routine[latch].terminator.operands().get(index)?];
@@ -42,7 +42,11 @@ fn counter_at(routine: &Routine, cycle: &Loop, index: usize) -> Option<Counter> 
         }
     };
     let step = step_at(cycle.latches.first()?).filter(|_| routine[parameter].ty == TypeId::INT)?;
-    cycle.latches.iter().all(|latch| step_at(latch) == Some(step)).then_some(Counter { step })
+    cycle
+        .latches
+        .iter()
+        .all(|latch| step_at(latch) == Some(step))
+        .then_some(InductionVariable { step })
 }
 
 pub(super) fn reads_a_line(instruction: &Instruction) -> bool {

@@ -41,7 +41,9 @@ pub(super) fn add_text(routine: &mut Routine, texts: &mut Vec<String>, text: &st
     let known =
         texts.iter().rev().take(16).position(|it| it == text).map(|back| texts.len() - 1 - back);
     let id = known.unwrap_or(texts.len());
-    texts.extend(known.is_none().then(|| text.into()));
+    if known.is_none() {
+        texts.push(text.into());
+    }
     routine.add_constant(Constant::Text(id as u32), TypeId::STR)
 }
 
@@ -113,7 +115,9 @@ impl Printer<'_> {
             pieces.push(Piece::Scalar(end));
             for (index, part) in parts.into_iter().enumerate().rev() {
                 self.take_apart(part, &mut pieces);
-                pieces.extend((index > 0).then_some(Piece::Scalar(separator)));
+                if index > 0 {
+                    pieces.push(Piece::Scalar(separator));
+                }
             }
         } else {
             return self.body.push(value);

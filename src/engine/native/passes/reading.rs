@@ -3,7 +3,7 @@
 use super::numerals::{holds_bytes, parsed_word};
 use super::simplify::remove_dead_values;
 use crate::engine::native::ir::{Code, Constant, Instruction, Op, Routine, TypeId, Value};
-use crate::engine::native::runtime::{Reader, natives};
+use crate::engine::native::runtime::{LineSource, natives};
 
 /// Shows `fuse` each instruction that has an effect, with the one before it in its block. It
 /// returns whether the earlier one is no longer needed.
@@ -66,17 +66,17 @@ fn stripped_text(routine: &Routine, instruction: &Instruction) -> Option<Value> 
 }
 
 /// How `instruction` reads a string, and whether that is all of the input.
-fn reader_of(routine: &Routine, instruction: &Instruction) -> Option<(Reader, bool)> {
+fn reader_of(routine: &Routine, instruction: &Instruction) -> Option<(LineSource, bool)> {
     let reader = |is_text| match routine.constant(is_text)? {
-        Constant::Bool(true) => Some(Reader::Text),
-        _ => Some(Reader::Bytes),
+        Constant::Bool(true) => Some(LineSource::Text),
+        _ => Some(LineSource::Bytes),
     };
     if let Some(&[is_text]) = instruction.arguments_of(&natives::read_line) {
         Some((reader(is_text)?, false))
     } else if let Some(&[count, is_text]) = instruction.arguments_of(&natives::read_many) {
         routine.known_integer(count).filter(|&count| count < 0).and(Some((reader(is_text)?, true)))
     } else {
-        instruction.arguments_of(&natives::read_input).map(|_| (Reader::Input, false))
+        instruction.arguments_of(&natives::read_input).map(|_| (LineSource::Input, false))
     }
 }
 
@@ -102,7 +102,7 @@ fn fuse_parse(routine: &mut Routine, text: Value, parse: Value) -> bool {
     }
     let Some((reader, is_all)) = reader_of(routine, &routine[text]) else { return false };
     let (word, is_bytes) =
-        (routine.add_integer(reader as i64), Constant::Bool(reader == Reader::Bytes));
+        (routine.add_integer(reader as i64), Constant::Bool(reader == LineSource::Bytes));
     match split {
         Some([array, _, splits_bytes, converts])
             if is_split && routine.constant(splits_bytes) == Some(is_bytes) =>

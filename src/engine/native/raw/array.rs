@@ -1,6 +1,7 @@
 //! Lists, tuples and deques as they lie in memory.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
@@ -46,9 +47,10 @@ pub(crate) struct Array<'a> {
     header: &'a ArrayHeader,
 }
 
-/// One that the code which is running may change.
+/// An array that the code which is running may change. It is invariant in its lifetime, or it could
+/// be given text that lives less long than the heap.
 #[derive(Clone, Copy)]
-pub(crate) struct ArrayMut<'a>(pub(super) Array<'a>);
+pub(crate) struct ArrayMut<'a>(pub(super) Array<'a>, pub(super) PhantomData<Cell<&'a ()>>);
 
 impl<'a> Deref for ArrayMut<'a> {
     type Target = Array<'a>;
@@ -193,7 +195,7 @@ impl<'a> ArrayMut<'a> {
             array.header.data.set(numbers.as_ptr().expose_provenance());
             array.header.len.set(numbers.len());
         }
-        Ok(Self(array))
+        Ok(Self(array, PhantomData))
     }
 
     /// Makes room for `extra` more items at the end.
@@ -254,10 +256,11 @@ impl<'a> ArrayMut<'a> {
             for part in
                 [former.start..former.end.min(held.start), former.start.max(held.end)..former.end]
             {
-                // SAFETY: these bytes are the array's, and no item's any more.
-                (!part.is_empty()).then(|| unsafe {
-                    with_exposed_provenance_mut::<u8>(part.start).write_bytes(0, part.len())
-                });
+                if !part.is_empty() {
+                    let start = with_exposed_provenance_mut::<u8>(part.start);
+                    // SAFETY: these bytes are the array's, and no item's any more.
+                    unsafe { start.write_bytes(0, part.len()) };
+                }
             }
         }
     }

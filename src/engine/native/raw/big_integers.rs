@@ -166,7 +166,9 @@ impl BigIntegers {
     }
 
     pub fn mark(&self, word: i64) {
-        self.taken_slot(word).inspect(|slot| slot.state.set(SlotState::Marked));
+        if let Some(slot) = self.taken_slot(word) {
+            slot.state.set(SlotState::Marked);
+        }
     }
 
     /// How many bytes a sweep has to look at.

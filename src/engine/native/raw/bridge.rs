@@ -59,7 +59,7 @@ arguments! {
     Float as f64: |_, words| f64::from_bits(next(words) as u64);
     Str as Str<'a>: |_, words| Str::from_words([next(words), next(words)]);
     Array as Array<'a>: |heap, words| Array::new(heap, next_layout(words), next(words));
-    ArrayMut as ArrayMut<'a>: |heap, words| ArrayMut(Argument::take(heap, words));
+    ArrayMut as ArrayMut<'a>: |heap, words| ArrayMut(Argument::take(heap, words), std::marker::PhantomData);
     Table as Table<'a>: |heap, words| Table::new(heap, next_layout(words), next(words));
     TableMut as TableMut<'a>: |heap, words| TableMut(Argument::take(heap, words));
     Any as View<'a>: |heap, words| {

@@ -102,24 +102,21 @@ impl Context {
     pub const EXCHANGE: usize = offset_of!(Self, exchange);
 
     pub(super) fn new(heap: Heap) -> Box<Self> {
-        let (steps_left, cancelled, max_depth, stack_limit, stack_base, roots) = Default::default();
-        let (succeeded, failure, caller, evidence, globals, owner, environment, exception) =
-            Default::default();
         Box::new(Self {
-            steps_left,
-            cancelled,
-            max_depth,
-            stack_limit,
-            stack_base,
-            roots,
-            succeeded,
-            failure,
-            caller,
-            evidence,
-            globals,
-            owner,
-            environment,
-            exception,
+            steps_left: Default::default(),
+            cancelled: Default::default(),
+            max_depth: Default::default(),
+            stack_limit: Default::default(),
+            stack_base: Default::default(),
+            roots: Default::default(),
+            succeeded: Default::default(),
+            failure: Default::default(),
+            caller: Default::default(),
+            evidence: Default::default(),
+            globals: Default::default(),
+            owner: Default::default(),
+            environment: Default::default(),
+            exception: Default::default(),
             max_digits: Cell::new(0),
             heap,
             exchange: std::array::from_fn(|_| Word::default()),

@@ -325,7 +325,7 @@ impl Heap {
 
     /// Whether enough is used to be worth freeing between two runs.
     #[inline]
-    pub(super) fn has_litter(&self) -> bool {
+    pub(super) fn is_worth_collecting(&self) -> bool {
         let used = self.used.get();
         used >= MIN_INTERVAL && used >= self.big_integers.table_len() / 2
             || self.is_collection_due()

@@ -4,8 +4,9 @@ use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::executable::{Parameter, StackBounds};
+use super::executable::Parameter;
 use super::heap::FrozenHeap;
+use super::stack::StackBounds;
 use super::view::{ENCODED_WORDS, mismatch};
 use super::{
     ArrayMut, Collecting, Context, Environment, Exception, Executable, Heap, Integer, Object,
@@ -158,7 +159,7 @@ impl Runs<'_> {
     pub fn run<'h, E: Environment>(
         &'h mut self,
         environment: &mut E,
-        mut argument: impl FnMut(Maker<'h>, usize, TypeId) -> Outcome<Object<'h>>,
+        mut argument: impl FnMut(ArgumentAllocator<'h>, usize, TypeId) -> Outcome<Object<'h>>,
     ) -> Result<View<'h>, Halted<'h>> {
         let Self {
             context: context @ Context { heap, exchange, .. }, executable, may_lend, ..
@@ -166,11 +167,13 @@ impl Runs<'_> {
         self.tidy_up().map_err(|exception| unstarted(context, exception))?;
         for &Parameter { index, ty, offset } in &executable.parameters {
             let passed =
-                argument(Maker { heap, may_lend }, index, ty).and_then(|object| match object {
-                    Object::Int(Integer::Small(small)) if ty == TypeId::INT => {
-                        heap.word_of(small).map(|it| exchange[offset].0.set(it))
+                argument(ArgumentAllocator { heap, may_lend }, index, ty).and_then(|object| {
+                    match object {
+                        Object::Int(Integer::Small(small)) if ty == TypeId::INT => {
+                            heap.word_of(small).map(|it| exchange[offset].0.set(it))
+                        }
+                        _ => pass(heap, object, &heap.types()[ty], &exchange[offset..]),
                     }
-                    _ => pass(heap, object, &heap.types()[ty], &exchange[offset..]),
                 });
             passed.map_err(|exception| unstarted(context, exception))?;
         }
@@ -198,7 +201,7 @@ impl Runs<'_> {
     fn tidy_up(&mut self) -> Outcome<()> {
         let heap = &self.context.heap;
         // Variables of its own may hold much, and are then left to the collections within runs.
-        if if self.may_lend { heap.has_litter() } else { heap.is_collection_due() } {
+        if if self.may_lend { heap.is_worth_collecting() } else { heap.is_collection_due() } {
             // SAFETY: no run is under way, and the borrow of `self` shows that Rust holds no
             // object.
             unsafe { heap.collect([self.context.root_of_globals()]) }?;
@@ -261,13 +264,13 @@ fn halted(context: &Context) -> Halted<'_> {
 
 /// Makes the arguments of a run.
 #[derive(Clone, Copy)]
-pub(crate) struct Maker<'h> {
+pub(crate) struct ArgumentAllocator<'h> {
     pub heap: &'h Heap,
     /// Whether nothing that the run makes can outlive it.
     may_lend: bool,
 }
 
-impl<'h> Maker<'h> {
+impl<'h> ArgumentAllocator<'h> {
     /// An empty array of the type `ty`.
     #[inline]
     pub fn array(self, ty: TypeId) -> Outcome<ArrayMut<'h>> {

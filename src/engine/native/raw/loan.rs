@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::executable::StackBounds;
+use super::stack::StackBounds;
 use super::view::mismatch;
 use super::{
     Collecting, Context, Environment, Executable, Instance, Limits, Object, Outcome, TopLevel,

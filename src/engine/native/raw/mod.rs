@@ -26,8 +26,10 @@ mod exception;
 mod executable;
 mod heap;
 mod instance;
+mod layout;
 mod loan;
 mod space;
+mod stack;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -41,12 +43,14 @@ pub(super) use bridge::{
 };
 pub(super) use context::{Context, RootList, Stop};
 pub(super) use exception::{Exception, Outcome, raise};
-pub(super) use executable::{Executable, ObjectLayout, Stack};
+pub(super) use executable::Executable;
 pub(super) use heap::{Collecting, Heap};
-pub(super) use instance::{Halted, Instance, Limits, Maker, TopLevel};
+pub(super) use instance::{ArgumentAllocator, Halted, Instance, Limits, TopLevel};
+pub(super) use layout::ObjectLayout;
 pub(crate) use loan::Loan;
 pub(super) use loan::{Borrower, SharedLoan};
 pub(super) use space::{Content, SizeClass};
+pub(super) use stack::Stack;
 pub(super) use table::{Table, TableHeader, TableMut};
 pub(super) use text::{ASCII, Str, WIDE_FLAG};
 pub(super) use view::{Object, View, Word};

@@ -81,7 +81,7 @@ fn has_bit(bitmap: &Bitmap, index: usize) -> bool {
     bitmap[index / 64] >> (index % 64) & 1 != 0
 }
 
-struct Span {
+struct CellSpan {
     start: usize,
     class: SizeClass,
     cell_len: u32,
@@ -92,7 +92,7 @@ struct Span {
     is_dirty: bool,
 }
 
-impl Span {
+impl CellSpan {
     fn cell(&self, index: usize) -> Range<usize> {
         let start = self.start + index * self.cell_len as usize;
         start..start + self.cell_len as usize
@@ -120,7 +120,7 @@ struct Chunk {
     /// A bit for each block that is in no span, and for each that has been in one.
     free: u128,
     dirty: u128,
-    spans: Vec<Span>,
+    spans: Vec<CellSpan>,
     /// The index of each block's span.
     owners: [u8; BLOCKS],
 }
@@ -131,7 +131,7 @@ impl Chunk {
         let starts = (0..blocks).fold(u128::MAX, |starts, block| starts & self.free >> block);
         let first = (starts != 0).then(|| starts.trailing_zeros() as usize)?;
         let (start, cell_len) = (self.start + first * BLOCK_LEN, class.cell_len() as u32);
-        self.spans.push(Span {
+        self.spans.push(CellSpan {
             start,
             class,
             cell_len,
@@ -189,9 +189,17 @@ unsafe fn fill(range: Range<usize>, byte: u8) {
 
 impl Space {
     pub fn new() -> Self {
-        let (chunks, large, spare, mapped, peak, roomy, recent) = Default::default();
         let open = vec![Vec::new(); SizeClass::COUNT];
-        Self { chunks, large, spare, mapped, peak, open, roomy, recent }
+        Self {
+            chunks: Default::default(),
+            large: Default::default(),
+            spare: Default::default(),
+            mapped: Default::default(),
+            peak: Default::default(),
+            open,
+            roomy: Default::default(),
+            recent: Default::default(),
+        }
     }
 
     /// Gets ready to use `len` more bytes. What is free is kept for as long as that does not raise
@@ -302,7 +310,7 @@ impl Space {
     }
 
     #[inline]
-    fn span_at(&mut self, address: usize) -> Option<&mut Span> {
+    fn span_at(&mut self, address: usize) -> Option<&mut CellSpan> {
         let holds_it = |chunk: &Chunk| address.wrapping_sub(chunk.start) < CHUNK_LEN;
         if !self.chunks.get(self.recent).is_some_and(holds_it) {
             self.recent = self.chunks.partition_point(|it| it.start <= address).checked_sub(1)?;

@@ -17,7 +17,7 @@ pub(crate) struct TableHeader {
     entries: ArrayHeader,
     index: Cell<usize>,
     slots: Cell<usize>,
-    /// Its keys.
+    /// The number of keys.
     pub count: Cell<usize>,
     /// Where the search for a key to pop starts.
     pub finger: Cell<usize>,
@@ -82,7 +82,7 @@ impl<'a> Table<'a> {
         self.entries.layout().storage.key
     }
 
-    /// Its keys.
+    /// The number of keys.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.header.count.get()
@@ -135,7 +135,7 @@ impl<'a> Table<'a> {
 impl<'a> TableMut<'a> {
     #[inline(always)]
     fn entries(self) -> ArrayMut<'a> {
-        ArrayMut(self.entries)
+        ArrayMut(self.entries, std::marker::PhantomData)
     }
 
     #[inline(always)]

@@ -150,12 +150,12 @@ fn are_equal(a: &[u8], b: &[u8]) -> bool {
 }
 
 /// The characters of a string that is being made.
-pub(crate) enum Blank<'b> {
+pub(crate) enum TextBuffer<'b> {
     Ascii(&'b mut [u8]),
     Wide(&'b mut [u32]),
 }
 
-impl Blank<'_> {
+impl TextBuffer<'_> {
     /// Writes `text` from `start` on. It is wide only if the blank is.
     #[inline(always)]
     pub fn write(&mut self, start: usize, text: Str) {
@@ -228,12 +228,12 @@ impl Heap {
         &self,
         len: usize,
         is_wide: bool,
-        fill: impl FnOnce(&mut Blank),
+        fill: impl FnOnce(&mut TextBuffer),
     ) -> Outcome<Str<'_>> {
         let address = self.allocate(bytes_of(len, is_wide)?, Content::Plain)?.start;
         // SAFETY: the cell is new and large enough, and stays until a collection.
         unsafe {
-            fill(&mut Blank::at(address, len, is_wide));
+            fill(&mut TextBuffer::at(address, len, is_wide));
             Ok(Str::from_words([address as i64 | if is_wide { WIDE_FLAG } else { 0 }, len as i64]))
         }
     }
@@ -267,7 +267,7 @@ impl Heap {
         // SAFETY: the cell is new, and has room for its head and the characters.
         unsafe {
             with_exposed_provenance_mut::<[usize; 2]>(cell.start).write([start, start + bytes]);
-            let mut blank = Blank::at(start, len, is_wide);
+            let mut blank = TextBuffer::at(start, len, is_wide);
             blank.write(0, left);
             blank.write(left.len(), right);
             Ok(Str::from_words([start as i64 | if is_wide { WIDE_FLAG } else { 0 }, len as i64]))
@@ -293,7 +293,7 @@ impl Heap {
         let [address, len] = kept.words();
         // SAFETY: that room is in the cell, next to `kept`, and was part of no string.
         unsafe {
-            Blank::at(place, added.len(), kept.is_wide()).write(0, added);
+            TextBuffer::at(place, added.len(), kept.is_wide()).write(0, added);
             Some(Str::from_words([
                 address - if appends { 0 } else { extra as i64 },
                 len + added.len() as i64,

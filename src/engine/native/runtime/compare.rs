@@ -11,7 +11,7 @@ use crate::engine::native::raw::{Integer, Object, Outcome, Str, Table, View, Wor
 
 /// Generated code passes these as integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Relation {
+pub(crate) enum Comparison {
     Equal,
     Less,
     AtMost,
@@ -19,7 +19,7 @@ pub(crate) enum Relation {
     AtLeast,
 }
 
-impl Relation {
+impl Comparison {
     fn from_word(word: i64) -> Self {
         [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast][word as usize]
     }
@@ -76,22 +76,22 @@ impl<'a> Descent<'a> {
 
 pub(super) fn relate(runtime: &mut Runtime, a: View, b: View, relation: i64) -> Outcome<bool> {
     let descent = Descent::new(runtime.meter());
-    match Relation::from_word(relation) {
-        Relation::Equal => equal(a, b, descent),
+    match Comparison::from_word(relation) {
+        Comparison::Equal => equal(a, b, descent),
         relation => Ok(relation.holds(order(a, b, relation, descent)?)),
     }
 }
 
 pub(super) fn relate_texts(runtime: &mut Runtime, a: Str, b: Str, relation: i64) -> Outcome<bool> {
     runtime.spend(a.len().min(b.len()) / 8)?;
-    Ok(match Relation::from_word(relation) {
-        Relation::Equal => a.equals(b),
+    Ok(match Comparison::from_word(relation) {
+        Comparison::Equal => a.equals(b),
         relation => relation.holds(a.order(b)),
     })
 }
 
 pub(super) fn relate_mixed(_: &mut Runtime, a: Integer, b: f64, relation: i64) -> Outcome<bool> {
-    Ok(!b.is_nan() && Relation::from_word(relation).holds(order_mixed(a, b)))
+    Ok(!b.is_nan() && Comparison::from_word(relation).holds(order_mixed(a, b)))
 }
 
 /// Exact, where converting the integer would round it. `float` is no `nan`.
@@ -263,7 +263,7 @@ fn has_counts_of(counter: Table, other: Table, descent: Descent) -> Outcome<bool
 }
 
 /// `relation` is what a message says was asked.
-pub(super) fn order(a: View, b: View, relation: Relation, descent: Descent) -> Outcome<Ordering> {
+pub(super) fn order(a: View, b: View, relation: Comparison, descent: Descent) -> Outcome<Ordering> {
     if are_plain_alike(a, b) {
         return Ok(values_of(a.words()).cmp(values_of(b.words())));
     }

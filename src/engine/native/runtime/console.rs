@@ -1,4 +1,6 @@
 //! A script's standard streams, and what else it has of the world.
+//!
+//! `passes/case_loops.rs` knows a native with an effect on the world by its being in this file.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -12,7 +14,7 @@ use crate::engine::native::raw::{Exception, Loan, Outcome, Str, View, raise};
 /// Why a console does not go on.
 pub(crate) enum ConsoleStop {
     /// It would have to forget input, so a run that may need a rerun must have it now.
-    Forgetful,
+    WouldDropInput,
     /// It keeps the error.
     Failed,
 }
@@ -75,7 +77,8 @@ pub(crate) trait World {
 impl From<ConsoleStop> for Exception {
     fn from(stop: ConsoleStop) -> Self {
         match stop {
-            ConsoleStop::Forgetful => Self::Overflow,
+            // The script restarts in the wide tier now, while its input can still be replayed.
+            ConsoleStop::WouldDropInput => Self::Overflow,
             ConsoleStop::Failed => Self::Console,
         }
     }
@@ -137,7 +140,9 @@ fn with_line_feeds(bytes: &[u8]) -> Outcome<Vec<u8>> {
     let mut plain = Vec::new();
     plain.try_reserve(bytes.len())?;
     for (index, run) in bytes.split(|&byte| byte == b'\r').enumerate() {
-        plain.extend((index > 0 && !run.starts_with(b"\n")).then_some(b'\n'));
+        if index > 0 && !run.starts_with(b"\n") {
+            plain.push(b'\n');
+        }
         plain.extend_from_slice(run);
     }
     Ok(plain)

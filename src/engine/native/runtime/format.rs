@@ -84,7 +84,10 @@ fn group(
     let Some(separator) = spec.grouping else { return Some(digits.start) };
     let (tail, ungrouped) = (out.split_off(digits.end), out.split_off(digits.start));
     for (index, digits) in ungrouped.rchunks(size).rev().enumerate() {
-        out.extend((index > 0).then_some(separator).iter().chain(digits));
+        if index > 0 {
+            out.push(separator);
+        }
+        out.extend_from_slice(digits);
     }
     out.extend(tail);
     // Python would group the zeros of the padding too.
@@ -149,7 +152,9 @@ fn write_float(out: &mut Vec<u8>, value: f64, spec: FormatSpec) -> Written {
     if spec.kind.is_some_and(|kind| kind.is_ascii_uppercase()) {
         out.make_ascii_uppercase();
     }
-    out.extend((kind == Some(b'%')).then_some(b'%'));
+    if kind == Some(b'%') {
+        out.push(b'%');
+    }
     let whole_digits = out[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     group(out, start..start + whole_digits, 3, spec)
 }

@@ -3,9 +3,9 @@
 use dashu_int::IBig;
 
 use super::{
-    Runtime, array, builder, compare, console, failure, float, format, hash, host, integer,
-    letters, math, memory, numerals, ordered_set, parse, pattern, print, repr, search, sort, table,
-    text,
+    Runtime, array, builder, compare, console, failure, float, format, host, integer, letters,
+    math, memory, numerals, ordered_set, parse, pattern, print, python_hash, repr, search, sort,
+    table, text,
 };
 use crate::engine::native::ir::{Native, ParameterKind};
 use crate::engine::native::raw::{
@@ -55,9 +55,9 @@ natives! {
     ordered_set::takes_slots_of(Table, Table) -> bool;
     ordered_set::put_in_slot(TableMut, Table, i64, View) -> ();
     ordered_set::tidy_set(TableMut) -> ();
-    hash::hash_of(View) -> i64;
-    hash::hash_of_tuple(Array) -> i64;
-    hash::hash_of_set(Array) -> i64;
+    python_hash::hash_of(View) -> i64;
+    python_hash::hash_of_tuple(Array) -> i64;
+    python_hash::hash_of_set(Array) -> i64;
 
     compare::relate(View, View, i64) -> bool;
     compare::relate_texts(Str, Str, i64) -> bool;

@@ -18,13 +18,13 @@ const PADDING: [u8; 9] = [1; 9];
 
 /// How a script asks for a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reader {
+pub(crate) enum LineSource {
     Input,
     Text,
     Bytes,
 }
 
-impl Reader {
+impl LineSource {
     fn of_word(word: i64) -> Self {
         [Self::Input, Self::Text].into_iter().find(|&it| it as i64 == word).unwrap_or(Self::Bytes)
     }
@@ -38,7 +38,11 @@ impl Reader {
 }
 
 #[inline(always)]
-fn push_integer(runtime: &Runtime, array: ArrayMut, IntegerWord(word): IntegerWord) -> Outcome<()> {
+fn push_integer<'a>(
+    runtime: &Runtime<'a>,
+    array: ArrayMut<'a>,
+    IntegerWord(word): IntegerWord,
+) -> Outcome<()> {
     match array.item_layout().id {
         TypeId::INT => array.extend_with_numbers(1, |_| word),
         _ => array.push_object(Object::Int(runtime.heap.integer(word))),
@@ -69,7 +73,11 @@ pub(super) fn parse_numeral(runtime: &mut Runtime, numeral: Integer) -> Outcome<
 }
 
 /// `array.extend(map(int, words))`, where the `words` may be numerals.
-pub(super) fn append_integers(runtime: &mut Runtime, array: ArrayMut, words: Array) -> Outcome<()> {
+pub(super) fn append_integers<'a>(
+    runtime: &mut Runtime<'a>,
+    array: ArrayMut<'a>,
+    words: Array,
+) -> Outcome<()> {
     runtime.spend(8 * words.len())?;
     if [array.item_layout().id, words.item_layout().id] == [TypeId::INT; 2]
         && words.has_plain_words()
@@ -89,9 +97,9 @@ pub(super) fn append_integers(runtime: &mut Runtime, array: ArrayMut, words: Arr
 }
 
 /// Appends `int` of each word of `text` if it `converts`, and else its numeral.
-pub(super) fn split_numbers(
-    runtime: &mut Runtime,
-    array: ArrayMut,
+pub(super) fn split_numbers<'a>(
+    runtime: &mut Runtime<'a>,
+    array: ArrayMut<'a>,
     text: Str,
     is_bytes: bool,
     converts: bool,
@@ -123,28 +131,28 @@ fn take_plain_line(runtime: &mut Runtime, array: ArrayMut) -> Outcome<bool> {
 
 /// [`split_numbers`] of the next line.
 #[inline]
-pub(super) fn read_numbers(
-    runtime: &mut Runtime,
-    array: ArrayMut,
+pub(super) fn read_numbers<'a>(
+    runtime: &mut Runtime<'a>,
+    array: ArrayMut<'a>,
     reader: i64,
     converts: bool,
 ) -> Outcome<()> {
     if take_plain_line(runtime, array)? {
         return Ok(());
     }
-    let reader = Reader::of_word(reader);
+    let reader = LineSource::of_word(reader);
     let line = reader.read(runtime)?;
-    split_numbers(runtime, array, line, reader == Reader::Bytes, converts)
+    split_numbers(runtime, array, line, reader == LineSource::Bytes, converts)
 }
 
 /// [`split_numbers`] of the rest of the input.
-pub(super) fn read_all_numbers(
-    runtime: &mut Runtime,
-    array: ArrayMut,
+pub(super) fn read_all_numbers<'a>(
+    runtime: &mut Runtime<'a>,
+    array: ArrayMut<'a>,
     reader: i64,
     converts: bool,
 ) -> Outcome<()> {
-    let (reader, mut odd_lines) = (Reader::of_word(reader), Vec::new());
+    let (reader, mut odd_lines) = (LineSource::of_word(reader), Vec::new());
     loop {
         if odd_lines.is_empty() && take_plain_line(runtime, array)? {
             continue;
@@ -156,16 +164,16 @@ pub(super) fn read_all_numbers(
         let is_plain = |place| plain_integer(line.slice(place)).is_some();
         // An error in a word has to wait until all has been read.
         if converts
-            && !(odd_lines.is_empty() && words_of(line, reader == Reader::Bytes).all(is_plain))
+            && !(odd_lines.is_empty() && words_of(line, reader == LineSource::Bytes).all(is_plain))
         {
             odd_lines.try_reserve(1).map(|()| odd_lines.push(line))?;
         } else {
-            split_numbers(runtime, array, line, reader == Reader::Bytes, converts)?;
+            split_numbers(runtime, array, line, reader == LineSource::Bytes, converts)?;
         }
     }
-    odd_lines
-        .into_iter()
-        .try_for_each(|line| split_numbers(runtime, array, line, reader == Reader::Bytes, converts))
+    odd_lines.into_iter().try_for_each(|line| {
+        split_numbers(runtime, array, line, reader == LineSource::Bytes, converts)
+    })
 }
 
 /// `int` of the next line.
@@ -176,6 +184,6 @@ pub(super) fn read_integer(runtime: &mut Runtime, reader: i64) -> Outcome<Intege
         console.take(len, 1);
         return heap.word_of(only).map(IntegerWord);
     }
-    let line = Reader::of_word(reader).read(runtime)?;
+    let line = LineSource::of_word(reader).read(runtime)?;
     parse_int(runtime, line, 10)
 }

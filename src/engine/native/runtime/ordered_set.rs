@@ -4,7 +4,7 @@
 //! The entries are the slots. One that is empty has a 1 in the index if it has held a key.
 
 use super::compare::is_same_key;
-use super::hash::python_hash;
+use super::python_hash::python_hash;
 use super::value::key_of;
 use super::{Meter, Runtime, size};
 use crate::engine::native::ir::ObjectKind;
@@ -61,7 +61,10 @@ fn search(
             is_wanted(key_of(pair)).map(|is_it| is_it.then_some(Ok(slot))).transpose()
         }
         Some(_) => None,
-        None if was_used(set, slot) => reusable.replace(slot).and(None),
+        None if was_used(set, slot) => {
+            reusable = Some(slot);
+            None
+        }
         None => Some(Ok(Err(reusable.unwrap_or(slot)))),
     })
 }

@@ -63,7 +63,7 @@ struct Pattern {
 
 /// How many turns a loop has begun, and where in the text the last one did.
 #[derive(Clone, Copy)]
-struct Counter {
+struct Register {
     turns: usize,
     start: usize,
 }
@@ -80,9 +80,9 @@ enum Choice {
     Turn {
         step: usize,
         counter: usize,
-        next: Counter,
+        next: Register,
     },
-    Restore(usize, Counter),
+    Restore(usize, Register),
 }
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ pub(super) struct Matcher {
     /// With the text and the flags of each.
     cache: Vec<(Vec<u8>, i64, Arc<Pattern>)>,
     choices: Vec<Choice>,
-    counters: Vec<Counter>,
+    counters: Vec<Register>,
     failures: usize,
     /// Steps, each with a position and the counters that it has been reached with.
     visited: HashSet<Vec<usize>>,
@@ -125,7 +125,9 @@ impl Pattern {
                 }
                 self.add_run(CharacterSet::default(), 1, 1);
                 let after = self.steps.len();
-                ends.into_iter().for_each(|end| self.steps[end] = Step::Jump(after));
+                for end in ends {
+                    self.steps[end] = Step::Jump(after);
+                }
             }
             Node::Repeat { least, most, is_greedy, body } => match *body {
                 Node::Set(set) if is_greedy => self.add_run(set, least, most),
@@ -251,11 +253,13 @@ impl Matcher {
                     if len < least {
                         return Ok(false);
                     }
-                    self.choices.extend((len > least).then(|| Choice::Retry {
-                        step,
-                        first: at + least,
-                        last: at + len - 1,
-                    }));
+                    if len > least {
+                        self.choices.push(Choice::Retry {
+                            step,
+                            first: at + least,
+                            last: at + len - 1,
+                        });
+                    }
                     at += len;
                 }
                 Step::Anchor(anchor) if pattern.sees(anchor, text, at) => {}
@@ -264,13 +268,13 @@ impl Matcher {
                     self.choices.push(Choice::Retry { step: other, first: at, last: at })
                 }
                 Step::Jump(target) => step = target,
-                Step::Mark(counter) => self.set(counter, Counter { turns: 0, start: at }),
-                Step::Enter(counter) => self.set(counter, Counter { turns: 0, start: NOWHERE }),
+                Step::Mark(counter) => self.set(counter, Register { turns: 0, start: at }),
+                Step::Enter(counter) => self.set(counter, Register { turns: 0, start: NOWHERE }),
                 Step::Repeat { counter, least, most, is_greedy, exit } => {
                     meter.spend(8)?;
-                    let Counter { turns, start } = self.counters[counter];
+                    let Register { turns, start } = self.counters[counter];
                     // Beyond the least, only a loop with a bound has to count.
-                    let next = Counter {
+                    let next = Register {
                         turns: if most == usize::MAX { least.min(turns + 1) } else { turns + 1 },
                         start: at,
                     };
@@ -280,7 +284,7 @@ impl Matcher {
                     {
                         return Ok(false);
                     } else if turns < least {
-                        self.set(counter, Counter { start, ..next });
+                        self.set(counter, Register { start, ..next });
                     } else if turns == most || start == at {
                         step = exit;
                     } else if is_greedy {
@@ -328,7 +332,7 @@ impl Matcher {
         }
     }
 
-    fn set(&mut self, counter: usize, value: Counter) {
+    fn set(&mut self, counter: usize, value: Register) {
         self.choices
             .push(Choice::Restore(counter, std::mem::replace(&mut self.counters[counter], value)));
     }
@@ -355,11 +359,9 @@ impl Matcher {
                     return Some((step, next.start));
                 }
                 Choice::Retry { step, first, last } => {
-                    self.choices.extend((first < last).then(|| Choice::Retry {
-                        step,
-                        first,
-                        last: last - 1,
-                    }));
+                    if first < last {
+                        self.choices.push(Choice::Retry { step, first, last: last - 1 });
+                    }
                     return Some((step, last));
                 }
             }
@@ -388,7 +390,7 @@ pub(super) fn find_match(
     }
     matcher.choices.clear();
     matcher.counters.clear();
-    matcher.counters.resize(pattern.counters, Counter { turns: 0, start: NOWHERE });
+    matcher.counters.resize(pattern.counters, Register { turns: 0, start: NOWHERE });
     matcher.visited.clear();
     matcher.failures = 0;
     for start in size(first)..size(last).min(text.len()) + 1 {

@@ -58,7 +58,9 @@ impl ReprWriter<'_> {
                 self.put(format!("an integer of over {} bits", 64 * (value.limbs() - 1)))
             }
             (Integer::Big(big), meter) => {
-                meter.map_or(Ok(()), |meter| meter.pay_for_digits(value, 10))?;
+                if let Some(meter) = meter {
+                    meter.pay_for_digits(value, 10)?;
+                }
                 self.put(big.to_string())
             }
         }

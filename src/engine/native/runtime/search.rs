@@ -123,15 +123,19 @@ pub(super) fn replace_text<'a>(
     take_text(runtime)
 }
 
-/// Backward, the parts come last first. If they are bytes, so is `text`.
-/// The places of the words of `text`, between the white space of text or that of bytes.
 #[inline(always)]
-pub(super) fn words_of(text: Str, is_bytes: bool) -> impl Iterator<Item = Range<usize>> {
-    let is_blank = move |code| match code {
+fn is_white_space(code: u32, is_bytes: bool) -> bool {
+    match code {
         0x21..0x80 => false,
         0x9..=0xd | 0x20 => true,
         _ => !is_bytes && is_space(code),
-    };
+    }
+}
+
+/// The places of the words of `text`, between the white space of text or that of bytes.
+#[inline(always)]
+pub(super) fn words_of(text: Str, is_bytes: bool) -> impl Iterator<Item = Range<usize>> {
+    let is_blank = move |code| is_white_space(code, is_bytes);
     let find = move |from: usize, wanted: bool| {
         let found = match text {
             Str::Ascii(bytes) => bytes[from..].iter().position(|&it| is_blank(it.into()) == wanted),
@@ -163,6 +167,7 @@ pub(super) fn split_words<'a>(
         .try_for_each(|place| words.push_text(keep_part(runtime.heap, text, place)?))
 }
 
+/// With `is_backward`, the parts are appended last first. `text` is bytes if `parts` holds bytes.
 pub(super) fn split_text<'a>(
     runtime: &mut Runtime<'a>,
     parts: ArrayMut<'a>,
@@ -179,11 +184,7 @@ pub(super) fn split_text<'a>(
     }
     let is_bytes = holds_bytes(*parts);
     let add = |range| parts.push_text(keep_part(runtime.heap, text, range)?);
-    let is_blank = |&at: &usize| match text.code(at) {
-        0x9..=0xd | 0x20 => true,
-        0x21..0x80 => false,
-        code => !is_bytes && is_space(code),
-    };
+    let is_blank = |&at: &usize| is_white_space(text.code(at), is_bytes);
     for cuts in 0.. {
         if separator.is_none() {
             match is_backward {

@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::compare::{Descent, Relation, order};
+use super::compare::{Comparison, Descent, order};
 use super::value::key_of;
 use super::{NAN, Runtime, unsupported};
 use crate::engine::native::ir::{Layout, StructKind, Tier, Type, TypeId, Types};
@@ -55,7 +55,7 @@ pub(super) fn sort(
         None if is_flat(key, runtime.heap) => sorter.sort_flat(len, key_at, reverse)?,
         None => {
             let is_less =
-                |a, b| order(key_at(a), key_at(b), Relation::Less, descent).map(|it| it.is_lt());
+                |a, b| order(key_at(a), key_at(b), Comparison::Less, descent).map(|it| it.is_lt());
             sorter.merge_sort(len, |a, b| if reverse { is_less(b, a) } else { is_less(a, b) })?;
         }
     }
@@ -139,8 +139,8 @@ impl Sorter {
         Ok(())
     }
 
-    /// Leaves the order of `len` items in `positions`. The library's sort could not stop at a
-    /// failure.
+    /// Leaves the order of `len` items in `positions`. `slice::sort_by` cannot stop when a
+    /// comparison fails.
     fn merge_sort(
         &mut self,
         len: usize,

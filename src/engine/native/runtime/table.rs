@@ -7,7 +7,8 @@
 use std::cell::Cell;
 
 use super::compare::is_same_key;
-use super::hash::{as_hash, hash, hash_text, hash_words, home, next_slot, steps_between};
+use super::hash::{hash, hash_text, hash_words, home, next_slot, steps_between};
+use super::python_hash::as_hash;
 use super::repr::in_full;
 use super::value::key_of;
 use super::{Meter, Runtime, ordered_set, size};
@@ -394,7 +395,9 @@ pub(super) fn keep_entries(_: &mut Runtime, table: TableMut, count: i64) -> Outc
 pub(super) fn clear_table(_: &mut Runtime, table: TableMut) -> Outcome<()> {
     let header = table.header;
     table.truncate(0);
-    [&header.count, &header.filled, &header.usable].into_iter().for_each(|number| number.set(0));
+    for number in [&header.count, &header.filled, &header.usable] {
+        number.set(0);
+    }
     if table.kind() != ObjectKind::OrderedSet {
         header.finger.set(0);
     }

@@ -272,7 +272,7 @@ pub(super) fn encode_text<'a>(runtime: &mut Runtime<'a>, text: Str<'a>) -> Outco
     }
 }
 
-/// The reverse.
+/// The text whose UTF-8 is `bytes`, which has a character for each byte.
 pub(super) fn decode_bytes<'a>(runtime: &mut Runtime<'a>, bytes: Str<'a>) -> Outcome<Str<'a>> {
     if !bytes.is_wide() {
         return Ok(bytes);

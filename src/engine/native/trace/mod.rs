@@ -22,7 +22,7 @@ use super::raw::View;
 use crate::engine::lanes::{FormulaBuilder, LaneSolution, Node, Operation, Phrase};
 use crate::lang::{CompileError, CompileResult, Span};
 use crate::schema::Schema;
-use symbol::{Counter, Symbol};
+use symbol::{Symbol, TurnCounter};
 
 const MAX_TURNS: usize = 40;
 const MAX_CALL_DEPTH: usize = 8;
@@ -70,7 +70,7 @@ struct Call<'a, 'v> {
     graph: FlowGraph,
     loops: Loops,
     /// For each block, whether a case that gets there can still be answered.
-    is_hopeful: Vec<bool>,
+    can_return: Vec<bool>,
     /// For each block, the paths that wait at its start.
     waiting: Vec<Vec<Path<'v>>>,
     /// Each has the result as its value of [`Value::NONE`].
@@ -96,7 +96,7 @@ pub(super) fn trace_turn(
         return Err(Obstacle { span, reason: "a line that is not a few integers".into() });
     }
     let (schema, turn_number) =
-        (Schema::of_integer_lines(words), Symbol::Counter(Counter { start: 0, step: 1 }));
+        (Schema::of_integer_lines(words), Symbol::TurnCounter(TurnCounter { start: 0, step: 1 }));
     tracer.lines = schema
         .lines
         .iter()
@@ -128,7 +128,7 @@ pub(super) fn trace_solve(
 impl<'a, 'v> Call<'a, 'v> {
     /// With `is_turn`, returning `False` is leaving the loop.
     fn new(routine: &'a Routine, is_turn: bool) -> Self {
-        let (graph, mut is_hopeful) = (FlowGraph::of(routine), vec![false; routine.blocks.len()]);
+        let (graph, mut can_return) = (FlowGraph::of(routine), vec![false; routine.blocks.len()]);
         let succeeds = |&block: &BlockId| match routine[block].terminator {
             Terminator::Return(result) => {
                 !is_turn || routine.constant(result) != Some(Constant::Bool(false))
@@ -137,28 +137,27 @@ impl<'a, 'v> Call<'a, 'v> {
         };
         let mut pending: Vec<_> = routine.block_ids().filter(succeeds).collect();
         while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut is_hopeful[block.index()], true) {
+            if !std::mem::replace(&mut can_return[block.index()], true) {
                 pending.extend(&graph.predecessors[block.index()]);
             }
         }
         let (loops, waiting) = (Loops::of(routine, &graph), vec![Vec::new(); routine.blocks.len()]);
-        Self { routine, graph, loops, is_hopeful, waiting, returned: Vec::new() }
+        Self { routine, graph, loops, can_return, waiting, returned: Vec::new() }
     }
 }
 
 impl<'a, 'v> Tracer<'a, 'v> {
     fn new(code: &'a Code, globals: View<'v>, span: Span) -> Self {
-        let (lines, first_number, objects_made, depth, work) = Default::default();
         Self {
             code,
             builder: FormulaBuilder::new(span),
             globals,
-            lines,
+            lines: Default::default(),
             turns: u64::MAX,
-            first_number,
-            objects_made,
-            depth,
-            work,
+            first_number: Default::default(),
+            objects_made: Default::default(),
+            depth: Default::default(),
+            work: Default::default(),
         }
     }
 
@@ -237,7 +236,9 @@ impl<'a, 'v> Tracer<'a, 'v> {
             }
             self.region(call, Some(id))?;
         }
-        call.routine[header].body.first().inspect(|&&first| self.point_to(&call.routine[first]));
+        if let Some(&first) = call.routine[header].body.first() {
+            self.point_to(&call.routine[first]);
+        }
         self.builder.refuse("a loop that may be long")
     }
 
@@ -289,7 +290,7 @@ impl<'a, 'v> Tracer<'a, 'v> {
     ) -> CompileResult<()> {
         ways.retain(|&(condition, ..)| condition != Node::FALSE);
         for (condition, ..) in
-            ways.extract_if(.., |(_, target, _)| !call.is_hopeful[target.index()])
+            ways.extract_if(.., |(_, target, _)| !call.can_return[target.index()])
         {
             let is_avoided = self.builder.graph().not(condition);
             self.builder.require(is_avoided)?;
@@ -299,7 +300,9 @@ impl<'a, 'v> Tracer<'a, 'v> {
         for ((condition, target, arguments), mut path) in
             ways.into_iter().zip(std::iter::repeat_n(path, count))
         {
-            path.conditions.extend((count > 1).then_some(condition));
+            if count > 1 {
+                path.conditions.push(condition);
+            }
             path.values.extend(call.routine[target].parameters.iter().copied().zip(arguments));
             call.waiting[target.index()].push(path);
         }

@@ -5,7 +5,7 @@ use super::{Path, Tracer};
 use crate::engine::arithmetic::{Binary, Unary};
 use crate::engine::lanes::{Node, Operation, Phrase};
 use crate::engine::native::ir::{Native, TypeId};
-use crate::engine::native::runtime::Relation;
+use crate::engine::native::runtime::Comparison;
 use crate::lang::CompileResult;
 
 /// Of a list that is sorted by a network of minima and maxima.
@@ -245,7 +245,7 @@ impl<'v> Tracer<'_, 'v> {
             ("bit_length", [value]) => unary(self, Unary::BitLength, value)?,
             ("bit_count", [value]) => unary(self, Unary::BitCount, value)?,
             ("relate_texts", [Symbol::Text(a), Symbol::Text(b), relation])
-                if self.known(relation)? == Relation::Equal as i64 =>
+                if self.known(relation)? == Comparison::Equal as i64 =>
             {
                 self.builder.are_equal(a, b)?
             }
@@ -253,9 +253,9 @@ impl<'v> Tracer<'_, 'v> {
                 if bound.is_infinite() =>
             {
                 let holding = if *bound > 0.0 {
-                    [Relation::Less, Relation::AtMost]
+                    [Comparison::Less, Comparison::AtMost]
                 } else {
-                    [Relation::Greater, Relation::AtLeast]
+                    [Comparison::Greater, Comparison::AtLeast]
                 };
                 if holding.map(|it| it as i64).contains(&self.known(relation)?) {
                     Node::TRUE

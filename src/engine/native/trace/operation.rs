@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::symbol::{Choice, Counter, Symbol};
+use super::symbol::{Choice, Symbol, TurnCounter};
 use super::{Path, Tracer};
 use crate::engine::arithmetic::Binary;
 use crate::engine::lanes::{Node, Operation};
@@ -126,30 +126,32 @@ impl<'v> Tracer<'_, 'v> {
         a: &Symbol<'v>,
         b: &Symbol<'v>,
     ) -> CompileResult<Symbol<'v>> {
-        let moved = |Counter { start, step }, by: i64| match op {
-            Binary::Add => Some(Counter { start: start.checked_add(by)?, step }),
-            Binary::Subtract => Some(Counter { start: start.checked_sub(by)?, step }),
+        let moved = |TurnCounter { start, step }, by: i64| match op {
+            Binary::Add => Some(TurnCounter { start: start.checked_add(by)?, step }),
+            Binary::Subtract => Some(TurnCounter { start: start.checked_sub(by)?, step }),
             Binary::Multiply => {
-                Some(Counter { start: start.checked_mul(by)?, step: step.checked_mul(by)? })
+                Some(TurnCounter { start: start.checked_mul(by)?, step: step.checked_mul(by)? })
             }
             _ => None,
         };
         let counter = match (a, b) {
-            (&Symbol::Counter(counter), other) => {
+            (&Symbol::TurnCounter(counter), other) => {
                 self.known(other).ok().and_then(|by| moved(counter, by))
             }
-            (other, &Symbol::Counter(Counter { start, step })) if op == Binary::Subtract => {
+            (other, &Symbol::TurnCounter(TurnCounter { start, step }))
+                if op == Binary::Subtract =>
+            {
                 self.known(other).ok().and_then(|from| {
-                    Some(Counter { start: from.checked_sub(start)?, step: step.checked_neg()? })
+                    Some(TurnCounter { start: from.checked_sub(start)?, step: step.checked_neg()? })
                 })
             }
-            (other, &Symbol::Counter(counter)) => {
+            (other, &Symbol::TurnCounter(counter)) => {
                 self.known(other).ok().and_then(|by| moved(counter, by))
             }
             _ => None,
         };
         match counter {
-            Some(counter) => Ok(Symbol::Counter(counter)),
+            Some(counter) => Ok(Symbol::TurnCounter(counter)),
             None => self.builder.checked(op, self.number(a)?, self.number(b)?).map(Symbol::Number),
         }
     }

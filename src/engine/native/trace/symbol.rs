@@ -18,7 +18,7 @@ const MAX_TEXT_LEN: usize = 256;
 pub(super) enum Symbol<'v> {
     /// An integer, or a `bool` as 0 or 1.
     Number(Node),
-    Counter(Counter),
+    TurnCounter(TurnCounter),
     /// A constant, which is good only for an infinite bound.
     Float(f64),
     /// A string or a character.
@@ -39,7 +39,7 @@ pub(super) enum Symbol<'v> {
 
 /// An integer that each turn of the loop moves by the same `step`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Counter {
+pub(super) struct TurnCounter {
     pub start: i64,
     pub step: i64,
 }
@@ -52,7 +52,7 @@ pub(super) struct Choice<'v> {
     pub symbol: Symbol<'v>,
 }
 
-impl Counter {
+impl TurnCounter {
     /// How it compares with `bound`, and for how many turns that stays so.
     pub fn order(self, bound: i128) -> (Ordering, u64) {
         let (start, step) = (i128::from(self.start), i128::from(self.step));
@@ -75,7 +75,7 @@ impl Symbol<'_> {
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a == b,
-            (Self::Counter(a), Self::Counter(b)) => a == b,
+            (Self::TurnCounter(a), Self::TurnCounter(b)) => a == b,
             (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Line(a), Self::Line(b)) | (Self::Own(a), Self::Own(b)) => a == b,
@@ -175,7 +175,7 @@ impl<'v> Tracer<'_, 'v> {
     pub(super) fn number(&self, symbol: &Symbol) -> CompileResult<Node> {
         match symbol {
             &Symbol::Number(node) => Ok(node),
-            Symbol::Counter(_) => self.builder.refuse("a formula of the case's number"),
+            Symbol::TurnCounter(_) => self.builder.refuse("a formula of the case's number"),
             Symbol::Float(_) => self.builder.refuse("a float"),
             _ => self.builder.refuse("a value that lanes cannot hold"),
         }
@@ -236,7 +236,7 @@ impl<'v> Tracer<'_, 'v> {
                 let (yes, no) = (self.builder.word("True")?, self.builder.word("False")?);
                 self.builder.choose(node, &yes, &no)
             }
-            (&Symbol::Counter(Counter { start: start @ 1.., step: 1 }), _)
+            (&Symbol::TurnCounter(TurnCounter { start: start @ 1.., step: 1 }), _)
                 if *self.first_number.get_or_insert(start as u64) == start as u64 =>
             {
                 Ok(self.builder.case_number())
@@ -266,8 +266,8 @@ impl<'v> Tracer<'_, 'v> {
         b: &Symbol<'v>,
     ) -> CompileResult<Symbol<'v>> {
         let order = match (a, b) {
-            (Symbol::Counter(_) | Symbol::LineLength, _) => self.order(a, b)?,
-            (_, Symbol::Counter(_) | Symbol::LineLength) => self.order(b, a)?.reverse(),
+            (Symbol::TurnCounter(_) | Symbol::LineLength, _) => self.order(a, b)?,
+            (_, Symbol::TurnCounter(_) | Symbol::LineLength) => self.order(b, a)?.reverse(),
             _ => {
                 let (a, b) = (self.number(a)?, self.number(b)?);
                 return Ok(Symbol::Number(self.builder.graph().binary(relation, a, b)));
@@ -283,7 +283,7 @@ impl<'v> Tracer<'_, 'v> {
     fn order(&mut self, special: &Symbol, bound: &Symbol) -> CompileResult<Ordering> {
         match (special, self.builder.value(self.number(bound)?)) {
             (Symbol::LineLength, Some(..=0)) => Ok(Ordering::Greater),
-            (Symbol::Counter(counter), Some(bound)) => {
+            (Symbol::TurnCounter(counter), Some(bound)) => {
                 let (order, turns) = counter.order(bound);
                 self.turns = self.turns.min(turns);
                 Ok(order)

@@ -60,7 +60,11 @@ impl<'a> Analyser<'a, '_> {
         let mut arguments = self.evaluate_all(&call.arguments).to_vec();
         match (name, &call.keywords[..]) {
             ("sorted", [(keyword, value)]) if keyword.text == "reverse" => {
-                let is_reversed = self.guard_of(value)? == Node::TRUE;
+                let is_reversed = match self.guard_of(value)? {
+                    Node::TRUE => true,
+                    Node::FALSE => false,
+                    _ => return None,
+                };
                 return Some(Symbol::Sorted(arguments.pop()?.into(), is_reversed));
             }
             ("enumerate", [(_, start)]) => arguments.push(self.evaluate(start)),
@@ -226,7 +230,9 @@ impl<'a> Analyser<'a, '_> {
             columns.iter().filter(|&&index| index != last).fold(0, |set, index| set | 1 << index);
         let are_outermost =
             columns.iter().all(|&index| self.constraints.variables.level(index) == 1);
-        (others == 0 || are_outermost).then_some(())?;
+        if others != 0 && !are_outermost {
+            return None;
+        }
         self.variable(Variable::ListSummary(ListSummary::Distinct(others), last))
     }
 
@@ -276,8 +282,9 @@ impl<'a> Analyser<'a, '_> {
         let index =
             self.constraints.variables.index_in(term).filter(|&index| self.is_column(index))?;
         let level = items.level().unwrap_or(self.level);
-        (is_list && item.pin.is_none() && self.constraints.variables.level(index) == level + 1)
-            .then_some(())?;
+        if !is_list || item.pin.is_some() || self.constraints.variables.level(index) != level + 1 {
+            return None;
+        }
         Some(FixedPoint { node: self.variable(Variable::ListSummary(summary, index))?, ..item })
     }
 }

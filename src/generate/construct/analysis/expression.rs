@@ -245,7 +245,9 @@ impl<'a> Analyser<'a, '_> {
                 if start == 0 && self.integer(&count).is_none() =>
             {
                 let (first, count) = (*text.as_bytes().first()?, self.number(&count)?);
-                text.bytes().eq((first..=0x7f).take(text.len())).then_some(())?;
+                if text.bytes().ne((first..=0x7f).take(text.len())) {
+                    return None;
+                }
                 let [first, len] = [first.into(), text.len() as i128]
                     .map(|value| self.graph().constant(value).into());
                 let count = self.combine(Binary::Min, count, len)?;
@@ -292,7 +294,9 @@ impl<'a> Analyser<'a, '_> {
         }
         let (variables, pin) = (&mut self.constraints.variables, Some((level, position)));
         let of_lists = variables.set_where(|variable| variables.level(variable) > level);
-        (variables.graph.fields_of(position) & of_lists == 0).then_some(())?;
+        if variables.graph.fields_of(position) & of_lists != 0 {
+            return None;
+        }
         let node = variables.node_of(field);
         Some(self.item_of(field, FixedPoint { pin, ..node.into() }))
     }

@@ -109,8 +109,8 @@ impl<'a, 'p> Analyser<'a, 'p> {
         let lead = stop_offset.saturating_add(shift).saturating_sub(len_offset);
         let equations =
             [[stop, len], [len, stop]].map(|[a, b]| self.constraints.binary(Binary::Equal, a, b));
-        let is_promised = self.constraints.conditions.iter().any(|(it, _)| equations.contains(it));
-        (stop == len || is_promised) && lead >= 0 || stop == Node::ZERO && lead >= MAX_LEN
+        let is_required = self.constraints.conditions.iter().any(|(it, _)| equations.contains(it));
+        (stop == len || is_required) && lead >= 0 || stop == Node::ZERO && lead >= MAX_LEN
     }
 
     /// `node` as another plus a constant.

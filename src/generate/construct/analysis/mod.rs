@@ -1,7 +1,7 @@
 //! Reads [`Constraints`] out of `assert`s, by running them once on unknown fields.
 //!
 //! A loop's body is run once, for any item. Whatever is not understood is passed over, since every
-//! case is still put through the `assert`s. A promise that says more than they do loses valid
+//! case is still put through the `assert`s. A constraint that says more than they do loses valid
 //! cases.
 
 mod calls;

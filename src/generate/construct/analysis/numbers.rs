@@ -85,7 +85,9 @@ impl<'a> Analyser<'a, '_> {
         }
         let distance = self.graph().value(that)?.checked_sub(self.graph().value(this)?)?;
         let field = self.constraints.variables.index_in(a.node).filter(|_| a.node == b.node)?;
-        (field < self.constraints.fields.len()).then_some(())?;
+        if field >= self.constraints.fields.len() {
+            return None;
+        }
         let previous = self.variable(Variable::Previous(field)).filter(|_| level == other_level)?;
         match distance {
             1 => Some([FixedPoint { node: previous, ..b }, b]),

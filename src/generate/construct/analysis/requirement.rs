@@ -49,7 +49,9 @@ impl<'a> Analyser<'a, '_> {
                 this.require(result, wanted)
             }) => {}
             _ => {
-                self.truth(test).into_iter().for_each(|number| self.assume_truth(number, wanted));
+                if let Some(number) = self.truth(test) {
+                    self.assume_truth(number, wanted);
+                }
             }
         }
     }
@@ -184,7 +186,9 @@ impl<'a> Analyser<'a, '_> {
         else {
             return None;
         };
-        (self.guard == Node::TRUE && holds.pin.is_none()).then_some(())?;
+        if self.guard != Node::TRUE || holds.pin.is_some() {
+            return None;
+        }
         let variables = &self.constraints.variables;
         let [lesser, greater] =
             sides.map(|side| variables.index_in(side).map(|index| variables.all[index]));
@@ -200,10 +204,25 @@ impl<'a> Analyser<'a, '_> {
             }
             _ => return None,
         };
+        if !self.visits_all_neighbours(field)? {
+            return None;
+        }
         self.constraints.fields[field].direction = Some(direction);
         if relation == Binary::Less {
+            let is_visited = std::mem::replace(&mut self.is_visited, Node::TRUE);
             self.require_distinct(field);
+            self.is_visited = is_visited;
         }
         Some(())
+    }
+
+    /// Whether the loops leave out nothing but the first item of each innermost list of `field`.
+    fn visits_all_neighbours(&mut self, field: usize) -> Option<bool> {
+        if self.is_visited == Node::TRUE {
+            return Some(true);
+        }
+        let level = self.constraints.variables.level(field).checked_sub(1)?;
+        let index = self.variable(Variable::Index(level))?;
+        Some(self.is_visited == self.constraints.binary(Binary::AtMost, Node::ONE, index))
     }
 }

@@ -23,13 +23,16 @@ impl<'a> Analyser<'a, '_> {
         self.assume(holds.into());
     }
 
+    /// Whether the current code runs for every case, and for every item of the lists around it.
+    fn is_unconditional(&self) -> bool {
+        self.guard == Node::TRUE && self.is_visited == Node::TRUE
+    }
+
     /// The values that the variable at `column` takes in one list all differ.
     pub(super) fn require_distinct(&mut self, column: usize) -> Option<()> {
         let distinct = self.variable(Variable::ListSummary(ListSummary::Distinct(0), column))?;
         let count = self.constraints.variables.count(column)?;
-        let is_visited = std::mem::replace(&mut self.is_visited, Node::TRUE);
         self.require_equal(distinct, count);
-        self.is_visited = is_visited;
         Some(())
     }
 
@@ -52,7 +55,7 @@ impl<'a> Analyser<'a, '_> {
             && other.whole() == list.whole()
         {
             let field =
-                self.constraints.variables.field_of(column).filter(|_| self.guard == Node::TRUE)?;
+                self.constraints.variables.field_of(column).filter(|_| self.is_unconditional())?;
             let direction = if *is_reversed { Direction::Descending } else { Direction::Ascending };
             self.constraints.fields[field].direction = Some(direction);
             return if let Symbol::Set(_) = **items {
@@ -68,7 +71,9 @@ impl<'a> Analyser<'a, '_> {
         }
         let range = self.as_range(other.members());
         let members = range.as_ref().unwrap_or(other.members());
-        (matches!(members, Symbol::Range(_)) || Self::listed(members).is_some()).then_some(())?;
+        if !matches!(members, Symbol::Range(_)) && Self::listed(members).is_none() {
+            return None;
+        }
         self.require_among(list, members);
         let (own, wanted) = (self.len(arranged)?, self.len(range.as_ref().unwrap_or(other))?);
         self.require_equal(own, wanted);
@@ -79,6 +84,7 @@ impl<'a> Analyser<'a, '_> {
 
     fn require_rearranged(&mut self, mut columns: [usize; 2]) -> Option<()> {
         columns.sort_unstable();
+        let is_unconditional = self.is_unconditional();
         let ([original, copy], variables) = (columns, &mut self.constraints.variables);
         let is_of_numbers = |&column: &usize| {
             variables
@@ -87,8 +93,9 @@ impl<'a> Analyser<'a, '_> {
                 .get(column)
                 .is_some_and(|field| !field.is_text() && field.depth() == 1)
         };
-        (columns.iter().all(is_of_numbers) && original < copy && self.guard == Node::TRUE)
-            .then_some(())?;
+        if !columns.iter().all(is_of_numbers) || original == copy || !is_unconditional {
+            return None;
+        }
         let [own, other] = [variables.count(copy)?, variables.count(original)?];
         self.constraints.fields[copy].original = Some(original);
         self.require_equal(own, other);
@@ -131,9 +138,13 @@ impl<'a> Analyser<'a, '_> {
             (self.constraints.variables.len(field, level)?, pattern.properties());
         let [least, most] = [properties.minimum_len(), properties.maximum_len()]
             .map(|limit| limit.map(|limit| self.graph().constant(limit as i128)));
-        least.into_iter().for_each(|least| self.require_order(least, len));
-        most.into_iter().for_each(|most| self.require_order(len, most));
-        if self.guard == Node::TRUE && !is_one_class(&pattern) {
+        if let Some(least) = least {
+            self.require_order(least, len);
+        }
+        if let Some(most) = most {
+            self.require_order(len, most);
+        }
+        if self.is_unconditional() && !is_one_class(&pattern) {
             self.constraints.fields[field].pattern = Some(pattern);
         }
         Some(())
@@ -178,16 +189,16 @@ impl<'a> Analyser<'a, '_> {
         let variables = &self.constraints.variables;
         let is_of_numbers =
             |&end: &usize| end < variables.schema.fields.len() && variables.level(end) == 1;
-        (ends.iter().all(is_of_numbers) && ends[0] < ends[1]).then_some(())?;
-        let known = &mut self.constraints.edge_lists;
-        let earlier =
-            known.iter().position(|list| list.ends == ends).map(|index| known.remove(index));
-        known.push(EdgeList {
+        if !ends.iter().all(is_of_numbers) || ends[0] == ends[1] {
+            return None;
+        }
+        self.constraints.edge_lists.push(EdgeList {
             ends,
             vertices,
             first,
-            is_simple: test != "is_connected" || earlier.is_some_and(|list| list.is_simple),
-            is_connected: test != "is_simple" || earlier.is_some_and(|list| list.is_connected),
+            applies: self.guard,
+            is_simple: test != "is_connected",
+            is_connected: test != "is_simple",
             is_guessed: false,
         });
         Some(())

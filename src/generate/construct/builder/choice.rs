@@ -123,7 +123,9 @@ impl<'b> Builder<'b> {
 
     /// One that passes just before one that fails, if the least passes; the greatest has failed.
     fn last_passing(&mut self, variable: usize, lattice: Lattice) -> Option<i128> {
-        self.passes(variable, lattice.low).then_some(())?;
+        if !self.passes(variable, lattice.low) {
+            return None;
+        }
         let [mut passing, mut failing] = [0, lattice.last_rank()];
         while failing - passing > 1 {
             let middle = passing.midpoint(failing);

@@ -80,8 +80,12 @@ impl<'b> Builder<'b> {
         let outcome = (0..len).try_for_each(|position| {
             self.enter(plan.level - 1, position, variable_plan.inputs);
             let previous = position.checked_sub(1).map(|before| items[before].into());
-            plan.previous.zip(previous).inspect(|&(own, value)| self.values.set(own, value));
-            neighbour.inspect(|&neighbour| self.earlier[0] = [self.values.get(neighbour)]);
+            if let Some((own, value)) = plan.previous.zip(previous) {
+                self.values.set(own, value);
+            }
+            if let Some(neighbour) = neighbour {
+                self.earlier[0] = [self.values.get(neighbour)];
+            }
             let aim = match (shape, previous) {
                 _ if position < given => ValueTarget::Near(items[position].into()),
                 (ListShape::Equal | ListShape::OneApart, Some(previous)) => {
@@ -103,7 +107,9 @@ impl<'b> Builder<'b> {
             }
             Some(())
         });
-        scalars.into_iter().for_each(|scalars| self.earlier = scalars);
+        if let Some(scalars) = scalars {
+            self.earlier = scalars;
+        }
         outcome.map(|()| limits)
     }
 

@@ -10,12 +10,11 @@ const ORDERLY_TRIES: usize = 24;
 impl Builder<'_> {
     /// Draws both ends, if `field` is the first of two.
     pub(super) fn draw_edges(&mut self, field: usize, model: Option<&[Datum]>) -> Option<()> {
-        let list = self.plan.edge_lists.iter().find(|list| list.ends[0] == field);
-        match (list, self.mode) {
+        match (self.edge_list_of(field), self.mode) {
             (None, _) | (_, Mode::Listing) => {}
-            (Some(list), _) if !list.is_guessed => return self.draw_graph(*list, model),
+            (Some(list), _) if !list.is_guessed => return self.draw_graph(list, model),
             // What only looks like a graph may as well be drawn as two columns.
-            (Some(&list), Mode::Random(_))
+            (Some(list), Mode::Random(_))
                 if list.is_simple || self.motif() > Some(0) || !self.wants_plain() =>
             {
                 _ = self.draw_graph(EdgeList { is_simple: true, ..list }, None);
@@ -25,21 +24,33 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// All that the current case requires of the edges whose first ends are `field`.
+    fn edge_list_of(&self, field: usize) -> Option<EdgeList> {
+        let mut lists = self.plan.edge_lists.iter().copied().filter(|list| list.ends[0] == field);
+        let both = |earlier: EdgeList, later: EdgeList| match earlier.ends == later.ends {
+            true => EdgeList {
+                is_simple: earlier.is_simple || later.is_simple,
+                is_connected: earlier.is_connected || later.is_connected,
+                ..later
+            },
+            false => earlier,
+        };
+        let required = lists.clone().filter(|list| self.values.value(list.applies) != 0);
+        let any_graph =
+            |list| EdgeList { is_simple: false, is_connected: false, is_guessed: true, ..list };
+        required.reduce(both).or_else(|| lists.next().map(any_graph))
+    }
+
     fn draw_graph(&mut self, list: EdgeList, model: Option<&[Datum]>) -> Option<()> {
-        let EdgeList {
-            ends: ends @ [field, _],
-            vertices,
-            first,
-            is_simple,
-            is_connected,
-            is_guessed,
-        } = list;
+        let EdgeList { ends, vertices, first, is_simple, is_connected, is_guessed, .. } = list;
+        let field = ends[0];
         let [vertices, edges] = [vertices, self.plan.fields[field].lens[0].0]
             .map(|count| usize::try_from(self.values.value(count)).ok());
         let (vertices, edges, first) = (vertices?, edges?, self.values.value(first) as i64);
-        (edges <= self.max_bytes).then_some(())?;
-        (!is_simple || edges as u128 <= vertices as u128 * vertices.saturating_sub(1) as u128 / 2)
-            .then_some(())?;
+        let pairs = vertices as u128 * vertices.saturating_sub(1) as u128 / 2;
+        if edges > self.max_bytes || is_simple && edges as u128 > pairs {
+            return None;
+        }
         if let (Mode::Imitating { gap, .. }, Some([Datum::Numbers(u), Datum::Numbers(v)])) =
             (self.mode, model.map(|model| ends.map(|end| &model[end])))
         {

@@ -130,7 +130,9 @@ impl<'b> Builder<'b> {
         let is_text = field.is_text() && level == field.depth();
         if let Some(word) = plan.word.filter(|_| is_text && !plan.words.is_empty()) {
             let text = &plan.words[self.values.get(word) as usize];
-            plan.lens[level].1.inspect(|&len| self.values.set(len, text.chars().count() as i128));
+            if let Some(len) = plan.lens[level].1 {
+                self.values.set(len, text.chars().count() as i128);
+            }
             return Some(Datum::Text(text.clone()));
         }
         let len = usize::try_from(self.values.value(plan.lens[level].0)).ok()?;
@@ -141,11 +143,14 @@ impl<'b> Builder<'b> {
             1
         }));
         self.work += len.min(self.max_bytes);
-        match () {
-            () if self.bytes > self.max_bytes => None,
-            () if is_text => self.text(index, len, model).map(Datum::Text),
-            () if is_innermost => self.numbers(index, len, model).map(Datum::Numbers),
-            () => self.list(index, level, len, model).map(Datum::List),
+        if self.bytes > self.max_bytes {
+            None
+        } else if is_text {
+            self.text(index, len, model).map(Datum::Text)
+        } else if is_innermost {
+            self.numbers(index, len, model).map(Datum::Numbers)
+        } else {
+            self.list(index, level, len, model).map(Datum::List)
         }
     }
 
@@ -200,9 +205,9 @@ impl<'b> Builder<'b> {
         let mut items: Vec<Datum> = Vec::with_capacity(len);
         for position in 0..len {
             self.enter(level, position, plan.row_inputs);
-            leader
-                .zip(leads.get(position))
-                .inspect(|&(leader, &lead)| self.values.set(leader, lead.into()));
+            if let Some((leader, &lead)) = leader.zip(leads.get(position)) {
+                self.values.set(leader, lead.into());
+            }
             let model = models.as_ref().and_then(|models| models.get(position).copied());
             items.push(self.part(field, level + 1, model)?);
         }
@@ -215,7 +220,9 @@ impl<'b> Builder<'b> {
     /// Goes to a position of a list at `level`, and gives the set `inputs` their values there.
     #[inline]
     fn enter(&mut self, level: usize, position: usize, inputs: u64) {
-        self.plan.indices[level].inspect(|&index| self.values.set(index, position as i128));
+        if let Some(index) = self.plan.indices[level] {
+            self.values.set(index, position as i128);
+        }
         for input in members(if level == 0 { inputs } else { 0 }) {
             if let Some(&value) = self.rows[input].get(position) {
                 self.values.set(input, value.into());

@@ -1,5 +1,5 @@
-//! The least changes that make a list keep a promise. Each keeps the order of the items' sizes, and
-//! so the list's shape.
+//! The least changes that make a list meet a constraint. Each keeps the order of the items' sizes,
+//! and so the list's shape.
 
 use std::collections::{HashMap, HashSet};
 

@@ -226,7 +226,9 @@ impl Builder<'_> {
                 let (last, any) = (values.len() - 1, self.rng.index(values.len()));
                 let absent =
                     self.style.pick(&[None, Some(0), Some(last), Some(any)]).filter(|_| last > 0);
-                absent.inspect(|&absent| _ = values.remove(absent));
+                if let Some(absent) = absent {
+                    values.remove(absent);
+                }
                 let mut items: Vec<_> = values.into_iter().cycle().take(len).collect();
                 self.rng.shuffle(&mut items);
                 items

@@ -30,7 +30,7 @@ enum Dimension {
 
 /// What a step adds.
 #[derive(Clone, Copy)]
-struct Recipe {
+struct GrowthStep {
     filler: Filler,
     /// The index of the dimension that grows. Past the last, all do.
     dimension: usize,
@@ -85,7 +85,7 @@ impl CaseGenerator<'_> {
                 break;
             }
             let rng = &mut self.builder.rng;
-            let recipe = last.take().unwrap_or_else(|| Recipe {
+            let recipe = last.take().unwrap_or_else(|| GrowthStep {
                 filler: rng.pick(fillers),
                 dimension: rng.index(2 * dimensions.len()),
                 held: [0, u64::MAX, rng.next_u64(), rng.next_u64()][rng.index(4)],
@@ -134,10 +134,9 @@ impl CaseGenerator<'_> {
     fn dimensions(&self, case: &[Datum]) -> Vec<Dimension> {
         let (space, mut all) = (self.space, Vec::new());
         for (field, about) in space.file.schema.fields.iter().enumerate() {
-            all.extend(
-                (case[field].number().is_some() && space.is_size(field))
-                    .then_some(Dimension::Size(field)),
-            );
+            if case[field].number().is_some() && space.is_size(field) {
+                all.push(Dimension::Size(field));
+            }
             let own = (0..nesting(about))
                 .filter(|&level| space.plan.fields[field].lens[level].1.is_some());
             all.extend(own.map(|level| Dimension::Len(field, level)));
@@ -150,7 +149,7 @@ impl CaseGenerator<'_> {
         &mut self,
         case: &[Datum],
         dimensions: &[Dimension],
-        Recipe { filler, held, .. }: Recipe,
+        GrowthStep { filler, held, .. }: GrowthStep,
         pace: usize,
     ) -> Case {
         let (seed, least) = (self.builder.rng.next_u64(), self.builder.rng.pick(&[1, 1, 1, 2, 3]));

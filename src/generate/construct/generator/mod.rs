@@ -150,9 +150,13 @@ impl<'s> CaseGenerator<'s> {
     fn allow(&mut self, allowances: &[i128], size: usize) {
         let (plan, totals) = (&self.space.plan, self.space.totals());
         for ((variable, &allowance), most) in plan.allowances.iter().zip(allowances).zip(totals) {
-            variable.inspect(|&variable| self.builder.values.set(variable, allowance.min(most)));
+            if let Some(variable) = *variable {
+                self.builder.values.set(variable, allowance.min(most));
+            }
         }
-        plan.size.inspect(|&variable| self.builder.values.set(variable, size as i128));
+        if let Some(variable) = plan.size {
+            self.builder.values.set(variable, size as i128);
+        }
         self.builder.max_bytes = size.saturating_mul(2 + plan.fields.len());
     }
 

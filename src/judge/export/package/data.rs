@@ -49,7 +49,7 @@ impl Grouping {
 
     /// The same for a test that is in the package. A folder that the setter made stays as it is.
     fn place_of_kept(&self, staging: &Staging, name: &Path) -> PathBuf {
-        let is_in_own_folder = folder_of(name).is_some() && staging.gift(name).is_none();
+        let is_in_own_folder = folder_of(name).is_some() && staging.given_file(name).is_none();
         // Judges pass over `.IN`.
         if is_in_own_folder { name.into() } else { self.place(name) }.with_extension("in")
     }
@@ -63,7 +63,7 @@ fn folder_of(name: &Path) -> Option<String> {
 
 impl Package<'_> {
     pub(super) fn add_tests(&mut self) -> Result<PackageTests> {
-        let Export { ref oracle, seed, tests: source, generators, wrong, milestones, .. } =
+        let Export { ref oracle, seed, tests: source, generators, wrong, progress, .. } =
             *self.export;
         let mut given = match source {
             Some(folder) => given_tests::find(folder, self.destination, &self.file.groups())?,
@@ -76,8 +76,8 @@ impl Package<'_> {
         let place = |staging: &Staging, name: &Path| grouping.place_of_kept(staging, name);
         let mut kept = own_tests::keep(staging, &[SAMPLE.as_ref(), SECRET.as_ref()], place)?;
         let given = given_tests::stage(staging, given, &mut kept)?;
-        let of_given = own_tests::settle(oracle, staging, SECRET.as_ref(), &given)?;
-        let of_kept = own_tests::settle(oracle, staging, SECRET.as_ref(), &kept)?;
+        let of_given = own_tests::validate_and_answer(oracle, staging, SECRET.as_ref(), &given)?;
+        let of_kept = own_tests::validate_and_answer(oracle, staging, SECRET.as_ref(), &kept)?;
         self.warn_of_moves(&kept);
 
         let has_given_sample = given.iter().any(|test| test.name.starts_with(SAMPLE));
@@ -92,7 +92,7 @@ impl Package<'_> {
             is_grouped: grouping.is_needed,
             generators,
             wrong,
-            milestones,
+            progress,
         };
         let mut report = match source {
             None => suite.stage(&mut self.staging, "data".as_ref(), &own)?,

@@ -11,7 +11,7 @@ use memchr::memmem;
 use super::format::{Metadata, PackageFormat};
 use super::programs::{self, Programs};
 use super::settings_file::{SettingsFile, USUAL_OUTPUT_MIB, output_limit_for};
-use super::timing::{Submission, TimeLimit};
+use super::timing::{AcceptedProgram, TimeLimit};
 use super::{Export, file_name, objections, read};
 use crate::error::{Error, Result};
 use crate::judge::suite::Report;
@@ -95,7 +95,7 @@ impl<'a> Package<'a> {
         let mut time_limit = TimeLimit::new(solver, submission, &tests.all, given_limit)
             .map_err(|error| self.with_kept_files(error))?;
         self.add_settings(&mut time_limit, &tests)?;
-        self.warnings.extend(objections::foresee(solver, self.format, &tests.all)?);
+        self.warnings.extend(objections::warnings(solver, self.format, &tests.all)?);
         tests.report.warnings.extend(self.warnings.into_iter().chain(time_limit.warning.clone()));
         self.staging.commit().map(|()| (tests.report, time_limit))
     }
@@ -168,7 +168,7 @@ impl<'a> Package<'a> {
         Ok(())
     }
 
-    fn add_submission(&mut self) -> Result<Submission<'a>> {
+    fn add_submission(&mut self) -> Result<AcceptedProgram<'a>> {
         let (name, code) = match self.export.reference {
             Some(source) => {
                 let built = self.export.oracle.reference.map(|reference| &reference.runner);
@@ -192,17 +192,17 @@ impl<'a> Package<'a> {
             self.add(&path, code)?;
         }
         let is_earlier = |name: &&PathBuf| name.starts_with("submissions") && **name != path;
-        for name in self.staging.gifts().map(|(name, ..)| name).filter(is_earlier) {
+        for name in self.staging.given_files().map(|(name, ..)| name).filter(is_earlier) {
             self.warnings.push(format!("kept your earlier {}, and did not try it", name.display()));
         }
         Ok(match self.export.oracle.reference.filter(|_| !name.ends_with(".py")) {
-            Some(reference) => Submission::Built(&reference.runner),
-            None => Submission::Python(self.staging.path_of(&path)),
+            Some(reference) => AcceptedProgram::Built(&reference.runner),
+            None => AcceptedProgram::Python(self.staging.path_of(&path)),
         })
     }
 
     fn add_given_submission(&mut self, name: &Path, code: &[u8]) -> Result<()> {
-        if self.staging.gift(name).is_some() {
+        if self.staging.given_file(name).is_some() {
             self.staging.retire(name);
         }
         if memmem::find(code, b"ONLINE_JUDGE").is_some() {

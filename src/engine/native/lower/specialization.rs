@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::build::is_too_large;
 use super::cells::Constancy;
 use super::control::{Consumer, Control};
-use super::types::{ClosureId, InstanceId, Type};
+use super::types::{ClosureId, SpecializationId, Type};
 use super::{Body, Flow, Halt, Key, Lowerer, Place, Purpose, TypedValue};
 use crate::engine::native::ir::{
     BlockId, Cause, ErrorClass, Op, Routine, RoutineId, Terminator, Value,
@@ -15,10 +15,10 @@ use crate::engine::native::ir::{
 
 /// A function with more sets of argument types than this gets one routine for all further ones.
 /// Each level of helpers could otherwise double their number.
-const MAX_INSTANCES: usize = 24;
-const MAX_LIBRARY_INSTANCES: usize = 256;
+const MAX_SPECIALIZATIONS: usize = 24;
+const MAX_LIBRARY_SPECIALIZATIONS: usize = 256;
 
-pub(super) struct Instance<'a> {
+pub(super) struct Specialization<'a> {
     pub closure: ClosureId,
     is_in_case: bool,
     /// The types of the environment and the arguments, in the first call.
@@ -34,24 +34,28 @@ pub(super) struct Instance<'a> {
     is_lowered: bool,
 }
 
-impl Instance<'_> {
+impl Specialization<'_> {
     pub fn start_pass(&mut self) {
         (self.routine, self.is_lowered) = (None, false);
     }
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn active_instance(&self, closure: ClosureId) -> Option<InstanceId> {
+    pub(super) fn active_specialization(&self, closure: ClosureId) -> Option<SpecializationId> {
         self.output
-            .active_instances
+            .active_specializations
             .iter()
             .copied()
-            .find(|id| self.inference.instances[id.0].closure == closure)
+            .find(|id| self.inference.specializations[id.0].closure == closure)
     }
 
-    pub(super) fn new_instance(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
+    pub(super) fn new_instance(
+        &mut self,
+        closure: ClosureId,
+        inputs: &[TypedValue],
+    ) -> SpecializationId {
         let is_generator = self.closure(closure).function.scope.yields > 0;
-        self.inference.instances.push(Instance {
+        self.inference.specializations.push(Specialization {
             closure,
             is_in_case: self.output.is_in_case,
             first_inputs: inputs.iter().map(|input| input.ty.clone()).collect(),
@@ -61,79 +65,92 @@ impl<'a> Lowerer<'a> {
             routine: None,
             is_lowered: false,
         });
-        InstanceId(self.inference.instances.len() - 1)
+        SpecializationId(self.inference.specializations.len() - 1)
     }
 
-    pub(super) fn instance_for(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> InstanceId {
-        let all = self.inference.instance_ids.get(&closure).into_iter().flatten().copied();
+    pub(super) fn specialization_for(
+        &mut self,
+        closure: ClosureId,
+        inputs: &[TypedValue],
+    ) -> SpecializationId {
+        let all = self.inference.specialization_ids.get(&closure).into_iter().flatten().copied();
         let alike: Vec<_> = all
-            .filter(|id| self.inference.instances[id.0].is_in_case == self.output.is_in_case)
+            .filter(|id| self.inference.specializations[id.0].is_in_case == self.output.is_in_case)
             .collect();
-        let fits = |id: &&InstanceId| {
-            let mut pairs = self.inference.instances[id.0].first_inputs.iter().zip(inputs);
+        let fits = |id: &&SpecializationId| {
+            let mut pairs = self.inference.specializations[id.0].first_inputs.iter().zip(inputs);
             pairs.all(|(ty, input)| self.types.are_same(ty, &input.ty))
         };
-        let most =
-            if self.closure(closure).is_library() { MAX_LIBRARY_INSTANCES } else { MAX_INSTANCES };
+        let most = if self.closure(closure).is_library() {
+            MAX_LIBRARY_SPECIALIZATIONS
+        } else {
+            MAX_SPECIALIZATIONS
+        };
         alike.iter().find(fits).or(alike.get(most)).copied().unwrap_or_else(|| {
             let id = self.new_instance(closure, inputs);
-            self.inference.instance_ids.entry(closure).or_default().push(id);
+            self.inference.specialization_ids.entry(closure).or_default().push(id);
             id
         })
     }
 
-    pub(super) fn call_instance(
+    pub(super) fn call_specialization(
         &mut self,
         closure: ClosureId,
         inputs: Vec<TypedValue>,
     ) -> Flow<TypedValue> {
-        let id =
-            self.active_instance(closure).unwrap_or_else(|| self.instance_for(closure, &inputs));
+        let id = self
+            .active_specialization(closure)
+            .unwrap_or_else(|| self.specialization_for(closure, &inputs));
         self.call_routine(id, &inputs)
     }
 
     pub(super) fn call_routine(
         &mut self,
-        id: InstanceId,
+        id: SpecializationId,
         inputs: &[TypedValue],
     ) -> Flow<TypedValue> {
-        let (routine, arguments) = self.prepare_instance(id, inputs)?;
-        self.run_instance(id, Op::Call(routine), &arguments, Cause::Unstated)
+        let (routine, arguments) = self.prepare_specialization(id, inputs)?;
+        self.run_specialization(id, Op::Call(routine), &arguments, Cause::Unstated)
     }
 
-    /// The next item of a stored `generator`, which is of the instance `id`, in a tuple, or else
-    /// `None`.
-    pub(super) fn resume_instance(&mut self, id: InstanceId, generator: Value) -> Flow<TypedValue> {
-        let cause = Cause::Error(ErrorClass::ValueError, "generator already executing".into());
-        self.run_instance(id, Op::Resume, &[generator], cause)
-    }
-
-    fn run_instance(
+    /// The next item of a stored `generator`, which is of the specialization `id`, in a tuple, or
+    /// else `None`.
+    pub(super) fn resume_specialization(
         &mut self,
-        id: InstanceId,
+        id: SpecializationId,
+        generator: Value,
+    ) -> Flow<TypedValue> {
+        let cause = Cause::Error(ErrorClass::ValueError, "generator already executing".into());
+        self.run_specialization(id, Op::Resume, &[generator], cause)
+    }
+
+    fn run_specialization(
+        &mut self,
+        id: SpecializationId,
         op: Op,
         operands: &[Value],
         cause: Cause,
     ) -> Flow<TypedValue> {
-        for name in self.inference.instances[id.0].globals.clone() {
+        for name in self.inference.specializations[id.0].globals.clone() {
             self.use_global(name);
         }
-        let result = self.types.canonical(&self.inference.instances[id.0].result);
+        let result = self.types.canonical(&self.inference.specializations[id.0].result);
         Some(self.checked(op, operands, result, cause))
             .filter(|result| result.ty != Type::Never)
-            .ok_or(Halt::Starved)
+            .ok_or(Halt::TypeUnknown)
     }
 
-    /// Widens the instance to take `inputs` too, and lowers it unless this pass has. Returns its
-    /// routine, and the inputs as it takes them.
-    pub(super) fn prepare_instance(
+    /// Widens the specialization to take `inputs` too, and lowers it unless this pass has. Returns
+    /// its routine, and the inputs as it takes them.
+    pub(super) fn prepare_specialization(
         &mut self,
-        id: InstanceId,
+        id: SpecializationId,
         inputs: &[TypedValue],
     ) -> Flow<(RoutineId, Vec<Value>)> {
         let mut arguments = Vec::new();
         for (position, input) in inputs.iter().enumerate() {
-            let Instance { inputs: known, is_lowered, .. } = &self.inference.instances[id.0];
+            let Specialization { inputs: known, is_lowered, .. } =
+                &self.inference.specializations[id.0];
             let ((ty, constancy), is_lowered) = (known[position].clone(), *is_lowered);
             let now =
                 constancy.with(self.constant_in(input.value), self.types.are_same(&ty, &input.ty));
@@ -143,49 +160,51 @@ impl<'a> Lowerer<'a> {
             if is_too_large(&joined) {
                 self.types.store_generators_in(&joined);
             }
-            self.inference.instances[id.0].inputs[position] = (joined.clone(), now);
+            self.inference.specializations[id.0].inputs[position] = (joined.clone(), now);
             arguments.push(self.coerce(input, &joined)?.value);
         }
         let routine = self.routine_of(id);
-        if !std::mem::replace(&mut self.inference.instances[id.0].is_lowered, true) {
-            self.output.code[routine] = self.lower_instance(id);
+        if !std::mem::replace(&mut self.inference.specializations[id.0].is_lowered, true) {
+            self.output.code[routine] = self.lower_specialization(id);
         }
         Ok((routine, arguments))
     }
 
-    pub(super) fn routine_of(&mut self, id: InstanceId) -> RoutineId {
-        *self.inference.instances[id.0].routine.get_or_insert_with(|| {
+    pub(super) fn routine_of(&mut self, id: SpecializationId) -> RoutineId {
+        *self.inference.specializations[id.0].routine.get_or_insert_with(|| {
             self.output.code.routines.push(Routine::default());
             RoutineId(self.output.code.routines.len() as u32 - 1)
         })
     }
 
-    fn lower_instance(&mut self, id: InstanceId) -> Routine {
-        let frame = self.closure(self.inference.instances[id.0].closure);
+    fn lower_specialization(&mut self, id: SpecializationId) -> Routine {
+        let frame = self.closure(self.inference.specializations[id.0].closure);
         let (outer_body, outer_place) =
             (std::mem::replace(&mut self.body, Body::new(&frame.function.name.text)), self.at);
         self.output.suspended.push(outer_body.locals.clone());
-        self.output.active_instances.push(id);
+        self.output.active_specializations.push(id);
         // Its code is the same for every caller.
         self.at = Place { context: Key::default(), node: 0, ..outer_place };
-        self.at.context = self.key(Purpose::Instance(id));
+        self.at.context = self.key(Purpose::Specialization(id));
         let generators = self.control.generators.clone();
         let outer_control =
             std::mem::replace(&mut self.control, Control { generators, ..Control::default() });
         let is_generator = frame.function.scope.yields > 0;
         self.body.routine.is_placeless = frame.is_library() && !is_generator;
-        _ = self.instance_body(id, is_generator);
+        _ = self.specialization_body(id, is_generator);
 
-        let result = self.ir_type(&self.inference.instances[id.0].result.clone());
-        self.output.active_instances.pop();
+        let result = self.ir_type(&self.inference.specializations[id.0].result.clone());
+        self.output.active_specializations.pop();
         self.output.suspended.pop();
         (self.at, self.control) = (outer_place, outer_control);
         Routine { result, is_generator, ..std::mem::replace(&mut self.body, outer_body).routine }
     }
 
-    fn instance_body(&mut self, id: InstanceId, is_generator: bool) -> Flow<()> {
-        let (closure, inputs) =
-            (self.inference.instances[id.0].closure, self.inference.instances[id.0].inputs.clone());
+    fn specialization_body(&mut self, id: SpecializationId, is_generator: bool) -> Flow<()> {
+        let (closure, inputs) = (
+            self.inference.specializations[id.0].closure,
+            self.inference.specializations[id.0].inputs.clone(),
+        );
         let input = |(ty, constancy): &(Type, Constancy)| match (
             self.parameter(BlockId::ENTRY, ty),
             *constancy,
@@ -203,16 +222,16 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// `value` as a result of the instance.
-    fn result_for(&mut self, id: InstanceId, value: &TypedValue) -> Flow<Value> {
-        let known = self.inference.instances[id.0].result.clone();
+    /// `value` as a result of the specialization.
+    fn result_for(&mut self, id: SpecializationId, value: &TypedValue) -> Flow<Value> {
+        let known = self.inference.specializations[id.0].result.clone();
         let joined = self.types.join(&known, &value.ty);
         self.types.has_changed |= !self.types.are_same(&known, &joined);
-        self.inference.instances[id.0].result = joined.clone();
+        self.inference.specializations[id.0].result = joined.clone();
         Ok(self.coerce(value, &joined)?.value)
     }
 
-    pub(super) fn yield_to_caller(&mut self, id: InstanceId, item: &TypedValue) -> Flow<()> {
+    pub(super) fn yield_to_caller(&mut self, id: SpecializationId, item: &TypedValue) -> Flow<()> {
         self.types.store_generators_in(&item.ty);
         let result = self
             .tuple(std::slice::from_ref(item))
@@ -226,15 +245,19 @@ impl<'a> Lowerer<'a> {
     /// Gives a routine to a generator that a type still names, although this pass makes none.
     /// Returns whether there was one.
     pub(super) fn finish_unlowered_generator(&mut self) -> bool {
-        let mut instances = self.inference.instances.iter_mut();
-        let Some(instance) = instances.find(|it| it.routine.is_some() && !it.is_lowered) else {
+        let mut specializations = self.inference.specializations.iter_mut();
+        let Some(specialization) =
+            specializations.find(|it| it.routine.is_some() && !it.is_lowered)
+        else {
             return false;
         };
-        instance.is_lowered = true;
-        let (routine, result) = (instance.routine, instance.result.clone());
+        specialization.is_lowered = true;
+        let (routine, result) = (specialization.routine, specialization.result.clone());
         let stub =
             Routine { result: self.ir_type(&result), is_generator: true, ..Routine::new("unused") };
-        routine.into_iter().for_each(|routine| self.output.code[routine] = stub.clone());
+        if let Some(routine) = routine {
+            self.output.code[routine] = stub.clone();
+        }
         true
     }
 }

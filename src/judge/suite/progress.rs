@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A part of the whole work, as a stretch of a meter.
 #[derive(Clone, Copy)]
-pub(crate) struct Milestones<'a> {
+pub(crate) struct ProgressRange<'a> {
     meter: &'a AtomicU64,
     start: u64,
     len: u64,
 }
 
-impl<'a> Milestones<'a> {
+impl<'a> ProgressRange<'a> {
     /// Where the meter ends.
     pub const END: u64 = 10_000;
 
