@@ -39,6 +39,7 @@ fn compare_with_python(scripts: &str) {
             .map(|mut command| run(command.stdin(File::open(folder.path("in")).unwrap())));
         if cfg!(windows) {
             theirs.stdout = theirs.stdout.replace("\r\n", "\n");
+            theirs.code = theirs.code.map(|code| code & 0xff);
         }
         assert_eq!(theirs.code == Some(1), name.contains("fail"), "{name}: {}", theirs.stderr);
         if (ours.code, &ours.stdout) != (theirs.code, &theirs.stdout) {
