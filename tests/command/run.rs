@@ -164,6 +164,17 @@ fn what_cannot_be_compiled_goes_to_python_with_one_line() {
 }
 
 #[test]
+fn the_help_for_a_refused_script_is_about_scripts() {
+    let refusal = |script| run_on(script, "--compiled-only", "").fails(2, &[]).stderr;
+    let modules = refusal("import cmath");
+    assert!(
+        modules.contains("string, sys, threading") && !modules.contains("casemill"),
+        "{modules}"
+    );
+    assert!(!(modules + &refusal(EVAL)).contains("--reference"));
+}
+
+#[test]
 fn python_finishes_a_run_whose_next_step_only_it_knows() {
     let script = "for _ in range(3):\n    print(int(input()) ** 0.5, flush=True)\n";
     let finished =

@@ -13,15 +13,16 @@ pub(super) use complaints::{is_builtin_of_python, no_method, no_module, undefine
 
 /// Who may import a module.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Audience {
+enum Audience {
     Library,
+    ProblemFiles,
     Scripts,
     Everyone,
 }
 
 pub(super) struct LibraryModule {
     pub name: &'static str,
-    pub audience: Audience,
+    audience: Audience,
     text: &'static str,
     /// It is parsed when it is first needed.
     body: OnceLock<Vec<Statement>>,
@@ -55,8 +56,9 @@ modules! {
     Library: ["answers" "binary" "builtins" "comparing" "complexes" "dicts" "exceptions" "formats" "frozensets"
         "generators" "named_tuples" "numbers" "objects" "patterns" "probes" "sequences" "sets" "showing"
         "sorting" "streams" "tables" "text"];
+    ProblemFiles: ["casemill"];
     Scripts: ["atexit" "gc" "io" "os" "sys" "threading" "time"];
-    Everyone: ["abc" "array" "bisect" "casemill" "collections" "copy" "dataclasses" "fractions" "functools"
+    Everyone: ["abc" "array" "bisect" "collections" "copy" "dataclasses" "fractions" "functools"
         "heapq" "itertools" "math" "operator" "random" "re" "statistics" "string" "types" "typing"];
 }
 
@@ -70,6 +72,12 @@ pub(super) enum Member {
 
 pub(super) fn module(name: &str) -> Option<&'static LibraryModule> {
     MODULES.iter().find(|module| module.name == name)
+}
+
+/// The modules that a script may import, or else those that a problem file may.
+pub(super) fn public_modules(is_script: bool) -> impl Iterator<Item = &'static LibraryModule> {
+    let own = if is_script { Audience::Scripts } else { Audience::ProblemFiles };
+    MODULES.iter().filter(move |module| [own, Audience::Everyone].contains(&module.audience))
 }
 
 pub(super) fn builtin(name: &str) -> Option<Member> {

@@ -1,6 +1,6 @@
 //! What is said of a name that the library lacks.
 
-use super::{Audience, LibraryModule, MODULES, module};
+use super::{LibraryModule, module, public_modules};
 use crate::lang::{CompileError, Span, USE_A_REFERENCE};
 
 /// Python's built-in names that the library does not have, apart from classes of exceptions.
@@ -42,11 +42,16 @@ impl LibraryModule {
     }
 }
 
-pub(in crate::engine::native) fn no_module(name: &str, span: Span) -> Box<CompileError> {
+pub(in crate::engine::native) fn no_module(
+    name: &str,
+    span: Span,
+    is_script: bool,
+) -> Box<CompileError> {
     let error = CompileError::new(span, format!("the module `{name}` is not supported"));
-    let names: Vec<_> =
-        MODULES.iter().filter(|it| it.audience == Audience::Everyone).map(|it| it.name).collect();
+    let mut names: Vec<_> = public_modules(is_script).map(|module| module.name).collect();
+    names.sort();
     error.hint(match name {
+        _ if is_script => format!("there are {}", names.join(", ")),
         "sys" => "casemill does the I/O, and allows deep recursion without being asked".into(),
         _ => format!("there are {}; {USE_A_REFERENCE}", names.join(", ")),
     })
@@ -76,14 +81,20 @@ pub(in crate::engine::native) fn undefined<'n>(
     name: &str,
     span: Span,
     defined: impl Iterator<Item = &'n str>,
+    is_script: bool,
 ) -> Box<CompileError> {
     if is_builtin_of_python(name) {
-        return CompileError::new(span, format!("`{name}` is not supported"))
-            .hint(format!("do without it; {USE_A_REFERENCE}"));
+        let error = CompileError::new(span, format!("`{name}` is not supported"));
+        return if is_script {
+            error
+        } else {
+            error.hint(format!("do without it; {USE_A_REFERENCE}"))
+        };
     }
     let error = CompileError::new(span, format!("`{name}` is not defined"));
-    let mut public = MODULES.iter().filter(|module| module.audience == Audience::Everyone);
-    match public.find(|module| module.name == name || module.export(name).is_some()) {
+    match public_modules(is_script)
+        .find(|module| module.name == name || module.export(name).is_some())
+    {
         Some(module) if module.name == name => error.hint(format!("add `import {name}`")),
         Some(module) => error.hint(format!("add `from {} import {name}`", module.name)),
         None => {

@@ -7,7 +7,7 @@ use super::locals::{Binding, Variable};
 use super::types::{FrameId, Marker, Type};
 use super::{Flow, Halt, Lowerer, Purpose, TypedValue};
 use crate::engine::native::ir::ErrorClass;
-use crate::engine::native::library::{self, Audience, LibraryModule, Member};
+use crate::engine::native::library::{self, LibraryModule, Member};
 use crate::lang::CompileError;
 use crate::lang::ast::{Expression, Function, Name};
 
@@ -180,7 +180,7 @@ impl<'a> Lowerer<'a> {
         let frames = self.frames_from(self.at.frame);
         let defined =
             frames.flat_map(|(_, frame)| frame.function.scope.locals.keys().map(String::as_str));
-        let error = library::undefined(name, self.at.span, defined);
+        let error = library::undefined(name, self.at.span, defined, self.is_script);
         // Python's own modules have names that the library's lack.
         match library::is_builtin_of_python(name)
             || !self.output.starred.is_empty()
@@ -244,13 +244,9 @@ impl<'a> Lowerer<'a> {
 
     fn importable(&mut self, name: &Name) -> Flow<&'static LibraryModule> {
         self.point_to(name.span);
-        let is_open = |module: &&LibraryModule| {
-            module.audience == Audience::Everyone
-                || self.is_script && module.audience == Audience::Scripts
-        };
-        match library::module(&name.text).filter(is_open) {
-            Some(module) if !self.is_script || module.name != "casemill" => Ok(module),
-            _ => self.refuse(library::no_module(&name.text, self.at.span)),
+        match library::public_modules(self.is_script).find(|module| module.name == name.text) {
+            Some(module) => Ok(module),
+            None => self.refuse(library::no_module(&name.text, self.at.span, self.is_script)),
         }
     }
 
