@@ -135,6 +135,24 @@ fn kill_seeks_a_test_for_each_wrong_solution() {
 
 #[test]
 #[ignore = "slow"]
+fn kill_follows_new_answers_to_a_crowded_case() {
+    let crowd = "len({(a, b) for a, b in zip(x, y) if abs(a - x[0]) + abs(b - y[0]) <= 40})";
+    let problem = format!(
+        "FRAMING = 'single'\nLAYOUT = 'n\\n(x y) * n'\ndef solve(n, x, y):\n    \
+        assert 1 <= n <= 1000 and all(1 <= v <= 10**9 for v in x) and all(1 <= v <= 10**9 for v in y)\n    \
+        return {crowd} if 1000 < x[0] < 10**9 - 1000 else 0\n"
+    );
+    let wrong = format!(
+        "x, y = zip(*[map(int, input().split()) for _ in range(int(input()))])\n\
+        print(min({crowd}, 85) if 1000 < x[0] < 10**9 - 1000 else 0)\n"
+    );
+    let folder = Folder::with(&[("p.py", &problem), ("wrong.py", &wrong)]);
+    folder.run("gen p.py --suite data --kill wrong.py").fails(0, &["fail 1 of 1 wrong solution"]);
+    assert!(inputs(&folder, "data").keys().any(|name| name.ends_with("-kill.in")));
+}
+
+#[test]
+#[ignore = "slow"]
 fn kill_names_a_solution_that_no_test_fails() {
     let problem = "FRAMING = 'single'\ndef solve(n):\n    assert 1 <= n <= 3\n    return n\n";
     let folder = Folder::with(&[

@@ -125,10 +125,28 @@ impl<'a> Explorer<'a> {
 
     /// A case much like `case`, perhaps with parts of the `donor`.
     pub fn vary(&mut self, case: &[Datum], donor: &[Datum]) -> Option<Case> {
+        self.changed(case, donor, |variation, space| {
+            (0..variation.rng.pick(&[1, 1, 1, 2, 2, 3, 5])).for_each(|_| variation.change(space))
+        })
+    }
+
+    /// The same after a single change, which is often one more row.
+    pub fn extend(&mut self, case: &[Datum], donor: &[Datum]) -> Option<Case> {
+        self.changed(case, donor, |variation, space| match variation.rng.index(2) {
+            0 => variation.change(space),
+            _ => variation.add_row(space),
+        })
+    }
+
+    fn changed(
+        &mut self,
+        case: &[Datum],
+        donor: &[Datum],
+        change: impl FnOnce(&mut Variation, &CaseSpace),
+    ) -> Option<Case> {
         if !self.may_edit {
             return None;
         }
-        let changes = self.rng.pick(&[1, 1, 1, 2, 2, 3, 5]);
         let mut variation = Variation {
             case: case.into(),
             donor,
@@ -136,7 +154,7 @@ impl<'a> Explorer<'a> {
             rng: &mut self.rng,
             gap: usize::MAX,
         };
-        (0..changes).for_each(|_| variation.change(self.space));
+        change(&mut variation, self.space);
         let Variation { case: model, gap, .. } = variation;
         self.nearest(&model, gap)
     }
@@ -177,7 +195,11 @@ impl<'a> Explorer<'a> {
 impl TestGenerator<'_> {
     /// The cases of a test in which `case` has grown by that `seed`, up to so many `bytes`.
     pub fn grown(&self, case: Case, seed: u64, bytes: usize) -> Result<Vec<Case>> {
-        let case = Explorer::new(self, Rng::new(seed, 0), true)?.enlarge(case, bytes);
+        self.test_of(Explorer::new(self, Rng::new(seed, 0), true)?.enlarge(case, bytes))
+    }
+
+    /// The cases of the least test that holds `case`.
+    pub fn test_of(&self, case: Case) -> Result<Vec<Case>> {
         Ok(self.pack(vec![case], self.schema.envelope.min_cases.max(1))?.concat())
     }
 }

@@ -8,6 +8,8 @@ use crate::schema::{Case, Datum};
 
 /// A size changes by at most so much at once.
 const MAX_RESIZE: usize = 4;
+/// The numbers of a new row are within two to this power of an old row's.
+const MAX_SHIFT_BITS: usize = 4;
 
 pub(super) struct Variation<'a> {
     pub case: Case,
@@ -68,18 +70,48 @@ impl Variation<'_> {
     }
 
     fn resize(&mut self, field: usize, size: i128) {
-        let (step, len) =
-            (1 + self.rng.index(MAX_RESIZE) * self.rng.index(2), size.clamp(0, 1 << 30) as usize);
+        let (step, len) = (1 + self.rng.index(MAX_RESIZE) * self.rng.index(2), len_of(size));
         self.gap = self.rng.index(len + 1);
         if self.rng.index(2) == 0 {
             self.case[field] = Datum::Number(size - step as i128);
             return;
         }
-        self.case[field] = Datum::Number(size + step as i128);
+        self.copy_rows(field, size, step);
+    }
+
+    /// Puts `count` copies of rows at the gap, in the lists whose `size` is that `field`.
+    fn copy_rows(&mut self, field: usize, size: i128, count: usize) {
+        self.case[field] = Datum::Number(size + count as i128);
+        let len = len_of(size);
         let (from, to) = (self.rng.index(len.max(1)), self.gap);
         self.for_lists_of(len, &|positions| {
-            drop(positions.splice(to..to, (from..from + step).map(|at| at % len)))
+            drop(positions.splice(to..to, (from..from + count).map(|at| at % len)))
         });
+    }
+
+    /// Adds a row near one that is there. Its numbers move by only two amounts between them, so an
+    /// interval or a rectangle often keeps its size.
+    pub fn add_row(&mut self, space: &CaseSpace) {
+        let sizes = (0..self.case.len()).filter(|&field| space.is_size(field));
+        let sizes: Vec<_> =
+            sizes.filter_map(|field| Some((field, self.case[field].number()?))).collect();
+        if sizes.is_empty() {
+            return self.change(space);
+        }
+        let (field, size) = self.rng.pick(&sizes);
+        self.gap = self.rng.index(len_of(size) + 1);
+        self.copy_rows(field, size, 1);
+        let [a, b] = [(); 2].map(|()| {
+            let most = 1 << self.rng.index(MAX_SHIFT_BITS + 1);
+            self.rng.between(-most, most) as i64
+        });
+        for list in &mut self.case {
+            if let Datum::Numbers(items) = list
+                && items.len() == len_of(size) + 1
+            {
+                items[self.gap] = items[self.gap].saturating_add(self.rng.pick(&[0, a, b]));
+            }
+        }
     }
 
     /// Swaps two rows, or copies one over another, in all lists of that `len`.
@@ -153,6 +185,10 @@ impl Variation<'_> {
             _ => items[at] = self.near(field, old.into()) as i64,
         }
     }
+}
+
+fn len_of(size: i128) -> usize {
+    size.clamp(0, 1 << 30) as usize
 }
 
 /// Any list of numbers or text within `datum`.

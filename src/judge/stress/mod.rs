@@ -66,7 +66,7 @@ impl Stress<'_> {
                     break;
                 }
                 // The slow cases that it found were not the slowest.
-                TrialOutcome::Passed(Some(time)) if limit < self.timeout => {
+                TrialOutcome::Passed { time: Some(time), .. } if limit < self.timeout => {
                     limit = (2 * time.max(limit)).min(self.timeout);
                 }
                 _ => break,
@@ -114,7 +114,11 @@ impl Stress<'_> {
         Ok(least)
     }
 
-    pub fn attempt(&self, cases: Vec<Case>, timeout: Duration) -> Result<TrialOutcome> {
+    pub fn attempt_if_valid(&self, cases: &[Case]) -> Result<Option<TrialOutcome>> {
+        self.trials.is_valid(cases).then(|| self.attempt(cases.into(), self.timeout)).transpose()
+    }
+
+    fn attempt(&self, cases: Vec<Case>, timeout: Duration) -> Result<TrialOutcome> {
         self.trials.run(
             cases,
             Timeouts { command: timeout, oracle: self.timeout, cancelled: &false.into() },

@@ -126,8 +126,8 @@ impl Stress<'_> {
             };
             let count = cases.len() as u64;
             match outcome {
-                TrialOutcome::Passed(None) => {}
-                TrialOutcome::Passed(Some(time)) => {
+                TrialOutcome::Passed { time: None, .. } => {}
+                TrialOutcome::Passed { time: Some(time), .. } => {
                     findings.quickest = Some(findings.quickest.map_or(time, |best| best.min(time)));
                     if findings.slowest.as_ref().is_none_or(|(longest, _)| time > *longest) {
                         findings.slowest = Some((time, cases));

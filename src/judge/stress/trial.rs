@@ -38,8 +38,11 @@ pub(crate) struct Counterexample {
 }
 
 pub(crate) enum TrialOutcome {
-    /// With the command's time, unless it was not started.
-    Passed(Option<Duration>),
+    /// The `time` is the command's, unless it was not started. The `answers` are the judge's.
+    Passed {
+        time: Option<Duration>,
+        answers: Vec<u8>,
+    },
     Failed(Counterexample),
     /// The right answers took too long for these cases.
     Unanswered(Vec<Case>),
@@ -152,7 +155,7 @@ impl<'a> Trials<'a> {
         if let Some(output) = quickly(&self.quick)
             && mistake_in(&output)?.is_none()
         {
-            return Ok(TrialOutcome::Passed(None));
+            return Ok(TrialOutcome::Passed { time: None, answers });
         }
         let (timeout, cancelled) = (timeouts.command, Some(timeouts.cancelled));
         let max_output = RunLimits::output_for(answers.len() as u64);
@@ -169,7 +172,7 @@ impl<'a> Trials<'a> {
                     stderr_tail: run.stderr_tail,
                     outputs: [answers, run.stdout],
                 }),
-                None => TrialOutcome::Passed(Some(run.cpu_time)),
+                None => TrialOutcome::Passed { time: Some(run.cpu_time), answers },
             },
         )
     }

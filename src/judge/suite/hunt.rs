@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Suite;
+use super::walks::Walks;
 use crate::error::{Error, Result};
 use crate::generate::{Explorer, Rng, TestGenerator};
 use crate::judge::runner::{Runner, USUAL_MEMORY_LIMIT};
@@ -16,14 +17,20 @@ use crate::schema::Case;
 
 /// Each way to fail a wrong solution is tried for so long: new inputs, grown ones, and slower ones.
 const SEARCH_TIME: Duration = Duration::from_secs(15);
+/// A walk needs hundreds of runs to get anywhere.
+const WALKING_TIME: Duration = Duration::from_secs(30);
 /// Slower inputs are sought only if some test takes one part in this many of the time limit.
 const SLOW_PART: u32 = 50;
-/// Small cases are grown to one part in so many of full size, and so many of the slowest in full.
+/// Small cases are first grown to at most so many bytes, or to one part in so many of full size.
+const TRIAL_BYTES: usize = 64 << 10;
 const TRIAL_PART: usize = 16;
-const FINALISTS: usize = 3;
+/// So many of the slowest then grow to that part, and so many of those to full size.
+const FINALISTS: [usize; 2] = [8, 3];
 
 /// An input, with the time that a solution has taken to pass it.
 type Timed = (Duration, Vec<Case>);
+/// Small cases with the seeds that they grew by, in order of the time taken on what they became.
+type Ranking = BTreeSet<(Duration, Case, u64)>;
 
 pub(crate) struct WrongSolutions {
     /// Each with its name.
@@ -98,8 +105,19 @@ impl KillSearch<'_> {
             return Ok(Some(failure.cases));
         }
         slowest = slowest.max(found.slowest.unwrap_or_default());
-        if let Some(cases) = self.grow(&stress, &mut slowest)? {
-            return Ok(Some(cases));
+        if !self.starts.is_empty() && !main.schema.is_flat() && main.may_edit() {
+            let walks = Walks {
+                stress: &stress,
+                starts: self.starts,
+                seed: self.suite.seed,
+                deadline: Instant::now() + WALKING_TIME,
+            };
+            if let Some(cases) = walks.failing_input()? {
+                return Ok(Some(cases));
+            }
+            if let Some(cases) = self.grow(&stress, &mut slowest)? {
+                return Ok(Some(cases));
+            }
         }
         match slowest {
             (longest, cases) if longest >= timeout / SLOW_PART && !cases.is_empty() => {
@@ -113,43 +131,44 @@ impl KillSearch<'_> {
     /// changes every part of its larger version at once.
     fn grow(&self, stress: &Stress, slowest: &mut Timed) -> Result<Option<Vec<Case>>> {
         let (main, started) = (&self.sources[0], Instant::now());
-        if self.starts.is_empty() || main.schema.is_flat() || !main.may_edit() {
-            return Ok(None);
-        }
-        let mut explorer = Explorer::new(main, Rng::new(self.suite.seed, 1), true)?;
-        let (mut ranking, full) = (BTreeSet::<(Duration, Case, u64)>::new(), main.largest_case());
-        let mut finalists = FINALISTS;
-        loop {
-            let start = &self.starts[explorer.rng.index(self.starts.len())];
-            let (case, seed, bytes) = match ranking.last() {
-                _ if started.elapsed() >= SEARCH_TIME => match ranking.pop_last() {
-                    Some((_, case, seed)) if finalists > 0 => {
-                        finalists -= 1;
-                        (case, seed, full)
-                    }
-                    _ => return Ok(None),
-                },
-                Some((_, best, seed)) if explorer.rng.index(3) == 0 => {
-                    (explorer.vary(best, start).unwrap_or(start.clone()), *seed, full / TRIAL_PART)
-                }
-                _ => (start.clone(), explorer.rng.next_u64(), full / TRIAL_PART),
-            };
+        let (mut explorer, full) =
+            (Explorer::new(main, Rng::new(self.suite.seed, 1), true)?, main.largest_case());
+        // Returns the cases if they fail, and otherwise ranks the small case and its seed by time.
+        let mut try_grown = |case: Case, seed, bytes, ranking: &mut Ranking| -> Result<_> {
             let cases = main.grown(case.clone(), seed, bytes)?;
-            let outcome = stress
-                .trials
-                .is_valid(&cases)
-                .then(|| stress.attempt(cases.clone(), stress.timeout));
-            match outcome.transpose()? {
+            match stress.attempt_if_valid(&cases)? {
                 Some(TrialOutcome::Failed(failure)) => return Ok(Some(failure.cases)),
-                Some(TrialOutcome::Passed(Some(time))) if bytes < full => {
-                    _ = ranking.insert((time, case, seed))
-                }
-                Some(TrialOutcome::Passed(Some(time))) if time > slowest.0 => {
-                    *slowest = (time, cases)
+                Some(TrialOutcome::Passed { time: Some(time), .. }) => {
+                    ranking.insert((time, case, seed));
+                    if time > slowest.0 {
+                        *slowest = (time, cases);
+                    }
                 }
                 _ => {}
             }
+            Ok(None)
+        };
+        let (mut ranking, bytes) = (Ranking::new(), TRIAL_BYTES.min(full / TRIAL_PART));
+        while started.elapsed() < SEARCH_TIME {
+            let start = &self.starts[explorer.rng.index(self.starts.len())];
+            let (case, seed) = match ranking.last() {
+                Some((_, best, seed)) if explorer.rng.index(3) == 0 => {
+                    (explorer.vary(best, start).unwrap_or(start.clone()), *seed)
+                }
+                _ => (start.clone(), explorer.rng.next_u64()),
+            };
+            if let Some(failing) = try_grown(case, seed, bytes, &mut ranking)? {
+                return Ok(Some(failing));
+            }
         }
+        for (finalists, bytes) in FINALISTS.into_iter().zip([full / TRIAL_PART, full]) {
+            for (_, case, seed) in std::mem::take(&mut ranking).into_iter().rev().take(finalists) {
+                if let Some(failing) = try_grown(case, seed, bytes, &mut ranking)? {
+                    return Ok(Some(failing));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Varies a case of the slowest input, and keeps what is slower still.
@@ -170,13 +189,8 @@ impl KillSearch<'_> {
             };
             let Some(varied) = varied.filter(|it| *it != cases[index]) else { continue };
             cases[index] = varied;
-            match stress
-                .trials
-                .is_valid(&cases)
-                .then(|| stress.attempt(cases.clone(), stress.timeout))
-                .transpose()?
-            {
-                Some(TrialOutcome::Passed(Some(time))) if time > longest => {
+            match stress.attempt_if_valid(&cases)? {
+                Some(TrialOutcome::Passed { time: Some(time), .. }) if time > longest => {
                     (longest, slowest) = (time, cases)
                 }
                 Some(TrialOutcome::Failed(failure)) => return Ok(Some(failure.cases)),

@@ -5,15 +5,13 @@ use std::path::PathBuf;
 use super::hunt::KillSearch;
 use super::plan::SuitePlanner;
 use super::writer::{SuiteWriter, TestFolder};
-use super::{ProgressRange, Suite};
+use super::{OPEN_FILES_PER_RUN, ProgressRange, Suite};
 use crate::error::Result;
 use crate::input::walk::is_test_input;
 use crate::judge::tester::TestFiles;
 use crate::pipeline::for_each_in_order;
 use crate::schema::Case;
 use crate::wording::counted;
-
-const OPEN_FILES_PER_THREAD: usize = 12;
 
 impl Suite<'_> {
     pub(super) fn stage_kills(
@@ -31,7 +29,7 @@ impl Suite<'_> {
         for_each_in_order(
             wrong,
             self.oracle.solver.tuning.threads(),
-            OPEN_FILES_PER_THREAD,
+            OPEN_FILES_PER_RUN,
             run,
             |_, slowest| {
                 survivors.extend(indices.next().zip(slowest?));

@@ -8,6 +8,7 @@ mod plan;
 mod programs;
 mod progress;
 mod samples;
+mod walks;
 mod writer;
 
 use std::collections::HashSet;
@@ -32,6 +33,9 @@ use programs::PrintedInputs;
 pub(crate) use progress::ProgressRange;
 use samples::own_samples;
 use writer::{SuiteWriter, TestFolder};
+
+/// A run of a solution and of the reference holds at most so many.
+const OPEN_FILES_PER_RUN: usize = 12;
 
 /// A group that has so many small cases of the problem, and its largest, is taken to have all.
 const TRIED_IN_GROUP: usize = 300;
