@@ -97,13 +97,12 @@ pub(super) fn time_with_separator(
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
     let station = WorkerContext::alone(cpu);
     let mut engine = match in_lanes {
-        Some(lanes) => Engine::Lanes(
-            lanes.program.evaluator(station),
-            Emitter::new(&lanes.template, cpu).into(),
-        ),
+        Some((program, template)) => {
+            Engine::Lanes(program.evaluator(station), Emitter::new(template, cpu).into())
+        }
         None => Engine::Native(solution.answerer(station, false)),
     };
-    let columns = in_lanes.map_or(0, |lanes| lanes.template.columns());
+    let columns = in_lanes.map_or(0, |(_, template)| template.columns());
     let new_chunk = |_| (Cases::of_schema(schema), Answers::new(columns));
     let mut chunks: Vec<_> =
         (0..if is_quick { CHUNKS_PER_LAP } else { 1 }).map(new_chunk).collect();

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::lanes::LaneSolution;
 use super::{AnswerSheet, Answerer, Blame, Evaluator, Program, Rejection, Solution, WorkerContext};
+use crate::emit::Template;
 use crate::schema::Cases;
 
 type Compile<T> = Box<dyn FnOnce() -> Option<Arc<T>> + Send>;
@@ -55,7 +55,7 @@ impl Solution for WithFallback<dyn Solution> {
         self.lanes.longest_answer()
     }
 
-    fn as_lanes(&self) -> Option<&LaneSolution> {
+    fn as_lanes(&self) -> Option<(&dyn Program, &Template)> {
         self.lanes.as_lanes()
     }
 }

@@ -1,8 +1,7 @@
 //! What the pipeline asks of either engine: the text of the answers to a chunk.
 
-use super::lanes::LaneSolution;
-use super::{Rejection, WorkerContext};
-use crate::emit::Text;
+use super::{Program, Rejection, WorkerContext};
+use crate::emit::{Template, Text};
 use crate::schema::Cases;
 
 /// Answers are handed on before they outgrow this, but for the last.
@@ -23,7 +22,8 @@ pub(crate) trait Solution: Send + Sync {
     /// time either.
     fn longest_answer(&self) -> Option<usize>;
 
-    fn as_lanes(&self) -> Option<&LaneSolution> {
+    /// In lanes: what fills the columns of answers, and what prints them.
+    fn as_lanes(&self) -> Option<(&dyn Program, &Template)> {
         None
     }
 }

@@ -4,8 +4,6 @@
 mod checker;
 mod file;
 mod lane_choice;
-#[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
-mod natives;
 mod rules;
 mod samples;
 
@@ -25,7 +23,7 @@ use crate::wording::near_miss;
 pub(crate) use checker::{Checker, TokenSource};
 pub(crate) use file::ProblemFile;
 #[cfg(feature = "native")]
-pub(crate) use natives::ValidationScope;
+pub(crate) use file::ValidationScope;
 pub(crate) use rules::Rules;
 
 /// A problem, ready to be solved on any number of threads.

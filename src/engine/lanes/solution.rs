@@ -37,8 +37,8 @@ impl Solution for LaneSolution {
         Some(self.template.longest())
     }
 
-    fn as_lanes(&self) -> Option<&Self> {
-        Some(self)
+    fn as_lanes(&self) -> Option<(&dyn Program, &Template)> {
+        Some((&*self.program, &self.template))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::integer::of_whole_float;
-use super::table::position_of;
+use super::lookup::position_of;
 use super::value::{items_of, key_of, type_name, value_of};
 use super::{MAX_DEPTH, Meter, NAN, Runtime, WORK_PER_STEP, type_error, unsupported};
 use crate::engine::native::ir::{ObjectKind, StructKind};
@@ -242,7 +242,7 @@ fn equal_tables(a: Object, b: Object, descent: Descent) -> Outcome<bool> {
         return Ok(a.len() == b.len());
     }
     all(a.pairs().map(|pair| {
-        match position_of(b, key_of(pair), descent.meter)?.and_then(|at| b.pair(at)) {
+        match position_of(b, key_of(pair), descent.meter, is_same_key)?.and_then(|at| b.pair(at)) {
             Some(other) if compares_values => equal(value_of(pair), value_of(other), descent),
             found => Ok(found.is_some()),
         }
@@ -252,8 +252,8 @@ fn equal_tables(a: Object, b: Object, descent: Descent) -> Outcome<bool> {
 /// To a `Counter`, a missing key counts 0.
 fn has_counts_of(counter: Table, other: Table, descent: Descent) -> Outcome<bool> {
     all(other.pairs().map(|pair| {
-        let found =
-            position_of(counter, key_of(pair), descent.meter)?.and_then(|at| counter.pair(at));
+        let found = position_of(counter, key_of(pair), descent.meter, is_same_key)?
+            .and_then(|at| counter.pair(at));
         match found {
             Some(own) => equal(value_of(own), value_of(pair), descent),
             None => Ok(order_numbers(Object::Int(Integer::Small(0)), value_of(pair).object())?

@@ -14,6 +14,7 @@ mod hash;
 mod host;
 mod integer;
 mod letters;
+mod lookup;
 mod math;
 mod memory;
 pub(super) mod natives;

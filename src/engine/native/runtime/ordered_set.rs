@@ -3,9 +3,8 @@
 //!
 //! The entries are the slots. One that is empty has a 1 in the index if it has held a key.
 
-use super::compare::is_same_key;
 use super::python_hash::python_hash;
-use super::value::key_of;
+use super::value::{KeyEquality, key_of};
 use super::{Meter, Runtime, size};
 use crate::engine::native::ir::ObjectKind;
 use crate::engine::native::raw::{Exception, Outcome, Table, TableMut, View};
@@ -69,7 +68,12 @@ fn search(
     })
 }
 
-pub(super) fn find(set: Table, key: View, meter: Meter) -> Outcome<Option<usize>> {
+pub(super) fn find(
+    set: Table,
+    key: View,
+    meter: Meter,
+    is_same_key: impl KeyEquality,
+) -> Outcome<Option<usize>> {
     find_by(set, python_hash(key.object(), 0, meter)?, meter, |other| {
         is_same_key(other, key, meter)
     })
@@ -85,7 +89,12 @@ pub(super) fn find_by(
     Ok(if set.len() == 0 { None } else { search(set, stamp_of(hash), meter, is_wanted)?.ok() })
 }
 
-pub(super) fn add(set: TableMut, pair: View, meter: Meter) -> Outcome<()> {
+pub(super) fn add(
+    set: TableMut,
+    pair: View,
+    meter: Meter,
+    is_same_key: impl KeyEquality,
+) -> Outcome<()> {
     let key = key_of(pair);
     add_by(set, python_hash(key.object(), 0, meter)?, pair, meter, |other| {
         is_same_key(other, key, meter)

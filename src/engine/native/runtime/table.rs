@@ -1,94 +1,28 @@
-//! Dicts and sets: entries in the order of insertion, and an index over them with linear probing. A
-//! set whose order can be seen is left to [`ordered_set`].
+//! Dicts and sets: entries in the order of insertion, and an index over them. A set whose order can
+//! be seen is left to [`ordered_set`].
 //!
 //! Gaps among the entries are closed just when CPython would close them, since a loop over a dict
 //! that changes can tell.
 
-use std::cell::Cell;
-
 use super::compare::is_same_key;
-use super::hash::{hash, hash_text, hash_words, home, next_slot, steps_between};
+use super::hash::{hash_text, hash_words, home, next_slot, steps_between};
+use super::lookup::{
+    DIRECT, Found, LIVE, free_slot_for, occupant, occupy, position_of, probe, search,
+};
 use super::python_hash::as_hash;
 use super::repr::in_full;
 use super::value::key_of;
-use super::{Meter, Runtime, ordered_set, size};
+use super::{Runtime, ordered_set, size};
 use crate::engine::native::ir::{ErrorClass, ObjectKind};
 use crate::engine::native::raw::{
-    Exception, Integer, Outcome, Str, Table, TableHeader, TableMut, View, Word, raise,
+    Exception, Integer, Outcome, Str, Table, TableMut, View, Word, raise,
 };
 
-/// Set in a hash to make it an entry's stamp, which is never 0.
-const LIVE: u64 = 1 << 63;
-/// Such a slot is its entry's home, which that never leaves.
-const DIRECT: u32 = TableHeader::DIRECT;
 const MIN_SLOTS: usize = 16;
 /// A smaller index grows fourfold. A larger one would then miss the cache too often.
 const CACHED_SLOTS: usize = 1 << 18;
 /// Clearing so many times the slots that are needed still costs less than the entries did.
 const MAX_SPARSENESS: usize = 16;
-
-/// The position of a key's entry, or else the free slot for it.
-type Found = Result<usize, usize>;
-
-/// The position of the entry that a slot of the index leads to.
-#[inline(always)]
-fn occupant(slot: &Cell<u32>) -> Option<usize> {
-    ((slot.get() & !DIRECT) as usize).checked_sub(1)
-}
-
-#[inline(always)]
-fn occupy(table: Table, slot: usize, position: usize) {
-    let is_direct = match table.entry(position) {
-        [stamp, first, ..] => {
-            (stamp.get() as u64 == slot as u64 | LIVE) & (first.get() == slot as i64)
-        }
-        _ => false,
-    };
-    table.index()[slot].set((position as u32 + 1) | (u32::from(is_direct) * DIRECT));
-}
-
-/// Searches the entries with this `stamp` for one that `is_wanted`, by its position and its words.
-#[inline(always)]
-fn probe(
-    table: Table,
-    stamp: u64,
-    mut is_wanted: impl FnMut(usize, &[Word]) -> Outcome<bool>,
-) -> Outcome<Found> {
-    let index = table.index();
-    let mut slot = home(stamp, index.len());
-    while let Some(position) = index.get(slot).and_then(occupant) {
-        if let [stored, pair @ ..] = table.entry(position)
-            && stored.get() as u64 == stamp
-            && is_wanted(position, pair)?
-        {
-            return Ok(Ok(position));
-        }
-        slot = next_slot(slot, index.len());
-    }
-    Ok(Err(slot))
-}
-
-#[inline(always)]
-fn search(table: Table, key: View, meter: Meter) -> Outcome<(u64, Found)> {
-    let stamp = hash(key, meter)? | LIVE;
-    let found = match key.layout().id == table.key_type() && key.is_plain() {
-        true => probe(table, stamp, |_, pair| {
-            Ok(pair.iter().zip(key.words()).all(|(a, b)| a.get() == b.get()))
-        }),
-        false => probe(table, stamp, |position, _| {
-            table.pair(position).map_or(Ok(false), |pair| is_same_key(key_of(pair), key, meter))
-        }),
-    };
-    found.map(|found| (stamp, found))
-}
-
-#[inline(always)]
-pub(super) fn position_of(table: Table, key: View, meter: Meter) -> Outcome<Option<usize>> {
-    match table.kind() {
-        ObjectKind::OrderedSet => ordered_set::find(table, key, meter),
-        _ => Ok(search(table, key, meter)?.1.ok()),
-    }
-}
 
 fn live_positions(table: Table) -> impl DoubleEndedIterator<Item = usize> {
     (0..table.entry_count()).filter(move |&position| table.stamp(position) != 0)
@@ -140,16 +74,6 @@ fn make_room(table: TableMut) -> Outcome<bool> {
     Ok(true)
 }
 
-#[inline]
-fn free_slot_for(table: Table, stamp: u64) -> usize {
-    let index = table.index();
-    let mut slot = home(stamp, index.len());
-    while index[slot].get() != 0 {
-        slot = next_slot(slot, index.len());
-    }
-    slot
-}
-
 /// Stores `pair` where its search has ended, and returns its position.
 #[inline(always)]
 fn store(
@@ -177,7 +101,7 @@ fn store(
 
 #[inline(always)]
 pub(super) fn find(runtime: &mut Runtime, table: Table, key: View) -> Outcome<Option<usize>> {
-    position_of(table, key, runtime.meter())
+    position_of(table, key, runtime.meter(), is_same_key)
 }
 
 /// Returns the position of the entry, unless the table is an ordered set.
@@ -189,8 +113,15 @@ pub(super) fn put(
     overwrites: bool,
 ) -> Outcome<usize> {
     match table.kind() {
-        ObjectKind::OrderedSet => ordered_set::add(table, pair, runtime.meter()).map(|()| 0),
-        _ => store(table, search(*table, key_of(pair), runtime.meter())?, pair, overwrites),
+        ObjectKind::OrderedSet => {
+            ordered_set::add(table, pair, runtime.meter(), is_same_key).map(|()| 0)
+        }
+        _ => store(
+            table,
+            search(*table, key_of(pair), runtime.meter(), is_same_key)?,
+            pair,
+            overwrites,
+        ),
     }
 }
 

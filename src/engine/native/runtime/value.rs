@@ -1,7 +1,14 @@
 //! What any value is and holds.
 
+use super::Meter;
 use crate::engine::native::ir::{ObjectKind, StructKind};
-use crate::engine::native::raw::{Object, View};
+use crate::engine::native::raw::{Object, Outcome, View};
+
+/// Whether two keys with one hash are equal. A lookup is handed this test, since the equality of
+/// dicts and sets itself takes lookups.
+pub(super) trait KeyEquality: Fn(View, View, Meter) -> Outcome<bool> {}
+
+impl<F: Fn(View, View, Meter) -> Outcome<bool>> KeyEquality for F {}
 
 /// As Python's messages have it.
 pub(super) fn type_name(object: Object) -> &'static str {

@@ -1,10 +1,12 @@
 //! A problem file, compiled: each function by the first engine that can take it.
 
+#[cfg_attr(not(feature = "native"), path = "no_natives.rs")]
+mod natives;
+
 use std::sync::Arc;
 
 use super::Rules;
 use super::lane_choice::LaneChoice;
-use super::natives::NativeFunctions;
 use crate::engine::lanes::{Formula, LaneSolution, Lowering};
 use crate::engine::{Budget, Solution};
 use crate::error::Result;
@@ -13,6 +15,9 @@ use crate::lang::{
     CompileResult, Globals, Sample, Setting, Settings, Source, parse_problem, refuse_whole_program,
 };
 use crate::schema::Schema;
+use natives::NativeFunctions;
+#[cfg(feature = "native")]
+pub(crate) use natives::ValidationScope;
 
 pub(crate) struct ProblemFile {
     pub source: Arc<Source>,
