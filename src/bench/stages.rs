@@ -95,12 +95,12 @@ pub(super) fn time_with_separator(
     let is_quick = in_lanes.is_some() && matches!(stage, Stage::Solve | Stage::Emit);
     let grammar = Grammar { separator, ..Grammar::new(schema, Style::Lenient) };
     let mut parser = Parser::new(grammar, (stage != Stage::PlainParse).then_some(cpu));
-    let station = WorkerContext::alone(cpu);
+    let context = WorkerContext::alone(cpu);
     let mut engine = match in_lanes {
         Some((program, template)) => {
-            Engine::Lanes(program.evaluator(station), Emitter::new(template, cpu).into())
+            Engine::Lanes(program.evaluator(context), Emitter::new(template, cpu).into())
         }
-        None => Engine::Native(solution.answerer(station, false)),
+        None => Engine::Native(solution.answerer(context, false)),
     };
     let columns = in_lanes.map_or(0, |(_, template)| template.columns());
     let new_chunk = |_| (Cases::of_schema(schema), Answers::new(columns));

@@ -27,12 +27,12 @@ impl<T: ?Sized> WithFallback<T> {
 }
 
 impl Program for WithFallback<dyn Program> {
-    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
-        let (mut in_lanes, mut natively) = (self.lanes.evaluator(station), None);
+    fn evaluator<'a>(&'a self, context: WorkerContext<'a>) -> Evaluator<'a> {
+        let (mut in_lanes, mut natively) = (self.lanes.evaluator(context), None);
         Box::new(move |cases, answers| {
             let outcome = in_lanes(cases, answers);
             let Some(native) = self.after(&outcome) else { return outcome };
-            natively.get_or_insert_with(|| native.evaluator(station))(cases, answers)
+            natively.get_or_insert_with(|| native.evaluator(context))(cases, answers)
         })
     }
 }
@@ -40,11 +40,11 @@ impl Program for WithFallback<dyn Program> {
 impl Solution for WithFallback<dyn Solution> {
     fn answerer<'a>(
         &'a self,
-        station: WorkerContext<'a>,
+        context: WorkerContext<'a>,
         notes_ends: bool,
     ) -> Box<dyn Answerer + 'a> {
-        let in_lanes = self.lanes.answerer(station, notes_ends);
-        Box::new(Answerers { solution: self, station, notes_ends, in_lanes, natively: None })
+        let in_lanes = self.lanes.answerer(context, notes_ends);
+        Box::new(Answerers { solution: self, context, notes_ends, in_lanes, natively: None })
     }
 
     fn numbers_cases(&self) -> bool {
@@ -62,7 +62,7 @@ impl Solution for WithFallback<dyn Solution> {
 
 struct Answerers<'a> {
     solution: &'a WithFallback<dyn Solution>,
-    station: WorkerContext<'a>,
+    context: WorkerContext<'a>,
     notes_ends: bool,
     in_lanes: Box<dyn Answerer + 'a>,
     natively: Option<Box<dyn Answerer + 'a>>,
@@ -80,7 +80,7 @@ impl Answerer for Answerers<'_> {
         let Some(native) = self.solution.after(&outcome) else { return outcome };
         sheet.text.truncate(text_len);
         sheet.ends.truncate(ends_len);
-        let make = || native.answerer(self.station, self.notes_ends);
+        let make = || native.answerer(self.context, self.notes_ends);
         self.natively.get_or_insert_with(make).answer(cases, cases_before, sheet)
     }
 }

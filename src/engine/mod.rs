@@ -109,7 +109,7 @@ pub(crate) type Evaluator<'a> = Box<dyn FnMut(&Cases, &mut Answers) -> Result<()
 
 /// A kernel of any type, a formula, or the conditions of a problem file.
 pub(crate) trait Program: Send + Sync {
-    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a>;
+    fn evaluator<'a>(&'a self, context: WorkerContext<'a>) -> Evaluator<'a>;
 
     /// For conditions: the texts of the amounts that they give each case, with the most that an
     /// input's cases may add up to.

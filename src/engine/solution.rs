@@ -11,7 +11,7 @@ pub(crate) trait Solution: Send + Sync {
     /// With `notes_ends` it fills [`AnswerSheet::ends`].
     fn answerer<'a>(
         &'a self,
-        station: WorkerContext<'a>,
+        context: WorkerContext<'a>,
         notes_ends: bool,
     ) -> Box<dyn Answerer + 'a>;
 

@@ -101,12 +101,12 @@ impl<'a> BlockJob<'a> {
         }
     }
 
-    fn engines(&self, station: WorkerContext<'a>) -> Engines<'a> {
+    fn engines(&self, context: WorkerContext<'a>) -> Engines<'a> {
         let Stages { limits, solution, answer_ends, .. } = self.stages;
         Engines {
-            limits: limits.map(|it| (it.evaluator(station), Answers::new(0))),
-            answerer: solution.map(|solution| solution.answerer(station, answer_ends)),
-            keep_state: !station.is_one_of_many,
+            limits: limits.map(|it| (it.evaluator(context), Answers::new(0))),
+            answerer: solution.map(|solution| solution.answerer(context, answer_ends)),
+            keep_state: !context.is_one_of_many,
         }
     }
 }

@@ -38,8 +38,8 @@ struct ExplainedKernel<K> {
 }
 
 impl<K: Kernel> Program for ExplainedKernel<K> {
-    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
-        let mut evaluate = self.kernel.evaluator(station);
+    fn evaluator<'a>(&'a self, context: WorkerContext<'a>) -> Evaluator<'a> {
+        let mut evaluate = self.kernel.evaluator(context);
         Box::new(move |cases, answers| {
             evaluate(cases, answers).map_err(|_| self.formula.first_rejection(cases, false))
         })

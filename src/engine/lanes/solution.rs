@@ -17,12 +17,12 @@ pub(crate) struct LaneSolution {
 impl Solution for LaneSolution {
     fn answerer<'a>(
         &'a self,
-        station: WorkerContext<'a>,
+        context: WorkerContext<'a>,
         notes_ends: bool,
     ) -> Box<dyn Answerer + 'a> {
-        let emitter = Emitter::new(&self.template, station.cpu);
+        let emitter = Emitter::new(&self.template, context.cpu);
         Box::new(LaneAnswerer {
-            evaluate: self.program.evaluator(station),
+            evaluate: self.program.evaluator(context),
             answers: Answers::new(self.template.columns()),
             emitter: if notes_ends { emitter.keeping_rows_apart() } else { emitter },
             notes_ends,

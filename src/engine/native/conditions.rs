@@ -46,9 +46,9 @@ impl NativeConditions {
 }
 
 impl Program for NativeConditions {
-    fn evaluator<'a>(&'a self, station: WorkerContext<'a>) -> Evaluator<'a> {
-        let mut in_lanes = self.in_lanes.as_ref().map(|program| program.evaluator(station));
-        let mut machine = Machine::new(&self.executables).at(station);
+    fn evaluator<'a>(&'a self, context: WorkerContext<'a>) -> Evaluator<'a> {
+        let mut in_lanes = self.in_lanes.as_ref().map(|program| program.evaluator(context));
+        let mut machine = Machine::new(&self.executables).at(context);
         Box::new(move |cases, answers| {
             let outcome = in_lanes.as_mut().map_or(Ok(()), |evaluate| evaluate(cases, answers));
             self.test(&mut machine, cases, outcome, answers)

@@ -10,33 +10,33 @@ use crate::schema::{Cases, Field, FieldKind, FieldValues};
 /// The value of the field at `index`, as the code has it in a value of the type `ty`.
 #[inline(always)]
 pub(super) fn argument<'h>(
-    maker: ArgumentAllocator<'h>,
+    allocator: ArgumentAllocator<'h>,
     (field, index): (&Field, usize),
     ty: TypeId,
     cases: &'h Cases,
     row: usize,
 ) -> Outcome<Object<'h>> {
     match cases.fields.get(index) {
-        None => integer(maker, cases.columns[index].get(row)),
-        Some(values) if ty == TypeId::INT => integer(maker, values.integers[row]),
+        None => integer(allocator, cases.columns[index].get(row)),
+        Some(values) if ty == TypeId::INT => integer(allocator, values.integers[row]),
         Some(values) if field.depth() > 0 => {
-            list(maker, field, values, values.of_case(field, row), field.depth(), ty)
+            list(allocator, field, values, values.of_case(field, row), field.depth(), ty)
         }
-        Some(values) => item(maker, field, values, row),
+        Some(values) => item(allocator, field, values, row),
     }
 }
 
 #[inline(always)]
-fn integer(maker: ArgumentAllocator, value: i128) -> Outcome<Object> {
+fn integer(allocator: ArgumentAllocator, value: i128) -> Outcome<Object> {
     Ok(Object::Int(match i64::try_from(value) {
         Ok(small) => Integer::Small(small),
-        Err(_) => maker.heap.integer(maker.heap.word_of_wide(value)?),
+        Err(_) => allocator.heap.integer(allocator.heap.word_of_wide(value)?),
     }))
 }
 
 #[inline]
 fn item<'h>(
-    maker: ArgumentAllocator<'h>,
+    allocator: ArgumentAllocator<'h>,
     field: &Field,
     values: &FieldValues,
     index: usize,
@@ -44,7 +44,9 @@ fn item<'h>(
     Ok(match field.kind {
         FieldKind::Integer => Object::Int(Integer::Small(values.items[index])),
         FieldKind::Float(_) => Object::Float(f64::from_bits(values.items[index] as u64)),
-        FieldKind::Word | FieldKind::Line => Object::Str(decode(maker.heap, values.text(index))?),
+        FieldKind::Word | FieldKind::Line => {
+            Object::Str(decode(allocator.heap, values.text(index))?)
+        }
     })
 }
 
@@ -52,28 +54,28 @@ fn item<'h>(
 /// field's.
 #[inline(always)]
 fn list<'h>(
-    maker: ArgumentAllocator<'h>,
+    allocator: ArgumentAllocator<'h>,
     field: &Field,
     values: &'h FieldValues,
     range: Range<usize>,
     depth: usize,
     ty: TypeId,
 ) -> Outcome<Object<'h>> {
-    match maker.heap.types()[ty].storage.item {
-        TypeId::INT | TypeId::FLOAT => maker.numbers(ty, &values.items[range]),
-        _ => list_of_objects(maker, field, values, range, depth, ty),
+    match allocator.heap.types()[ty].storage.item {
+        TypeId::INT | TypeId::FLOAT => allocator.numbers(ty, &values.items[range]),
+        _ => list_of_objects(allocator, field, values, range, depth, ty),
     }
 }
 
 fn list_of_objects<'h>(
-    maker: ArgumentAllocator<'h>,
+    allocator: ArgumentAllocator<'h>,
     field: &Field,
     values: &'h FieldValues,
     range: Range<usize>,
     depth: usize,
     ty: TypeId,
 ) -> Outcome<Object<'h>> {
-    let (types, array) = (maker.heap.types(), maker.array(ty)?);
+    let (types, array) = (allocator.heap.types(), allocator.array(ty)?);
     let is_list = |variant: &&TypeId| {
         types.object(**variant).is_some_and(|object| object.kind == ObjectKind::List)
     };
@@ -82,8 +84,8 @@ fn list_of_objects<'h>(
     array.reserve(range.len())?;
     for index in range {
         array.push_object(match depth {
-            1 => item(maker, field, values, index)?,
-            _ => list(maker, field, values, values.of_list(index), 1, inner)?,
+            1 => item(allocator, field, values, index)?,
+            _ => list(allocator, field, values, values.of_list(index), 1, inner)?,
         })?;
     }
     Ok(Object::Array(*array))

@@ -41,11 +41,11 @@ impl Interruption {
     }
 
     #[cold]
-    pub fn of(halted: Halted, setting: FailureContext, cases: &Cases, row: usize) -> Self {
+    pub fn of(halted: Halted, context: FailureContext, cases: &Cases, row: usize) -> Self {
         let (
             Halted { stop, site, caller, exception, evidence },
             FailureContext { source, schema, code, budget },
-        ) = (halted, setting);
+        ) = (halted, context);
         let (span, cause) = (
             code.sites[caller.unwrap_or(site).0 as usize].span,
             &code.sites[site.0 as usize].cause,

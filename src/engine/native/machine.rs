@@ -163,8 +163,8 @@ impl<'p> Machine<'p> {
     }
 
     /// Unless it is told otherwise, a machine is alone with its input and finishes each case.
-    pub fn at(mut self, station: WorkerContext<'p>) -> Self {
-        (self.limits.cancelled, self.is_one_of_many) = (station.cancelled, station.is_one_of_many);
+    pub fn at(mut self, context: WorkerContext<'p>) -> Self {
+        (self.limits.cancelled, self.is_one_of_many) = (context.cancelled, context.is_one_of_many);
         self
     }
 
@@ -339,7 +339,7 @@ impl<'p> Machine<'p> {
                 let mut runs = instance.runs(executable, stack, *limits);
                 let outcome = runs.run(&mut state, |_, _, _| Ok(Object::None));
                 outcome.map(drop).map_err(|halted| {
-                    Interruption::of(halted, program.setting(), &Cases::new(0), 0)
+                    Interruption::of(halted, program.failure_context(), &Cases::new(0), 0)
                 })
             });
         *steps_taken = limits.steps.abs_diff(instance.steps_left().max(0));
@@ -421,14 +421,19 @@ impl<'p> Machine<'p> {
                 for row in rows.start..end {
                     let Some(start) = listener.begin(row, state.output) else { break };
                     state.output_start = Some(start);
-                    let field = |maker, index, ty| {
-                        argument(maker, (&schema.fields[index], index), ty, cases, row)
+                    let field = |allocator, index, ty| {
+                        argument(allocator, (&schema.fields[index], index), ty, cases, row)
                     };
                     match runs.run(&mut state, field) {
                         Ok(result) => listener.end(state.output, || constant_of(result, most_len)),
                         Err(halted) => {
                             state.output.truncate(start);
-                            return Err(Interruption::of(halted, program.setting(), cases, row));
+                            return Err(Interruption::of(
+                                halted,
+                                program.failure_context(),
+                                cases,
+                                row,
+                            ));
                         }
                     }
                     rows.start = row + 1;

@@ -98,7 +98,7 @@ impl Executables {
         &self.source
     }
 
-    pub(super) fn setting(&self) -> FailureContext<'_> {
+    pub(super) fn failure_context(&self) -> FailureContext<'_> {
         FailureContext {
             source: &self.source,
             schema: &self.schema,

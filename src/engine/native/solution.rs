@@ -40,12 +40,12 @@ impl NativeSolution {
 impl Solution for NativeSolution {
     fn answerer<'a>(
         &'a self,
-        station: WorkerContext<'a>,
+        context: WorkerContext<'a>,
         notes_ends: bool,
     ) -> Box<dyn Answerer + 'a> {
         Box::new(NativeAnswerer {
             solution: self,
-            machine: Machine::new(&self.executables).at(station),
+            machine: Machine::new(&self.executables).at(context),
             notes_ends,
         })
     }

@@ -23,29 +23,29 @@ impl CaseSearch<'_> {
     /// Cases that together reach every goal that any has, and how many mutants they fail.
     pub(super) fn cover(
         &self,
-        harvests: &[IslandResult],
+        results: &[IslandResult],
         ranges: &[Range],
     ) -> Result<(Vec<Case>, usize)> {
-        let mut firsts: Vec<_> = harvests.iter().flat_map(|it| &it.firsts).collect();
+        let mut firsts: Vec<_> = results.iter().flat_map(|it| &it.firsts).collect();
         // Those that were found late reach what is hard, and most of the rest on their way.
         firsts.sort_by_key(|&(tries, _)| std::cmp::Reverse(tries));
         let mut counts: BTreeMap<_, usize> =
-            harvests.iter().flat_map(|it| &it.goals).map(|&goal| (goal, 0)).collect();
-        let (mut runner, mut watch) =
+            results.iter().flat_map(|it| &it.goals).map(|&goal| (goal, 0)).collect();
+        let (mut runner, mut recorder) =
             (self.model.runner()?, ProbeRecorder::new(self.model.probes(), &self.mutants));
         let mut chosen = Vec::new();
         for (tries, case) in firsts {
             let wanted = if *tries > EASY_TRIES { 2 } else { 1 };
             let is_open = |goal: &Goal| counts.get(goal).is_some_and(|&count| count < wanted);
-            watch
+            recorder
                 .look_for((0..self.mutants.len()).filter(|&mutant| is_open(&Goal::Mutant(mutant))));
             let mut goals = Vec::new();
             if !self.model.is_program()
                 && runner.load(&self.alone(case)?)
                 && let (Response::Answer(answer), steps) =
-                    runner.run(self.max_steps(), &mut watch)?
+                    runner.run(self.max_steps(), &mut recorder)?
             {
-                for &mutant in &watch.infected {
+                for &mutant in &recorder.infected {
                     let is_failed = runner.tells_apart(
                         &mut { self.mutants[mutant] },
                         &answer,
@@ -57,7 +57,7 @@ impl CaseSearch<'_> {
                 }
             }
             goals.extend(
-                self.goals_of(case, &watch, ranges)
+                self.goals_of(case, &recorder, ranges)
                     .into_iter()
                     .filter(|goal| counts.get(goal) == Some(&0)),
             );
@@ -80,8 +80,8 @@ impl CaseSearch<'_> {
 }
 
 /// A case for each route that is no part of another.
-pub(super) fn routes(harvests: &[IslandResult]) -> Vec<Case> {
-    let all: Option<Vec<_>> = harvests.iter().map(|it| it.routes.as_ref()).collect();
+pub(super) fn routes(results: &[IslandResult]) -> Vec<Case> {
+    let all: Option<Vec<_>> = results.iter().map(|it| it.routes.as_ref()).collect();
     let all: BTreeMap<&Route, &Case> =
         all.into_iter().flatten().flatten().map(|(route, case)| (route, case)).collect();
     let is_whole = |route: &Route| {
@@ -95,9 +95,9 @@ pub(super) fn routes(harvests: &[IslandResult]) -> Vec<Case> {
 }
 
 /// The kinds take turns, verdicts first and then the rarest, each with its larger cases first.
-pub(super) fn by_answer(harvests: &[IslandResult]) -> (Vec<Case>, usize) {
+pub(super) fn by_answer(results: &[IslandResult]) -> (Vec<Case>, usize) {
     let mut kinds = BTreeMap::<&AnswerKind, (usize, BTreeSet<_>)>::new();
-    for (kind, KindRecord { count, cases }) in harvests.iter().flat_map(|it| &it.kinds) {
+    for (kind, KindRecord { count, cases }) in results.iter().flat_map(|it| &it.kinds) {
         let (total, all) = kinds.entry(kind).or_default();
         *total += count;
         all.extend(cases);
@@ -119,8 +119,8 @@ pub(super) fn by_answer(harvests: &[IslandResult]) -> (Vec<Case>, usize) {
 }
 
 /// Pairs of neighbours with different verdicts, the larger ones first.
-pub(super) fn flips(harvests: &[IslandResult]) -> Vec<Case> {
-    let pairs = harvests.iter().map(|it| it.flips.values().rev().collect());
+pub(super) fn flips(results: &[IslandResult]) -> Vec<Case> {
+    let pairs = results.iter().map(|it| it.flips.values().rev().collect());
     interleave(pairs.collect()).into_iter().flatten().cloned().collect()
 }
 

@@ -23,7 +23,7 @@ const UNSEEN: ProbeStats = ProbeStats { hits: [0; 2], distance: u128::MAX };
 pub(super) struct ProbeRecorder<'a> {
     probes: &'a [Probe],
     mutants: &'a [Mutant],
-    pub sightings: Vec<ProbeStats>,
+    pub probe_stats: Vec<ProbeStats>,
     /// For each probe, the mutants that are wanted and would so far have run as the model has.
     pending: Vec<Vec<usize>>,
     wanted: Vec<usize>,
@@ -35,11 +35,11 @@ pub(super) struct ProbeRecorder<'a> {
 
 impl<'a> ProbeRecorder<'a> {
     pub fn new(probes: &'a [Probe], mutants: &'a [Mutant]) -> Self {
-        let (sightings, pending) = (vec![UNSEEN; probes.len()], vec![Vec::new(); probes.len()]);
+        let (probe_stats, pending) = (vec![UNSEEN; probes.len()], vec![Vec::new(); probes.len()]);
         Self {
             probes,
             mutants,
-            sightings,
+            probe_stats,
             pending,
             wanted: Default::default(),
             infected: Default::default(),
@@ -57,14 +57,14 @@ impl<'a> ProbeRecorder<'a> {
 
 impl Host for ProbeRecorder<'_> {
     fn probe(&mut self, index: usize, reading: Reading) -> Option<i128> {
-        let (sighting, [a, b]) = (&mut self.sightings[index], reading.operands);
-        let hits = &mut sighting.hits[usize::from(reading.result != 0)];
+        let (stats, [a, b]) = (&mut self.probe_stats[index], reading.operands);
+        let hits = &mut stats.hits[usize::from(reading.result != 0)];
         *hits = hits.saturating_add(1);
         let is_due = *hits <= EAGER_READINGS || hits.is_multiple_of((*hits / EAGER_READINGS) | 1);
         match self.probes[index].kind {
-            ProbeKind::Comparison(_) => sighting.distance = sighting.distance.min(a.abs_diff(b)),
+            ProbeKind::Comparison(_) => stats.distance = stats.distance.min(a.abs_diff(b)),
             ProbeKind::Arithmetic(Operator::Divide | Operator::Modulo) => {
-                sighting.distance = sighting.distance.min(b.unsigned_abs())
+                stats.distance = stats.distance.min(b.unsigned_abs())
             }
             ProbeKind::Term if self.choices.len() <= MAX_CHOICES => {
                 self.choices.push((index, (reading.result != 0).then_some(a)))
@@ -79,7 +79,7 @@ impl Host for ProbeRecorder<'_> {
     }
 
     fn rewind(&mut self) {
-        self.sightings.fill(UNSEEN);
+        self.probe_stats.fill(UNSEEN);
         self.pending.iter_mut().for_each(Vec::clear);
         self.wanted
             .iter()

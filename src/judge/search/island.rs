@@ -73,7 +73,7 @@ pub(super) struct Island<'a> {
     generator: &'a TestGenerator<'a>,
     explorer: Explorer<'a>,
     runner: ModelRunner<'a>,
-    watch: ProbeRecorder<'a>,
+    recorder: ProbeRecorder<'a>,
     pool: Vec<Case>,
     /// By their hashes, the cases so far and the kinds of their answers.
     tried: HashMap<u64, Option<AnswerKind>>,
@@ -87,7 +87,7 @@ pub(super) struct Island<'a> {
     attempts: usize,
     last_find: usize,
     border_work: u64,
-    harvest: IslandResult,
+    result: IslandResult,
 }
 
 impl<'a> Island<'a> {
@@ -102,7 +102,7 @@ impl<'a> Island<'a> {
             generator,
             explorer,
             runner: search.model.runner()?,
-            watch: ProbeRecorder::new(probes, mutants),
+            recorder: ProbeRecorder::new(probes, mutants),
             pool: Vec::new(),
             tried: HashMap::default(),
             parents: HashMap::default(),
@@ -112,7 +112,7 @@ impl<'a> Island<'a> {
             attempts: 0,
             last_find: 0,
             border_work: 0,
-            harvest: IslandResult { routes: Some(Vec::new()), ..IslandResult::default() },
+            result: IslandResult { routes: Some(Vec::new()), ..IslandResult::default() },
         })
     }
 
@@ -131,7 +131,7 @@ impl<'a> Island<'a> {
         let batch = if self.search.model.is_program() { self.search.most.min(BATCH) } else { 1 };
         while self.work() < work
             && self.attempts < MIN_TRIES.max(4 * self.last_find)
-            && self.harvest.failure.is_none()
+            && self.result.failure.is_none()
         {
             let mut cases = Vec::new();
             for _ in 0..batch {
@@ -146,7 +146,7 @@ impl<'a> Island<'a> {
             }
             self.try_cases(cases)?;
             self.parents.clear();
-            let wants_border = self.harvest.borders.len() < 2 * MAX_BORDERS
+            let wants_border = self.result.borders.len() < 2 * MAX_BORDERS
                 && BORDER_SHARE * self.border_work < self.work().saturating_sub(work / 4);
             if wants_border && batch == 1 {
                 let before = self.work();
@@ -154,7 +154,7 @@ impl<'a> Island<'a> {
                 self.border_work += self.work() - before + WORK_PER_CASE;
             }
         }
-        Ok(self.harvest)
+        Ok(self.result)
     }
 
     fn next_case(&mut self) -> Option<Case> {
@@ -173,8 +173,8 @@ impl<'a> Island<'a> {
     /// One with a rare kind of answer, one that nearly reached something or another verdict, a
     /// recent one, or any.
     fn parent(&mut self) -> Case {
-        let (rng, kinds, len) = (&mut self.explorer.rng, &self.harvest.kinds, self.pool.len());
-        let flips = &self.harvest.flips;
+        let (rng, kinds, len) = (&mut self.explorer.rng, &self.result.kinds, self.pool.len());
+        let flips = &self.result.flips;
         let special = match rng.index(if flips.is_empty() { 4 } else { 6 }) {
             0 | 1 if self.closest.is_empty() || rng.index(2) == 0 => {
                 let rivals = [(); 2].map(|()| kinds.values().nth(rng.index(kinds.len().max(1))));
@@ -220,15 +220,15 @@ impl<'a> Island<'a> {
         let is_due = |(&mutant, &misses): (&usize, &usize)| {
             (rng.index(1 << (misses / MISSES_PER_HALVING).min(10)) == 0).then_some(mutant)
         };
-        self.watch.look_for(self.misses.iter().filter_map(is_due));
-        let (answer, steps) = match self.runner.run(self.search.max_steps(), &mut self.watch)? {
+        self.recorder.look_for(self.misses.iter().filter_map(is_due));
+        let (answer, steps) = match self.runner.run(self.search.max_steps(), &mut self.recorder)? {
             (Response::Answer(answer), steps) => (answer, steps),
             (Response::Failure(Some(rejection)), _) => {
                 self.explorer.note_failure_of_solve(&rejection);
                 return Ok(None);
             }
             (Response::Failure(None), _) => {
-                self.harvest.failure = cases.into_iter().next();
+                self.result.failure = cases.into_iter().next();
                 return Ok(None);
             }
             (Response::Unfinished, _) => return Ok(None),
@@ -249,7 +249,7 @@ impl<'a> Island<'a> {
         let (kind, size) =
             (AnswerKind::of(answer), size_of_case(case).min(CASES_PER_KIND as u32 - 1));
         self.note_flip(case, &kind, size);
-        let kinds = &mut self.harvest.kinds;
+        let kinds = &mut self.result.kinds;
         if kinds.len() >= MAX_KINDS && kind.is_word() && !kinds.contains_key(&kind) {
             return false;
         }
@@ -267,22 +267,22 @@ impl<'a> Island<'a> {
         self.tried.insert(hash_of(case), Some(kind.clone()));
         let Some(parent) = self.parents.remove(&hash_of(case)) else { return };
         let Some(Some(old)) = self.tried.get(&hash_of(&parent)) else { return };
-        if old.verdict() != kind.verdict() && self.harvest.kinds.len() < MAX_KINDS {
+        if old.verdict() != kind.verdict() && self.result.kinds.len() < MAX_KINDS {
             let mut sides = [(old.clone(), parent), (kind.clone(), case.clone())];
             sides.sort_by(|a, b| a.0.cmp(&b.0));
             let [(low, below), (high, above)] = sides;
-            self.harvest.flips.insert((size, [low, high]), [below, above]);
+            self.result.flips.insert((size, [low, high]), [below, above]);
         }
     }
 
     /// Whether the run that has just been watched has shown anything new.
     fn note_run(&mut self, case: &Case, answer: &[u8], steps: u64) -> Result<bool> {
         let (mut goals, mut is_new) =
-            (self.search.goals_of(case, &self.watch, self.explorer.ranges()), false);
-        for (index, (sighting, probe)) in
-            self.watch.sightings.iter().zip(self.search.model.probes()).enumerate()
+            (self.search.goals_of(case, &self.recorder, self.explorer.ranges()), false);
+        for (index, (stats, probe)) in
+            self.recorder.probe_stats.iter().zip(self.search.model.probes()).enumerate()
         {
-            for (outcome, &hits) in sighting
+            for (outcome, &hits) in stats
                 .hits
                 .iter()
                 .enumerate()
@@ -290,11 +290,11 @@ impl<'a> Island<'a> {
             {
                 is_new |= self.novelties.insert(Novelty::Hits(index, outcome, hits.ilog2().min(5)));
             }
-            if sighting.distance < self.closest[index].0 {
-                self.closest[index] = (sighting.distance, Some(case.clone()));
+            if stats.distance < self.closest[index].0 {
+                self.closest[index] = (stats.distance, Some(case.clone()));
             }
         }
-        for mutant in std::mem::take(&mut self.watch.infected) {
+        for mutant in std::mem::take(&mut self.recorder.infected) {
             is_new |= self.novelties.insert(Novelty::Infection(mutant));
             if self.runner.tells_apart(
                 &mut { self.search.mutants[mutant] },
@@ -307,20 +307,20 @@ impl<'a> Island<'a> {
                 self.misses.entry(mutant).and_modify(|misses| *misses += 1);
             }
         }
-        let known = self.harvest.goals.len();
-        self.harvest.goals.extend(goals);
-        let is_first = self.harvest.goals.len() > known;
+        let known = self.result.goals.len();
+        self.result.goals.extend(goals);
+        let is_first = self.result.goals.len() > known;
         if is_first {
-            self.harvest.firsts.push((self.attempts, case.clone()));
+            self.result.firsts.push((self.attempts, case.clone()));
         }
         Ok(self.note_route(case, answer, steps)? || is_first || is_new)
     }
 
     /// A solution may forget one combination of terms, which no single mutant does.
     fn note_route(&mut self, case: &Case, answer: &[u8], steps: u64) -> Result<bool> {
-        let choices = &self.watch.choices;
-        self.harvest.routes.take_if(|_| choices.len() > MAX_CHOICES);
-        let Some(routes) = self.harvest.routes.as_mut().filter(|_| choices.len() > 1) else {
+        let choices = &self.recorder.choices;
+        self.result.routes.take_if(|_| choices.len() > MAX_CHOICES);
+        let Some(routes) = self.result.routes.as_mut().filter(|_| choices.len() > 1) else {
             return Ok(false);
         };
         if !self.novelties.insert(Novelty::Choices(FixedState::default().hash_one(choices))) {
@@ -363,7 +363,7 @@ impl<'a> Island<'a> {
             }
             value = if inner.abs_diff(outer) > 1 { inner.midpoint(outer) } else { inner };
         }
-        self.harvest
+        self.result
             .borders
             .extend(far.filter(|_| has_stayed).into_iter().flat_map(|far| [near.clone(), far]));
         Ok(())

@@ -130,13 +130,13 @@ impl<'a> CaseSearch<'a> {
     }
 
     /// Those other than mutants that the watched run on `case` has reached.
-    fn goals_of(&self, case: &Case, watch: &ProbeRecorder, ranges: &[Range]) -> Vec<Goal> {
+    fn goals_of(&self, case: &Case, recorder: &ProbeRecorder, ranges: &[Range]) -> Vec<Goal> {
         let mut goals = Vec::new();
-        for (index, (sighting, probe)) in
-            watch.sightings.iter().zip(self.model.probes()).enumerate()
+        for (index, (stats, probe)) in
+            recorder.probe_stats.iter().zip(self.model.probes()).enumerate()
         {
             let is_taken = |&outcome: &bool| {
-                probe.kind == ProbeKind::Test && sighting.hits[usize::from(outcome)] > 0
+                probe.kind == ProbeKind::Test && stats.hits[usize::from(outcome)] > 0
             };
             goals.extend(
                 [false, true]
@@ -177,22 +177,22 @@ impl<'a> CaseSearch<'a> {
             Island::new(self, &self.sources[source], self.explorer(source, rng)?)?
                 .search(seeds, self.work / ISLANDS as u64)
         };
-        let mut harvests: Vec<IslandResult> = Vec::new();
-        for_each_in_order(&islands, threads, OPEN_FILES_PER_THREAD, search, |_, harvest| {
-            harvests.push(harvest?);
-            tick(harvests.len(), islands.len());
+        let mut results: Vec<IslandResult> = Vec::new();
+        for_each_in_order(&islands, threads, OPEN_FILES_PER_THREAD, search, |_, result| {
+            results.push(result?);
+            tick(results.len(), islands.len());
             Ok(())
         })?;
-        let (cover, mutants) = self.cover(&harvests, self.explorer(0, *rng)?.ranges())?;
-        let (by_answer, kinds) = choice::by_answer(&harvests);
-        let pairs = harvests.iter().map(|it| it.borders.chunks(2).collect());
+        let (cover, mutants) = self.cover(&results, self.explorer(0, *rng)?.ranges())?;
+        let (by_answer, kinds) = choice::by_answer(&results);
+        let pairs = results.iter().map(|it| it.borders.chunks(2).collect());
         Ok(Findings {
-            failure: harvests.iter().find_map(|it| it.failure.clone()),
+            failure: results.iter().find_map(|it| it.failure.clone()),
             cover,
             mutants,
-            routes: choice::routes(&harvests),
+            routes: choice::routes(&results),
             borders: interleave(pairs.collect()).concat(),
-            flips: choice::flips(&harvests),
+            flips: choice::flips(&results),
             by_answer,
             kinds,
         })

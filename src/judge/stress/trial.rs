@@ -187,8 +187,8 @@ impl<'a> Trials<'a> {
     ) -> Result<Option<Vec<u8>>> {
         let (schema, cpu) =
             (&self.oracle.solver.problem.schema, Cpu::select(self.oracle.solver.tuning.backend)?);
-        let station = WorkerContext { cancelled: timeouts.cancelled, ..WorkerContext::alone(cpu) };
-        let (mut answerer, started) = (solution.answerer(station, false), Instant::now());
+        let context = WorkerContext { cancelled: timeouts.cancelled, ..WorkerContext::alone(cpu) };
+        let (mut answerer, started) = (solution.answerer(context, false), Instant::now());
         let (mut chunk, mut sheet) = (Cases::of_schema(schema), AnswerSheet::default());
         for (before, case) in (0..).zip(cases) {
             let loaded = schema.load(case, &mut chunk).map_err(|why| Rejection::new(0, 0, why));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::hunt::KillSearch;
+use super::kill_search::KillSearch;
 use super::plan::SuitePlanner;
 use super::writer::{SuiteWriter, TestFolder};
 use super::{OPEN_FILES_PER_RUN, ProgressRange, Suite};
@@ -21,10 +21,10 @@ impl Suite<'_> {
         (planner, starts): (&SuitePlanner, &[Case]),
         progress: ProgressRange,
     ) -> Result<()> {
-        let (hunt, wrong) =
+        let (search, wrong) =
             (KillSearch { suite: self, sources: planner.sources, starts }, &self.wrong.all);
         let (tests, mut survivors) = (test_files(writer), Vec::new());
-        let run = |(_, runner): &(PathBuf, _)| hunt.slowest(runner, &tests);
+        let run = |(_, runner): &(PathBuf, _)| search.slowest(runner, &tests);
         let mut indices = 0..;
         for_each_in_order(
             wrong,
@@ -42,7 +42,8 @@ impl Suite<'_> {
             let (name, runner) = &wrong[index];
             let is_new = |test: &TestFiles| !tests.iter().any(|old| old.input == test.input);
             let passes_new = |writer: &SuiteWriter| {
-                hunt.slowest(runner, &Vec::from_iter(test_files(writer).into_iter().filter(is_new)))
+                search
+                    .slowest(runner, &Vec::from_iter(test_files(writer).into_iter().filter(is_new)))
                     .map(|it| it.is_some())
             };
             if !passes_new(writer)? {
@@ -52,7 +53,7 @@ impl Suite<'_> {
                 .map(|test| self.oracle.cases_in(&test.input))
                 .transpose()?
                 .unwrap_or_default();
-            if let Some(cases) = hunt.failing_input(runner, (time, slowest))? {
+            if let Some(cases) = search.failing_input(runner, (time, slowest))? {
                 writer.write_tests(folder, &[planner.whole("kill", &cases)], drop)?;
             }
             if passes_new(writer)? {

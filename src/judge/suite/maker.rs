@@ -87,8 +87,8 @@ impl TestMaker<'_> {
                 .map_err(|cause| Error::io("read a test", cause))
         };
         let len = input.metadata().map_or(0, |about| about.len());
-        if let Some(gauge) = self.trackers.of_script.filter(|it| !it.branches.is_complete()) {
-            gauge.script.run(&read(input, len)?, gauge.steps, &mut &gauge.branches);
+        if let Some(coverage) = self.trackers.of_script.filter(|it| !it.branches.is_complete()) {
+            coverage.script.run(&read(input, len)?, coverage.steps, &mut &coverage.branches);
         }
         let (text, count) =
             (read(answers, MAX_COMPARED_LEN)?, cases.as_ref().map_or(0, |&count| count as usize));

@@ -1,6 +1,6 @@
 //! A contest's tests: `sample/` and `secret/`, each input with its answers.
 
-mod hunt;
+mod kill_search;
 mod kills;
 mod maker;
 pub(crate) mod own_tests;
@@ -24,7 +24,7 @@ use crate::input::Input;
 use crate::lang::Setting;
 use crate::output::Staging;
 use crate::wording::counted;
-pub(crate) use hunt::WrongSolutions;
+pub(crate) use kill_search::WrongSolutions;
 use maker::{CoverageTrackers, ScriptCoverage};
 use own_tests::OwnTest;
 use plan::{FolderPlan, SuitePlanner, TestPriority};

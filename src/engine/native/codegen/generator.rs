@@ -106,7 +106,7 @@ impl Translator<'_> {
             let variables = word_types(self.types, routine[value].ty)
                 .into_iter()
                 .map(|ty| self.builder.declare_var(ty));
-            self.homes[value.index()] = ValueLocation::Variables(variables.collect());
+            self.locations[value.index()] = ValueLocation::Variables(variables.collect());
         }
         let (mut switch, finished) = (Switch::new(), self.builder.create_block());
         let blocks: Vec<_> = (0..=suspensions.len()).map(|_| self.builder.create_block()).collect();

@@ -53,7 +53,7 @@ pub(super) fn translate<'a>(
         graph,
         known: KnownBounds::default(),
         inherited: vec![KnownBounds::default(); routine.blocks.len()],
-        homes: vec![ValueLocation::Direct(Words::new()); routine.values.len()],
+        locations: vec![ValueLocation::Direct(Words::new()); routine.values.len()],
         blocks: routine.blocks.iter().map(|_| builder.create_block()).collect(),
         context: incoming[0],
         depth,

@@ -63,7 +63,7 @@ pub(super) struct Translator<'a> {
     pub known: KnownBounds,
     /// For each block that is still to come, what is known at its start.
     pub inherited: Vec<KnownBounds>,
-    pub homes: Vec<ValueLocation>,
+    pub locations: Vec<ValueLocation>,
     pub blocks: Vec<clif::Block>,
     pub context: clif::Value,
     pub depth: clif::Value,

@@ -26,8 +26,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn define(&mut self, value: Value, words: Words) {
-        match &mut self.homes[value.index()] {
-            ValueLocation::Direct(home) => *home = words,
+        match &mut self.locations[value.index()] {
+            ValueLocation::Direct(own) => *own = words,
             ValueLocation::Variables(variables) => {
                 variables.iter().zip(words).for_each(|(&it, word)| self.builder.def_var(it, word))
             }
@@ -35,7 +35,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn words(&mut self, value: Value) -> Words {
-        match (self.routine.constant(value), &self.homes[value.index()]) {
+        match (self.routine.constant(value), &self.locations[value.index()]) {
             (Some(constant), _) => self.constant(constant),
             (None, ValueLocation::Direct(words)) => words.clone(),
             (None, ValueLocation::Variables(variables)) => {

@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn has_known_attributes(&mut self, ty: &Type) -> bool {
         let class = self.as_class(ty).or_else(|| self.class_of(ty));
         let is_known = |&class: &ClassId| {
-            matches!(self.class(class).home, ClassOrigin::File(_))
+            matches!(self.class(class).origin, ClassOrigin::File(_))
                 || self.class(class).is_mixin
                 || self.class(class).order.len() == 1
         };
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
         let is_hidden = is_private(name) && !self.frame().is_library();
         let is_open = |&class: &ClassId| {
             !is_hidden
-                || matches!(self.class(class).home, ClassOrigin::File(_))
+                || matches!(self.class(class).origin, ClassOrigin::File(_))
                 || self.class(class).name == "NamedTuple"
         };
         let order: Vec<_> = order.iter().copied().filter(is_open).collect();
@@ -183,7 +183,7 @@ impl<'a> Lowerer<'a> {
                     && takes_self(this.closure(id).function)
                     && !this.frame().is_library()
                     && this.as_class(&owner.ty).is_some_and(|it| {
-                        matches!(this.class(it).home, ClassOrigin::Library(..))
+                        matches!(this.class(it).origin, ClassOrigin::Library(..))
                     }) =>
             {
                 let arguments = vec![owner.clone(), attribute.clone(), this.text(name)];
@@ -219,7 +219,7 @@ impl<'a> Lowerer<'a> {
         let Some(position) = order.iter().position(|&class| self.defines(class, name)) else {
             return Ok(self.marker(Marker::Unbound));
         };
-        let value = match self.class(order[position]).home {
+        let value = match self.class(order[position]).origin {
             ClassOrigin::Library(module, class) => {
                 self.member_value(module.class_member(class, name).ok_or(Halt::Refused)?)?
             }
@@ -252,7 +252,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn defines(&self, class: ClassId, name: &str) -> bool {
-        match self.class(class).home {
+        match self.class(class).origin {
             ClassOrigin::Library(module, class) => module.class_member(class, name).is_some(),
             ClassOrigin::File(aliases) => self.types.field_index(aliases, name).is_some(),
         }
@@ -304,7 +304,7 @@ impl<'a> Lowerer<'a> {
             };
         };
         let order = self.class(class).order.clone();
-        let callee = match self.definer_in(class, name).map(|it| self.class(it).home) {
+        let callee = match self.definer_in(class, name).map(|it| self.class(it).origin) {
             Some(ClassOrigin::File(_)) => self.inherited(object, &order, name)?,
             _ => {
                 arguments.positional.insert(0, object.clone());
@@ -384,7 +384,7 @@ impl<'a> Lowerer<'a> {
 
     fn has_setter(&mut self, class: ClassId, name: &str) -> bool {
         let Some(ClassOrigin::File(aliases)) =
-            self.definer_in(class, name).map(|it| self.class(it).home)
+            self.definer_in(class, name).map(|it| self.class(it).origin)
         else {
             return false;
         };

@@ -204,9 +204,8 @@ impl<'a> Lowerer<'a> {
         let variable = Variable { frame: MODULE, name };
         let top_level = self.output.suspended.first().unwrap_or(&self.body.locals);
         self.admit_binding(variable, top_level.get(variable).cloned());
-        for instance in &self.output.active_specializations {
-            self.types.has_changed |=
-                self.inference.specializations[instance.0].globals.insert(name);
+        for id in &self.output.active_specializations {
+            self.types.has_changed |= self.inference.specializations[id.0].globals.insert(name);
         }
     }
 

@@ -50,7 +50,7 @@ pub(super) enum ClassOrigin {
 pub(super) struct ClassInfo<'a> {
     pub definition: &'a Class,
     pub name: &'a str,
-    pub home: ClassOrigin,
+    pub origin: ClassOrigin,
     /// Itself, and then those that it inherits from.
     pub order: Vec<ClassId>,
     /// The library's classes that a decorator has put right after it.
@@ -72,11 +72,11 @@ pub(super) struct Classes<'a> {
 }
 
 impl<'a> Classes<'a> {
-    fn add(&mut self, definition: &'a Class, name: &'a str, home: ClassOrigin) -> ClassId {
+    fn add(&mut self, definition: &'a Class, name: &'a str, origin: ClassOrigin) -> ClassId {
         self.all.push(ClassInfo {
             definition,
             name,
-            home,
+            origin,
             order: Vec::new(),
             mixins: Vec::new(),
             is_mixin: false,
@@ -182,7 +182,7 @@ impl<'a> Lowerer<'a> {
     /// Whether `ty` is an instance of one of the file's own classes.
     pub(super) fn is_of_file(&self, ty: &Type) -> bool {
         Self::class_of_instance(ty)
-            .is_some_and(|class| matches!(self.class(class).home, ClassOrigin::File(_)))
+            .is_some_and(|class| matches!(self.class(class).origin, ClassOrigin::File(_)))
     }
 
     /// What the library knows a type by, which for a file's own is `object`.
@@ -204,7 +204,7 @@ impl<'a> Lowerer<'a> {
     /// Whether the class is, or inherits from, the library's of that `name`.
     pub(super) fn inherits(&self, class: ClassId, name: &str) -> bool {
         let mut order = self.class(class).order.iter().map(|&it| self.class(it));
-        order.any(|it| it.name == name && matches!(it.home, ClassOrigin::Library(..)))
+        order.any(|it| it.name == name && matches!(it.origin, ClassOrigin::Library(..)))
     }
 
     /// What the runtime takes the values of a class for.
@@ -258,7 +258,7 @@ impl<'a> Lowerer<'a> {
                 for ancestor in
                     this.as_class(&base.ty).map_or(Vec::new(), |it| this.class(it).order.clone())
                 {
-                    if let ClassOrigin::File(_) = this.class(ancestor).home {
+                    if let ClassOrigin::File(_) = this.class(ancestor).origin {
                         let inherited = this.record_of_class(base, ancestor)?;
                         this.set_field(&record, &ancestor_field(ancestor), &inherited)?;
                     }
@@ -283,7 +283,7 @@ impl<'a> Lowerer<'a> {
             };
             let is_open = |&class: &ClassId| {
                 let info = self.class(class);
-                matches!(info.home, ClassOrigin::File(_))
+                matches!(info.origin, ClassOrigin::File(_))
                     || info.name == "object"
                     || OPEN_CLASSES.iter().any(|it| self.inherits(class, it))
             };

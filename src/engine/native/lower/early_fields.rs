@@ -36,7 +36,7 @@ impl<'a> Lowerer<'a> {
         };
         let Some(position) = rest.iter().position(has_init) else { return true };
         let info = self.class(rest[position]);
-        if matches!(info.home, ClassOrigin::Library(..)) && info.name == "Data" {
+        if matches!(info.origin, ClassOrigin::Library(..)) && info.name == "Data" {
             fields.extend(self.field_names(order[0]).iter().map(|name| &*name.text));
             return false;
         }

@@ -136,8 +136,8 @@ impl<'a> Lowerer<'a> {
     fn follow_type(&mut self, id: ClosureId, inputs: Vec<TypedValue>) -> Flow<TypedValue> {
         self.split(&inputs[1], &mut |this, first| {
             let inputs = [&inputs[..1], std::slice::from_ref(first), &inputs[2..]].concat();
-            let instance = this.specialization_for(id, &inputs);
-            this.call_routine(instance, &inputs)
+            let specialization = this.specialization_for(id, &inputs);
+            this.call_routine(specialization, &inputs)
         })
     }
 

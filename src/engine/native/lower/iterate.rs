@@ -281,8 +281,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn new_generator(&mut self, closure: ClosureId, inputs: &[TypedValue]) -> GeneratorId {
-        let instance = self.new_instance(closure, inputs);
-        self.inference.generators.push(instance);
+        let specialization = self.new_specialization(closure, inputs);
+        self.inference.generators.push(specialization);
         self.types.new_generator()
     }
 

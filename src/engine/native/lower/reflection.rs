@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
                 names
                     .iter()
                     .filter_map(|name| self.definer_in(class, name))
-                    .any(|it| matches!(self.class(it).home, ClassOrigin::File(_)))
+                    .any(|it| matches!(self.class(it).origin, ClassOrigin::File(_)))
             }
             (Type::Object(ObjectKind::Instance(_), _), Need::Equality) => {
                 self.has_method(ty, "__eq__") || self.has_method(ty, "__hash__")
@@ -152,12 +152,12 @@ impl<'a> Lowerer<'a> {
             (Intrinsic::TypeOf, ..) => self.type_of(first),
             (Intrinsic::ClassName, _, _, Some(class)) => Ok(self.text(self.class(class).name)),
             (Intrinsic::QualifiedName, _, _, Some(class)) => match self.class(class) {
-                ClassInfo { home: ClassOrigin::File(_), name, .. }
+                ClassInfo { origin: ClassOrigin::File(_), name, .. }
                     if self.is_script && self.module.code.scope.locals.contains_key(*name) =>
                 {
                     Ok(self.text(&format!("__main__.{name}")))
                 }
-                &ClassInfo { home: ClassOrigin::Library(..), name, .. }
+                &ClassInfo { origin: ClassOrigin::Library(..), name, .. }
                     if name == "NoneType" || library::builtin(name).is_some() =>
                 {
                     Ok(self.text(name))

@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
             .find(|id| self.inference.specializations[id.0].closure == closure)
     }
 
-    pub(super) fn new_instance(
+    pub(super) fn new_specialization(
         &mut self,
         closure: ClosureId,
         inputs: &[TypedValue],
@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
             MAX_SPECIALIZATIONS
         };
         alike.iter().find(fits).or(alike.get(most)).copied().unwrap_or_else(|| {
-            let id = self.new_instance(closure, inputs);
+            let id = self.new_specialization(closure, inputs);
             self.inference.specialization_ids.entry(closure).or_default().push(id);
             id
         })

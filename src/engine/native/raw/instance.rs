@@ -201,7 +201,9 @@ impl Runs<'_> {
     fn tidy_up(&mut self) -> Outcome<()> {
         let heap = &self.context.heap;
         // Variables of its own may hold much, and are then left to the collections within runs.
-        if if self.may_lend { heap.is_worth_collecting() } else { heap.is_collection_due() } {
+        let is_due =
+            if self.may_lend { heap.is_worth_collecting() } else { heap.is_collection_due() };
+        if is_due {
             // SAFETY: no run is under way, and the borrow of `self` shows that Rust holds no
             // object.
             unsafe { heap.collect([self.context.root_of_globals()]) }?;

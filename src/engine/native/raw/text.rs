@@ -156,7 +156,7 @@ pub(crate) enum TextBuffer<'b> {
 }
 
 impl TextBuffer<'_> {
-    /// Writes `text` from `start` on. It is wide only if the blank is.
+    /// Writes `text` from `start` on. It is wide only if the buffer is.
     #[inline(always)]
     pub fn write(&mut self, start: usize, text: Str) {
         match (self, text) {
@@ -240,7 +240,7 @@ impl Heap {
 
     #[inline]
     pub fn copy_text(&self, text: Str) -> Outcome<Str<'_>> {
-        self.new_text(text.len(), text.is_wide(), |blank| blank.write(0, text))
+        self.new_text(text.len(), text.is_wide(), |buffer| buffer.write(0, text))
     }
 
     /// `s += c` would copy all of `s` each time. So a long result gets spare room beside it, and a
@@ -249,9 +249,9 @@ impl Heap {
     pub fn join<'a>(&'a self, left: Str<'a>, right: Str<'a>) -> Outcome<Str<'a>> {
         let (len, is_wide) = (left.len() + right.len(), left.is_wide() || right.is_wide());
         if len < MIN_GROWING_LEN {
-            return self.new_text(len, is_wide, |blank| {
-                blank.write(0, left);
-                blank.write(left.len(), right);
+            return self.new_text(len, is_wide, |buffer| {
+                buffer.write(0, left);
+                buffer.write(left.len(), right);
             });
         }
         let appends = left.len() >= right.len();
@@ -267,9 +267,9 @@ impl Heap {
         // SAFETY: the cell is new, and has room for its head and the characters.
         unsafe {
             with_exposed_provenance_mut::<[usize; 2]>(cell.start).write([start, start + bytes]);
-            let mut blank = TextBuffer::at(start, len, is_wide);
-            blank.write(0, left);
-            blank.write(left.len(), right);
+            let mut buffer = TextBuffer::at(start, len, is_wide);
+            buffer.write(0, left);
+            buffer.write(left.len(), right);
             Ok(Str::from_words([start as i64 | if is_wide { WIDE_FLAG } else { 0 }, len as i64]))
         }
     }
