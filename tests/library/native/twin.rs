@@ -74,6 +74,15 @@ fn compare(program: &str, cases: &[Case], outcomes: &[&str], load: Load) -> Resu
     let problem = match load("random.py", program, 3_000_000, 64 << 20) {
         Err(_) if outcomes[..CASES].iter().all(|&it| it == "?" || it == "!") => return Ok(0),
         Err(error) if DOUBTS.iter().any(|doubt| error.to_string().contains(doubt)) => return Ok(0),
+        // A problem file may not hold code that is sure to fail, even if no case gets there.
+        #[cfg(feature = "cli")]
+        Err(error) if error.to_string().contains("is used before it is assigned") => {
+            for (case, outcome) in cases.iter().zip(outcomes) {
+                agrees(run_as_script(program, &[case]), outcome)
+                    .map_err(|why| format!("as a script, {case:?}: {why}"))?;
+            }
+            return Ok(0);
+        }
         loaded => loaded.map_err(|error| format!("refused: {error}"))?,
     };
     let mut answered = Vec::new();

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import rt
+from .sequences import as_size
 
 
 def array(typecode: Any, initializer: Any = ()) -> Any:
@@ -89,6 +90,7 @@ class _Array:
         self._items.insert(index, self._checked(value))
 
     def pop(self: Any, index: Any = -1) -> Any:
+        index = as_size(index)
         assert self, "IndexError: pop from empty array"
         return self._items.pop(index)
 

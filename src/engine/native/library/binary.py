@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import rt
-from .sequences import backwards
+from .sequences import as_size, backwards
 from .text import split_into
 
 SPACES = " \t\n\r\x0b\x0c"
@@ -34,16 +34,18 @@ def encoded(text: Any, encoding: Any) -> Any:
     return as_bytes(rt.encode_text(text))
 
 
-def _byte(number: Any) -> Any:
-    assert 0 <= rt.as_int(number) < 256, "ValueError: byte must be in range(0, 256)"
+def _byte(number: Any, complaint: str = "byte must be in range(0, 256)") -> Any:
+    if not 0 <= rt.as_int(number) < 256:
+        raise ValueError(complaint)
     return rt.byte(number)
 
 
-def _bytes_in(source: Any, encoding: Any) -> Any:
+def _bytes_in(source: Any, complaint: str) -> Any:
     if rt.is_a(source, "int"):
+        zeros = [rt.byte(0)] * source
         assert source >= 0, "ValueError: negative count"
-        return [rt.byte(0)] * source
-    return [_byte(it) for it in (source if encoding is None else source.encode(encoding))]
+        return zeros
+    return [_byte(it, complaint) for it in source]
 
 
 def _sought(part: Any) -> Any:
@@ -157,7 +159,8 @@ class bytes_(_Binary):
             return encoded(source, encoding)
         if isinstance(source, _Binary):
             return as_bytes(text_of(source))
-        return as_bytes("".join([chr(byte) for byte in _bytes_in(source, None)]))
+        items = _bytes_in(source, "bytes must be in range(0, 256)")
+        return as_bytes("".join([chr(byte) for byte in items]))
 
     def _like(self: Any, text: Any) -> Any:
         return as_bytes(text)
@@ -196,7 +199,8 @@ class bytearray_(_Binary):
     """Its only part is a list with one byte for each item."""
 
     def __new__(cls: Any, source: Any = 0, encoding: Any = None) -> Any:
-        return rt.value(cls, _bytes_in(source, encoding))
+        items = source if encoding is None else source.encode(encoding)
+        return rt.value(cls, _bytes_in(items, "byte must be in range(0, 256)"))
 
     def _like(self: Any, text: Any) -> Any:
         return bytearray_(as_bytes(text))
@@ -270,6 +274,7 @@ class bytearray_(_Binary):
         rt.part(self, 0).insert(index, _byte(number))
 
     def pop(self: Any, index: Any = -1, /) -> Any:
+        index = as_size(index)
         assert self, "IndexError: pop from empty bytearray"
         return rt.as_int(rt.part(self, 0).pop(index))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import rt
+from .sequences import as_size
 
 
 def _narrow(a: Any, x: int, low: int, high: int, is_right: bool) -> Any:
@@ -22,7 +23,9 @@ def _narrow(a: Any, x: int, low: int, high: int, is_right: bool) -> Any:
 
 
 def _search(a: Any, x: Any, low: Any, hi: Any, key: Any, is_right: bool) -> Any:
-    assert low >= 0, "ValueError: lo must be non-negative"
+    assert as_size(low) >= 0, "ValueError: lo must be non-negative"
+    if hi is not None:
+        assert -1 <= hi >> 63 <= 0, "OverflowError: cannot fit 'int' into an index-sized integer"
     high = len(a) if hi is None or hi == -1 else hi
     if key is None and rt.is_a(a, "list") and rt.holds_only(a, "int") and rt.is_a(x, "int"):
         low, high = _narrow(a, x, low, high, is_right)

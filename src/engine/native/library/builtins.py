@@ -25,7 +25,7 @@ from .objects import (
 from .objects import (
     staticmethod_ as staticmethod_,
 )
-from .sequences import backwards, copy_of
+from .sequences import as_c_int, backwards, copy_of
 from .sets import in_any_order
 from .showing import repr_of, str_of
 from .streams import claim_text_output, print_to
@@ -72,7 +72,8 @@ def callable_(value: Any, /) -> Any:
 
 
 def chr_(code: Any, /) -> Any:
-    return rt.character(code)
+    # Only a handler can tell the one error from the other.
+    return rt.character(as_c_int(code) if rt.is_noted("catches") else code)
 
 
 def dict_(iterable: Any = rt.MISSING, /, **keywords: Any) -> Any:

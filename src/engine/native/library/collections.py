@@ -4,7 +4,7 @@ from typing import Any
 
 from . import rt
 from .dicts import Dict
-from .sequences import MutableSequence, bound, extend, position_in
+from .sequences import MutableSequence, as_size, bound, extend, position_in
 from .tables import fail_for_key, position_of, put
 
 
@@ -13,7 +13,7 @@ def deque(iterable: Any = (), maxlen: Any = None) -> Any:
     if rt.is_watched(made):
         rt.set_field(made, "changes", 0)
     if maxlen is not None or rt.has_field(made, "maxlen"):
-        assert maxlen is None or maxlen >= 0, "ValueError: maxlen must be non-negative"
+        assert maxlen is None or as_size(maxlen) >= 0, "ValueError: maxlen must be non-negative"
         rt.set_field(made, "maxlen", maxlen)
     made.extend(iterable)
     return made
@@ -106,8 +106,9 @@ class _Deque(MutableSequence):
         return self
 
     def insert(self: Any, index: Any, item: Any, /) -> None:
+        index = as_size(index)
         assert not self._is_over(1), "IndexError: deque already at its maximum size"
-        rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
+        rt.insert_item(self, bound(index, len(self), 1, 0), rt.item_for(self, item))
         self._note_change()
 
     def __delitem__(self: Any, index: Any) -> None:
@@ -151,7 +152,7 @@ class _Deque(MutableSequence):
         return deque(list(self) * times, self.maxlen)
 
     def rotate(self: Any, n: Any = 1, /) -> None:
-        right = (n >> 0) % max(len(self), 1)
+        right = as_size(n) % max(len(self), 1)
         if len(self) > 1:
             self._note_change()
         if 2 * right <= len(self):

@@ -152,6 +152,7 @@ class _Failure:
         is_worded_otherwise = isinstance(
             self, (AttributeError, NameError, RuntimeError, SystemExit, TypeError, UnicodeError)
         )
+        rt.note("reads messages")
         message = rt.part(self, 1)
         is_sure = not is_worded_otherwise and len(message) < 1000
         assert is_sure, "casemill does not know how Python words this exception"

@@ -4,6 +4,7 @@ from typing import Any
 
 from . import rt
 from .generators import resumable
+from .sequences import as_size
 
 
 def _after(initial: Any, iterable: Any) -> Any:
@@ -32,7 +33,7 @@ def pairwise(iterable: Any) -> Any:
 
 def product(*iterables: Any, repeat: Any = rt.MISSING) -> Any:
     if repeat is not rt.MISSING:
-        assert repeat >= 0, "ValueError: repeat argument cannot be negative"
+        assert as_size(repeat) >= 0, "ValueError: repeat argument cannot be negative"
         return _odometer([list(each) for each in iterables] * repeat, len(iterables) * repeat)
     if rt.is_fixed(iterables) and iterables:
         return _fixed_product(_as_lists(iterables))
@@ -69,7 +70,7 @@ def _odometer(pools: Any, length: int) -> Any:
 def permutations(iterable: Any, r: Any = None) -> Any:
     pool = list(iterable)
     length = len(pool) if r is None else r
-    assert length >= 0, "ValueError: r must be non-negative"
+    assert as_size(length) >= 0, "ValueError: r must be non-negative"
     return _arrangements(pool, length)
 
 
@@ -101,12 +102,12 @@ def _reverse_tail(order: Any, pool: Any, start: int) -> None:
 
 
 def combinations(iterable: Any, r: Any) -> Any:
-    assert r >= 0, "ValueError: r must be non-negative"
+    assert as_size(r) >= 0, "ValueError: r must be non-negative"
     return _subsets(list(iterable), r, 1)
 
 
 def combinations_with_replacement(iterable: Any, r: Any) -> Any:
-    assert r >= 0, "ValueError: r must be non-negative"
+    assert as_size(r) >= 0, "ValueError: r must be non-negative"
     return _subsets(list(iterable), r, 0)
 
 
@@ -137,8 +138,12 @@ def count(start: Any = 0, step: Any = 1) -> Any:
 
 
 def repeat(object: Any, times: Any = None) -> Any:
+    return _repeat(object, None if times is None else as_size(times))
+
+
+def _repeat(item: Any, times: Any) -> Any:
     while times is None or times > 0:
-        yield object
+        yield item
         times = None if times is None else times - 1
 
 
@@ -195,7 +200,8 @@ def islice(iterable: Any, start: Any, stop: Any = rt.MISSING, step: Any = None) 
     if stop is rt.MISSING:
         start, stop = None, start
     first, stride = 0 if start is None else start, 1 if step is None else step
-    assert first >= 0 and stride > 0 and (stop is None or stop >= 0), "`islice` cannot take this"
+    are_sizes = first >> 63 == stride >> 63 == 0 and (stop is None or stop >> 63 == 0)
+    assert are_sizes and stride, "`islice` cannot take this"
     return _stretch(rt.source(iterable), first, stop, stride)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import rt
+from .sequences import as_size
 
 
 class _Number:
@@ -92,6 +93,7 @@ class Int(_Number):
         return +self, 1
 
     def to_bytes(self: Any, length: Any = 1, byteorder: Any = "big", *, signed: Any = False) -> Any:
+        assert as_size(length) >= 0, "ValueError: length argument must be non-negative"
         if signed:
             fits = self == 0 or (self if self >= 0 else ~self).bit_length() < 8 * length
         else:

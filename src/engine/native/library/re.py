@@ -4,6 +4,7 @@ from typing import Any
 
 from . import rt
 from .itertools import islice
+from .sequences import as_size
 
 IGNORECASE = 2
 MULTILINE = 8
@@ -34,10 +35,10 @@ class Pattern:
         return rt.value(Match, self, string, [rt.group_bound(it) for it in range(count)])
 
     def search(self: Any, string: Any, pos: Any = 0) -> Any:
-        return self._find(string, min(pos, len(string)), len(string), 0)
+        return self._find(string, min(as_size(pos), len(string)), len(string), 0)
 
     def match(self: Any, string: Any, pos: Any = 0) -> Any:
-        return self._find(string, min(pos, len(string)), pos, 0)
+        return self._find(string, min(as_size(pos), len(string)), pos, 0)
 
     def fullmatch(self: Any, string: Any) -> Any:
         return self._find(string, 0, 0, len(string))
@@ -76,7 +77,7 @@ class Pattern:
 
 
 def _first(matches: Any, count: int) -> Any:
-    return islice(matches, None if count == 0 else max(count, 0))
+    return islice(matches, None if as_size(count) == 0 else max(count, 0))
 
 
 class Match:

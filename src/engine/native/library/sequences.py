@@ -111,6 +111,24 @@ def resolve_slice(length: int, start: Any, stop: Any, step: Any) -> Any:
     return rt.part(positions, 0), rt.length(positions), rt.part(positions, 2)
 
 
+def as_size(number: Any) -> Any:
+    """A count or a position, which CPython takes only if it fits in 64 bits."""
+    size = rt.as_int(number)
+    assert -1 <= size >> 63 <= 0, "OverflowError: Python int too large to convert to C ssize_t"
+    return size
+
+
+def as_c_int(number: Any) -> Any:
+    value = rt.as_int(number)
+    assert -1 <= value >> 31 <= 0, "OverflowError: Python int too large to convert to C int"
+    return value
+
+
+def check_index(index: Any) -> None:
+    """An index beyond 64 bits is out of range like any other, but for the message."""
+    assert -1 <= index >> 63 <= 0, "IndexError: cannot fit 'int' into an index-sized integer"
+
+
 def position_in(sequence: Any, index: Any, complaint: str) -> Any:
     length = rt.length(sequence)
     position = rt.select(index < 0, index + length, index >> 0)
@@ -210,7 +228,7 @@ class MutableSequence(Sequence):
         return self
 
     def insert(self: Any, index: Any, item: Any, /) -> None:
-        rt.insert_item(self, bound(index >> 0, len(self), 1, 0), rt.item_for(self, item))
+        rt.insert_item(self, bound(as_size(index), len(self), 1, 0), rt.item_for(self, item))
 
     def __delitem__(self: Any, index: Any) -> None:
         rt.remove_items(self, position_in(self, index, "list assignment index out of range"), 1)
@@ -283,7 +301,7 @@ class List(MutableSequence):
     def pop(self: Any, index: Any = rt.MISSING, /) -> Any:
         if index is rt.MISSING:
             return rt.take_last(self)
-        if index == 0:
+        if as_size(index) == 0:
             return rt.take_first(self)
         assert self, "IndexError: pop from empty list"
         item = self[position_in(self, index, "pop index out of range")]
@@ -291,6 +309,8 @@ class List(MutableSequence):
         return item
 
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
+        if rt.is_a(reverse, "int"):
+            as_c_int(reverse)
         if key is None:
             _sort(self, reverse, False)
             return

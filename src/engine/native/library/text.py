@@ -4,7 +4,7 @@ from typing import Any
 
 from . import rt
 from .binary import encoded
-from .sequences import bound, resolve_slice
+from .sequences import as_c_int, as_size, bound, resolve_slice
 
 
 def percent_integer(number: Any) -> Any:
@@ -24,7 +24,9 @@ def percent_float(number: Any) -> Any:
 
 
 def percent_character(value: Any) -> Any:
-    return chr(ord(value) if rt.is_a(value, "str") else value)
+    code = ord(value) if rt.is_a(value, "str") else rt.as_int(value)
+    assert 0 <= code < 0x110000, "OverflowError: %c arg not in range(0x110000)"
+    return chr(code)
 
 
 def _list_of_strings() -> Any:
@@ -51,9 +53,13 @@ def _has_affix(text: Any, affix: Any, start: Any, stop: Any, is_suffix: bool) ->
     return first <= end and rt.has_affix(text, affix, first, end, is_suffix)
 
 
-def _padded(text: Any, before: int, width: Any, fill: Any) -> Any:
+def _shortfall(text: Any, width: Any) -> Any:
+    return max(as_size(width), len(text)) - len(text)
+
+
+def _padded(text: Any, before: int, after: int, fill: Any) -> Any:
     assert len(fill) == 1, "TypeError: The fill character must be exactly one character long"
-    return fill * before + text + fill * (width - len(text) - max(before, 0))
+    return fill * before + text + fill * after
 
 
 def _translated(character: str, table: Any) -> Any:
@@ -68,7 +74,7 @@ def split_into(parts: Any, text: Any, separator: Any, limit: Any) -> None:
     if separator is None and limit == -1:
         rt.split_words(parts, text)
     else:
-        rt.split_text(parts, text, separator, limit, False)
+        rt.split_text(parts, text, separator, as_size(limit), False)
 
 
 def _join_shown(separator: Any, items: Any) -> Any:
@@ -146,7 +152,7 @@ class Str:
         return self[: len(self) - len(suffix)] if self.endswith(suffix + "") else self
 
     def replace(self: Any, old: Any, new: Any, count: Any = -1, /) -> Any:
-        return rt.replace_text(self, old, new, count)
+        return rt.replace_text(self, old, new, as_size(count))
 
     def strip(self: Any, characters: Any = None, /) -> Any:
         return rt.strip_text(self, characters, True, True)
@@ -164,13 +170,13 @@ class Str:
 
     def rsplit(self: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
         parts = _list_of_strings()
-        rt.split_text(parts, self, sep, maxsplit, True)
+        rt.split_text(parts, self, sep, as_size(maxsplit), True)
         parts.reverse()
         return parts
 
     def splitlines(self: Any, keepends: Any = False) -> Any:
         lines = _list_of_strings()
-        rt.split_lines(lines, self, keepends)
+        rt.split_lines(lines, self, as_c_int(keepends) != 0)
         return lines
 
     def partition(self: Any, separator: Any, /) -> Any:
@@ -182,18 +188,19 @@ class Str:
         return (parts[0], separator, parts[1]) if len(parts) == 2 else ("", "", self)
 
     def ljust(self: Any, width: Any, fill: Any = " ", /) -> Any:
-        return _padded(self, 0, width, fill)
+        return _padded(self, 0, _shortfall(self, width), fill)
 
     def rjust(self: Any, width: Any, fill: Any = " ", /) -> Any:
-        return _padded(self, width - len(self), width, fill)
+        return _padded(self, _shortfall(self, width), 0, fill)
 
     def center(self: Any, width: Any, fill: Any = " ", /) -> Any:
-        missing = width - len(self)
-        return _padded(self, missing // 2 + (missing & width & 1), width, fill)
+        missing = _shortfall(self, width)
+        before = missing // 2 + (missing & width & 1)
+        return _padded(self, before, missing - before, fill)
 
     def zfill(self: Any, width: Any, /) -> Any:
         sign = self[:1] if self.startswith(("+", "-")) else ""
-        return sign + "0" * (width - len(self)) + self[len(sign) :]
+        return sign + "0" * _shortfall(self, width) + self[len(sign) :]
 
     def format(self: Any, /, *values: Any, **keywords: Any) -> Any:
         return rt.brace_format(self, values, keywords)
@@ -216,7 +223,7 @@ class Str:
         return "".join([_translated(character, table) for character in self])
 
     def expandtabs(self: Any, tabsize: Any = 8) -> Any:
-        made, line_start = "", 0
+        made, line_start, tabsize = "", 0, as_c_int(tabsize)
         for character in self:
             if character != "\t":
                 made += character

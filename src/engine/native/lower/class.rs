@@ -154,7 +154,7 @@ impl<'a> Lowerer<'a> {
         *self.inference.classes.of_builtins.entry(name).or_insert(class)
     }
 
-    fn class_of_instance(ty: &Type) -> Option<ClassId> {
+    pub(super) fn class_of_instance(ty: &Type) -> Option<ClassId> {
         match *ty {
             Type::Object(ObjectKind::Instance(id), _) => Some(ClassId(id)),
             Type::Struct(Shape::Value(id), _) => Some(id),

@@ -242,8 +242,31 @@ impl<'a> Lowerer<'a> {
             Subscript::Index(index) if takes_bounds && self.builtin_name(&index.ty) == "slice" => {
                 Subscript::Slice(self.parts(index))
             }
-            _ => subscript.clone(),
+            Subscript::Index(index) => {
+                self.check_width_of_index(container, index).map(|()| subscript.clone())?
+            }
+            Subscript::Slice(_) => subscript.clone(),
         })
+    }
+
+    /// Python has a message of its own for an index beyond 64 bits. Only a program that reads
+    /// messages pays for that test.
+    pub(super) fn check_width_of_index(
+        &mut self,
+        container: &TypedValue,
+        index: &TypedValue,
+    ) -> Flow<()> {
+        const SEQUENCES: [&str; 6] = ["bytearray", "bytes", "deque", "list", "str", "tuple"];
+        let is_sequence = SEQUENCES.contains(&self.builtin_name(&container.ty))
+            || Self::class_of_instance(&container.ty).is_some_and(|it| self.inherits(it, "Array"));
+        if !is_sequence || !self.inference.notes.contains("reads messages") {
+            return Ok(());
+        }
+        let check = &mut |this: &mut Self, index: &TypedValue| match index.ty {
+            Type::Int => this.call_library("sequences", "check_index", vec![index.clone()]),
+            _ => Ok(TypedValue::NONE),
+        };
+        self.split(index, check).map(drop)
     }
 
     /// A slice of a fixed tuple keeps the type of each item, if its bounds are constants.

@@ -132,9 +132,11 @@ impl<'a> Lowerer<'a> {
         let mut container =
             if is_list { self.iterable(container)? } else { self.expression(container)? };
         match (self.subscript(index)?, &container.ty) {
-            (Subscript::Index(index), Type::Tuple(_)) if is_list && index.ty.is_integer() => self
-                .as_int(&index)
-                .and_then(|index| self.item_of_tuple(&container, index, "list index out of range")),
+            (Subscript::Index(index), Type::Tuple(_)) if is_list && index.ty.is_integer() => {
+                self.check_width_of_index(&container, &index)?;
+                let index = self.as_int(&index)?;
+                self.item_of_tuple(&container, index, "list index out of range")
+            }
             (subscript, _) => {
                 if is_list {
                     container = self.call_builtin("list", vec![container])?;

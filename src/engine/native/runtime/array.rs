@@ -1,6 +1,6 @@
 //! Lists, tuples and deques. The library keeps every position in range.
 
-use super::{Runtime, size};
+use super::{Runtime, repeat_count, size};
 use crate::engine::native::ir::TypeId;
 use crate::engine::native::raw::{Array, ArrayMut, Exception, Integer, Object, Outcome, View};
 
@@ -68,8 +68,8 @@ pub(super) fn append_range(
     })
 }
 
-pub(super) fn repeat_items(runtime: &mut Runtime, array: ArrayMut, times: i64) -> Outcome<()> {
-    let total = array.len().checked_mul(size(times)).ok_or(Exception::Memory)?;
+pub(super) fn repeat_items(runtime: &mut Runtime, array: ArrayMut, times: Integer) -> Outcome<()> {
+    let total = array.len().checked_mul(repeat_count(times)?).ok_or(Exception::Memory)?;
     if total < array.len() {
         array.truncate(total);
     }

@@ -35,7 +35,7 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::ir::{Code, ErrorClass};
-use super::raw::{Context, Environment, Exception, Heap, Outcome, raise};
+use super::raw::{Context, Environment, Exception, Heap, Integer, Outcome, raise};
 use crate::emit::Text;
 pub(super) use compare::Comparison;
 pub(crate) use console::{Console, ConsoleStop, Stream, World};
@@ -152,4 +152,13 @@ impl<'a> Runtime<'a> {
 #[inline]
 fn size(value: i64) -> usize {
     value.max(0) as usize
+}
+
+/// How often `*` repeats a sequence.
+#[inline]
+fn repeat_count(times: Integer) -> Outcome<usize> {
+    match times.to_i128().and_then(|times| i64::try_from(times).ok()) {
+        Some(times) => Ok(size(times)),
+        None => raise(ErrorClass::OverflowError, "cannot fit 'int' into an index-sized integer"),
+    }
 }

@@ -27,7 +27,7 @@ natives! {
     array::assign_slice(ArrayMut, i64, i64, Array) -> ();
     array::append_table(ArrayMut, i64) -> ();
     array::append_range(ArrayMut, i64, i64, i64) -> ();
-    array::repeat_items(ArrayMut, i64) -> ();
+    array::repeat_items(ArrayMut, Integer) -> ();
     array::reverse_items(ArrayMut) -> ();
     array::insert_item(ArrayMut, i64, View) -> ();
     array::splice(ArrayMut, i64, i64, Array) -> ();
@@ -68,7 +68,7 @@ natives! {
     builder::build_text(ArrayMut, Str, Str) -> ();
     builder::build_value(ArrayMut, View, Str) -> ();
     builder::join_built(Str, Array) -> Str;
-    text::repeat_text(Str, i64) -> Str;
+    text::repeat_text(Str, Integer) -> Str;
     text::slice_text(Str, i64, i64, i64) -> Str;
     text::strip_text(Str, View, bool, bool) -> Str;
     text::distinct_characters(Str) -> Str;

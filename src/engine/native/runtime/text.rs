@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::alphabet::Alphabet;
 use super::value::type_name;
-use super::{Runtime, size, type_error};
+use super::{Runtime, repeat_count, size, type_error};
 use crate::engine::native::ir::ErrorClass;
 use crate::engine::native::raw::{
-    ASCII, Array, Exception, Heap, Object, Outcome, Str, View, raise,
+    ASCII, Array, Exception, Heap, Integer, Object, Outcome, Str, View, raise,
 };
 
 /// A part of a string that is this short keeps all of that alive, and saves a copy.
@@ -62,8 +62,8 @@ pub(crate) fn decode<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
             & 0xff >> (character.len() + usize::from(character.len() > 1)).min(8);
         character[1..].iter().fold(first, |code, byte| code << 6 | u32::from(byte & 0x3f))
     };
-    heap.new_text(characters().count(), true, |blank| {
-        blank.write_codes(0, characters().map(code_of))
+    heap.new_text(characters().count(), true, |buffer| {
+        buffer.write_codes(0, characters().map(code_of))
     })
 }
 
@@ -82,8 +82,8 @@ pub(super) fn decode_strictly<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'
 pub(super) fn latin_1<'a>(heap: &'a Heap, bytes: &[u8]) -> Outcome<Str<'a>> {
     match bytes.is_ascii() {
         true => heap.copy_text(Str::Ascii(bytes)),
-        false => heap.new_text(bytes.len(), true, |blank| {
-            blank.write_codes(0, bytes.iter().map(|&it| it.into()))
+        false => heap.new_text(bytes.len(), true, |buffer| {
+            buffer.write_codes(0, bytes.iter().map(|&it| it.into()))
         }),
     }
 }
@@ -162,14 +162,14 @@ pub(super) fn join_all<'a>(
     }
     runtime.afford(len)?;
     runtime.spend(8 * items.len() + len / 8)?;
-    runtime.heap.new_text(len, is_wide, |blank| {
+    runtime.heap.new_text(len, is_wide, |buffer| {
         let mut end = 0;
         for (index, item) in items.items().map(View::object).enumerate() {
             for piece in [Some(separator).filter(|it| index > 0 && !it.is_empty()), item.text()]
                 .into_iter()
                 .flatten()
             {
-                blank.write(end, piece);
+                buffer.write(end, piece);
                 end += piece.len();
             }
         }
@@ -179,12 +179,12 @@ pub(super) fn join_all<'a>(
 pub(super) fn repeat_text<'a>(
     runtime: &mut Runtime<'a>,
     text: Str,
-    times: i64,
+    times: Integer,
 ) -> Outcome<Str<'a>> {
-    let len = text.len().checked_mul(size(times)).ok_or(Exception::Memory)?;
+    let len = text.len().checked_mul(repeat_count(times)?).ok_or(Exception::Memory)?;
     runtime.afford(len)?;
     runtime.spend(len / 8)?;
-    runtime.heap.new_text(len, text.is_wide(), |blank| blank.fill_with(text))
+    runtime.heap.new_text(len, text.is_wide(), |buffer| buffer.fill_with(text))
 }
 
 /// The positions are in range.
@@ -200,11 +200,11 @@ pub(super) fn slice_text<'a>(
     if step == 1 || count <= 1 {
         return keep_part(runtime.heap, text, start..start + count);
     }
-    runtime.heap.new_text(count, text.is_wide(), |blank| match (text, step) {
+    runtime.heap.new_text(count, text.is_wide(), |buffer| match (text, step) {
         (Str::Ascii(bytes), -1) => {
-            blank.write_codes(0, bytes[..=start].iter().rev().map(|&byte| byte.into()))
+            buffer.write_codes(0, bytes[..=start].iter().rev().map(|&byte| byte.into()))
         }
-        _ => blank.write_codes(
+        _ => buffer.write_codes(
             0,
             (0..count as i64).map(|turn| text.code((start as i64 + turn * step) as usize)),
         ),
