@@ -213,7 +213,7 @@ class _Counter(Dict):
         if not rt.is_a(iterable, "dict", "Counter", "defaultdict", "OrderedDict"):
             for key in iterable:
                 position = put(self, key, 0, False)
-                rt.set_value(self, position, (key, rt.entry(self, position)[1] + 1))
+                rt.set_value(self, position, rt.pair(key, rt.entry(self, position)[1] + 1))
         elif not self:
             self._assign_all(iterable)
         else:

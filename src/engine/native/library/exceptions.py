@@ -179,8 +179,8 @@ def catch(number: int) -> Any:
     failure = rt.value(_Failure, number, message, rt.take_failure())
     thrown = rt.state("raised")
     if thrown is not None and number == rt.THROWN:
-        return thrown, failure
-    return failure, failure
+        return rt.pair(thrown, failure)
+    return rt.pair(failure, failure)
 
 
 def raise_again(caught: Any) -> None:

@@ -317,7 +317,7 @@ class List(MutableSequence):
         # As in CPython, `key` finds the list empty.
         items = self.copy()
         self.clear()
-        ranked = [(key(item), item) for item in items]
+        ranked = [rt.pair(key(item), item) for item in items]
         assert not self, "ValueError: list modified during sort"
         _sort(ranked, reverse, True)
         for _, item in ranked:

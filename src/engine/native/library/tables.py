@@ -68,8 +68,8 @@ def position_of(table: Any, key: Any) -> int:
 def put(table: Any, key: Any, value: Any, overwrites: bool) -> int:
     rt.refuse_key(key)
     if not rt.is_hashed(table, key):
-        return rt.put(table, (key, value), overwrites)
-    pair, hashed = rt.item_for(table, (key, value)), hash_of(key)
+        return rt.put(table, rt.pair(key, value), overwrites)
+    pair, hashed = rt.item_for(table, rt.pair(key, value)), hash_of(key)
     position = _search(table, key, hashed)
     if position < 0:
         return rt.put_new(table, hashed, pair)

@@ -74,6 +74,7 @@ intrinsics! {
     NeedsText = "needs_text",
     New = "new",
     Note = "note",
+    Pair = "pair",
     Part = "part",
     Parts = "parts",
     Put = "put",

@@ -106,6 +106,7 @@ impl<'a> Lowerer<'a> {
             (Intrinsic::Select, [condition, a, b]) => {
                 self.truth(condition).and_then(|truth| self.select(truth, a, b))?
             }
+            (Intrinsic::Pair, [_, _]) => self.tuple(arguments)?,
             (Intrinsic::Same, [a, b]) => of(Type::Bool, self.are_same_item(a, b)?),
             (Intrinsic::Length, [value]) => of(Type::Int, self.length(value)?),
             (Intrinsic::AsFloat, [value]) => of(Type::Float, self.as_float(value)?),
@@ -204,7 +205,7 @@ impl<'a> Lowerer<'a> {
                     (0..len)
                         .map(item)
                         .collect::<Flow<Vec<_>>>()
-                        .and_then(|items| self.tuple(&items))?
+                        .and_then(|items| self.display(&items))?
                 }
                 _ => self.call_library("sequences", "leading", vec![first.clone(), len.clone()])?,
             },
