@@ -71,6 +71,8 @@ impl TestGenerator<'_> {
     pub fn all_if_few(&self, most: u64) -> Result<Option<Vec<Case>>> {
         let combinations = match &self.domain {
             Some(domain) => domain.combinations().map_or(f64::MAX, |count| count as f64),
+            // `generate` draws its fields, so they cannot be listed.
+            None if !self.may_edit() => return Ok(None),
             None => self.space()?.case_generator().estimate_combinations(),
         };
         let request = TestRequest::new(Profile::Exhaustive, 0, None);
