@@ -24,7 +24,7 @@ mod tests;
 mod totals;
 
 pub(crate) use coverage::{BranchCoverage, Coverage};
-pub(crate) use explorer::Explorer;
+pub(crate) use explorer::{Explorer, Growth};
 pub(crate) use generator::TestGenerator;
 pub(crate) use request::{MOTIFS, Profile, Reach, Selection, Spread, TestRequest};
 pub(crate) use rng::Rng;

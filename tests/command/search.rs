@@ -39,6 +39,28 @@ fn a_rare_answer_gets_small_and_large_tests_with_any_reference() {
     }
 }
 
+/// A drawn case fails at its first row, and copies of a small one hold only a few names.
+#[test]
+#[ignore = "slow"]
+fn a_large_test_keeps_the_reference_busy_with_many_names() {
+    let problem = "FRAMING = 'single'\nLAYOUT = 'n\\n(parent:str child:str) * n'\n\
+        def limits(n, parent, child):\n    assert 1 <= n <= 5000\n    \
+        assert all(1 <= len(s) <= 6 and s.isalpha() and s.islower() for s in parent)\n    \
+        assert all(1 <= len(s) <= 6 and s.isalpha() and s.islower() for s in child)\n";
+    let script = "known = set()\nfor _ in range(int(input())):\n    \
+        parent, child = input().split()\n    \
+        if parent != child and parent not in known:\n        print('orphan')\n        break\n    \
+        known.add(child)\nelse:\n    print('whole')\n";
+    let folder = Folder::with(&[("p.py", problem), ("right.py", script)]);
+    folder.run("gen p.py --suite data --reference right.py").fails(0, &[]);
+    let count_names = |(name, text): (String, String)| {
+        let is_whole = folder.read(&name.replace(".in", ".ans")) == "whole\n";
+        is_whole.then(|| text.split_whitespace().collect::<BTreeSet<_>>().len())
+    };
+    let most_names = inputs(&folder, "data").into_iter().filter_map(count_names).max();
+    assert!(most_names > Some(300), "{most_names:?}");
+}
+
 #[test]
 fn an_answer_that_passes_nearly_every_test_is_named() {
     let solve =

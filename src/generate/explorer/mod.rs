@@ -20,6 +20,15 @@ const ATTEMPTS: usize = 8;
 /// The lists of a fresh case take at most about so many bytes.
 const MAX_BYTES: usize = 4 << 10;
 
+/// How a small case becomes a large one.
+#[derive(Clone, Copy)]
+pub(crate) enum Growth {
+    /// Its items are repeated in a way that the seed chooses.
+    Any,
+    /// Each copy of it has numbers or names of its own, so none is as easy as a repeat.
+    SideBySide,
+}
+
 pub(crate) struct Explorer<'a> {
     space: &'a CaseSpace,
     case_generator: CaseGenerator<'a>,
@@ -180,10 +189,14 @@ impl<'a> Explorer<'a> {
     }
 
     /// `case` with more and more of its own items, up to so many `bytes`.
-    fn enlarge(&mut self, case: Case, bytes: usize) -> Case {
+    fn enlarge(&mut self, case: Case, growth: Growth, bytes: usize) -> Case {
         use Filler::*;
-        let filler =
-            self.rng.pick(&[Cycled, Cycled, Stretched, Stretched, Sampled, Commonest, Shifted]);
+        let filler = match growth {
+            Growth::Any => {
+                self.rng.pick(&[Cycled, Cycled, Stretched, Stretched, Sampled, Commonest, Shifted])
+            }
+            Growth::SideBySide => Shifted,
+        };
         let request = CaseRequest { size: bytes, ..request(&self.totals, self.runs_solve) };
         // Where the items may not repeat, copies are laid side by side.
         let grow =
@@ -194,8 +207,8 @@ impl<'a> Explorer<'a> {
 
 impl TestGenerator<'_> {
     /// The cases of a test in which `case` has grown by that `seed`, up to so many `bytes`.
-    pub fn grown(&self, case: Case, seed: u64, bytes: usize) -> Result<Vec<Case>> {
-        self.test_of(Explorer::new(self, Rng::new(seed, 0), true)?.enlarge(case, bytes))
+    pub fn grown(&self, case: Case, growth: Growth, seed: u64, bytes: usize) -> Result<Vec<Case>> {
+        self.test_of(Explorer::new(self, Rng::new(seed, 0), true)?.enlarge(case, growth, bytes))
     }
 
     /// The cases of the least test that holds `case`.

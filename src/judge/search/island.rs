@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::answer::{AnswerKind, split_answers};
 use super::hosts::{DropOneTerm, MAX_CHOICES, ProbeRecorder};
 use super::model::{ModelRunner, Response};
-use super::{CaseSearch, Goal};
+use super::{CaseSearch, Goal, MAX_ITEMS, items_in};
 use crate::engine::native::ProbeKind;
 use crate::error::Result;
 use crate::generate::{Explorer, TestGenerator};
@@ -19,8 +19,6 @@ const WORK_PER_ITEM: u64 = 40;
 const WORK_PER_CASE: u64 = 3_000;
 /// A mutant that has gone another way so often, and still answered right, is tried half as often.
 const MISSES_PER_HALVING: usize = 6;
-/// Cases are varied up to so many items.
-const MAX_ITEMS: usize = 600;
 /// A program answers up to so many cases in a run.
 const BATCH: u64 = 200;
 /// A search ends once it has tried so many cases, and four times as many as led to its last find.
@@ -372,10 +370,6 @@ impl<'a> Island<'a> {
 
 fn hash_of(case: &[Datum]) -> u64 {
     FixedState::default().hash_one(case)
-}
-
-fn items_in(case: &[Datum]) -> usize {
-    case.iter().map(Datum::count).sum()
 }
 
 /// A small number that grows with the lists, or in a case without any with the values.

@@ -4,6 +4,7 @@
 
 mod answer;
 mod choice;
+mod climb;
 mod hosts;
 mod island;
 mod model;
@@ -16,7 +17,7 @@ use crate::engine::native::ProbeKind;
 use crate::error::Result;
 use crate::generate::{Explorer, Reach, Rng, TestGenerator, TestRequest};
 use crate::pipeline::for_each_in_order;
-use crate::schema::Case;
+use crate::schema::{Case, Datum};
 use answer::AnswerKind;
 pub(crate) use answer::split_answers;
 pub(crate) use choice::interleave;
@@ -39,6 +40,8 @@ const MAX_WORK_OF_A_RUN: u64 = 60_000_000;
 const SPARE_STEPS: u64 = 200_000;
 /// The limit on steps for the least case.
 const MAX_LEAST_STEPS: u64 = 20_000_000;
+/// Cases are varied up to so many items.
+const MAX_ITEMS: usize = 600;
 /// A large test is tried out with lists of this length.
 const TRIAL_LEN: i128 = 40;
 const OPEN_FILES_PER_THREAD: usize = 8;
@@ -79,6 +82,8 @@ pub(crate) struct Findings {
     /// The first so many have different kinds of answers.
     pub by_answer: Vec<Case>,
     pub kinds: usize,
+    /// Cases that take the model many steps for their size. The first is the one to grow.
+    pub slow: Vec<Case>,
 }
 
 impl<'a> CaseSearch<'a> {
@@ -185,6 +190,7 @@ impl<'a> CaseSearch<'a> {
         })?;
         let (cover, mutants) = self.cover(&results, self.explorer(0, *rng)?.ranges())?;
         let (by_answer, kinds) = choice::by_answer(&results);
+        let slow = self.slow_cases(&by_answer[..kinds], *rng, threads)?;
         let pairs = results.iter().map(|it| it.borders.chunks(2).collect());
         Ok(Findings {
             failure: results.iter().find_map(|it| it.failure.clone()),
@@ -195,6 +201,7 @@ impl<'a> CaseSearch<'a> {
             flips: choice::flips(&results),
             by_answer,
             kinds,
+            slow,
         })
     }
 
@@ -240,4 +247,8 @@ impl<'a> CaseSearch<'a> {
         });
         Ok(interleave(ranked.collect()))
     }
+}
+
+fn items_in(case: &[Datum]) -> usize {
+    case.iter().map(Datum::count).sum()
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Suite;
 use super::walks::Walks;
 use crate::error::{Error, Result};
-use crate::generate::{Explorer, Rng, TestGenerator};
+use crate::generate::{Explorer, Growth, Rng, TestGenerator};
 use crate::judge::runner::{Runner, USUAL_MEMORY_LIMIT};
 use crate::judge::stress::{Stress, TrialOutcome, Trials};
 use crate::judge::submissions::{Expectation, build_all, find_sources};
@@ -135,7 +135,7 @@ impl KillSearch<'_> {
             (Explorer::new(main, Rng::new(self.suite.seed, 1), true)?, main.largest_case());
         // Returns the cases if they fail, and otherwise ranks the small case and its seed by time.
         let mut try_grown = |case: Case, seed, bytes, ranking: &mut Ranking| -> Result<_> {
-            let cases = main.grown(case.clone(), seed, bytes)?;
+            let cases = main.grown(case.clone(), Growth::Any, seed, bytes)?;
             match stress.attempt_if_valid(&cases)? {
                 Some(TrialOutcome::Failed(failure)) => return Ok(Some(failure.cases)),
                 Some(TrialOutcome::Passed { time: Some(time), .. }) => {

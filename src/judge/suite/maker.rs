@@ -71,8 +71,9 @@ impl TestMaker<'_> {
             Content::Drawn(generator, request) => {
                 generator.write_input(*request, &mut *input, &0.into())?
             }
-            Content::Grown(generator, case, seed) => {
-                let cases = generator.grown(case.clone(), *seed, generator.largest_case())?;
+            Content::Grown(generator, case, growth, seed) => {
+                let cases =
+                    generator.grown(case.clone(), *growth, *seed, generator.largest_case())?;
                 write_block(input, Text::of_input(generator.schema, &cases).as_bytes())?
             }
         }

@@ -6,7 +6,9 @@ use super::Suite;
 use super::progress::ProgressRange;
 use crate::emit::Text;
 use crate::error::{Error, Result};
-use crate::generate::{Explorer, MOTIFS, Profile, Reach, Rng, Spread, TestGenerator, TestRequest};
+use crate::generate::{
+    Explorer, Growth, MOTIFS, Profile, Reach, Rng, Spread, TestGenerator, TestRequest,
+};
 use crate::judge::search::{CaseSearch, Findings, Model, interleave};
 use crate::schema::Case;
 
@@ -26,7 +28,7 @@ const LARGE_BYTES: usize = 4 << 20;
 /// So many large tests are tried out, so many of those are made, and so many are grown.
 const TRIED_LARGE: usize = 120;
 const DRAWN_LARGE: usize = 8;
-const GROWN_LARGE: usize = 6;
+const GROWN_LARGE: usize = 7;
 /// So many searches for borders are made, and their cases fill at most so many tests.
 const BORDER_SEARCHES: u64 = 2000;
 const MAX_BORDER_TESTS: usize = 16;
@@ -51,8 +53,8 @@ pub(super) struct Test<'a> {
 pub(super) enum Content<'a> {
     Text(Text),
     Drawn(&'a TestGenerator<'a>, TestRequest),
-    /// A small case, and the seed by which it grows to full size.
-    Grown(&'a TestGenerator<'a>, Case, u64),
+    /// A small case, and the way and the seed by which it grows to full size.
+    Grown(&'a TestGenerator<'a>, Case, Growth, u64),
 }
 
 /// When a test is left out, besides for repeating another.
@@ -176,6 +178,7 @@ impl<'a> SuitePlanner<'a> {
                 .into_iter()
                 .take(per_folder(MAX_BORDER_TESTS)),
         );
+        tests.extend(self.listed("slow", findings.slow.clone())?);
         if has_few {
             let corners = Explorer::new(main, Rng::new(seeds.next_u64(), 0), true)?.corners();
             let corners = self.listed("corners", corners)?.into_iter();
@@ -299,10 +302,12 @@ impl<'a> SuitePlanner<'a> {
             findings.by_answer.iter().collect(),
             findings.flips.iter().take(2).collect(),
         ]);
+        let slowest = findings.slow.iter().take(1).map(|it| (it, Growth::SideBySide));
+        let smalls = slowest.chain(smalls.into_iter().map(|case| (case, Growth::Any)));
         let grown =
-            smalls.into_iter().filter(|_| main.may_edit()).take(GROWN_LARGE).map(|case| Test {
+            smalls.filter(|_| main.may_edit()).take(GROWN_LARGE).map(|(case, growth)| Test {
                 label: "large",
-                content: Content::Grown(main, case.clone(), seeds.next_u64()),
+                content: Content::Grown(main, case.clone(), growth, seeds.next_u64()),
                 priority: TestPriority::Large,
             });
         let others = interleave(vec![grown.collect(), drawn]);

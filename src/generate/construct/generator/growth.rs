@@ -15,6 +15,9 @@ use crate::schema::{Case, Datum};
 const FULL_PACE: usize = 1 << 10;
 /// Growth ends after so many steps in a row that were taken back.
 const MAX_MISSES: usize = 300;
+/// Within one part in so many of the wanted size, a row may no longer fit, and a few misses end it.
+const NEARLY_FULL_PART: usize = 64;
+const MAX_MISSES_NEARLY_FULL: usize = 2;
 /// It may take this much work, and so much more for each byte that it has got to.
 const BASE_WORK: usize = 300_000;
 const WORK_PER_BYTE: usize = 12;
@@ -36,6 +39,8 @@ struct GrowthStep {
     dimension: usize,
     /// The set of the fields that stay as they are where they may, and are cycled, not shifted.
     held: u64,
+    /// The length of the names in shifted rows, if those get new ones.
+    name_len: Option<usize>,
 }
 
 impl CaseGenerator<'_> {
@@ -74,9 +79,14 @@ impl CaseGenerator<'_> {
                 case = self.try_step(&model, request).unwrap_or(case);
             }
         }
+        let name_len = (bytes < wanted).then(|| self.longest_names(&case)).flatten();
         let (mut pace, mut misses, mut last) = (FULL_PACE, 0, None);
+        let max_misses = |bytes| match wanted - bytes < wanted / NEARLY_FULL_PART {
+            true => MAX_MISSES_NEARLY_FULL,
+            false => MAX_MISSES,
+        };
         while bytes < wanted
-            && misses < MAX_MISSES
+            && misses < max_misses(bytes)
             && self.work() - started < BASE_WORK + WORK_PER_BYTE * bytes
         {
             let mut dimensions = self.dimensions(&case);
@@ -89,6 +99,7 @@ impl CaseGenerator<'_> {
                 filler: rng.pick(fillers),
                 dimension: rng.index(2 * dimensions.len()),
                 held: [0, u64::MAX, rng.next_u64(), rng.next_u64()][rng.index(4)],
+                name_len,
             });
             let dimensions =
                 dimensions.get(recipe.dimension..=recipe.dimension).unwrap_or(&dimensions);
@@ -149,12 +160,13 @@ impl CaseGenerator<'_> {
         &mut self,
         case: &[Datum],
         dimensions: &[Dimension],
-        GrowthStep { filler, held, .. }: GrowthStep,
+        GrowthStep { filler, held, name_len, .. }: GrowthStep,
         pace: usize,
     ) -> Case {
         let (seed, least) = (self.builder.rng.next_u64(), self.builder.rng.pick(&[1, 1, 1, 2, 3]));
         let more = |len: usize| (len * pace / FULL_PACE).max(least);
         let has_size = dimensions.iter().any(|it| matches!(it, Dimension::Size(_)));
+        let name_len = name_len.filter(|_| filler == Filler::Shifted);
         let enlarge = |(field, datum): (usize, &Datum)| match *datum {
             Datum::Number(size) if dimensions.contains(&Dimension::Size(field)) => {
                 Datum::Number(size + more(size.clamp(0, MAX_SIZE as i128) as usize) as i128)
@@ -165,13 +177,19 @@ impl CaseGenerator<'_> {
                     if is_held && filler == Filler::Shifted { Filler::Cycled } else { filler };
                 let added =
                     |level: usize, len: usize| match self.space.plan.fields[field].lens[level].1 {
+                        // Rows that each got longer would lose the names that they share.
+                        Some(_) if level > 0 && name_len.is_some() => 0,
                         Some(_) if dimensions.contains(&Dimension::Len(field, level)) => more(len),
                         Some(_) if is_held || !has_size || level > 0 => 0,
                         _ if filler == Filler::Stretched => more(len),
                         _ => more(len) + 2 * least + 1,
                     };
                 // The columns of a table take the same rows.
-                lengthen(datum, &added, filler, Rng::new(seed, 0))
+                let mut longer = lengthen(datum, &added, filler, Rng::new(seed, 0));
+                if let Some(name_len) = name_len {
+                    self.rename_rows(field, &mut longer, datum.len(), name_len, seed);
+                }
+                longer
             }
         };
         case.iter().enumerate().map(enlarge).collect()

@@ -3,6 +3,7 @@
 mod growth;
 mod least;
 mod listing;
+mod names;
 
 use super::CaseSpace;
 use super::builder::{Builder, DrawOptions, Mode};
