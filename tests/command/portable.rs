@@ -55,12 +55,14 @@ fn a_reference_may_be_named_by_its_path() {
 fn what_a_solution_has_started_ends_with_it() {
     let ticker = "while True:\n    print(sum(i % 7 for i in range(10**5)), flush=True)\n";
     let folder = Folder::with(&[("p.py", DOUBLE), ("data/a.in", "1\n"), ("s.py", ticker)]);
+    // The ticker gets no input, since output from a file to a file is held back in large pieces.
     let (shell, script) = match cfg!(windows) {
-        true => (["cmd", "/c", "parent.cmd"], format!("@\"{CASEMILL}\" run s.py > ticks\r\n")),
-        false => (["sh", "-e", "parent.cmd"], format!("'{CASEMILL}' run s.py > ticks & wait\n")),
+        true => (["cmd", "/c"], format!("@\"{CASEMILL}\" run s.py < nul > ticks\r\n")),
+        false => (["sh", "-e"], format!("'{CASEMILL}' run s.py < /dev/null > ticks & wait\n")),
     };
     folder.write("parent.cmd", script);
-    run(folder.casemill("test p.py data --timeout 3 --").args(shell)).fails(1, &[]);
+    run(folder.casemill("test p.py data --timeout 3 --").args(shell).arg("parent.cmd"))
+        .fails(1, &[]);
     let ticks = || fs::metadata(folder.path("ticks")).unwrap().len();
     wait_until("the ticks end", || {
         let before = ticks();
