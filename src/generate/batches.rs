@@ -150,9 +150,8 @@ impl<'a> Batches<'a> {
             let space = generator.space()?;
             let case_generator =
                 scratch.case_generator.get_or_insert_with(|| space.case_generator());
-            let (first, mut keep) = (batch.places.start, |case, case_generator: &CaseGenerator| {
-                self.keep(case, case_generator.text(), batch)
-            });
+            let (first, mut keep) =
+                (batch.places.start, |case, text: &[u8]| self.keep(case, text, batch));
             if request.profile == Profile::Exhaustive {
                 return case_generator.list(keep);
             }

@@ -51,7 +51,7 @@ impl<'s> TotalsBudget<'s> {
     pub fn fill(
         mut self,
         case_generator: &mut CaseGenerator,
-        keep: &mut impl FnMut(Case, &CaseGenerator),
+        keep: &mut impl FnMut(Case, &[u8]),
     ) -> Result<()> {
         let (TestRequest { profile, reach, motif, runs_solve, .. }, [fewest, most]) =
             (self.request, self.counts);
@@ -90,8 +90,9 @@ impl<'s> TotalsBudget<'s> {
                 .iter_mut()
                 .zip(case_generator.amounts())
                 .for_each(|(left, amount)| *left -= amount);
-            bytes += case_generator.text().len();
-            keep(case, case_generator);
+            let text = case_generator.spell(&case);
+            bytes += text.len();
+            keep(case, text);
         }
         Ok(())
     }

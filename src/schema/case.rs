@@ -91,15 +91,29 @@ impl Field {
         };
     }
 
+    /// What the spelling of so many `units` is read as.
+    fn float_of(&self, units: i128) -> f64 {
+        let is_exact = |number: u128| number >> f64::MANTISSA_DIGITS == 0;
+        let one = 10u128.pow(self.decimals());
+        // A quotient of two exact floats is rounded once, as a spelling is.
+        if is_exact(units.unsigned_abs()) && is_exact(one) {
+            return units as i64 as f64 / one as i64 as f64;
+        }
+        self.parse_spelt_float(units)
+    }
+
+    fn parse_spelt_float(&self, units: i128) -> f64 {
+        let mut text = Vec::new();
+        self.spell_float(units, &mut text);
+        String::from_utf8_lossy(&text).parse().unwrap_or(0.0)
+    }
+
     /// Adds `datum` to `values` as the parser would, unless it could not have read it.
     fn load(&self, datum: &Datum, values: &mut FieldValues) -> Result<(), String> {
         let Self { name, kind, wide, .. } = self;
         match (datum, kind) {
             (&Datum::Number(units), FieldKind::Float(_)) => {
-                let mut text = Vec::new();
-                self.spell_float(units, &mut text);
-                let value = String::from_utf8_lossy(&text).parse().unwrap_or(0f64);
-                values.items.push(value.to_bits().cast_signed());
+                values.items.push(self.float_of(units).to_bits().cast_signed());
             }
             (&Datum::Number(value), _) if *wide || i64::try_from(value).is_ok() => {
                 values.push_integer(self, value);
@@ -223,8 +237,13 @@ impl Schema {
         let known = |fields: Range<usize>| fields.start..fields.end.min(case.len());
         if let Some(repeats) = &section.repeats {
             let lines = &self.lines[section.lines.clone()];
-            for field in lines.iter().cloned().flat_map(known) {
+            let mut fields = lines.iter().cloned().flat_map(known);
+            for field in fields.clone() {
                 check_len(field, case[field].len(), repeats, values)?;
+            }
+            // Where no line has a list, no length is to be checked row by row.
+            if fields.clone().all(|field| self.fields[field].depth() == 1) {
+                return fields.try_for_each(|it| self.fields[it].load(&case[it], &mut values[it]));
             }
         }
         self.for_each_line(section, case, |line, repeat| {
@@ -238,5 +257,24 @@ impl Schema {
             }
             Ok(())
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn a_float_is_loaded_as_its_spelling_is_read() {
+        let random = &mut Random::new(0);
+        for _ in 0..20_000 {
+            let kind = FieldKind::Float(Some(random.below(19) as u8));
+            let field = Field { kind, ..Field::integer("x") };
+            let most = 1 << random.below(63);
+            let units = random.below(most) as i128 * random.pick(&[1, -1]);
+            let (fast, plain) = (field.float_of(units), field.parse_spelt_float(units));
+            assert_eq!(fast.to_bits(), plain.to_bits(), "{units} of {kind:?}");
+        }
     }
 }

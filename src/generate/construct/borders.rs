@@ -3,8 +3,6 @@
 //! Its code is not analysed. A traced run sums up what happened at each test and each stepping
 //! operation, and bisection on one number finds where one such sum changes.
 
-use std::collections::BTreeMap;
-
 use super::{CaseGenerator, CaseSpace};
 use crate::engine::lanes::Range;
 use crate::engine::native::{EntryId, Executables, Host, Machine, Reading};
@@ -18,19 +16,18 @@ const MAX_STEPS: u64 = 20_000;
 const MAX_WORK: u64 = 10_000_000;
 const WORK_PER_RUN: u64 = 100;
 
-/// For each probe that a run passed, a hash of all that it saw.
-#[derive(Default)]
-struct Trace(BTreeMap<usize, u64>);
+/// For each probe, a hash of all that it saw, if the run passed it.
+struct Trace(Vec<Option<u64>>);
 
 impl Host for Trace {
     fn probe(&mut self, index: usize, Reading { result, .. }: Reading) -> Option<i128> {
-        let hash = self.0.entry(index).or_default();
+        let hash = self.0[index].get_or_insert(0);
         *hash = Rng::new(*hash, result as u64 ^ (result >> 64) as u64).next_u64();
         None
     }
 
     fn rewind(&mut self) {
-        self.0.clear();
+        self.0.fill(None);
     }
 }
 
@@ -41,7 +38,7 @@ struct TracedSearch<'s> {
     cases: Cases,
     ranges: Vec<Range>,
     /// How often each probe has been aimed at.
-    turns: BTreeMap<usize, usize>,
+    turns: Vec<usize>,
     work: u64,
 }
 
@@ -60,7 +57,7 @@ impl CaseSpace {
             machine: Machine::new(traced),
             cases: Cases::of_schema(&self.file.schema),
             ranges: self.ranges(),
-            turns: BTreeMap::new(),
+            turns: vec![0; traced.probes().len()],
             work: 0,
         };
         search.machine.limit_steps(MAX_STEPS);
@@ -77,20 +74,22 @@ impl TracedSearch<'_> {
             return None;
         }
         self.space.file.schema.load(case, &mut self.cases).ok()?;
-        let mut trace = Trace::default();
+        let mut trace = Trace(vec![None; self.turns.len()]);
         let outcome = self.machine.evaluate(EntryId(0), &self.cases, 0, &mut trace);
         self.work += self.machine.steps_taken();
         outcome.ok().map(|_| trace)
     }
 
     fn side(&mut self, case: &[Datum], probe: usize) -> Option<u64> {
-        self.trace(case)?.0.get(&probe).copied()
+        self.trace(case)?.0[probe]
     }
 
     fn around(&mut self, start: &Case, rng: &mut Rng) -> Option<Vec<Case>> {
-        let probes = self.trace(start)?.0.into_keys();
-        let probe = probes.min_by_key(|probe| self.turns.get(probe).copied())?;
-        let turn = *self.turns.entry(probe).and_modify(|turn| *turn += 1).or_default();
+        let Trace(hashes) = self.trace(start)?;
+        let passed = (0..hashes.len()).filter(|&probe| hashes[probe].is_some());
+        let probe = passed.min_by_key(|&probe| self.turns[probe])?;
+        let turn = self.turns[probe];
+        self.turns[probe] += 1;
         let mut fields: Vec<_> =
             (0..start.len()).filter(|&field| !self.space.is_size(field)).collect();
         rng.shuffle(&mut fields);

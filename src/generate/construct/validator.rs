@@ -17,8 +17,8 @@ pub(super) struct CaseValidator<'s> {
     generator: Option<(Machine<'s>, EntryId)>,
     cases: Cases,
     answers: Answers,
-    /// Of the last case that passed: its lines, and what it adds to each amount of `MAX_TOTAL`.
-    pub text: Text,
+    text: Text,
+    /// What the last case that passed adds to each amount of `MAX_TOTAL`.
     pub amounts: Vec<i128>,
     /// What the conditions and `solve` have taken so far.
     pub steps: u64,
@@ -49,8 +49,7 @@ impl<'s> CaseValidator<'s> {
 
     /// Leaves out the later `assert`s of a native `solve`, which may take long.
     pub fn inspect(&mut self, case: &[Datum]) -> Result<(), Rejection> {
-        let Self { file, group, in_lanes, machine, cases, answers, text, amounts, steps, .. } =
-            self;
+        let Self { file, group, in_lanes, machine, cases, answers, amounts, steps, .. } = self;
         file.schema.load(case, cases).map_err(misfit)?;
         if let Some(test) = in_lanes {
             test(cases, answers)?;
@@ -67,18 +66,25 @@ impl<'s> CaseValidator<'s> {
                 amounts.push(amount.nearest_integer());
             }
         }
-        text.clear();
-        text.push_case(&file.schema, case);
         let is_counted = file.schema.envelope.framing_for(1) == Framing::Count;
-        if !is_counted && text.as_bytes().iter().all(|&byte| byte == b'\n') {
+        if !is_counted && case.iter().all(|datum| datum.count() == 0) {
             return Err(misfit("a case of blank lines would be lost at the end of a test"));
         }
-        let is_sentinel = file.schema.envelope.sentinel.as_ref().is_some_and(|sentinel| {
-            let first_line = text.as_bytes().split(|&byte| byte == b'\n').next();
-            let is_whole = file.schema.is_flat() && sentinel.is_spelt_by(text.as_bytes());
-            is_whole || first_line.is_some_and(|line| sentinel.is_spelt_by(line))
+        let schema = &self.file.schema;
+        let is_sentinel = schema.envelope.sentinel.as_ref().is_some_and(|sentinel| {
+            let text = self.spell(case);
+            let first_line = text.split(|&byte| byte == b'\n').next();
+            schema.is_flat() && sentinel.is_spelt_by(text)
+                || first_line.is_some_and(|line| sentinel.is_spelt_by(line))
         });
         if is_sentinel { Err(misfit("the case would be read as the sentinel")) } else { Ok(()) }
+    }
+
+    /// The lines of a case that fits the layout.
+    pub fn spell(&mut self, case: &[Datum]) -> &[u8] {
+        self.text.clear();
+        self.text.push_case(&self.file.schema, case);
+        self.text.as_bytes()
     }
 
     /// Puts the case that has just passed through those later `assert`s.

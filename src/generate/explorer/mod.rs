@@ -199,8 +199,7 @@ impl<'a> Explorer<'a> {
         };
         let request = CaseRequest { size: bytes, ..request(&self.totals, self.runs_solve) };
         // Where the items may not repeat, copies are laid side by side.
-        let grow =
-            |case, fillers: &[_]| self.case_generator.grow_with(case, bytes, &request, fillers).0;
+        let grow = |case, fillers: &[_]| self.case_generator.grow(case, bytes, &request, fillers).0;
         [&[filler][..], &[Shifted], &Filler::ALL].into_iter().fold(case, grow)
     }
 }

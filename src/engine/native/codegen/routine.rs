@@ -13,8 +13,8 @@ use super::bounds::KnownBounds;
 use super::translator::{Region, Roots, Translator, ValueLocation, Words};
 use super::{Unit, boundary_signature, word_types};
 use crate::engine::native::ir::{
-    BlockId, Condition, Constant, FlowGraph, Loops, Op, Routine, RoutineId, SiteId, Terminator,
-    TypeId, Value,
+    BlockId, Condition, Constant, FlowGraph, Loops, Op, Probing, Routine, RoutineId, SiteId,
+    Terminator, TypeId, Value,
 };
 use crate::engine::native::passes::ranges;
 use crate::engine::native::raw::{Context, Stop};
@@ -122,7 +122,7 @@ impl Translator<'_> {
         self.builder.switch_to_block(self.unwind);
         self.builder.set_cold_block(self.unwind);
         self.finish_generator();
-        if self.unit.code.has_handlers {
+        if self.unit.code.has_handlers || self.reports_exact_steps() {
             self.give_back_fuel();
         }
         let mut results = vec![self.builder.ins().iconst(I8, 0)];
@@ -142,6 +142,11 @@ impl Translator<'_> {
         self.store_context(Context::EVIDENCE, none);
         self.jump(own, &[]);
         landing
+    }
+
+    /// A search goes by the steps of very short runs. Other code keeps the fuel that it has taken.
+    fn reports_exact_steps(&self) -> bool {
+        self.unit.code.probing == Probing::All
     }
 
     /// After a call that has failed the fuel is negative, and the callee has given back its own.
@@ -294,6 +299,9 @@ impl Translator<'_> {
             Terminator::Return(result) => {
                 let words = self.words(result);
                 self.finish_generator();
+                if self.id == self.unit.entry && self.reports_exact_steps() {
+                    self.give_back_fuel();
+                }
                 self.return_words(&words);
             }
             Terminator::Yield(item, _) => {

@@ -124,6 +124,7 @@ pub(crate) struct Code {
     pub has_handlers: bool,
     /// Whether it asks for the time, so that a rerun might go otherwise.
     pub reads_clock: bool,
+    pub probing: Probing,
     pub probes: Vec<Probe>,
     /// Of a script. The entry point after the first is the turn of the first of these, and so on.
     pub case_loops: Vec<CaseLoop>,

@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
                     Operator::Divide | Operator::ShiftRight => this.probe_step(result),
                     // A remainder wraps where the quotient steps.
                     Operator::Modulo
-                        if this.output.probing == Probing::Branches
+                        if this.output.code.probing == Probing::Branches
                             && this.has_probes(Probing::Branches) =>
                     {
                         this.operate(Operator::Divide, a, b, false).map(|_| result)

@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
         let (schema, requests) = match subject {
             Subject::Problem(schema, requests) => (schema, requests),
             Subject::Script(_, probing) => {
-                self.output.probing = probing;
+                self.output.code.probing = probing;
                 self.entry_point(0, "script", |this| this.script().map(|()| TypedValue::NONE));
                 return Vec::new();
             }
@@ -125,7 +125,7 @@ impl<'a> Lowerer<'a> {
     fn request(&mut self, request: Request<'a>, all: &[Field]) -> Flow<TypedValue> {
         match request {
             Request::Solve { solve, prints, probing } => {
-                self.output.probing = probing;
+                self.output.code.probing = probing;
                 let answer = self.call_with_fields(solve, &solve.body, all, None)?;
                 let may_be_silent = self.boolean(prints);
                 self.call_library("answers", "print_answer", vec![answer, may_be_silent])

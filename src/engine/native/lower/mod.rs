@@ -50,8 +50,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::ir::{
-    BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Probing, Routine, Site, SiteId, Terminator,
-    Value,
+    BlockId, Cause, Code, ErrorClass, ObjectKind, Op, Routine, Site, SiteId, Terminator, Value,
 };
 use super::library::LibraryModule;
 use crate::lang::ast::{Function, Module};
@@ -200,7 +199,6 @@ struct PassOutput<'a> {
     read_tuples: Vec<(usize, AliasSet)>,
     /// How often a method for `<` or the like has returned something other than a `bool`.
     coerced_comparisons: usize,
-    probing: Probing,
     size: usize,
     depth: usize,
 }

@@ -13,7 +13,9 @@ pub(super) const STEPPING: [&str; 6] = ["bit_length", "ceil", "floor", "int", "i
 impl<'a> Lowerer<'a> {
     /// An `assert` has none, since no valid case fails it.
     pub(super) fn has_probes(&self, probing: Probing) -> bool {
-        self.output.probing >= probing && !self.body.is_asserting && self.frame().has_own_spans()
+        self.output.code.probing >= probing
+            && !self.body.is_asserting
+            && self.frame().has_own_spans()
     }
 
     fn is_known(&self, value: Value) -> bool {
@@ -52,7 +54,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn probe_step(&mut self, value: TypedValue) -> Flow<TypedValue> {
-        if self.output.probing == Probing::Branches
+        if self.output.code.probing == Probing::Branches
             && self.has_probes(Probing::Branches)
             && value.ty.is_integer()
         {

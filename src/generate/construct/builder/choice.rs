@@ -40,8 +40,13 @@ impl<'b> Builder<'b> {
     }
 
     #[inline]
+    pub(super) fn work_of_choice(&self, variable: usize) -> usize {
+        1 + self.plan.draw_order.cost(variable) / 8
+    }
+
+    #[inline]
     pub(super) fn choose(&mut self, variable: usize, aim: ValueTarget) -> Option<i128> {
-        self.work += 1 + self.plan.draw_order.cost(variable) / 8;
+        self.work += self.work_of_choice(variable);
         let [all, near] = self.lattices(variable)?;
         let value = match (self.mode, aim) {
             (Mode::Listing, _) => all.at(self.odometer.next(all.last_rank(), &mut self.rng)),
@@ -73,7 +78,7 @@ impl<'b> Builder<'b> {
     }
 
     fn passes(&mut self, variable: usize, value: i128) -> bool {
-        self.work += 1 + self.plan.draw_order.cost(variable) / 8;
+        self.work += self.work_of_choice(variable);
         self.values.try_value(variable, value)
     }
 

@@ -77,7 +77,9 @@ impl<'b> Builder<'b> {
             .find(|&input| input < variable && self.plan.variables[input].level == plan.level);
         let scalars = neighbour.map(|_| std::mem::replace(&mut self.earlier, vec![[0]]));
         items.resize(len, 0);
-        let outcome = (0..len).try_for_each(|position| {
+        // The last given item goes the long way, which leaves the variables as later ones expect.
+        let settled = self.snap_alike(variable, &mut items[..given.min(len).saturating_sub(1)]);
+        let outcome = (settled..len).try_for_each(|position| {
             self.enter(plan.level - 1, position, variable_plan.inputs);
             let previous = position.checked_sub(1).map(|before| items[before].into());
             if let Some((own, value)) = plan.previous.zip(previous) {
@@ -111,6 +113,17 @@ impl<'b> Builder<'b> {
             self.earlier = scalars;
         }
         outcome.map(|()| limits)
+    }
+
+    /// Brings `items` within their limits at once, if those are the same for each and are all that
+    /// there is to meet. Returns how many it has done.
+    fn snap_alike(&mut self, variable: usize, items: &mut [i64]) -> usize {
+        let are_alike = !self.plan.variables[variable].has_moving_limits
+            && !self.plan.draw_order.plans[variable].has_test();
+        let Some(lattice) = self.values.lattice(variable).filter(|_| are_alike) else { return 0 };
+        items.iter_mut().for_each(|item| *item = lattice.snap((*item).into()) as i64);
+        self.work += items.len() * self.work_of_choice(variable);
+        items.len()
     }
 
     /// Makes `items` as distinct, as large in sum and as ordered as they have to be.

@@ -44,18 +44,9 @@ struct GrowthStep {
 }
 
 impl CaseGenerator<'_> {
-    /// Grows `case` until its lists take about `wanted` bytes. Also returns how many they take.
-    pub(super) fn grow(
-        &mut self,
-        case: Case,
-        wanted: usize,
-        request: &CaseRequest,
-    ) -> (Case, usize) {
-        self.grow_with(case, wanted, request, &Filler::ALL)
-    }
-
-    /// The same, with only these kinds of new items.
-    pub fn grow_with(
+    /// Grows `case` with these kinds of new items until its lists take about `wanted` bytes. Also
+    /// returns how many they take.
+    pub fn grow(
         &mut self,
         mut case: Case,
         wanted: usize,
@@ -117,8 +108,6 @@ impl CaseGenerator<'_> {
                 }
             }
         }
-        // This refills `text` and `amounts`.
-        self.is_within_limits(&case);
         (case, bytes)
     }
 

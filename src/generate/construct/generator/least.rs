@@ -38,7 +38,8 @@ impl CaseGenerator<'_> {
                 };
                 let found = self.attempt(Mode::Random(options), None, plan.generated, &totals);
                 stuck += usize::from(self.builder.bytes == 0 && size < MAX_SIZE);
-                let found = found.map(|case| (self.amounts().to_vec(), self.text().len(), case));
+                let found =
+                    found.map(|case| (self.amounts().to_vec(), self.spell(&case).len(), case));
                 if found.is_some() && (least.is_none() || found < least) && self.passes_solve() {
                     least = found;
                 }

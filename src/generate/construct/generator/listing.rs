@@ -24,8 +24,8 @@ impl CaseGenerator<'_> {
         (0..PROBES).map(probe).sum::<f64>() / PROBES as f64
     }
 
-    /// Shows `visit` every valid case, with the case generator that has just inspected it.
-    pub fn list(&mut self, mut visit: impl FnMut(Case, &Self)) -> Result<()> {
+    /// Shows `visit` every valid case, with its lines.
+    pub fn list(&mut self, mut visit: impl FnMut(Case, &[u8])) -> Result<()> {
         if let Some(reason) = &self.space.plan.unlistable {
             return Err(Error::usage(reason));
         }
@@ -46,7 +46,8 @@ impl CaseGenerator<'_> {
             if let Some(case) = self.attempt(Mode::Listing, None, self.space.plan.generated, &[])
                 && self.passes_solve()
             {
-                visit(case, self);
+                let text = self.spell(&case);
+                visit(case, text);
             }
             self.require_verdicts()?;
             if !self.builder.odometer.advance() {

@@ -10,6 +10,7 @@ use super::builder::{Builder, DrawOptions, Mode};
 use super::validator::CaseValidator;
 use crate::engine::{Blame, Rejection};
 use crate::error::{Error, ErrorKind, Result};
+use crate::generate::edits::Filler;
 use crate::generate::rng::Rng;
 use crate::generate::{Profile, Reach};
 use crate::schema::{Case, Datum};
@@ -88,12 +89,12 @@ impl<'s> CaseGenerator<'s> {
         (self.builder.rng, self.ceiling, self.patience) = (rng, MAX_SIZE, MAX_PATIENCE);
     }
 
-    /// The lines of the last case that was returned or found valid.
-    pub fn text(&self) -> &[u8] {
-        self.validator.text.as_bytes()
+    /// The lines of a valid case.
+    pub fn spell(&mut self, case: &[Datum]) -> &[u8] {
+        self.validator.spell(case)
     }
 
-    /// What that case adds to each amount of `MAX_TOTAL`.
+    /// What the last case that was drawn or found valid adds to each amount of `MAX_TOTAL`.
     pub fn amounts(&self) -> &[i128] {
         &self.validator.amounts
     }
@@ -289,7 +290,9 @@ impl<'s> CaseGenerator<'s> {
                 if !wants_more || !is_short {
                     return Ok(case);
                 }
-                let (case, bytes) = self.grow(case, wanted, request);
+                let (case, bytes) = self.grow(case, wanted, request, &Filler::ALL);
+                // This refills `amounts`.
+                self.is_within_limits(&case);
                 if is_cut_down && bytes < wanted / 2 {
                     self.note_trouble("large cases");
                 }
@@ -312,7 +315,7 @@ impl<'s> CaseGenerator<'s> {
         }
         self.patience = (self.patience / 2).max(MIN_PATIENCE);
         self.note_trouble("cases");
-        // This refills `text` and `amounts`.
+        // This refills `amounts`.
         self.is_within_limits(&space.least);
         Ok(space.least.clone())
     }
