@@ -91,15 +91,19 @@ impl Field {
         };
     }
 
-    /// What the spelling of so many `units` is read as.
-    fn float_of(&self, units: i128) -> f64 {
-        let is_exact = |number: u128| number >> f64::MANTISSA_DIGITS == 0;
-        let one = 10u128.pow(self.decimals());
+    /// The bits of the float that the spelling of so many `units` is read as.
+    #[inline]
+    fn float_bits(&self, units: i128) -> i64 {
+        let exact = |number: i64| {
+            (number.unsigned_abs() >> f64::MANTISSA_DIGITS == 0).then_some(number as f64)
+        };
+        let one = 10i64.checked_pow(self.decimals()).and_then(exact);
         // A quotient of two exact floats is rounded once, as a spelling is.
-        if is_exact(units.unsigned_abs()) && is_exact(one) {
-            return units as i64 as f64 / one as i64 as f64;
-        }
-        self.parse_spelt_float(units)
+        let value = match i64::try_from(units).ok().and_then(exact).zip(one) {
+            Some((units, one)) => units / one,
+            None => self.parse_spelt_float(units),
+        };
+        value.to_bits().cast_signed()
     }
 
     fn parse_spelt_float(&self, units: i128) -> f64 {
@@ -113,13 +117,16 @@ impl Field {
         let Self { name, kind, wide, .. } = self;
         match (datum, kind) {
             (&Datum::Number(units), FieldKind::Float(_)) => {
-                values.items.push(self.float_of(units).to_bits().cast_signed());
+                values.items.push(self.float_bits(units))
             }
             (&Datum::Number(value), _) if *wide || i64::try_from(value).is_ok() => {
                 values.push_integer(self, value);
             }
             (Datum::Number(value), _) => return Err(format!("{name} = {value} is beyond 64 bits")),
             (Datum::Numbers(numbers), FieldKind::Integer) => values.items.extend(numbers),
+            (Datum::Numbers(numbers), FieldKind::Float(_)) => {
+                values.items.extend(numbers.iter().map(|&units| self.float_bits(units.into())));
+            }
             (Datum::Text(text), _) if self.can_hold(text) => values.push_text(text.as_bytes()),
             (Datum::Text(text), _) => {
                 let what = if *kind == FieldKind::Word { "word" } else { "trimmed line" };
@@ -273,8 +280,8 @@ mod tests {
             let field = Field { kind, ..Field::integer("x") };
             let most = 1 << random.below(63);
             let units = random.below(most) as i128 * random.pick(&[1, -1]);
-            let (fast, plain) = (field.float_of(units), field.parse_spelt_float(units));
-            assert_eq!(fast.to_bits(), plain.to_bits(), "{units} of {kind:?}");
+            let plain = field.parse_spelt_float(units).to_bits().cast_signed();
+            assert_eq!(field.float_bits(units), plain, "{units} of {kind:?}");
         }
     }
 }

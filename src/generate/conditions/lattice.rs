@@ -83,6 +83,22 @@ impl<'a> Lattice<'a> {
         }
     }
 
+    /// Does to each of `items` what [`snap`](Self::snap) does, where the values fit in 64 bits.
+    pub fn snap_all(&self, items: &mut [i64]) {
+        let narrow = |end: i128| end.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let (low, high) = (narrow(self.low), narrow(self.high));
+        items.iter_mut().for_each(|item| *item = (*item).clamp(low, high));
+        let snap = |item: i64| self.snap(item.into()) as i64;
+        match self.step() {
+            Some(1) => {}
+            _ if high.abs_diff(low) < items.len() as u64 => {
+                let snapped: Vec<_> = (low..=high).map(snap).collect();
+                items.iter_mut().for_each(|item| *item = snapped[(*item - low) as usize]);
+            }
+            _ => items.iter_mut().for_each(|item| *item = snap(*item)),
+        }
+    }
+
     /// The value so many `steps` after `value`, or the last one in that direction.
     pub fn beside(&self, value: i128, steps: i128) -> i128 {
         match self.listed {
@@ -182,6 +198,10 @@ mod tests {
             assert_eq!(Vec::from_iter((0..=lattice.last_rank()).map(|it| lattice.at(it))), values);
             let below = values.iter().rfind(|&&value| value <= probe);
             assert_eq!(lattice.snap(probe), *below.unwrap_or(&values[0]));
+            let mut items = Vec::from_iter((-25..=25).step_by(1 + random.below(20)));
+            let each = Vec::from_iter(items.iter().map(|&it| lattice.snap(i128::from(it)) as i64));
+            lattice.snap_all(&mut items);
+            assert_eq!(items, each);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::answer::{AnswerKind, split_answers};
 use super::model::{ModelRunner, Response};
-use super::{CaseSearch, MAX_ITEMS, OPEN_FILES_PER_THREAD, items_in};
+use super::{CaseSearch, MAX_ITEMS, OPEN_FILES_PER_THREAD, WORK_PER_ITEM, items_in};
 use crate::error::Result;
 use crate::generate::{Growth, Rng};
 use crate::pipeline::for_each_in_order;
@@ -76,7 +76,7 @@ impl CaseSearch<'_> {
         let (mut case, mut near_miss) = (start.clone(), None);
         let max_items = MAX_ITEMS.max(items_in(start));
         for _ in 0..MAX_TRIES {
-            if runner.work > self.work / WORK_SHARE {
+            if runner.work + explorer.work() * WORK_PER_ITEM > self.work / WORK_SHARE {
                 break;
             }
             let Some(varied) = explorer.vary(&case, &case).filter(|it| items_in(it) <= max_items)

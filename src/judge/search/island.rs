@@ -9,13 +9,12 @@ use foldhash::{HashMap, HashSet};
 use super::answer::{AnswerKind, split_answers};
 use super::hosts::{DropOneTerm, MAX_CHOICES, ProbeRecorder};
 use super::model::{ModelRunner, Response};
-use super::{CaseSearch, Goal, MAX_ITEMS, items_in};
+use super::{CaseSearch, Goal, MAX_ITEMS, WORK_PER_ITEM, items_in};
 use crate::engine::native::ProbeKind;
 use crate::error::Result;
 use crate::generate::{Explorer, TestGenerator};
 use crate::schema::{Case, Datum};
 
-const WORK_PER_ITEM: u64 = 40;
 const WORK_PER_CASE: u64 = 3_000;
 /// A mutant that has gone another way so often, and still answered right, is tried half as often.
 const MISSES_PER_HALVING: usize = 6;

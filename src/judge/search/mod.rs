@@ -34,6 +34,9 @@ const BASE_WORK: u64 = 160_000_000;
 const BASE_WORK_FOR_SCRIPT: u64 = 4_000_000_000;
 const WORK_PER_LARGEST_BYTE: u64 = 500;
 const MAX_WORK_FOR_SIZE: u64 = 4_000_000_000;
+/// A compiled model tries far more cases than a program does, so it gets one part in so many of all
+/// that, and its most for the size is cut by as much again.
+const COMPILED_SHARE: u64 = 2;
 const RUNS_OF_A_SUITE: u64 = 50;
 const MAX_WORK_OF_A_RUN: u64 = 60_000_000;
 /// A run may take twice the steps of the least case, and this many more.
@@ -44,6 +47,8 @@ const MAX_LEAST_STEPS: u64 = 20_000_000;
 const MAX_ITEMS: usize = 600;
 /// A large test is tried out with lists of this length.
 const TRIAL_LEN: i128 = 40;
+/// The work of building and validating one item of a case.
+const WORK_PER_ITEM: u64 = 20;
 const OPEN_FILES_PER_THREAD: usize = 8;
 
 /// Something that a suite should have a test for.
@@ -102,14 +107,15 @@ impl<'a> CaseSearch<'a> {
         {
             search.least_steps = runner.run(MAX_LEAST_STEPS, &mut ())?.1;
         }
+        let share = if model.is_program() { 1 } else { COMPILED_SHARE };
         let for_size = (sources[0].largest_case() as u64)
             .saturating_mul(WORK_PER_LARGEST_BYTE)
-            .min(MAX_WORK_FOR_SIZE);
+            .min(MAX_WORK_FOR_SIZE / share);
         // Probes make steps several times as slow.
         let for_runs =
             runner.work.min(MAX_WORK_OF_A_RUN) * RUNS_OF_A_SUITE / if most > 1 { 4 } else { 1 };
         let base = if model.script().is_some() { BASE_WORK_FOR_SCRIPT } else { BASE_WORK };
-        search.work = base / shares.min(2) + for_size + for_runs;
+        search.work = (base / shares.min(2) + for_size + for_runs) / share;
         Ok(search)
     }
 

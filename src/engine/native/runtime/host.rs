@@ -2,8 +2,8 @@
 
 use super::text::{decode, utf8};
 use super::{Runtime, parse, unsupported, value_error};
-use crate::engine::native::ir::Reading;
-use crate::engine::native::raw::{Integer, IntegerWord, Object, Outcome, Str, View};
+use crate::engine::native::ir::{Reading, TypeId};
+use crate::engine::native::raw::{Integer, IntegerWord, Outcome, Str, View};
 use crate::parse::decimal_number;
 use crate::wording::quote;
 
@@ -95,22 +95,34 @@ pub(super) fn probe(
     if !runtime.state.host.wants(index as usize) {
         return Ok(false);
     }
-    let number = |view: View| match view.object() {
-        Object::Bool(truth) => Some(truth.into()),
-        Object::Int(value) => {
-            Some(value.to_i128().unwrap_or(if value.clamped() < 0 { i128::MIN } else { i128::MAX }))
-        }
-        Object::Float(value) => {
-            (value.is_infinite() || value.fract() == 0.0).then_some(value as i128)
-        }
-        _ => Some(0),
-    };
-    let (Some(a), Some(b), Some(result)) = (number(a), number(b), number(result)) else {
+    let (Some(a), Some(b), Some(result)) = (as_read(a), as_read(b), as_read(result)) else {
         return Ok(false);
     };
     let other = runtime.state.host.probe(index as usize, Reading { operands: [a, b], result });
     runtime.state.scratch.replacement = other.unwrap_or(result);
     Ok(other.is_some_and(|other| other != result))
+}
+
+/// A value as a [`Reading`] has it. A float with a fraction has none.
+#[inline(always)]
+fn as_read(view: View) -> Option<i128> {
+    let view = view.variant();
+    let word = || view.words()[0].get();
+    match (view.as_integer(), view.layout().id) {
+        (Some(Integer::Small(value)), _) => Some(value.into()),
+        (Some(big), _) => {
+            big.to_i128().or(Some(if big.clamped() < 0 { i128::MIN } else { i128::MAX }))
+        }
+        (_, TypeId::BOOL) => Some((word() != 0).into()),
+        (_, TypeId::BYTE) => Some(word().into()),
+        (_, TypeId::FLOAT) => {
+            let value = f64::from_bits(word() as u64);
+            // Every float beyond 64 bits is whole.
+            let is_whole = value as i64 as f64 == value || value.abs() > i64::MAX as f64;
+            if is_whole { Some(value as i128) } else { None }
+        }
+        _ => Some(0),
+    }
 }
 
 pub(super) fn replacement(runtime: &mut Runtime) -> Outcome<IntegerWord> {

@@ -121,7 +121,7 @@ impl<'b> Builder<'b> {
         let are_alike = !self.plan.variables[variable].has_moving_limits
             && !self.plan.draw_order.plans[variable].has_test();
         let Some(lattice) = self.values.lattice(variable).filter(|_| are_alike) else { return 0 };
-        items.iter_mut().for_each(|item| *item = lattice.snap((*item).into()) as i64);
+        lattice.snap_all(items);
         self.work += items.len() * self.work_of_choice(variable);
         items.len()
     }

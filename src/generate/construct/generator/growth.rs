@@ -4,6 +4,7 @@
 //! is still valid. The next is then twice as long, and otherwise half as long and of another kind.
 
 use super::{CaseGenerator, CaseRequest, MAX_SIZE};
+use crate::engine::lanes::Range;
 use crate::generate::Profile;
 use crate::generate::construct::builder::Mode;
 use crate::generate::construct::variables::nesting;
@@ -80,8 +81,7 @@ impl CaseGenerator<'_> {
             && misses < max_misses(bytes)
             && self.work() - started < BASE_WORK + WORK_PER_BYTE * bytes
         {
-            let mut dimensions = self.dimensions(&case);
-            dimensions.retain(|it| !matches!(*it, Dimension::Size(field) if case[field].number() >= Some(ranges[field].high)));
+            let dimensions = self.open_dimensions(&case, &ranges);
             if dimensions.is_empty() {
                 break;
             }
@@ -131,14 +131,19 @@ impl CaseGenerator<'_> {
         case
     }
 
-    fn dimensions(&self, case: &[Datum]) -> Vec<Dimension> {
+    /// Those in which `case` is not yet at its bound.
+    fn open_dimensions(&self, case: &[Datum], ranges: &[Range]) -> Vec<Dimension> {
         let (space, mut all) = (self.space, Vec::new());
         for (field, about) in space.file.schema.fields.iter().enumerate() {
-            if case[field].number().is_some() && space.is_size(field) {
+            let is_below_bound = |size| size < ranges[field].high;
+            if case[field].number().is_some_and(is_below_bound) && space.is_size(field) {
                 all.push(Dimension::Size(field));
             }
-            let own = (0..nesting(about))
-                .filter(|&level| space.plan.fields[field].lens[level].1.is_some());
+            let own = (0..nesting(about)).filter(|&level| {
+                let (len, variable) = space.plan.fields[field].lens[level];
+                let most = space.plan.draw_order.range_of(len).high;
+                variable.is_some() && !is_full(&case[field], level, most)
+            });
             all.extend(own.map(|level| Dimension::Len(field, level)));
         }
         all
@@ -182,5 +187,15 @@ impl CaseGenerator<'_> {
             }
         };
         case.iter().enumerate().map(enlarge).collect()
+    }
+}
+
+/// Whether `datum` has lists within so many others as the `level`, and each has the `most` items.
+fn is_full(datum: &Datum, level: usize, most: i128) -> bool {
+    match (datum, level) {
+        (Datum::List(rows), 1..) => {
+            !rows.is_empty() && rows.iter().all(|row| is_full(row, level - 1, most))
+        }
+        _ => datum.len() as i128 >= most,
     }
 }
