@@ -19,14 +19,14 @@ const KEPT_CLIMBS: usize = 2;
 /// A climb ends after so many tries, or after one part in so many of the search's work.
 const MAX_TRIES: usize = 2000;
 const WORK_SHARE: u64 = 16;
-/// A case counts as so many rows longer, or else the steps of any run would favour the shortest.
-const SPARE_ROWS: u64 = 8;
+/// A case counts as at least so many rows, or else the steps of any run would favour the shortest.
+/// Beyond that, a row that is only as hard as the others gains nothing.
+const MIN_ROWS: u64 = 8;
 /// Whether the copies of a case add to its steps is tried at this size.
 const TRIAL_BYTES: usize = 16 << 10;
 
 /// Where a climb has ended.
 struct Summit {
-    /// In proportion to the steps for each row, since limits count rows.
     effort: u64,
     case: Case,
     /// The variation on the way that has taken the most effort to get another verdict.
@@ -61,9 +61,9 @@ impl CaseSearch<'_> {
             let grown = main.grown(case.clone(), Growth::SideBySide, 0, TRIAL_BYTES)?;
             let steps =
                 if runner.load(&grown) { runner.run(self.max_steps(), &mut ())?.1 } else { 0 };
-            ranked.push((steps, case));
+            ranked.push((self.effort(steps, &grown), case));
         }
-        ranked.sort_by_key(|&(steps, _)| Reverse(steps));
+        ranked.sort_by_key(|&(effort, _)| Reverse(effort));
         Ok(ranked.into_iter().map(|(_, case)| case).collect())
     }
 
@@ -109,9 +109,16 @@ impl CaseSearch<'_> {
         let (Response::Answer(text), steps) = runner.run(self.max_steps(), &mut ())? else {
             return Ok(None);
         };
-        let rows = case.iter().map(Datum::len).max().unwrap_or(0) as u64;
-        let effort = (steps.saturating_sub(self.least_steps) << 8) / (rows + SPARE_ROWS);
         let answers = split_answers(&text, &self.model.file.settings.prefix, cases.len());
-        Ok(Some((answers.and_then(|it| AnswerKind::of(it[0]).verdict()), effort)))
+        Ok(Some((
+            answers.and_then(|it| AnswerKind::of(it[0]).verdict()),
+            self.effort(steps, &cases),
+        )))
+    }
+
+    /// In proportion to the `steps` for each row of the `cases`, since limits count rows.
+    fn effort(&self, steps: u64, cases: &[Case]) -> u64 {
+        let rows = cases.iter().flatten().map(Datum::len).max().unwrap_or(0) as u64;
+        (steps.saturating_sub(self.least_steps) << 8) / rows.max(MIN_ROWS)
     }
 }
