@@ -25,7 +25,7 @@ const WORK_PER_PRINTED_BYTE: u64 = 25;
 /// Besides its steps, a run takes so much work: of `solve`, of a script, of a program that starts
 /// at once, and of any other.
 const SOLVE_WORK: u64 = 1_000;
-const SCRIPT_WORK: u64 = 30_000;
+const SCRIPT_WORK: u64 = 100_000;
 const QUICK_PROGRAM_WORK: u64 = 1_000_000;
 const SLOW_PROGRAM_WORK: u64 = 50_000_000;
 /// Machine code starts well within this much CPU time, and an interpreter does not.
