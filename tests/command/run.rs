@@ -242,6 +242,12 @@ fn runaway_recursion_memory_and_loops_are_errors_with_a_place() {
 }
 
 #[test]
+fn a_low_limit_on_steps_leaves_room_for_work_on_lists_after_a_loop() {
+    let script = "a = []\nfor i in range(100): a.append(i * 7 % 11)\na.sort()\nprint(a[-1])";
+    assert_eq!(run_on(script, "--max-steps 1000", "").success(), "10\n");
+}
+
+#[test]
 fn run_and_solve_name_each_other() {
     let folder = Folder::with(&[
         ("s.py", SUMS),

@@ -190,7 +190,7 @@ impl<'p> Machine<'p> {
         self.discarded.as_bytes()
     }
 
-    /// Those of the last case. Unless the code has all probes, they are rounded up by thousands.
+    /// Those of the last case. Unless the code has all probes, its unused fuel counts too.
     pub fn steps_taken(&self) -> u64 {
         self.steps_taken
     }

@@ -21,6 +21,8 @@ use crate::engine::native::raw::{Context, Stop};
 
 /// The limit on steps, and the wish to stop, are looked at after at most this many steps.
 const FUEL: i64 = 1 << 14;
+/// The runtime cannot spend fuel, so that is only about one part in so many of the steps left.
+const FUEL_SHARE: u64 = 16;
 
 pub(super) fn translate<'a>(
     unit: &'a Unit,
@@ -253,8 +255,10 @@ impl Translator<'_> {
         let is_spent = self.compare_with(IntCC::SignedLessThanOrEqual, left, 0);
         let must_stop = self.builder.ins().bor(is_spent, is_cancelled);
         self.stop_if(must_stop, Stop::Steps);
-        let most = self.integer(FUEL);
-        let taken = self.builder.ins().smin(left, most);
+        let (most, shift) = (self.integer(FUEL), self.integer(FUEL_SHARE.ilog2().into()));
+        let share = self.builder.ins().ushr(left, shift);
+        let share = self.add(share, 1);
+        let taken = self.builder.ins().smin(share, most);
         let left = self.builder.ins().isub(left, taken);
         self.store_context(Context::STEPS_LEFT, left);
         self.builder.def_var(self.fuel, taken);
