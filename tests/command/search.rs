@@ -90,6 +90,18 @@ fn mutants_lead_to_the_tests_that_chance_would_miss() {
 }
 
 #[test]
+fn the_slow_case_is_the_one_that_takes_the_most_steps_however_few() {
+    let limits = "FRAMING = 'single'\nLAYOUT = 'n\\na[n]'\n\
+        def limits(n, a):\n    assert n == 8 and all(1 <= x <= 5 for x in a)\n";
+    let solve = "def solve(n, a):\n    total = 1000\n    for x in a:\n        \
+        for turn in range(9 if x == 3 else 1):\n            total += turn\n    return total\n";
+    let folder = Folder::with(&[("p.py", &[limits, solve].concat())]);
+    folder.run("gen p.py --suite data").success();
+    let slow = inputs(&folder, "data").into_iter().find(|(name, _)| name.ends_with("slow.in"));
+    assert_eq!(slow.unwrap().1, "8\n3 3 3 3 3 3 3 3\n");
+}
+
+#[test]
 #[ignore = "slow"]
 fn a_suite_is_the_same_on_any_number_of_threads() {
     let folder = Folder::with(&[("p.py", HALVES), ("right.py", HALVES_SCRIPT)]);

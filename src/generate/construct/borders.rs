@@ -13,8 +13,8 @@ use crate::schema::{Case, Cases, Datum};
 /// A run that takes more loop steps than this tells nothing.
 const MAX_STEPS: u64 = 20_000;
 /// The search stops after about so many steps. A run costs the second besides its own.
-const MAX_WORK: u64 = 10_000_000;
-const WORK_PER_RUN: u64 = 100;
+const MAX_WORK: u64 = 4_000_000;
+const WORK_PER_RUN: u64 = 40;
 
 /// For each probe, a hash of all that it saw, if the run passed it.
 struct Trace(Vec<Option<u64>>);

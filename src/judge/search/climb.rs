@@ -110,10 +110,8 @@ impl CaseSearch<'_> {
             return Ok(None);
         };
         let answers = split_answers(&text, &self.model.file.settings.prefix, cases.len());
-        Ok(Some((
-            answers.and_then(|it| AnswerKind::of(it[0]).verdict()),
-            self.effort(steps, &cases),
-        )))
+        let verdict = answers.and_then(|it| AnswerKind::of(it[0]).verdict());
+        Ok(Some((verdict, self.effort(steps, &cases))))
     }
 
     /// In proportion to the `steps` for each row of the `cases`, since limits count rows.

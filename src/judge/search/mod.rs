@@ -34,8 +34,8 @@ const BASE_WORK: u64 = 160_000_000;
 const BASE_WORK_FOR_SCRIPT: u64 = 4_000_000_000;
 const WORK_PER_LARGEST_BYTE: u64 = 500;
 const MAX_WORK_FOR_SIZE: u64 = 4_000_000_000;
-/// A compiled model tries far more cases than a program does, so it gets one part in so many of all
-/// that, and its most for the size is cut by as much again.
+/// A compiled model tries far more cases than a program does. This divides its work, and before that
+/// the most work for the size.
 const COMPILED_SHARE: u64 = 2;
 const RUNS_OF_A_SUITE: u64 = 50;
 const MAX_WORK_OF_A_RUN: u64 = 60_000_000;
