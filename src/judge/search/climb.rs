@@ -4,10 +4,11 @@
 //! keeps the model busiest does not, so it is the one to grow into a test of speed.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::answer::{AnswerKind, split_answers};
 use super::model::{ModelRunner, Response};
-use super::{CaseSearch, MAX_ITEMS, OPEN_FILES_PER_THREAD, WORK_PER_ITEM, items_in};
+use super::{CaseSearch, MAX_ITEMS, OPEN_FILES_PER_THREAD, WORK_PER_ITEM, interleave, items_in};
 use crate::error::Result;
 use crate::generate::{Growth, Rng};
 use crate::pipeline::for_each_in_order;
@@ -37,7 +38,7 @@ impl CaseSearch<'_> {
     /// Slow cases and their near misses. The first is the slowest once it has grown.
     pub(super) fn slow_cases(
         &self,
-        starts: &[Case],
+        finds: &[&Case],
         mut rng: Rng,
         threads: usize,
     ) -> Result<Vec<Case>> {
@@ -46,7 +47,8 @@ impl CaseSearch<'_> {
         if self.model.is_program() || main.schema.is_flat() || !main.may_edit() {
             return Ok(Vec::new());
         }
-        let starts = starts.iter().take(CLIMBS).map(|case| (case, Rng::new(rng.next_u64(), 1)));
+        let starts = self.busiest(finds)?.into_iter().take(CLIMBS);
+        let starts = starts.map(|case| (case, Rng::new(rng.next_u64(), 1)));
         let (starts, mut summits) = (Vec::from_iter(starts), Vec::new());
         let climb = |&(start, rng): &(&Case, Rng)| self.climb(start, rng);
         for_each_in_order(&starts, threads, OPEN_FILES_PER_THREAD, climb, |_, summit| {
@@ -65,6 +67,23 @@ impl CaseSearch<'_> {
         }
         ranked.sort_by_key(|&(effort, _)| Reverse(effort));
         Ok(ranked.into_iter().map(|(_, case)| case).collect())
+    }
+
+    /// As many of the `finds` as a climb's work can try. The verdicts take turns, each with its
+    /// busiest cases first.
+    fn busiest<'c>(&self, finds: &[&'c Case]) -> Result<Vec<&'c Case>> {
+        let (mut runner, mut verdicts) = (self.model.runner()?, BTreeMap::<_, Vec<_>>::new());
+        for &case in finds {
+            if runner.work > self.work / WORK_SHARE {
+                break;
+            } else if let Some((verdict, effort)) = self.verdict_and_effort(&mut runner, case)? {
+                verdicts.entry(verdict).or_default().push((Reverse(effort), case));
+            }
+        }
+        let mut verdicts: Vec<_> = verdicts.into_values().collect();
+        verdicts.iter_mut().for_each(|cases| cases.sort());
+        verdicts.sort();
+        Ok(interleave(verdicts).into_iter().map(|(_, case)| case).collect())
     }
 
     /// The climb keeps the verdict of `start`.

@@ -196,7 +196,9 @@ impl<'a> CaseSearch<'a> {
         })?;
         let (cover, mutants) = self.cover(&results, self.explorer(0, *rng)?.ranges())?;
         let (by_answer, kinds) = choice::by_answer(&results);
-        let slow = self.slow_cases(&by_answer[..kinds], *rng, threads)?;
+        let flips = choice::flips(&results);
+        let finds = interleave(vec![by_answer.iter().collect(), flips.iter().collect()]);
+        let slow = self.slow_cases(&finds, *rng, threads)?;
         let pairs = results.iter().map(|it| it.borders.chunks(2).collect());
         Ok(Findings {
             failure: results.iter().find_map(|it| it.failure.clone()),
@@ -204,7 +206,7 @@ impl<'a> CaseSearch<'a> {
             mutants,
             routes: choice::routes(&results),
             borders: interleave(pairs.collect()).concat(),
-            flips: choice::flips(&results),
+            flips,
             by_answer,
             kinds,
             slow,
