@@ -18,7 +18,7 @@ use crate::schema::Case;
 /// Each way to fail a wrong solution is tried for so long: new inputs, grown ones, and slower ones.
 const SEARCH_TIME: Duration = Duration::from_secs(15);
 /// A walk needs hundreds of runs to get anywhere.
-const WALKING_TIME: Duration = Duration::from_secs(30);
+const WALKING_TIME: Duration = Duration::from_secs(60);
 /// Slower inputs are sought only if some test takes one part in this many of the time limit.
 const SLOW_PART: u32 = 50;
 /// Small cases are first grown to at most so many bytes, or to one part in so many of full size.
